@@ -1,0 +1,35 @@
+export interface HttpRequest {
+  method: string;
+  headers: Record<string, string>;
+  body?: string | Uint8Array;
+  signal: AbortSignal;
+}
+
+/** The way out. It throws a `NetworkError` when no response arrives. */
+export interface Transport {
+  fetch(url: string, request: HttpRequest): Promise<Response>;
+}
+
+export class NetworkError extends Error {
+  override name = "NetworkError";
+  /** False only when the request certainly never reached the other side. */
+  readonly delivered: boolean;
+
+  constructor(message: string, delivered: boolean) {
+    super(message);
+    this.delivered = delivered;
+  }
+}
+
+/** All that `core` needs from its host. */
+export interface Io {
+  transport: Transport;
+  /** Milliseconds since 1970. */
+  now(): number;
+  /** An unguessable id. */
+  uniqueId(): string;
+  /** Rejects as soon as `signal` aborts. */
+  sleep(ms: number): Promise<void>;
+  /** Aborts when the run is stopped. */
+  signal: AbortSignal;
+}

@@ -1,0 +1,21 @@
+const MEGABYTE = 1024 * 1024;
+
+/** Input past one of these is refused. docs/limits.md lists them for users. */
+export const LIMITS = {
+  uploadBytes: 24 * MEGABYTE,
+  fileBytes: 8 * MEGABYTE,
+  yamlFileBytes: 2 * MEGABYTE,
+  yamlDepth: 64,
+  yamlValues: 500_000,
+  scenariosPerRun: 10_000,
+  trialsPerScenario: 10_000,
+  trialsPerRun: 100_000,
+  turns: 200,
+  parallelism: 1000,
+  answerBytes: 2 * MEGABYTE,
+  redirects: 3,
+} as const;
+
+export function megabytes(bytes: number): string {
+  return `${Number((bytes / MEGABYTE).toFixed(1))} MB`;
+}

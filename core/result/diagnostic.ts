@@ -1,0 +1,28 @@
+import * as z from "zod";
+
+export const span = z.object({
+  file: z.string().describe("From the repository's root, with forward slashes."),
+  line: z.number(),
+  column: z.number(),
+  source: z.string().describe("The text of that line."),
+});
+export type Span = z.infer<typeof span>;
+
+/** One thing wrong with the input. A fault in a flag or a request has no position. */
+export const diagnostic = span.partial().extend({
+  message: z.string(),
+  hint: z.string().optional(),
+  missing_variable: z.string().optional().describe("Set when the cause is this unset environment variable."),
+});
+export type Diagnostic = z.infer<typeof diagnostic>;
+
+/** The input cannot be run. Nothing has been played. */
+export class InvalidInput extends Error {
+  override name = "InvalidInput";
+  readonly diagnostics: Diagnostic[];
+
+  constructor(diagnostics: Diagnostic[]) {
+    super(diagnostics.map((item) => item.message).join("\n"));
+    this.diagnostics = diagnostics;
+  }
+}

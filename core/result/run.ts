@@ -1,0 +1,93 @@
+import * as z from "zod";
+import { trialError, trialResult } from "./trial.ts";
+import { usage } from "./usage.ts";
+
+export const RESULT_FORMAT = 1;
+
+export const scenarioSummary = z.object({
+  name: z.string(),
+  file: z.string(),
+  line: z.number(),
+  description: z.string().optional(),
+  tags: z.array(z.string()),
+  agent: z.string(),
+  status: z.enum(["passed", "failed", "flaky", "errored", "skipped"]),
+  skip_reason: z.string().optional(),
+  change: z.enum(["new", "same", "regressed", "fixed", "known_failure"]),
+  blocking: z.boolean(),
+  passed_trials: z.number(),
+  failed_trials: z.number(),
+  errored_trials: z.number(),
+  pass_rate: z.number().nullable().describe("Over the judged trials; null when there are none."),
+  pass_hat_k: z.array(z.number()).describe("For k = 1, 2, …: the chance that k trials all pass."),
+});
+export type ScenarioSummary = z.infer<typeof scenarioSummary>;
+
+export const scenarioResult = scenarioSummary.extend({ trials: z.array(trialResult) });
+export type ScenarioResult = z.infer<typeof scenarioResult>;
+
+/** A failed check, listed once however many of a scenario's trials failed it. */
+export const failure = z.object({
+  scenario: z.string(),
+  assertion: z.string(),
+  message: z.string(),
+  expected: z.string(),
+  actual: z.string(),
+  file: z.string(),
+  line: z.number(),
+  turn: z.number().nullable(),
+  transcript_url: z.string().nullable(),
+});
+export type Failure = z.infer<typeof failure>;
+
+export const runSummary = z.object({
+  format: z.literal(RESULT_FORMAT),
+  run_id: z.string(),
+  status: z.enum(["queued", "running", "completed", "cancelled"]),
+  verdict: z.enum(["passed", "failed", "errored"]).describe("Never `passed` until the run has completed."),
+  passed: z.number(),
+  failed: z.number(),
+  flaky: z.number(),
+  errored: z.number(),
+  skipped: z.number(),
+  blocking: z.number(),
+  duration_seconds: z.number(),
+  created_at: z.string(),
+  project: z.string(),
+  config: z.string().describe("The config file, from the repository's root."),
+  suite: z.string(),
+  agent: z.string(),
+  version: z.string().nullable(),
+  branch: z.string().nullable(),
+  base: z.string().nullable(),
+  commit: z.string().nullable(),
+  seed: z.number(),
+  rerun_flags: z.array(z.string()).describe("What `tableread run` needs beside a file and a config to play it alike."),
+  usage,
+  stopped: z
+    .object({
+      reason: z.enum(["cancelled", "fail_fast", "fault", "budget"]),
+      message: z.string(),
+      source: trialError.shape.source.optional(),
+    })
+    .nullable()
+    .describe("Why the run ended before all of its trials were played."),
+});
+export type RunSummary = z.infer<typeof runSummary>;
+export type Stop = NonNullable<RunSummary["stopped"]>;
+
+export const runResult = runSummary.extend({ failures: z.array(failure), scenarios: z.array(scenarioResult) });
+export type RunResult = z.infer<typeof runResult>;
+
+export const progress = z.object({
+  run_id: z.string(),
+  status: runSummary.shape.status,
+  total_trials: z.number(),
+  cursor: z.number().describe("How many trials have finished, these included."),
+  finished: z.array(z.object({ scenario: z.string(), status: trialResult.shape.status, duration_seconds: z.number() })),
+});
+export type Progress = z.infer<typeof progress>;
+
+export function isOver(status: RunSummary["status"]): boolean {
+  return status === "completed" || status === "cancelled";
+}

@@ -1,0 +1,70 @@
+import * as z from "zod";
+import { span } from "./diagnostic.ts";
+import { entry } from "./transcript.ts";
+import { usage } from "./usage.ts";
+
+export const gradedEndings = ["script", "caller", "agent", "max_turns", "max_tool_steps"] as const;
+export const ending = z.enum([...gradedEndings, "no_answer", "no_answer_in_time", "agent_fault", "error", "cancelled"]);
+export type Ending = z.infer<typeof ending>;
+
+export const errorSource = z.enum(["agent_connection", "provider", "simulator", "judge", "mock", "engine"]);
+export type ErrorSource = z.infer<typeof errorSource>;
+
+export const trialError = z.object({ source: errorSource, message: z.string(), turn: z.number().optional() });
+export type TrialError = z.infer<typeof trialError>;
+
+/** What an assertion may only be graded on once the connection is known to show it. */
+export const observable = z.enum(["tool_calls", "handoff", "usage"]);
+export type Observable = z.infer<typeof observable>;
+
+export const quote = z.object({ turn: z.number(), quote: z.string() });
+
+/** One assertion's result in one trial. A fault of the agent's own service is the failed check `answers`. */
+export const check = span.extend({
+  assertion: z.string(),
+  status: z.enum(["passed", "failed", "errored", "skipped"]),
+  message: z.string().optional().describe("Why it did not pass, understandable alone. The judge's reason for a pass."),
+  expected: z.string().optional(),
+  actual: z.string().optional(),
+  turn: z.number().optional(),
+  evidence: z.array(quote).optional().describe("The judge's quotes, each verified against the transcript."),
+  score: z.number().optional(),
+});
+export type Check = z.infer<typeof check>;
+
+export const turnRecord = z.object({
+  turn: z.number(),
+  step: z.number().optional().describe("The script step that it played, from 0."),
+  first_ms: z.number().optional().describe("The agent's own time to its first output."),
+  last_ms: z.number().describe("The agent's own time to the end of its answer."),
+  tokens: z.number().optional(),
+});
+export type TurnRecord = z.infer<typeof turnRecord>;
+
+export const traceStep = z.object({
+  kind: z.enum(["setup", "simulator", "agent", "tool", "judge", "teardown"]),
+  turn: z.number(),
+  start_ms: z.number().describe("Since the trial began."),
+  duration_ms: z.number(),
+  name: z.string().optional(),
+  tokens: z.number().optional(),
+  fault: z.string().optional(),
+});
+export type TraceStep = z.infer<typeof traceStep>;
+
+export const trialResult = z.object({
+  status: z.enum(["passed", "failed", "errored"]),
+  ended_by: ending,
+  error: trialError.nullable(),
+  conversation_id: z.string(),
+  score: z.number().describe("The share of checks passed."),
+  transcript: z.array(entry),
+  checks: z.array(check),
+  usage,
+  turns: z.array(turnRecord),
+  shows: z.array(observable),
+  trace: z.array(traceStep),
+  notes: z.array(z.string()).describe("What a reader should know, such as a cap that was reached."),
+  duration_seconds: z.number(),
+});
+export type TrialResult = z.infer<typeof trialResult>;
