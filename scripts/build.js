@@ -1,0 +1,67 @@
+// Usage: node scripts/build.js [OUT_DIR] [--check]
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { build } from "esbuild";
+import { licenceNotices } from "./licences.js";
+
+const ROOT = resolve(import.meta.dirname, "..");
+const ENTRIES = { cli: "cli/main.ts", action: "action/main.ts", "action-post": "action/post.ts" };
+const NOTICES = "THIRD-PARTY-NOTICES.txt";
+
+/** The text of every file in dist/, by name. */
+async function bundle() {
+  const { outputFiles, metafile } = await build({
+    absWorkingDir: ROOT,
+    entryPoints: Object.fromEntries(Object.entries(ENTRIES).filter(([, path]) => existsSync(join(ROOT, path)))), // TEMP
+    outdir: "dist",
+    bundle: true,
+    splitting: true,
+    minify: true,
+    format: "esm",
+    platform: "node",
+    target: "node22.19",
+    legalComments: "none",
+    // Bundled CommonJS packages call `require` for Node's own modules.
+    banner: {
+      js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
+    },
+    write: false,
+    metafile: true,
+  });
+  const bundled = Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs));
+  return new Map([
+    ...outputFiles.map((file) => [basename(file.path), file.text]),
+    [NOTICES, licenceNotices(ROOT, bundled)],
+  ]);
+}
+
+function namesIn(directory) {
+  return existsSync(directory) ? readdirSync(directory) : [];
+}
+
+function check(files, directory) {
+  const present = namesIn(directory);
+  const isFresh = (name) => present.includes(name) && files.get(name) === readFileSync(join(directory, name), "utf8");
+  const stale = [...new Set([...files.keys(), ...present])].filter((name) => !isFresh(name));
+  if (stale.length === 0) return;
+  console.error(`${directory} does not match the source (${stale.join(", ")}). Run \`npm run bundle\` and commit it.`);
+  process.exitCode = 1;
+}
+
+function write(files, directory) {
+  const present = namesIn(directory);
+  if (present.length > 0 && !present.includes(NOTICES)) {
+    console.error(
+      `${directory} holds something other than an earlier build, and would be emptied. Name another folder.`,
+    );
+    process.exit(1);
+  }
+  rmSync(directory, { recursive: true, force: true });
+  mkdirSync(directory, { recursive: true });
+  for (const [name, text] of files) writeFileSync(join(directory, name), text);
+}
+
+const { values, positionals } = parseArgs({ options: { check: { type: "boolean" } }, allowPositionals: true });
+const finish = values.check ? check : write;
+finish(await bundle(), resolve(positionals[0] ?? join(ROOT, "dist")));

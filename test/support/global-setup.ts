@@ -1,0 +1,10 @@
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+/** Gives the test run one folder for its builds and projects, and removes it afterwards. */
+export default function setup() {
+  const scratch = realpathSync(mkdtempSync(join(tmpdir(), "tableread-test-")));
+  process.env.TEST_SCRATCH = scratch;
+  return () => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
+}

@@ -1,0 +1,87 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
+import { convertV4MiniflareOptions, Miniflare } from "miniflare";
+import { parse } from "smol-toml";
+import { REPOSITORY } from "./project.ts";
+
+interface Options {
+  /** Added to the Worker's variables. `undefined` removes one of the defaults. */
+  bindings?: Record<string, string | undefined>;
+  /** A module to run in place of the Worker's own, from the repository's root. */
+  entry?: string;
+  /** A folder in which storage outlasts `close`. */
+  persist?: string;
+  port?: number;
+}
+
+const wrangler = parse(readFileSync(join(REPOSITORY, "wrangler.toml"), "utf8")) as unknown as {
+  name: string;
+  main: string;
+  compatibility_date: string;
+  compatibility_flags: string[];
+  durable_objects: { bindings: { name: string; class_name: string }[] };
+  exports: Record<string, { storage: string }>;
+};
+
+/** Every request that the Worker makes goes through this one. */
+const loopbackOnly = {
+  name: "loopback-only",
+  modules: true,
+  compatibilityDate: wrangler.compatibility_date,
+  script: `export default {
+    fetch(request) {
+      const { hostname } = new URL(request.url);
+      if (["127.0.0.1", "localhost", "[::1]"].includes(hostname)) return fetch(request);
+      throw new Error("A test may not reach " + hostname);
+    },
+  };`,
+};
+
+async function bundle(entry: string) {
+  const { outputFiles, metafile } = await build({
+    absWorkingDir: REPOSITORY,
+    entryPoints: [entry],
+    bundle: true,
+    format: "esm",
+    conditions: ["workerd", "worker", "browser"],
+    external: ["cloudflare:*"],
+    write: false,
+    metafile: true,
+  });
+  return { script: outputFiles[0].text, exported: Object.values(metafile.outputs)[0].exports };
+}
+
+/** Runs the Worker in real workerd, as wrangler.toml configures it. It can reach loopback and nothing else. */
+export async function startWorkerd({ bindings, entry, persist, port = 0 }: Options = {}) {
+  const { script, exported } = await bundle(entry ?? wrangler.main);
+  const variables = {
+    TABLEREAD_API_TOKEN: "test-api-token-5d1c9b7e3f0a4268",
+    TABLEREAD_SECRET_KEY: "0123456789abcdef".repeat(4),
+    TABLEREAD_ALLOW_PRIVATE_NETWORK: "true",
+    ...bindings,
+  };
+  const objects = wrangler.durable_objects.bindings.filter((object) => !entry || exported.includes(object.class_name));
+  const worker = {
+    name: wrangler.name,
+    modules: true,
+    script,
+    compatibilityDate: wrangler.compatibility_date,
+    compatibilityFlags: wrangler.compatibility_flags,
+    bindings: Object.fromEntries(Object.entries(variables).filter(([, value]) => value !== undefined)),
+    durableObjects: Object.fromEntries(
+      objects.map(({ name, class_name }) => [
+        name,
+        { className: class_name, useSQLite: wrangler.exports[class_name].storage === "sqlite" },
+      ]),
+    ),
+    outboundService: loopbackOnly.name,
+  };
+  const miniflare = new Miniflare({
+    ...convertV4MiniflareOptions({ workers: [worker, loopbackOnly], host: "127.0.0.1", port, cf: false }),
+    resourcePersistencePath: persist,
+    telemetry: { enabled: false },
+  });
+  const { origin } = await miniflare.ready;
+  return { url: origin, token: variables.TABLEREAD_API_TOKEN, miniflare, close: () => miniflare.dispose() };
+}
