@@ -1,0 +1,75 @@
+import type { AgentEntry, CallerEntry, Entry, ToolEntry } from "../core/result/transcript.ts";
+import type { FindingGroup } from "./findings.ts";
+import { clipBytes, plural, printable } from "./text.ts";
+
+export interface ConversationLine {
+  text: string;
+  /** Whether it belongs to a turn that a finding points at. */
+  marked: boolean;
+}
+
+/** How much of a long conversation to show. */
+export interface Excerpt {
+  entries: number;
+  entryBytes: number;
+}
+
+const WHOLE: Excerpt = { entries: Number.POSITIVE_INFINITY, entryBytes: Number.POSITIVE_INFINITY };
+
+/** The group's conversation in aligned, printable lines: the turn, who spoke and what was said. */
+export function conversationLines(group: FindingGroup, excerpt = WHOLE): ConversationLine[] {
+  const { transcript } = group[0].example;
+  const turns = new Set(group.flatMap(({ turn, evidence = [] }) => [turn, ...evidence.map((quote) => quote.turn)]));
+  const width = String(transcript.at(-1)?.turn ?? 0).length;
+  const offending = transcript.findIndex(({ turn }) => turns.has(turn));
+  const wanted = offending < 0 ? transcript.length : offending - Math.floor(excerpt.entries / 3);
+  const start = Math.max(0, Math.min(wanted, transcript.length - excerpt.entries));
+  const shown = transcript.slice(start, start + excerpt.entries);
+  const lines = shown.flatMap((entry) => {
+    const label = `${String(entry.turn).padStart(width)} ${entry.role.padEnd(6)} `;
+    return clipBytes(printable(describe(entry)), excerpt.entryBytes)
+      .split("\n")
+      .map((text, index) => ({
+        text: (index === 0 ? label : " ".repeat(label.length)) + text,
+        marked: turns.has(entry.turn),
+      }));
+  });
+  return [...gap(start, "earlier"), ...lines, ...gap(transcript.length - start - shown.length, "later")];
+}
+
+function gap(count: number, when: string): ConversationLine[] {
+  return count > 0 ? [{ text: `… ${plural(count, `${when} message`)} left out`, marked: false }] : [];
+}
+
+function describe(entry: Entry): string {
+  switch (entry.role) {
+    case "caller":
+      return describeCaller(entry);
+    case "agent":
+      return describeAgent(entry);
+    case "tool":
+      return describeCall(entry);
+    case "state": {
+      const { role: _role, turn: _turn, ...state } = entry;
+      return Object.entries(state)
+        .map(([name, value]) => `${name}: ${JSON.stringify(value)}`)
+        .join(", ");
+    }
+  }
+}
+
+function describeCaller({ text, input, attachments = [] }: CallerEntry): string {
+  const inputs = input === undefined ? [] : [`[input: ${JSON.stringify(input)}]`];
+  return [text, ...inputs, ...attachments.map((name) => `[attached: ${name}]`)].join(" ").trim() || "(silence)";
+}
+
+function describeAgent({ text, buttons = [], cards = [] }: AgentEntry): string {
+  const extras = [...buttons.map(({ label }) => `[${label}]`), ...cards.map(({ title }) => `[card: ${title ?? ""}]`)];
+  return [text, ...extras].join(" ").trim() || "(no words)";
+}
+
+function describeCall({ name, arguments: given, result, error }: ToolEntry): string {
+  const call = `${name}(${JSON.stringify(given)})`;
+  if (error !== undefined) return `${call} → error: ${error}`;
+  return result === undefined ? call : `${call} → ${JSON.stringify(result)}`;
+}
