@@ -1,7 +1,7 @@
 // Plain JavaScript with no dependencies: this runs on an old Node, and before anything is installed.
 import module from "node:module";
 
-export function isSupported(version) {
+function isSupported(version) {
   const [major, minor] = version.split(".").map(Number);
   return major > 22 || (major === 22 && minor >= 19);
 }
@@ -14,12 +14,20 @@ function hideSqliteWarning() {
   };
 }
 
+/** A launcher that is killed outright cannot pass the signal on, but its channel to us closes. */
+function endWithLauncher() {
+  delete process.env.TABLEREAD_RELAUNCHED;
+  process.on("disconnect", () => process.kill(process.pid, "SIGKILL"));
+  process.channel.unref();
+}
+
 /** Calls `main`, or on a Node that is too old runs the whole command again on a newer one. */
 export async function launch(main) {
   if (!isSupported(process.versions.node)) {
     const { relaunch } = await import("./newer-node.js");
     return relaunch();
   }
+  if (process.env.TABLEREAD_RELAUNCHED) endWithLauncher();
   module.enableCompileCache();
   hideSqliteWarning();
   return main();

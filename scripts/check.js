@@ -1,0 +1,29 @@
+import { spawnSync } from "node:child_process";
+import { globSync } from "node:fs";
+import { fromCondaForge } from "../bin/conda-forge.js";
+
+function actionlint() {
+  if (spawnSync("actionlint", ["-version"]).status === 0) return "actionlint";
+  return fromCondaForge("actionlint", "actionlint", "Fetching actionlint from conda-forge, this once.") ?? "actionlint";
+}
+
+/** Runs every check but the tests, and goes on after a failure so that all of them are seen at once. */
+export function check() {
+  const checks = {
+    "format and lint": ["biome", "ci", "--error-on-warnings"],
+    types: ["tsc"],
+    imports: [process.execPath, "scripts/check-imports.js"],
+    "dist/": [process.execPath, "scripts/build.js", "--check"],
+    workflows: [actionlint(), ...globSync("{.github,examples}/workflows/*.{yml,yaml}")],
+    deployment: [process.execPath, "scripts/deploy.js", "--dry-run"],
+  };
+  const failed = [];
+  for (const [name, [command, ...args]] of Object.entries(checks)) {
+    console.log(`Checking ${name}`);
+    const { status, error } = spawnSync(command, args, { stdio: "inherit" });
+    if (error) console.error(`Could not run ${command} (${error.code}). Is it installed?`);
+    if (status !== 0) failed.push(name);
+  }
+  console.log(failed.length === 0 ? "All checks passed." : `Failed: ${failed.join(", ")}.`);
+  process.exitCode = failed.length === 0 ? 0 : 1;
+}

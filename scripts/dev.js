@@ -1,0 +1,20 @@
+import { randomBytes } from "node:crypto";
+import { appendFileSync, existsSync, readFileSync } from "node:fs";
+import { parseEnv } from "node:util";
+import { run } from "./toolchain.js";
+
+const SECRETS_FILE = ".dev.vars";
+
+/** Serves the Worker from local workerd, with secrets that are made up on first use. */
+export async function dev(args) {
+  const present = existsSync(SECRETS_FILE) ? parseEnv(readFileSync(SECRETS_FILE, "utf8")) : {};
+  for (const name of ["TABLEREAD_API_TOKEN", "TABLEREAD_SECRET_KEY"]) {
+    if (!present[name]) appendFileSync(SECRETS_FILE, `\n${name}=${randomBytes(32).toString("hex")}\n`, { mode: 0o600 });
+  }
+  console.log(`To use this Worker from another terminal, with the address that is shown below:
+
+  export $(grep ^TABLEREAD_API_TOKEN= ${SECRETS_FILE})
+  npm start -- --api-url http://localhost:8787
+`);
+  await run("wrangler", ["dev", "--var", "TABLEREAD_ALLOW_PRIVATE_NETWORK:true", ...args]);
+}
