@@ -56,12 +56,11 @@ export function chatEvents(answer, body) {
   ];
 }
 
-export function responsesAnswer(answer, { model, include }) {
+export function responsesAnswer(answer, { model }) {
   const content = [
     ...(answer.text ? [{ type: "output_text", text: answer.text, annotations: [] }] : []),
     ...(answer.refusal ? [{ type: "refusal", refusal: answer.refusal }] : []),
   ];
-  const sealed = include?.includes("reasoning.encrypted_content") && { encrypted_content: `sealed-${++serial}` };
   const status = "completed";
   return {
     id: `resp_${++serial}`,
@@ -71,7 +70,7 @@ export function responsesAnswer(answer, { model, include }) {
     error: null,
     incomplete_details: answer.finish ? { reason: answer.finish.replace("length", "max_output_tokens") } : null,
     output: [
-      { type: "reasoning", id: `rs_${++serial}`, summary: [], ...sealed },
+      { type: "reasoning", id: `rs_${++serial}`, summary: [], encrypted_content: `sealed-${serial}` },
       ...(content.length > 0 ? [{ type: "message", id: `msg_${++serial}`, role: "assistant", status, content }] : []),
       ...callsOf(answer).map(({ id, ...call }) => ({
         type: "function_call",

@@ -1,6 +1,4 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import { json } from "node:stream/consumers";
+import { listen, readJson } from "../support/server.ts";
 import { chatAnswer, chatEvents, responsesAnswer, responsesEvents } from "./model-answers.ts";
 import { refusalOf } from "./model-refusals.ts";
 
@@ -68,7 +66,7 @@ export async function startModel(
   async function outcomeOf(incoming): Promise<[Outcome, ModelRequest?]> {
     const api = { "/v1/chat/completions": "chat", "/v1/responses": "responses" }[incoming.url.split("?")[0]];
     if (!api || incoming.method !== "POST") return [apiError(404, `Invalid URL (${incoming.method} ${incoming.url})`)];
-    const request = normalise(api, await json(incoming), incoming);
+    const request = normalise(api, await readJson(incoming), incoming);
     requests.push(request);
     const refusal = refusalOf(request, options);
     if (!refusal) return [await respond(request), request];
@@ -76,20 +74,13 @@ export async function startModel(
     return [apiError(refusal.status, refusal.message, refusal.code)];
   }
 
-  const server = createServer(async (incoming, response) => {
+  const { url, close } = await listen(async (incoming, response) => {
     const [outcome, request] = await outcomeOf(incoming).catch((error) => [
       apiError(400, `The fake model threw: ${error.stack}`),
     ]);
     send(response, typeof outcome === "string" ? { text: outcome } : outcome, request);
   });
-  await once(server.listen({ port: 0, host: "127.0.0.1", backlog: 2048 }), "listening");
-
-  async function close() {
-    server.close();
-    server.closeAllConnections();
-    await once(server, "close");
-  }
-  return { url: `http://127.0.0.1:${server.address().port}/v1`, requests, close };
+  return { url: `${url}/v1`, requests, close };
 }
 
 /** An error in OpenAI's form, for `respond` to return. */

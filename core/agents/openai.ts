@@ -1,0 +1,74 @@
+import * as z from "zod";
+import { asText, isObject, type JsonObject, tryParseJson } from "../json.ts";
+import { complete, dialectOf } from "../models/complete.ts";
+import { modelKeys } from "../models/config.ts";
+import type { Dialect, ModelCall } from "../models/dialect.ts";
+import { providerFault } from "../models/provider-fault.ts";
+import { toolNames } from "../models/tool-names.ts";
+import { OPENING_CUE } from "../prompts/opening.ts";
+import type { AgentType, AnsweredCall, Exchange, PendingCall, Reply } from "./agent-type.ts";
+import { commonKeys, promptKeys, toolKeys } from "./common-config.ts";
+
+const schema = z.strictObject({ type: z.literal("openai"), ...modelKeys, ...commonKeys, ...promptKeys, ...toolKeys });
+
+/**
+ * A prompt and tools on an OpenAI-compatible API. Its memory is the conversation in the API's own form, which holds
+ * what a transcript does not: call ids, reasoning and attached files.
+ */
+export const openaiAgent: AgentType<z.infer<typeof schema>> = {
+  type: "openai",
+  schema,
+  isStateless: () => true,
+
+  async exchange(config, exchange, io) {
+    const callee = { config, role: "agent" } as const;
+    const dialect = dialectOf(config);
+    const names = toolNames(exchange.tools?.map((tool) => tool.name) ?? []);
+    const tools = exchange.tools?.map((tool) => ({ ...tool, name: names.toProvider(tool.name) }));
+    const before = (exchange.memory as JsonObject[] | undefined) ?? historyItems(dialect, exchange);
+    const items = [...before, ...newItems(dialect, exchange)];
+
+    const completion = await complete(callee, { system: exchange.prompt, items, tools }, io, exchange.timeoutMs);
+    if (completion.stopped === "length") {
+      throw providerFault(callee, "was cut off at its limit of tokens. Raise the limit in the agent's `options`.");
+    }
+
+    const { texts, tokens, firstOutputAt } = completion;
+    const reply: Reply = {
+      messages: texts.map((text) => ({ text })),
+      tokens,
+      shows: tokens ? ["tool_calls", "handoff", "usage"] : ["tool_calls", "handoff"],
+      firstOutputAt,
+    };
+    if (completion.stopped === "content_filter") {
+      // A filtered message that stayed in the conversation would have every later turn filtered too.
+      const memory = exchange.answeredCalls ? items : before;
+      return { ...reply, state: { guardrails: [{ name: "content_filter", passed: false }] }, memory };
+    }
+    const calls = completion.calls.map((call) => pendingCall({ ...call, name: names.fromProvider(call.name) }));
+    return { ...reply, ...(calls.length > 0 && { pendingCalls: calls }), memory: [...items, ...completion.items] };
+  },
+};
+
+function historyItems(dialect: Dialect, { history }: Exchange): JsonObject[] {
+  return history.map(({ role, text }) => dialect.message(role === "caller" ? "user" : "assistant", text));
+}
+
+function newItems(dialect: Dialect, { answeredCalls, message, history }: Exchange): JsonObject[] {
+  if (answeredCalls) return answeredCalls.map((call) => dialect.toolResult(call.id, resultText(call)));
+  if (!message) return history.at(-1)?.role === "caller" ? [] : [dialect.message("user", OPENING_CUE)];
+  const text = [message.text, message.input === undefined ? "" : asText(message.input)].filter(Boolean).join("\n\n");
+  return [
+    message.attachments?.length ? dialect.messageWithFiles(text, message.attachments) : dialect.message("user", text),
+  ];
+}
+
+function resultText({ result = "", error }: AnsweredCall): string {
+  return asText(error === undefined ? result : { error });
+}
+
+function pendingCall(call: ModelCall): PendingCall {
+  const parsed = tryParseJson(call.arguments);
+  if (isObject(parsed)) return { ...call, arguments: parsed };
+  return { ...call, invalid: `The arguments are not a JSON object: ${call.arguments}` };
+}

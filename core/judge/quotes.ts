@@ -1,0 +1,47 @@
+import type { HistoryMessage } from "../agents/agent-type.ts";
+import { isObject } from "../json.ts";
+import type { Entry } from "../result/transcript.ts";
+import { foldText } from "../text.ts";
+
+/** An entry as the judge sees it. How the test was rigged (mocks, who played the caller) is none of its business. */
+export function shownEntry(entry: Entry) {
+  const { turn, role } = entry;
+  if (entry.role === "tool") {
+    return { turn, role, name: entry.name, arguments: entry.arguments, result: entry.result, error: entry.error };
+  }
+  if (entry.role === "caller")
+    return { turn, role, text: entry.text, input: entry.input, attachments: entry.attachments };
+  const { turn: _turn, role: _role, ...content } = entry;
+  return { turn, role, ...content };
+}
+
+/** Gives a function that finds the turn in which a quote stands: the claimed one if it can. History is turn 0. */
+export function quoteFinder(transcript: Entry[], history: HistoryMessage[]) {
+  const passages = [
+    ...transcript.map((entry) => ({ turn: entry.turn, texts: quotable(entry).map(comparable) })),
+    ...history.map(({ text }) => ({ turn: 0, texts: [comparable(text)] })),
+  ];
+  return (quote: string, claimedTurn: number | undefined): number | undefined => {
+    const wanted = comparable(quote).replace(/^"(.+)"$/, "$1");
+    const holding = passages.filter(({ texts }) => texts.some((text) => text.includes(wanted)));
+    return (holding.find(({ turn }) => turn === claimedTurn) ?? holding[0])?.turn;
+  };
+}
+
+function quotable(entry: Entry): string[] {
+  const { turn: _turn, role: _role, ...content } = shownEntry(entry);
+  const call = entry.role === "tool" ? [`${entry.name}(${JSON.stringify(entry.arguments)})`] : [];
+  // The judge reads JSON, so it may copy a passage with its escapes, or a structure with its keys.
+  const written = "text" in content && Object.values(content).filter(Boolean).length === 1 ? content.text : content;
+  return [...stringsIn(content), JSON.stringify(written), ...call];
+}
+
+function stringsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return Array.isArray(value) || isObject(value) ? Object.values(value).flatMap(stringsIn) : [];
+}
+
+/** Models respace the JSON that they copy. */
+function comparable(text: string): string {
+  return foldText(text).replace(/ ?([{}[\]:,]) ?/g, "$1");
+}
