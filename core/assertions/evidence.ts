@@ -1,0 +1,21 @@
+import type { Entry } from "../result/transcript.ts";
+import type { Observable } from "../result/trial.ts";
+import type { Observed } from "./assertion-type.ts";
+
+const isHandoff = (entry: Entry) => entry.role === "state" && entry.handoff !== undefined;
+
+const evidence: Record<Observable, { subject: string; isSeen(observed: Observed): boolean }> = {
+  tool_calls: { subject: "tool calls", isSeen: ({ transcript }) => transcript.some(({ role }) => role === "tool") },
+  handoff: { subject: "handoffs", isSeen: ({ transcript }) => transcript.some(isHandoff) },
+  usage: { subject: "tokens", isSeen: ({ turns }) => turns.some(({ tokens }) => tokens !== undefined) },
+};
+
+/** Why silence about `needed` proves nothing here, and what to do; undefined when the connection shows it. */
+export function missingEvidence(needed: Observable, observed: Observed): string | undefined {
+  const { subject, isSeen } = evidence[needed];
+  if (observed.shows.includes(needed) || isSeen(observed)) return undefined;
+  return (
+    `nothing shows that this agent reports its ${subject}. Have it return \`${needed}\` in its answers, ` +
+    `even when empty, or add \`reports: [${needed}]\` to the agent if it sends the field whenever there is any`
+  );
+}

@@ -1,0 +1,25 @@
+import * as z from "zod";
+import { text } from "../language/primitives.ts";
+import { describePattern, matches, operation, showValue } from "../matching/index.ts";
+import { entriesOf } from "../result/transcript.ts";
+import { defineAssertion } from "./assertion-type.ts";
+
+export const outcomeIs = defineAssertion({
+  name: "outcome_is",
+  description: "The last outcome that the agent reported, or that a signal set, matches this.",
+  schema: z.union([text, operation]),
+  check(value, { transcript }) {
+    const last = entriesOf(transcript, "state").findLast((state) => state.outcome !== undefined);
+    if (matches(value, last?.outcome)) return undefined;
+    const expected = describePattern(value);
+    const actual = last ? showValue(last.outcome) : "no outcome";
+    return {
+      message: last
+        ? `The outcome was ${actual} instead of ${expected}`
+        : `There was no outcome instead of ${expected}`,
+      expected,
+      actual,
+      turn: (last ?? transcript.at(-1))?.turn,
+    };
+  },
+});

@@ -1,0 +1,32 @@
+import * as z from "zod";
+import type { JsonObject } from "../json.ts";
+import { describePattern, differences, showDifferences, showPath } from "../matching/index.ts";
+import type { PatternFault } from "../matching/operators.ts";
+import { checkedPattern } from "../matching/pattern.ts";
+import { entriesOf } from "../result/transcript.ts";
+import type { Miss, Observed } from "./assertion-type.ts";
+
+export function variablesSchema(findFaults: (wanted: JsonObject) => PatternFault[]) {
+  return checkedPattern<JsonObject>(z.record(z.string(), z.unknown()), (wanted) =>
+    Object.keys(wanted).length ? findFaults(wanted) : [{ path: [], message: "must name at least one variable" }],
+  );
+}
+
+/** Compares the latest value of each collected variable. */
+export function checkVariables(wanted: JsonObject, { transcript }: Observed): Miss | undefined {
+  const states = entriesOf(transcript, "state");
+  const collected = Object.fromEntries(states.flatMap((state) => Object.entries(state.variables ?? {})));
+  const found = differences(wanted, collected);
+  const [first] = found;
+  if (!first) return undefined;
+  const setBy = states.findLast((state) => Object.hasOwn(state.variables ?? {}, first.path[0] ?? ""));
+  const names = Object.keys(collected).join(", ") || "none";
+  return {
+    message: `The collected variables differ (${showDifferences(found)})`,
+    expected: describePattern(wanted),
+    actual:
+      found.map(({ path, actual }) => `${showPath(path) || "variables"}: ${actual}`).join(", ") +
+      (setBy ? "" : ` (collected: ${names})`),
+    turn: (setBy ?? transcript.at(-1))?.turn,
+  };
+}

@@ -1,0 +1,30 @@
+import { RE2JS, RE2JSException } from "re2js";
+
+const KEPT_EXPRESSIONS = 200;
+const compiled = new Map<string, RE2JS>();
+
+function compile(source: string): RE2JS {
+  if (compiled.size > KEPT_EXPRESSIONS) compiled.clear();
+  const expression = compiled.get(source) ?? RE2JS.compile(source);
+  compiled.set(source, expression);
+  return expression;
+}
+
+/** The first part of `text` that the expression matches. */
+export function findRegex(source: string, text: string): string | undefined {
+  const matcher = compile(source).matcher(text);
+  return matcher.find() ? (matcher.group() ?? "") : undefined;
+}
+
+/** Why `source` cannot be used, if it cannot. */
+export function regexFault(source: unknown): string | undefined {
+  if (typeof source !== "string" || source === "") return "must be a regular expression, written as text";
+  try {
+    compile(source);
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof RE2JSException)) throw error;
+    const advice = /\(\?<?[=!]|\\[1-9]/.test(source) ? " (RE2 has no lookaround and no backreferences)" : "";
+    return `is not a valid RE2 expression: ${error.message.replace("error parsing regexp: ", "")}${advice}`;
+  }
+}
