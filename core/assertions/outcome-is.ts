@@ -16,7 +16,7 @@ export const outcomeIs = defineAssertion({
     return {
       message: last
         ? `The outcome was ${actual} instead of ${expected}`
-        : `There was no outcome instead of ${expected}`,
+        : `The conversation had no outcome, where ${expected} was expected`,
       expected,
       actual,
       turn: (last ?? transcript.at(-1))?.turn,
