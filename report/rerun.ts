@@ -33,5 +33,5 @@ function quote(word: string): string {
     return `$'${bytes.map((byte) => `\\x${byte.toString(16).padStart(2, "0")}`).join("")}'`;
   }
   // Empty quotes keep `##[` from a CI runner without changing the word.
-  return `'${word.replaceAll("'", "'\\''").replaceAll("##", "#''#")}'`;
+  return `'${word.replaceAll("'", "'\\''").replaceAll("#[", "#''[")}'`;
 }

@@ -1,0 +1,11 @@
+import type { Diagnostic } from "../core/result/diagnostic.ts";
+import type { RunResult } from "../core/result/run.ts";
+
+export function renderJson(result: RunResult): string {
+  return `${JSON.stringify(result, null, 2)}\n`;
+}
+
+export function renderDiagnosticsJson(diagnostics: Diagnostic[]): string {
+  const format: RunResult["format"] = 1;
+  return `${JSON.stringify({ format, verdict: "errored", diagnostics }, null, 2)}\n`;
+}

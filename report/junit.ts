@@ -1,0 +1,94 @@
+import type { Diagnostic } from "../core/result/diagnostic.ts";
+import type { RunResult, ScenarioResult } from "../core/result/run.ts";
+import { errorGroups, failureGroups, scenarioFindings } from "./findings.ts";
+import { headline } from "./headline.ts";
+import { renderDiagnostics, renderFindings } from "./terminal.ts";
+import { oneLine, printable } from "./text.ts";
+
+type Attributes = Record<string, string | number | undefined>;
+
+interface TestCase {
+  name: string;
+  file?: string;
+  line?: number;
+  seconds: number;
+  /** A case with none of these has passed. */
+  detail?: { tag: "failure" | "error" | "skipped" | "system-out"; message?: string; type?: string; text?: string };
+}
+
+/** One test case per scenario. The report holds a failure or an error exactly when the run did not pass. */
+export function renderJunit(result: RunResult): string {
+  const cases = result.scenarios.map((scenario) => scenarioCase(result, scenario));
+  if (result.verdict !== "passed" && count(cases, "failure") + count(cases, "error") === 0) {
+    const detail = { tag: "error", message: headline(result), text: result.stopped?.message } as const;
+    cases.push({ name: "tableread run", seconds: 0, detail });
+  }
+  return document(
+    { name: result.suite, time: result.duration_seconds.toFixed(3), timestamp: result.created_at },
+    cases,
+  );
+}
+
+export function renderDiagnosticsJunit(diagnostics: Diagnostic[]): string {
+  const detail = { tag: "error", message: diagnostics[0]?.message, text: renderDiagnostics(diagnostics) } as const;
+  return document({ name: "tableread", time: 0 }, [{ name: "tableread run", seconds: 0, detail }]);
+}
+
+function scenarioCase(result: RunResult, scenario: ScenarioResult): TestCase {
+  const { name, file, line, trials } = scenario;
+  const seconds = trials.reduce((sum, trial) => sum + trial.duration_seconds, 0);
+  return { name, file, line, seconds, detail: scenarioDetail(result, scenario) };
+}
+
+function scenarioDetail(result: RunResult, scenario: ScenarioResult): TestCase["detail"] {
+  if (scenario.status === "skipped") return { tag: "skipped", message: scenario.skip_reason };
+  const all = scenarioFindings(scenario);
+  const text = [...failureGroups(all), ...errorGroups(all)].map((group) => renderFindings(result, group)).join("\n");
+  if (scenario.blocking) {
+    const first = all.find(({ kind }) => kind === "failure");
+    return { tag: "failure", message: first?.headline, type: first?.assertion, text };
+  }
+  if (scenario.status === "errored") {
+    const first = all.find(({ kind }) => kind === "error");
+    return {
+      tag: "error",
+      message: first?.headline ?? "The run ended before it was played",
+      type: first?.source,
+      text,
+    };
+  }
+  return text ? { tag: "system-out", text } : undefined;
+}
+
+function count(cases: TestCase[], tag: string): number {
+  return cases.filter(({ detail }) => detail?.tag === tag).length;
+}
+
+function document(suite: Attributes, cases: TestCase[]): string {
+  const totals = { tests: cases.length, failures: count(cases, "failure"), errors: count(cases, "error") };
+  return [
+    '<?xml version="1.0" encoding="UTF-8"?>',
+    `<testsuites${attributes({ name: "tableread", ...totals, time: suite.time })}>`,
+    `  <testsuite${attributes({ ...suite, ...totals, skipped: count(cases, "skipped") })}>`,
+    ...cases.map(caseElement),
+    "  </testsuite>",
+    "</testsuites>\n",
+  ].join("\n");
+}
+
+function caseElement({ name, file, line, seconds, detail }: TestCase): string {
+  const open = `    <testcase${attributes({ name, classname: file ?? "tableread", file, line, time: seconds.toFixed(3) })}`;
+  if (!detail) return `${open}/>`;
+  const { tag, text = "", ...rest } = detail;
+  return `${open}>\n      <${tag}${attributes(rest)}>${escapeXml(printable(text))}</${tag}>\n    </testcase>`;
+}
+
+function attributes(values: Attributes): string {
+  return Object.entries(values)
+    .map(([name, value]) => (value === undefined ? "" : ` ${name}="${escapeXml(oneLine(String(value)))}"`))
+    .join("");
+}
+
+function escapeXml(text: string): string {
+  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replaceAll('"', "&quot;");
+}

@@ -1,0 +1,143 @@
+import type { Diagnostic } from "../core/result/diagnostic.ts";
+import type { RunResult } from "../core/result/run.ts";
+import { conversationLines, type Excerpt } from "./conversation.ts";
+import {
+  AT_FAULT,
+  errorGroups,
+  type Finding,
+  type FindingGroup,
+  failureGroups,
+  findings,
+  frequency,
+  passingNotes,
+  someOf,
+  trialNotes,
+  unfinished,
+} from "./findings.ts";
+import { duration, headline, tallies } from "./headline.ts";
+import { rerunCommand, type Viewpoint } from "./rerun.ts";
+import { clipBytes, oneLine, plural, printable, withoutLogCommands } from "./text.ts";
+
+export type Paint = (style: "red" | "green" | "yellow" | "cyan" | "dim" | "bold", text: string) => string;
+
+export interface TerminalOptions extends Viewpoint {
+  /** Without it there is no colour. */
+  paint?: Paint;
+}
+
+const EXCERPT: Excerpt = { entries: 30, entryBytes: 2000 };
+const SOURCE_BYTES = 300;
+const VERDICT_COLOURS = { passed: "green", failed: "red", errored: "yellow" } as const;
+const unpainted: Paint = (_style, text) => text;
+
+/** Failures and errors, then the verdict, which comes last because that is where a terminal leaves the eye. */
+export function renderTerminal(result: RunResult, options: TerminalOptions = {}): string {
+  const { paint = unpainted } = options;
+  const all = findings(result);
+  const left = unfinished(result).map(({ name }) => oneLine(name));
+  const asides = [
+    ...passingNotes(result).map(
+      ({ note, names }) => `${paint("cyan", "NOTE")} ${oneLine(`${someOf(names)}: ${note}`)}`,
+    ),
+    ...result.scenarios
+      .filter(({ status }) => status === "skipped")
+      .map(({ name, skip_reason: why }) => `${paint("dim", "SKIP")} ${oneLine(why ? `${name}: ${why}` : name)}`),
+    ...(left.length > 0 ? [`Not finished: ${someOf(left)}`] : []),
+    ...(result.stopped ? [`Stopped early: ${oneLine(result.stopped.message)}`] : []),
+  ];
+  const verdict = [
+    paint("bold", paint(VERDICT_COLOURS[result.verdict], headline(result))),
+    paint("dim", [...tallies(result), duration(result.duration_seconds), `seed ${result.seed}`].join(" · ")),
+  ];
+  return finish([
+    ...[...failureGroups(all), ...errorGroups(all)].map((group) => groupLines(result, group, options)),
+    asides,
+    verdict,
+  ]);
+}
+
+/** One group of findings alone, for a format that has a place for each scenario. */
+export function renderFindings(result: RunResult, group: FindingGroup): string {
+  return finish([groupLines(result, group, {})]);
+}
+
+export function renderDiagnostics(diagnostics: Diagnostic[], options: TerminalOptions = {}): string {
+  const { paint = unpainted } = options;
+  const blocks = diagnostics.map((item) => [
+    paint("red", "error: ") + hanging(item.message, "error: ".length),
+    ...sourceLines(item, options),
+    ...field("hint", item.hint),
+  ]);
+  return finish(diagnostics.length > 1 ? [...blocks, [`${plural(diagnostics.length, "problem")} to fix`]] : blocks);
+}
+
+function finish(blocks: string[][]): string {
+  const texts = blocks.filter((lines) => lines.length > 0).map((lines) => lines.join("\n"));
+  return withoutLogCommands(`${texts.join("\n\n")}\n`);
+}
+
+function groupLines(result: RunResult, group: FindingGroup, options: TerminalOptions): string[] {
+  const { paint = unpainted } = options;
+  const [first] = group;
+  const isError = first.kind === "error";
+  const conversation = conversationLines(isError ? [first] : group, EXCERPT).map(({ text, marked }) =>
+    marked ? `${paint("red", " >")} ${text}` : `   ${paint("dim", text)}`,
+  );
+  return [
+    ...(isError ? errorLines(group, options) : group.flatMap((finding) => failureLines(finding, options))),
+    ...(conversation.length > 0 ? [...conversation, ""] : []),
+    ...trialNotes(first.example).flatMap((note) => field("note", note)),
+    `   rerun: ${paint("cyan", rerunCommand(result, first.scenario, options))}`,
+  ];
+}
+
+function failureLines(finding: Finding, options: TerminalOptions): string[] {
+  const { paint = unpainted } = options;
+  const label = finding.level === "failure" ? paint("red", "FAIL") : paint("yellow", "WARN");
+  const often = frequency(finding);
+  const title = oneLine(`${finding.scenario.name}: ${finding.headline}`);
+  return [
+    `${label} ${paint("bold", title)}${often ? ` (${often})` : ""}`,
+    ...sourceLines(finding.span, options),
+    ...field("expected", finding.expected),
+    ...field("actual", finding.actual),
+    ...(finding.evidence ?? []).flatMap(({ turn, quote }) => field("quoted", `"${quote}" (turn ${turn})`)),
+    "",
+  ];
+}
+
+function errorLines(group: FindingGroup, options: TerminalOptions): string[] {
+  const { paint = unpainted } = options;
+  const [first] = group;
+  const names = someOf(group.map(({ scenario }) => scenario.name));
+  return [
+    `${paint("yellow", "ERROR")} ${paint("bold", oneLine(`${names}: ${AT_FAULT[first.source ?? "engine"]}`))}`,
+    ...sourceLines(first.span, options),
+    ...field("cause", first.headline),
+    "",
+  ];
+}
+
+function sourceLines(place: Omit<Diagnostic, "message">, options: TerminalOptions): string[] {
+  const { paint = unpainted, showPath = (path) => path } = options;
+  const { file, line, column, source } = place;
+  if (file === undefined) return [];
+  const gutter = " ".repeat(String(line ?? "").length);
+  const position = [showPath(file), line, column].filter((part) => part !== undefined).join(":");
+  const arrow = `${gutter}${paint("dim", "-->")} ${oneLine(position)}`;
+  if (!source || line === undefined) return [arrow];
+  const shown = clipBytes(printable(source), SOURCE_BYTES).replaceAll("\n", " ").trimEnd();
+  const start = printable(source.slice(0, (column ?? 1) - 1)).length;
+  const underline = start < shown.length ? " ".repeat(start) + paint("red", "^".repeat(shown.length - start)) : "";
+  const bar = paint("dim", `${gutter} |`);
+  return [arrow, bar, `${paint("dim", `${line} |`)} ${shown}`, `${bar} ${underline}`];
+}
+
+function field(name: string, value: string | undefined): string[] {
+  const label = `   ${name}:`.padEnd("   expected: ".length);
+  return value ? [label + hanging(clipBytes(value, EXCERPT.entryBytes), label.length)] : [];
+}
+
+function hanging(text: string, indent: number): string {
+  return printable(text).replaceAll("\n", `\n${" ".repeat(indent)}`);
+}
