@@ -1,0 +1,75 @@
+import type { RunOptions } from "../../client/options.ts";
+import { runSuite } from "../../client/run-suite.ts";
+import { InvalidInput } from "../../core/result/diagnostic.ts";
+import type { RunResult } from "../../core/result/run.ts";
+import type { Viewpoint } from "../../report/rerun.ts";
+import { renderTerminal } from "../../report/terminal.ts";
+import { EXIT_CODES } from "../exit-codes.ts";
+import { type SelectionFlags, selectionOf, wholeNumber } from "../flags.ts";
+import { watchInterruption } from "../interruption.ts";
+import { explain } from "../problems.ts";
+import { showProgress } from "../progress.ts";
+import { prepareReports, type ReportFlags, replaceReports, writeReports } from "../report-files.ts";
+import { paintFor, viewpointOf } from "../terminal.ts";
+
+interface RunFlags extends SelectionFlags, ReportFlags {
+  trials?: string;
+  parallelism?: string;
+  failFast?: boolean;
+  branch?: string;
+  base?: string;
+  project?: string;
+  seed?: string;
+  apiUrl?: string;
+}
+
+export async function run(paths: string[], flags: RunFlags): Promise<number> {
+  const signal = watchInterruption();
+  let viewpoint: Viewpoint | undefined;
+  let result: RunResult;
+  try {
+    prepareReports(flags);
+    const options = optionsOf(paths, flags);
+    viewpoint = { ...viewpointOf(options), extraFlags: connectionFlags(flags) };
+    result = await play(options, signal);
+  } catch (error) {
+    const cause = signal.aborted ? new InvalidInput([{ message: "Interrupted before there was a result." }]) : error;
+    replaceReports(flags, explain(cause, viewpoint));
+    return signal.aborted ? EXIT_CODES.interrupted : EXIT_CODES.errored;
+  }
+  process.stdout.write(renderTerminal(result, { ...viewpoint, paint: paintFor(process.stdout) }));
+  writeReports(flags, result);
+  return signal.aborted ? EXIT_CODES.interrupted : EXIT_CODES[result.verdict];
+}
+
+async function play(options: RunOptions, signal: AbortSignal): Promise<RunResult> {
+  const display = showProgress(process.stderr, paintFor(process.stderr));
+  try {
+    return await runSuite(options, { signal, onProgress: display.update });
+  } finally {
+    display.close();
+  }
+}
+
+function optionsOf(paths: string[], flags: RunFlags): RunOptions {
+  const { parallelism, failFast, branch, base, project } = flags;
+  return {
+    ...selectionOf(paths, flags),
+    trials: wholeNumber("--trials", flags.trials, 1),
+    parallelism:
+      parallelism === "auto" ? "auto" : wholeNumber("--parallelism", parallelism, 1, 'It also takes "auto".'),
+    seed: wholeNumber("--seed", flags.seed, 0),
+    failFast,
+    branch,
+    base,
+    project,
+    apiUrl: (flags.apiUrl ?? process.env.TABLEREAD_API_URL) || undefined,
+    apiToken: async () => process.env.TABLEREAD_API_TOKEN || undefined,
+  };
+}
+
+function connectionFlags({ apiUrl, project }: RunFlags): string[] {
+  // The origin alone, so that no credential in the URL is printed.
+  const origin = apiUrl && (URL.parse(apiUrl)?.origin ?? apiUrl);
+  return [...(origin === undefined ? [] : ["--api-url", origin]), ...(project ? ["--project", project] : [])];
+}

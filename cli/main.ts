@@ -1,0 +1,68 @@
+import { Command, CommanderError } from "commander";
+import manifest from "../package.json" with { type: "json" };
+import { formats } from "../report/formats.ts";
+import { printable, withoutLogCommands } from "../report/text.ts";
+import { EXIT_CODES } from "./exit-codes.ts";
+
+const program = new Command("tableread")
+  .description(manifest.description)
+  .version(manifest.version)
+  .enablePositionalOptions()
+  .showHelpAfterError("Add --help to see what it takes.")
+  .configureOutput({ outputError: (text, write) => write(withoutLogCommands(printable(text))) })
+  .exitOverride();
+
+function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function selectingCommand(name: string, description: string): Command {
+  return program
+    .command(name)
+    .description(description)
+    .argument("[paths...]", "scenario files, folders or globs (default: the suite's)")
+    .option("--config <file>", "the config file (default: the nearest tableread.yaml)")
+    .option("--suite <name>", "the suite (default: the first)")
+    .option("--agent <name>", "use this agent, whichever a scenario names")
+    .option("--agent-version <name>", "use one of the agent's named versions")
+    .option("--tag <tag>", "only scenarios with this tag; repeatable", repeated)
+    .option("--name <name>", "only this scenario, even if it is skipped; repeatable", repeated);
+}
+
+const run = selectingCommand("run", "play scenarios against the agent")
+  .option("--trials <n>", "conversations per scenario")
+  .option("--parallelism <n|auto>", "conversations at a time")
+  .option("--fail-fast", "stop at the first scenario that blocks")
+  .option("--fail-on-any", "let any failed trial block")
+  .option("--branch <name>", "the run's own branch (default: from git)")
+  .option("--base <name>", "the branch to compare with, as for a pull request")
+  .option("--project <name>", "the project that the run is stored under")
+  .option("--seed <n>", "the seed of the run's random choices")
+  .option("--api-url <url>", "run on this Worker (default: TABLEREAD_API_URL, or else in this process)")
+  .action(async (paths, flags) => {
+    process.exitCode = await (await import("./commands/run.ts")).run(paths, flags);
+  });
+for (const { name, title } of formats) run.option(`--${name} <file>`, `write the result as ${title}`);
+
+selectingCommand("validate", "check the config and scenarios without calling anything").action(async (paths, flags) => {
+  process.exitCode = await (await import("./commands/validate.ts")).validate(paths, flags);
+});
+
+// A reader such as `head` may leave early, which must not cost the run its reports or its exit code.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+}
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof CommanderError)) {
+    process.exitCode = EXIT_CODES.errored;
+    (await import("./problems.ts")).explain(error);
+  } else if (error.exitCode !== 0) {
+    process.exitCode = EXIT_CODES.errored;
+    (await import("./report-files.ts")).replaceReports(run.opts(), [{ message: error.message }]);
+  }
+}
