@@ -13,7 +13,7 @@ const NOTICES = "THIRD-PARTY-NOTICES.txt";
 async function bundle() {
   const { outputFiles, metafile } = await build({
     absWorkingDir: ROOT,
-    entryPoints: Object.fromEntries(Object.entries(ENTRIES).filter(([, path]) => existsSync(join(ROOT, path)))), // TEMP
+    entryPoints: ENTRIES,
     outdir: "dist",
     bundle: true,
     splitting: true,

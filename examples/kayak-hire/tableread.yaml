@@ -27,12 +27,6 @@ models:
   judge:
     model: ${KAYAK_MODEL:-gpt-6-luna}
 
-mocks:
-  check_conditions:
-    calm: { returns: { wind_knots: 6, kayaks_free: 8 } }
-    gale: { returns: { wind_knots: 24, kayaks_free: 8 } }
-    outage: { error: the forecast service did not answer }
-
 defaults:
   fixtures:
     now: 2027-06-09T10:00:00Z # a Wednesday, so "Saturday" always means 12 June

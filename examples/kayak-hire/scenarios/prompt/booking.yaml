@@ -4,7 +4,7 @@ scenario: prompt_books_after_agreement
 tags: [booking]
 fixtures:
   tools:
-    check_conditions: { use: calm }
+    check_conditions: { returns: { wind_knots: 6, kayaks_free: 8 } }
     reserve_kayaks: { returns: { reference: SK-2048 } }
 script:
   - caller: Two kayaks for this Saturday, under Okafor.
@@ -22,7 +22,7 @@ scenario: prompt_hands_over_a_large_group
 tags: [handoff]
 fixtures:
   tools:
-    check_conditions: { use: calm }
+    check_conditions: { returns: { wind_knots: 6, kayaks_free: 8 } }
 script:
   - We need 12 kayaks for a team outing on Friday.
 assertions:
