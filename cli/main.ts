@@ -63,6 +63,8 @@ try {
     (await import("./problems.ts")).explain(error);
   } else if (error.exitCode !== 0) {
     process.exitCode = EXIT_CODES.errored;
-    (await import("./report-files.ts")).replaceReports(run.opts(), [{ message: error.message }]);
+    (await import("./report-files.ts")).replaceReports(run.opts(), [
+      { message: error.message.replace(/^error: /, "") },
+    ]);
   }
 }

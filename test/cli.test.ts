@@ -6,7 +6,7 @@ import manifest from "../package.json" with { type: "json" };
 import { startHttpAgent } from "./fakes/http-agent.ts";
 import { builtPackage, runCli, spawnCli, spawnProgram } from "./support/cli.ts";
 import { makeProject } from "./support/project.ts";
-import { freePort } from "./support/server.ts";
+import { listen, sendJson } from "./support/server.ts";
 
 const REPORTS = ["--json", "out/r.json", "--junit", "out/r.xml", "--markdown", "out/deep/r.md"];
 
@@ -85,7 +85,7 @@ describe("run", () => {
     const reply = "\u001b[2J\n::error::one ##[error]two";
     const { cwd } = await setUp({ "scenarios/a.yaml": scenario("hours", "nine") }, () => ({ reply }));
     const { stdout, stderr } = await runCli(["run"], { cwd, env: { GITHUB_ACTIONS: "true" } });
-    expect(stdout).toContain("\\::error::one ##\\[error]two");
+    expect(stdout).toContain(" > 1 agent  \\u001b[2J\n >          ::error::one ##\\[error]two\n");
     expect(stdout + stderr).not.toMatch(/^\s*::|##\[/m);
     expect(stdout + stderr).not.toContain("\u001b");
   });
@@ -98,11 +98,17 @@ describe("run", () => {
     expect(code).toBe(2);
   });
 
-  test("exits 2 without a stack trace when the API cannot be reached", async () => {
+  test("exits 2 without a stack trace when the API refuses the token", async () => {
     const { cwd } = await setUp({ "scenarios/a.yaml": scenario("hours", "nine") });
-    const url = `http://127.0.0.1:${await freePort()}`;
+    const tokens = [];
+    const { url, close } = await listen((request, response) => {
+      tokens.push(request.headers.authorization);
+      sendJson(response, 401, { error: "unknown token" });
+    });
+    onTestFinished(close);
     const { code, stderr } = await runCli(["run"], { cwd, env: { TABLEREAD_API_URL: url, TABLEREAD_API_TOKEN: "t" } });
-    expect(stderr).toContain(url);
+    expect(tokens).toEqual(["Bearer t"]);
+    expect(stderr).toMatch(/^error: .*token/i);
     expect(stderr).not.toMatch(/^\s+at /m);
     expect(code).toBe(2);
   });
