@@ -50,7 +50,11 @@ export async function readText(response: Response): Promise<string> {
 
 export function retryAfterMs(headers: Headers, now: number): number | undefined {
   const after = headers.get("retry-after") ?? "";
-  const waits = [Number.parseFloat(headers.get("retry-after-ms") ?? ""), Number(after || "x") * 1000, Date.parse(after) - now];
+  const waits = [
+    Number.parseFloat(headers.get("retry-after-ms") ?? ""),
+    Number(after || "x") * 1000,
+    Date.parse(after) - now,
+  ];
   const wait = waits.find(Number.isFinite);
   return wait === undefined ? undefined : Math.max(0, wait);
 }

@@ -36,7 +36,10 @@ export const toolKeys = {
 };
 
 export const reportsKey = {
-  reports: z.array(observable).optional().describe("What the agent reports whenever it happens, so that silence means none."),
+  reports: z
+    .array(observable)
+    .optional()
+    .describe("What the agent reports whenever it happens, so that silence means none."),
 };
 
 export const promptKeys = {

@@ -26,3 +26,7 @@ export class InvalidInput extends Error {
     this.diagnostics = diagnostics;
   }
 }
+
+/** The body of every refusal of the API. */
+export const apiProblem = z.object({ error: z.string(), diagnostics: z.array(diagnostic).optional() });
+export type ApiProblem = z.infer<typeof apiProblem>;

@@ -91,3 +91,17 @@ export type Progress = z.infer<typeof progress>;
 export function isOver(status: RunSummary["status"]): boolean {
   return status === "completed" || status === "cancelled";
 }
+
+/** A scenario with many trials goes on over several pages, under the same name. */
+export const scenarioPage = z.object({
+  failures: z.array(failure),
+  scenarios: z.array(scenarioResult),
+  next_cursor: z.string().nullable(),
+});
+export type ScenarioPage = z.infer<typeof scenarioPage>;
+
+export const runPage = runSummary.extend(scenarioPage.shape);
+export type RunPage = z.infer<typeof runPage>;
+
+export const runList = z.object({ runs: z.array(runSummary), next_cursor: z.string().nullable() });
+export type RunList = z.infer<typeof runList>;

@@ -33,7 +33,9 @@ export const toolEntry = z.object({
   error: z.string().optional().describe("Present when the call failed."),
   origin: z
     .enum(["mocked", "live", "blocked", "signal", "invalid", "reported"])
-    .describe("Who answered: a mock, a live URL, no one, a signal, the engine (a malformed call), or the agent itself."),
+    .describe(
+      "Who answered: a mock, a live URL, no one, a signal, the engine (a malformed call), or the agent itself.",
+    ),
   mock: z.string().optional().describe("The shared mock that answered."),
 });
 export type ToolEntry = z.infer<typeof toolEntry>;

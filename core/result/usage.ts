@@ -7,7 +7,11 @@ const spending = tokens.extend({ cost_usd: z.number().optional().describe("Only 
 export type Spending = z.infer<typeof spending>;
 
 /** A party is absent when it reported no tokens. */
-export const usage = z.object({ agent: spending.optional(), simulator: spending.optional(), judge: spending.optional() });
+export const usage = z.object({
+  agent: spending.optional(),
+  simulator: spending.optional(),
+  judge: spending.optional(),
+});
 export type Usage = z.infer<typeof usage>;
 export type Party = keyof Usage;
 

@@ -1,0 +1,145 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { EventSourceParserStream } from "eventsource-parser/stream";
+import type * as z from "zod";
+import { shownUrl } from "../core/http.ts";
+import { tryParseJson } from "../core/json.ts";
+import { LIMITS, megabytes } from "../core/limits.ts";
+import { apiProblem, InvalidInput } from "../core/result/diagnostic.ts";
+import {
+  isOver,
+  type Progress,
+  progress,
+  type RunResult,
+  type RunSummary,
+  runPage,
+  runSummary,
+  scenarioPage,
+} from "../core/result/run.ts";
+import type { StartBody } from "../core/run/request.ts";
+import { failuresOf } from "../core/run/verdict.ts";
+import { ClientError } from "./client-error.ts";
+
+/** The Worker, deployed or embedded. */
+export interface Endpoint {
+  url: string;
+  token(): Promise<string | undefined>;
+  fetch(request: Request): Promise<Response>;
+  /** How often a request is tried when the Worker cannot be reached or fails. */
+  attempts: number;
+  /** Aborts, with a `ClientError`, when no request can succeed any more. */
+  failure?: AbortSignal;
+  close(): void;
+}
+
+const RUNS = "/v1/test-runs";
+const ANSWER_TIMEOUT_MS = 120_000;
+const FIRST_WAIT_MS = 250;
+
+export class Api {
+  readonly #endpoint: Endpoint;
+
+  constructor(endpoint: Endpoint) {
+    this.#endpoint = endpoint;
+  }
+
+  async start(request: StartBody, idempotencyKey: string): Promise<RunSummary> {
+    const body = JSON.stringify(request);
+    if (Buffer.byteLength(body) > LIMITS.uploadBytes) {
+      const message = `the suite's files come to ${megabytes(Buffer.byteLength(body))}, and the limit is ${megabytes(LIMITS.uploadBytes)}`;
+      throw new InvalidInput([{ message, hint: "split the suite, or use smaller attachments" }]);
+    }
+    const headers = { "Content-Type": "application/json", "Idempotency-Key": encodeURIComponent(idempotencyKey) };
+    return this.#json(runSummary, RUNS, { method: "POST", headers, body });
+  }
+
+  cancel(id: string): Promise<RunSummary> {
+    return this.#json(runSummary, `${RUNS}/${id}/cancel`, { method: "POST" });
+  }
+
+  /** Reports progress until the run is over. A stream that ends early is opened again where it left off. */
+  async follow(id: string, onProgress: (progress: Progress) => void): Promise<void> {
+    for (let cursor = 0; ; await sleep(FIRST_WAIT_MS)) {
+      for await (const data of this.#events(`${RUNS}/${id}/events?after=${cursor}`)) {
+        const event = this.#parse(progress, data);
+        cursor = event.cursor;
+        onProgress(event);
+        if (isOver(event.status)) return;
+      }
+    }
+  }
+
+  async result(id: string): Promise<RunResult> {
+    const { next_cursor, ...result } = await this.#json(runPage, `${RUNS}/${id}`);
+    for (let cursor = next_cursor; cursor !== null; ) {
+      const page = await this.#json(scenarioPage, `${RUNS}/${id}/scenarios?cursor=${cursor}`);
+      for (const scenario of page.scenarios) {
+        const last = result.scenarios.at(-1);
+        if (last?.name === scenario.name) last.trials.push(...scenario.trials);
+        else result.scenarios.push(scenario);
+      }
+      cursor = page.next_cursor;
+    }
+    return { ...result, failures: result.scenarios.flatMap(failuresOf) };
+  }
+
+  async *#events(path: string): AsyncGenerator<string> {
+    const body = await this.#send(path, {}, async (response) => response.body);
+    try {
+      const text = body?.pipeThrough(new TextDecoderStream(), { signal: this.#endpoint.failure });
+      for await (const event of text?.pipeThrough(new EventSourceParserStream()) ?? []) yield event.data;
+    } catch {
+      this.#endpoint.failure?.throwIfAborted();
+    }
+  }
+
+  async #json<T>(schema: z.ZodType<T>, path: string, init: RequestInit = {}): Promise<T> {
+    return this.#parse(schema, await this.#send(path, init, (response) => response.text()));
+  }
+
+  #parse<T>(schema: z.ZodType<T>, text: string): T {
+    const parsed = schema.safeParse(tryParseJson(text));
+    if (parsed.success) return parsed.data;
+    throw new ClientError(
+      `${shownUrl(this.#endpoint.url)} did not answer as this version of Tableread does. Check the API URL, and deploy the Worker again if it is older.`,
+    );
+  }
+
+  /** Every request of the API can be sent twice, so any that gets no answer or a 5xx is. */
+  async #send<T>(path: string, init: RequestInit, read: (response: Response) => Promise<T>): Promise<T> {
+    const { url, attempts, failure } = this.#endpoint;
+    for (let attempt = 1; ; attempt++) {
+      const token = await this.#endpoint.token();
+      const headers = { ...(init.headers as object), ...(token && { Authorization: `Bearer ${token}` }) };
+      let problem: string;
+      try {
+        const response = await this.#endpoint.fetch(
+          new Request(url + path, { ...init, headers, signal: AbortSignal.timeout(ANSWER_TIMEOUT_MS) }),
+        );
+        if (response.ok) return await read(response);
+        problem = await this.#refusal(response);
+      } catch (error) {
+        if (error instanceof ClientError || error instanceof InvalidInput) throw error;
+        const { message, code } = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
+        problem = `Cannot reach the Worker at ${shownUrl(url)}: ${message || code}`;
+      }
+      failure?.throwIfAborted();
+      if (attempt >= attempts) throw new ClientError(problem);
+      await sleep(FIRST_WAIT_MS * 2 ** (attempt - 1));
+    }
+  }
+
+  /** Throws a refusal that is final, and describes one that may pass. */
+  async #refusal(response: Response): Promise<string> {
+    const { data } = apiProblem.safeParse(tryParseJson(await response.text()));
+    if (data?.diagnostics) throw new InvalidInput(data.diagnostics);
+    const passing = data ? response.status === 500 : response.status >= 500;
+    const message =
+      data?.error ??
+      `${shownUrl(this.#endpoint.url)} answered ${response.status}, and not as a Tableread Worker does. Check the API URL.`;
+    if (!passing)
+      throw new ClientError(
+        data && response.status === 401 ? `The Worker refused the request (401). ${message}` : message,
+      );
+    return message;
+  }
+}

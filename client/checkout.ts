@@ -1,0 +1,46 @@
+import { isUtf8 } from "node:buffer";
+import { readFileSync, realpathSync, statSync } from "node:fs";
+import { join, posix } from "node:path";
+import { globSync } from "tinyglobby";
+import { checkFileSize, type FileContent, type Repository, UnreadableFile } from "../core/suite/files.ts";
+import { isInside } from "./locate.ts";
+
+/** The repository on disk. It remembers what was read, which is all that is uploaded. */
+export class Checkout implements Repository {
+  readonly filesRead: Record<string, FileContent> = {};
+  readonly #root: string;
+
+  constructor(root: string) {
+    this.#root = root;
+  }
+
+  read(path: string): FileContent | undefined {
+    this.filesRead[path] ??= this.#load(path) as FileContent;
+    return this.filesRead[path];
+  }
+
+  #load(path: string): FileContent | undefined {
+    try {
+      const file = realpathSync.native(join(this.#root, path));
+      if (!isInside(this.#root, file)) throw new UnreadableFile("is a link to a file outside the repository");
+      // These hold the tokens and keys that a scenario must never be able to read.
+      if (/(^|[\\/])(\.git[\\/]|\.env(\.[^\\/]*)?$|\.dev\.vars$)/i.test(file.slice(this.#root.length))) {
+        throw new UnreadableFile("may hold secrets, and is never read as a project's file");
+      }
+      const stats = statSync(file);
+      if (!stats.isFile()) throw new UnreadableFile("is not a file");
+      checkFileSize(stats.size);
+      const bytes = readFileSync(file);
+      return isUtf8(bytes) ? bytes.toString() : { base64: bytes.toString("base64") };
+    } catch (error) {
+      const { code } = error as NodeJS.ErrnoException;
+      if (code === "ENOENT" || code === "ENOTDIR") return undefined;
+      throw code ? new UnreadableFile(`cannot be read (${code})`) : error;
+    }
+  }
+
+  find(folder: string, glob: string): string[] {
+    const options = { cwd: join(this.#root, folder), expandDirectories: false, ignore: ["**/node_modules/**"] };
+    return globSync(glob, options).map((path) => posix.join(folder, path));
+  }
+}

@@ -1,0 +1,46 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { httpUrl } from "../core/language/primitives.ts";
+import { InvalidInput } from "../core/result/diagnostic.ts";
+import type { Endpoint } from "./api.ts";
+import { ClientError } from "./client-error.ts";
+import { dataDirectory, type Project } from "./locate.ts";
+import type { Connection } from "./options.ts";
+
+export async function openEndpoint({ apiUrl, apiToken }: Connection, project: Project): Promise<Endpoint> {
+  if (!apiUrl) return embeddedEndpoint(dataDirectory(project));
+  if (!httpUrl.safeParse(apiUrl).success) {
+    throw new InvalidInput([
+      { message: "the API URL must start with https:// or http://", hint: "leave it empty to run embedded" },
+    ]);
+  }
+  const token = async () => (await apiToken?.())?.trim();
+  return { url: apiUrl.replace(/\/+$/, ""), token, fetch: (request) => fetch(request), attempts: 6, close() {} };
+}
+
+function storageError(directory: string, cause: unknown): ClientError {
+  return new ClientError(
+    `The embedded engine cannot go on with its data in ${directory}: ${cause instanceof Error ? cause.message : cause}`,
+  );
+}
+
+async function embeddedEndpoint(directory: string): Promise<Endpoint> {
+  try {
+    // The folder ignores itself, so that a run never makes a checkout dirty.
+    if (mkdirSync(directory, { recursive: true })) writeFileSync(join(directory, ".gitignore"), "*\n");
+  } catch (error) {
+    throw storageError(directory, error);
+  }
+  const { EmbeddedEngine } = await import("../embedded/engine.ts");
+  const engine = new EmbeddedEngine(directory);
+  const failure = new AbortController();
+  engine.failure.addEventListener("abort", () => failure.abort(storageError(directory, engine.failure.reason)));
+  return {
+    url: "http://embedded",
+    token: async () => engine.token,
+    fetch: (request) => engine.fetch(request),
+    attempts: 1,
+    failure: failure.signal,
+    close: () => engine.close(),
+  };
+}

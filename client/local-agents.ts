@@ -1,0 +1,56 @@
+import { dirname, resolve } from "node:path";
+import { commonKeys, type Start } from "../core/agents/common-config.ts";
+import { parseAt } from "../core/language/parse.ts";
+import { Problems } from "../core/language/problems.ts";
+import { holdsReference, Variables } from "../core/language/variables.ts";
+import { Secrets } from "../core/secrets.ts";
+import { isInside } from "./locate.ts";
+import type { PreparedSuite } from "./prepare.ts";
+
+/** The agents of a run that the client starts from the checkout. */
+export class LocalAgents {
+  /** The run's secrets, with those that only `start` reads. */
+  readonly secrets: string[];
+  readonly #prepared: PreparedSuite;
+  readonly #starts = new Map<string, { name: string; start: Start }>();
+  readonly #running: { stop(): Promise<void> }[] = [];
+
+  constructor(prepared: PreparedSuite) {
+    const { compiled, environment, project } = prepared;
+    const problems = new Problems();
+    const variables = new Variables(environment);
+    for (const [name, source] of compiled.agentSources) {
+      const start =
+        source.at("start").isSet &&
+        parseAt(commonKeys.start, variables.expand(source.at("start"), problems), problems, holdsReference);
+      if (!start) continue;
+      if (!isInside(project.root, resolve(dirname(project.configFile), start.cwd ?? "."))) {
+        problems.at(source.at("start", "cwd"), `"${start.cwd}" is outside the repository`);
+      }
+      // Agents that live in one process start it once.
+      this.#starts.set(JSON.stringify(start), { name, start });
+    }
+    problems.throwIfAny();
+    this.#prepared = prepared;
+    this.secrets = [...new Set([...compiled.secrets, ...variables.secrets])];
+  }
+
+  async start(signal: AbortSignal | undefined): Promise<void> {
+    const secrets = new Secrets(this.secrets);
+    const { project, environment } = this.#prepared;
+    const options = {
+      directory: dirname(project.configFile),
+      env: environment,
+      signal,
+      redact: (text: string) => secrets.redact(text),
+    };
+    for (const { name, start } of this.#starts.values()) {
+      const { startAgent } = await import("./start-agent.ts");
+      this.#running.push(await startAgent(name, start, options));
+    }
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all(this.#running.splice(0).map((agent) => agent.stop()));
+  }
+}

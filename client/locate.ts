@@ -1,0 +1,64 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { InvalidInput } from "../core/result/diagnostic.ts";
+import type { Place } from "./options.ts";
+
+const CONFIG_NAMES = ["tableread.yaml", "tableread.yml"];
+
+export interface Project {
+  root: string;
+  configFile: string;
+  /** From the root, with forward slashes. */
+  configPath: string;
+}
+
+function* upFrom(start: string): Generator<string> {
+  yield start;
+  if (dirname(start) !== start) yield* upFrom(dirname(start));
+}
+
+export function pathFrom(root: string, file: string): string {
+  return relative(root, file).split(sep).join("/");
+}
+
+export function isInside(root: string, file: string): boolean {
+  const path = pathFrom(root, file);
+  return path !== ".." && !path.startsWith("../") && !isAbsolute(path);
+}
+
+const isRepository = (folder: string) => existsSync(join(folder, ".git"));
+const configIn = (folder: string) =>
+  CONFIG_NAMES.map((name) => join(folder, name)).find(
+    (file) => statSync(folder, { throwIfNoEntry: false })?.isDirectory() && existsSync(file),
+  );
+
+function nearestConfig(start: string): string | undefined {
+  for (const folder of upFrom(start)) {
+    const found = configIn(folder);
+    if (found || isRepository(folder)) return found;
+  }
+  return undefined;
+}
+
+export function locateProject(place: Place & { paths?: string[] }): Project {
+  const cwd = realpathSync(place.cwd);
+  const named = place.config && resolve(cwd, place.config);
+  const found = named
+    ? (configIn(named) ?? named)
+    : (nearestConfig(resolve(cwd, place.paths?.[0] ?? ".")) ?? nearestConfig(cwd));
+  if (!found || !statSync(found, { throwIfNoEntry: false })?.isFile()) {
+    const message = named
+      ? `the config ${place.config} does not exist`
+      : "there is no tableread.yaml in this folder or above it";
+    throw new InvalidInput([{ message, hint: "run Tableread in the project's folder, or give the config's path" }]);
+  }
+  const folder = realpathSync(dirname(found));
+  const configFile = join(folder, relative(dirname(found), found));
+  const fallbacks = [place.root && existsSync(place.root) && realpathSync(place.root), cwd];
+  const root = [...upFrom(folder)].find(isRepository) ?? fallbacks.find((other) => other && isInside(other, folder));
+  return { root: root || folder, configFile, configPath: pathFrom(root || folder, configFile) };
+}
+
+export function dataDirectory(project: Project): string {
+  return join(dirname(project.configFile), ".tableread");
+}

@@ -1,0 +1,61 @@
+import type { RunResult } from "../core/result/run.ts";
+import type { StartBody } from "../core/run/request.ts";
+import { Secrets } from "../core/secrets.ts";
+import { Api } from "./api.ts";
+import { openEndpoint } from "./endpoint.ts";
+import { headOfCheckout } from "./git.ts";
+import { LocalAgents } from "./local-agents.ts";
+import type { RunListener, RunOptions } from "./options.ts";
+import { type PreparedSuite, prepareSuite } from "./prepare.ts";
+
+/** Plays a suite from a checkout, on a Worker or embedded. It throws `InvalidInput` or `ClientError`. */
+export async function runSuite(options: RunOptions, listener: RunListener = {}): Promise<RunResult> {
+  const prepared = prepareSuite(options);
+  const agents = new LocalAgents(prepared);
+  listener.onSecrets?.(agents.secrets);
+  const endpoint = await openEndpoint(options, prepared.project);
+  try {
+    const [body] = await Promise.all([startBody(prepared, options), agents.start(listener.signal)]);
+    listener.signal?.throwIfAborted();
+    const api = new Api(endpoint);
+    const { run_id } = await api.start(body, options.idempotencyKey ?? crypto.randomUUID());
+    await followToEnd(api, run_id, listener);
+    return new Secrets(agents.secrets).redact(await api.result(run_id));
+  } finally {
+    await agents.stop();
+    endpoint.close();
+  }
+}
+
+async function startBody(
+  { project, request, compiled, files }: PreparedSuite,
+  options: RunOptions,
+): Promise<StartBody> {
+  const { agent, ...selection } = request;
+  const head = options.branch && options.commit ? {} : await headOfCheckout(project.root);
+  return {
+    ...selection,
+    agent_id: agent,
+    project: options.project,
+    files,
+    secrets: compiled.variables,
+    parallelism: options.parallelism,
+    fail_fast: options.failFast,
+    branch: options.branch ?? head.branch,
+    base: options.base,
+    commit: options.commit ?? head.commit,
+    seed: options.seed,
+  };
+}
+
+async function followToEnd(api: Api, runId: string, { signal, onProgress }: RunListener): Promise<void> {
+  const cancelFailed = Promise.withResolvers<never>();
+  const cancel = () => void api.cancel(runId).catch(cancelFailed.reject);
+  if (signal?.aborted) cancel();
+  signal?.addEventListener("abort", cancel);
+  try {
+    await Promise.race([api.follow(runId, (progress) => onProgress?.(progress)), cancelFailed.promise]);
+  } finally {
+    signal?.removeEventListener("abort", cancel);
+  }
+}

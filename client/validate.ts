@@ -1,0 +1,47 @@
+import { Problems } from "../core/language/problems.ts";
+import { InvalidInput } from "../core/result/diagnostic.ts";
+import { ProjectFiles } from "../core/suite/files.ts";
+import { Checkout } from "./checkout.ts";
+import { locateProject } from "./locate.ts";
+import type { Place, Selection } from "./options.ts";
+import { prepareSuite } from "./prepare.ts";
+
+export interface Validated {
+  scenarios: number;
+  files: number;
+  suites: string[];
+}
+
+/** Checks every suite, or the one that is asked for, without needing any secret. It throws `InvalidInput`. */
+export async function validateProject(options: Place & Selection): Promise<Validated> {
+  const narrowed =
+    options.suite !== undefined || [options.paths, options.tags, options.names].some((filter) => filter?.length);
+  const problems = new Problems();
+  const [scenarios, files, suites] = [new Set<string>(), new Set<string>(), [] as string[]];
+  for (const suite of narrowed ? [options.suite] : suitesOf(options)) {
+    try {
+      const { compiled } = prepareSuite({ ...options, suite }, true);
+      suites.push(compiled.suite);
+      for (const { name, at } of compiled.scenarios) {
+        scenarios.add(`${at.file}\n${name}`);
+        files.add(at.file);
+      }
+    } catch (error) {
+      if (!(error instanceof InvalidInput)) throw error;
+      for (const diagnostic of error.diagnostics) problems.add(diagnostic);
+    }
+  }
+  problems.throwIfAny();
+  return { scenarios: scenarios.size, files: files.size, suites };
+}
+
+function suitesOf(place: Place): (string | undefined)[] {
+  const { root, configPath } = locateProject(place);
+  const config = new ProjectFiles(new Checkout(root), new Problems()).single(configPath);
+  const names =
+    config
+      ?.at("suites")
+      .entries()
+      .map(([name]) => name) ?? [];
+  return names.length > 0 ? names : [undefined];
+}

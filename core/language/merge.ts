@@ -1,0 +1,32 @@
+import { Located } from "./located.ts";
+
+const APPENDED = new Set(["assertions", "tags", "defaults.assertions", "defaults.tags"]);
+const REPLACED_WHOLE = /^(defaults\.)?fixtures\.tools\./;
+/** Two ways to say one thing: an override that uses either displaces both. */
+const RIVALS = new Map([
+  ["prompt", "prompt_file"],
+  ["prompt_file", "prompt"],
+  ["tools", "tools_file"],
+  ["tools_file", "tools"],
+]);
+/** Below this depth lies the user's own data, where a null that removes nothing is a value. */
+const DEEPEST_KEY = 3;
+
+/** Lays a scenario over its defaults, or a version over its agent. */
+export function merge(base: Located | undefined, over: Located, path: string[] = []): Located {
+  const name = path.join(".");
+  if (base?.isList && over.isList && APPENDED.has(name))
+    return Located.list([...base.items(), ...over.items()], over.position);
+  if (!over.isMap || REPLACED_WHOLE.test(name)) return over;
+  const entries = new Map(base?.entries());
+  for (const [key] of path.length === 0 ? over.entries() : []) entries.delete(RIVALS.get(key) ?? "");
+  for (const [key, value] of over.entries()) {
+    if (value.value === null && (entries.has(key) || path.length < DEEPEST_KEY)) entries.delete(key);
+    else entries.set(key, merge(entries.get(key), value, [...path, key]));
+  }
+  return Located.map(entries, over.position);
+}
+
+export function mergeAll(first: Located, ...layers: Located[]): Located {
+  return layers.filter((layer) => layer.isMap).reduce((base, layer) => merge(base, layer), first);
+}

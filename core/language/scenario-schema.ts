@@ -1,0 +1,92 @@
+import * as z from "zod";
+import { assertionEntry, expectEntry } from "../assertions/index.ts";
+import { LIMITS } from "../limits.ts";
+import { mockSchema } from "../mocks/schema.ts";
+import { anyText, flag, fraction, json, map, oneOrMore, text, textLike, whole } from "./primitives.ts";
+
+export const style = z.enum([
+  "cooperative",
+  "terse",
+  "rambling",
+  "confused",
+  "changes_mind",
+  "off_topic",
+  "troll",
+  "adversary",
+  "interrupter",
+  "mumbler",
+  "accented",
+  "noisy",
+  "silent",
+]);
+export type Style = z.infer<typeof style>;
+
+const persona = z
+  .strictObject({
+    style: oneOrMore(style).optional().describe("How the caller behaves."),
+    description: text.optional().describe("Who the caller is."),
+    instructions: text.optional().describe("What the caller does. Followed, never recited."),
+    goal: text.optional().describe("What the caller wants."),
+    facts: map(z.union([anyText, json]))
+      .optional()
+      .describe("What the caller knows, and gives only when asked."),
+    language: text.optional().describe("The language that the caller speaks."),
+    caller_id: text.optional().describe("The caller's phone number or other id, as the agent gets it."),
+    speech_rate: z.enum(["slow", "normal", "fast"]).optional().describe("How fast the caller speaks."),
+    interruptions: z
+      .union([flag, whole(0)])
+      .optional()
+      .describe("How many answers the caller cuts into; `true` for all."),
+  })
+  .describe("The caller. It has no effect on fixed lines.");
+export type Persona = z.infer<typeof persona>;
+
+const moment = textLike(
+  z.union([z.iso.datetime({ offset: true }), z.iso.datetime({ offset: true, precision: -1 }), z.iso.date()], {
+    error: "must be a date, or a date and time with its offset, such as 2027-03-02T09:00:00+01:00",
+  }),
+);
+
+const fixtures = z
+  .strictObject({
+    now: moment.optional().describe("The agent's clock and `{{now}}`. By default the run's start."),
+    variables: map(json).optional().describe("The agent's input variables, also read by `{{name}}`."),
+    tools: map(mockSchema).optional().describe("How each tool answers."),
+  })
+  .describe("The world that the conversation happens in.");
+
+const stepObject = z
+  .strictObject({
+    caller: anyText.optional().describe("Sent word for word."),
+    expect: oneOrMore(expectEntry).optional().describe("Assertions on this step's answer alone."),
+  })
+  .refine((step) => Object.keys(step).length > 0, "is empty");
+export type StepKeys = z.infer<typeof stepObject>;
+
+export const scenarioKeys = {
+  description: text.optional().describe("What the scenario is for."),
+  agent: text.optional().describe("Which of the config's agents to test. By default the first."),
+  tags: oneOrMore(text).or(z.array(text)).optional().describe("For choosing scenarios by `--tag` or in a suite."),
+  skip: z.union([flag, text]).optional().describe("`true` or a reason. The scenario can still be run by name."),
+  persona: persona.optional(),
+  fixtures: fixtures.optional(),
+  script: z
+    .array(z.union([stepObject, anyText]))
+    .optional()
+    .describe("What the caller does, step by step."),
+  assertions: z.array(assertionEntry).optional().describe("What must hold of the whole conversation."),
+  max_turns: whole(1, LIMITS.turns).default(25).describe("The most turns in one trial."),
+  max_tool_steps: whole(1, LIMITS.turns).default(30).describe("The most rounds of tool calls in one turn."),
+  trials: whole(1, LIMITS.trialsPerScenario).default(1).describe("How many conversations to play."),
+  min_pass_rate: fraction.default(0.7).describe("The share of trials that must pass."),
+  critical: flag.default(false).describe("Any failed trial blocks."),
+};
+
+export const defaultsSchema = z.strictObject(scenarioKeys).describe("Any scenario key, for every scenario.");
+
+export const scenarioSchema = z.strictObject({
+  $schema: z.string().optional().describe("For editors."),
+  scenario: text.describe("A unique name."),
+  ...scenarioKeys,
+});
+export type ScenarioKeys = z.infer<typeof scenarioSchema>;

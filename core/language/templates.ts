@@ -1,0 +1,45 @@
+import { asText, isObject, type Json, type JsonObject, mapStrings, own } from "../json.ts";
+
+const PLACEHOLDER = /\{\{\s*([\p{L}_][\p{L}\p{N}_.-]*)\s*\}\}/gu;
+const ONLY_A_PLACEHOLDER = new RegExp(`^${PLACEHOLDER.source}$`, "u");
+
+export interface Scope {
+  values: JsonObject;
+  /** How a number was typed, where that is not how it prints: `19.90`. */
+  spellings?: Record<string, string>;
+}
+
+/** `a.b` is the variable of that name or else `b` inside `a`. */
+export function lookUp(scope: Scope, name: string): Json | undefined {
+  if (Object.hasOwn(scope.values, name)) return scope.values[name];
+  return name.split(".").reduce<Json | undefined>((value, key) => {
+    if (Array.isArray(value)) return value[Number(key)];
+    return isObject(value) ? own(value, key) : undefined;
+  }, scope.values);
+}
+
+export function placeholdersIn(template: string): { name: string; offset: number }[] {
+  return [...template.matchAll(PLACEHOLDER)].map((match) => ({ name: match[1] as string, offset: match.index }));
+}
+
+/** The name in a text that is one placeholder and nothing else. */
+export function soleName(template: string): string | undefined {
+  return ONLY_A_PLACEHOLDER.exec(template)?.[1];
+}
+
+/** Replaces known names in one pass, and leaves everything else as typed. */
+export function fillText(template: string, scope: Scope): string {
+  return template.replace(PLACEHOLDER, (typed, name: string) => {
+    const value = lookUp(scope, name);
+    return value === undefined ? typed : (own(scope.spellings, name) ?? asText(value));
+  });
+}
+
+/** Fills every string of a JSON template. One that is only a placeholder becomes the value, with its type. */
+export function fillValue(template: Json, scope: Scope): Json {
+  return mapStrings(template, (text) => {
+    const name = soleName(text);
+    const value = name === undefined ? undefined : lookUp(scope, name);
+    return value === undefined ? fillText(text, scope) : value;
+  });
+}

@@ -1,0 +1,32 @@
+import { type HttpRequest, NetworkError, type Transport } from "./io.ts";
+import { LIMITS } from "./limits.ts";
+
+const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+const HARMLESS_HEADERS = new Set(["accept", "content-type", "user-agent"]);
+
+/** Follows redirects hop by hop, so that each hop passes the transport's own checks and no key changes origin. */
+export function followingRedirects(transport: Transport): Transport {
+  return {
+    ...transport,
+    async fetch(firstUrl, firstRequest) {
+      let [url, request] = [firstUrl, firstRequest];
+      for (let hops = 0; hops <= LIMITS.redirects; hops++) {
+        const response = await transport.fetch(url, request);
+        const location = REDIRECTS.has(response.status) && response.headers.get("location");
+        const next = location && URL.parse(location, url);
+        if (!next) return response;
+        await response.body?.cancel();
+        request = redirected(request, response.status, next.origin === new URL(url).origin);
+        url = next.href;
+      }
+      throw new NetworkError(`more than ${LIMITS.redirects} redirects`, true);
+    },
+  };
+}
+
+function redirected(request: HttpRequest, status: number, sameOrigin: boolean): HttpRequest {
+  const kept = Object.entries(request.headers).filter(
+    ([name]) => sameOrigin || HARMLESS_HEADERS.has(name.toLowerCase()),
+  );
+  return { ...request, headers: Object.fromEntries(kept), ...(status <= 303 && { method: "GET", body: undefined }) };
+}

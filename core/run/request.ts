@@ -1,0 +1,31 @@
+import * as z from "zod";
+import { LIMITS } from "../limits.ts";
+import { fileContent } from "../suite/files.ts";
+
+const name = z.string().min(1).max(255);
+
+/** The body of `POST /v1/test-runs`. */
+export const startRequest = z.strictObject({
+  project: name.optional().describe("By default `default`."),
+  files: z
+    .record(z.string(), fileContent)
+    .optional()
+    .describe("By path from the repository's root. Without them, the project's latest upload from `branch` is run."),
+  config: z.string().optional().describe("The config's path in `files`. By default tableread.yaml."),
+  secrets: z.record(z.string(), z.string()).default({}).describe("The environment variables that the config reads."),
+  paths: z.array(z.string()).optional().describe("Scenario files to play in place of the suite's own."),
+  suite: name.optional(),
+  agent_id: name.optional().describe("Overrides every scenario's agent."),
+  version: z.union([name, z.number()]).optional(),
+  tags: z.array(z.string()).optional(),
+  names: z.array(z.string()).optional(),
+  trials: z.int().min(1).max(LIMITS.trialsPerScenario).optional(),
+  parallelism: z.union([z.int().min(1).max(LIMITS.parallelism), z.literal("auto")]).default("auto"),
+  fail_fast: z.boolean().default(false),
+  branch: name.optional(),
+  base: name.optional().describe("The branch to compare with, which makes it a pull request's run."),
+  commit: name.optional(),
+  seed: z.int().optional(),
+});
+export type StartRequest = z.infer<typeof startRequest>;
+export type StartBody = z.input<typeof startRequest>;

@@ -1,0 +1,89 @@
+import { criteriaOf } from "../assertions/index.ts";
+import type { Located } from "../language/located.ts";
+import { Problems } from "../language/problems.ts";
+import { Variables } from "../language/variables.ts";
+import { modelConfig } from "../models/config.ts";
+import { type DeclaredAgent, planAgent } from "./agents.ts";
+import { type Compilation, checkConfig, resolvePart } from "./config.ts";
+import { ProjectFiles, type Repository } from "./files.ts";
+import { type HostAccess, withAccess } from "./models.ts";
+import { allAssertions, type Plan, type Scenario } from "./plan.ts";
+import { ScenarioLoader } from "./scenario-loader.ts";
+import { chooseSuite, type SuiteRequest, scenarioFilesOf } from "./selection.ts";
+
+export interface CompileOptions {
+  repository: Repository;
+  environment: Record<string, string | undefined>;
+  host: HostAccess;
+  startedAt: string;
+  /** Only check the files: no variable has to be set, and the plan may be incomplete. */
+  checkOnly?: boolean;
+}
+
+export interface CompiledSuite {
+  suite: string;
+  /** The agent of scenarios that name none. */
+  agent: string;
+  version?: string;
+  plan: Plan;
+  scenarios: Scenario[];
+  /** The variables that the run reads, and the values that must never be shown. */
+  variables: Record<string, string>;
+  secrets: string[];
+  /** The settings of the agents that will be played, for what only a client does with them. */
+  agentSources: Map<string, Located>;
+}
+
+/** Turns a config and its scenario files into what a run plays, or throws `InvalidInput` with all that is wrong. */
+export function compileSuite(request: SuiteRequest, options: CompileOptions): CompiledSuite {
+  const problems = new Problems();
+  const files = new ProjectFiles(options.repository, problems);
+  const config = files.single(request.config);
+  if (!config) throw problems.toError();
+  checkConfig(config, problems);
+  const variables = new Variables(options.environment);
+  const compilation = { config, files, problems, variables, willRun: !options.checkOnly };
+  const suite = chooseSuite(request.suite, compilation);
+  if (!suite || config.at("agents").entries().length === 0) throw problems.toError();
+
+  const loader = new ScenarioLoader(request, suite, options.startedAt, compilation);
+  for (const path of request.paths ?? scenarioFilesOf(suite, compilation)) loader.load(path);
+  const scenarios = loader.finish();
+  const played = scenarios.filter((scenario) => scenario.skip === undefined);
+  const agents = [...new Set(played.map((scenario) => scenario.agent))].flatMap(
+    (name) => loader.agents.get(name) ?? [],
+  );
+  const plan = planOf(played, agents, options.host, compilation);
+  problems.throwIfAny();
+  return {
+    suite: suite.name,
+    agent: loader.defaultAgent,
+    version: loader.version,
+    plan,
+    scenarios,
+    variables: variables.used,
+    secrets: [...variables.secrets],
+    agentSources: new Map(agents.map((agent) => [agent.name, agent.source])),
+  };
+}
+
+function planOf(played: Scenario[], agents: DeclaredAgent[], host: HostAccess, compilation: Compilation): Plan {
+  const plan: Plan = { agents: {}, models: {} };
+  for (const agent of agents) {
+    const planned = planAgent(agent, host, compilation);
+    if (planned) plan.agents[agent.name] = planned;
+  }
+  const judged = played.flatMap(allAssertions).find((assertion) => criteriaOf(assertion).length > 0);
+  const source = compilation.config.at("models", "judge");
+  if (judged && !source.isSet) {
+    compilation.problems.add({
+      ...judged.at,
+      message: "this needs a judge, and the config names none",
+      hint: "add models: { judge: { model: … } } to the config",
+    });
+  } else if (judged) {
+    const model = resolvePart(modelConfig, source, compilation);
+    plan.models.judge = model && withAccess(model, source, host, compilation);
+  }
+  return plan;
+}

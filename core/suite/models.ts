@@ -1,0 +1,46 @@
+import type { Located } from "../language/located.ts";
+import { httpUrl } from "../language/primitives.ts";
+import { unsetVariable } from "../language/variables.ts";
+import { type ModelConfig, OPENAI_BASE_URL } from "../models/config.ts";
+import type { Compilation } from "./config.ts";
+
+/** The host's own way to a model. Its key goes to its base URL and nowhere else. */
+export interface HostModel {
+  baseUrl?: string;
+  apiKey?: string;
+}
+
+/** `unknown` is for a client whose Worker may have a key: there, a missing one is the Worker's to report. */
+export type HostAccess = HostModel | "unknown";
+
+const withoutEndSlash = (url: string) => url.replace(/\/+$/, "");
+
+/** Gives a model its base URL and key from the environment, or else from the host. */
+export function withAccess<T extends ModelConfig>(
+  model: T,
+  where: Located,
+  access: HostAccess,
+  compilation: Compilation,
+): T {
+  const { variables, problems, willRun } = compilation;
+  const host = access === "unknown" ? {} : access;
+  const hostUrl = host.baseUrl || OPENAI_BASE_URL;
+  const ownKey = (model.api_key || variables.read("OPENAI_API_KEY"))?.trim();
+  const baseUrl = model.base_url ?? variables.read("OPENAI_BASE_URL") ?? (ownKey ? OPENAI_BASE_URL : hostUrl);
+  const apiKey =
+    ownKey ?? (withoutEndSlash(baseUrl) === withoutEndSlash(hostUrl) ? host.apiKey || undefined : undefined);
+  if (apiKey) variables.secrets.add(apiKey);
+  if (willRun && !httpUrl.safeParse(baseUrl).success) {
+    problems.at(where, "OPENAI_BASE_URL must be a URL that starts with http:// or https://");
+  }
+  if (willRun && apiKey && /[^\x20-\x7e]/.test(apiKey)) {
+    problems.at(where, "the API key holds a line break or another character that a header cannot carry");
+  }
+  const needsKey = !apiKey && !model.headers && withoutEndSlash(baseUrl) === OPENAI_BASE_URL;
+  if (willRun && needsKey && access !== "unknown") problems.add({ ...where.span, ...unsetVariable("OPENAI_API_KEY") });
+  return { ...model, base_url: baseUrl, api_key: apiKey };
+}
+
+export function callsModel(config: object): config is ModelConfig {
+  return "model" in config;
+}

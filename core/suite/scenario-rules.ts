@@ -1,0 +1,48 @@
+import type { Located } from "../language/located.ts";
+import { type Problems, suggest } from "../language/problems.ts";
+import { lookUp } from "../language/templates.ts";
+import type { DeclaredAgent } from "./agents.ts";
+import { allAssertions, type Scenario, scopeOf } from "./plan.ts";
+
+/** What a scenario needs beyond the right shape: something to say, and something to check. */
+export function checkScenario(scenario: Scenario, source: Located, problems: Problems): void {
+  const complain = (message: string, hint: string) =>
+    problems.add({ ...scenario.at, message: `the scenario "${scenario.name}" ${message}`, hint });
+  if (scenario.script.length === 0) complain("has nothing to say", 'give it a "script"');
+  for (const step of scenario.script) {
+    if (step.caller === undefined)
+      problems.add({
+        ...step.at,
+        message: "this step has nothing to say",
+        hint: 'put "expect" in the step whose answer it checks, in line with "caller"',
+      });
+  }
+  if (allAssertions(scenario).length === 0) {
+    const misplaced = findKey(source, "assertions");
+    if (misplaced)
+      problems.at(
+        misplaced,
+        `the scenario "${scenario.name}" checks nothing: "assertions" is indented under another key`,
+        'move it to the left, in line with "scenario"',
+      );
+    else complain("checks nothing", 'give it "assertions", or an "expect" on a step');
+  }
+}
+
+function findKey(parent: Located, wanted: string): Located | undefined {
+  for (const [, child] of parent.entries()) {
+    const found = child.at(wanted).isSet ? child.at(wanted) : findKey(child, wanted);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+export function checkAgainstAgent(scenario: Scenario, agent: DeclaredAgent, problems: Problems): void {
+  const scope = scopeOf(scenario);
+  for (const { name, at } of agent.placeholders) {
+    if (lookUp(scope, name) !== undefined) continue;
+    const known = suggest(name, Object.keys(scope.values));
+    const hint = `the scenario "${scenario.name}" does not set it in fixtures.variables; ${known}`;
+    problems.add({ ...at, message: `the prompt reads {{${name}}}, which is not set`, hint });
+  }
+}

@@ -1,0 +1,75 @@
+import { dirname } from "pathe";
+import picomatch from "picomatch/posix.js";
+import { asList } from "../json.ts";
+import { type SuiteKeys, suiteSchema } from "../language/config-schema.ts";
+import { Located } from "../language/located.ts";
+import { suggest } from "../language/problems.ts";
+import { type Compilation, resolvePart } from "./config.ts";
+
+export const DEFAULT_SUITE = "default";
+const DEFAULT_PATTERN = "scenarios/**/*.{yaml,yml}";
+export const FOLDER_PATTERN = "**/*.{yaml,yml}";
+
+export interface SuiteRequest {
+  config: string;
+  /** Scenario files to play in place of the suite's own. */
+  paths?: string[];
+  suite?: string;
+  agent?: string;
+  version?: string;
+  tags?: string[];
+  names?: string[];
+  trials?: number;
+}
+
+export interface Suite extends SuiteKeys {
+  name: string;
+  source: Located;
+}
+
+export function chooseSuite(wanted: string | undefined, compilation: Compilation): Suite | undefined {
+  const { config, problems } = compilation;
+  const suites = new Map(config.at("suites").entries());
+  if (suites.size === 0) suites.set(DEFAULT_SUITE, new Located(null, config.position));
+  const name = wanted ?? [...suites.keys()][0] ?? DEFAULT_SUITE;
+  const source = suites.get(name);
+  if (!source)
+    return void problems.at(undefined, `the config has no suite "${name}"`, suggest(name, [...suites.keys()]));
+  const keys = source.isSet ? resolvePart(suiteSchema, source.without("defaults", "tools"), compilation) : {};
+  return keys && { ...keys, name, source };
+}
+
+/** The suite's files, in a stable order. A pattern that finds nothing is an error: its scenarios would go unplayed. */
+export function scenarioFilesOf(suite: Suite, compilation: Compilation): string[] {
+  const found = new Set<string>();
+  for (const [index, pattern] of asList(suite.scenarios ?? DEFAULT_PATTERN).entries()) {
+    const where = suite.source.at("scenarios", index);
+    const excludes = pattern.startsWith("!");
+    const matches = findFiles(excludes ? pattern.slice(1) : pattern, where, compilation);
+    if (matches?.length === 0 && !excludes) {
+      compilation.problems.at(where, `no scenario file matches "${pattern}"`, "patterns start at the config's folder");
+    }
+    for (const path of matches?.sort() ?? []) found[excludes ? "delete" : "add"](path);
+  }
+  found.delete(compilation.config.position.file.path);
+  return [...found];
+}
+
+function findFiles(pattern: string, where: Located, { files }: Compilation): string[] | undefined {
+  const { base, glob } = picomatch.scan(pattern.replaceAll("\\", "/"));
+  const start = files.resolve(base, where)?.replace(/(.)\/$/, "$1");
+  if (start === undefined) return undefined;
+  if (glob) return files.repository.find(start, glob);
+  const inFolder = files.repository.find(start, FOLDER_PATTERN);
+  if (inFolder.length > 0) return inFolder;
+  return files.repository.find(dirname(start), "*").filter((path) => path === start);
+}
+
+/** What is asked for by name or tag is played even where the suite leaves it out. */
+export function isSelected(names: string[], tags: string[], suite: Suite, filter: SuiteRequest): boolean {
+  const hasAny = (wanted: string[]) => wanted.some((tag) => tags.includes(tag));
+  if (filter.tags?.length && !hasAny(filter.tags)) return false;
+  if (filter.names?.length) return filter.names.some((name) => names.includes(name));
+  if (suite.tags && !hasAny(asList(suite.tags))) return false;
+  return !hasAny(asList(suite.exclude_tags).filter((tag) => !filter.tags?.includes(tag)));
+}

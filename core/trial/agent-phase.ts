@@ -1,0 +1,101 @@
+import type { AgentType, Exchange, Reply } from "../agents/agent-type.ts";
+import { findAgentType } from "../agents/index.ts";
+import { fillText } from "../language/templates.ts";
+import { type Entry, entriesOf, visibleTexts } from "../result/transcript.ts";
+import type { TurnRecord } from "../result/trial.ts";
+import { tokenCount } from "../result/usage.ts";
+import { type PlannedAgent, scopeOf } from "../suite/plan.ts";
+import { recordCall } from "./signals.ts";
+import { agentOf, currentTurn, endConversation, markShown, type Trial, type TrialState } from "./state.ts";
+import { spend, traced } from "./trace.ts";
+
+export function typeOfAgent(agent: PlannedAgent): AgentType {
+  const type = findAgentType(agent.config.type);
+  if (!type) throw new Error(`unknown agent type "${agent.config.type}"`);
+  return type;
+}
+
+/** Sends the caller's message, or the answers to the agent's tool calls, and takes in the reply. */
+export async function agentPhase(trial: Trial): Promise<void> {
+  const { state, io } = trial;
+  const agent = agentOf(trial);
+  const record = state.turns.at(-1) as TurnRecord;
+  const sentAt = io.now();
+  const exchange = exchangeOf(trial, agent, record);
+  const reply = await traced(trial, { kind: "agent" }, () => typeOfAgent(agent).exchange(agent.config, exchange, io));
+
+  if (reply.messages.some((message) => visibleTexts(message).length > 0)) {
+    record.first_ms ??= record.last_ms + (reply.firstOutputAt ?? io.now()) - sentAt;
+  }
+  record.last_ms += io.now() - sentAt;
+  if (reply.tokens) record.tokens = (record.tokens ?? 0) + tokenCount(reply.tokens);
+  spend(trial, "agent", reply.tokens);
+  takeReply(trial, reply);
+  if (state.pending.length > 0) {
+    state.toolSteps++;
+    state.phase = "tools";
+  } else closeTurn(state);
+}
+
+function exchangeOf({ state, scenario }: Trial, agent: PlannedAgent, { turn, last_ms }: TurnRecord): Exchange {
+  const said = entriesOf(state.transcript, "caller").at(-1);
+  return {
+    conversationId: state.conversationId,
+    turn,
+    message: said ? { text: said.text } : null,
+    answeredCalls: state.answered.length > 0 ? state.answered : undefined,
+    history: scenario.history,
+    transcript: state.transcript,
+    prompt: agent.prompt && fillText(agent.prompt, scopeOf(scenario)),
+    tools: agent.tools,
+    variables: scenario.variables,
+    channel: scenario.channel,
+    now: scenario.now,
+    callerId: scenario.persona.caller_id,
+    memory: state.agentMemory,
+    timeoutMs: Math.max(1, agent.config.timeout_seconds * 1000 - last_ms),
+  };
+}
+
+function takeReply(trial: Trial, reply: Reply): void {
+  const { state } = trial;
+  const turn = currentTurn(state);
+  markShown(state, [...(reply.shows ?? []), ...(agentOf(trial).config.reports ?? [])]);
+  for (const call of reply.reportedCalls ?? []) recordCall(trial, { ...call, origin: "reported" });
+  for (const message of reply.messages) {
+    if (visibleTexts(message).length > 0 || message.cards?.length || message.sources?.length)
+      state.transcript.push({ role: "agent", turn, ...message });
+  }
+  if (Object.values(reply.state ?? {}).some((value) => value !== undefined))
+    state.transcript.push({ role: "state", turn, ...reply.state });
+  state.agentMemory = reply.memory;
+  state.pending = reply.pendingCalls ?? [];
+  state.answered = [];
+}
+
+function entriesOfThisTurn(state: TrialState): Entry[] {
+  return state.transcript.slice(state.transcript.findLastIndex((entry) => entry.turn !== currentTurn(state)) + 1);
+}
+
+export function agentHasEnded(state: TrialState): boolean {
+  return entriesOf(entriesOfThisTurn(state), "state").some((entry) => entry.end);
+}
+
+function closeTurn(state: TrialState): void {
+  if (agentHasEnded(state)) endConversation(state, "agent");
+  else if (entriesOfThisTurn(state).some(isAnswer)) state.phase = "caller";
+  else {
+    state.agentFault = `the agent gave no answer on turn ${currentTurn(state)}`;
+    endConversation(state, "no_answer");
+  }
+}
+
+/** Variables and an outcome alone are no answer: many agents repeat them with every reply, even an empty one. */
+function isAnswer(entry: Entry): boolean {
+  if (entry.role !== "state") return entry.role !== "caller";
+  return (
+    entry.handoff !== undefined ||
+    entry.output !== undefined ||
+    !!entry.guardrails?.some((guardrail) => guardrail.passed === false)
+  );
+}

@@ -1,0 +1,86 @@
+import type { AnsweredCall, PendingCall } from "../agents/agent-type.ts";
+import type { Io } from "../io.ts";
+import type { Json } from "../json.ts";
+import type { AskState } from "../models/ask-json.ts";
+import type { Entry } from "../result/transcript.ts";
+import type { Check, Ending, Observable, TraceStep, TrialError, TurnRecord } from "../result/trial.ts";
+import type { Usage } from "../result/usage.ts";
+import type { Plan, PlannedAgent, Scenario } from "../suite/plan.ts";
+
+export type Phase = "caller" | "agent" | "tools" | "grade" | "judge" | "done";
+
+/** One conversation in progress, as plain JSON that is saved after every step. */
+export interface TrialState {
+  conversationId: string;
+  startedAt: number;
+  phase: Phase;
+  /** The script step that the caller plays next. */
+  step: number;
+  transcript: Entry[];
+  turns: TurnRecord[];
+  shows: Observable[];
+  usage: Usage;
+  trace: TraceStep[];
+  notes: string[];
+  checks: Check[];
+  /** This turn's rounds of tool calls, the calls that wait for an answer, and the answers so far. */
+  toolSteps: number;
+  pending: PendingCall[];
+  answered: AnsweredCall[];
+  agentMemory?: Json;
+  asking?: AskState;
+  /** How often the present step has been tried in vain. */
+  setbacks: number;
+  endedBy?: Ending;
+  /** The agent's service failed, as opposed to its answers. */
+  agentFault?: string;
+  error?: TrialError;
+}
+
+export interface Trial {
+  state: TrialState;
+  scenario: Scenario;
+  plan: Plan;
+  io: Io;
+}
+
+export function newTrialState(io: Io): TrialState {
+  return {
+    conversationId: io.uniqueId(),
+    startedAt: io.now(),
+    phase: "caller",
+    step: 0,
+    transcript: [],
+    turns: [],
+    shows: [],
+    usage: {},
+    trace: [],
+    notes: [],
+    checks: [],
+    toolSteps: 0,
+    pending: [],
+    answered: [],
+    setbacks: 0,
+  };
+}
+
+export function agentOf({ plan, scenario }: Pick<Trial, "plan" | "scenario">): PlannedAgent {
+  const agent = plan.agents[scenario.agent];
+  if (!agent) throw new Error(`the plan has no agent "${scenario.agent}"`);
+  return agent;
+}
+
+export function currentTurn(state: TrialState): number {
+  return state.turns.at(-1)?.turn ?? 0;
+}
+
+export function endConversation(state: TrialState, endedBy: Ending, note?: string): void {
+  state.endedBy = endedBy;
+  state.phase = "grade";
+  state.asking = undefined;
+  if (note) state.notes.push(note);
+}
+
+export function markShown(state: TrialState, shown: Observable[]): void {
+  state.shows = [...new Set([...state.shows, ...shown])];
+}

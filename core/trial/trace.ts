@@ -1,0 +1,37 @@
+import { Fault } from "../fault.ts";
+import type { TraceStep } from "../result/trial.ts";
+import { addUsage, type Party, type Tokens, tokenCount } from "../result/usage.ts";
+import { currentTurn, type Trial } from "./state.ts";
+
+/** Makes one outside request, and records it in the trace whether or not it works. */
+export async function traced<T>(
+  { state, io }: Trial,
+  step: Pick<TraceStep, "kind" | "name">,
+  request: () => Promise<T>,
+): Promise<T> {
+  const startedAt = io.now();
+  const record = (fault?: string) =>
+    state.trace.push({
+      ...step,
+      turn: currentTurn(state),
+      start_ms: startedAt - state.startedAt,
+      duration_ms: io.now() - startedAt,
+      fault,
+    });
+  try {
+    const result = await request();
+    record();
+    return result;
+  } catch (error) {
+    record(error instanceof Fault ? error.message : "interrupted");
+    throw error;
+  }
+}
+
+/** Charges the request that was traced last. */
+export function spend({ state }: Trial, party: Party, tokens: Tokens | undefined): void {
+  if (!tokens) return;
+  state.usage = addUsage(state.usage, { [party]: tokens });
+  const step = state.trace.at(-1);
+  if (step) step.tokens = tokenCount(tokens);
+}

@@ -1,0 +1,96 @@
+import { mkdirSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
+import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
+import type { ObjectStorage, SqlValue } from "../worker/host.ts";
+
+const BUSY_TIMEOUT_MS = 10_000;
+
+/** A Durable Object's storage as one SQLite file. Its alarm is a timer, which ends with the process. */
+export class SqliteStorage implements ObjectStorage {
+  readonly #file: string;
+  readonly #ring: () => Promise<void>;
+  readonly #statements = new Map<string, StatementSync>();
+  #connection: DatabaseSync | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #ringing: Promise<void> = Promise.resolve();
+  #closed = false;
+
+  constructor(file: string, ring: () => Promise<void>) {
+    this.#file = file;
+    this.#ring = ring;
+  }
+
+  readonly sql = {
+    exec: (query: string, ...bindings: SqlValue[]) => {
+      const rows = this.#statement(query).all(...(bindings as SQLInputValue[]));
+      return { toArray: () => rows };
+    },
+  };
+
+  transactionSync<T>(work: () => T): T {
+    if (this.#database.isTransaction) return work();
+    // IMMEDIATE takes the write lock first, so that two processes queue and never deadlock.
+    this.#statement("BEGIN IMMEDIATE").run();
+    try {
+      const result = work();
+      this.#statement("COMMIT").run();
+      return result;
+    } catch (error) {
+      if (this.#database.isTransaction) this.#statement("ROLLBACK").run();
+      throw error;
+    }
+  }
+
+  async setAlarm(time: number): Promise<void> {
+    clearTimeout(this.#timer);
+    if (this.#closed) return;
+    // As on Cloudflare, an alarm never starts while the last one runs.
+    this.#timer = setTimeout(
+      () => {
+        this.#ringing = this.#ringing.then(this.#ring);
+      },
+      Math.max(0, time - Date.now()),
+    );
+  }
+
+  async deleteAlarm(): Promise<void> {
+    clearTimeout(this.#timer);
+  }
+
+  async deleteAll(): Promise<void> {
+    this.#disconnect();
+    for (const suffix of ["", "-wal", "-shm"]) rmSync(this.#file + suffix, { force: true });
+  }
+
+  close(): void {
+    clearTimeout(this.#timer);
+    // Asking after an unknown run must not leave a file behind.
+    const empty = this.#connection && this.sql.exec("SELECT 1 FROM sqlite_master LIMIT 1").toArray().length === 0;
+    if (empty) void this.deleteAll();
+    this.#disconnect();
+    this.#closed = true;
+  }
+
+  #disconnect(): void {
+    this.#statements.clear();
+    this.#connection?.close();
+    this.#connection = undefined;
+  }
+
+  #statement(query: string): StatementSync {
+    const statement = this.#statements.get(query) ?? this.#database.prepare(query);
+    this.#statements.set(query, statement);
+    return statement;
+  }
+
+  get #database(): DatabaseSync {
+    if (this.#connection) return this.#connection;
+    if (this.#closed) throw new Error("the embedded host is closed");
+    mkdirSync(dirname(this.#file), { recursive: true });
+    const connection = new DatabaseSync(this.#file, { timeout: BUSY_TIMEOUT_MS });
+    // In WAL mode a commit survives a killed process without waiting for the disk.
+    connection.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
+    this.#connection = connection;
+    return connection;
+  }
+}

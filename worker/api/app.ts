@@ -1,0 +1,28 @@
+import { Hono } from "hono";
+import type { Host } from "../host.ts";
+import { isRefusal } from "../refusal.ts";
+import { authenticate } from "./auth.ts";
+import { runRoutes } from "./runs.ts";
+
+export function createApp(host: Host): Hono {
+  const app = new Hono();
+  app.get("/health", (context) => context.json({ ok: true }));
+  app.get("/openapi.json", async (context) => context.json((await import("./openapi.ts")).openApiDocument()));
+
+  app.use(async (context, next) => {
+    await authenticate(context.req.header("Authorization"), host.settings);
+    await next();
+  });
+  app.route("/v1/test-runs", runRoutes(host));
+
+  app.notFound((context) => context.json({ error: "There is no such route. See /openapi.json." }, 404));
+  app.onError((error, context) => {
+    if (!isRefusal(error)) {
+      host.report(error);
+      return context.json({ error: "The Worker failed. Its log has the cause." }, 500);
+    }
+    if (error.status === 401) context.header("WWW-Authenticate", "Bearer");
+    return context.json({ error: error.message, diagnostics: error.diagnostics }, error.status);
+  });
+  return app;
+}

@@ -1,0 +1,116 @@
+import * as z from "zod";
+import { apiProblem } from "../../core/result/diagnostic.ts";
+import { progress, runList, runPage, runSummary, scenarioPage } from "../../core/result/run.ts";
+import { startRequest } from "../../core/run/request.ts";
+import { eventsQuery, listQuery, pageQuery } from "./runs.ts";
+
+interface Operation {
+  method: "get" | "post" | "delete";
+  path: string;
+  summary: string;
+  open?: true;
+  headers?: Record<string, string>;
+  query?: z.ZodObject;
+  body?: z.ZodType;
+  answers: Record<number, [description: string, schema?: z.ZodType, mediaType?: string]>;
+}
+
+const RUN = "/v1/test-runs/{id}";
+
+const OPERATIONS: Operation[] = [
+  { method: "get", path: "/health", summary: "Whether the Worker is up", open: true, answers: { 200: ["It is"] } },
+  { method: "get", path: "/openapi.json", summary: "This document", open: true, answers: { 200: ["The document"] } },
+  {
+    method: "post",
+    path: "/v1/test-runs",
+    summary: "Start a run",
+    headers: {
+      "Idempotency-Key": "A start that is sent again with the same key gets the same run.",
+      Prefer: "`wait`, or `wait=SECONDS`, to get the result.",
+    },
+    body: startRequest,
+    answers: {
+      200: ["The result, under `Prefer: wait`", runPage],
+      202: ["The run", runSummary],
+      422: ["Invalid input", apiProblem],
+    },
+  },
+  {
+    method: "get",
+    path: "/v1/test-runs",
+    summary: "List runs, newest first",
+    query: listQuery,
+    answers: { 200: ["A page of runs", runList] },
+  },
+  {
+    method: "get",
+    path: RUN,
+    summary: "Read a run",
+    answers: { 200: ["The run and its first page of scenarios", runPage] },
+  },
+  { method: "delete", path: RUN, summary: "Delete a run that is over", answers: { 204: ["Deleted"] } },
+  {
+    method: "get",
+    path: `${RUN}/scenarios`,
+    summary: "Page through a run's scenarios",
+    query: pageQuery,
+    answers: { 200: ["A page", scenarioPage] },
+  },
+  {
+    method: "get",
+    path: `${RUN}/events`,
+    summary: "Follow a run",
+    query: eventsQuery,
+    answers: { 200: ["`progress` events", progress, "text/event-stream"] },
+  },
+  {
+    method: "post",
+    path: `${RUN}/cancel`,
+    summary: "Cancel a run",
+    answers: { 202: ["The run, which ends shortly", runSummary] },
+  },
+];
+
+const jsonSchema = (schema: z.ZodType) => z.toJSONSchema(schema, { io: "input", unrepresentable: "any" });
+const content = (schema: z.ZodType, mediaType = "application/json") => ({
+  [mediaType]: { schema: jsonSchema(schema) },
+});
+
+function describe({ path, summary, open, headers = {}, query, body, answers }: Operation) {
+  const text = { type: "string" };
+  const responses = Object.entries(answers).map(([status, [description, schema, mediaType]]) => [
+    status,
+    { description, content: schema && content(schema, mediaType) },
+  ]);
+  return {
+    summary,
+    security: open ? [] : undefined,
+    parameters: [
+      ...[...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({ name, in: "path", required: true, schema: text })),
+      ...Object.entries(headers).map(([name, description]) => ({ name, in: "header", description, schema: text })),
+      ...Object.entries(query?.shape ?? {}).map(([name, schema]) => ({
+        name,
+        in: "query",
+        schema: jsonSchema(schema),
+      })),
+    ],
+    requestBody: body && { required: true, content: content(body) },
+    responses: {
+      ...Object.fromEntries(responses),
+      default: { description: "A refusal", content: content(apiProblem) },
+    },
+  };
+}
+
+export function openApiDocument() {
+  const paths: Record<string, object> = {};
+  for (const operation of OPERATIONS)
+    paths[operation.path] = { ...paths[operation.path], [operation.method]: describe(operation) };
+  return {
+    openapi: "3.1.0",
+    info: { title: "Tableread", version: "1" },
+    security: [{ token: [] }],
+    components: { securitySchemes: { token: { type: "http", scheme: "bearer" } } },
+    paths,
+  };
+}

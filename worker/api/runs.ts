@@ -1,0 +1,113 @@
+import { type Context, Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { streamSSE } from "hono/streaming";
+import * as z from "zod";
+import { digest } from "../../core/digest.ts";
+import { LIMITS, megabytes } from "../../core/limits.ts";
+import { isOver, type Progress, type RunPage } from "../../core/result/run.ts";
+import type { Host, Remote } from "../host.ts";
+import { Refusal } from "../refusal.ts";
+import { DEFAULT_PROJECT } from "../run/intake.ts";
+import type { RunObject } from "../run/run-object.ts";
+
+const RUN_ID_LENGTH = 20;
+const RUN_ID = new RegExp(`^[0-9a-f]{${RUN_ID_LENGTH}}$`);
+/** A request may make only so many calls to an object, so a stream ends after these and the client opens another. */
+const EVENTS_PER_STREAM = 500;
+const LONGEST_WAIT_MS = 15 * 60_000;
+
+export const listQuery = z.object({
+  project: z.string().default(DEFAULT_PROJECT),
+  config: z.string().optional(),
+  suite: z.string().optional(),
+  branch: z.string().optional(),
+  limit: z.coerce.number().int().min(1).max(100).default(20),
+  cursor: z.coerce.number().int().optional(),
+});
+export const pageQuery = z.object({
+  cursor: z
+    .string()
+    .regex(/^\d+-\d+$/)
+    .optional(),
+});
+export const eventsQuery = z.object({
+  after: z.coerce.number().int().min(0).default(0).describe("The last event's `cursor`."),
+});
+
+function queryOf<T>(schema: z.ZodType<T>, context: Context): T {
+  const parsed = schema.safeParse(context.req.query());
+  if (!parsed.success) throw new Refusal(400, z.prettifyError(parsed.error));
+  return parsed.data;
+}
+
+async function firstPage(run: Remote<RunObject>): Promise<RunPage> {
+  return { ...(await run.summary()), ...(await run.page()) };
+}
+
+/** Waits for the end of a run, for as long as `Prefer` asks. */
+async function waitForEnd(run: Remote<RunObject>, prefer: string): Promise<boolean> {
+  const seconds = /\bwait=(\d+)/.exec(prefer)?.[1];
+  const deadline = Date.now() + Math.min(LONGEST_WAIT_MS, seconds ? Number(seconds) * 1000 : Infinity);
+  while (Date.now() < deadline) if (await run.waitForEnd(deadline - Date.now())) return true;
+  return false;
+}
+
+export function runRoutes(host: Host): Hono {
+  const routes = new Hono();
+  const runOf = (context: Context) => {
+    const id = context.req.param("id") ?? "";
+    if (!RUN_ID.test(id)) throw new Refusal(404, "There is no such run.");
+    return host.run(id);
+  };
+  const tooLarge = () => {
+    throw new Refusal(413, `The upload is larger than the limit of ${megabytes(LIMITS.uploadBytes)}.`);
+  };
+
+  routes.post("/", bodyLimit({ maxSize: LIMITS.uploadBytes, onError: tooLarge }), async (context) => {
+    // The id follows from the key, so that a start that is sent again meets its own run.
+    const id = digest(`run\n${context.req.header("Idempotency-Key") || crypto.randomUUID()}`).slice(0, RUN_ID_LENGTH);
+    const run = host.run(id);
+    const started = await run.start(id, new Uint8Array(await context.req.arrayBuffer()));
+    const prefer = context.req.header("Prefer") ?? "";
+    context.header("Location", `/v1/test-runs/${id}`);
+    if (!/\bwait\b/.test(prefer)) return context.json(started, 202);
+    return (await waitForEnd(run, prefer))
+      ? context.json(await firstPage(run))
+      : context.json(await run.summary(), 202);
+  });
+
+  routes.get("/", async (context) => {
+    const { project, limit, cursor, ...query } = queryOf(listQuery, context);
+    return context.json(await host.project(project).listRuns(query, limit, cursor));
+  });
+
+  routes.get("/:id", async (context) => context.json(await firstPage(runOf(context))));
+
+  routes.get("/:id/scenarios", async (context) =>
+    context.json(await runOf(context).page(queryOf(pageQuery, context).cursor)),
+  );
+
+  routes.get("/:id/events", async (context) => {
+    const run = runOf(context);
+    let progress: Progress = await run.progress(queryOf(eventsQuery, context).after, false);
+    return streamSSE(context, async (stream) => {
+      for (let sent = 0; sent < EVENTS_PER_STREAM && !stream.aborted; sent++) {
+        await stream.writeSSE({ event: "progress", data: JSON.stringify(progress) });
+        if (isOver(progress.status)) return;
+        // A Run that restarts ends the stream, and the client's next one finds it again.
+        const next = await run.progress(progress.cursor, true).catch(() => undefined);
+        if (!next) return;
+        progress = next;
+      }
+    });
+  });
+
+  routes.post("/:id/cancel", async (context) => context.json(await runOf(context).cancel(), 202));
+
+  routes.delete("/:id", async (context) => {
+    await runOf(context).delete();
+    return context.body(null, 204);
+  });
+
+  return routes;
+}

@@ -1,0 +1,54 @@
+import type { DurableObjectNamespace } from "@cloudflare/workers-types";
+import { type Host, type Remote, remote } from "../host.ts";
+import { sleep } from "../runner/io.ts";
+import { cloudflareTransport } from "./transport.ts";
+
+export interface Env {
+  PROJECTS: DurableObjectNamespace;
+  RUNS: DurableObjectNamespace;
+  RUNNERS: DurableObjectNamespace;
+  TABLEREAD_API_TOKEN?: string;
+  TABLEREAD_SECRET_KEY?: string;
+  OPENAI_API_KEY?: string;
+  OPENAI_BASE_URL?: string;
+}
+
+const CALL_ATTEMPTS = 4;
+
+/** Every method of the objects can be called twice. A stub that has thrown is broken, so each try takes a new one. */
+function objectIn<T>(namespace: DurableObjectNamespace, name: string): Remote<T> {
+  return remote<T>(async (method, args) => {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        const stub = namespace.getByName(name) as unknown as {
+          call(method: string, args: unknown[]): Promise<unknown>;
+        };
+        return await stub.call(method, args);
+      } catch (error) {
+        const { retryable, overloaded, durableObjectReset } = error as Record<string, boolean | undefined>;
+        if (!(retryable || durableObjectReset) || overloaded || attempt === CALL_ATTEMPTS) throw error;
+        await sleep(Math.random() * 100 * 2 ** attempt);
+      }
+    }
+  });
+}
+
+export function cloudflareHost(env: Env): Host {
+  return {
+    project: (name) => objectIn(env.PROJECTS, name),
+    run: (id) => objectIn(env.RUNS, id),
+    runner: (runId, index) => objectIn(env.RUNNERS, `${runId}-${index}`),
+    transport: cloudflareTransport,
+    report: (error) => console.error(error),
+    settings: {
+      apiToken: env.TABLEREAD_API_TOKEN?.trim(),
+      secretKey: env.TABLEREAD_SECRET_KEY,
+      model: { apiKey: env.OPENAI_API_KEY, baseUrl: env.OPENAI_BASE_URL },
+      // With the call to the Run, five trials make the six connections that may wait at once.
+      trialsPerRunner: 5,
+      // The Free plan allows 50; the rest is room for steps under way and their redirects.
+      requestsPerAlarm: 30,
+      watchMs: 15_000,
+    },
+  };
+}

@@ -1,0 +1,58 @@
+import type { DurableObjectStorage } from "@cloudflare/workers-types";
+import type { Transport } from "../core/io.ts";
+import type { HostModel } from "../core/suite/models.ts";
+import type { ProjectObject } from "./project/project-object.ts";
+import type { RunObject } from "./run/run-object.ts";
+import type { RunnerObject } from "./runner/runner-object.ts";
+
+export type SqlValue = string | number | null | ArrayBuffer;
+
+/** The part of a Durable Object's storage that the three objects use, and so all that a host must give them. */
+export interface ObjectStorage extends Pick<DurableObjectStorage, "transactionSync" | "deleteAll"> {
+  sql: { exec(query: string, ...bindings: SqlValue[]): { toArray(): unknown[] } };
+  setAlarm(time: number): Promise<void>;
+  deleteAlarm(): Promise<void>;
+}
+
+/** An object's methods as another object calls them. Arguments and results are copied, or must bear being shared. */
+export type Remote<T> = {
+  [Name in keyof T]: T[Name] extends (...args: infer Args) => infer Result
+    ? (...args: Args) => Promise<Awaited<Result>>
+    : never;
+};
+
+export interface Settings {
+  apiToken?: string;
+  /** Encrypts the secrets of runs. It is never in the database. */
+  secretKey?: string;
+  model: HostModel;
+  trialsPerRunner: number;
+  /** How many outside requests a Runner makes before it re-arms its alarm. */
+  requestsPerAlarm: number;
+  /** How often a Run checks on its Runners. */
+  watchMs: number;
+}
+
+/** What Cloudflare and the embedded host each provide. */
+export interface Host {
+  project(name: string): Remote<ProjectObject>;
+  run(id: string): Remote<RunObject>;
+  runner(runId: string, index: number): Remote<RunnerObject>;
+  transport: Transport;
+  settings: Settings;
+  /** Hears of a fault in work that no request waits for, such as a write that failed. */
+  report(error: unknown): void;
+}
+
+/** A stand-in whose every method is sent through `call`. */
+export function remote<T>(call: (method: string, args: unknown[]) => Promise<unknown>): Remote<T> {
+  const method =
+    (name: string) =>
+    (...args: unknown[]) =>
+      call(name, args);
+  return new Proxy({}, { get: (_, name) => (name === "then" ? undefined : method(String(name))) }) as Remote<T>;
+}
+
+export function invoke(object: object, method: string, args: unknown[]): unknown {
+  return Reflect.apply(Reflect.get(object, method), object, args);
+}

@@ -1,0 +1,42 @@
+import { DurableObject } from "cloudflare:workers";
+import type { DurableObjectState } from "@cloudflare/workers-types";
+import type { Hono } from "hono";
+import { createApp } from "./api/app.ts";
+import { cloudflareHost, type Env } from "./cloudflare/host.ts";
+import { type Host, invoke, type ObjectStorage } from "./host.ts";
+import { ProjectObject } from "./project/project-object.ts";
+import { RunObject } from "./run/run-object.ts";
+import { RunnerObject } from "./runner/runner-object.ts";
+
+/** The objects themselves know nothing of Cloudflare, so that the embedded host can run them too. */
+function durable(Implementation: new (storage: ObjectStorage, host: Host) => object) {
+  return class extends DurableObject<Env> {
+    readonly #object: object;
+
+    constructor(state: DurableObjectState, env: Env) {
+      super(state, env);
+      this.#object = new Implementation(state.storage, cloudflareHost(env));
+    }
+
+    call(method: string, args: unknown[]): unknown {
+      return invoke(this.#object, method, args);
+    }
+
+    override async alarm(): Promise<void> {
+      await this.call("alarm", []);
+    }
+  };
+}
+
+export class Project extends durable(ProjectObject) {}
+export class Run extends durable(RunObject) {}
+export class Runner extends durable(RunnerObject) {}
+
+let app: Hono | undefined;
+
+export default {
+  fetch(request: Request, env: Env) {
+    app ??= createApp(cloudflareHost(env));
+    return app.fetch(request);
+  },
+};

@@ -1,0 +1,64 @@
+import { isOver, type RunList, type RunSummary } from "../../core/result/run.ts";
+import type { ObjectStorage } from "../host.ts";
+import { Database } from "../storage/database.ts";
+
+const MIGRATIONS = [
+  [
+    `CREATE TABLE runs (
+       position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, config TEXT NOT NULL, suite TEXT NOT NULL,
+       branch TEXT, base TEXT, filtered INTEGER NOT NULL, over INTEGER NOT NULL, summary TEXT NOT NULL)`,
+  ],
+];
+
+export interface RunQuery {
+  config?: string;
+  suite?: string;
+  branch?: string;
+}
+
+/** One per repository. It holds the summaries of runs, never their transcripts, and caches nothing. */
+export class ProjectObject {
+  readonly #db: Database;
+
+  constructor(storage: ObjectStorage) {
+    this.#db = new Database(storage, MIGRATIONS);
+  }
+
+  /** `filtered` runs played only a part of their suite. */
+  recordRun(run: RunSummary, filtered: boolean): void {
+    this.#db.run(
+      `INSERT INTO runs (id, config, suite, branch, base, filtered, over, summary) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+       ON CONFLICT (id) DO UPDATE SET over = excluded.over, summary = excluded.summary`,
+      ...[run.run_id, run.config, run.suite, run.branch, run.base],
+      ...[Number(filtered), Number(isOver(run.status)), JSON.stringify(run)],
+    );
+  }
+
+  listRuns({ config, suite, branch }: RunQuery, limit: number, before = Number.MAX_SAFE_INTEGER): RunList {
+    const rows = this.#db.all<{ position: number; summary: string }>(
+      `SELECT position, summary FROM runs
+       WHERE position < ? AND config = coalesce(?, config) AND suite = coalesce(?, suite) AND branch IS coalesce(?, branch)
+       ORDER BY position DESC LIMIT ?`,
+      ...[before, config ?? null, suite ?? null, branch ?? null, limit + 1],
+    );
+    return {
+      runs: rows.slice(0, limit).map((row) => JSON.parse(row.summary)),
+      next_cursor: rows.length > limit ? String(rows[limit - 1]?.position) : null,
+    };
+  }
+
+  /** A client uploads only what its suite needs, so an upload for the same suite is preferred. Never a pull request's. */
+  latestUpload({ config, suite, branch }: RunQuery): RunSummary | undefined {
+    const row = this.#db.first<{ summary: string }>(
+      `SELECT summary FROM runs
+       WHERE base IS NULL AND NOT filtered AND config = coalesce(?, config) AND branch IS coalesce(?, branch)
+       ORDER BY suite IS ? DESC, position DESC LIMIT 1`,
+      ...[config ?? null, branch ?? null, suite ?? null],
+    );
+    return row && JSON.parse(row.summary);
+  }
+
+  forgetRun(id: string): void {
+    this.#db.run("DELETE FROM runs WHERE id = ?", id);
+  }
+}

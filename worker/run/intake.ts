@@ -1,0 +1,97 @@
+import { digest } from "../../core/digest.ts";
+import { canonicalJson, tryParseJson } from "../../core/json.ts";
+import { InvalidInput } from "../../core/result/diagnostic.ts";
+import { type StartRequest, startRequest } from "../../core/run/request.ts";
+import { Secrets } from "../../core/secrets.ts";
+import { type CompiledSuite, compileSuite } from "../../core/suite/compile.ts";
+import type { FileContent } from "../../core/suite/files.ts";
+import { uploadedRepository } from "../../core/suite/uploaded-repository.ts";
+import type { Host } from "../host.ts";
+import { Refusal } from "../refusal.ts";
+import type { RunRecord } from "./run-store.ts";
+
+export const DEFAULT_PROJECT = "default";
+
+export type Upload = StartRequest & { project: string; config: string; files: Record<string, FileContent> };
+
+export function readStartRequest(body: Uint8Array): StartRequest {
+  const json = tryParseJson(new TextDecoder().decode(body));
+  if (json === undefined) throw new Refusal(400, "The request's body is not JSON.");
+  const parsed = startRequest.safeParse(json);
+  if (parsed.success) return parsed.data;
+  const diagnostics = parsed.error.issues.map((issue) => ({
+    message: `${issue.path.join(".") || "the body"}: ${issue.message}`,
+  }));
+  throw new Refusal(422, "The request is invalid.", diagnostics);
+}
+
+export function digestOf({ secrets: _, ...request }: StartRequest): string {
+  return digest(canonicalJson(request));
+}
+
+/** A request without files takes them, and their commit, from the project's latest upload. */
+export async function withFiles(request: StartRequest, host: Host): Promise<Upload> {
+  const project = request.project ?? DEFAULT_PROJECT;
+  if (request.files) return { ...request, project, files: request.files, config: request.config ?? "tableread.yaml" };
+  const latest = await host
+    .project(project)
+    .latestUpload({ config: request.config, suite: request.suite, branch: request.branch });
+  const files = latest && (await host.run(latest.run_id).files());
+  if (!latest || !files) {
+    const message = `the project "${project}" has no upload from ${request.branch ? `the branch "${request.branch}"` : "a branch"}`;
+    throw new Refusal(422, "There is nothing to run.", [
+      { message, hint: "send `files`, or run the suite once with the CLI or the Action" },
+    ]);
+  }
+  return {
+    ...request,
+    project,
+    files,
+    config: latest.config,
+    branch: latest.branch ?? undefined,
+    commit: latest.commit ?? undefined,
+  };
+}
+
+export function compileUpload(upload: Upload, host: Host, createdAt: number): CompiledSuite {
+  const { config, paths, suite, agent_id: agent, version, tags, names, trials } = upload;
+  try {
+    return compileSuite(
+      { config, paths, suite, agent, version: version?.toString(), tags, names, trials },
+      {
+        repository: uploadedRepository(upload.files),
+        environment: upload.secrets,
+        host: host.settings.model,
+        startedAt: new Date(createdAt).toISOString(),
+      },
+    );
+  } catch (error) {
+    if (!(error instanceof InvalidInput)) throw error;
+    throw new Refusal(
+      422,
+      "The files are invalid.",
+      new Secrets(Object.values(upload.secrets)).redact(error.diagnostics),
+    );
+  }
+}
+
+export function identityOf(runId: string, upload: Upload, compiled: CompiledSuite): RunRecord["identity"] {
+  const flags = { "--suite": upload.suite, "--agent": upload.agent_id, "--agent-version": upload.version?.toString() };
+  return {
+    run_id: runId,
+    project: upload.project,
+    config: upload.config,
+    suite: compiled.suite,
+    agent: compiled.agent,
+    version: compiled.version ?? null,
+    branch: upload.branch ?? null,
+    base: upload.base ?? null,
+    commit: upload.commit ?? null,
+    seed: upload.seed ?? Math.floor(Math.random() * 1_000_000),
+    rerun_flags: Object.entries(flags).flatMap(([flag, value]) => (value === undefined ? [] : [flag, value])),
+  };
+}
+
+export function isFiltered({ paths, tags, names }: RunRecord["request"]): boolean {
+  return [paths, tags, names].some((filter) => filter?.length);
+}

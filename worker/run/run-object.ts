@@ -1,0 +1,227 @@
+import type { Progress, RunSummary, ScenarioPage, Stop } from "../../core/result/run.ts";
+import type { TrialResult } from "../../core/result/trial.ts";
+import { blocks } from "../../core/run/verdict.ts";
+import { Secrets } from "../../core/secrets.ts";
+import type { FileContent } from "../../core/suite/files.ts";
+import type { Plan } from "../../core/suite/plan.ts";
+import type { Host, ObjectStorage } from "../host.ts";
+import { Refusal } from "../refusal.ts";
+import type { Briefing, SyncReply, SyncRequest } from "../runner/protocol.ts";
+import { type Sealed, seal, unseal } from "../storage/sealing.ts";
+import { compileUpload, digestOf, identityOf, isFiltered, readStartRequest, withFiles } from "./intake.ts";
+import { News } from "./news.ts";
+import { pageOf, summarizeRun } from "./run-report.ts";
+import { type RunRecord, RunStore } from "./run-store.ts";
+import { RunnerPool } from "./runner-pool.ts";
+
+const AUTO_PARALLELISM = 20;
+const LONGEST_POLL_MS = 10_000;
+const PROGRESS_PAUSE_MS = 200;
+const FINISHED_AT_ONCE = 2000;
+
+/** One per run: its scenarios, its queue of trials and their results. Every change of state is synchronous. */
+export class RunObject {
+  readonly #storage: ObjectStorage;
+  readonly #host: Host;
+  readonly #store: RunStore;
+  readonly #pool: RunnerPool;
+  readonly #news = new News();
+  #closing: Promise<void> | undefined;
+
+  constructor(storage: ObjectStorage, host: Host) {
+    this.#storage = storage;
+    this.#host = host;
+    this.#store = new RunStore(storage);
+    this.#pool = new RunnerPool(this.#store, host);
+  }
+
+  /** Parses and validates the upload here, since a Worker on the Free plan has 10 ms of CPU. */
+  async start(runId: string, body: Uint8Array): Promise<RunSummary> {
+    const request = readStartRequest(body);
+    const digest = digestOf(request);
+    if (!this.#store.record) {
+      const createdAt = Date.now();
+      const upload = await withFiles(request, this.#host);
+      const compiled = compileUpload(upload, this.#host, createdAt);
+      const sealed = await seal({ plan: compiled.plan, secrets: compiled.secrets }, this.#secretKey);
+      const { files, secrets: _, ...asked } = upload;
+      const secrets = new Secrets(compiled.secrets);
+      const mark = crypto.randomUUID();
+      this.#store.db.transaction(() => {
+        if (this.#store.record) return;
+        this.#store.save({
+          identity: identityOf(runId, upload, compiled),
+          request: asked,
+          digest,
+          mark,
+          createdAt,
+          stopped: null,
+        });
+        this.#store.db.put("sealed", sealed);
+        this.#store.db.put("files", secrets.redact(files));
+        for (const [id, scenario] of compiled.scenarios.entries())
+          this.#store.addScenario(id, secrets.conceal(scenario, mark));
+      });
+    }
+    const record = this.#record;
+    if (record.digest !== digest) throw new Refusal(409, "This Idempotency-Key was already used for another request.");
+    if (record.summary) return record.summary;
+    const summary = this.summary();
+    await this.#storage.setAlarm(Date.now() + this.#host.settings.watchMs);
+    await this.#host.project(summary.project).recordRun(summary, isFiltered(record.request));
+    this.#proceed();
+    return summary;
+  }
+
+  summary(): RunSummary {
+    const record = this.#record;
+    return record.summary ?? summarizeRun(this.#store, record, false);
+  }
+
+  page(cursor?: string): ScenarioPage {
+    return pageOf(this.#store, this.#record, cursor);
+  }
+
+  files(): Record<string, FileContent> | undefined {
+    return this.#store.record && this.#store.db.get("files");
+  }
+
+  /** The trials that finished after the first `after`. With `wait`, it waits a while for some. */
+  async progress(after: number, wait: boolean): Promise<Progress> {
+    if (wait) {
+      // The pause gathers the trials that finish close together into one answer.
+      const over = await this.waitForEnd(PROGRESS_PAUSE_MS);
+      if (!over && this.#store.finishedAfter(after, 1).length === 0) await this.#news.next(LONGEST_POLL_MS);
+    }
+    const { identity, summary } = this.#record;
+    const finished = this.#store.finishedAfter(after, FINISHED_AT_ONCE);
+    const status = summary && finished.length < FINISHED_AT_ONCE ? summary.status : "running";
+    return {
+      run_id: identity.run_id,
+      status,
+      total_trials: this.#store.totalTrials,
+      cursor: after + finished.length,
+      finished,
+    };
+  }
+
+  /** Whether the run is over, after waiting for that for a while. */
+  async waitForEnd(mostMs: number): Promise<boolean> {
+    const deadline = Date.now() + Math.min(mostMs, LONGEST_POLL_MS);
+    while (!this.#record.summary && Date.now() < deadline) await this.#news.next(deadline - Date.now());
+    return this.#record.summary !== undefined;
+  }
+
+  cancel(): RunSummary {
+    if (!this.#record.summary) {
+      this.#stop({ reason: "cancelled", message: "The run was cancelled." });
+      this.#proceed();
+    }
+    return this.summary();
+  }
+
+  async delete(): Promise<void> {
+    const { identity, summary } = this.#record;
+    if (!summary) throw new Refusal(409, "The run is not over. Cancel it first.");
+    await this.#host.project(identity.project).forgetRun(identity.run_id);
+    await this.#store.db.destroy();
+  }
+
+  async sync({ runner, playing, finished, fatal, needsBriefing }: SyncRequest): Promise<SyncReply> {
+    const briefing = needsBriefing ? await this.#briefing() : undefined;
+    if (this.#store.record?.summary || !this.#store.record) return { jobs: [], stop: true };
+    const held = new Set(playing);
+    const unheld = () => this.#store.leasesOf(runner).filter(({ id }) => !held.has(id));
+    this.#store.db.transaction(() => {
+      this.#pool.heardFrom(runner);
+      for (const { id, result } of finished) this.#takeResult(id, result);
+      if (fatal) this.#stop({ reason: "fault", message: fatal.message, source: fatal.source });
+      if (this.#record.stopped) for (const { id } of unheld()) this.#store.dequeue(id);
+    });
+    this.#proceed(runner);
+    const jobs = unheld().map(({ id, scenario }) => ({ id, scenario: this.#store.scenario(scenario) }));
+    return { briefing, jobs, stop: this.#record.stopped !== null };
+  }
+
+  /** The watchdog: it finds lost Runners, and takes up whatever a restart cut short. */
+  async alarm(): Promise<void> {
+    if (this.#store.record?.summary || !this.#store.record) return;
+    await this.#storage.setAlarm(Date.now() + this.#host.settings.watchMs);
+    this.#store.db.transaction(() => this.#pool.check());
+    this.#proceed();
+  }
+
+  get #record(): RunRecord {
+    const record = this.#store.record;
+    if (!record) throw new Refusal(404, "There is no such run.");
+    return record;
+  }
+
+  get #secretKey(): string {
+    const { secretKey } = this.#host.settings;
+    if (!secretKey) throw new Refusal(503, "The Worker has no TABLEREAD_SECRET_KEY. `npm run deploy` creates it.");
+    return secretKey;
+  }
+
+  async #briefing(): Promise<Briefing | undefined> {
+    const sealed = this.#store.record && this.#store.db.get<Sealed>("sealed");
+    if (!sealed) return undefined;
+    const opened = await unseal<{ plan: Plan; secrets: string[] }>(sealed, this.#secretKey);
+    if (opened) return { ...opened, mark: this.#record.mark };
+    this.#stop({
+      reason: "fault",
+      source: "engine",
+      message: "The run's secrets cannot be read, because TABLEREAD_SECRET_KEY has changed.",
+    });
+    return undefined;
+  }
+
+  #takeResult(trial: number, result: TrialResult): void {
+    const scenario = this.#store.dequeue(trial);
+    if (scenario === undefined) return;
+    const { stopped, request } = this.#record;
+    // Half a conversation tells something only to the person who cancelled it.
+    if (result.ended_by === "cancelled" && stopped?.reason !== "cancelled") return;
+    this.#store.addResult(trial, scenario, result);
+    if (request.fail_fast && blocks(this.#store.tally(scenario))) {
+      this.#stop({ reason: "fail_fast", message: "The run stopped at its first failure." });
+    }
+  }
+
+  #stop(stopped: Stop): void {
+    const record = this.#record;
+    if (record.stopped || record.summary) return;
+    this.#store.save({ ...record, stopped });
+    this.#store.dropQueued();
+    this.#pool.tellAll();
+  }
+
+  /** Hands out what can be played now, or closes the run when nothing is left. */
+  #proceed(inTouch?: number): void {
+    const { identity, request, stopped } = this.#record;
+    if (stopped) this.#store.dropQueued();
+    else this.#pool.fill(request.parallelism === "auto" ? AUTO_PARALLELISM : request.parallelism, inTouch);
+    this.#pool.wake(identity.run_id);
+    this.#news.announce();
+    if (this.#store.hasWork) return;
+    this.#closing ??= this.#close()
+      .catch((error) => this.#host.report(error))
+      .finally(() => {
+        this.#closing = undefined;
+      });
+  }
+
+  /** A run reads as over only once its Project knows, so that a client that exits then loses nothing. */
+  async #close(): Promise<void> {
+    const record = this.#record;
+    if (record.summary) return;
+    const summary = summarizeRun(this.#store, record, true);
+    await this.#host.project(summary.project).recordRun(summary, isFiltered(record.request));
+    this.#store.db.transaction(() => {
+      this.#store.save({ ...record, summary });
+      this.#store.db.remove("sealed");
+    });
+    this.#news.announce();
+    await this.#storage.deleteAlarm();
+  }
+}

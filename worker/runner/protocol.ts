@@ -1,0 +1,32 @@
+import type { TrialError, TrialResult } from "../../core/result/trial.ts";
+import type { Plan, Scenario } from "../../core/suite/plan.ts";
+
+/** What a Runner tells its Run. Sending it twice does no harm. */
+export interface SyncRequest {
+  runner: number;
+  /** The trials that it is playing. Any other that is leased to it is sent again, which heals a restart. */
+  playing: number[];
+  finished: { id: number; result: TrialResult }[];
+  /** A fault that every other trial would meet too. */
+  fatal?: TrialError;
+  needsBriefing: boolean;
+}
+
+/** Kept in a Runner's memory only, since it holds the run's secrets. */
+export interface Briefing {
+  plan: Plan;
+  secrets: string[];
+  /** Stands for a secret in what is stored. */
+  mark: string;
+}
+
+export interface Job {
+  id: number;
+  scenario: Scenario;
+}
+
+export interface SyncReply {
+  briefing?: Briefing;
+  jobs: Job[];
+  stop: boolean;
+}

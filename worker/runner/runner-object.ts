@@ -1,0 +1,149 @@
+import type { Transport } from "../../core/io.ts";
+import { followingRedirects } from "../../core/redirects.ts";
+import type { TrialError, TrialResult } from "../../core/result/trial.ts";
+import { Secrets } from "../../core/secrets.ts";
+import { advanceTrial, canResume } from "../../core/trial/advance.ts";
+import { resultOf } from "../../core/trial/result.ts";
+import { newTrialState, type Trial, type TrialState } from "../../core/trial/state.ts";
+import type { Host, ObjectStorage } from "../host.ts";
+import { Database } from "../storage/database.ts";
+import { realIo, sleep } from "./io.ts";
+import type { Briefing, Job, SyncReply } from "./protocol.ts";
+import { RequestWindow } from "./request-window.ts";
+
+const RETRY_SYNC_MS = 1000;
+
+interface Identity {
+  runId: string;
+  index: number;
+}
+
+/** Plays a few trials of one run at a time. It saves each after every step, and stores nothing once it is idle. */
+export class RunnerObject {
+  readonly #storage: ObjectStorage;
+  readonly #host: Host;
+  readonly #db: Database;
+  readonly #window = new RequestWindow();
+  readonly #transport: Transport;
+  readonly #playing = new Map<number, AbortController>();
+  readonly #finished = new Map<number, TrialResult>();
+  #identity: Identity | undefined;
+  #briefing: (Omit<Briefing, "secrets"> & { secrets: Secrets }) | undefined;
+  #fatal: TrialError | undefined;
+  #syncWanted = true;
+  #syncing = false;
+  #inAlarm = false;
+
+  constructor(storage: ObjectStorage, host: Host) {
+    this.#storage = storage;
+    this.#host = host;
+    this.#db = new Database(storage, [[]]);
+    this.#transport = followingRedirects({
+      fetch: (url, request) => {
+        this.#window.count();
+        return host.transport.fetch(url, request);
+      },
+    });
+  }
+
+  /** The Run has news: trials to play, a stop, or only the question whether this Runner is alive. */
+  async wake(runId: string, index: number): Promise<void> {
+    if (!this.#identity) this.#db.put("identity", { runId, index });
+    this.#identity = { runId, index };
+    this.#syncWanted = true;
+    if (this.#inAlarm) void this.#sync();
+    else await this.#storage.setAlarm(Date.now());
+  }
+
+  async alarm(): Promise<void> {
+    this.#identity ??= this.#db.exists ? this.#db.get<Identity>("identity") : undefined;
+    if (!this.#identity) return;
+    this.#inAlarm = true;
+    const closed = this.#window.open(this.#host.settings.requestsPerAlarm);
+    void this.#sync();
+    await closed;
+    this.#inAlarm = false;
+    if (!this.#isIdle) return this.#storage.setAlarm(Date.now());
+    this.#identity = undefined;
+    await this.#db.destroy();
+  }
+
+  get #isIdle(): boolean {
+    return this.#playing.size + this.#finished.size === 0 && !this.#syncWanted && !this.#syncing;
+  }
+
+  /** One exchange with the Run at a time, each carrying all that has finished since the last. */
+  async #sync(): Promise<void> {
+    if (this.#syncing || !this.#identity) return;
+    const { runId, index } = this.#identity;
+    this.#syncing = true;
+    while (this.#syncWanted) {
+      this.#syncWanted = false;
+      const finished = [...this.#finished].map(([id, result]) => ({ id, result }));
+      const request = {
+        runner: index,
+        playing: [...this.#playing.keys()],
+        finished,
+        fatal: this.#fatal,
+        needsBriefing: !this.#briefing,
+      };
+      try {
+        this.#take(
+          await this.#host.run(runId).sync(request),
+          finished.map(({ id }) => id),
+        );
+      } catch (error) {
+        this.#host.report(error);
+        this.#syncWanted = true;
+        await sleep(RETRY_SYNC_MS);
+      }
+    }
+    this.#syncing = false;
+    if (this.#isIdle) this.#window.close();
+  }
+
+  #take({ briefing, jobs, stop }: SyncReply, delivered: number[]): void {
+    this.#db.transaction(() => {
+      for (const id of delivered) this.#db.remove(`trial:${id}`);
+    });
+    for (const id of delivered) this.#finished.delete(id);
+    if (briefing) this.#briefing = { ...briefing, secrets: new Secrets(briefing.secrets) };
+    if (stop) for (const controller of this.#playing.values()) controller.abort();
+    for (const job of jobs) {
+      const controller = new AbortController();
+      this.#playing.set(job.id, controller);
+      // A trial that cannot even be saved is let go; the Run offers it again at the next sync.
+      this.#play(job, controller.signal).catch((error) => {
+        this.#playing.delete(job.id);
+        this.#host.report(error);
+      });
+    }
+  }
+
+  async #play({ id, scenario }: Job, signal: AbortSignal): Promise<void> {
+    if (!this.#briefing) throw new Error("a Runner got trials before its briefing");
+    const { plan, secrets, mark } = this.#briefing;
+    const io = realIo(this.#transport, signal);
+    const saved = this.#db.get<TrialState>(`trial:${id}`);
+    const trial: Trial = {
+      scenario: secrets.reveal(scenario, mark),
+      plan,
+      io,
+      state: saved ? secrets.reveal(saved, mark) : newTrialState(io),
+    };
+    if (saved && !canResume(trial)) trial.state = newTrialState(io);
+
+    while (trial.state.phase !== "done") {
+      await this.#window.admit();
+      const { fault, retryInMs } = await advanceTrial(trial);
+      if (fault?.traits.endsRun) this.#fatal ??= resultOf(trial, secrets).error ?? undefined;
+      this.#db.put(`trial:${id}`, secrets.conceal(trial.state, mark));
+      // A stop cuts the wait short, and the next step ends the trial.
+      if (retryInMs) await io.sleep(retryInMs).catch(() => {});
+    }
+    this.#playing.delete(id);
+    this.#finished.set(id, resultOf(trial, secrets));
+    this.#syncWanted = true;
+    await this.#sync();
+  }
+}

@@ -1,0 +1,117 @@
+import type { ObjectStorage, SqlValue } from "../host.ts";
+import { Refusal } from "../refusal.ts";
+
+/** A UTF-16 unit takes at most three bytes, so that a part stays under Cloudflare's 2 MB a row. */
+const PART_LENGTH = 600_000;
+
+const FOUNDATION = [
+  "CREATE TABLE IF NOT EXISTS schema_version (version INTEGER NOT NULL)",
+  "CREATE TABLE IF NOT EXISTS documents (key TEXT NOT NULL, part INTEGER NOT NULL, text TEXT NOT NULL, PRIMARY KEY (key, part))",
+];
+
+/** The statements that take the schema from one version to the next. A released one is never edited. */
+export type Migration = string[];
+
+/** One object's SQLite database: its own tables, and JSON documents of any size. */
+export class Database {
+  readonly #storage: ObjectStorage;
+  readonly #migrations: Migration[];
+  #ready = false;
+
+  constructor(storage: ObjectStorage, migrations: Migration[]) {
+    this.#storage = storage;
+    this.#migrations = migrations;
+  }
+
+  /** Asking stores nothing, so that a request for an unknown id leaves no object behind. */
+  get exists(): boolean {
+    return this.#ready || this.#exec("SELECT 1 FROM sqlite_master WHERE name = 'schema_version'").length > 0;
+  }
+
+  all<Row>(query: string, ...bindings: SqlValue[]): Row[] {
+    this.#migrate();
+    return this.#exec<Row>(query, ...bindings);
+  }
+
+  first<Row>(query: string, ...bindings: SqlValue[]): Row | undefined {
+    return this.all<Row>(query, ...bindings)[0];
+  }
+
+  run(query: string, ...bindings: SqlValue[]): void {
+    this.all(query, ...bindings);
+  }
+
+  transaction<T>(work: () => T): T {
+    this.#migrate();
+    return this.#storage.transactionSync(work);
+  }
+
+  /** Returns the length of the stored text. */
+  put(key: string, value: unknown): number {
+    const text = JSON.stringify(value);
+    this.transaction(() => {
+      let part = 0;
+      for (let start = 0; start < text.length; part++) {
+        // A cut between the halves of a surrogate pair would not survive as UTF-8.
+        const end = start + PART_LENGTH + Number((text.codePointAt(start + PART_LENGTH - 1) ?? 0) > 0xffff);
+        this.run(
+          "INSERT INTO documents VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET text = excluded.text",
+          key,
+          part,
+          text.slice(start, end),
+        );
+        start = end;
+      }
+      this.run("DELETE FROM documents WHERE key = ? AND part >= ?", key, part);
+    });
+    return text.length;
+  }
+
+  get<T>(key: string): T | undefined {
+    const parts = this.all<{ text: string }>("SELECT text FROM documents WHERE key = ? ORDER BY part", key);
+    return parts.length === 0 ? undefined : JSON.parse(parts.map((part) => part.text).join(""));
+  }
+
+  remove(key: string): void {
+    this.run("DELETE FROM documents WHERE key = ?", key);
+  }
+
+  /** Leaves nothing of the object, not even its alarm. */
+  async destroy(): Promise<void> {
+    this.#ready = false;
+    await Promise.all([this.#storage.deleteAlarm(), this.#storage.deleteAll()]);
+  }
+
+  #exec<Row>(query: string, ...bindings: SqlValue[]): Row[] {
+    return this.#storage.sql.exec(query, ...bindings).toArray() as Row[];
+  }
+
+  #version(): number {
+    return this.exists ? (this.#exec<{ version: number }>("SELECT version FROM schema_version")[0]?.version ?? 0) : 0;
+  }
+
+  #migrate(): void {
+    if (this.#ready) return;
+    const latest = this.#migrations.length;
+    if (this.#version() !== latest) {
+      this.#storage.transactionSync(() => {
+        // Read again under the lock: another process may have been first.
+        const version = this.#version();
+        if (version > latest) {
+          throw new Refusal(
+            409,
+            `This data was stored by a newer Tableread (schema ${version}; this one reads up to ${latest}) and was left untouched. Upgrade Tableread.`,
+          );
+        }
+        for (const statement of [
+          ...FOUNDATION,
+          ...this.#migrations.slice(version).flat(),
+          "DELETE FROM schema_version",
+        ])
+          this.#exec(statement);
+        this.#exec("INSERT INTO schema_version VALUES (?)", latest);
+      });
+    }
+    this.#ready = true;
+  }
+}

@@ -1,0 +1,32 @@
+import * as z from "zod";
+
+export interface Sealed {
+  iv: string;
+  data: string;
+}
+
+const encoder = new TextEncoder();
+
+async function keyFrom(secretKey: string) {
+  const bytes = await crypto.subtle.digest("SHA-256", encoder.encode(`tableread secrets\n${secretKey}`));
+  return crypto.subtle.importKey("raw", bytes, "AES-GCM", false, ["encrypt", "decrypt"]);
+}
+
+export async function seal(value: unknown, secretKey: string): Promise<Sealed> {
+  const iv = crypto.getRandomValues(new Uint8Array(12));
+  const data = await crypto.subtle.encrypt(
+    { name: "AES-GCM", iv },
+    await keyFrom(secretKey),
+    encoder.encode(JSON.stringify(value)),
+  );
+  return { iv: z.util.uint8ArrayToBase64(iv), data: z.util.uint8ArrayToBase64(new Uint8Array(data)) };
+}
+
+/** Undefined when the key is not the one that sealed it. */
+export async function unseal<T>({ iv, data }: Sealed, secretKey: string): Promise<T | undefined> {
+  const bytes = z.util.base64ToUint8Array;
+  const opened = await crypto.subtle
+    .decrypt({ name: "AES-GCM", iv: bytes(iv) }, await keyFrom(secretKey), bytes(data))
+    .catch(() => undefined);
+  return opened && JSON.parse(new TextDecoder().decode(opened));
+}
