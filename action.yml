@@ -1,0 +1,69 @@
+name: Tableread
+description: Regression tests for conversational AI agents, reported as a pull request comment and a check.
+branding:
+  icon: message-circle
+  color: purple
+
+inputs:
+  config:
+    description: The config file, from the working directory. By default the nearest tableread.yaml.
+  working-directory:
+    description: The project's folder, from the workspace.
+    default: .
+  suite:
+    description: The suite to run. By default the config's first.
+  scenarios:
+    description: Files, folders or globs, one a line, from the working directory. They replace the suite's patterns.
+  agent:
+    description: The agent to test. By default the one that each scenario names, or the config's first.
+  agent-version:
+    description: One of the agent's named versions.
+  trials:
+    description: How many conversations to play from each scenario.
+  parallelism:
+    description: How many conversations to play at once, or `auto`.
+  fail-fast:
+    description: Stop at the first scenario that blocks.
+    default: "false"
+  fail-on-any:
+    description: Block on any failed trial.
+    default: "false"
+  api-url:
+    description: The origin of a Tableread Worker. When empty, the engine runs inside the job.
+  api-token:
+    description: The Worker's token.
+  github-token:
+    description: "Writes the check (`checks: write`) and the comment (`pull-requests: write`)."
+    default: ${{ github.token }}
+  check-name:
+    description: The check's name. By default `Tableread`, followed by the folder, suite, agent and version if given.
+  comment:
+    description: When to comment on a pull request, one of `always`, `failure` and `never`.
+    default: always
+  junit:
+    description: Where to write a JUnit XML report, from the working directory.
+
+outputs:
+  verdict:
+    description: One of `passed`, `failed` and `errored`.
+  run-id:
+    description: The run's id. Empty when nothing was run.
+  run-url:
+    description: The run in the Worker's API, or this workflow run when there is no Worker.
+  passed:
+    description: How many scenarios passed every trial.
+  failed:
+    description: How many scenarios failed every trial.
+  flaky:
+    description: How many scenarios passed some trials and failed others.
+  errored:
+    description: How many scenarios could not be judged.
+  blocking:
+    description: How many scenarios block the merge.
+  json-path:
+    description: A file holding the whole result as JSON. Empty when nothing was run.
+
+runs:
+  using: node24
+  main: dist/action.js
+  post: dist/action-post.js

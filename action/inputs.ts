@@ -1,0 +1,48 @@
+import { getInput } from "@actions/core";
+import * as z from "zod";
+import type { Diagnostic } from "../core/result/diagnostic.ts";
+
+const text = z.string().optional();
+const flag = z.stringbool({ truthy: ["true"], falsy: ["false"], error: "must be true or false" }).default(false);
+const count = (error: string) =>
+  z
+    .string()
+    .regex(/^[1-9]\d{0,8}$/, { error })
+    .transform(Number);
+const lines = z.string().transform((value) => value.split(/\s*\n\s*/));
+
+const inputs = z.object({
+  config: text,
+  "working-directory": z.string().default("."),
+  suite: text,
+  scenarios: lines.optional(),
+  agent: text,
+  "agent-version": text,
+  trials: count("must be a whole number from 1").optional(),
+  parallelism: z
+    .string()
+    .regex(/^(auto|[1-9]\d{0,8})$/, { error: "must be a whole number from 1, or auto" })
+    .transform((value) => (value === "auto" ? value : Number(value)))
+    .optional(),
+  "fail-fast": flag,
+  "fail-on-any": flag,
+  "api-url": z.url({ protocol: /^https?$/, error: "must be an http or https URL" }).optional(),
+  "api-token": text,
+  "github-token": text,
+  "check-name": text,
+  comment: z.enum(["always", "failure", "never"], { error: "must be always, failure or never" }).default("always"),
+  junit: text,
+});
+export type Inputs = z.infer<typeof inputs>;
+
+/** A bad input falls back to its default, so that the good ones still say where to report the mistake. */
+export function readInputs(): { inputs: Inputs; mistakes: Diagnostic[] } {
+  const given = Object.fromEntries(Object.keys(inputs.shape).map((name) => [name, getInput(name) || undefined]));
+  const mistakes = (inputs.safeParse(given).error?.issues ?? []).map((issue) => {
+    const name = String(issue.path[0]);
+    const message = `The input \`${name}\` ${issue.message}, not ${JSON.stringify(given[name])}.`;
+    given[name] = undefined;
+    return { message };
+  });
+  return { inputs: inputs.parse(given), mistakes };
+}

@@ -1,0 +1,19 @@
+import { setSecret } from "@actions/core";
+import { Secrets, SHORTEST_SECRET } from "../core/secrets.ts";
+
+/** The runner masks secrets in the log and the job summary, but not in what we send to the API or write to files. */
+export class Masks {
+  readonly #values: string[] = [];
+
+  add(values: (string | undefined)[]): void {
+    for (const value of values) {
+      if (value === undefined || value.length < SHORTEST_SECRET) continue;
+      setSecret(value);
+      this.#values.push(value);
+    }
+  }
+
+  redact<T>(data: T): T {
+    return new Secrets(this.#values).redact(data);
+  }
+}

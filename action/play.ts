@@ -1,0 +1,66 @@
+import { statSync } from "node:fs";
+import { ClientError } from "../client/client-error.ts";
+import type { RunOptions } from "../client/options.ts";
+import { runSuite } from "../client/run-suite.ts";
+import { type Diagnostic, InvalidInput } from "../core/result/diagnostic.ts";
+import type { RunResult } from "../core/result/run.ts";
+import type { Cancellation } from "./cancellation.ts";
+import type { Job } from "./job.ts";
+import { logUntrusted, progressLogger } from "./log.ts";
+import type { Masks } from "./masks.ts";
+
+export type Outcome =
+  | { kind: "result"; result: RunResult }
+  | { kind: "invalid"; diagnostics: Diagnostic[] }
+  | { kind: "secrets_withheld"; names: string[] }
+  | { kind: "fault"; message: string }
+  | { kind: "cancelled" };
+
+/** Never throws: whatever happens has to reach the check and the comment. */
+export async function play(job: Job, cancellation: Cancellation, masks: Masks): Promise<Outcome> {
+  const { signal, overdue } = cancellation;
+  try {
+    const listener = { signal, onSecrets: (values: string[]) => masks.add(values), onProgress: progressLogger() };
+    return { kind: "result", result: await Promise.race([runSuite(runOptions(job), listener), overdue]) };
+  } catch (error) {
+    if (signal.aborted) return { kind: "cancelled" };
+    if (error instanceof InvalidInput) return refusal(job, error.diagnostics);
+    if (error instanceof ClientError) return { kind: "fault", message: error.message };
+    if (error instanceof Error && error.stack) logUntrusted(error.stack);
+    return { kind: "fault", message: `Tableread failed unexpectedly: ${String(error)}` };
+  }
+}
+
+function runOptions({ inputs, trigger, place }: Job): RunOptions {
+  if (!statSync(place.cwd, { throwIfNoEntry: false })?.isDirectory()) {
+    const message = `The input \`working-directory\` names no folder: ${inputs["working-directory"]}`;
+    throw new InvalidInput([{ message, hint: "Is the repository checked out in an earlier step?" }]);
+  }
+  if (inputs["api-url"] && !inputs["api-token"]) {
+    const message = "The input `api-url` is set, but `api-token` is empty.";
+    const hint = "Store the Worker's TABLEREAD_API_TOKEN as a secret and pass it as `api-token`.";
+    throw new InvalidInput([{ message, hint, missing_variable: "api-token" }]);
+  }
+  return {
+    ...place,
+    paths: inputs.scenarios,
+    suite: inputs.suite,
+    agent: inputs.agent,
+    version: inputs["agent-version"],
+    trials: inputs.trials,
+    parallelism: inputs.parallelism,
+    failFast: inputs["fail-fast"],
+    apiUrl: inputs["api-url"],
+    apiToken: async () => inputs["api-token"],
+    branch: trigger.branch,
+    base: trigger.base,
+    commit: trigger.commit,
+  };
+}
+
+/** An outside contributor cannot supply a secret, but can and should hear of any other mistake. */
+function refusal({ trigger }: Job, diagnostics: Diagnostic[]): Outcome {
+  const names = diagnostics.flatMap((item) => item.missing_variable ?? []);
+  if (!trigger.outsider || names.length < diagnostics.length) return { kind: "invalid", diagnostics };
+  return { kind: "secrets_withheld", names: [...new Set(names)] };
+}

@@ -1,0 +1,99 @@
+import type { Diagnostic } from "../core/result/diagnostic.ts";
+import type { RunResult } from "../core/result/run.ts";
+import { someOf } from "../report/findings.ts";
+import { headline } from "../report/headline.ts";
+import { renderDiagnosticsJunit, renderJunit } from "../report/junit.ts";
+import { type MarkdownOptions, renderDiagnosticsMarkdown, renderMarkdown } from "../report/markdown.ts";
+import { link, paragraphs } from "../report/markdown-layout.ts";
+import { renderDiagnostics, renderTerminal } from "../report/terminal.ts";
+import { clipBytes, codeSpan, fence, plural, printable } from "../report/text.ts";
+import { type Annotation, diagnosticAnnotations, resultAnnotations } from "./annotations.ts";
+import type { Conclusion } from "./check.ts";
+import type { Job } from "./job.ts";
+import type { Outcome } from "./play.ts";
+import { lineUrl, workflowRunUrl } from "./trigger.ts";
+
+const DETAIL_BYTES = 8000;
+
+/** An outcome in every form that GitHub shows. */
+export interface Report {
+  conclusion: Conclusion;
+  /** Holds no outside text. */
+  title: string;
+  markdown(maxBytes: number): string;
+  junit(): string;
+  annotations: Annotation[];
+  log: string;
+}
+
+export function reportOf(outcome: Outcome, job: Job): Report {
+  switch (outcome.kind) {
+    case "result":
+      return resultReport(outcome.result, job);
+    case "invalid":
+      return invalidReport(outcome.diagnostics, job);
+    case "secrets_withheld":
+      return withheldReport(outcome.names, job);
+    case "fault":
+      return notice("failure", "The run could not be completed", outcome.message, job);
+    case "cancelled":
+      return notice("cancelled", "The run was cancelled", "The job was stopped before there was a result.", job);
+  }
+}
+
+function resultReport(result: RunResult, job: Job): Report {
+  const notPassed = result.verdict === "errored" && result.status === "cancelled" ? "cancelled" : "failure";
+  return {
+    conclusion: result.verdict === "passed" ? "success" : notPassed,
+    title: headline(result),
+    markdown: (maxBytes) => renderMarkdown(result, markdownOptions(job, maxBytes)),
+    junit: () => renderJunit(result),
+    annotations: resultAnnotations(result),
+    log: renderTerminal(result),
+  };
+}
+
+function invalidReport(diagnostics: Diagnostic[], job: Job): Report {
+  return {
+    conclusion: "failure",
+    title: `Not run: ${plural(diagnostics.length, "problem")} to fix`,
+    markdown: (maxBytes) => renderDiagnosticsMarkdown(diagnostics, markdownOptions(job, maxBytes)),
+    junit: () => renderDiagnosticsJunit(diagnostics),
+    annotations: diagnosticAnnotations(diagnostics),
+    log: renderDiagnostics(diagnostics),
+  };
+}
+
+/** A failure, because GitHub lets a neutral or skipped check satisfy a required one. */
+function withheldReport(names: string[], job: Job): Report {
+  const advice =
+    job.trigger.outsider === "fork"
+      ? "GitHub gives forks no secrets.\nA maintainer can review the change and push it to a branch of this repository."
+      : "GitHub gives Dependabot only its own secrets.\nAdd what is missing to the repository's Dependabot secrets.";
+  return notice("failure", "Not run: secrets are not available", `The run needs ${someOf(names)}. ${advice}`, job);
+}
+
+function notice(conclusion: Conclusion, title: string, detail: string, { configPath }: Job): Report {
+  const markdown = paragraphs([
+    `### ⚠️ ${title}`,
+    `${link("Workflow run", workflowRunUrl())} · config ${codeSpan(configPath)}`,
+    fence(clipBytes(detail, DETAIL_BYTES)),
+  ]);
+  return {
+    conclusion,
+    title,
+    markdown: () => markdown,
+    junit: () => renderDiagnosticsJunit([{ message: `${title}. ${detail}` }]),
+    annotations: [],
+    log: printable(detail),
+  };
+}
+
+function markdownOptions({ trigger, configPath }: Job, maxBytes: number): MarkdownOptions {
+  return {
+    maxBytes,
+    configPath,
+    runUrl: workflowRunUrl(),
+    lineUrl: (file, line) => lineUrl(trigger.commit, file, line),
+  };
+}

@@ -1,0 +1,57 @@
+import { context } from "@actions/github";
+import * as z from "zod";
+
+/** What started the workflow, in the same terms for every event. */
+export interface Trigger {
+  /** The commit that people see checks on. For a pull request that is its head, not the merge commit. */
+  commit: string;
+  branch?: string;
+  /** The branch that the change is to be merged into. */
+  base?: string;
+  pullRequest?: number;
+  /** Set where GitHub keeps the repository's secrets from the job. */
+  outsider?: "fork" | "dependabot";
+}
+
+// `repo` is null once a fork has been deleted.
+const side = z.object({ sha: z.string(), ref: z.string(), repo: z.object({ full_name: z.string() }).nullish() });
+
+const payload = z.object({
+  pull_request: z.object({ number: z.number(), head: side, base: side.partial({ sha: true }) }).optional(),
+  merge_group: z.object({ head_sha: z.string(), head_ref: z.string(), base_ref: z.string() }).optional(),
+});
+
+export function readTrigger(): Trigger {
+  const { pull_request: pull, merge_group: group } = payload.parse(context.payload);
+  const dependabot = context.actor === "dependabot[bot]" ? "dependabot" : undefined;
+  if (pull) {
+    const isFork = pull.head.repo?.full_name !== repositoryName();
+    return {
+      commit: pull.head.sha,
+      branch: pull.head.ref,
+      base: pull.base.ref,
+      pullRequest: pull.number,
+      outsider: isFork ? "fork" : dependabot,
+    };
+  }
+  if (group) return { commit: group.head_sha, branch: branchOf(group.head_ref), base: branchOf(group.base_ref) };
+  return { commit: context.sha, branch: branchOf(context.ref), outsider: dependabot };
+}
+
+export function workflowRunUrl(): string {
+  return `${context.serverUrl}/${repositoryName()}/actions/runs/${context.runId}`;
+}
+
+export function lineUrl(commit: string, file: string, line: number): string {
+  const path = file.split("/").map(encodeURIComponent).join("/");
+  return `${context.serverUrl}/${repositoryName()}/blob/${commit}/${path}#L${line}`;
+}
+
+export function repositoryName(): string {
+  return `${context.repo.owner}/${context.repo.repo}`;
+}
+
+/** A tag keeps its whole ref, so that it is never taken for the branch of the same name. */
+function branchOf(ref: string): string {
+  return ref.replace(/^refs\/heads\//, "");
+}
