@@ -1,0 +1,74 @@
+import { afterAll, beforeAll, describe, onTestFinished } from "vitest";
+import { runSuite } from "../../client/run-suite.ts";
+import { EmbeddedEngine } from "../../embedded/engine.ts";
+import { makeProject } from "./project.ts";
+import { startWorkerd } from "./workerd.ts";
+
+/** Closes a server when the test ends. */
+export async function serving(starting) {
+  const server = await starting;
+  onTestFinished(() => server.close());
+  return server;
+}
+
+/** Plays a project on the embedded host, through the real client. `files` may also be a folder. */
+export function play(files, { listener, ...options } = {}) {
+  return runSuite({ cwd: typeof files === "string" ? files : makeProject(files), env: {}, ...options }, listener);
+}
+
+function caller(send, url, token) {
+  return (path, { body, headers, ...init } = {}) =>
+    send(
+      new Request(url + path, {
+        method: body ? "POST" : "GET",
+        body: typeof body === "object" ? JSON.stringify(body) : body,
+        headers: { authorization: `Bearer ${token}`, ...headers },
+        ...init,
+      }),
+    );
+}
+
+const HOSTS = {
+  async embedded() {
+    const engine = new EmbeddedEngine(makeProject());
+    const api = caller((request) => engine.fetch(request), "http://embedded", engine.token);
+    return { play, api, close: () => engine.close() };
+  },
+  async workerd() {
+    const { url, token, close } = await startWorkerd();
+    const connection = () => ({ apiUrl: url, apiToken: async () => token, project: crypto.randomUUID() });
+    return {
+      play: (files, options) => play(files, { ...connection(), ...options }),
+      api: caller(fetch, url, token),
+      close,
+    };
+  },
+};
+
+/** Defines the same tests for each host. They get `host.play(files, options)` and `host.api(path, init)`. */
+export function onBothHosts(title, define) {
+  describe.each(Object.keys(HOSTS))(`${title} on %s`, (name) => {
+    const host = { name };
+    beforeAll(async () => void Object.assign(host, await HOSTS[name]()));
+    afterAll(() => host.close?.());
+    define(host);
+  });
+}
+
+/** A config with one agent on the default HTTP contract. `more` is further keys of that agent. */
+export function httpConfig(url, more = {}, rest = {}) {
+  return JSON.stringify({ agents: { bot: { type: "http", url, ...more } }, ...rest });
+}
+
+/** A config whose agent, simulator and judge all use one model server. */
+export function modelConfig(url, more = {}, rest = {}) {
+  const model = { model: "m", base_url: url };
+  const agents = { bot: { type: "openai", ...model, prompt: "Be brief.", ...more } };
+  return JSON.stringify({ agents, models: { simulator: model, judge: model }, ...rest });
+}
+
+/** `count` scenarios that each say their own name and expect "ok". */
+export function manyScenarios(count, extra = "") {
+  const one = (_, n) => `scenario: s${n}\nscript: [s${n}]\nassertions: [{ transcript_contains: ok }]\n${extra}`;
+  return Array.from({ length: count }, one).join("---\n");
+}
