@@ -15,8 +15,8 @@ const DEEPEST_KEY = 3;
 /** Lays a scenario over its defaults, or a version over its agent. */
 export function merge(base: Located | undefined, over: Located, path: string[] = []): Located {
   const name = path.join(".");
-  if (base?.isList && over.isList && APPENDED.has(name))
-    return Located.list([...base.items(), ...over.items()], over.position);
+  if (base?.isSet && APPENDED.has(name) && [base, over].every((side) => side.isList || name.endsWith("tags")))
+    return Located.list([...itemsOf(base), ...itemsOf(over)], over.position);
   if (!over.isMap || REPLACED_WHOLE.test(name)) return over;
   const entries = new Map(base?.entries());
   for (const [key] of path.length === 0 ? over.entries() : []) entries.delete(RIVALS.get(key) ?? "");
@@ -25,6 +25,11 @@ export function merge(base: Located | undefined, over: Located, path: string[] =
     else entries.set(key, merge(entries.get(key), value, [...path, key]));
   }
   return Located.map(entries, over.position);
+}
+
+/** A single tag may be written without its list. */
+function itemsOf(data: Located): Located[] {
+  return data.isList ? data.items() : [data];
 }
 
 export function mergeAll(first: Located, ...layers: Located[]): Located {

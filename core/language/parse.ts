@@ -57,6 +57,10 @@ function likeliest(issue: Issue, prefix: PropertyKey[]): Issue[] {
   const rightKind = branches.filter((branch) => !branch.some((inner) => atRoot(inner) && expectation(inner)));
   const [best] = rightKind.sort((a, b) => a.length - b.length);
   if (best) return best;
+  // Where one choice may stand for a list of them, a wrong one deserves the nearest choice.
+  const [choice, ...others] = branches.flat().filter((inner) => inner.code === "invalid_value" && atRoot(inner));
+  const orList = branches.flat().some((inner) => inner.code === "invalid_type" && inner.expected === "array");
+  if (choice && others.length === 0 && orList && branches.length === 2) return [choice];
   const expected = new Set(
     branches
       .flat()

@@ -41,8 +41,15 @@ const persona = z
   .describe("The caller. It has no effect on fixed lines.");
 export type Persona = z.infer<typeof persona>;
 
+const momentForms = z.union([
+  z.iso.datetime({ offset: true }),
+  z.iso.datetime({ offset: true, precision: -1 }),
+  z.iso.date(),
+]);
+/** YAML and SQL write a space where ISO 8601 has its "T". */
+export const isoMoment = (typed: string) => typed.replace(" ", "T");
 const moment = textLike(
-  z.union([z.iso.datetime({ offset: true }), z.iso.datetime({ offset: true, precision: -1 }), z.iso.date()], {
+  z.string().refine((typed) => momentForms.safeParse(isoMoment(typed)).success, {
     error: "must be a date, or a date and time with its offset, such as 2027-03-02T09:00:00+01:00",
   }),
 );

@@ -76,7 +76,10 @@ class Reader {
     // Later errors in a document are mostly echoes of the first.
     const error = document.errors[0] ?? document.warnings.find((warning) => warning.code === "TAG_RESOLVE_FAILED");
     if (error?.code === "RESOURCE_EXHAUSTION") throw tooDeep(error.pos[0]);
-    if (error) throw new Unreadable(error.pos[0], `invalid YAML: ${error.message}`, HINTS[error.code]);
+    if (error) {
+      const hint = pastingHint(spanAt(this.#file, error.pos[0]).source) ?? HINTS[error.code];
+      throw new Unreadable(error.pos[0], `invalid YAML: ${error.message}`, hint);
+    }
     return this.#read(document.contents, document.contents?.range[0] ?? 0, 0);
   }
 
@@ -140,6 +143,12 @@ class Reader {
     }
     return Located.map(entries, position);
   }
+}
+
+/** What copying from a web page or a chat leaves behind. */
+function pastingHint(line: string): string | undefined {
+  if (line.startsWith("```")) return "remove the Markdown code fence";
+  return line.includes("\u00a0") ? "this line holds a no-break space: type an ordinary one" : undefined;
 }
 
 function tooDeep(offset: number): Unreadable {

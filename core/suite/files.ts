@@ -74,6 +74,8 @@ export class ProjectFiles {
 
   documents(path: string, namedAt?: Located): Located[] {
     const text = this.text(path, namedAt);
+    // A file with no text at all was lost or never written, unlike one that is commented out.
+    if (text?.trim() === "") this.#problems.add({ file: path, line: 1, message: `${path} is empty` });
     return text === undefined ? [] : readYaml(path, text, this.#problems);
   }
 

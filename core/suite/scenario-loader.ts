@@ -63,7 +63,7 @@ export class ScenarioLoader {
     if (!isSelected([scenario.name], scenario.tags, this.#suite, this.#request)) return;
 
     const agent = this.#agent(agentName, this.#request.agent ? undefined : this.#agentNamedAt(document));
-    if (agent) checkAgainstAgent(scenario, agent, problems);
+    if (agent) checkAgainstAgent(scenario, source, agent, problems);
     const skip = this.#request.names?.length ? undefined : scenario.skip;
     this.#selected.push({ ...scenario, skip, trials: this.#request.trials ?? this.#suite.trials ?? scenario.trials });
   }

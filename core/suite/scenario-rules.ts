@@ -1,6 +1,8 @@
+import { toolsNamedBy } from "../assertions/index.ts";
 import type { Located } from "../language/located.ts";
 import { type Problems, suggest } from "../language/problems.ts";
 import { lookUp } from "../language/templates.ts";
+import type { Span } from "../result/diagnostic.ts";
 import type { DeclaredAgent } from "./agents.ts";
 import { allAssertions, type Scenario, scopeOf } from "./plan.ts";
 
@@ -37,7 +39,23 @@ function findKey(parent: Located, wanted: string): Located | undefined {
   return undefined;
 }
 
-export function checkAgainstAgent(scenario: Scenario, agent: DeclaredAgent, problems: Problems): void {
+export function checkAgainstAgent(scenario: Scenario, source: Located, agent: DeclaredAgent, problems: Problems): void {
+  const checkName = (kind: string, declared: string[] | undefined, name: string, at: Span) => {
+    if (!declared || declared.includes(name)) return;
+    problems.add({
+      ...at,
+      message: `the agent "${agent.name}" has no ${kind} "${name}"`,
+      hint: suggest(name, declared),
+    });
+  };
+  const tools = agent.tools?.map((tool) => tool.name);
+  for (const [name, mock] of source.at("fixtures", "tools").entries()) checkName("tool", tools, name, mock.span);
+  for (const assertion of allAssertions(scenario)) {
+    for (const { name } of toolsNamedBy(assertion)) checkName("tool", tools, name, assertion.at);
+  }
+  for (const [name, value] of source.at("fixtures", "variables").entries())
+    checkName("variable", agent.variables, name, value.span);
+
   const scope = scopeOf(scenario);
   for (const { name, at } of agent.placeholders) {
     if (lookUp(scope, name) !== undefined) continue;

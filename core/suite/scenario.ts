@@ -2,7 +2,7 @@ import { asList, type Json, type JsonObject } from "../json.ts";
 import type { Located } from "../language/located.ts";
 import { parseAt } from "../language/parse.ts";
 import { anyText, Spelled, toValue } from "../language/primitives.ts";
-import { type ScenarioKeys, scenarioSchema } from "../language/scenario-schema.ts";
+import { isoMoment, type ScenarioKeys, scenarioSchema } from "../language/scenario-schema.ts";
 import { fillText, lookUp, type Scope, soleName } from "../language/templates.ts";
 import { holdsReference } from "../language/variables.ts";
 import type { Compilation } from "./config.ts";
@@ -55,7 +55,7 @@ function worldOf(source: Located, startedAt: string) {
   const textAt = (...path: string[]) => anyText.safeParse(source.at(...path).value).data;
   const variables = source.at("fixtures", "variables").entries();
   return {
-    now: textAt("fixtures", "now") ?? startedAt,
+    now: isoMoment(textAt("fixtures", "now") ?? startedAt),
     channel: textAt("channel") === "voice" ? ("voice" as const) : ("text" as const),
     persona: { caller_id: textAt("persona", "caller_id") },
     variables: Object.fromEntries(variables.map(([name, { value }]) => [name, toValue(value)])) as JsonObject,
