@@ -1,0 +1,2 @@
+import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
+import{c as t,g as e,k as r,m as i,p as n,s as c,u as m}from"./chunk-ROROSFEX.js";import"./chunk-OT4ZODHS.js";import"./chunk-22GW47P6.js";import"./chunk-I66OIMTS.js";import"./chunk-4OTMHKU4.js";var o=m();if(o){let s=`The step could not finish its report. See [the workflow run](${r()}).`;try{await c(i(t("github-token")),o.id,{...o,summary:s,annotations:[]})}catch(f){e(`The check is still open: ${n(f,"checks: write",!1)}.`)}}
