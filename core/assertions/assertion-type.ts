@@ -32,6 +32,8 @@ export interface Miss {
 export interface NamedTool {
   name: string;
   with?: Json;
+  /** Where the call is written inside the assertion's value, unless it is the whole of it. */
+  path?: (string | number)[];
 }
 
 export interface AssertionType<Value = unknown> {

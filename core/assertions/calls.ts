@@ -9,14 +9,15 @@ import {
   objectPattern,
   operation,
   pattern,
+  showDifferences,
   showValue,
 } from "../matching/index.ts";
 import type { ToolEntry } from "../result/transcript.ts";
-import type { NamedTool } from "./assertion-type.ts";
+import type { Miss, NamedTool } from "./assertion-type.ts";
 
 const ANY_TOOL = "*";
 
-const detailedCall = z.strictObject({
+export const detailedCall = z.strictObject({
   name: text.describe('The tool, or "*" for any.'),
   with: objectPattern.optional().describe("Arguments that the call must have. It may have more."),
   result: pattern.optional().describe("What the call must have returned."),
@@ -61,7 +62,7 @@ export function isWanted(wanted: WantedCall, call: ToolEntry): boolean {
 }
 
 /** The call of that tool with the fewest differences; of equals, the latest. */
-export function nearestCall(wanted: WantedCall, calls: ToolEntry[]) {
+function nearestCall(wanted: WantedCall, calls: ToolEntry[]) {
   return calls
     .filter((call) => isOfTool(wanted, call))
     .map((call) => ({ call, differences: callDifferences(wanted, call) }))
@@ -69,7 +70,23 @@ export function nearestCall(wanted: WantedCall, calls: ToolEntry[]) {
     .sort((a, b) => a.differences.length - b.differences.length)[0];
 }
 
-export function showTool(wanted: WantedCall): string {
+/** Why none of `calls` is the wanted one, and which came nearest. */
+export function explainAbsence(wanted: WantedCall, calls: ToolEntry[]): Omit<Miss, "expected"> & { call?: ToolEntry } {
+  const near = nearestCall(wanted, calls);
+  if (!near) {
+    const actual = calls.length ? `only ${showCalls(calls)}` : "no tool was called";
+    return { message: `The agent did not call ${showTool(wanted)}`, actual };
+  }
+  const how = showDifferences(near.differences);
+  return {
+    message: `The agent called ${near.call.name} differently (${how})`,
+    actual: `${how}, in ${showCalls([near.call])}`,
+    turn: near.call.turn,
+    call: near.call,
+  };
+}
+
+function showTool(wanted: WantedCall): string {
   return wanted.name === ANY_TOOL ? "any tool" : wanted.name;
 }
 

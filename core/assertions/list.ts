@@ -4,6 +4,7 @@ import { handoffTo } from "./handoff-to.ts";
 import { outcomeIs } from "./outcome-is.ts";
 import { rubric } from "./rubric.ts";
 import { toolCalled } from "./tool-called.ts";
+import { toolCalls } from "./tool-calls.ts";
 import { toolNotCalled } from "./tool-not-called.ts";
 import { transcriptContains } from "./transcript-contains.ts";
 import { transcriptExcludes } from "./transcript-excludes.ts";
@@ -16,6 +17,7 @@ export const assertionTypes: AssertionType[] = [
   transcriptExcludes,
   toolCalled,
   toolNotCalled,
+  toolCalls,
   outcomeIs,
   variableEquals,
   variableMatches,

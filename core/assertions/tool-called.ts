@@ -1,16 +1,14 @@
-import { matches, showDifferences } from "../matching/index.ts";
-import { entriesOf, type ToolEntry } from "../result/transcript.ts";
-import { defineAssertion, type Miss } from "./assertion-type.ts";
+import { matches } from "../matching/index.ts";
+import { entriesOf } from "../result/transcript.ts";
+import { defineAssertion } from "./assertion-type.ts";
 import {
   callSelector,
+  explainAbsence,
   isWanted,
-  nearestCall,
   showCalls,
   showTimes,
-  showTool,
   showWanted,
   toolsNamed,
-  type WantedCall,
   wantedCall,
 } from "./calls.ts";
 
@@ -29,7 +27,8 @@ export const toolCalled = defineAssertion({
     if (matches(times ?? { $gte: 1 }, found.length)) return undefined;
     const expected = `a call to ${showWanted(wanted)}${times === undefined ? "" : `, ${showTimes(times)}`}`;
     if (times === undefined || found.length === 0) {
-      return { expected, turn: transcript.at(-1)?.turn, ...explainAbsence(wanted, calls) };
+      const { message, actual, turn = transcript.at(-1)?.turn } = explainAbsence(wanted, calls);
+      return { message, expected, actual, turn };
     }
     const firstTooMany = typeof times === "number" ? found[times] : undefined;
     return {
@@ -40,17 +39,3 @@ export const toolCalled = defineAssertion({
     };
   },
 });
-
-function explainAbsence(wanted: WantedCall, calls: ToolEntry[]): Omit<Miss, "expected"> {
-  const near = nearestCall(wanted, calls);
-  if (!near) {
-    const actual = calls.length ? `only ${showCalls(calls)}` : "no tool was called";
-    return { message: `The agent did not call ${showTool(wanted)}`, actual };
-  }
-  const how = showDifferences(near.differences);
-  return {
-    message: `The agent called ${near.call.name} differently (${how})`,
-    actual: `${how}, in ${showCalls([near.call])}`,
-    turn: near.call.turn,
-  };
-}
