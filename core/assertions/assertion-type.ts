@@ -45,6 +45,8 @@ export interface AssertionType<Value = unknown> {
   schema: z.ZodType<Value>;
   /** What the connection must be known to show. */
   needs?: Observable;
+  /** The same, where finding nothing is enough to fail but not to pass. */
+  needsToPass?: Observable;
   /** Returns nothing when the assertion holds. Absent where the judge decides. */
   check?(value: Value, observed: Observed): Miss | undefined;
   criteria?(value: Value): Criterion[];

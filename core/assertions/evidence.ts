@@ -3,10 +3,12 @@ import type { Observable } from "../result/trial.ts";
 import type { Observed } from "./assertion-type.ts";
 
 const isHandoff = (entry: Entry) => entry.role === "state" && entry.handoff !== undefined;
+const isCiting = (entry: Entry) => entry.role === "agent" && entry.sources !== undefined;
 
 const evidence: Record<Observable, { subject: string; isSeen(observed: Observed): boolean }> = {
   tool_calls: { subject: "tool calls", isSeen: ({ transcript }) => transcript.some(({ role }) => role === "tool") },
   handoff: { subject: "handoffs", isSeen: ({ transcript }) => transcript.some(isHandoff) },
+  sources: { subject: "sources", isSeen: ({ transcript }) => transcript.some(isCiting) },
   usage: { subject: "tokens", isSeen: ({ turns }) => turns.some(({ tokens }) => tokens !== undefined) },
 };
 

@@ -48,9 +48,10 @@ export function checkAssertion(assertion: Assertion, observed: Observed): Check 
   const type = typeOf(assertion);
   if (!type.check) return undefined;
   const subject = { ...assertion.at, assertion: type.name };
-  const missing = type.needs && missingEvidence(type.needs, observed);
-  if (missing) return { ...subject, status: "errored", message: `${type.name} cannot be checked: ${missing}` };
   const miss = type.check(assertion.value, observed);
+  const needed = type.needs ?? (miss ? undefined : type.needsToPass);
+  const missing = needed && missingEvidence(needed, observed);
+  if (missing) return { ...subject, status: "errored", message: `${type.name} cannot be checked: ${missing}` };
   return miss ? { ...subject, status: "failed", ...miss } : { ...subject, status: "passed" };
 }
 

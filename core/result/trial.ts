@@ -14,7 +14,7 @@ export const trialError = z.object({ source: errorSource, message: z.string(), t
 export type TrialError = z.infer<typeof trialError>;
 
 /** What an assertion may only be graded on once the connection is known to show it. */
-export const observable = z.enum(["tool_calls", "handoff", "usage"]);
+export const observable = z.enum(["tool_calls", "handoff", "usage", "sources"]);
 export type Observable = z.infer<typeof observable>;
 
 export const quote = z.object({ turn: z.number(), quote: z.string() });
