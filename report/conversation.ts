@@ -1,3 +1,4 @@
+import { asText } from "../core/json.ts";
 import type { AgentEntry, CallerEntry, Entry, ToolEntry } from "../core/result/transcript.ts";
 import type { FindingGroup } from "./findings.ts";
 import { clipBytes, plural, printable } from "./text.ts";
@@ -58,13 +59,18 @@ function describe(entry: Entry): string {
   }
 }
 
-function describeCaller({ text, input, attachments = [] }: CallerEntry): string {
+function describeCaller({ text, simulated, input, attachments = [] }: CallerEntry): string {
   const inputs = input === undefined ? [] : [`[input: ${JSON.stringify(input)}]`];
-  return [text, ...inputs, ...attachments.map((name) => `[attached: ${name}]`)].join(" ").trim() || "(silence)";
+  const sent = [text, ...inputs, ...attachments.map((name) => `[attached: ${name}]`)].join(" ").trim() || "(silence)";
+  return simulated ? `(simulated) ${sent}` : sent;
 }
 
-function describeAgent({ text, buttons = [], cards = [] }: AgentEntry): string {
-  const extras = [...buttons.map(({ label }) => `[${label}]`), ...cards.map(({ title }) => `[card: ${title ?? ""}]`)];
+function describeAgent({ text, buttons = [], cards = [], sources = [] }: AgentEntry): string {
+  const extras = [
+    ...buttons.map(({ label }) => `[${label}]`),
+    ...cards.map(({ title }) => (title ? `[card: ${title}]` : "[card]")),
+    ...sources.map((source) => `[source: ${asText(source)}]`),
+  ];
   return [text, ...extras].join(" ").trim() || "(no words)";
 }
 

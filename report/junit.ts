@@ -1,9 +1,11 @@
 import type { Diagnostic } from "../core/result/diagnostic.ts";
 import type { RunResult, ScenarioResult } from "../core/result/run.ts";
+import { addUsage } from "../core/result/usage.ts";
 import { errorGroups, failureGroups, scenarioFindings } from "./findings.ts";
 import { headline } from "./headline.ts";
 import { renderDiagnostics, renderFindings } from "./terminal.ts";
 import { oneLine, printable } from "./text.ts";
+import { usageFacts } from "./usage.ts";
 
 type Attributes = Record<string, string | number | undefined>;
 
@@ -43,7 +45,8 @@ function scenarioCase(result: RunResult, scenario: ScenarioResult): TestCase {
 function scenarioDetail(result: RunResult, scenario: ScenarioResult): TestCase["detail"] {
   if (scenario.status === "skipped") return { tag: "skipped", message: scenario.skip_reason };
   const all = scenarioFindings(scenario);
-  const text = [...failureGroups(all), ...errorGroups(all)].map((group) => renderFindings(result, group)).join("\n");
+  const blocks = [...failureGroups(all), ...errorGroups(all)].map((group) => renderFindings(result, group));
+  const text = [...blocks, ...asides(scenario)].join("\n");
   if (scenario.blocking) {
     const first = all.find(({ kind }) => kind === "failure");
     return { tag: "failure", message: first?.headline, type: first?.assertion, text };
@@ -58,6 +61,13 @@ function scenarioDetail(result: RunResult, scenario: ScenarioResult): TestCase["
     };
   }
   return text ? { tag: "system-out", text } : undefined;
+}
+
+/** What no finding shows: the notes of passed trials, and what all the trials used. */
+function asides({ trials }: ScenarioResult): string[] {
+  const notes = new Set(trials.flatMap(({ status, notes }) => (status === "passed" ? notes : [])));
+  const spent = usageFacts(trials.map(({ usage }) => usage).reduce(addUsage, {})).join(" · ");
+  return [...[...notes].map((note) => `note: ${oneLine(note)}`), ...(spent ? [`usage: ${spent}`] : [])];
 }
 
 function count(cases: TestCase[], tag: string): number {

@@ -23,6 +23,7 @@ import {
   wholeReport,
 } from "./markdown-layout.ts";
 import { byteLength, clipBytes, codeSpan, fence, plainText, plural } from "./text.ts";
+import { usageFacts } from "./usage.ts";
 
 export type { MarkdownOptions };
 
@@ -51,6 +52,7 @@ function head({ result, runUrl, configPath = result.config }: Context): string {
     configPath !== "tableread.yaml" && label("config", configPath),
     result.commit && `commit ${codeSpan(result.commit.slice(0, 7))}`,
     duration(result.duration_seconds),
+    ...usageFacts(result.usage),
   ]
     .filter(Boolean)
     .join(" · ");

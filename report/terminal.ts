@@ -17,6 +17,7 @@ import {
 import { duration, headline, tallies } from "./headline.ts";
 import { rerunCommand, type Viewpoint } from "./rerun.ts";
 import { clipBytes, oneLine, plural, printable, withoutLogCommands } from "./text.ts";
+import { usageFacts } from "./usage.ts";
 
 export type Paint = (style: "red" | "green" | "yellow" | "cyan" | "dim" | "bold", text: string) => string;
 
@@ -45,9 +46,11 @@ export function renderTerminal(result: RunResult, options: TerminalOptions = {})
     ...(left.length > 0 ? [`Not finished: ${someOf(left)}`] : []),
     ...(result.stopped ? [`Stopped early: ${oneLine(result.stopped.message)}`] : []),
   ];
+  const spent = usageFacts(result.usage).join(" · ");
   const verdict = [
     paint("bold", paint(VERDICT_COLOURS[result.verdict], headline(result))),
     paint("dim", [...tallies(result), duration(result.duration_seconds), `seed ${result.seed}`].join(" · ")),
+    ...(spent ? [paint("dim", spent)] : []),
   ];
   return finish([
     ...[...failureGroups(all), ...errorGroups(all)].map((group) => groupLines(result, group, options)),
