@@ -1,17 +1,81 @@
 import * as z from "zod";
 import type { Json } from "../json.ts";
-import { json, text } from "../language/primitives.ts";
+import { headers, httpUrl, json, oneOrMore, text, valueLike, whole } from "../language/primitives.ts";
+import { objectPattern } from "../matching/pattern.ts";
+import type { Condition, LiveTarget } from "./mock.ts";
 
-export const mockSchema = z
-  .strictObject({
-    returns: json
-      .optional()
-      .describe("The tool's result. A string reaches the agent as it is, any other value as JSON."),
-    error: text.optional().describe("The call fails with this message."),
-  })
-  .refine((mock) => Object.keys(mock).length === 1, "needs either `returns` or `error`");
+export const AUTO = "auto";
+const LONGEST_WAIT_SECONDS = 120;
+const FORMS = ["returns", "returns_file", "error", "sequence", "cases", "lookup", "use", "live"];
 
-export interface Mock {
+/** A mock as it is written. */
+export interface MockKeys {
   returns?: Json;
+  returns_file?: string;
   error?: string;
+  sequence?: MockKeys[];
+  cases?: (MockKeys & Condition)[];
+  lookup?: { file: string; by: string | string[]; otherwise?: MockKeys };
+  use?: string;
+  live?: LiveTarget;
+  delay_ms?: number;
 }
+
+const innerMock: z.ZodType<MockKeys> = z.lazy(() => mockSchema);
+const innerCase: z.ZodType<MockKeys & Condition> = z.lazy(() => caseSchema);
+
+const lookup = z.strictObject({
+  file: text.describe("A JSON or YAML file of records, in a list or a map."),
+  by: oneOrMore(text).describe("The arguments that must equal the record's fields of the same names."),
+  otherwise: innerMock.optional().describe("The answer when no record matches."),
+});
+
+const live = z.strictObject({
+  url: httpUrl.describe("Gets a POST with the call's arguments as its JSON body."),
+  headers: headers.optional().describe("Sent with each call."),
+  timeout_seconds: valueLike(z.number().positive().max(LONGEST_WAIT_SECONDS))
+    .default(30)
+    .describe("How long a call may take."),
+});
+
+const mockKeys = {
+  returns: json.optional().describe("The tool's result. A string reaches the agent as it is, any other value as JSON."),
+  returns_file: text.optional().describe("A file with the result: data if it is JSON or YAML, otherwise text."),
+  error: text.optional().describe("The call fails with this message."),
+  sequence: z.array(innerMock).min(1).optional().describe("One answer per call. The last one repeats."),
+  cases: z.array(innerCase).min(1).optional().describe("The first case whose conditions hold answers."),
+  lookup: lookup.optional().describe("Answers with a record from a table."),
+  use: text.optional().describe("The name of one of this tool's shared mocks, or `auto` to choose at each call."),
+  live: live.optional().describe("Passes the call on to a real service."),
+  delay_ms: whole(0, LONGEST_WAIT_SECONDS * 1000)
+    .optional()
+    .describe("Waits this long before answering. It counts as the agent's time."),
+};
+
+const conditionKeys = {
+  when: objectPattern.optional().describe("Only for a call whose arguments match this."),
+  after: text.optional().describe("Only once a call of this tool has succeeded."),
+};
+
+const hasOneForm = (mock: object) => FORMS.filter((form) => form in mock).length === 1;
+const ONE_FORM = `needs exactly one of ${FORMS.map((form) => `\`${form}\``).join(", ")}`;
+
+export const mockSchema: z.ZodType<MockKeys> = z.strictObject(mockKeys).refine(hasOneForm, ONE_FORM);
+
+const caseSchema = z.strictObject({ ...conditionKeys, ...mockKeys }).refine(hasOneForm, ONE_FORM);
+
+export const weightSchema = valueLike(z.number().min(0));
+
+export const sharedMockSchema = z
+  .strictObject({
+    ...mockKeys,
+    ...conditionKeys,
+    priority: valueLike(z.number()).default(0).describe("`use: auto` prefers the highest."),
+    weight: weightSchema.default(1).describe("Its share of the draws of `use: auto`. With 0 it is only used by name."),
+  })
+  .refine(hasOneForm, ONE_FORM);
+
+export const sharedMocksSchema = z.record(
+  z.string().refine((name) => name !== AUTO, "cannot be a mock's name, since `use: auto` chooses among them"),
+  sharedMockSchema,
+);

@@ -1,23 +1,28 @@
 import type { PendingCall } from "../agents/agent-type.ts";
-import { own } from "../json.ts";
-import { fillText, fillValue } from "../language/templates.ts";
-import { scopeOf } from "../suite/plan.ts";
+import type { TurnRecord } from "../result/trial.ts";
 import { agentHasEnded } from "./agent-phase.ts";
-import { type Call, recordCall, signalOf } from "./signals.ts";
-import { currentTurn, endConversation, type Trial } from "./state.ts";
-
-type Answer = Omit<Call, "name" | "arguments">;
+import { type Answered, answerCall } from "./answer-call.ts";
+import { type Call, recordCall } from "./signals.ts";
+import { agentOf, currentTurn, endConversation, type Trial } from "./state.ts";
 
 /** Answers the next call that the agent waits for. */
-export function toolsPhase(trial: Trial): void {
+export async function toolsPhase(trial: Trial): Promise<void> {
   const { state, scenario } = trial;
-  const call = state.pending[0] as PendingCall;
+  const pending = state.pending[0] as PendingCall;
   const capped = state.toolSteps > scenario.maxToolSteps;
-  const refusal = capped ? "not run: the turn has reached max_tool_steps" : call.invalid;
-  const answer: Answer = refusal ? { origin: "invalid", error: refusal } : answerCall(trial, call);
-  recordCall(trial, { name: call.name, arguments: call.arguments, ...answer });
-  state.answered.push({ id: call.id, name: call.name, result: answer.result, error: answer.error });
+  const refusal = capped ? "not run: the turn has reached max_tool_steps" : pending.invalid;
+  const { call, delayMs } = refusal ? refuse(trial, pending, refusal) : await answerOrRewind(trial, pending);
+  state.answered.push({ id: pending.id, name: call.name, result: call.result, error: call.error });
   state.pending.shift();
+
+  const record = state.turns.at(-1) as TurnRecord;
+  const { timeout_seconds } = agentOf(trial).config;
+  record.last_ms += delayMs;
+  if (delayMs > 0 && record.last_ms >= timeout_seconds * 1000) {
+    state.agentFault = `The turn took longer than the agent's ${timeout_seconds} s, with the \`delay_ms\` of ${call.name}.`;
+    endConversation(state, "no_answer_in_time");
+    return;
+  }
 
   if (state.pending.length > 0) return;
   if (agentHasEnded(state)) endConversation(state, "agent");
@@ -30,13 +35,19 @@ export function toolsPhase(trial: Trial): void {
     );
 }
 
-function answerCall(trial: Trial, call: PendingCall): Answer {
-  const mock = own(trial.scenario.mocks, call.name);
-  const signal = signalOf(trial, call.name);
-  if (!mock && (signal?.handoff || signal?.end)) return { origin: "signal", result: { ok: true } };
-  if (!mock) return { origin: "blocked", error: `no mock answers ${call.name}` };
-  const { values, spellings } = scopeOf(trial.scenario);
-  const scope = { values: { ...values, args: call.arguments }, spellings };
-  if (mock.error !== undefined) return { origin: "mocked", error: fillText(mock.error, scope) };
-  return { origin: "mocked", result: fillValue(mock.returns ?? null, scope) };
+function refuse(trial: Trial, pending: PendingCall, error: string): Answered {
+  const call: Call = { name: pending.name, arguments: pending.arguments, origin: "invalid", error };
+  recordCall(trial, call);
+  return { call, delayMs: 0 };
+}
+
+/** A call that is tried again must meet the same mock, not the next of a sequence. */
+async function answerOrRewind(trial: Trial, pending: PendingCall): Promise<Answered> {
+  const { mockVisits } = trial.state;
+  try {
+    return await answerCall(trial, pending);
+  } catch (error) {
+    trial.state.mockVisits = mockVisits;
+    throw error;
+  }
 }

@@ -1,0 +1,41 @@
+import type { Json, JsonObject } from "../json.ts";
+
+/** As a tool's name, it stands for every tool. */
+export const EVERY_TOOL = "*";
+
+export interface Condition {
+  when?: JsonObject;
+  after?: string;
+}
+
+export type Candidate = Mock & Condition & { priority: number; weight: number };
+
+/** A mock with its names and files resolved. It has exactly one of the keys before `delayMs`. */
+export interface Mock {
+  returns?: Json;
+  error?: string;
+  /** A key of `MockStore.files`. */
+  file?: string;
+  sequence?: Mock[];
+  cases?: (Mock & Condition)[];
+  lookup?: { file: string; by: string[]; otherwise?: Mock };
+  auto?: Candidate[];
+  /** A key of `MockStore.live`. */
+  live?: string;
+  delayMs?: number;
+  /** The name of the shared mock that this is. */
+  shared?: string;
+}
+
+export interface LiveTarget {
+  url: string;
+  headers?: Record<string, string>;
+  timeout_seconds: number;
+}
+
+/** What mocks keep in the plan: files because they are large, live targets because they hold secrets. */
+export interface MockStore {
+  /** By the digest of their content. */
+  files: Record<string, Json>;
+  live: Record<string, LiveTarget>;
+}
