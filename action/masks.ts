@@ -1,5 +1,6 @@
 import { setSecret } from "@actions/core";
-import { Secrets, SHORTEST_SECRET } from "../core/secrets.ts";
+import { redact } from "../client/redact.ts";
+import { SHORTEST_SECRET } from "../core/limits.ts";
 
 /** The runner masks secrets in the log and the job summary, but not in what we send to the API or write to files. */
 export class Masks {
@@ -14,6 +15,6 @@ export class Masks {
   }
 
   redact<T>(data: T): T {
-    return new Secrets(this.#values).redact(data);
+    return redact(data, this.#values);
   }
 }

@@ -1,12 +1,12 @@
 import type { RunResult } from "../core/result/run.ts";
 import type { StartBody } from "../core/run/request.ts";
-import { Secrets } from "../core/secrets.ts";
 import { Api } from "./api.ts";
 import { openEndpoint } from "./endpoint.ts";
 import { headOfCheckout } from "./git.ts";
 import { LocalAgents } from "./local-agents.ts";
 import type { RunListener, RunOptions } from "./options.ts";
 import { type PreparedSuite, prepareSuite } from "./prepare.ts";
+import { redact } from "./redact.ts";
 
 /** Plays a suite from a checkout, on a Worker or embedded. It throws `InvalidInput` or `ClientError`. */
 export async function runSuite(options: RunOptions, listener: RunListener = {}): Promise<RunResult> {
@@ -20,7 +20,7 @@ export async function runSuite(options: RunOptions, listener: RunListener = {}):
     const api = new Api(endpoint);
     const { run_id } = await api.start(body, options.idempotencyKey ?? crypto.randomUUID());
     await followToEnd(api, run_id, listener);
-    return new Secrets(agents.secrets).redact(await api.result(run_id));
+    return redact(await api.result(run_id), agents.secrets);
   } finally {
     await agents.stop();
     endpoint.close();

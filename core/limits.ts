@@ -19,3 +19,6 @@ export const LIMITS = {
 export function megabytes(bytes: number): string {
   return `${Number((bytes / MEGABYTE).toFixed(1))} MB`;
 }
+
+/** Anything shorter is a placeholder such as `x`, and hiding it would garble ordinary words. */
+export const SHORTEST_SECRET = 6;

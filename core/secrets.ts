@@ -1,7 +1,6 @@
 import { mapStrings } from "./json.ts";
+import { SHORTEST_SECRET } from "./limits.ts";
 
-/** Anything shorter is a placeholder such as `x`, and hiding it would garble ordinary words. */
-export const SHORTEST_SECRET = 6;
 const REDACTED = "***";
 
 /** The forms in which a secret comes back: as it is, in a URL, inside JSON text, and in base64. */

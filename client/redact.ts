@@ -1,0 +1,5 @@
+import { Secrets } from "../core/secrets.ts";
+
+export function redact<T>(data: T, secrets: string[]): T {
+  return new Secrets(secrets).redact(data);
+}
