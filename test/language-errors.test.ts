@@ -42,8 +42,8 @@ test("a misspelt key or assertion gets the nearest one", () => {
 test("a scenario needs something to say and something to check", () => {
   expect(inScenario("scenario: a")).toMatchInlineSnapshot(`
     [
-      "scenarios/a.yaml:1:1 the scenario "a" has nothing to say (give it a "script")",
-      "scenarios/a.yaml:1:1 the scenario "a" checks nothing (give it "assertions", or an "expect" on a step)",
+      "scenarios/a.yaml:1:1 the scenario "a" has nothing to say (give it a "script", or a persona with a "goal")",
+      "scenarios/a.yaml:1:1 the scenario "a" checks nothing (give it "assertions" or an "expect" on a step, or say "assertions: none")",
     ]
   `);
   expect(
@@ -73,7 +73,7 @@ test("wrong values in several files are reported together, in order", () => {
       "scenarios/a.yaml:5:1 "critical" must be true or false, not the text "yes"",
       "scenarios/a.yaml:6:12 "style" cannot be "terce" (did you mean "terse"?)",
       "scenarios/b.yaml:5:3 "now" must be a date, or a date and time with its offset, such as 2027-03-02T09:00:00+01:00",
-      "scenarios/b.yaml:7:5 "find" needs either \`returns\` or \`error\`",
+      "scenarios/b.yaml:7:5 "find" needs exactly one of \`returns\`, \`returns_file\`, \`error\`, \`sequence\`, \`cases\`, \`lookup\`, \`use\`, \`live\`",
       "tableread.yaml:3:13 "max_turns" must be at most 200",
     ]
   `);

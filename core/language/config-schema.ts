@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { LIMITS } from "../limits.ts";
-import { map, oneOrMore, text, whole } from "./primitives.ts";
+import { mockSchema, sharedMocksSchema } from "../mocks/schema.ts";
+import { map, oneOrMore, text, valueLike, whole } from "./primitives.ts";
 
 /** The parts that read the environment are parsed one by one, when a run needs them. */
 const later = z.unknown();
@@ -11,18 +12,34 @@ export const suiteSchema = z.strictObject({
   exclude_tags: oneOrMore(text).optional().describe("No scenario with one of these tags."),
   agent: text.optional().describe("The agent for scenarios that name none."),
   version: text.optional().describe("The version of the agent to test."),
+  tools: map(mockSchema).optional().describe('Mocks that replace those of the scenarios. "*" covers every tool.'),
   trials: whole(1, LIMITS.trialsPerScenario).optional().describe("How many trials every scenario plays."),
   defaults: later.optional(),
 });
 export type SuiteKeys = z.infer<typeof suiteSchema>;
+
+const dollars = valueLike(z.number().min(0));
+const price = z.strictObject({
+  input: dollars.describe("USD per million tokens sent."),
+  output: dollars.describe("USD per million tokens received."),
+});
+export type Price = z.infer<typeof price>;
 
 export const configSchema = z.strictObject({
   $schema: z.string().optional().describe("For editors."),
   agents: map(later)
     .refine((agents) => Object.keys(agents).length > 0, "needs at least one agent")
     .describe("The agents under test. The first is the default."),
-  models: z.strictObject({ simulator: later.optional(), judge: later.optional() }).optional(),
+  models: z
+    .strictObject({
+      simulator: later.optional().describe("The model that plays the caller."),
+      judge: later.optional().describe("The model that grades rubrics, references and ideal outcomes."),
+    })
+    .optional()
+    .describe("The models that help with testing."),
+  prices: map(price).optional().describe("USD per million tokens, by model id. None are built in."),
   defaults: later.optional(),
+  mocks: map(sharedMocksSchema).optional().describe("For each tool, named answers that scenarios can `use`."),
   suites: map(later).optional().describe("Named sets of scenarios. The first is the default."),
 });
 export type ConfigKeys = z.infer<typeof configSchema>;

@@ -1,8 +1,9 @@
 import * as z from "zod";
-import { assertionEntry, expectEntry } from "../assertions/index.ts";
+import { assertionEntry } from "../assertions/index.ts";
 import { LIMITS } from "../limits.ts";
 import { mockSchema } from "../mocks/schema.ts";
 import { anyText, flag, fraction, json, map, oneOrMore, text, textLike, whole } from "./primitives.ts";
+import { stepSchema } from "./step-schema.ts";
 
 export const style = z.enum([
   "cooperative",
@@ -54,21 +55,30 @@ const moment = textLike(
   }),
 );
 
+const earlierMessage = z
+  .strictObject({
+    caller: anyText.optional().describe("What the caller said."),
+    agent: anyText.optional().describe("What the agent said."),
+    role: z.enum(["user", "assistant", "caller", "agent"]).optional().describe("Who said `content`, as in a chat log."),
+    content: anyText.optional().describe("What `role` said."),
+  })
+  .refine(
+    ({ caller, agent, role, content }) =>
+      role === undefined
+        ? content === undefined && (caller ?? agent) !== undefined
+        : content !== undefined && (caller ?? agent) === undefined,
+    "needs `caller` or `agent`, or else `role` with `content`",
+  );
+export type EarlierMessage = z.infer<typeof earlierMessage>;
+
 const fixtures = z
   .strictObject({
     now: moment.optional().describe("The agent's clock and `{{now}}`. By default the run's start."),
+    history: z.array(earlierMessage).optional().describe("Earlier messages that the conversation starts from."),
     variables: map(json).optional().describe("The agent's input variables, also read by `{{name}}`."),
     tools: map(mockSchema).optional().describe("How each tool answers."),
   })
   .describe("The world that the conversation happens in.");
-
-const stepObject = z
-  .strictObject({
-    caller: anyText.optional().describe("Sent word for word."),
-    expect: oneOrMore(expectEntry).optional().describe("Assertions on this step's answer alone."),
-  })
-  .refine((step) => Object.keys(step).length > 0, "is empty");
-export type StepKeys = z.infer<typeof stepObject>;
 
 export const scenarioKeys = {
   description: text.optional().describe("What the scenario is for."),
@@ -77,11 +87,17 @@ export const scenarioKeys = {
   skip: z.union([flag, text]).optional().describe("`true` or a reason. The scenario can still be run by name."),
   persona: persona.optional(),
   fixtures: fixtures.optional(),
-  script: z
-    .array(z.union([stepObject, anyText]))
+  script: z.array(stepSchema).optional().describe("What the caller does, step by step."),
+  assertions: z
+    .union([z.array(assertionEntry), z.literal("none")])
     .optional()
-    .describe("What the caller does, step by step."),
-  assertions: z.array(assertionEntry).optional().describe("What must hold of the whole conversation."),
+    .describe("What must hold of the whole conversation. `none` asks only that every message is answered."),
+  ideal_outcome: text.optional().describe("What a good ending looks like. The judge grades it as one criterion."),
+  first_turn: z.enum(["caller", "agent"]).optional().describe("Who speaks first. By default the caller."),
+  channel: z.enum(["text", "voice"]).optional().describe("How the caller reaches the agent. By default `text`."),
+  matrix: map(z.array(json).min(1))
+    .optional()
+    .describe("Lists of `caller_id`, `channel`, `style` or any variable. Each combination is a scenario."),
   max_turns: whole(1, LIMITS.turns).default(25).describe("The most turns in one trial."),
   max_tool_steps: whole(1, LIMITS.turns).default(30).describe("The most rounds of tool calls in one turn."),
   trials: whole(1, LIMITS.trialsPerScenario).default(1).describe("How many conversations to play."),

@@ -1,6 +1,6 @@
 import { asText, isObject, type Json, type JsonObject, mapStrings, own } from "../json.ts";
 
-const PLACEHOLDER = /\{\{\s*([\p{L}_][\p{L}\p{N}_.-]*)\s*\}\}/gu;
+const PLACEHOLDER = /\{\{\s*([\p{L}_][\p{L}\p{M}\p{N}_.-]*)\s*\}\}/gu;
 const ONLY_A_PLACEHOLDER = new RegExp(`^${PLACEHOLDER.source}$`, "u");
 
 export interface Scope {

@@ -148,6 +148,7 @@ class Reader {
 /** What copying from a web page or a chat leaves behind. */
 function pastingHint(line: string): string | undefined {
   if (line.startsWith("```")) return "remove the Markdown code fence";
+  if (/^\s*\/[/*]/.test(line)) return 'a comment starts with "#" in YAML, and JSON has none';
   return line.includes("\u00a0") ? "this line holds a no-break space: type an ordinary one" : undefined;
 }
 

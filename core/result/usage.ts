@@ -40,3 +40,8 @@ export function totalSpending(of: Usage): Spending {
 export function tokenCount(of: Tokens): number {
   return of.input_tokens + of.output_tokens;
 }
+
+/** A price is in USD per million tokens. */
+export function costOf(of: Tokens, price: { input: number; output: number }): number {
+  return (of.input_tokens * price.input + of.output_tokens * price.output) / 1_000_000;
+}

@@ -1,13 +1,12 @@
-import { criteriaOf } from "../assertions/index.ts";
+import { configSchema } from "../language/config-schema.ts";
 import type { Located } from "../language/located.ts";
 import { Problems } from "../language/problems.ts";
 import { Variables } from "../language/variables.ts";
-import { modelConfig } from "../models/config.ts";
 import { type DeclaredAgent, planAgent } from "./agents.ts";
 import { type Compilation, checkConfig, resolvePart } from "./config.ts";
 import { ProjectFiles, type Repository } from "./files.ts";
-import { type HostAccess, withAccess } from "./models.ts";
-import { allAssertions, type Plan, type Scenario } from "./plan.ts";
+import { type HostAccess, planModel } from "./models.ts";
+import { modelNeeds, type Plan, type Scenario } from "./plan.ts";
 import { ScenarioLoader } from "./scenario-loader.ts";
 import { chooseSuite, type SuiteRequest, scenarioFilesOf } from "./selection.ts";
 
@@ -42,7 +41,7 @@ export function compileSuite(request: SuiteRequest, options: CompileOptions): Co
   if (!config) throw problems.toError();
   checkConfig(config, problems);
   const variables = new Variables(options.environment);
-  const compilation = { config, files, problems, variables, willRun: !options.checkOnly };
+  const compilation = { config, files, problems, variables, attachments: {}, willRun: !options.checkOnly };
   const suite = chooseSuite(request.suite, compilation);
   if (!suite || config.at("agents").entries().length === 0) throw problems.toError();
 
@@ -54,6 +53,8 @@ export function compileSuite(request: SuiteRequest, options: CompileOptions): Co
     (name) => loader.agents.get(name) ?? [],
   );
   const plan = planOf(played, agents, options.host, compilation);
+  loader.mocks.check(agents);
+  plan.mocks = loader.mocks.store;
   problems.throwIfAny();
   return {
     suite: suite.name,
@@ -68,22 +69,17 @@ export function compileSuite(request: SuiteRequest, options: CompileOptions): Co
 }
 
 function planOf(played: Scenario[], agents: DeclaredAgent[], host: HostAccess, compilation: Compilation): Plan {
-  const plan: Plan = { agents: {}, models: {} };
+  const priced = compilation.config.at("prices");
+  const prices = (priced.isSet && resolvePart(configSchema.shape.prices, priced, compilation)) || {};
+  const plan: Plan = { agents: {}, models: {}, prices, attachments: compilation.attachments };
   for (const agent of agents) {
     const planned = planAgent(agent, host, compilation);
     if (planned) plan.agents[agent.name] = planned;
   }
-  const judged = played.flatMap(allAssertions).find((assertion) => criteriaOf(assertion).length > 0);
-  const source = compilation.config.at("models", "judge");
-  if (judged && !source.isSet) {
-    compilation.problems.add({
-      ...judged.at,
-      message: "this needs a judge, and the config names none",
-      hint: "add models: { judge: { model: … } } to the config",
-    });
-  } else if (judged) {
-    const model = resolvePart(modelConfig, source, compilation);
-    plan.models.judge = model && withAccess(model, source, host, compilation);
+  const needs = played.map(modelNeeds);
+  for (const role of ["simulator", "judge"] as const) {
+    const neededAt = needs.find((need) => need[role])?.[role];
+    if (neededAt) plan.models[role] = planModel(role, neededAt, host, compilation);
   }
   return plan;
 }

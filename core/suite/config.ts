@@ -9,6 +9,7 @@ import { defaultsSchema } from "../language/scenario-schema.ts";
 import { holdsReference, type Variables } from "../language/variables.ts";
 import { modelConfig } from "../models/config.ts";
 import type { ProjectFiles } from "./files.ts";
+import type { Plan } from "./plan.ts";
 
 /** Keys of an agent that hold other settings, and are checked on their own. */
 export const AGENT_LAYERS = ["versions", "voice", "defaults"];
@@ -20,6 +21,7 @@ export interface Compilation {
   files: ProjectFiles;
   problems: Problems;
   variables: Variables;
+  attachments: Plan["attachments"];
   /** False when files are only being checked, so that no variable has to be set. */
   willRun: boolean;
 }

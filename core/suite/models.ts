@@ -1,8 +1,9 @@
 import type { Located } from "../language/located.ts";
 import { httpUrl } from "../language/primitives.ts";
 import { unsetVariable } from "../language/variables.ts";
-import { type ModelConfig, OPENAI_BASE_URL } from "../models/config.ts";
-import type { Compilation } from "./config.ts";
+import { type ModelConfig, modelConfig, OPENAI_BASE_URL } from "../models/config.ts";
+import type { Span } from "../result/diagnostic.ts";
+import { type Compilation, resolvePart } from "./config.ts";
 
 /** The host's own way to a model. Its key goes to its base URL and nowhere else. */
 export interface HostModel {
@@ -39,6 +40,22 @@ export function withAccess<T extends ModelConfig>(
   const needsKey = !apiKey && !model.headers && withoutEndSlash(baseUrl) === OPENAI_BASE_URL;
   if (willRun && needsKey && access !== "unknown") problems.add({ ...where.span, ...unsetVariable("OPENAI_API_KEY") });
   return { ...model, base_url: baseUrl, api_key: apiKey };
+}
+
+export function planModel(
+  role: string,
+  neededAt: Span,
+  host: HostAccess,
+  compilation: Compilation,
+): ModelConfig | undefined {
+  const source = compilation.config.at("models", role);
+  if (!source.isSet) {
+    const hint = `add models: { ${role}: { model: … } } to the config`;
+    compilation.problems.add({ ...neededAt, message: `this needs a ${role}, and the config names none`, hint });
+    return undefined;
+  }
+  const model = resolvePart(modelConfig, source, compilation);
+  return model && withAccess(model, source, host, compilation);
 }
 
 export function callsModel(config: object): config is ModelConfig {

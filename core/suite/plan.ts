@@ -1,19 +1,37 @@
-import type { HistoryMessage, ToolDefinition } from "../agents/agent-type.ts";
+import type { Attachment, HistoryMessage, ToolDefinition } from "../agents/agent-type.ts";
 import type { CommonConfig } from "../agents/common-config.ts";
-import type { Assertion } from "../assertions/index.ts";
-import type { JsonObject } from "../json.ts";
+import { type Assertion, criteriaOf } from "../assertions/index.ts";
+import type { Json, JsonObject } from "../json.ts";
+import type { Criterion } from "../judge/criterion.ts";
+import type { Price } from "../language/config-schema.ts";
 import type { Persona } from "../language/scenario-schema.ts";
 import type { Scope } from "../language/templates.ts";
-import type { Mock } from "../mocks/schema.ts";
+import type { Mock, MockStore } from "../mocks/mock.ts";
 import type { ModelConfig } from "../models/config.ts";
 import type { Span } from "../result/diagnostic.ts";
 
 /** An assertion whose value is a list also knows each item's line. */
 export type PlacedAssertion = Assertion & { items?: Span[] };
 
+/** Its bytes are in the plan, under its digest. */
+export type AttachedFile = Omit<Attachment, "base64"> & { digest: string };
+
+/** A check that the judge decides. */
+export interface Question {
+  at: Span;
+  assertion: string;
+  criterion: Criterion;
+}
+
 export interface Step {
   at: Span;
+  /** The agent's opening, which has no message before it. */
+  greeting?: true;
   caller?: string;
+  intent?: string;
+  improvise?: number;
+  input?: Json;
+  attachments?: AttachedFile[];
   expect: PlacedAssertion[];
 }
 
@@ -35,6 +53,10 @@ export interface Scenario {
   mocks: Record<string, Mock>;
   script: Step[];
   assertions: PlacedAssertion[];
+  /** From `reference` steps and `ideal_outcome`. */
+  criteria: Question[];
+  /** Set by `assertions: none`. */
+  onlyAnswers?: true;
   maxTurns: number;
   maxToolSteps: number;
   trials: number;
@@ -51,11 +73,23 @@ export interface PlannedAgent {
 /** What the scenarios of a run share. It holds only the agents and models that they need. */
 export interface Plan {
   agents: Record<string, PlannedAgent>;
+  mocks?: MockStore;
   models: { judge?: ModelConfig; simulator?: ModelConfig };
+  prices: Record<string, Price>;
+  /** In base64, by digest. */
+  attachments: Record<string, string>;
 }
 
 export function allAssertions(scenario: Scenario): PlacedAssertion[] {
   return [...scenario.script.flatMap((step) => step.expect), ...scenario.assertions];
+}
+
+/** The first line of a scenario that needs each model, if any does. */
+export function modelNeeds(scenario: Scenario): Record<keyof Plan["models"], Span | undefined> {
+  return {
+    simulator: scenario.script.find((step) => step.intent !== undefined || step.improvise !== undefined)?.at,
+    judge: (allAssertions(scenario).find((assertion) => criteriaOf(assertion).length > 0) ?? scenario.criteria[0])?.at,
+  };
 }
 
 /** What `{{name}}` reads. */

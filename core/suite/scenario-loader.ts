@@ -4,8 +4,11 @@ import { anyText } from "../language/primitives.ts";
 import { suggest } from "../language/problems.ts";
 import { LIMITS } from "../limits.ts";
 import type { Span } from "../result/diagnostic.ts";
+import { composed } from "../text.ts";
 import { type DeclaredAgent, declareAgent, findAgent } from "./agents.ts";
 import type { Compilation } from "./config.ts";
+import { type Cell, cellsOf } from "./matrix.ts";
+import { SuiteMocks } from "./mocks.ts";
 import type { Scenario } from "./plan.ts";
 import { buildScenario } from "./scenario.ts";
 import { checkAgainstAgent, checkScenario } from "./scenario-rules.ts";
@@ -16,6 +19,7 @@ const textOf = (data: Located) => anyText.safeParse(data.value).data;
 /** Reads scenario files one by one, and keeps the scenarios that the request selects. */
 export class ScenarioLoader {
   readonly agents = new Map<string, DeclaredAgent | undefined>();
+  readonly mocks: SuiteMocks;
   readonly defaultAgent: string;
   readonly version?: string;
   readonly #request: SuiteRequest;
@@ -24,6 +28,8 @@ export class ScenarioLoader {
   readonly #compilation: Compilation;
   readonly #defaults = new Map<string, Located>();
   readonly #seen = new Map<string, Span>();
+  /** Names without their matrix cell, each of which selects all of its cells. */
+  readonly #families = new Set<string>();
   readonly #seenTags = new Set<string>();
   readonly #selected: Scenario[] = [];
 
@@ -32,6 +38,7 @@ export class ScenarioLoader {
     this.#suite = suite;
     this.#startedAt = startedAt;
     this.#compilation = compilation;
+    this.mocks = new SuiteMocks(suite.source, compilation);
     this.version = request.version ?? suite.version;
     const [first = ""] = compilation.config
       .at("agents")
@@ -53,19 +60,27 @@ export class ScenarioLoader {
   }
 
   #add(document: Located): void {
-    const { problems } = this.#compilation;
-    const agentName = this.#request.agent ?? textOf(document.at("agent")) ?? this.defaultAgent;
+    const agentName = this.#asConfigSpells(this.#request.agent ?? textOf(document.at("agent")) ?? this.defaultAgent);
     const source = mergeAll(this.#defaultsFor(agentName), document);
+    for (const cell of cellsOf(source, this.#compilation.problems)) this.#addCell(cell, agentName, document);
+  }
+
+  #addCell({ source, suffix }: Cell, agentName: string, document: Located): void {
+    const { problems } = this.#compilation;
     const scenario = buildScenario(source, agentName, this.#startedAt, this.#compilation);
     if (!scenario) return;
     checkScenario(scenario, source, problems);
+    const family = scenario.name;
+    this.#families.add(family);
+    scenario.name += suffix;
     this.#claimName(scenario);
-    if (!isSelected([scenario.name], scenario.tags, this.#suite, this.#request)) return;
+    if (!isSelected([family, scenario.name], scenario.tags, this.#suite, this.#request)) return;
 
     const agent = this.#agent(agentName, this.#request.agent ? undefined : this.#agentNamedAt(document));
     if (agent) checkAgainstAgent(scenario, source, agent, problems);
     const skip = this.#request.names?.length ? undefined : scenario.skip;
-    this.#selected.push({ ...scenario, skip, trials: this.#request.trials ?? this.#suite.trials ?? scenario.trials });
+    const mocks = this.mocks.of(source, agent, skip === undefined);
+    this.#selected.push({ ...scenario, mocks, skip, trials: this.#request.trials ?? this.#suite.trials ?? scenario.trials });
   }
 
   #claimName({ name, at, tags }: Scenario): void {
@@ -78,6 +93,11 @@ export class ScenarioLoader {
       });
     else this.#seen.set(name, at);
     for (const tag of tags) this.#seenTags.add(tag);
+  }
+
+  #asConfigSpells(agentName: string): string {
+    const agents = this.#compilation.config.at("agents").entries();
+    return agents.find(([name]) => composed(name) === composed(agentName))?.[0] ?? agentName;
   }
 
   #agentNamedAt(document: Located): Located | undefined {
@@ -114,7 +134,7 @@ export class ScenarioLoader {
     // A scenario that could not be read may be the one that was asked for.
     if (problems.count > 0) return this.#selected;
     for (const name of this.#request.names ?? []) {
-      if (!this.#seen.has(name))
+      if (!this.#seen.has(name) && !this.#families.has(name))
         problems.at(undefined, `no scenario is named "${name}"`, suggest(name, [...this.#seen.keys()]));
     }
     for (const tag of this.#request.tags ?? []) {

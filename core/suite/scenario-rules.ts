@@ -5,21 +5,14 @@ import { lookUp } from "../language/templates.ts";
 import type { Span } from "../result/diagnostic.ts";
 import type { DeclaredAgent } from "./agents.ts";
 import { allAssertions, type Scenario, scopeOf } from "./plan.ts";
+import { checkToolArguments } from "./tool-arguments.ts";
 
 /** What a scenario needs beyond the right shape: something to say, and something to check. */
 export function checkScenario(scenario: Scenario, source: Located, problems: Problems): void {
   const complain = (message: string, hint: string) =>
     problems.add({ ...scenario.at, message: `the scenario "${scenario.name}" ${message}`, hint });
-  if (scenario.script.length === 0) complain("has nothing to say", 'give it a "script"');
-  for (const step of scenario.script) {
-    if (step.caller === undefined)
-      problems.add({
-        ...step.at,
-        message: "this step has nothing to say",
-        hint: 'put "expect" in the step whose answer it checks, in line with "caller"',
-      });
-  }
-  if (allAssertions(scenario).length === 0) {
+  if (scenario.script.length === 0) complain("has nothing to say", 'give it a "script", or a persona with a "goal"');
+  if (allAssertions(scenario).length + scenario.criteria.length === 0 && !scenario.onlyAnswers) {
     const misplaced = findKey(source, "assertions");
     if (misplaced)
       problems.at(
@@ -27,7 +20,7 @@ export function checkScenario(scenario: Scenario, source: Located, problems: Pro
         `the scenario "${scenario.name}" checks nothing: "assertions" is indented under another key`,
         'move it to the left, in line with "scenario"',
       );
-    else complain("checks nothing", 'give it "assertions", or an "expect" on a step');
+    else complain("checks nothing", 'give it "assertions" or an "expect" on a step, or say "assertions: none"');
   }
 }
 
@@ -53,6 +46,7 @@ export function checkAgainstAgent(scenario: Scenario, source: Located, agent: De
   for (const assertion of allAssertions(scenario)) {
     for (const { name } of toolsNamedBy(assertion)) checkName("tool", tools, name, assertion.at);
   }
+  checkToolArguments(scenario, source, agent.tools, problems);
   for (const [name, value] of source.at("fixtures", "variables").entries())
     checkName("variable", agent.variables, name, value.span);
 

@@ -1,12 +1,14 @@
-import { asList, type Json, type JsonObject } from "../json.ts";
+import type { HistoryMessage } from "../agents/agent-type.ts";
+import { asList, type JsonObject } from "../json.ts";
 import type { Located } from "../language/located.ts";
 import { parseAt } from "../language/parse.ts";
 import { anyText, Spelled, toValue } from "../language/primitives.ts";
-import { isoMoment, type ScenarioKeys, scenarioSchema } from "../language/scenario-schema.ts";
+import { type EarlierMessage, isoMoment, scenarioSchema } from "../language/scenario-schema.ts";
 import { fillText, lookUp, type Scope, soleName } from "../language/templates.ts";
 import { holdsReference } from "../language/variables.ts";
 import type { Compilation } from "./config.ts";
-import { type PlacedAssertion, type Scenario, type Step, scopeOf } from "./plan.ts";
+import { type Scenario, scopeOf } from "./plan.ts";
+import { buildScript, placeAssertions } from "./script.ts";
 
 /** Builds a scenario from its document, over which defaults have already been laid. */
 export function buildScenario(
@@ -33,10 +35,12 @@ export function buildScenario(
     skip: keys.skip === true ? "" : keys.skip || undefined,
     agent,
     persona: keys.persona ?? {},
-    history: [],
-    mocks: keys.fixtures?.tools ?? {},
-    script: (keys.script ?? []).map((step, index) => buildStep(step, filled.at("script", index))),
-    assertions: placeAssertions(keys.assertions, filled.at("assertions")),
+    history: keys.fixtures?.history?.flatMap(messagesOf) ?? [],
+    mocks: {},
+    ...buildScript(keys, filled, compilation),
+    ...(keys.assertions === "none"
+      ? { assertions: [], onlyAnswers: true }
+      : { assertions: placeAssertions(keys.assertions, filled.at("assertions")) }),
     maxTurns: keys.max_turns,
     maxToolSteps: keys.max_tool_steps,
     trials: keys.trials,
@@ -87,21 +91,11 @@ function fillTemplates(source: Located, scope: Scope): Located {
   return TEMPLATED.filter((path) => JSON.stringify(source.at(...path).value)?.includes("{{")).reduce(fillAt, source);
 }
 
-function buildStep(step: NonNullable<ScenarioKeys["script"]>[number], where: Located): Step {
-  if (typeof step === "string") return { at: where.span, caller: step, expect: [] };
-  return { at: where.span, caller: step.caller, expect: placeAssertions(step.expect, where.at("expect")) };
-}
-
-function placeAssertions(entries: object | object[] | undefined, where: Located): PlacedAssertion[] {
-  return asList(entries).flatMap((entry, index) =>
-    Object.entries(entry).map(([name, value]: [string, Json]) => {
-      const written = (where.isList ? where.at(index) : where).at(name);
-      return {
-        name,
-        value,
-        at: written.span,
-        ...(written.isList && { items: written.items().map((item) => item.span) }),
-      };
-    }),
-  );
+function messagesOf({ caller, agent, role, content }: EarlierMessage): HistoryMessage[] {
+  const byCaller = role === "user" || role === "caller";
+  const said = [
+    { role: "caller" as const, text: byCaller ? content : caller },
+    { role: "agent" as const, text: role && !byCaller ? content : agent },
+  ];
+  return said.flatMap(({ role, text }) => (text === undefined ? [] : { role, text }));
 }

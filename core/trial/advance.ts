@@ -49,7 +49,7 @@ export function canResume(trial: Trial): boolean {
 }
 
 function cancel(trial: Trial): void {
-  abandon(trial, "engine", "the run was stopped before this trial finished");
+  abandon(trial, "engine", "The run was stopped before this trial finished.");
   trial.state.endedBy = "cancelled";
 }
 

@@ -37,12 +37,18 @@ export async function agentPhase(trial: Trial): Promise<void> {
   } else closeTurn(state);
 }
 
-function exchangeOf({ state, scenario }: Trial, agent: PlannedAgent, { turn, last_ms }: TurnRecord): Exchange {
+function exchangeOf(
+  { state, scenario, plan }: Trial,
+  agent: PlannedAgent,
+  { turn, step, last_ms }: TurnRecord,
+): Exchange {
   const said = entriesOf(state.transcript, "caller").at(-1);
+  const attached = said?.attachments && scenario.script[step ?? -1]?.attachments;
+  const attachments = attached?.map(({ digest, ...file }) => ({ ...file, base64: plan.attachments[digest] ?? "" }));
   return {
     conversationId: state.conversationId,
     turn,
-    message: said ? { text: said.text } : null,
+    message: said ? { text: said.text, input: said.input, attachments } : null,
     answeredCalls: state.answered.length > 0 ? state.answered : undefined,
     history: scenario.history,
     transcript: state.transcript,
@@ -85,7 +91,7 @@ function closeTurn(state: TrialState): void {
   if (agentHasEnded(state)) endConversation(state, "agent");
   else if (entriesOfThisTurn(state).some(isAnswer)) state.phase = "caller";
   else {
-    state.agentFault = `the agent gave no answer on turn ${currentTurn(state)}`;
+    state.agentFault = `The agent gave no answer on turn ${currentTurn(state)}`;
     endConversation(state, "no_answer");
   }
 }

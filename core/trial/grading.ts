@@ -1,21 +1,8 @@
 import { canonicalName, checkAssertion, criteriaOf, forbidsCall, type Observed } from "../assertions/index.ts";
-import type { Criterion } from "../judge/criterion.ts";
-import type { Span } from "../result/diagnostic.ts";
 import { entriesOf } from "../result/transcript.ts";
 import type { Check, Observable, TrialError } from "../result/trial.ts";
-import { allAssertions, type PlacedAssertion, type Scenario } from "../suite/plan.ts";
-import { agentOf, currentTurn, type Trial, type TrialState } from "./state.ts";
-
-/** A check that waits for the judge. */
-export interface Question {
-  at: Span;
-  assertion: string;
-  criterion: Criterion;
-}
-
-function turnsOfStep(state: TrialState, step: number): number[] {
-  return state.turns.filter((record) => record.step === step).map((record) => record.turn);
-}
+import { allAssertions, type PlacedAssertion, type Question, type Scenario } from "../suite/plan.ts";
+import { agentOf, currentTurn, type Trial, type TrialState, turnsOfStep } from "./state.ts";
 
 export function questionsOf({ scenario, state }: Trial): Question[] {
   const ask = (assertion: PlacedAssertion, turns?: number[]) =>
@@ -28,7 +15,7 @@ export function questionsOf({ scenario, state }: Trial): Question[] {
     const turns = turnsOfStep(state, index);
     return turns.length === 0 ? [] : step.expect.flatMap((assertion) => ask(assertion, turns));
   });
-  return [...ofSteps, ...scenario.assertions.flatMap((assertion) => ask(assertion))];
+  return [...ofSteps, ...scenario.assertions.flatMap((assertion) => ask(assertion)), ...scenario.criteria];
 }
 
 /** Evaluates every deterministic assertion, and passes the trial on to the judge only if they all hold. */
@@ -73,17 +60,11 @@ function shownBy(trial: Trial): Observable[] {
 
 function checkStep(assertion: PlacedAssertion, turns: number[], whole: Observed): Check[] {
   if (turns.length === 0) {
-    const message = "the conversation ended before this step was sent";
-    const actual = `ended by ${whole.endedBy} after turn ${whole.turns.at(-1)?.turn ?? 0}`;
     return [
       {
         ...assertion.at,
         assertion: canonicalName(assertion),
-        status: "failed",
-        message,
-        expected: "an answer to this step",
-        actual,
-        turn: whole.turns.at(-1)?.turn,
+        ...neverSent(whole.endedBy, whole.turns.at(-1)?.turn ?? 0),
       },
     ];
   }
@@ -97,7 +78,7 @@ function checkStep(assertion: PlacedAssertion, turns: number[], whole: Observed)
 }
 
 function serviceCheck({ state, scenario }: Trial): Check[] {
-  if (!state.agentFault) return [];
+  if (!state.agentFault) return scenario.onlyAnswers ? [everyMessageCheck(state, scenario)] : [];
   const at = scenario.script[state.turns.at(-1)?.step ?? -1]?.at ?? scenario.at;
   const turn = currentTurn(state);
   const actual =
@@ -116,9 +97,28 @@ function serviceCheck({ state, scenario }: Trial): Check[] {
   ];
 }
 
+function everyMessageCheck(state: TrialState, scenario: Scenario): Check {
+  const unsent = scenario.script.find(
+    (step, index) => step.improvise === undefined && turnsOfStep(state, index).length === 0,
+  );
+  if (!unsent) return { ...scenario.at, assertion: "answers", status: "passed" };
+  return { ...unsent.at, assertion: "answers", ...neverSent(state.endedBy, currentTurn(state)) };
+}
+
+function neverSent(endedBy: string | undefined, turn: number) {
+  const message = "The conversation ended before this step was sent";
+  return {
+    status: "failed",
+    message,
+    expected: "an answer to this step",
+    actual: `ended by ${endedBy} after turn ${turn}`,
+    turn,
+  } as const;
+}
+
 export function closeGrading({ state, scenario }: Trial, judged: Check[]): void {
   state.checks.push(...judged);
-  state.error ??= missingMockError(state, scenario) ?? missingEvidenceError(state);
+  state.error ??= missingMockError(state, scenario) ?? inventionError(state) ?? missingEvidenceError(state);
   state.phase = "done";
 }
 
@@ -128,8 +128,9 @@ function missingMockError(state: TrialState, scenario: Scenario): TrialError | u
   const [first] = blocked;
   if (!first) return undefined;
   const names = [...new Set(blocked.map((call) => call.name))].join(", ");
-  const message = `the agent called ${names}, which no mock answers: add it under fixtures.tools`;
-  state.notes.push(`No mock answers ${names}, so the call failed.`);
+  const unmatched = blocked.map((call) => call.error?.match(/no [\w ]+ matches the call$/)?.[0]).find(Boolean);
+  const message = `The agent called ${names}, which no mock answers: ${unmatched ?? "add it under fixtures.tools"}`;
+  state.notes.push(`No mock answers ${names}${unmatched ? " with these arguments" : ""}, so the call failed.`);
 
   const failed = state.checks.filter((check) => check.status === "failed");
   const hasFailed = ({ at }: PlacedAssertion) =>
@@ -141,6 +142,14 @@ function missingMockError(state: TrialState, scenario: Scenario): TrialError | u
     (step, index) => step.expect.some(hasFailed) && (turnsOfStep(state, index).at(-1) ?? Infinity) < first.turn,
   );
   return failed.length > 0 && !forbidden && !failedEarlier ? { source: "mock", message, turn: first.turn } : undefined;
+}
+
+/** An agent cannot be blamed for failing a caller who gave it made-up details. */
+function inventionError({ invention, checks, notes }: TrialState): TrialError | undefined {
+  if (!invention) return undefined;
+  notes.push(invention);
+  const message = `${invention} Add what the agent asks for to persona.facts.`;
+  return checks.some((check) => check.status === "failed") ? { source: "simulator", message } : undefined;
 }
 
 function missingEvidenceError({ checks }: TrialState): TrialError | undefined {

@@ -1,7 +1,8 @@
 import type { Ruling } from "../judge/criterion.ts";
 import { askJudge } from "../judge/judge.ts";
 import type { Check } from "../result/trial.ts";
-import { closeGrading, type Question, questionsOf } from "./grading.ts";
+import type { Question } from "../suite/plan.ts";
+import { closeGrading, questionsOf } from "./grading.ts";
 import type { Trial } from "./state.ts";
 import { spend, traced } from "./trace.ts";
 
@@ -38,7 +39,7 @@ function checkOf({ at, assertion, criterion }: Question, { passed, reason, ...ru
   if (passed) return { ...common, status: "passed", message: reason };
   const short = criterion.minScore !== undefined && ruling.score !== undefined && ruling.score < criterion.minScore;
   const message = short
-    ? `the judge scored ${ruling.score}, under ${criterion.minScore}: ${criterion.text}`
-    : `the judge rejected: ${criterion.text}`;
+    ? `The judge scored ${ruling.score}, under ${criterion.minScore}: ${criterion.text}`
+    : `The judge rejected: ${criterion.text}`;
   return { ...common, status: "failed", message, actual: reason };
 }

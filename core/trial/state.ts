@@ -16,6 +16,10 @@ export interface TrialState {
   phase: Phase;
   /** The script step that the caller plays next. */
   step: number;
+  /** Whether the simulated caller left the last step because it was done. */
+  callerDone?: boolean;
+  /** Says what the simulated caller made up, if it did. */
+  invention?: string;
   transcript: Entry[];
   turns: TurnRecord[];
   shows: Observable[];
@@ -27,6 +31,8 @@ export interface TrialState {
   toolSteps: number;
   pending: PendingCall[];
   answered: AnsweredCall[];
+  /** How often each sequence and each `use: auto` has been called. */
+  mockVisits?: Record<string, number>;
   agentMemory?: Json;
   asking?: AskState;
   /** How often the present step has been tried in vain. */
@@ -41,6 +47,8 @@ export interface Trial {
   state: TrialState;
   scenario: Scenario;
   plan: Plan;
+  /** Differs between trials, and is the same when a run is played again with its seed. */
+  seed: number;
   io: Io;
 }
 
@@ -72,6 +80,10 @@ export function agentOf({ plan, scenario }: Pick<Trial, "plan" | "scenario">): P
 
 export function currentTurn(state: TrialState): number {
   return state.turns.at(-1)?.turn ?? 0;
+}
+
+export function turnsOfStep(state: TrialState, step: number): number[] {
+  return state.turns.filter((record) => record.step === step).map((record) => record.turn);
 }
 
 export function endConversation(state: TrialState, endedBy: Ending, note?: string): void {

@@ -1,7 +1,9 @@
 import { Fault } from "../fault.ts";
+import { own } from "../json.ts";
 import type { TraceStep } from "../result/trial.ts";
-import { addUsage, type Party, type Tokens, tokenCount } from "../result/usage.ts";
-import { currentTurn, type Trial } from "./state.ts";
+import { addUsage, costOf, type Party, type Tokens, tokenCount } from "../result/usage.ts";
+import { callsModel } from "../suite/models.ts";
+import { agentOf, currentTurn, type Trial } from "./state.ts";
 
 /** Makes one outside request, and records it in the trace whether or not it works. */
 export async function traced<T>(
@@ -29,9 +31,12 @@ export async function traced<T>(
 }
 
 /** Charges the request that was traced last. */
-export function spend({ state }: Trial, party: Party, tokens: Tokens | undefined): void {
+export function spend(trial: Trial, party: Party, tokens: Tokens | undefined): void {
   if (!tokens) return;
-  state.usage = addUsage(state.usage, { [party]: tokens });
+  const { state, plan } = trial;
+  const config = party === "agent" ? agentOf(trial).config : plan.models[party];
+  const price = config && callsModel(config) ? own(plan.prices, config.model) : undefined;
+  state.usage = addUsage(state.usage, { [party]: price ? { ...tokens, cost_usd: costOf(tokens, price) } : tokens });
   const step = state.trace.at(-1);
   if (step) step.tokens = tokenCount(tokens);
 }

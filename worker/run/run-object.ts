@@ -139,8 +139,13 @@ export class RunObject {
       if (this.#record.stopped) for (const { id } of unheld()) this.#store.dequeue(id);
     });
     this.#proceed(runner);
-    const jobs = unheld().map(({ id, scenario }) => ({ id, scenario: this.#store.scenario(scenario) }));
-    return { briefing, jobs, stop: this.#record.stopped !== null };
+    const { identity, stopped } = this.#record;
+    const jobs = unheld().map(({ id, scenario, ordinal }) => ({
+      id,
+      scenario: this.#store.scenario(scenario),
+      seed: identity.seed + ordinal,
+    }));
+    return { briefing, jobs, stop: stopped !== null };
   }
 
   /** The watchdog: it finds lost Runners, and takes up whatever a restart cut short. */

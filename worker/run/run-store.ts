@@ -12,7 +12,7 @@ const MIGRATIONS = [
   [
     "CREATE TABLE scenarios (id INTEGER PRIMARY KEY, name TEXT NOT NULL, head TEXT NOT NULL)",
     // The trials still to be played, each queued (no runner) or leased.
-    "CREATE TABLE queue (id INTEGER PRIMARY KEY AUTOINCREMENT, scenario INTEGER NOT NULL, runner INTEGER)",
+    "CREATE TABLE queue (id INTEGER PRIMARY KEY AUTOINCREMENT, scenario INTEGER NOT NULL, ordinal INTEGER NOT NULL, runner INTEGER)",
     "CREATE INDEX queue_by_runner ON queue (runner)",
     `CREATE TABLE results (
        position INTEGER PRIMARY KEY, trial INTEGER NOT NULL, scenario INTEGER NOT NULL, status TEXT NOT NULL,
@@ -100,8 +100,9 @@ export class RunStore {
     return this.db.first<Tally>(`SELECT ${TALLY} FROM results WHERE scenario = ?`, scenario) as Tally;
   }
 
-  enqueue(scenario: number, trials: number): void {
-    for (let added = 0; added < trials; added++) this.db.run("INSERT INTO queue (scenario) VALUES (?)", scenario);
+  enqueue(scenario: number, trials: number, firstOrdinal = 0): void {
+    for (let added = 0; added < trials; added++)
+      this.db.run("INSERT INTO queue (scenario, ordinal) VALUES (?, ?)", scenario, firstOrdinal + added);
   }
 
   get hasWork(): boolean {
@@ -124,8 +125,8 @@ export class RunStore {
     );
   }
 
-  leasesOf(runner: number): { id: number; scenario: number }[] {
-    return this.db.all("SELECT id, scenario FROM queue WHERE runner = ? ORDER BY id", runner);
+  leasesOf(runner: number): { id: number; scenario: number; ordinal: number }[] {
+    return this.db.all("SELECT id, scenario, ordinal FROM queue WHERE runner = ? ORDER BY id", runner);
   }
 
   /** Takes a trial off the queue and returns its scenario, unless it is off already: nothing counts twice. */

@@ -23,6 +23,7 @@ export interface Briefing {
 export interface Job {
   id: number;
   scenario: Scenario;
+  seed: number;
 }
 
 export interface SyncReply {

@@ -120,7 +120,7 @@ export class RunnerObject {
     }
   }
 
-  async #play({ id, scenario }: Job, signal: AbortSignal): Promise<void> {
+  async #play({ id, scenario, seed }: Job, signal: AbortSignal): Promise<void> {
     if (!this.#briefing) throw new Error("a Runner got trials before its briefing");
     const { plan, secrets, mark } = this.#briefing;
     const io = realIo(this.#transport, signal);
@@ -128,6 +128,7 @@ export class RunnerObject {
     const trial: Trial = {
       scenario: secrets.reveal(scenario, mark),
       plan,
+      seed,
       io,
       state: saved ? secrets.reveal(saved, mark) : newTrialState(io),
     };

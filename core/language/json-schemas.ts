@@ -1,0 +1,66 @@
+/** As much of JSON Schema as making the editor's schemas has to look into. */
+export interface Schema {
+  type?: string | string[];
+  description?: string;
+  enum?: unknown[];
+  pattern?: string;
+  properties?: Record<string, Schema>;
+  additionalProperties?: Schema | boolean;
+  anyOf?: Schema[];
+  [keyword: string]: unknown;
+}
+
+const NESTING = ["additionalProperties", "propertyNames", "items", "anyOf", "oneOf", "allOf", "then", "else"];
+/** A schema with fewer characters is easier to read in place than behind a reference. */
+const WORTH_SHARING = 120;
+
+/** Replaces each schema directly inside this one. `key` is its property's name, or else the keyword that holds it. */
+export function mapSubschemas(schema: Schema, change: (inner: Schema, key: string) => Schema): Schema {
+  const changed = Object.entries(schema).map(([keyword, value]) => {
+    if (typeof value !== "object" || value === null) return [keyword, value];
+    if (keyword === "properties")
+      return [keyword, Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, change(inner, key)]))];
+    if (!NESTING.includes(keyword)) return [keyword, value];
+    const one = (inner: Schema) => change(inner, keyword);
+    return [keyword, Array.isArray(value) ? value.map(one) : one(value as Schema)];
+  });
+  return Object.fromEntries(changed);
+}
+
+const bodyOf = ({ description: _, ...body }: Schema) => JSON.stringify(body);
+
+/** Moves repeated parts to `$defs`, each named after the first key that uses it. */
+export function compact(root: Schema): Schema {
+  const uses = new Map<string, number>();
+  function count(schema: Schema): Schema {
+    const before = uses.get(bodyOf(schema)) ?? 0;
+    uses.set(bodyOf(schema), before + 1);
+    return before === 0 ? mapSubschemas(schema, count) : schema;
+  }
+  count(root);
+
+  const names = new Map<string, string>();
+  const $defs: Record<string, Schema> = {};
+  function share(schema: Schema, owner: string): Schema {
+    const inside = (outer: Schema) =>
+      mapSubschemas(outer, (inner, key) => share(inner, NESTING.includes(key) ? owner : key));
+    const text = bodyOf(schema);
+    if (uses.get(text) === 1 || text.length < WORTH_SHARING) return inside(schema);
+    const { description, ...body } = schema;
+    if (!names.has(text)) {
+      const name = unusedName(owner, [...names.values()]);
+      names.set(text, name);
+      $defs[name] = inside(body);
+    }
+    const reference = { $ref: `#/$defs/${names.get(text)}` };
+    // Draft 7 ignores whatever stands beside a `$ref`.
+    return description ? { description, allOf: [reference] } : reference;
+  }
+  return { ...share(root, "entry"), $defs };
+}
+
+function unusedName(wanted: string, taken: string[]): string {
+  let name = wanted;
+  for (let number = 2; taken.includes(name); number++) name = `${wanted}-${number}`;
+  return name;
+}
