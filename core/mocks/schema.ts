@@ -21,15 +21,6 @@ export interface MockKeys {
   delay_ms?: number;
 }
 
-const innerMock: z.ZodType<MockKeys> = z.lazy(() => mockSchema);
-const innerCase: z.ZodType<MockKeys & Condition> = z.lazy(() => caseSchema);
-
-const lookup = z.strictObject({
-  file: text.describe("A JSON or YAML file of records, in a list or a map."),
-  by: oneOrMore(text).describe("The arguments that must equal the record's fields of the same names."),
-  otherwise: innerMock.optional().describe("The answer when no record matches."),
-});
-
 const live = z.strictObject({
   url: httpUrl.describe("Gets a POST with the call's arguments as its JSON body."),
   headers: headers.optional().describe("Sent with each call."),
@@ -38,13 +29,10 @@ const live = z.strictObject({
     .describe("How long a call may take."),
 });
 
-const mockKeys = {
+const answerKeys = {
   returns: json.optional().describe("The tool's result. A string reaches the agent as it is, any other value as JSON."),
   returns_file: text.optional().describe("A file with the result: data if it is JSON or YAML, otherwise text."),
   error: text.optional().describe("The call fails with this message."),
-  sequence: z.array(innerMock).min(1).optional().describe("One answer per call. The last one repeats."),
-  cases: z.array(innerCase).min(1).optional().describe("The first case whose conditions hold answers."),
-  lookup: lookup.optional().describe("Answers with a record from a table."),
   use: text.optional().describe("The name of one of this tool's shared mocks, or `auto` to choose at each call."),
   live: live.optional().describe("Passes the call on to a real service."),
   delay_ms: whole(0, LONGEST_WAIT_SECONDS * 1000)
@@ -60,9 +48,28 @@ const conditionKeys = {
 const hasOneForm = (mock: object) => FORMS.filter((form) => form in mock).length === 1;
 const ONE_FORM = `needs exactly one of ${FORMS.map((form) => `\`${form}\``).join(", ")}`;
 
-export const mockSchema: z.ZodType<MockKeys> = z.strictObject(mockKeys).refine(hasOneForm, ONE_FORM);
+const mockOf = (keys: z.ZodRawShape) => z.strictObject(keys).refine(hasOneForm, ONE_FORM) as z.ZodType<MockKeys>;
 
-const caseSchema = z.strictObject({ ...conditionKeys, ...mockKeys }).refine(hasOneForm, ONE_FORM);
+/** Adds the forms that choose among mocks with the `inner` keys. */
+function choosingAmong(inner: z.ZodRawShape) {
+  const lookup = z.strictObject({
+    file: text.describe("A JSON or YAML file of records, in a list or a map."),
+    by: oneOrMore(text).describe("The arguments that must equal the record's fields of the same names."),
+    otherwise: mockOf(inner).optional().describe("The answer when no record matches."),
+  });
+  const oneCase = mockOf({ ...conditionKeys, ...inner });
+  return {
+    ...answerKeys,
+    sequence: z.array(mockOf(inner)).min(1).optional().describe("One answer per call. The last one repeats."),
+    cases: z.array(oneCase).min(1).optional().describe("The first case whose conditions hold answers."),
+    lookup: lookup.optional().describe("Answers with a record from a table."),
+  };
+}
+
+/** Two levels and no recursion, which the editor's schemas could not follow. */
+const mockKeys = choosingAmong(choosingAmong(answerKeys));
+
+export const mockSchema = mockOf(mockKeys);
 
 export const weightSchema = valueLike(z.number().min(0));
 
