@@ -34,3 +34,8 @@ function isClose(a: string, b: string, edits: number): boolean {
   const isSwap = edits === 2 && [...a].sort().join("") === [...b].sort().join("");
   return isPart || isSwap || edits <= longer.length * 0.4;
 }
+
+/** An accented letter can be stored as one character or two, and nobody can see which. Other values are unchanged. */
+export function composed<T>(value: T): T {
+  return typeof value === "string" ? (value.normalize() as T) : value;
+}

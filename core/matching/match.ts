@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject, own } from "../json.ts";
+import { composed } from "../text.ts";
 import { type Difference, showValue, under } from "./difference.ts";
 import { isOperation, operators } from "./operators.ts";
 
@@ -11,7 +12,7 @@ export function differences(pattern: Json, value: Json | undefined): Difference[
     }
     return [{ path: [], expected: showList(pattern), actual: showList(value) }];
   }
-  if (!isObject(pattern)) return pattern === value ? [] : mismatch(pattern, value);
+  if (!isObject(pattern)) return composed(pattern) === composed(value) ? [] : mismatch(pattern, value);
   if (isOperation(pattern)) return operatorDifferences(pattern, value);
   if (!isObject(value)) return mismatch(pattern, value);
   return Object.entries(pattern).flatMap(([key, item]) => under(key, differences(item, own(value, key))));

@@ -1,4 +1,5 @@
 import { asList, canonicalJson, isObject, type Json } from "../json.ts";
+import { composed } from "../text.ts";
 import { type Difference, type Path, showValue, under } from "./difference.ts";
 import { schemaDifferences, schemaFault } from "./json-schema.ts";
 import { pairUp } from "./pairing.ts";
@@ -52,7 +53,7 @@ function inequalities(expected: Json | undefined, value: Json | undefined): Diff
   if (Array.isArray(expected) && Array.isArray(value) && expected.length === value.length) {
     return expected.flatMap((item, index) => under(index, inequalities(item, value[index])));
   }
-  if (canonicalJson(expected) === canonicalJson(value)) return [];
+  if (canonicalJson(composed(expected)) === canonicalJson(composed(value))) return [];
   return [{ path: [], expected: showValue(expected), actual: showValue(value) }];
 }
 
@@ -72,7 +73,7 @@ const $contains: Operator = {
     asList(operand).every((part) =>
       Array.isArray(value)
         ? value.some((item) => matches(part, item))
-        : typeof value === "string" && typeof part === "string" && value.includes(part),
+        : typeof value === "string" && typeof part === "string" && composed(value).includes(composed(part)),
     ),
 };
 

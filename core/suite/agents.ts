@@ -61,6 +61,7 @@ export function declareAgent(name: string, source: Located, compilation: Compila
 
   const promptPath = declared.prompt_file && files.resolve(declared.prompt_file, source.at("prompt_file"));
   const prompt = promptPath ? files.text(promptPath, source.at("prompt_file")) : declared.prompt;
+  if (promptPath && prompt?.trim() === "") problems.at(source.at("prompt_file"), `${promptPath} is empty`);
   const placeholders = placeholdersIn(prompt ?? "").map(({ name, offset }) => ({
     name,
     at: promptPath && prompt ? spanInText(promptPath, prompt, offset) : source.at("prompt").span,

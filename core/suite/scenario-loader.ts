@@ -80,7 +80,12 @@ export class ScenarioLoader {
     if (agent) checkAgainstAgent(scenario, source, agent, problems);
     const skip = this.#request.names?.length ? undefined : scenario.skip;
     const mocks = this.mocks.of(source, agent, skip === undefined);
-    this.#selected.push({ ...scenario, mocks, skip, trials: this.#request.trials ?? this.#suite.trials ?? scenario.trials });
+    this.#selected.push({
+      ...scenario,
+      mocks,
+      skip,
+      trials: this.#request.trials ?? this.#suite.trials ?? scenario.trials,
+    });
   }
 
   #claimName({ name, at, tags }: Scenario): void {
