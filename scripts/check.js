@@ -14,6 +14,7 @@ export function check() {
     types: ["tsc"],
     imports: [process.execPath, "scripts/check-imports.js"],
     "dist/": [process.execPath, "scripts/build.js", "--check"],
+    "schemas/": [process.execPath, "scripts/schemas.js", "--check"],
     workflows: [actionlint(), ...globSync("{.github,examples}/workflows/*.{yml,yaml}")],
     deployment: [process.execPath, "scripts/deploy.js", "--dry-run"],
   };

@@ -10,10 +10,15 @@ await launch(async () => {
       await node("bin/tableread.js", "run", "--config", "examples/kayak-hire/tableread.yaml", ...args);
     },
     test: (args) => run("vitest", ["run", ...args]),
-    bundle: (args) => node("scripts/build.js", ...args),
+    async bundle(args) {
+      await node("scripts/build.js", ...args);
+      // A build into another folder leaves the checkout as it is.
+      if (args.every((arg) => arg === "--check")) await node("scripts/schemas.js", ...args);
+    },
     check: async () => (await import("./check.js")).check(),
     dev: async (args) => (await import("./dev.js")).dev(args),
     deploy: (args) => node("scripts/deploy.js", ...args),
+    conformance: (args) => node("scripts/conformance/main.ts", ...args),
   };
   const [name, ...args] = process.argv.slice(2);
   prepareEnvironment();

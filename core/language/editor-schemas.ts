@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { AGENT_TYPES } from "../agents/index.ts";
+import { mapStrings } from "../json.ts";
 import { modelConfig } from "../models/config.ts";
 import { configSchema, suiteSchema } from "./config-schema.ts";
 import { compact, mapSubschemas, type Schema } from "./json-schemas.ts";
@@ -7,13 +8,13 @@ import { defaultsSchema, scenarioSchema } from "./scenario-schema.ts";
 
 const REFERENCE: Schema = { type: "string", pattern: "\\$\\{[A-Za-z_]\\w*(:-[^}]*)?\\}" };
 
+type Convert = (schema: z.ZodType) => Schema;
+
 /** JSON Schemas by file name, for completion and checks in an editor. `tableread validate` checks more. */
 export function editorSchemas(): Record<string, Schema> {
-  const scenario = { ...asLayer(convert(scenarioSchema)), required: ["scenario"] };
-  const scenarios = { if: { type: "array" }, ...when({ items: scenario }), else: scenario };
   return {
-    "config.schema.json": document("Tableread config", withReferences(config())),
-    "scenario.schema.json": document("Tableread scenario", scenarios),
+    "config.schema.json": document("Tableread config", withReferences(assemble(config))),
+    "scenario.schema.json": document("Tableread scenario", assemble(scenarios)),
   };
 }
 
@@ -25,16 +26,34 @@ function document(title: string, schema: Schema): Schema {
 // biome-ignore lint/suspicious/noThenProperty: the keyword is JSON Schema's
 const when = (consequence: Schema): Schema => ({ then: consequence });
 
-function convert(schema: z.ZodType): Schema {
-  const { $schema: _draft, ...converted } = z.toJSONSchema(schema, {
-    target: "draft-7",
-    io: "input",
-    cycles: "throw",
-    override({ jsonSchema }) {
-      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
-    },
+/** Builds one schema from several of zod's. Their recursive parts, which each numbers from zero, are gathered at its root. */
+function assemble(build: (convert: Convert) => Schema): Schema {
+  const $defs: Record<string, Schema> = {};
+  const groups: string[] = [];
+  const root = build((schema) => {
+    const { $schema: _draft, ...converted } = z.toJSONSchema(schema, {
+      target: "draft-7",
+      io: "input",
+      override({ jsonSchema }) {
+        if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+      },
+    });
+    const { definitions, ...body } = converted as Schema;
+    if (!definitions) return body;
+    const group = JSON.stringify(definitions);
+    if (!groups.includes(group)) groups.push(group);
+    const rename = (name: string) => `recursive-${groups.indexOf(group)}-${name.replace("__schema", "")}`;
+    const repoint = (part: Schema) =>
+      mapStrings(part, (text) => text.replace(/^#\/definitions\/(.+)/, (_, name) => `#/$defs/${rename(name)}`));
+    for (const [name, part] of Object.entries(definitions)) $defs[rename(name)] = repoint(part);
+    return repoint(body);
   });
-  return converted as Schema;
+  return { ...root, $defs };
+}
+
+function scenarios(convert: Convert): Schema {
+  const scenario = { ...asLayer(convert(scenarioSchema)), required: ["scenario"] };
+  return { if: { type: "array" }, ...when({ items: scenario }), else: scenario };
 }
 
 /** Fills in keys that the zod schema leaves for later. A description that it has for one is kept. */
@@ -43,14 +62,14 @@ function withKeys(owner: Schema, keys: Record<string, Schema>): Schema {
   return { ...owner, properties: { ...owner.properties, ...Object.fromEntries(filled) } };
 }
 
-function config(): Schema {
+function config(convert: Convert): Schema {
   const model = convert(modelConfig);
   const defaults = orNull(asLayer(convert(defaultsSchema)));
   const outline = withKeys(convert(configSchema), { defaults });
   const { agents, models = {}, suites } = outline.properties ?? {};
   const keys = {
     ...outline.properties,
-    agents: { ...agents, minProperties: 1, additionalProperties: agent(defaults) },
+    agents: { ...agents, minProperties: 1, additionalProperties: agent(defaults, convert) },
     models: withKeys(models, Object.fromEntries(Object.keys(models.properties ?? {}).map((role) => [role, model]))),
     suites: { ...suites, additionalProperties: withKeys(convert(suiteSchema), { defaults }) },
   };
@@ -58,7 +77,7 @@ function config(): Schema {
   return { ...outline, properties: Object.fromEntries(mayBeEmpty) };
 }
 
-function agent(defaults: Schema): Schema {
+function agent(defaults: Schema, convert: Convert): Schema {
   const type = { description: "How Tableread talks to the agent.", enum: AGENT_TYPES.map(({ type }) => type) };
   const byType = AGENT_TYPES.map((agentType) => {
     const own = withKeys(convert(agentType.schema), { type: { description: type.description } });
@@ -98,6 +117,7 @@ function asLayer(schema: Schema, path = ""): Schema {
 }
 
 function orNull(schema: Schema): Schema {
+  if (schema.$ref) return { anyOf: [schema, { type: "null" }] };
   if (schema.anyOf) return { ...schema, anyOf: [...schema.anyOf, { type: "null" }] };
   if (!schema.type || [schema.type].flat().includes("null")) return schema;
   return { ...schema, type: [schema.type, "null"].flat(), ...(schema.enum && { enum: [...schema.enum, null] }) };

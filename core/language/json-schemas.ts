@@ -7,6 +7,7 @@ export interface Schema {
   properties?: Record<string, Schema>;
   additionalProperties?: Schema | boolean;
   anyOf?: Schema[];
+  $defs?: Record<string, Schema>;
   [keyword: string]: unknown;
 }
 
@@ -18,7 +19,7 @@ const WORTH_SHARING = 120;
 export function mapSubschemas(schema: Schema, change: (inner: Schema, key: string) => Schema): Schema {
   const changed = Object.entries(schema).map(([keyword, value]) => {
     if (typeof value !== "object" || value === null) return [keyword, value];
-    if (keyword === "properties")
+    if (keyword === "properties" || keyword === "$defs")
       return [keyword, Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, change(inner, key)]))];
     if (!NESTING.includes(keyword)) return [keyword, value];
     const one = (inner: Schema) => change(inner, keyword);
@@ -48,7 +49,7 @@ export function compact(root: Schema): Schema {
     if (uses.get(text) === 1 || text.length < WORTH_SHARING) return inside(schema);
     const { description, ...body } = schema;
     if (!names.has(text)) {
-      const name = unusedName(owner, [...names.values()]);
+      const name = unusedName(owner, [...names.values(), ...Object.keys(root.$defs ?? {})]);
       names.set(text, name);
       $defs[name] = inside(body);
     }
@@ -56,7 +57,8 @@ export function compact(root: Schema): Schema {
     // Draft 7 ignores whatever stands beside a `$ref`.
     return description ? { description, allOf: [reference] } : reference;
   }
-  return { ...share(root, "entry"), $defs };
+  const { $defs: given, ...shared } = share(root, "entry");
+  return { ...shared, $defs: { ...given, ...$defs } };
 }
 
 function unusedName(wanted: string, taken: string[]): string {
