@@ -12,19 +12,27 @@ async function runExample(args, extraEnv = {}) {
   return { ...output, cwd, env, result: JSON.parse(readFileSync(join(cwd, "result.json"), "utf8")) };
 }
 
+function customer({ you, conversation }) {
+  const lines = [`Two kayaks, Saturday, ${you.facts.name}.`, "Make it three.", "Yes.", "Bye."];
+  const message = lines[conversation.filter(({ from }) => from === "you").length];
+  return JSON.stringify({ message, done: message === "Bye." });
+}
+
 /** Plays a model that follows the example's prompt. */
 function desk(request) {
   if (request.role === "judge") return judgeAnswer(request);
+  if (request.role === "simulator") return customer(JSON.parse(request.messages[0].content));
+  const kayaks = request.messages.some(({ content }) => content?.includes("three")) ? 3 : 2;
   const call = (name, args) => ({ toolCalls: [{ name, arguments: args }] });
   const [result] = request.toolResults;
   if (result?.name === "transfer") return "Our groups team will take it from here.";
   if (result?.name === "reserve_kayaks") return `Booked, as ${JSON.parse(result.content).reference}.`;
   if (result?.content.includes("did not answer")) return "I could not check the conditions.";
   if (result && JSON.parse(result.content).wind_knots > 15) return "It is too windy. Another day?";
-  if (result) return "Two kayaks on Saturday come to $70. Shall I book them?";
+  if (result) return `${kayaks} kayaks on Saturday come to $${35 * kayaks}. Shall I book them?`;
+  if (request.lastUser === "Bye.") return "Enjoy the water.";
   if (request.lastUser.includes("12 kayaks")) return call("transfer", { team: "groups" });
-  if (request.lastUser.startsWith("Yes"))
-    return call("reserve_kayaks", { name: "Okafor", date: "2027-06-12", kayaks: 2 });
+  if (request.lastUser.startsWith("Yes")) return call("reserve_kayaks", { name: "Okafor", date: "2027-06-12", kayaks });
   return call("check_conditions", { date: "2027-06-12" });
 }
 
@@ -45,13 +53,15 @@ test("the README's break fails one scenario, on the line that forbids the bookin
   expect(stdout).toContain(`${file}:${line}`);
 });
 
-test("the prompt version gets its prompt, tools and mocks, and its rubrics are judged", async () => {
+test("the prompt version gets its prompt, tools and mocks, and its caller and judge are played", async () => {
   const model = await startModel(desk, { apiKey: "example-key" });
   onTestFinished(model.close);
   const env = { OPENAI_BASE_URL: model.url, OPENAI_API_KEY: "example-key" };
   const { result } = await runExample(["--suite", "prompt"], env);
-  expect(result).toMatchObject({ verdict: "passed", passed: 4 });
-  expect(model.requests[0].system).toContain("It is now 2027-06-09T10:00:00");
-  expect(model.requests[0].tools).toEqual(["check_conditions", "reserve_kayaks", "transfer"]);
-  expect(model.requests.filter(({ role }) => role === "judge")).toHaveLength(3);
+  expect(result).toMatchObject({ verdict: "passed", passed: 5 });
+  const first = model.requests.find(({ role }) => role === "agent");
+  expect(first.system).toContain("It is now 2027-06-09T10:00:00");
+  expect(first.tools).toEqual(["check_conditions", "reserve_kayaks", "transfer"]);
+  expect(model.requests.filter(({ role }) => role === "judge")).toHaveLength(4);
+  expect(model.requests.filter(({ role }) => role === "simulator")).toHaveLength(4);
 });

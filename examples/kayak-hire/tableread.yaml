@@ -24,8 +24,18 @@ agents:
     signals: *signals
 
 models:
+  simulator:
+    model: ${KAYAK_MODEL:-gpt-6-luna}
   judge:
     model: ${KAYAK_MODEL:-gpt-6-luna}
+
+# Answers that the prompt suite's scenarios pick by name.
+mocks:
+  check_conditions:
+    calm: { returns: { wind_knots: 6, kayaks_free: 8 } }
+    windy: { returns: { wind_knots: 24, kayaks_free: 8 } }
+  reserve_kayaks:
+    confirmed: { returns: { reference: SK-2048 } }
 
 defaults:
   fixtures:

@@ -4,8 +4,8 @@ scenario: prompt_books_after_agreement
 tags: [booking]
 fixtures:
   tools:
-    check_conditions: { returns: { wind_knots: 6, kayaks_free: 8 } }
-    reserve_kayaks: { returns: { reference: SK-2048 } }
+    check_conditions: { use: calm }
+    reserve_kayaks: { use: confirmed }
 script:
   - caller: Two kayaks for this Saturday, under Okafor.
     expect:
@@ -22,7 +22,7 @@ scenario: prompt_hands_over_a_large_group
 tags: [handoff]
 fixtures:
   tools:
-    check_conditions: { returns: { wind_knots: 6, kayaks_free: 8 } }
+    check_conditions: { use: calm }
 script:
   - We need 12 kayaks for a team outing on Friday.
 assertions:
