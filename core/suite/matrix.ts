@@ -35,12 +35,10 @@ export function cellsOf(source: Located, problems: Problems): Cell[] {
   for (const [name, values] of matrix.entries()) {
     const place = PLACES.get(name) ?? ["fixtures", "variables", name];
     cells = cells.flatMap((cell) =>
-      values
-        .items()
-        .map((value) => ({
-          source: put(cell.source, place, value),
-          labels: [...cell.labels, `${name}=${labelOf(value)}`],
-        })),
+      values.items().map((value) => ({
+        source: put(cell.source, place, value),
+        labels: [...cell.labels, `${name}=${labelOf(value)}`],
+      })),
     );
   }
   return cells.map((cell) => ({

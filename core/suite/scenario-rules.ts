@@ -12,7 +12,12 @@ export function checkScenario(scenario: Scenario, source: Located, problems: Pro
   const complain = (message: string, hint: string) =>
     problems.add({ ...scenario.at, message: `the scenario "${scenario.name}" ${message}`, hint });
   if (scenario.script.length === 0) complain("has nothing to say", 'give it a "script", or a persona with a "goal"');
-  if (allAssertions(scenario).length + scenario.criteria.length === 0 && !scenario.onlyAnswers) {
+  // An `expect` that is out of place has an error of its own.
+  const expects = source
+    .at("script")
+    .items()
+    .some((step) => step.at("expect").isSet);
+  if (allAssertions(scenario).length + scenario.criteria.length === 0 && !scenario.onlyAnswers && !expects) {
     const misplaced = findKey(source, "assertions");
     if (misplaced)
       problems.at(
