@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a,b,c}from"./chunk-STWHH2OU.js";import"./chunk-GGMVXLWR.js";import"./chunk-NOH7F6JM.js";import"./chunk-65AIOSL7.js";import"./chunk-22GW47P6.js";import"./chunk-DLANW7X2.js";import"./chunk-I66OIMTS.js";import"./chunk-4OTMHKU4.js";export{a as prepareReports,c as replaceReports,b as writeReports};
