@@ -1,3 +1,4 @@
+import { relayedOrigins } from "../core/relay/addresses.ts";
 import type { RunResult } from "../core/result/run.ts";
 import type { StartBody } from "../core/run/request.ts";
 import { Api } from "./api.ts";
@@ -7,6 +8,7 @@ import { LocalAgents } from "./local-agents.ts";
 import type { RunListener, RunOptions } from "./options.ts";
 import { type PreparedSuite, prepareSuite } from "./prepare.ts";
 import { redact } from "./redact.ts";
+import type { RelayClient } from "./relay/relay-client.ts";
 
 /** Plays a suite from a checkout, on a Worker or embedded. It throws `InvalidInput` or `ClientError`. */
 export async function runSuite(options: RunOptions, listener: RunListener = {}): Promise<RunResult> {
@@ -14,14 +16,22 @@ export async function runSuite(options: RunOptions, listener: RunListener = {}):
   const agents = new LocalAgents(prepared);
   listener.onSecrets?.(agents.secrets);
   const endpoint = await openEndpoint(options, prepared.project);
+  let relay: RelayClient | undefined;
   try {
     const [body] = await Promise.all([startBody(prepared, options), agents.start(listener.signal)]);
     listener.signal?.throwIfAborted();
     const api = new Api(endpoint);
-    const { run_id } = await api.start(body, options.idempotencyKey ?? crypto.randomUUID());
-    await followToEnd(api, run_id, listener);
-    return redact(await api.result(run_id), agents.secrets);
+    const origins = options.apiUrl ? relayedOrigins(prepared.compiled.plan) : new Set<string>();
+    const client = origins.size > 0 ? crypto.randomUUID() : undefined;
+    const { run_id: runId } = await api.start(
+      { ...body, relay_client: client },
+      options.idempotencyKey ?? crypto.randomUUID(),
+    );
+    if (client) relay = new (await import("./relay/relay-client.ts")).RelayClient(endpoint, { runId, client, origins });
+    await followToEnd(api, runId, listener);
+    return redact(await api.result(runId), agents.secrets);
   } finally {
+    relay?.close();
     await agents.stop();
     endpoint.close();
   }

@@ -71,3 +71,8 @@ export function shownUrl(url: string): string {
   const parsed = URL.parse(url);
   return parsed ? `${parsed.protocol}//${parsed.host}${parsed.pathname}` : url;
 }
+
+/** `Response` refuses a body with the other statuses. */
+export function hasBody(status: number): boolean {
+  return status !== 204 && status !== 205 && status !== 304;
+}

@@ -28,6 +28,7 @@ export class EmbeddedEngine {
       // It ends with the process, so that nothing on disk can open a run's secrets.
       secretKey: crypto.randomUUID(),
       model: {},
+      reachesPrivate: true,
       trialsPerRunner: 1000,
       requestsPerAlarm: Number.POSITIVE_INFINITY,
       watchMs: 15_000,

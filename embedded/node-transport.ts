@@ -1,11 +1,11 @@
 import http from "node:http";
 import https from "node:https";
 import { Readable } from "node:stream";
+import { hasBody } from "../core/http.ts";
 import { type HttpRequest, NetworkError, type Transport } from "../core/io.ts";
 
 /** Shorter than any server's keep-alive, so that a turn is never sent down a socket that is being closed. */
 const IDLE_SOCKET_MS = 1000;
-const BODILESS = new Set([204, 205, 304]);
 
 const CAUSES: Record<string, string> = {
   ECONNREFUSED: "the connection was refused",
@@ -63,6 +63,6 @@ function responseOf(message: http.IncomingMessage): Response {
   const headers = Object.entries(message.headersDistinct).flatMap(([name, values = []]) =>
     values.map((value): [string, string] => [name, value]),
   );
-  if (BODILESS.has(status)) message.resume();
-  return new Response(BODILESS.has(status) ? null : Readable.toWeb(message), { status, headers });
+  if (!hasBody(status)) message.resume();
+  return new Response(hasBody(status) ? Readable.toWeb(message) : null, { status, headers });
 }

@@ -26,6 +26,8 @@ export interface Settings {
   /** Encrypts the secrets of runs. It is never in the database. */
   secretKey?: string;
   model: HostModel;
+  /** Whether this host may itself connect to loopback and private addresses. */
+  reachesPrivate: boolean;
   trialsPerRunner: number;
   /** How many outside requests a Runner makes before it re-arms its alarm. */
   requestsPerAlarm: number;
@@ -38,6 +40,8 @@ export interface Host {
   project(name: string): Remote<ProjectObject>;
   run(id: string): Remote<RunObject>;
   runner(runId: string, index: number): Remote<RunnerObject>;
+  /** Hands a WebSocket upgrade to a Run. A host that reaches local URLs itself has no relay. */
+  openRelay?(runId: string, request: Request): Promise<Response>;
   transport: Transport;
   settings: Settings;
   /** Hears of a fault in work that no request waits for, such as a write that failed. */

@@ -1,12 +1,21 @@
 import { DurableObject } from "cloudflare:workers";
-import type { DurableObjectState } from "@cloudflare/workers-types";
+import type {
+  DurableObjectState,
+  Request as WorkersRequest,
+  Response as WorkersResponse,
+} from "@cloudflare/workers-types";
 import type { Hono } from "hono";
+import { CLIENT_HEADER } from "../core/relay/protocol.ts";
 import { createApp } from "./api/app.ts";
 import { cloudflareHost, type Env } from "./cloudflare/host.ts";
 import { type Host, invoke, type ObjectStorage } from "./host.ts";
 import { ProjectObject } from "./project/project-object.ts";
+import { isRefusal } from "./refusal.ts";
 import { RunObject } from "./run/run-object.ts";
 import { RunnerObject } from "./runner/runner-object.ts";
+
+declare const WebSocketPair: typeof import("@cloudflare/workers-types").WebSocketPair;
+declare const Response: typeof WorkersResponse;
 
 /** The objects themselves know nothing of Cloudflare, so that the embedded host can run them too. */
 function durable(Implementation: new (storage: ObjectStorage, host: Host) => object) {
@@ -29,7 +38,21 @@ function durable(Implementation: new (storage: ObjectStorage, host: Host) => obj
 }
 
 export class Project extends durable(ProjectObject) {}
-export class Run extends durable(RunObject) {}
+export class Run extends durable(RunObject) {
+  /** A WebSocket cannot cross RPC, so the relay's upgrade comes as a request. */
+  override fetch(request: WorkersRequest): WorkersResponse {
+    const { 0: client, 1: server } = new WebSocketPair();
+    server.accept();
+    try {
+      this.call("attachRelay", [request.headers.get(CLIENT_HEADER) ?? "", server]);
+    } catch (error) {
+      server.close();
+      if (!isRefusal(error)) throw error;
+      return Response.json({ error: error.message }, { status: error.status });
+    }
+    return new Response(null, { status: 101, webSocket: client });
+  }
+}
 export class Runner extends durable(RunnerObject) {}
 
 let app: Hono | undefined;

@@ -6,6 +6,9 @@ export const OPENAI_BASE_URL = "https://api.openai.com/v1";
 export const connectionKeys = {
   timeout_seconds: valueLike(z.number().positive().max(600)).default(60).describe("How long one turn may take."),
   headers: headers.optional().describe("Sent with every request."),
+  private: flag
+    .optional()
+    .describe("A Worker reaches it through the client's relay, as it always does a loopback URL."),
   query: map(anyText).optional().describe("Added to every request's URL."),
 };
 

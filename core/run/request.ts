@@ -26,6 +26,12 @@ export const startRequest = z.strictObject({
   base: name.optional().describe("The branch to compare with, which makes it a pull request's run."),
   commit: name.optional(),
   seed: z.int().optional(),
+  relay_client: z
+    .string()
+    .min(16)
+    .max(255)
+    .optional()
+    .describe("A secret of the client that will relay requests for local URLs."),
 });
 export type StartRequest = z.infer<typeof startRequest>;
 export type StartBody = z.input<typeof startRequest>;

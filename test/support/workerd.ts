@@ -13,6 +13,8 @@ interface Options {
   /** A folder in which storage outlasts `close`. */
   persist?: string;
   port?: number;
+  /** Answers the Worker's own outside requests, in place of the network. */
+  outbound?: (request: Request) => Response | Promise<Response>;
 }
 
 const wrangler = parse(readFileSync(join(REPOSITORY, "wrangler.toml"), "utf8")) as unknown as {
@@ -53,7 +55,7 @@ async function bundle(entry: string) {
 }
 
 /** Runs the Worker in real workerd, as wrangler.toml configures it. It can reach loopback and nothing else. */
-export async function startWorkerd({ bindings, entry, persist, port = 0 }: Options = {}) {
+export async function startWorkerd({ bindings, entry, persist, port = 0, outbound }: Options = {}) {
   const { script, exported } = await bundle(entry ?? wrangler.main);
   const variables = {
     TABLEREAD_API_TOKEN: "test-api-token-5d1c9b7e3f0a4268",
@@ -75,7 +77,7 @@ export async function startWorkerd({ bindings, entry, persist, port = 0 }: Optio
         { className: class_name, useSQLite: wrangler.exports[class_name].storage === "sqlite" },
       ]),
     ),
-    outboundService: loopbackOnly.name,
+    outboundService: outbound ?? loopbackOnly.name,
   };
   const miniflare = new Miniflare({
     ...convertV4MiniflareOptions({ workers: [worker, loopbackOnly], host: "127.0.0.1", port, cf: false }),

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { CLIENT_HEADER } from "../../core/relay/protocol.ts";
 import { apiProblem } from "../../core/result/diagnostic.ts";
 import { progress, runList, runPage, runSummary, scenarioPage } from "../../core/result/run.ts";
 import { startRequest } from "../../core/run/request.ts";
@@ -18,6 +19,13 @@ interface Operation {
 const RUN = "/v1/test-runs/{id}";
 
 const OPERATIONS: Operation[] = [
+  {
+    method: "get",
+    path: `${RUN}/relay`,
+    summary: "Relay a run's requests for local URLs",
+    headers: { [CLIENT_HEADER]: "The start request's `relay_client`." },
+    answers: { 101: ["A WebSocket"] },
+  },
   { method: "get", path: "/health", summary: "Whether the Worker is up", open: true, answers: { 200: ["It is"] } },
   { method: "get", path: "/openapi.json", summary: "This document", open: true, answers: { 200: ["The document"] } },
   {

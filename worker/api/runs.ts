@@ -54,11 +54,12 @@ async function waitForEnd(run: Remote<RunObject>, prefer: string): Promise<boole
 
 export function runRoutes(host: Host): Hono {
   const routes = new Hono();
-  const runOf = (context: Context) => {
+  const idOf = (context: Context) => {
     const id = context.req.param("id") ?? "";
     if (!RUN_ID.test(id)) throw new Refusal(404, "There is no such run.");
-    return host.run(id);
+    return id;
   };
+  const runOf = (context: Context) => host.run(idOf(context));
   const tooLarge = () => {
     throw new Refusal(413, `The upload is larger than the limit of ${megabytes(LIMITS.uploadBytes)}.`);
   };
@@ -100,6 +101,13 @@ export function runRoutes(host: Host): Hono {
         progress = next;
       }
     });
+  });
+
+  routes.get("/:id/relay", (context) => {
+    if (!host.openRelay || context.req.header("Upgrade")?.toLowerCase() !== "websocket") {
+      throw new Refusal(400, "The relay is a WebSocket to a deployed Worker.");
+    }
+    return host.openRelay(idOf(context), context.req.raw);
   });
 
   routes.post("/:id/cancel", async (context) => context.json(await runOf(context).cancel(), 202));

@@ -9,6 +9,8 @@ export interface Env {
   RUNNERS: DurableObjectNamespace;
   TABLEREAD_API_TOKEN?: string;
   TABLEREAD_SECRET_KEY?: string;
+  TABLEREAD_ALLOW_PRIVATE_NETWORK?: string;
+  TABLEREAD_WATCH_SECONDS?: string;
   OPENAI_API_KEY?: string;
   OPENAI_BASE_URL?: string;
 }
@@ -38,17 +40,19 @@ export function cloudflareHost(env: Env): Host {
     project: (name) => objectIn(env.PROJECTS, name),
     run: (id) => objectIn(env.RUNS, id),
     runner: (runId, index) => objectIn(env.RUNNERS, `${runId}-${index}`),
+    openRelay: (runId, request) => (env.RUNS.getByName(runId) as unknown as { fetch: typeof fetch }).fetch(request),
     transport: cloudflareTransport,
     report: (error) => console.error(error),
     settings: {
       apiToken: env.TABLEREAD_API_TOKEN?.trim(),
       secretKey: env.TABLEREAD_SECRET_KEY,
       model: { apiKey: env.OPENAI_API_KEY, baseUrl: env.OPENAI_BASE_URL },
+      reachesPrivate: String(env.TABLEREAD_ALLOW_PRIVATE_NETWORK) === "true",
       // With the call to the Run, five trials make the six connections that may wait at once.
       trialsPerRunner: 5,
       // The Free plan allows 50; the rest is room for steps under way and their redirects.
       requestsPerAlarm: 30,
-      watchMs: 15_000,
+      watchMs: (Number(env.TABLEREAD_WATCH_SECONDS) || 15) * 1000,
     },
   };
 }

@@ -25,7 +25,7 @@ export function readStartRequest(body: Uint8Array): StartRequest {
   throw new Refusal(422, "The request is invalid.", diagnostics);
 }
 
-export function digestOf({ secrets: _, ...request }: StartRequest): string {
+export function digestOf({ secrets: _, relay_client: __, ...request }: StartRequest): string {
   return digest(canonicalJson(request));
 }
 

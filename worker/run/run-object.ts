@@ -1,3 +1,4 @@
+import type { Part, RelayCall } from "../../core/relay/protocol.ts";
 import type { Progress, RunSummary, ScenarioPage, Stop } from "../../core/result/run.ts";
 import type { TrialResult } from "../../core/result/trial.ts";
 import { blocks } from "../../core/run/verdict.ts";
@@ -10,6 +11,8 @@ import type { Briefing, SyncReply, SyncRequest } from "../runner/protocol.ts";
 import { type Sealed, seal, unseal } from "../storage/sealing.ts";
 import { compileUpload, digestOf, identityOf, isFiltered, readStartRequest, withFiles } from "./intake.ts";
 import { News } from "./news.ts";
+import type { RelaySocket } from "./relay.ts";
+import { RelayWatch } from "./relay-watch.ts";
 import { pageOf, summarizeRun } from "./run-report.ts";
 import { type RunRecord, RunStore } from "./run-store.ts";
 import { RunnerPool } from "./runner-pool.ts";
@@ -25,6 +28,7 @@ export class RunObject {
   readonly #host: Host;
   readonly #store: RunStore;
   readonly #pool: RunnerPool;
+  readonly #relayWatch: RelayWatch;
   readonly #news = new News();
   #closing: Promise<void> | undefined;
 
@@ -32,6 +36,7 @@ export class RunObject {
     this.#storage = storage;
     this.#host = host;
     this.#store = new RunStore(storage);
+    this.#relayWatch = new RelayWatch(this.#store);
     this.#pool = new RunnerPool(this.#store, host);
   }
 
@@ -44,7 +49,7 @@ export class RunObject {
       const upload = await withFiles(request, this.#host);
       const compiled = compileUpload(upload, this.#host, createdAt);
       const sealed = await seal({ plan: compiled.plan, secrets: compiled.secrets }, this.#secretKey);
-      const { files, secrets: _, ...asked } = upload;
+      const { files, secrets: _, relay_client: __, ...asked } = upload;
       const secrets = new Secrets(compiled.secrets);
       const mark = crypto.randomUUID();
       this.#store.db.transaction(() => {
@@ -66,6 +71,7 @@ export class RunObject {
     const record = this.#record;
     if (record.digest !== digest) throw new Refusal(409, "This Idempotency-Key was already used for another request.");
     if (record.summary) return record.summary;
+    this.#relayWatch.expect(request.relay_client);
     const summary = this.summary();
     await this.#storage.setAlarm(Date.now() + this.#host.settings.watchMs);
     await this.#host.project(summary.project).recordRun(summary, isFiltered(record.request));
@@ -127,14 +133,24 @@ export class RunObject {
     await this.#store.db.destroy();
   }
 
+  attachRelay(client: string, socket: RelaySocket): void {
+    if (this.#record.summary) throw new Refusal(409, "The run is over.");
+    this.#relayWatch.attach(client, socket);
+    this.#proceed();
+  }
+
+  relay(call: RelayCall): Promise<Part[]> {
+    return this.#relayWatch.relay.call(call);
+  }
+
   async sync({ runner, playing, finished, fatal, needsBriefing }: SyncRequest): Promise<SyncReply> {
     const briefing = needsBriefing ? await this.#briefing() : undefined;
-    if (this.#store.record?.summary || !this.#store.record) return { jobs: [], stop: true };
+    if (this.#store.record?.summary || !this.#store.record) return { jobs: [], abort: playing };
     const held = new Set(playing);
     const unheld = () => this.#store.leasesOf(runner).filter(({ id }) => !held.has(id));
     this.#store.db.transaction(() => {
       this.#pool.heardFrom(runner);
-      for (const { id, result } of finished) this.#takeResult(id, result);
+      for (const { id, result } of finished) this.#takeResult(id, this.#relayWatch.excuse(result));
       if (fatal) this.#stop({ reason: "fault", message: fatal.message, source: fatal.source });
       if (this.#record.stopped) for (const { id } of unheld()) this.#store.dequeue(id);
     });
@@ -145,14 +161,19 @@ export class RunObject {
       scenario: this.#store.scenario(scenario),
       seed: identity.seed + ordinal,
     }));
-    return { briefing, jobs, stop: stopped !== null };
+    const leased = new Set(this.#store.leasesOf(runner).map(({ id }) => id));
+    return { briefing, jobs, abort: playing.filter((id) => stopped || !leased.has(id)) };
   }
 
   /** The watchdog: it finds lost Runners, and takes up whatever a restart cut short. */
   async alarm(): Promise<void> {
     if (this.#store.record?.summary || !this.#store.record) return;
     await this.#storage.setAlarm(Date.now() + this.#host.settings.watchMs);
-    this.#store.db.transaction(() => this.#pool.check());
+    this.#store.db.transaction(() => {
+      this.#pool.check();
+      const clientGone = this.#relayWatch.check();
+      if (clientGone) this.#stop(clientGone);
+    });
     this.#proceed();
   }
 
@@ -172,7 +193,7 @@ export class RunObject {
     const sealed = this.#store.record && this.#store.db.get<Sealed>("sealed");
     if (!sealed) return undefined;
     const opened = await unseal<{ plan: Plan; secrets: string[] }>(sealed, this.#secretKey);
-    if (opened) return { ...opened, mark: this.#record.mark };
+    if (opened) return { ...opened, mark: this.#record.mark, relayed: this.#relayWatch.isUsed };
     this.#stop({
       reason: "fault",
       source: "engine",
@@ -205,7 +226,8 @@ export class RunObject {
   #proceed(inTouch?: number): void {
     const { identity, request, stopped } = this.#record;
     if (stopped) this.#store.dropQueued();
-    else this.#pool.fill(request.parallelism === "auto" ? AUTO_PARALLELISM : request.parallelism, inTouch);
+    else if (this.#relayWatch.isReady)
+      this.#pool.fill(request.parallelism === "auto" ? AUTO_PARALLELISM : request.parallelism, inTouch);
     this.#pool.wake(identity.run_id);
     this.#news.announce();
     if (this.#store.hasWork) return;
@@ -227,6 +249,7 @@ export class RunObject {
       this.#store.db.remove("sealed");
     });
     this.#news.announce();
+    this.#relayWatch.relay.reset();
     await this.#storage.deleteAlarm();
   }
 }

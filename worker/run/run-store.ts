@@ -39,7 +39,7 @@ type Identity = Pick<
 
 export interface RunRecord {
   identity: Identity;
-  request: Omit<StartRequest, "files" | "secrets">;
+  request: Omit<StartRequest, "files" | "secrets" | "relay_client">;
   /** Of the request, to tell a start that is sent again from another under the same key. */
   digest: string;
   mark: string;
@@ -134,6 +134,12 @@ export class RunStore {
     return this.db.first<{ scenario: number }>("DELETE FROM queue WHERE id = ? RETURNING scenario", trial)?.scenario;
   }
 
+  /** Queues every leased trial again under a new id, so that whatever its Runner still makes of it is ignored. */
+  restartLeased(): void {
+    this.db.run("INSERT INTO queue (scenario, ordinal) SELECT scenario, ordinal FROM queue WHERE runner >= 0");
+    this.db.run("DELETE FROM queue WHERE runner >= 0");
+  }
+
   dropQueued(): void {
     this.db.run("DELETE FROM queue WHERE runner IS NULL");
   }
@@ -167,7 +173,8 @@ export class RunStore {
   }
 
   get totalTrials(): number {
-    return this.db.first<{ seq: number }>("SELECT seq FROM sqlite_sequence WHERE name = 'queue'")?.seq ?? 0;
+    const query = "SELECT (SELECT count(*) FROM queue) + (SELECT coalesce(max(position), 0) FROM results) AS total";
+    return this.db.first<{ total: number }>(query)?.total ?? 0;
   }
 
   usage(): Usage {

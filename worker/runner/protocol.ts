@@ -18,6 +18,8 @@ export interface Briefing {
   secrets: string[];
   /** Stands for a secret in what is stored. */
   mark: string;
+  /** Whether a client relays requests for local URLs. */
+  relayed: boolean;
 }
 
 export interface Job {
@@ -29,5 +31,6 @@ export interface Job {
 export interface SyncReply {
   briefing?: Briefing;
   jobs: Job[];
-  stop: boolean;
+  /** The trials to stop playing. */
+  abort: number[];
 }

@@ -1,5 +1,6 @@
 import type { Transport } from "../../core/io.ts";
 import { followingRedirects } from "../../core/redirects.ts";
+import { relayedOrigins } from "../../core/relay/addresses.ts";
 import type { TrialError, TrialResult } from "../../core/result/trial.ts";
 import { Secrets } from "../../core/secrets.ts";
 import { advanceTrial, canResume } from "../../core/trial/advance.ts";
@@ -9,7 +10,9 @@ import type { Host, ObjectStorage } from "../host.ts";
 import { Database } from "../storage/database.ts";
 import { realIo, sleep } from "./io.ts";
 import type { Briefing, Job, SyncReply } from "./protocol.ts";
+import { relayTransport } from "./relay-transport.ts";
 import { RequestWindow } from "./request-window.ts";
+import { type Routes, routeTo } from "./routing.ts";
 
 const RETRY_SYNC_MS = 1000;
 
@@ -24,6 +27,7 @@ export class RunnerObject {
   readonly #host: Host;
   readonly #db: Database;
   readonly #window = new RequestWindow();
+  readonly #routes: Routes;
   readonly #transport: Transport;
   readonly #playing = new Map<number, AbortController>();
   readonly #finished = new Map<number, TrialResult>();
@@ -38,11 +42,22 @@ export class RunnerObject {
     this.#storage = storage;
     this.#host = host;
     this.#db = new Database(storage, [[]]);
-    this.#transport = followingRedirects({
-      fetch: (url, request) => {
-        this.#window.count();
-        return host.transport.fetch(url, request);
+    this.#routes = {
+      direct: {
+        fetch: (url, request) => {
+          this.#window.count();
+          return host.transport.fetch(url, request);
+        },
       },
+      relay: relayTransport(async (call) => {
+        this.#window.count();
+        return host.run(this.#runId).relay(call);
+      }),
+      relayedOrigins: new Set(),
+      reachesPrivate: host.settings.reachesPrivate,
+    };
+    this.#transport = followingRedirects({
+      fetch: async (url, request) => routeTo(url, this.#routes).fetch(url, request),
     });
   }
 
@@ -66,6 +81,11 @@ export class RunnerObject {
     if (!this.#isIdle) return this.#storage.setAlarm(Date.now());
     this.#identity = undefined;
     await this.#db.destroy();
+  }
+
+  get #runId(): string {
+    if (!this.#identity) throw new Error("an idle Runner has no run");
+    return this.#identity.runId;
   }
 
   get #isIdle(): boolean {
@@ -102,13 +122,14 @@ export class RunnerObject {
     if (this.#isIdle) this.#window.close();
   }
 
-  #take({ briefing, jobs, stop }: SyncReply, delivered: number[]): void {
+  #take({ briefing, jobs, abort }: SyncReply, delivered: number[]): void {
     this.#db.transaction(() => {
       for (const id of delivered) this.#db.remove(`trial:${id}`);
     });
     for (const id of delivered) this.#finished.delete(id);
     if (briefing) this.#briefing = { ...briefing, secrets: new Secrets(briefing.secrets) };
-    if (stop) for (const controller of this.#playing.values()) controller.abort();
+    if (briefing?.relayed) this.#routes.relayedOrigins = relayedOrigins(briefing.plan);
+    for (const id of abort) this.#playing.get(id)?.abort();
     for (const job of jobs) {
       const controller = new AbortController();
       this.#playing.set(job.id, controller);

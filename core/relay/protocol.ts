@@ -1,0 +1,47 @@
+import * as z from "zod";
+
+/**
+ * The Worker pulls and the client answers. Every call can be sent again: the client makes a request once per `id`,
+ * and keeps what came back, so that a dropped socket loses nothing and repeats nothing.
+ */
+export const relayCall = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("pull"),
+    id: z.string(),
+    /** How many parts of the response the Worker has. */
+    from: z.number(),
+    /** Sent until the first part has arrived. */
+    request: z
+      .object({
+        url: z.string(),
+        method: z.string(),
+        headers: z.record(z.string(), z.string()),
+        base64: z.string().optional(),
+      })
+      .optional(),
+  }),
+  z.object({ type: z.literal("abort"), id: z.string() }),
+]);
+export type RelayCall = z.infer<typeof relayCall>;
+export type RelayedRequest = NonNullable<Extract<RelayCall, { type: "pull" }>["request"]>;
+
+const part = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("head"),
+    status: z.int().min(200).max(599),
+    headers: z.array(z.tuple([z.string(), z.string()])),
+  }),
+  z.object({ type: z.literal("data"), base64: z.string() }),
+  z.object({ type: z.literal("end") }),
+  z.object({ type: z.literal("error"), message: z.string(), delivered: z.boolean() }),
+]);
+export type Part = z.infer<typeof part>;
+
+export const toClient = z.object({ ticket: z.string(), call: relayCall });
+/** Without a ticket it is a heartbeat. */
+export const toWorker = z.object({ ticket: z.string().optional(), parts: z.array(part).default([]) });
+
+export const HEARTBEAT_MS = 2000;
+/** A pull with nothing to report is answered, empty, after this long. */
+export const LONGEST_PULL_MS = 15_000;
+export const CLIENT_HEADER = "Tableread-Relay-Client";

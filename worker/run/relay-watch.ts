@@ -1,0 +1,76 @@
+import { digest } from "../../core/digest.ts";
+import type { Stop } from "../../core/result/run.ts";
+import type { TrialResult } from "../../core/result/trial.ts";
+import { Refusal } from "../refusal.ts";
+import { Relay, type RelaySocket } from "./relay.ts";
+import type { RunStore } from "./run-store.ts";
+
+/** How many of the Run's checks in a row may find the client away. */
+const MOST_ABSENCES = 3;
+
+interface Expected {
+  /** The digest of the client's secret. */
+  client: string;
+  absences: number;
+}
+
+/** What a run's relay means for the run: whom it waits for, for how long, and whose fault a timeout was. */
+export class RelayWatch {
+  readonly relay = new Relay();
+  readonly #store: RunStore;
+
+  constructor(store: RunStore) {
+    this.#store = store;
+  }
+
+  get #expected(): Expected | undefined {
+    return this.#store.db.get("relay");
+  }
+
+  get isUsed(): boolean {
+    return this.#expected !== undefined;
+  }
+
+  /** No trial is begun while the client is away, since its time would count as the agent's. */
+  get isReady(): boolean {
+    return this.relay.isUp || !this.isUsed;
+  }
+
+  /** Another client knows nothing of the last one's requests and has started its own agent, so trials begin again. */
+  expect(secret: string | undefined): void {
+    if (secret === undefined || this.#expected?.client === digest(secret)) return;
+    this.#store.db.transaction(() => {
+      this.#store.db.put("relay", { client: digest(secret), absences: 0 });
+      this.#store.restartLeased();
+    });
+    this.relay.reset();
+  }
+
+  attach(secret: string, socket: RelaySocket): void {
+    const expected = this.#expected;
+    if (expected?.client !== digest(secret))
+      throw new Refusal(403, "This run is relayed by another client, or by none.");
+    if (expected.absences > 0) this.#store.db.put("relay", { ...expected, absences: 0 });
+    this.relay.attach(socket);
+  }
+
+  /** Gives the reason to stop once the client has been away for too long. */
+  check(): Stop | undefined {
+    const expected = this.#expected;
+    if (!expected) return undefined;
+    const absences = this.relay.isUp ? 0 : expected.absences + 1;
+    if (absences !== expected.absences) this.#store.db.put("relay", { ...expected, absences });
+    const message =
+      "The client that relays this run's local requests is gone, or cannot open a WebSocket to the Worker.";
+    return absences > MOST_ABSENCES ? { reason: "fault", source: "agent_connection", message } : undefined;
+  }
+
+  /** An agent is not to blame for an answer that was late while the relay was down. */
+  excuse(result: TrialResult): TrialResult {
+    const startedAt = Date.now() - result.duration_seconds * 1000;
+    if (result.ended_by !== "no_answer_in_time" || !this.isUsed || !this.relay.wasDownSince(startedAt)) return result;
+    const message = "No answer came in time while the relay to the client was down.";
+    const checks = result.checks.map((check) => ({ ...check, status: "skipped" as const }));
+    return { ...result, status: "errored", ended_by: "error", error: { source: "agent_connection", message }, checks };
+  }
+}

@@ -1,0 +1,87 @@
+import { tryParseJson } from "../../core/json.ts";
+import { HEARTBEAT_MS, LONGEST_PULL_MS, type Part, type RelayCall, toWorker } from "../../core/relay/protocol.ts";
+
+const SILENCE_MS = 3 * HEARTBEAT_MS;
+
+export interface RelaySocket {
+  send(message: string): void;
+  close(): void;
+  addEventListener(type: "message" | "close" | "error", listener: (event: { data?: unknown }) => void): void;
+}
+
+/** The Run's end of the client's WebSocket. It stores nothing: after a restart, Runners call again. */
+export class Relay {
+  readonly #waiting = new Map<string, { message: string; answer(parts: Part[]): void }>();
+  #socket: RelaySocket | undefined;
+  #heardAt = 0;
+  #restoredAt = Date.now();
+
+  get isUp(): boolean {
+    return this.#socket !== undefined && Date.now() - this.#heardAt < SILENCE_MS;
+  }
+
+  wasDownSince(time: number): boolean {
+    return !this.isUp || this.#restoredAt > time;
+  }
+
+  attach(socket: RelaySocket): void {
+    this.close();
+    this.#hear();
+    this.#socket = socket;
+    socket.addEventListener("message", ({ data }) => {
+      const message = toWorker.safeParse(tryParseJson(String(data))).data;
+      if (!message || socket !== this.#socket) return;
+      this.#hear();
+      this.#waiting.get(message.ticket ?? "")?.answer(message.parts);
+    });
+    for (const end of ["close", "error"] as const)
+      socket.addEventListener(end, () => socket === this.#socket && this.close());
+    for (const { message } of this.#waiting.values()) this.#send(message);
+  }
+
+  /** Gives no parts if the client has not answered in time, and the caller asks again. */
+  call(call: RelayCall): Promise<Part[]> {
+    const ticket = crypto.randomUUID();
+    const message = JSON.stringify({ ticket, call });
+    return new Promise((resolve) => {
+      const answer = (parts: Part[]) => {
+        clearTimeout(timer);
+        this.#waiting.delete(ticket);
+        resolve(parts);
+      };
+      const timer = setTimeout(answer, LONGEST_PULL_MS + SILENCE_MS, []);
+      this.#waiting.set(ticket, { message, answer });
+      this.#send(message);
+    });
+  }
+
+  /** Lets go of every call, so that none is sent to a client that it was not meant for. */
+  reset(): void {
+    this.close();
+    for (const { answer } of this.#waiting.values())
+      answer([{ type: "error", message: "the relay was closed", delivered: true }]);
+  }
+
+  close(): void {
+    const socket = this.#socket;
+    this.#socket = undefined;
+    try {
+      socket?.close();
+    } catch {
+      // It is closed already.
+    }
+  }
+
+  #hear(): void {
+    if (!this.isUp) this.#restoredAt = Date.now();
+    this.#heardAt = Date.now();
+  }
+
+  #send(message: string): void {
+    try {
+      this.#socket?.send(message);
+    } catch {
+      this.close();
+    }
+  }
+}

@@ -1,0 +1,25 @@
+import { NetworkError, type Transport } from "../../core/io.ts";
+import { isLoopback, isPublic, originKey } from "../../core/relay/addresses.ts";
+
+export interface Routes {
+  direct: Transport;
+  relay: Transport;
+  /** Empty when the run has no client to relay for it. */
+  relayedOrigins: Set<string>;
+  /** Whether this host may itself connect to loopback and private addresses. */
+  reachesPrivate: boolean;
+}
+
+/** The way to one URL. Every hop of a redirect is asked about anew. */
+export function routeTo(address: string, { direct, relay, relayedOrigins, reachesPrivate }: Routes): Transport {
+  const url = URL.parse(address);
+  if (!url || !/^(http|ws)s?:$/.test(url.protocol))
+    throw new NetworkError("only http and https URLs are fetched", false);
+  if (relayedOrigins.has(originKey(url))) return relay;
+  if (reachesPrivate || isPublic(url)) return direct;
+  const remedy = isLoopback(url) ? "name it in the config" : "mark it `private: true` in the config";
+  throw new NetworkError(
+    `a Worker does not connect to the private address ${url.host}; ${remedy} and start the run with the CLI or the Action, which relay to it`,
+    false,
+  );
+}
