@@ -7,21 +7,24 @@ import type { LiveTarget } from "./mock.ts";
 /** Statuses by which a working service refuses one call, which the agent has to cope with. */
 const REFUSALS = new Set([400, 402, 404, 409, 410, 412, 422]);
 
-interface LiveCall {
+export interface LiveCall {
   name: string;
   arguments: Json;
   trialId: string;
 }
 
-type LiveAnswer = { result: Json } | { error: string };
+export type LiveAnswer = { result: Json } | { error: string };
 
 /** One request to a live mock. It may change things there, so a fault is transient only if it was not acted on. */
 export async function callLive(target: LiveTarget, call: LiveCall, io: Io): Promise<LiveAnswer> {
-  const who = `The live mock of ${call.name} at ${shownUrl(target.url)}`;
+  const url = target.mcp ?? target.url ?? "";
+  const who = `The live mock of ${call.name} at ${shownUrl(url)}`;
   try {
     return await withDeadline(io, target.timeout_seconds * 1000, async (signal) => {
-      const request = { method: "POST", headers: headersFor(target, call), body: JSON.stringify(call.arguments) };
-      return readAnswer(await io.transport.fetch(target.url, { ...request, signal }), who, io.now());
+      const headers = headersFor(target, call);
+      if (target.mcp) return (await import("./live-mcp.ts")).callMcp({ url, headers, who, signal }, call, io);
+      const request = { method: "POST", headers, body: JSON.stringify(call.arguments) };
+      return readAnswer(await io.transport.fetch(url, { ...request, signal }), who, io.now());
     });
   } catch (error) {
     if (error instanceof Fault || io.signal.aborted) throw error;
@@ -52,14 +55,16 @@ async function readAnswer(response: Response, who: string, now: number): Promise
   const body = await readText(response);
   if (REFUSALS.has(status)) return { error: body.trim() || `HTTP ${status}` };
   const quote = body.trim() === "" ? "" : ` It sent: ${body.trim()}`;
-  if (!response.ok) {
-    const wait = retryAfterMs(headers, now);
-    const throttled = status === 429 || (status === 503 && wait !== undefined);
-    const traits = throttled ? { transient: true, throttled, retryAfterMs: wait } : {};
-    throw new Fault("mock", `${who} answered HTTP ${status}.${quote}`, traits);
-  }
+  if (!response.ok) throw statusFault(response, who, now, quote);
   if (body === "" || !/[/+]json\s*(;|$)/i.test(headers.get("content-type") ?? "")) return { result: body };
   const result = tryParseJson(body);
   if (result === undefined) throw new Fault("mock", `${who} answered with JSON that is not valid.${quote}`);
   return { result };
+}
+
+export function statusFault({ status, headers }: Response, who: string, now: number, quote = ""): Fault {
+  const wait = retryAfterMs(headers, now);
+  const throttled = status === 429 || (status === 503 && wait !== undefined);
+  const traits = throttled ? { transient: true, throttled, retryAfterMs: wait } : {};
+  return new Fault("mock", `${who} answered HTTP ${status}.${quote}`, traits);
 }

@@ -27,8 +27,11 @@ export interface Mock {
   shared?: string;
 }
 
+/** It has either `url` or `mcp`. */
 export interface LiveTarget {
-  url: string;
+  url?: string;
+  mcp?: string;
+  private?: boolean;
   headers?: Record<string, string>;
   timeout_seconds: number;
 }

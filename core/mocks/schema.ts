@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Json } from "../json.ts";
-import { headers, httpUrl, json, oneOrMore, text, valueLike, whole } from "../language/primitives.ts";
+import { flag, headers, httpUrl, json, oneOrMore, text, valueLike, whole } from "../language/primitives.ts";
 import { objectPattern } from "../matching/pattern.ts";
 import type { Condition, LiveTarget } from "./mock.ts";
 
@@ -21,13 +21,17 @@ export interface MockKeys {
   delay_ms?: number;
 }
 
-const live = z.strictObject({
-  url: httpUrl.describe("Gets a POST with the call's arguments as its JSON body."),
-  headers: headers.optional().describe("Sent with each call."),
-  timeout_seconds: valueLike(z.number().positive().max(LONGEST_WAIT_SECONDS))
-    .default(30)
-    .describe("How long a call may take."),
-});
+const live = z
+  .strictObject({
+    url: httpUrl.optional().describe("Gets a POST with the call's arguments as its JSON body."),
+    mcp: httpUrl.optional().describe("An MCP server that has a tool of the same name."),
+    private: flag.optional().describe("A deployed Worker reaches it through the client's relay."),
+    headers: headers.optional().describe("Sent with each call."),
+    timeout_seconds: valueLike(z.number().positive().max(LONGEST_WAIT_SECONDS))
+      .default(30)
+      .describe("How long a call may take."),
+  })
+  .refine(({ url, mcp }) => (url === undefined) !== (mcp === undefined), "needs exactly one of `url`, `mcp`");
 
 const answerKeys = {
   returns: json.optional().describe("The tool's result. A string reaches the agent as it is, any other value as JSON."),

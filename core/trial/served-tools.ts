@@ -1,0 +1,125 @@
+import type { ToolDefinition } from "../agents/agent-type.ts";
+import { Fault } from "../fault.ts";
+import type { Json } from "../json.ts";
+import { toolNames } from "../models/tool-names.ts";
+import { answerCall } from "./answer-call.ts";
+import { coversAssertions, offeredTools } from "./offered-tools.ts";
+import { type Call, recordCall } from "./signals.ts";
+import { agentOf, currentTurn, endConversation, markShown, type Trial } from "./state.ts";
+
+/** `failed` is the tool's own error, and `unanswered` means that no mock gave one. */
+export type ServedAnswer = { result: Json } | { error: string; kind: "failed" | "unanswered" | "invalid" | "over" };
+
+type Sleep = (ms: number, signal: AbortSignal) => Promise<void>;
+
+const OVER: ServedAnswer = { error: "The conversation is over.", kind: "over" };
+
+/** A trial's mocks, for an agent that runs its own tools and so calls whenever it likes. It is never saved. */
+export class ServedTools {
+  readonly toolsUrl: string;
+  readonly mcpUrl: string;
+  /** The trial, with an `io` that also stops when the conversation is cut short. */
+  readonly #trial: Trial;
+  readonly #stopped = new AbortController();
+  readonly #underWay = new Set<Promise<unknown>>();
+  readonly #callsByTurn = new Map<number, number>();
+  #cutShort: (() => void) | undefined;
+
+  constructor(trial: Trial, urls: { toolsUrl: string; mcpUrl: string }, sleep: Sleep) {
+    const signal = AbortSignal.any([trial.io.signal, this.#stopped.signal]);
+    this.#trial = { ...trial, tools: this, io: { ...trial.io, signal, sleep: (ms) => sleep(ms, signal) } };
+    this.toolsUrl = urls.toolsUrl;
+    this.mcpUrl = urls.mcpUrl;
+  }
+
+  get isOpen(): boolean {
+    return this.#trial.state.endedBy === undefined && !this.#trial.io.signal.aborted;
+  }
+
+  get headers(): Record<string, string> {
+    return { "Tableread-Tools-Url": this.toolsUrl, "Tableread-Mcp-Url": this.mcpUrl };
+  }
+
+  /** An agent that was offered every tool that the checks name, and called none, has shown that it called none. */
+  list(): ToolDefinition[] {
+    const tools = offeredTools(this.#trial);
+    if (this.isOpen && coversAssertions(tools, this.#trial.scenario)) markShown(this.#trial.state, ["tool_calls"]);
+    return tools;
+  }
+
+  /** With `invalid`, the call is entered as one that could not be made. */
+  async call(spelling: string, args: Json, invalid?: string): Promise<ServedAnswer> {
+    if (!this.isOpen) return OVER;
+    const { state, scenario } = this.#trial;
+    const call = { name: this.nameOf(spelling), arguments: args };
+    const turn = currentTurn(state);
+    const count = (this.#callsByTurn.get(turn) ?? 0) + 1;
+    this.#callsByTurn.set(turn, count);
+    markShown(state, ["tool_calls"]);
+    if (count > scenario.maxToolSteps) {
+      const error = "not run: the turn has reached max_tool_steps";
+      recordCall(this.#trial, { ...call, origin: "invalid", error });
+      const note = `Turn ${turn} was stopped at max_tool_steps (${scenario.maxToolSteps}).`;
+      this.#cut(() => endConversation(state, "max_tool_steps", note));
+      return { error, kind: "over" };
+    }
+    if (invalid !== undefined) {
+      recordCall(this.#trial, { ...call, origin: "invalid", error: invalid });
+      return { error: invalid, kind: "invalid" };
+    }
+    const answering = this.#answer(call);
+    this.#underWay.add(answering);
+    return answering.finally(() => this.#underWay.delete(answering));
+  }
+
+  /** A tool's own name, which an agent may have spelled as model providers require. */
+  nameOf(spelling: string): string {
+    const signalled = Object.keys(agentOf(this.#trial).config.signals ?? {});
+    const known = new Set([...offeredTools(this.#trial).map(({ name }) => name), ...signalled]);
+    return toolNames([...known]).fromProvider(spelling);
+  }
+
+  /** Waits for the calls that the agent did not wait for, so that they belong to its turn. */
+  async settle(): Promise<void> {
+    await Promise.all(this.#underWay);
+  }
+
+  /** Plays the agent's phase, and breaks it off when a call ends the conversation. */
+  async during(phase: (trial: Trial) => Promise<void>): Promise<void> {
+    try {
+      if (!this.#cutShort) await phase(this.#trial);
+    } catch (error) {
+      // A call that is still under way must not enter a transcript that is being graded.
+      if (!(error instanceof Fault && error.traits.transient)) this.close();
+      if (!this.#cutShort) throw error;
+    }
+    this.#cutShort?.();
+  }
+
+  /** Drops the calls that are still under way. */
+  close(): void {
+    this.#stopped.abort();
+  }
+
+  async #answer(request: Pick<Call, "name" | "arguments">): Promise<ServedAnswer> {
+    const { state } = this.#trial;
+    try {
+      const { error, result = null, origin } = (await answerCall(this.#trial, request)).call;
+      return error === undefined ? { result } : { error, kind: origin === "blocked" ? "unanswered" : "failed" };
+    } catch (error) {
+      if (!this.isOpen) return OVER;
+      const isMocks = error instanceof Fault;
+      const message = isMocks ? error.message : `Tableread itself failed: ${String(error)}`;
+      state.error ??= { source: isMocks ? "mock" : "engine", message, turn: currentTurn(state) };
+      this.#cut(() => endConversation(state, "error"));
+      // The cause may quote a secret, so only the report gets it.
+      return { error: `The mock of ${request.name} broke down. The run's report has the cause.`, kind: "unanswered" };
+    }
+  }
+
+  /** The ending waits for the agent's phase, since another phase that is under way would undo it. */
+  #cut(ending: () => void): void {
+    this.#cutShort = ending;
+    this.close();
+  }
+}
