@@ -13,6 +13,7 @@ export const LIMITS = {
   turns: 200,
   parallelism: 1000,
   answerBytes: 2 * MEGABYTE,
+  toolCallBytes: MEGABYTE,
   redirects: 3,
 } as const;
 

@@ -5,6 +5,7 @@ import { type Host, invoke, type ObjectStorage, type Remote, remote } from "../w
 import { ProjectObject } from "../worker/project/project-object.ts";
 import { RunObject } from "../worker/run/run-object.ts";
 import { RunnerObject } from "../worker/runner/runner-object.ts";
+import { ToolListener } from "./listener.ts";
 import { NodeTransport } from "./node-transport.ts";
 import { SqliteStorage } from "./sqlite-storage.ts";
 
@@ -21,6 +22,7 @@ export class EmbeddedEngine {
     project: (name) => this.#object(ProjectObject, `projects/${digest(name).slice(0, 16)}`),
     run: (id) => this.#object(RunObject, `runs/${id}`),
     runner: (runId, index) => this.#object(RunnerObject, `runners/${runId}-${index}`),
+    listenForTools: (suite) => this.#listener.open(suite),
     transport: this.#transport,
     report: (error) => this.#failure.abort(error),
     settings: {
@@ -34,6 +36,7 @@ export class EmbeddedEngine {
       watchMs: 15_000,
     },
   };
+  readonly #listener: ToolListener = new ToolListener(this.#host);
   readonly #app = createApp(this.#host);
 
   constructor(directory: string) {
@@ -50,6 +53,7 @@ export class EmbeddedEngine {
   }
 
   close(): void {
+    this.#listener.close();
     this.#transport.close();
     for (const { storage } of this.#objects.values()) storage.close();
   }

@@ -14,6 +14,7 @@ import { startModel } from "./fakes/model.ts";
 import { httpConfig, onBothHosts, play, serving } from "./support/hosts.ts";
 import { makeProject, REPOSITORY } from "./support/project.ts";
 import { freePort, listen } from "./support/server.ts";
+import { startWorkerd } from "./support/workerd.ts";
 
 const STOCK = { "stock.find": { returns: { left: 3 } }, pay: { error: "card declined" } };
 const INFO = { name: "test", version: "1" };
@@ -233,6 +234,35 @@ test("a guessed URL is turned away before any object is asked", async () => {
     expect((await app.request(`/v1/trials/${path}/mcp`, { method: "POST" })).status).toBe(404);
   expect(asked).toEqual([["run", 3]]);
 });
+
+test("a trial that starts again after a crash has new URLs and fresh mocks, and the old URLs are gone", async () => {
+  const options = { persist: makeProject(), port: await freePort() };
+  const called = Promise.withResolvers();
+  const agent = await serving(
+    startHttpAgent(async ({ tools_url }) => {
+      const [, reply] = await post(tools_url, "next");
+      if (agent.requests.length === 1) return new Promise(() => called.resolve());
+      return { reply: `${reply} ${(await post(agent.requests[0].tools_url, "next"))[0]}` };
+    }),
+  );
+  const files = project(agent.url, {
+    fixtures: { tools: { next: { sequence: [{ returns: "first" }, { returns: "second" }] } } },
+    assertions: [{ reply: "first 404" }, { tool_called: { name: "next", times: 1 } }],
+  });
+  const crashing = await startWorkerd(options);
+  const headers = { authorization: `Bearer ${crashing.token}`, "idempotency-key": "once" };
+  const start = (prefer) =>
+    fetch(`${crashing.url}/v1/test-runs`, {
+      method: "POST",
+      headers: { ...headers, prefer },
+      body: JSON.stringify({ files }),
+    });
+  await start("respond-async");
+  await called.promise;
+  await crashing.close();
+  await serving(startWorkerd(options));
+  expect(await (await start("wait")).json()).toMatchObject({ passed: 1, failures: [] });
+}, 60_000);
 
 test("the embedded listener serves only the mocks, and no token reaches the disk", async () => {
   let status: number;

@@ -1,9 +1,11 @@
 import type { DurableObjectStorage } from "@cloudflare/workers-types";
 import type { Transport } from "../core/io.ts";
+import type { CompiledSuite } from "../core/suite/compile.ts";
 import type { HostModel } from "../core/suite/models.ts";
 import type { ProjectObject } from "./project/project-object.ts";
 import type { RunObject } from "./run/run-object.ts";
 import type { RunnerObject } from "./runner/runner-object.ts";
+import type { ToolOrigins } from "./runner/tool-address.ts";
 
 export type SqlValue = string | number | null | ArrayBuffer;
 
@@ -42,6 +44,8 @@ export interface Host {
   runner(runId: string, index: number): Remote<RunnerObject>;
   /** Hands a WebSocket upgrade to a Run. A host that reaches local URLs itself has no relay. */
   openRelay?(runId: string, request: Request): Promise<Response>;
+  /** For a host that agents cannot reach where it got the start request: serves the mocks elsewhere, or refuses. */
+  listenForTools?(suite: CompiledSuite): Promise<ToolOrigins>;
   transport: Transport;
   settings: Settings;
   /** Hears of a fault in work that no request waits for, such as a write that failed. */

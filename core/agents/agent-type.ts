@@ -1,10 +1,12 @@
 import type * as z from "zod";
 import type { Io } from "../io.ts";
 import type { Json, JsonObject } from "../json.ts";
+import type { Scope } from "../language/templates.ts";
 import type { AgentMessage, AgentState, Entry, ToolEntry } from "../result/transcript.ts";
 import type { Observable } from "../result/trial.ts";
 import type { Tokens } from "../result/usage.ts";
 import type { CommonConfig } from "./common-config.ts";
+import type { Session } from "./session.ts";
 
 export interface ToolDefinition {
   name: string;
@@ -55,6 +57,11 @@ export interface Exchange {
   channel: "text" | "voice";
   now: string;
   callerId?: string;
+  /** Where an agent that runs its own tools finds this conversation's mocks. */
+  toolsUrl?: string;
+  mcpUrl?: string;
+  /** What a template reads besides this turn: the scenario's variables and the session. */
+  scope?: Scope;
   /** The last reply's `memory`. It must not be changed in place, since a failed exchange is sent again. */
   memory?: Json;
   /** What is left of this turn's time. */
@@ -72,6 +79,10 @@ export interface Reply {
   shows?: Observable[];
   /** For a streamed reply, `io.now()` at its first words. */
   firstOutputAt?: number;
+  /** Values for `{{session.name}}` in later requests. They are kept out of results. */
+  session?: Session;
+  /** Says which mappings have found nothing so far, which may be why a trial did not pass. */
+  unmatched?: string[];
   /** Whatever the next exchange needs. It is saved with the trial. */
   memory?: Json;
 }

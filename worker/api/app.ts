@@ -3,11 +3,13 @@ import type { Host } from "../host.ts";
 import { isRefusal } from "../refusal.ts";
 import { authenticate } from "./auth.ts";
 import { runRoutes } from "./runs.ts";
+import { toolRoutes } from "./tool-routes.ts";
 
 export function createApp(host: Host): Hono {
   const app = new Hono();
   app.get("/health", (context) => context.json({ ok: true }));
   app.get("/openapi.json", async (context) => context.json((await import("./openapi.ts")).openApiDocument()));
+  app.route("/", toolRoutes(host));
 
   app.use(async (context, next) => {
     await authenticate(context.req.header("Authorization"), host.settings);

@@ -17,6 +17,7 @@ interface Operation {
 }
 
 const RUN = "/v1/test-runs/{id}";
+const TRIAL = "/v1/trials/{run}/{runner}/{token}";
 
 const OPERATIONS: Operation[] = [
   {
@@ -76,6 +77,31 @@ const OPERATIONS: Operation[] = [
     path: `${RUN}/cancel`,
     summary: "Cancel a run",
     answers: { 202: ["The run, which ends shortly", runSummary] },
+  },
+  {
+    method: "post",
+    path: `${TRIAL}/tools/{tool}`,
+    summary: "Call one of a trial's mocks, below its `tools_url`",
+    open: true,
+    body: z.unknown().describe("The call's arguments."),
+    answers: {
+      200: ["The result: a string as plain text, any other value as JSON", z.unknown()],
+      404: ["No conversation that is going on has this URL", apiProblem],
+      422: ["The mock's error", apiProblem],
+      424: ["No mock answered", apiProblem],
+    },
+  },
+  {
+    method: "post",
+    path: `${TRIAL}/mcp`,
+    summary: "A trial's `mcp_url`: its mocks over MCP's Streamable HTTP",
+    open: true,
+    body: z.unknown().describe("A JSON-RPC message."),
+    answers: {
+      200: ["The JSON-RPC response, as JSON or as an event stream", z.unknown()],
+      202: ["A notification was taken"],
+      404: ["No conversation that is going on has this URL", apiProblem],
+    },
   },
 ];
 

@@ -68,7 +68,11 @@ export function runRoutes(host: Host): Hono {
     // The id follows from the key, so that a start that is sent again meets its own run.
     const id = digest(`run\n${context.req.header("Idempotency-Key") || crypto.randomUUID()}`).slice(0, RUN_ID_LENGTH);
     const run = host.run(id);
-    const started = await run.start(id, new Uint8Array(await context.req.arrayBuffer()));
+    const started = await run.start(
+      id,
+      new Uint8Array(await context.req.arrayBuffer()),
+      new URL(context.req.url).origin,
+    );
     const prefer = context.req.header("Prefer") ?? "";
     context.header("Location", `/v1/test-runs/${id}`);
     if (!/\bwait\b/.test(prefer)) return context.json(started, 202);

@@ -4,10 +4,10 @@ import type { TrialResult } from "../../core/result/trial.ts";
 import { blocks } from "../../core/run/verdict.ts";
 import { Secrets } from "../../core/secrets.ts";
 import type { FileContent } from "../../core/suite/files.ts";
-import type { Plan } from "../../core/suite/plan.ts";
 import type { Host, ObjectStorage } from "../host.ts";
 import { Refusal } from "../refusal.ts";
 import type { Briefing, SyncReply, SyncRequest } from "../runner/protocol.ts";
+import { sameOriginForAll } from "../runner/tool-address.ts";
 import { type Sealed, seal, unseal } from "../storage/sealing.ts";
 import { compileUpload, digestOf, identityOf, isFiltered, readStartRequest, withFiles } from "./intake.ts";
 import { News } from "./news.ts";
@@ -41,14 +41,15 @@ export class RunObject {
   }
 
   /** Parses and validates the upload here, since a Worker on the Free plan has 10 ms of CPU. */
-  async start(runId: string, body: Uint8Array): Promise<RunSummary> {
+  async start(runId: string, body: Uint8Array, origin: string): Promise<RunSummary> {
     const request = readStartRequest(body);
     const digest = digestOf(request);
     if (!this.#store.record) {
       const createdAt = Date.now();
       const upload = await withFiles(request, this.#host);
       const compiled = compileUpload(upload, this.#host, createdAt);
-      const sealed = await seal({ plan: compiled.plan, secrets: compiled.secrets }, this.#secretKey);
+      const toolOrigins = (await this.#host.listenForTools?.(compiled)) ?? sameOriginForAll(compiled.plan, origin);
+      const sealed = await seal({ plan: compiled.plan, secrets: compiled.secrets, toolOrigins }, this.#secretKey);
       const { files, secrets: _, relay_client: __, ...asked } = upload;
       const secrets = new Secrets(compiled.secrets);
       const mark = crypto.randomUUID();
@@ -192,7 +193,7 @@ export class RunObject {
   async #briefing(): Promise<Briefing | undefined> {
     const sealed = this.#store.record && this.#store.db.get<Sealed>("sealed");
     if (!sealed) return undefined;
-    const opened = await unseal<{ plan: Plan; secrets: string[] }>(sealed, this.#secretKey);
+    const opened = await unseal<Pick<Briefing, "plan" | "secrets" | "toolOrigins">>(sealed, this.#secretKey);
     if (opened) return { ...opened, mark: this.#record.mark, relayed: this.#relayWatch.isUsed };
     this.#stop({
       reason: "fault",

@@ -1,5 +1,6 @@
 import type { TrialError, TrialResult } from "../../core/result/trial.ts";
 import type { Plan, Scenario } from "../../core/suite/plan.ts";
+import type { ToolOrigins } from "./tool-address.ts";
 
 /** What a Runner tells its Run. Sending it twice does no harm. */
 export interface SyncRequest {
@@ -16,6 +17,7 @@ export interface SyncRequest {
 export interface Briefing {
   plan: Plan;
   secrets: string[];
+  toolOrigins?: ToolOrigins;
   /** Stands for a secret in what is stored. */
   mark: string;
   /** Whether a client relays requests for local URLs. */

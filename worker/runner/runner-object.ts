@@ -3,9 +3,9 @@ import { followingRedirects } from "../../core/redirects.ts";
 import { relayedOrigins } from "../../core/relay/addresses.ts";
 import type { TrialError, TrialResult } from "../../core/result/trial.ts";
 import { Secrets } from "../../core/secrets.ts";
-import { advanceTrial, canResume } from "../../core/trial/advance.ts";
+import { advanceTrial, canResume, restarted } from "../../core/trial/advance.ts";
 import { resultOf } from "../../core/trial/result.ts";
-import { newTrialState, type Trial, type TrialState } from "../../core/trial/state.ts";
+import { agentOf, newTrialState, type Trial, type TrialState } from "../../core/trial/state.ts";
 import type { Host, ObjectStorage } from "../host.ts";
 import { Database } from "../storage/database.ts";
 import { realIo, sleep } from "./io.ts";
@@ -13,6 +13,7 @@ import type { Briefing, Job, SyncReply } from "./protocol.ts";
 import { relayTransport } from "./relay-transport.ts";
 import { RequestWindow } from "./request-window.ts";
 import { type Routes, routeTo } from "./routing.ts";
+import { ToolEndpoints, type ToolRequest, type ToolResponse } from "./tool-endpoints.ts";
 
 const RETRY_SYNC_MS = 1000;
 
@@ -29,6 +30,7 @@ export class RunnerObject {
   readonly #window = new RequestWindow();
   readonly #routes: Routes;
   readonly #transport: Transport;
+  readonly #tools: ToolEndpoints;
   readonly #playing = new Map<number, AbortController>();
   readonly #finished = new Map<number, TrialResult>();
   #identity: Identity | undefined;
@@ -42,6 +44,7 @@ export class RunnerObject {
     this.#storage = storage;
     this.#host = host;
     this.#db = new Database(storage, [[]]);
+    this.#tools = new ToolEndpoints(host.settings);
     this.#routes = {
       direct: {
         fetch: (url, request) => {
@@ -68,6 +71,10 @@ export class RunnerObject {
     this.#syncWanted = true;
     if (this.#inAlarm) void this.#sync();
     else await this.#storage.setAlarm(Date.now());
+  }
+
+  serveTools(request: ToolRequest): Promise<ToolResponse | undefined> {
+    return this.#tools.serve(request);
   }
 
   async alarm(): Promise<void> {
@@ -153,16 +160,24 @@ export class RunnerObject {
       io,
       state: saved ? secrets.reveal(saved, mark) : newTrialState(io),
     };
-    if (saved && !canResume(trial)) trial.state = newTrialState(io);
+    if (saved && !canResume(trial)) trial.state = restarted(trial);
+    // A crash during the very first request must leave something to tear down.
+    if (agentOf(trial).config.teardown) this.#db.put(`trial:${id}`, secrets.conceal(trial.state, mark));
+    const endpoints = this.#tools.open(trial, this.#briefing.toolOrigins, this.#identity);
 
-    while (trial.state.phase !== "done") {
-      await this.#window.admit();
-      const { fault, retryInMs } = await advanceTrial(trial);
-      if (fault?.traits.endsRun) this.#fatal ??= resultOf(trial, secrets).error ?? undefined;
-      this.#db.put(`trial:${id}`, secrets.conceal(trial.state, mark));
-      // A stop cuts the wait short, and the next step ends the trial.
-      if (retryInMs) await io.sleep(retryInMs).catch(() => {});
+    try {
+      while (trial.state.phase !== "done") {
+        await this.#window.admit();
+        const { fault, retryInMs } = await advanceTrial(trial);
+        if (fault?.traits.endsRun) this.#fatal ??= resultOf(trial, secrets).error ?? undefined;
+        this.#db.put(`trial:${id}`, secrets.conceal(endpoints.hide(trial.state), mark));
+        // A stop cuts the wait short, and the next step ends the trial.
+        if (retryInMs) await io.sleep(retryInMs).catch(() => {});
+      }
+    } finally {
+      endpoints.close();
     }
+    trial.state = endpoints.hide(trial.state);
     this.#playing.delete(id);
     this.#finished.set(id, resultOf(trial, secrets));
     this.#syncWanted = true;
