@@ -22,6 +22,8 @@ const firstTurn = {
   variables: { tier: "gold" },
   channel: "text",
   now: "2027-01-05T10:00:00+01:00",
+  toolsUrl: "http://127.0.0.1/t/tools",
+  mcpUrl: "http://127.0.0.1/t/mcp",
   timeoutMs: 10_000,
 };
 
@@ -61,8 +63,8 @@ test("posts the default contract with the agent's headers", async () => {
       caller_id: null,
       input: null,
       attachments: [],
-      tools_url: expect.stringMatching(/^http:.+\/tools$/),
-      mcp_url: expect.stringMatching(/^http:.+\/mcp$/),
+      tools_url: null,
+      mcp_url: null,
     },
   ]);
   await send({ url: agent.url }, { turn: 0, message: null, history: [], transcript: [] });
