@@ -63,8 +63,8 @@ test("posts the default contract with the agent's headers", async () => {
       caller_id: null,
       input: null,
       attachments: [],
-      tools_url: null,
-      mcp_url: null,
+      tools_url: firstTurn.toolsUrl,
+      mcp_url: firstTurn.mcpUrl,
     },
   ]);
   await send({ url: agent.url }, { turn: 0, message: null, history: [], transcript: [] });
