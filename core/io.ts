@@ -3,6 +3,8 @@ export interface HttpRequest {
   headers: Record<string, string>;
   body?: string | Uint8Array;
   signal: AbortSignal;
+  /** The caller follows redirects itself. */
+  redirect?: "manual";
 }
 
 /** The way out. It throws a `NetworkError` when no response arrives. */

@@ -9,6 +9,7 @@ export function followingRedirects(transport: Transport): Transport {
   return {
     ...transport,
     async fetch(firstUrl, firstRequest) {
+      if (firstRequest.redirect) return transport.fetch(firstUrl, firstRequest);
       let [url, request] = [firstUrl, firstRequest];
       for (let hops = 0; hops <= LIMITS.redirects; hops++) {
         const response = await transport.fetch(url, request);

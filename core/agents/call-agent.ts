@@ -16,6 +16,8 @@ type Connection = Pick<CommonConfig, "timeout_seconds" | "headers" | "query">;
 
 export interface AgentRequest {
   url: string;
+  /** What messages call the other side, if it is not the agent itself. */
+  who?: string;
   /** POST unless given. */
   method?: string;
   /** The protocol's own. The agent's `headers` override them. */
@@ -39,7 +41,7 @@ export async function callAgent<T>(
   io: Io,
   read: (answer: AgentAnswer) => Promise<T>,
 ): Promise<T> {
-  const who = `The agent at ${shownUrl(request.url)}`;
+  const who = request.who ?? `The agent at ${shownUrl(request.url)}`;
   try {
     return await withDeadline(io, request.timeoutMs, async (signal) => {
       const response = await io.transport.fetch(withQuery(request.url, config.query), {
@@ -61,15 +63,18 @@ export async function callAgent<T>(
 }
 
 export async function readJsonAnswer(answer: AgentAnswer): Promise<Json> {
-  const body = await wholeText(answer);
+  return parseJsonAnswer(await wholeText(answer), answer.who);
+}
+
+export function parseJsonAnswer(body: string, who: string): Json {
   const parsed = tryParseJson(body);
   if (parsed !== undefined) return parsed;
   const what = body.trim() === "" ? "an empty body" : isHtml(body) ? "an HTML page" : "text that is not valid JSON";
   const advice = "Check that its `url` is the endpoint that takes messages and answers in JSON.";
-  throw new Fault("agent", `${answer.who} answered with ${what}. ${advice}${quoted(body)}`);
+  throw new Fault("agent", `${who} answered with ${what}. ${advice}${quoted(body)}`);
 }
 
-async function wholeText({ chunks }: AgentAnswer): Promise<string> {
+export async function wholeText({ chunks }: AgentAnswer): Promise<string> {
   let text = "";
   for await (const chunk of chunks) text += chunk;
   return text;
@@ -132,7 +137,7 @@ function adviceFor(status: number, throttled: boolean): string {
   return "It refused the request: check its `url` and `headers`, and the body that it expects.";
 }
 
-function isHtml(body: string): boolean {
+export function isHtml(body: string): boolean {
   return /^\s*<(!doctype html|html|head|body|h1)\b/i.test(body);
 }
 

@@ -1,7 +1,8 @@
 import * as z from "zod";
-import { anyText, flag, httpUrl, json, map, positive, text } from "../language/primitives.ts";
+import { anyText, flag, httpUrl, json, map, oneOrMore, positive, text, whole } from "../language/primitives.ts";
 import { connectionKeys } from "../models/config.ts";
 import { observable } from "../result/trial.ts";
+import { hook } from "./session.ts";
 
 const signal = z.strictObject({
   outcome: text.optional().describe("The conversation's outcome. `$.x` reads the call's arguments."),
@@ -28,6 +29,15 @@ export const commonKeys = {
   variables: z.array(text).optional().describe("The input variables that the agent takes."),
   signals: map(signal).optional().describe("What a successful call of each tool means."),
   start: start.optional(),
+  tools_base_url: httpUrl
+    .optional()
+    .describe("Where an agent on another machine reaches the embedded host's mocks. It forwards to `tools_port`."),
+  tools_port: whole(1, 65_535)
+    .optional()
+    .describe("The loopback port on which the embedded host serves the mocks. By default any free one."),
+  setup: hook.optional().describe("A request before each trial, to seed data, log in or open a thread."),
+  teardown: hook.optional().describe("A request after each trial, however it ended."),
+  only_tags: oneOrMore(text).optional().describe("The agent refuses scenarios that have none of these tags."),
 };
 
 export const toolKeys = {

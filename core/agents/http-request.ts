@@ -1,8 +1,12 @@
-import type { JsonObject } from "../json.ts";
+import type { Json, JsonObject } from "../json.ts";
+import { fillRequest } from "../language/templates.ts";
 import type { Exchange } from "./agent-type.ts";
 
+/** The posted fields that only a turn has, as opposed to its whole conversation. */
+export const TURN_FIELDS = ["turn", "message", "messages", "input", "attachments", "tools_url", "mcp_url"];
+
 /** The fields that are posted for a turn. Each is always present, so that an agent need not test for it. */
-export function postedFields(exchange: Exchange): JsonObject {
+function postedFields(exchange: Exchange): JsonObject {
   const { message } = exchange;
   return {
     conversation_id: exchange.conversationId,
@@ -15,9 +19,15 @@ export function postedFields(exchange: Exchange): JsonObject {
     caller_id: exchange.callerId ?? null,
     input: message?.input ?? null,
     attachments: message?.attachments?.map((attachment) => ({ ...attachment })) ?? [],
-    tools_url: null,
-    mcp_url: null,
+    tools_url: exchange.toolsUrl ?? null,
+    mcp_url: exchange.mcpUrl ?? null,
   };
+}
+
+export function requestBody(template: Json | undefined, exchange: Exchange): Json {
+  const posted = postedFields(exchange);
+  if (template === undefined) return posted;
+  return fillRequest(template, { ...exchange.scope, values: { ...exchange.scope?.values, ...posted } });
 }
 
 function chatMessages({ history, transcript }: Exchange): JsonObject[] {

@@ -1,14 +1,20 @@
 import * as z from "zod";
-import { flag, httpUrl } from "../language/primitives.ts";
+import { flag, json } from "../language/primitives.ts";
 import type { AgentType } from "./agent-type.ts";
-import { callAgent, readJsonAnswer } from "./call-agent.ts";
+import { callAgent } from "./call-agent.ts";
 import { commonKeys, reportsKey, toolKeys } from "./common-config.ts";
-import { readReply } from "./http-reply.ts";
-import { postedFields } from "./http-request.ts";
+import { AnswerReader } from "./http-answer.ts";
+import { responseMapping } from "./http-mapping.ts";
+import { requestBody } from "./http-request.ts";
+import { templatedUrl } from "./session.ts";
+
+const ACCEPT = "application/json, text/event-stream, text/plain";
 
 const schema = z.strictObject({
-  type: z.literal("http").describe("An endpoint that takes and answers JSON."),
-  url: httpUrl.describe("Where each turn is posted."),
+  type: z.literal("http").describe("An endpoint that takes JSON, and answers JSON, text or server-sent events."),
+  url: templatedUrl.describe("Where each turn is posted."),
+  request: json.optional().describe('A JSON template for the body, such as `{ text: "{{message}}" }`.'),
+  response: responseMapping.optional(),
   stateless: flag.optional().describe("The agent keeps nothing between turns, so a turn may be sent again."),
   ...commonKeys,
   ...toolKeys,
@@ -21,7 +27,15 @@ export const httpAgent: AgentType<HttpConfig> = {
   schema,
   isStateless: (config) => config.stateless === true,
   exchange(config, exchange, io) {
-    const request = { url: config.url, body: postedFields(exchange), timeoutMs: exchange.timeoutMs };
-    return callAgent(config, request, io, async (answer) => readReply(await readJsonAnswer(answer), answer.who));
+    const reader = new AnswerReader(config, exchange.memory, () => io.now());
+    const request = {
+      url: config.url,
+      headers: { accept: ACCEPT },
+      body: requestBody(config.request, exchange),
+      timeoutMs: exchange.timeoutMs,
+    };
+    return callAgent(config, request, io, (answer) => reader.read(answer)).catch((error) =>
+      Promise.reject(reader.explain(error)),
+    );
   },
 };

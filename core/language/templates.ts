@@ -43,3 +43,18 @@ export function fillValue(template: Json, scope: Scope): Json {
     return value === undefined ? fillText(text, scope) : value;
   });
 }
+
+/** As `fillText`, for a checked template: what has no value yet is left out. */
+export function fillWith(template: string, scope: Scope, encode = (text: string) => text): string {
+  return template.replace(PLACEHOLDER, (_, name: string) =>
+    encode(own(scope.spellings, name) ?? asText(lookUp(scope, name) ?? "")),
+  );
+}
+
+/** As `fillValue`, for a checked template: what has no value yet is null. */
+export function fillRequest(template: Json, scope: Scope): Json {
+  return mapStrings(template, (text) => {
+    const name = soleName(text);
+    return name === undefined ? fillWith(text, scope) : (lookUp(scope, name) ?? null);
+  });
+}

@@ -2,11 +2,13 @@ import * as z from "zod";
 import type { ToolDefinition } from "../agents/agent-type.ts";
 import { commonKeys, promptKeys, toolKeys } from "../agents/common-config.ts";
 import { findAgentType } from "../agents/index.ts";
+import { asList } from "../json.ts";
 import { Located } from "../language/located.ts";
 import { mergeAll } from "../language/merge.ts";
 import { suggest } from "../language/problems.ts";
 import { placeholdersIn } from "../language/templates.ts";
 import type { Span } from "../result/diagnostic.ts";
+import { type RequestName, requestNamesOf } from "./agent-rules.ts";
 import { AGENT_LAYERS, type Compilation, resolvePart } from "./config.ts";
 import { callsModel, type HostAccess, withAccess } from "./models.ts";
 import type { PlannedAgent } from "./plan.ts";
@@ -15,6 +17,7 @@ import { readToolDefinitions } from "./tool-definitions.ts";
 const declaration = z.object({
   variables: commonKeys.variables,
   signals: commonKeys.signals,
+  only_tags: commonKeys.only_tags,
   ...promptKeys,
   ...toolKeys,
 });
@@ -27,6 +30,8 @@ export interface DeclaredAgent {
   placeholders: { name: string; at: Span }[];
   tools?: ToolDefinition[];
   variables?: string[];
+  onlyTags?: string[];
+  requestNames: RequestName[];
 }
 
 /** The agent's settings with a version laid over them. */
@@ -75,7 +80,16 @@ export function declareAgent(name: string, source: Located, compilation: Compila
     if (toolNames && !toolNames.includes(tool))
       problems.at(where, `the agent "${name}" has no tool "${tool}"`, suggest(tool, toolNames));
   }
-  return { name, source, prompt, placeholders, tools, variables: declared.variables };
+  return {
+    name,
+    source,
+    prompt,
+    placeholders,
+    tools,
+    variables: declared.variables,
+    onlyTags: declared.only_tags === undefined ? undefined : asList(declared.only_tags),
+    requestNames: requestNamesOf(source, problems),
+  };
 }
 
 function spanInText(file: string, text: string, offset: number): Span {

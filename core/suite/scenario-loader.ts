@@ -5,6 +5,7 @@ import { suggest } from "../language/problems.ts";
 import { LIMITS } from "../limits.ts";
 import type { Span } from "../result/diagnostic.ts";
 import { composed } from "../text.ts";
+import { checkOnlyTags, checkRequestNames } from "./agent-rules.ts";
 import { type DeclaredAgent, declareAgent, findAgent } from "./agents.ts";
 import type { Compilation } from "./config.ts";
 import { type Cell, cellsOf } from "./matrix.ts";
@@ -79,6 +80,8 @@ export class ScenarioLoader {
     const agent = this.#agent(agentName, this.#request.agent ? undefined : this.#agentNamedAt(document));
     if (agent) checkAgainstAgent(scenario, source, agent, problems);
     const skip = this.#request.names?.length ? undefined : scenario.skip;
+    if (agent) checkRequestNames(scenario, agent, problems);
+    if (agent && skip === undefined) checkOnlyTags(scenario, agent, problems);
     const mocks = this.mocks.of(source, agent, skip === undefined);
     this.#selected.push({
       ...scenario,

@@ -2,15 +2,26 @@ import { Fault } from "../fault.ts";
 import { agentPhase, typeOfAgent } from "./agent-phase.ts";
 import { callerPhase } from "./caller-phase.ts";
 import { closeGrading, gradePhase, questionsOf, skipped } from "./grading.ts";
+import { setupPhase, tearDownAbandoned, teardownPhase } from "./hooks.ts";
 import { judgePhase } from "./judge-phase.ts";
 import { retryDelay } from "./retry.ts";
-import { agentOf, currentTurn, endConversation, type Phase, type Trial } from "./state.ts";
+import {
+  agentOf,
+  currentTurn,
+  endConversation,
+  newTrialState,
+  type Phase,
+  type Trial,
+  type TrialState,
+} from "./state.ts";
 import { toolsPhase } from "./tools-phase.ts";
 
 const PHASES: Record<Exclude<Phase, "done">, (trial: Trial) => void | Promise<void>> = {
+  setup: setupPhase,
   caller: callerPhase,
-  agent: agentPhase,
+  agent: (trial) => trial.tools?.during(agentPhase) ?? agentPhase(trial),
   tools: toolsPhase,
+  teardown: teardownPhase,
   grade: gradePhase,
   judge: judgePhase,
 };
@@ -23,17 +34,18 @@ export interface StepOutcome {
 
 /** Plays a trial up to and including its next outside request, or to its end. It never throws. */
 export async function advanceTrial(trial: Trial): Promise<StepOutcome> {
-  const { state, io } = trial;
+  const { state } = trial;
   const requests = state.trace.length;
   try {
     while (state.phase !== "done" && state.trace.length === requests) {
-      if (io.signal.aborted && state.phase !== "grade") cancel(trial);
+      if (state.abandoned) await tearDownAbandoned(trial, state.abandoned);
+      else if (isToBeCancelled(trial)) cancel(trial);
       else await PHASES[state.phase](trial);
     }
     state.setbacks = 0;
     return {};
   } catch (error) {
-    if (io.signal.aborted && state.phase !== "grade") return {};
+    if (isToBeCancelled(trial)) return {};
     const fault = error instanceof Fault ? error : new Fault("engine", `Tableread itself failed: ${String(error)}`);
     const spread = Number.parseInt(state.conversationId.slice(0, 2), 16) / 255 || 0;
     const retryInMs = retryDelay(fault.traits, state.setbacks++, spread);
@@ -46,6 +58,21 @@ export async function advanceTrial(trial: Trial): Promise<StepOutcome> {
 export function canResume(trial: Trial): boolean {
   const agent = agentOf(trial);
   return trial.state.endedBy !== undefined || typeOfAgent(agent).isStateless(agent.config);
+}
+
+/** A fresh start for saved state that cannot be played on. Its first step tears the old conversation down. */
+export function restarted({ state, io }: Trial): TrialState {
+  const { conversationId, session, cookies, credentials } = state;
+  return {
+    ...newTrialState(io),
+    credentials,
+    abandoned: state.abandoned ?? { conversationId, session, cookies },
+  };
+}
+
+/** A stopped run still clears up, and grades what there is. */
+function isToBeCancelled({ state, io }: Trial): boolean {
+  return io.signal.aborted && !state.abandoned && state.phase !== "teardown" && state.phase !== "grade";
 }
 
 function cancel(trial: Trial): void {
@@ -67,7 +94,9 @@ function giveUp(trial: Trial, fault: Fault): void {
 function abandon(trial: Trial, source: Exclude<Fault["blame"], "agent">, message: string): void {
   const { state } = trial;
   state.error ??= { source, message, ...(state.endedBy === undefined && { turn: currentTurn(state) }) };
-  if (state.phase === "judge") closeGrading(trial, questionsOf(trial).map(skipped));
+  state.abandoned = undefined;
+  if (state.phase === "teardown") state.phase = "grade";
+  else if (state.phase === "judge") closeGrading(trial, questionsOf(trial).map(skipped));
   else if (state.phase === "grade") state.phase = "done";
   else endConversation(state, "error");
 }

@@ -5,6 +5,8 @@ import { type Entry, entriesOf, visibleTexts } from "../result/transcript.ts";
 import type { TurnRecord } from "../result/trial.ts";
 import { tokenCount } from "../result/usage.ts";
 import { type PlannedAgent, scopeOf } from "../suite/plan.ts";
+import { addressed, capture, conversationScope, ioOf } from "./connection.ts";
+import { notYetEntered } from "./reported-calls.ts";
 import { recordCall } from "./signals.ts";
 import { agentOf, currentTurn, endConversation, markShown, type Trial, type TrialState } from "./state.ts";
 import { spend, traced } from "./trace.ts";
@@ -22,7 +24,11 @@ export async function agentPhase(trial: Trial): Promise<void> {
   const record = state.turns.at(-1) as TurnRecord;
   const sentAt = io.now();
   const exchange = exchangeOf(trial, agent, record);
-  const reply = await traced(trial, { kind: "agent" }, () => typeOfAgent(agent).exchange(agent.config, exchange, io));
+  const config = addressed(agent.config, conversationScope(trial.scenario, state));
+  const headers = trial.tools ? { ...trial.tools.headers, ...config.headers } : config.headers;
+  const reply = await traced(trial, { kind: "agent" }, () =>
+    typeOfAgent(agent).exchange({ ...config, headers }, exchange, ioOf(trial)),
+  );
 
   if (reply.messages.some((message) => visibleTexts(message).length > 0)) {
     record.first_ms ??= record.last_ms + (reply.firstOutputAt ?? io.now()) - sentAt;
@@ -30,6 +36,7 @@ export async function agentPhase(trial: Trial): Promise<void> {
   record.last_ms += io.now() - sentAt;
   if (reply.tokens) record.tokens = (record.tokens ?? 0) + tokenCount(reply.tokens);
   spend(trial, "agent", reply.tokens);
+  await trial.tools?.settle();
   takeReply(trial, reply);
   if (state.pending.length > 0) {
     state.toolSteps++;
@@ -38,7 +45,7 @@ export async function agentPhase(trial: Trial): Promise<void> {
 }
 
 function exchangeOf(
-  { state, scenario, plan }: Trial,
+  { state, scenario, plan, tools }: Trial,
   agent: PlannedAgent,
   { turn, step, last_ms }: TurnRecord,
 ): Exchange {
@@ -58,6 +65,9 @@ function exchangeOf(
     channel: scenario.channel,
     now: scenario.now,
     callerId: scenario.persona.caller_id,
+    scope: conversationScope(scenario, state),
+    toolsUrl: tools?.toolsUrl,
+    mcpUrl: tools?.mcpUrl,
     memory: state.agentMemory,
     timeoutMs: Math.max(1, agent.config.timeout_seconds * 1000 - last_ms),
   };
@@ -67,13 +77,15 @@ function takeReply(trial: Trial, reply: Reply): void {
   const { state } = trial;
   const turn = currentTurn(state);
   markShown(state, [...(reply.shows ?? []), ...(agentOf(trial).config.reports ?? [])]);
-  for (const call of reply.reportedCalls ?? []) recordCall(trial, { ...call, origin: "reported" });
+  for (const call of notYetEntered(trial, reply.reportedCalls)) recordCall(trial, { ...call, origin: "reported" });
   for (const message of reply.messages) {
     if (visibleTexts(message).length > 0 || message.cards?.length || message.sources?.length)
       state.transcript.push({ role: "agent", turn, ...message });
   }
   if (Object.values(reply.state ?? {}).some((value) => value !== undefined))
     state.transcript.push({ role: "state", turn, ...reply.state });
+  if (reply.session) capture(state, reply.session);
+  state.unmatched = reply.unmatched;
   state.agentMemory = reply.memory;
   state.pending = reply.pendingCalls ?? [];
   state.answered = [];

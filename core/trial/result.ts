@@ -1,5 +1,5 @@
 import type { Check, TrialResult } from "../result/trial.ts";
-import type { Secrets } from "../secrets.ts";
+import { Secrets } from "../secrets.ts";
 import type { Trial } from "./state.ts";
 
 const LONGEST_MESSAGE = 2000;
@@ -15,7 +15,7 @@ function clipCheck(check: Check): Check {
 
 /** A finished trial as it is stored and shown. Secrets go before any text is clipped, so that no half of one stays. */
 export function resultOf(trial: Trial, secrets: Secrets): TrialResult {
-  const state = secrets.redact(trial.state);
+  const state = new Secrets(trial.state.credentials ?? []).redact(secrets.redact(trial.state));
   const passed = state.checks.filter((check) => check.status === "passed").length;
   const verdict = passed === state.checks.length ? "passed" : "failed";
   const status = state.error ? "errored" : verdict;
@@ -31,7 +31,7 @@ export function resultOf(trial: Trial, secrets: Secrets): TrialResult {
     turns: state.turns,
     shows: state.shows,
     trace: state.trace.map((step) => ({ ...step, fault: clip(step.fault) })),
-    notes: state.notes.map(clip),
+    notes: [...state.notes, ...(status === "passed" ? [] : (state.unmatched ?? []))].map(clip),
     duration_seconds: (trial.io.now() - state.startedAt) / 1000,
   };
 }

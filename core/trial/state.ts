@@ -1,4 +1,5 @@
 import type { AnsweredCall, PendingCall } from "../agents/agent-type.ts";
+import type { Session } from "../agents/session.ts";
 import type { Io } from "../io.ts";
 import type { Json } from "../json.ts";
 import type { AskState } from "../models/ask-json.ts";
@@ -6,12 +7,20 @@ import type { Entry } from "../result/transcript.ts";
 import type { Check, Ending, Observable, TraceStep, TrialError, TurnRecord } from "../result/trial.ts";
 import type { Usage } from "../result/usage.ts";
 import type { Plan, PlannedAgent, Scenario } from "../suite/plan.ts";
+import type { SavedCookies } from "./cookies.ts";
+import type { ServedTools } from "./served-tools.ts";
 
-export type Phase = "caller" | "agent" | "tools" | "grade" | "judge" | "done";
+export type Phase = "setup" | "caller" | "agent" | "tools" | "teardown" | "grade" | "judge" | "done";
+
+/** All that the agent's service knows a conversation by. */
+export interface Conversation {
+  conversationId: string;
+  session?: Session;
+  cookies?: SavedCookies;
+}
 
 /** One conversation in progress, as plain JSON that is saved after every step. */
-export interface TrialState {
-  conversationId: string;
+export interface TrialState extends Conversation {
   startedAt: number;
   phase: Phase;
   /** The script step that the caller plays next. */
@@ -34,6 +43,12 @@ export interface TrialState {
   /** How often each sequence and each `use: auto` has been called. */
   mockVisits?: Record<string, number>;
   agentMemory?: Json;
+  /** Every session value and cookie so far, replaced ones included. No result shows them. */
+  credentials?: string[];
+  /** The conversation that a restart cut off, until it is torn down. */
+  abandoned?: Conversation;
+  /** The last reply's `unmatched`. */
+  unmatched?: string[];
   asking?: AskState;
   /** How often the present step has been tried in vain. */
   setbacks: number;
@@ -50,13 +65,15 @@ export interface Trial {
   /** Differs between trials, and is the same when a run is played again with its seed. */
   seed: number;
   io: Io;
+  /** Set while an agent that runs its own tools can reach the mocks. */
+  tools?: ServedTools;
 }
 
 export function newTrialState(io: Io): TrialState {
   return {
     conversationId: io.uniqueId(),
     startedAt: io.now(),
-    phase: "caller",
+    phase: "setup",
     step: 0,
     transcript: [],
     turns: [],
@@ -88,7 +105,7 @@ export function turnsOfStep(state: TrialState, step: number): number[] {
 
 export function endConversation(state: TrialState, endedBy: Ending, note?: string): void {
   state.endedBy = endedBy;
-  state.phase = "grade";
+  state.phase = "teardown";
   state.asking = undefined;
   if (note) state.notes.push(note);
 }
