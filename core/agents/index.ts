@@ -1,8 +1,10 @@
+import { a2aAgent } from "./a2a.ts";
+import { agUiAgent } from "./ag-ui.ts";
 import type { AgentType } from "./agent-type.ts";
 import { httpAgent } from "./http.ts";
 import { openaiAgent } from "./openai.ts";
 
-export const AGENT_TYPES = [openaiAgent, httpAgent] as AgentType[];
+export const AGENT_TYPES = [openaiAgent, httpAgent, agUiAgent, a2aAgent] as AgentType[];
 
 export function findAgentType(type: unknown): AgentType | undefined {
   return AGENT_TYPES.find((candidate) => candidate.type === type);

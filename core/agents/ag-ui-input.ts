@@ -1,0 +1,69 @@
+import { asText, type Json, type JsonObject } from "../json.ts";
+import type { Message } from "./ag-ui-events.ts";
+import type { AnsweredCall, Attachment, Exchange } from "./agent-type.ts";
+import { circumstances } from "./protocol.ts";
+
+/** What a front end would keep between runs. */
+export interface Thread {
+  messages: Message[];
+  state: Json;
+  /** The ids of the interrupts that the caller's next message answers. */
+  interrupts: string[];
+}
+
+export function threadOf({ memory, history, conversationId }: Exchange): Thread {
+  if (memory) return memory as unknown as Thread;
+  const messages = history.map(({ role, text }, index) => ({
+    id: `${conversationId}-history-${index}`,
+    role: role === "caller" ? "user" : "assistant",
+    content: text,
+  }));
+  return { messages, state: {}, interrupts: [] };
+}
+
+/** The thread's messages with the caller's next one, or with the results of the calls that the agent waits for. */
+export function messagesToSend(thread: Thread, { message, answeredCalls }: Exchange, newId: () => string): Message[] {
+  if (answeredCalls) return [...thread.messages, ...answeredCalls.map((call) => toolMessage(call, newId()))];
+  return message ? [...thread.messages, { id: newId(), role: "user", content: userContent(message) }] : thread.messages;
+}
+
+export function runInput(thread: Thread, messages: Message[], exchange: Exchange, runId: string): JsonObject {
+  const { message, tools = [] } = exchange;
+  const payload = message?.input ?? message?.text ?? "";
+  const resume = thread.interrupts.map((interruptId) => ({ interruptId, status: "resolved", payload }));
+  return {
+    threadId: exchange.conversationId,
+    runId,
+    protocolVersion: "1.0",
+    messages: messages as JsonObject[],
+    state: thread.state,
+    tools: tools.map(({ name, description = "", parameters = { type: "object", properties: {} } }) => ({
+      name,
+      description,
+      parameters,
+    })),
+    context: [],
+    forwardedProps: { ...circumstances(exchange), input: message?.input ?? null },
+    ...(resume.length > 0 && { resume }),
+  };
+}
+
+function toolMessage({ id: toolCallId, result, error }: AnsweredCall, id: string): Message {
+  // Many agents show their model only `content`, so an error is there too.
+  if (error !== undefined) return { id, role: "tool", toolCallId, content: JSON.stringify({ error }), error };
+  return { id, role: "tool", toolCallId, content: asText(result ?? null) };
+}
+
+function userContent({ text, input, attachments = [] }: NonNullable<Exchange["message"]>): Json {
+  const words = text === "" && input !== undefined ? asText(input) : text;
+  if (attachments.length === 0) return words;
+  return [...(words === "" ? [] : [{ type: "text", text: words }]), ...attachments.map(filePart)];
+}
+
+function filePart({ name, media_type, base64 }: Attachment): JsonObject {
+  return {
+    type: media_type.startsWith("image/") ? "image" : "document",
+    source: { type: "data", value: base64, mimeType: media_type },
+    metadata: { filename: name },
+  };
+}
