@@ -2,7 +2,6 @@ import * as z from "zod";
 import { Fault } from "../fault.ts";
 import { shownUrl } from "../http.ts";
 import type { Io } from "../io.ts";
-import { httpUrl } from "../language/primitives.ts";
 import { discover, type Endpoint } from "./a2a-card.ts";
 import { parseEvent } from "./a2a-events.ts";
 import { type A2aRequest, messageRequest, taskRequest } from "./a2a-requests.ts";
@@ -11,6 +10,7 @@ import type { AgentType } from "./agent-type.ts";
 import { type AgentAnswer, callAgent, readJsonAnswer } from "./call-agent.ts";
 import { commonKeys, reportsKey, toolKeys } from "./common-config.ts";
 import { eventJson } from "./protocol.ts";
+import { templatedUrl } from "./session.ts";
 import { isEventStream, sseEvents } from "./sse.ts";
 
 /** A Worker may make only so many requests, so the waits between these double and together span the turn. */
@@ -18,7 +18,7 @@ const POLLS = 8;
 
 const schema = z.strictObject({
   type: z.literal("a2a").describe("An agent that speaks A2A."),
-  url: httpUrl.describe("The agent's base address, its card, or its endpoint."),
+  url: templatedUrl.describe("The agent's base address, its card, or its endpoint."),
   ...commonKeys,
   ...toolKeys,
   ...reportsKey,

@@ -1,7 +1,6 @@
 import * as z from "zod";
 import { Fault } from "../fault.ts";
 import { isObject, type Json, tryParseJson } from "../json.ts";
-import { httpUrl } from "../language/primitives.ts";
 import type { Tokens } from "../result/usage.ts";
 import { type Finished, type ToolCall, textOf } from "./ag-ui-events.ts";
 import { messagesToSend, runInput, type Thread, threadOf } from "./ag-ui-input.ts";
@@ -9,11 +8,12 @@ import { Run } from "./ag-ui-run.ts";
 import type { AgentType, PendingCall, Reply } from "./agent-type.ts";
 import { callAgent, readJsonAnswer } from "./call-agent.ts";
 import { commonKeys, reportsKey, toolKeys } from "./common-config.ts";
+import { templatedUrl } from "./session.ts";
 import { isEventStream } from "./sse.ts";
 
 const schema = z.strictObject({
   type: z.literal("ag-ui").describe("An agent that speaks AG-UI."),
-  url: httpUrl.describe("Where each run is posted."),
+  url: templatedUrl.describe("Where each run is posted."),
   ...commonKeys,
   ...toolKeys,
   ...reportsKey,
