@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a,b,c}from"./chunk-NN7CX5DL.js";import"./chunk-RCAOVCVO.js";import"./chunk-673TJC5U.js";import"./chunk-UHEY2NQT.js";import"./chunk-22GW47P6.js";import"./chunk-O5OZ4OEG.js";import"./chunk-IR5TGYJX.js";import"./chunk-BRGDAIDK.js";import"./chunk-4OTMHKU4.js";export{a as prepareReports,c as replaceReports,b as writeReports};
