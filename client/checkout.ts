@@ -23,15 +23,11 @@ export class Checkout implements Repository {
     try {
       const file = realpathSync.native(join(this.#root, path));
       if (!isInside(this.#root, file)) throw new UnreadableFile("is a link to a file outside the repository");
-      // These hold the tokens and keys that a scenario must never be able to read.
-      if (/(^|[\\/])(\.git[\\/]|\.env(\.[^\\/]*)?$|\.dev\.vars$)/i.test(file.slice(this.#root.length))) {
-        throw new UnreadableFile("may hold secrets, and is never read as a project's file");
-      }
+      refuseSecretFile(file.slice(this.#root.length));
       const stats = statSync(file);
       if (!stats.isFile()) throw new UnreadableFile("is not a file");
       checkFileSize(stats.size);
-      const bytes = readFileSync(file);
-      return isUtf8(bytes) ? bytes.toString() : { base64: bytes.toString("base64") };
+      return contentOf(readFileSync(file));
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;
       if (code === "ENOENT" || code === "ENOTDIR") return undefined;
@@ -43,4 +39,15 @@ export class Checkout implements Repository {
     const options = { cwd: join(this.#root, folder), expandDirectories: false, ignore: ["**/node_modules/**"] };
     return globSync(glob, options).map((path) => posix.join(folder, path));
   }
+}
+
+export function refuseSecretFile(path: string): void {
+  // These hold the tokens and keys that a scenario must never be able to read.
+  if (/(^|[\\/])(\.git[\\/]|\.env(\.[^\\/]*)?$|\.dev\.vars$)/i.test(path)) {
+    throw new UnreadableFile("may hold secrets, and is never read as a project's file");
+  }
+}
+
+export function contentOf(bytes: Buffer): FileContent {
+  return isUtf8(bytes) ? bytes.toString() : { base64: bytes.toString("base64") };
 }

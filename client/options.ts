@@ -21,6 +21,8 @@ export interface Selection {
   tags?: string[];
   names?: string[];
   trials?: number;
+  /** A version of the agent, or `git:REF`, to play live on the scenarios that fail. */
+  baseline?: string;
 }
 
 export interface Connection {
@@ -34,6 +36,9 @@ export interface Connection {
 export interface RunOptions extends Place, Selection, Connection {
   parallelism?: number | "auto";
   failFast?: boolean;
+  failOnAny?: boolean;
+  /** The repository's default branch, whose baseline is topped up. */
+  defaultBranch?: string;
   /** The branch and commit are read from git when they are not given. */
   branch?: string;
   commit?: string;

@@ -5,9 +5,11 @@ import { globSync } from "tinyglobby";
 import { Problems } from "../core/language/problems.ts";
 import { type CompiledSuite, compileSuite } from "../core/suite/compile.ts";
 import type { FileContent } from "../core/suite/files.ts";
+import { GIT_PREFIX } from "../core/suite/live-baseline.ts";
 import { FOLDER_PATTERN, type SuiteRequest } from "../core/suite/selection.ts";
 import { nearest } from "../core/text.ts";
 import { Checkout } from "./checkout.ts";
+import { Commit } from "./commit.ts";
 import { isInside, locateProject, type Project, pathFrom } from "./locate.ts";
 import type { Connection, Environment, Place, Selection } from "./options.ts";
 
@@ -16,6 +18,7 @@ export interface PreparedSuite {
   request: SuiteRequest;
   compiled: CompiledSuite;
   files: Record<string, FileContent>;
+  baselineFiles?: Record<string, FileContent>;
   environment: Environment;
 }
 
@@ -23,19 +26,23 @@ export interface PreparedSuite {
 export function prepareSuite(options: Place & Selection & Connection, checkOnly = false): PreparedSuite {
   const project = locateProject(options);
   const environment = environmentOf(project, options.env);
-  const { suite, agent, version, tags, names, trials } = options;
+  const { suite, agent, version, tags, names, trials, baseline } = options;
   const paths = options.paths?.length ? findPaths(options.paths, options.cwd, project) : undefined;
-  const request = { config: project.configPath, paths, suite, agent, version, tags, names, trials };
+  const request = { config: project.configPath, paths, suite, agent, version, tags, names, trials, baseline };
+  const earlier = baseline?.startsWith(GIT_PREFIX)
+    ? new Commit(project.root, baseline.slice(GIT_PREFIX.length))
+    : undefined;
   const checkout = new Checkout(project.root);
   const host = options.apiUrl ? "unknown" : {};
   const compiled = compileSuite(request, {
     repository: checkout,
+    earlier,
     environment,
     host,
     startedAt: new Date().toISOString(),
     checkOnly,
   });
-  return { project, request, compiled, files: checkout.filesRead, environment };
+  return { project, request, compiled, files: checkout.filesRead, baselineFiles: earlier?.filesRead, environment };
 }
 
 /** The process's own variables win over those of a `.env` beside the config. */

@@ -38,19 +38,23 @@ export async function runSuite(options: RunOptions, listener: RunListener = {}):
 }
 
 async function startBody(
-  { project, request, compiled, files }: PreparedSuite,
+  { project, request, compiled, files, baselineFiles }: PreparedSuite,
   options: RunOptions,
 ): Promise<StartBody> {
   const { agent, ...selection } = request;
-  const head = options.branch && options.commit ? {} : await headOfCheckout(project.root);
+  const head = await headOfCheckout(project.root, Object.keys(files));
   return {
     ...selection,
     agent_id: agent,
     project: options.project,
     files,
+    baseline_files: baselineFiles,
     secrets: compiled.variables,
     parallelism: options.parallelism,
     fail_fast: options.failFast,
+    fail_on_any: options.failOnAny,
+    dirty: head.dirty,
+    default_branch: options.defaultBranch ?? head.defaultBranch,
     branch: options.branch ?? head.branch,
     base: options.base,
     commit: options.commit ?? head.commit,

@@ -16,6 +16,8 @@ interface RunFlags extends SelectionFlags, ReportFlags {
   trials?: string;
   parallelism?: string;
   failFast?: boolean;
+  failOnAny?: boolean;
+  baseline?: string;
   branch?: string;
   base?: string;
   project?: string;
@@ -52,7 +54,7 @@ async function play(options: RunOptions, signal: AbortSignal): Promise<RunResult
 }
 
 function optionsOf(paths: string[], flags: RunFlags): RunOptions {
-  const { parallelism, failFast, branch, base, project } = flags;
+  const { parallelism, failFast, failOnAny, baseline, branch, base, project } = flags;
   return {
     ...selectionOf(paths, flags),
     trials: wholeNumber("--trials", flags.trials, 1),
@@ -60,6 +62,8 @@ function optionsOf(paths: string[], flags: RunFlags): RunOptions {
       parallelism === "auto" ? "auto" : wholeNumber("--parallelism", parallelism, 1, 'It also takes "auto".'),
     seed: wholeNumber("--seed", flags.seed, 0),
     failFast,
+    failOnAny,
+    baseline,
     branch,
     base,
     project,

@@ -25,6 +25,21 @@ const price = z.strictObject({
 });
 export type Price = z.infer<typeof price>;
 
+export const gateSchema = z.strictObject({
+  max_trials: whole(1, 1000).default(20).describe("The most trials that a failing scenario is played for."),
+  baseline_trials: whole(1, 1000)
+    .default(30)
+    .describe("How many of a branch's latest trials make a scenario's baseline."),
+  top_up_trials: whole(0, 10_000)
+    .default(200)
+    .describe("The most trials that a run of a base branch adds to short baselines."),
+  base_branches: z
+    .array(text)
+    .default(["main", "master"])
+    .describe("The branches whose baselines are topped up, beside the default branch."),
+});
+export type GateSettings = z.infer<typeof gateSchema>;
+
 export const configSchema = z.strictObject({
   $schema: z.string().optional().describe("For editors."),
   agents: map(later)
@@ -37,6 +52,7 @@ export const configSchema = z.strictObject({
     })
     .optional()
     .describe("The models that help with testing."),
+  gate: gateSchema.optional().describe("How a regression is told from noise."),
   prices: map(price).optional().describe("USD per million tokens, by model id. None are built in."),
   defaults: later.optional(),
   mocks: map(sharedMocksSchema).optional().describe("For each tool, named answers that scenarios can `use`."),

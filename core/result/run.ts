@@ -1,8 +1,11 @@
 import * as z from "zod";
+import { entry } from "./transcript.ts";
 import { trialError, trialResult } from "./trial.ts";
 import { usage } from "./usage.ts";
 
 export const RESULT_FORMAT = 1;
+
+const tally = z.object({ passed: z.number(), failed: z.number(), errored: z.number() });
 
 export const scenarioSummary = z.object({
   name: z.string(),
@@ -15,15 +18,32 @@ export const scenarioSummary = z.object({
   skip_reason: z.string().optional(),
   change: z.enum(["new", "same", "regressed", "fixed", "known_failure"]),
   blocking: z.boolean(),
+  rule: z
+    .enum(["any_failure", "baseline", "floor"])
+    .describe("What it was held to: no failure at all, its baseline, or `min_pass_rate`."),
+  min_pass_rate: z.number(),
+  baseline: tally.nullable().describe("The trials that it was compared with."),
   passed_trials: z.number(),
   failed_trials: z.number(),
   errored_trials: z.number(),
   pass_rate: z.number().nullable().describe("Over the judged trials; null when there are none."),
+  pass_rate_interval: z.tuple([z.number(), z.number()]).nullable().describe("Wilson's 95% interval."),
   pass_hat_k: z.array(z.number()).describe("For k = 1, 2, …: the chance that k trials all pass."),
 });
 export type ScenarioSummary = z.infer<typeof scenarioSummary>;
 
-export const scenarioResult = scenarioSummary.extend({ trials: z.array(trialResult) });
+export const scenarioResult = scenarioSummary.extend({
+  answers: z
+    .array(z.object({ turn: z.number(), changed: z.boolean() }))
+    .optional()
+    .describe("For a scripted scenario: its first judged trial against that of the previous run."),
+  previous_transcript: z.array(entry).optional().describe("The previous run's, where an answer has changed."),
+  baseline_transcript: z
+    .array(entry)
+    .optional()
+    .describe("For a regression: a conversation of the baseline that passed."),
+  trials: z.array(trialResult),
+});
 export type ScenarioResult = z.infer<typeof scenarioResult>;
 
 /** A failed check, listed once however many of a scenario's trials failed it. */
@@ -39,6 +59,14 @@ export const failure = z.object({
   transcript_url: z.string().nullable(),
 });
 export type Failure = z.infer<typeof failure>;
+
+const shift = z.object({ baseline: z.number(), here: z.number() }).optional();
+const comparison = z.object({
+  tokens: shift.describe("The agent's own, per conversation."),
+  cost_usd: shift.describe("The agent's own, per conversation."),
+  latency_ms: shift.describe("To the end of an answer, per turn."),
+});
+export type Comparison = z.infer<typeof comparison>;
 
 export const runSummary = z.object({
   format: z.literal(RESULT_FORMAT),
@@ -61,6 +89,17 @@ export const runSummary = z.object({
   branch: z.string().nullable(),
   base: z.string().nullable(),
   commit: z.string().nullable(),
+  filtered: z.boolean().describe("Paths, tags or names chose a part of the suite."),
+  dirty: z.boolean().describe("The checkout had uncommitted changes."),
+  baseline: comparison
+    .extend({
+      name: z.string().describe("A branch or, if it was played live, a version or `git:REF`."),
+      live: z.boolean(),
+      commit: z.string().nullable(),
+      scenarios: z.number().describe("How many scenarios had a baseline there."),
+    })
+    .nullable(),
+  notes: z.array(z.string()),
   seed: z.number(),
   rerun_flags: z.array(z.string()).describe("What `tableread run` needs beside a file and a config to play it alike."),
   usage,
@@ -84,7 +123,14 @@ export const progress = z.object({
   status: runSummary.shape.status,
   total_trials: z.number(),
   cursor: z.number().describe("How many trials have finished, these included."),
-  finished: z.array(z.object({ scenario: z.string(), status: trialResult.shape.status, duration_seconds: z.number() })),
+  finished: z.array(
+    z.object({
+      scenario: z.string(),
+      side: z.enum(["here", "baseline"]),
+      status: trialResult.shape.status,
+      duration_seconds: z.number(),
+    }),
+  ),
 });
 export type Progress = z.infer<typeof progress>;
 

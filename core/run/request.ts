@@ -22,6 +22,14 @@ export const startRequest = z.strictObject({
   trials: z.int().min(1).max(LIMITS.trialsPerScenario).optional(),
   parallelism: z.union([z.int().min(1).max(LIMITS.parallelism), z.literal("auto")]).default("auto"),
   fail_fast: z.boolean().default(false),
+  fail_on_any: z.boolean().default(false).describe("Any failed trial blocks, and no extra trials are played."),
+  baseline: name.optional().describe("A version of the agent, or `git:REF`, to play live on the scenarios that fail."),
+  baseline_files: z
+    .record(z.string(), fileContent)
+    .optional()
+    .describe("For `git:REF`: the config, prompts and tools at that commit."),
+  dirty: z.boolean().default(false).describe("The checkout has uncommitted changes, so the run writes no baseline."),
+  default_branch: name.optional().describe("The repository's default branch, whose baseline is topped up."),
   branch: name.optional(),
   base: name.optional().describe("The branch to compare with, which makes it a pull request's run."),
   commit: name.optional(),

@@ -1,58 +1,73 @@
+import { type Evidence, type GateRules, rule } from "../gate/gate.ts";
+import { judged, passHatK, passRate, passRateInterval } from "../gate/statistics.ts";
 import type { Failure, RunSummary, ScenarioResult, ScenarioSummary, Stop } from "../result/run.ts";
 import type { Scenario } from "../suite/plan.ts";
 
-export interface Tally {
-  passed: number;
-  failed: number;
-  errored: number;
-}
-
 /** What a run keeps at hand of each scenario, without its script. */
-export type ScenarioHead = Pick<Scenario, "name" | "description" | "tags" | "agent" | "skip" | "trials"> & {
+export interface ScenarioHead
+  extends Pick<Scenario, "name" | "description" | "tags" | "agent" | "skip" | "trials" | "minPassRate" | "critical"> {
   file: string;
   line: number;
-};
-
-export function headOf({ name, description, tags, agent, skip, trials, at }: Scenario): ScenarioHead {
-  return { name, description, tags, agent, skip, trials, file: at.file, line: at.line };
+  fingerprint: string;
+  /** The caller says the same in every trial, so answers can be compared turn by turn. */
+  scripted: boolean;
 }
 
-export function blocks(tally: Tally): boolean {
-  return tally.failed > 0;
-}
-
-const LONGEST_K = 20;
-
-/** The chance that k trials drawn from those played all pass. */
-function passHatK({ passed, failed }: Tally): number[] {
-  let chance = 1;
-  return Array.from({ length: Math.min(passed + failed, LONGEST_K) }, (_, drawn) => {
-    chance *= Math.max(0, passed - drawn) / (passed + failed - drawn);
-    return chance;
-  });
-}
-
-export function summarizeScenario(head: ScenarioHead, tally: Tally, stopped: Stop | null): ScenarioSummary {
-  const { skip, trials, ...identity } = head;
-  const judged = tally.passed + tally.failed;
-  const blocking = blocks(tally);
-  const cutShort = stopped?.reason === "fail_fast" && judged < trials && !blocking && tally.errored === 0;
-  const skipReason = cutShort ? "the run stopped at its first failure" : skip;
+export function headOf(scenario: Scenario, fingerprint: string): ScenarioHead {
+  const { name, description, tags, agent, skip, trials, minPassRate, critical, at, script } = scenario;
+  const scripted = script.every((step) => step.intent === undefined && step.improvise === undefined);
   return {
-    ...identity,
-    status: skipReason !== undefined ? "skipped" : judged < trials && !blocking ? "errored" : statusOf(tally),
-    skip_reason: skipReason || undefined,
-    change: "new",
-    blocking,
-    passed_trials: tally.passed,
-    failed_trials: tally.failed,
-    errored_trials: tally.errored,
-    pass_rate: judged > 0 ? tally.passed / judged : null,
-    pass_hat_k: passHatK(tally),
+    name,
+    description,
+    tags,
+    agent,
+    skip,
+    trials,
+    minPassRate,
+    critical,
+    file: at.file,
+    line: at.line,
+    fingerprint,
+    scripted,
   };
 }
 
-function statusOf({ passed, failed }: Tally): ScenarioSummary["status"] {
+export function summarizeScenario(
+  head: ScenarioHead,
+  evidence: Evidence,
+  rules: GateRules,
+  stopped: Stop | null,
+): ScenarioSummary {
+  const { name, description, tags, agent, file, line, skip, trials, minPassRate } = head;
+  const { here, baseline } = evidence;
+  const ruling = rule(evidence, rules);
+  // Fail-fast stops for one scenario, and leaves the others without an answer either way.
+  const cutShort =
+    stopped?.reason === "fail_fast" &&
+    here.errored === 0 &&
+    (!ruling.settled || (judged(here) < trials && !ruling.blocking));
+  const blocking = ruling.blocking && !cutShort;
+  const skipReason = cutShort ? "the run stopped at its first failure" : skip;
+  const short = judged(here) < trials && !blocking;
+  return {
+    ...{ name, description, tags, agent, file, line },
+    status: skipReason !== undefined ? "skipped" : short ? "errored" : statusOf(evidence),
+    skip_reason: skipReason || undefined,
+    change: cutShort && ruling.change === "regressed" ? "same" : ruling.change,
+    blocking,
+    rule: ruling.rule,
+    min_pass_rate: minPassRate,
+    passed_trials: here.passed,
+    failed_trials: here.failed,
+    errored_trials: here.errored,
+    pass_rate: judged(here) > 0 ? passRate(here) : null,
+    pass_rate_interval: judged(here) > 0 ? passRateInterval(here) : null,
+    pass_hat_k: passHatK(here),
+    baseline: judged(baseline) + baseline.errored > 0 ? baseline : null,
+  };
+}
+
+function statusOf({ here: { passed, failed } }: Evidence): ScenarioSummary["status"] {
   if (failed === 0) return "passed";
   return passed === 0 ? "failed" : "flaky";
 }

@@ -1,10 +1,11 @@
-import { configSchema } from "../language/config-schema.ts";
+import { configSchema, type GateSettings, gateSchema } from "../language/config-schema.ts";
 import type { Located } from "../language/located.ts";
 import { Problems } from "../language/problems.ts";
 import { Variables } from "../language/variables.ts";
 import { type DeclaredAgent, planAgent } from "./agents.ts";
 import { type Compilation, checkConfig, resolvePart } from "./config.ts";
 import { ProjectFiles, type Repository } from "./files.ts";
+import { baselineAgents } from "./live-baseline.ts";
 import { type HostAccess, planModel } from "./models.ts";
 import { modelNeeds, type Plan, type Scenario } from "./plan.ts";
 import { ScenarioLoader } from "./scenario-loader.ts";
@@ -12,6 +13,8 @@ import { chooseSuite, type SuiteRequest, scenarioFilesOf } from "./selection.ts"
 
 export interface CompileOptions {
   repository: Repository;
+  /** For a `git:REF` baseline: the repository at that commit. */
+  earlier?: Repository;
   environment: Record<string, string | undefined>;
   host: HostAccess;
   startedAt: string;
@@ -25,6 +28,7 @@ export interface CompiledSuite {
   agent: string;
   version?: string;
   plan: Plan;
+  gate: GateSettings;
   scenarios: Scenario[];
   /** The variables that the run reads, and the values that must never be shown. */
   variables: Record<string, string>;
@@ -52,7 +56,10 @@ export function compileSuite(request: SuiteRequest, options: CompileOptions): Co
   const agents = [...new Set(played.map((scenario) => scenario.agent))].flatMap(
     (name) => loader.agents.get(name) ?? [],
   );
-  const plan = planOf(played, agents, options.host, compilation);
+  const baselines = baselineAgents(agents, { ...request, version: loader.version }, options.earlier, compilation);
+  const plan = planOf(played, [...agents, ...baselines], options.host, compilation);
+  const gate =
+    (config.at("gate").isSet && resolvePart(gateSchema, config.at("gate"), compilation)) || gateSchema.parse({});
   loader.mocks.check(agents);
   plan.mocks = loader.mocks.store;
   problems.throwIfAny();
@@ -61,10 +68,11 @@ export function compileSuite(request: SuiteRequest, options: CompileOptions): Co
     agent: loader.defaultAgent,
     version: loader.version,
     plan,
+    gate,
     scenarios,
     variables: variables.used,
     secrets: [...variables.secrets],
-    agentSources: new Map(agents.map((agent) => [agent.name, agent.source])),
+    agentSources: new Map([...agents, ...baselines].map((agent) => [agent.name, agent.source])),
   };
 }
 

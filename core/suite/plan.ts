@@ -80,6 +80,11 @@ export interface Plan {
   attachments: Record<string, string>;
 }
 
+/** Where the plan keeps the agent that a live baseline plays in place of this one. */
+export function baselineAgentKey(agent: string): string {
+  return `${agent} (baseline)`;
+}
+
 export function allAssertions(scenario: Scenario): PlacedAssertion[] {
   return [...scenario.script.flatMap((step) => step.expect), ...scenario.assertions];
 }

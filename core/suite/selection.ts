@@ -20,6 +20,8 @@ export interface SuiteRequest {
   tags?: string[];
   names?: string[];
   trials?: number;
+  /** A version, or `git:REF`, to play beside the agent. */
+  baseline?: string;
 }
 
 export interface Suite extends SuiteKeys {

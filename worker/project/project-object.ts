@@ -1,12 +1,15 @@
 import { isOver, type RunList, type RunSummary } from "../../core/result/run.ts";
 import type { ObjectStorage } from "../host.ts";
 import { Database } from "../storage/database.ts";
+import { BASELINE_TABLES, Baselines, type Lesson, type Memory, type Place } from "./baselines.ts";
 
 const MIGRATIONS = [
   [
     `CREATE TABLE runs (
        position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, config TEXT NOT NULL, suite TEXT NOT NULL,
-       branch TEXT, base TEXT, filtered INTEGER NOT NULL, over INTEGER NOT NULL, summary TEXT NOT NULL)`,
+       branch TEXT, base TEXT, partial INTEGER NOT NULL, over INTEGER NOT NULL, learned INTEGER NOT NULL DEFAULT 0,
+       summary TEXT NOT NULL)`,
+    ...BASELINE_TABLES,
   ],
 ];
 
@@ -19,18 +22,32 @@ export interface RunQuery {
 /** One per repository. It holds the summaries of runs, never their transcripts, and caches nothing. */
 export class ProjectObject {
   readonly #db: Database;
+  readonly #baselines: Baselines;
 
   constructor(storage: ObjectStorage) {
     this.#db = new Database(storage, MIGRATIONS);
+    this.#baselines = new Baselines(this.#db);
   }
 
-  /** `filtered` runs played only a part of their suite. */
-  recordRun(run: RunSummary, filtered: boolean): void {
+  recall(place: Place, fingerprints: string[]): Memory[] {
+    return this.#baselines.recall(place, fingerprints);
+  }
+
+  /** A run enters the baselines once, however often it is told of or retried. */
+  concludeRun(run: RunSummary, lessons: Lesson[], windowSize: number): void {
+    this.#db.transaction(() => {
+      this.recordRun(run);
+      const first = this.#db.first("UPDATE runs SET learned = 1 WHERE id = ? AND NOT learned RETURNING 1", run.run_id);
+      if (first) this.#baselines.learn(run, lessons, windowSize);
+    });
+  }
+
+  recordRun(run: RunSummary): void {
     this.#db.run(
-      `INSERT INTO runs (id, config, suite, branch, base, filtered, over, summary) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+      `INSERT INTO runs (id, config, suite, branch, base, partial, over, summary) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
        ON CONFLICT (id) DO UPDATE SET over = excluded.over, summary = excluded.summary`,
       ...[run.run_id, run.config, run.suite, run.branch, run.base],
-      ...[Number(filtered), Number(isOver(run.status)), JSON.stringify(run)],
+      ...[Number(run.filtered || run.dirty), Number(isOver(run.status)), JSON.stringify(run)],
     );
   }
 
@@ -51,7 +68,7 @@ export class ProjectObject {
   latestUpload({ config, suite, branch }: RunQuery): RunSummary | undefined {
     const row = this.#db.first<{ summary: string }>(
       `SELECT summary FROM runs
-       WHERE base IS NULL AND NOT filtered AND config = coalesce(?, config) AND branch IS coalesce(?, branch)
+       WHERE base IS NULL AND NOT partial AND config = coalesce(?, config) AND branch IS coalesce(?, branch)
        ORDER BY suite IS ? DESC, position DESC LIMIT 1`,
       ...[config ?? null, branch ?? null, suite ?? null],
     );

@@ -54,12 +54,13 @@ export async function withFiles(request: StartRequest, host: Host): Promise<Uplo
 }
 
 export function compileUpload(upload: Upload, host: Host, createdAt: number): CompiledSuite {
-  const { config, paths, suite, agent_id: agent, version, tags, names, trials } = upload;
+  const { config, paths, suite, agent_id: agent, version, tags, names, trials, baseline, baseline_files } = upload;
   try {
     return compileSuite(
-      { config, paths, suite, agent, version: version?.toString(), tags, names, trials },
+      { config, paths, suite, agent, version: version?.toString(), tags, names, trials, baseline },
       {
         repository: uploadedRepository(upload.files),
+        earlier: baseline_files && uploadedRepository(baseline_files),
         environment: upload.secrets,
         host: host.settings.model,
         startedAt: new Date(createdAt).toISOString(),
@@ -90,8 +91,4 @@ export function identityOf(runId: string, upload: Upload, compiled: CompiledSuit
     seed: upload.seed ?? Math.floor(Math.random() * 1_000_000),
     rerun_flags: Object.entries(flags).flatMap(([flag, value]) => (value === undefined ? [] : [flag, value])),
   };
-}
-
-export function isFiltered({ paths, tags, names }: RunRecord["request"]): boolean {
-  return [paths, tags, names].some((filter) => filter?.length);
 }

@@ -41,7 +41,7 @@ export class RelayWatch {
     if (secret === undefined || this.#expected?.client === digest(secret)) return;
     this.#store.db.transaction(() => {
       this.#store.db.put("relay", { client: digest(secret), absences: 0 });
-      this.#store.restartLeased();
+      this.#store.queue.restartLeased();
     });
     this.relay.reset();
   }

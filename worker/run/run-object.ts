@@ -1,21 +1,24 @@
 import type { Part, RelayCall } from "../../core/relay/protocol.ts";
 import type { Progress, RunSummary, ScenarioPage, Stop } from "../../core/result/run.ts";
+import type { Entry } from "../../core/result/transcript.ts";
 import type { TrialResult } from "../../core/result/trial.ts";
-import { blocks } from "../../core/run/verdict.ts";
-import { Secrets } from "../../core/secrets.ts";
 import type { FileContent } from "../../core/suite/files.ts";
+import { baselineAgentKey } from "../../core/suite/plan.ts";
 import type { Host, ObjectStorage } from "../host.ts";
 import { Refusal } from "../refusal.ts";
-import type { Briefing, SyncReply, SyncRequest } from "../runner/protocol.ts";
-import { sameOriginForAll } from "../runner/tool-address.ts";
-import { type Sealed, seal, unseal } from "../storage/sealing.ts";
-import { compileUpload, digestOf, identityOf, isFiltered, readStartRequest, withFiles } from "./intake.ts";
+import type { Briefing, Job, SyncReply, SyncRequest } from "../runner/protocol.ts";
+import { type Sealed, secretKeyOf, unseal } from "../storage/sealing.ts";
+import { gatherReferences, lessonsOf } from "./conclusion.ts";
+import { createRun } from "./creation.ts";
+import { digestOf, readStartRequest } from "./intake.ts";
 import { News } from "./news.ts";
 import type { RelaySocket } from "./relay.ts";
 import { RelayWatch } from "./relay-watch.ts";
+import { buyNextRound, isSettledAsBlocking } from "./run-gate.ts";
 import { pageOf, summarizeRun } from "./run-report.ts";
 import { type RunRecord, RunStore } from "./run-store.ts";
 import { RunnerPool } from "./runner-pool.ts";
+import type { Lease } from "./trial-queue.ts";
 
 const AUTO_PARALLELISM = 20;
 const LONGEST_POLL_MS = 10_000;
@@ -44,38 +47,14 @@ export class RunObject {
   async start(runId: string, body: Uint8Array, origin: string): Promise<RunSummary> {
     const request = readStartRequest(body);
     const digest = digestOf(request);
-    if (!this.#store.record) {
-      const createdAt = Date.now();
-      const upload = await withFiles(request, this.#host);
-      const compiled = compileUpload(upload, this.#host, createdAt);
-      const toolOrigins = (await this.#host.listenForTools?.(compiled)) ?? sameOriginForAll(compiled.plan, origin);
-      const sealed = await seal({ plan: compiled.plan, secrets: compiled.secrets, toolOrigins }, this.#secretKey);
-      const { files, secrets: _, relay_client: __, ...asked } = upload;
-      const secrets = new Secrets(compiled.secrets);
-      const mark = crypto.randomUUID();
-      this.#store.db.transaction(() => {
-        if (this.#store.record) return;
-        this.#store.save({
-          identity: identityOf(runId, upload, compiled),
-          request: asked,
-          digest,
-          mark,
-          createdAt,
-          stopped: null,
-        });
-        this.#store.db.put("sealed", sealed);
-        this.#store.db.put("files", secrets.redact(files));
-        for (const [id, scenario] of compiled.scenarios.entries())
-          this.#store.addScenario(id, secrets.conceal(scenario, mark));
-      });
-    }
+    if (!this.#store.record) await createRun({ runId, request, origin }, this.#store, this.#host);
     const record = this.#record;
     if (record.digest !== digest) throw new Refusal(409, "This Idempotency-Key was already used for another request.");
     if (record.summary) return record.summary;
     this.#relayWatch.expect(request.relay_client);
     const summary = this.summary();
     await this.#storage.setAlarm(Date.now() + this.#host.settings.watchMs);
-    await this.#host.project(summary.project).recordRun(summary, isFiltered(record.request));
+    await this.#host.project(summary.project).recordRun(summary);
     this.#proceed();
     return summary;
   }
@@ -87,6 +66,11 @@ export class RunObject {
 
   page(cursor?: string): ScenarioPage {
     return pageOf(this.#store, this.#record, cursor);
+  }
+
+  /** For a later run that compares with this one. */
+  transcript(trial: number): Entry[] | undefined {
+    return this.#store.record && this.#store.result(trial)?.transcript;
   }
 
   files(): Record<string, FileContent> | undefined {
@@ -148,21 +132,17 @@ export class RunObject {
     const briefing = needsBriefing ? await this.#briefing() : undefined;
     if (this.#store.record?.summary || !this.#store.record) return { jobs: [], abort: playing };
     const held = new Set(playing);
-    const unheld = () => this.#store.leasesOf(runner).filter(({ id }) => !held.has(id));
+    const unheld = () => this.#store.queue.leasesOf(runner).filter(({ id }) => !held.has(id));
     this.#store.db.transaction(() => {
       this.#pool.heardFrom(runner);
       for (const { id, result } of finished) this.#takeResult(id, this.#relayWatch.excuse(result));
       if (fatal) this.#stop({ reason: "fault", message: fatal.message, source: fatal.source });
-      if (this.#record.stopped) for (const { id } of unheld()) this.#store.dequeue(id);
+      if (this.#record.stopped) for (const { id } of unheld()) this.#store.queue.remove(id);
     });
     this.#proceed(runner);
     const { identity, stopped } = this.#record;
-    const jobs = unheld().map(({ id, scenario, ordinal }) => ({
-      id,
-      scenario: this.#store.scenario(scenario),
-      seed: identity.seed + ordinal,
-    }));
-    const leased = new Set(this.#store.leasesOf(runner).map(({ id }) => id));
+    const jobs = unheld().map((lease) => this.#jobOf(lease, identity.seed));
+    const leased = new Set(this.#store.queue.leasesOf(runner).map(({ id }) => id));
     return { briefing, jobs, abort: playing.filter((id) => stopped || !leased.has(id)) };
   }
 
@@ -184,16 +164,13 @@ export class RunObject {
     return record;
   }
 
-  get #secretKey(): string {
-    const { secretKey } = this.#host.settings;
-    if (!secretKey) throw new Refusal(503, "The Worker has no TABLEREAD_SECRET_KEY. `npm run deploy` creates it.");
-    return secretKey;
-  }
-
   async #briefing(): Promise<Briefing | undefined> {
     const sealed = this.#store.record && this.#store.db.get<Sealed>("sealed");
     if (!sealed) return undefined;
-    const opened = await unseal<Pick<Briefing, "plan" | "secrets" | "toolOrigins">>(sealed, this.#secretKey);
+    const opened = await unseal<Pick<Briefing, "plan" | "secrets" | "toolOrigins">>(
+      sealed,
+      secretKeyOf(this.#host.settings),
+    );
     if (opened) return { ...opened, mark: this.#record.mark, relayed: this.#relayWatch.isUsed };
     this.#stop({
       reason: "fault",
@@ -203,14 +180,20 @@ export class RunObject {
     return undefined;
   }
 
+  #jobOf({ id, scenario: index, side, ordinal }: Lease, seed: number): Job {
+    const scenario = this.#store.scenario(index);
+    const agent = side === "baseline" ? baselineAgentKey(scenario.agent) : scenario.agent;
+    return { id, scenario: { ...scenario, agent }, seed: seed + ordinal };
+  }
+
   #takeResult(trial: number, result: TrialResult): void {
-    const scenario = this.#store.dequeue(trial);
-    if (scenario === undefined) return;
-    const { stopped, request } = this.#record;
+    const slot = this.#store.queue.remove(trial);
+    if (!slot) return;
+    const { stopped, request, market } = this.#record;
     // Half a conversation tells something only to the person who cancelled it.
     if (result.ended_by === "cancelled" && stopped?.reason !== "cancelled") return;
-    this.#store.addResult(trial, scenario, result);
-    if (request.fail_fast && blocks(this.#store.tally(scenario))) {
+    this.#store.addResult(trial, slot, result);
+    if (request.fail_fast && !stopped && isSettledAsBlocking(this.#store, slot.scenario, market)) {
       this.#stop({ reason: "fail_fast", message: "The run stopped at its first failure." });
     }
   }
@@ -219,19 +202,21 @@ export class RunObject {
     const record = this.#record;
     if (record.stopped || record.summary) return;
     this.#store.save({ ...record, stopped });
-    this.#store.dropQueued();
+    this.#store.queue.dropWaiting();
     this.#pool.tellAll();
   }
 
   /** Hands out what can be played now, or closes the run when nothing is left. */
   #proceed(inTouch?: number): void {
-    const { identity, request, stopped } = this.#record;
-    if (stopped) this.#store.dropQueued();
+    const record = this.#record;
+    const { identity, request, stopped } = record;
+    if (!stopped && !record.summary && !this.#closing && this.#store.queue.isEmpty) buyNextRound(this.#store, record);
+    if (stopped) this.#store.queue.dropWaiting();
     else if (this.#relayWatch.isReady)
       this.#pool.fill(request.parallelism === "auto" ? AUTO_PARALLELISM : request.parallelism, inTouch);
     this.#pool.wake(identity.run_id);
     this.#news.announce();
-    if (this.#store.hasWork) return;
+    if (!this.#store.queue.isEmpty) return;
     this.#closing ??= this.#close()
       .catch((error) => this.#host.report(error))
       .finally(() => {
@@ -243,8 +228,11 @@ export class RunObject {
   async #close(): Promise<void> {
     const record = this.#record;
     if (record.summary) return;
+    await gatherReferences(this.#store, record, this.#host);
     const summary = summarizeRun(this.#store, record, true);
-    await this.#host.project(summary.project).recordRun(summary, isFiltered(record.request));
+    await this.#host
+      .project(summary.project)
+      .concludeRun(summary, lessonsOf(this.#store, record), record.market.baselineTrials);
     this.#store.db.transaction(() => {
       this.#store.save({ ...record, summary });
       this.#store.db.remove("sealed");

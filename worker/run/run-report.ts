@@ -1,30 +1,55 @@
+import { judged } from "../../core/gate/statistics.ts";
 import { RESULT_FORMAT, type RunSummary, type ScenarioPage, type ScenarioResult } from "../../core/result/run.ts";
+import { compareMeasures } from "../../core/run/measures.ts";
 import { failuresOf, summarizeScenario, totalsOf } from "../../core/run/verdict.ts";
-import type { RunRecord, RunStore } from "./run-store.ts";
+import { answersOf } from "./conclusion.ts";
+import { evidenceOf, isFiltered } from "./run-gate.ts";
+import type { RunRecord, RunStore, ScenarioRow } from "./run-store.ts";
 
 /** A page ends once it holds this much text, so that no object ever holds a whole large run. */
 const PAGE_LENGTH = 2_000_000;
 const SUMMARY_LENGTH = 500;
 
+function summaryOf(row: ScenarioRow, { market, stopped }: RunRecord) {
+  return summarizeScenario(row.head, evidenceOf(row, market), market, stopped);
+}
+
 export function summarizeRun(store: RunStore, record: RunRecord, over: boolean): RunSummary {
-  function* scenarios() {
-    for (const { head, tally } of store.scenarios()) {
-      const summary = summarizeScenario(head, tally, record.stopped);
-      // While the run goes on, a scenario that is short of trials has not errored yet.
-      if (over || summary.status !== "errored") yield summary;
-    }
-  }
+  const rows = [...store.scenarios()];
+  // While the run goes on, a scenario that is short of trials has not errored yet.
+  const scenarios = rows.map((row) => summaryOf(row, record)).filter(({ status }) => over || status !== "errored");
+  const totals = totalsOf(scenarios, over && record.stopped === null);
   const ending = record.stopped?.reason === "cancelled" ? "cancelled" : "completed";
   return {
     format: RESULT_FORMAT,
     ...record.identity,
     status: over ? ending : "running",
-    ...totalsOf(scenarios(), over && record.stopped === null),
+    ...totals,
     duration_seconds: (Date.now() - record.createdAt) / 1000,
     created_at: new Date(record.createdAt).toISOString(),
+    filtered: isFiltered(record.request),
+    dirty: record.request.dirty,
+    baseline: baselineOf(store, record, rows),
     usage: store.usage(),
     stopped: record.stopped,
+    notes: record.notes,
   };
+}
+
+function baselineOf(
+  store: RunStore,
+  { market, request, identity }: RunRecord,
+  rows: ScenarioRow[],
+): RunSummary["baseline"] {
+  const name = request.baseline ?? identity.base ?? identity.branch;
+  const compared = rows.filter((row) => (market.live ? judged(row.live) > 0 : row.memory.baseline));
+  if (name === null || (compared.length === 0 && !market.compares)) return null;
+  const pairs = compared.map(({ id, memory }) => ({
+    here: store.measures(id, "here"),
+    baseline: (!market.live && memory.baseline?.measures) || store.measures(id, "baseline"),
+  }));
+  const commit = market.live ? null : (compared[0]?.memory.baseline?.commit ?? null);
+  return { name, live: market.live, commit, scenarios: compared.length, ...compareMeasures(pairs) };
 }
 
 /** A cursor is a scenario's number and the last of its trials that was sent. */
@@ -33,9 +58,16 @@ export function pageOf(store: RunStore, record: RunRecord, cursor = "0-0"): Scen
   const scenarios: ScenarioResult[] = [];
   const page = (next: string | null) => ({ failures: scenarios.flatMap(failuresOf), scenarios, next_cursor: next });
   let length = 0;
-  for (const { id, head, tally } of store.scenarios(first)) {
+  for (const row of store.scenarios(first)) {
+    const { id } = row;
     if (length > PAGE_LENGTH) return page(`${id}-0`);
-    const scenario: ScenarioResult = { ...summarizeScenario(head, tally, record.stopped), trials: [] };
+    const references = store.references(id);
+    const scenario: ScenarioResult = {
+      ...summaryOf(row, record),
+      answers: answersOf(store, row),
+      ...references,
+      trials: [],
+    };
     scenarios.push(scenario);
     let sent = id === first ? afterTrial : 0;
     for (const { trial, size } of store.resultsOf(id, sent)) {
@@ -44,7 +76,7 @@ export function pageOf(store: RunStore, record: RunRecord, cursor = "0-0"): Scen
       length += size;
       sent = trial;
     }
-    length += SUMMARY_LENGTH;
+    length += SUMMARY_LENGTH + (references ? JSON.stringify(references).length : 0);
   }
   return page(null);
 }

@@ -1,24 +1,27 @@
+import type { Tally } from "../../core/gate/gate.ts";
+import type { Market } from "../../core/gate/purchases.ts";
 import type { Progress, RunSummary, Stop } from "../../core/result/run.ts";
 import type { TrialResult } from "../../core/result/trial.ts";
 import { addUsage, type Usage } from "../../core/result/usage.ts";
+import { answerDigests, type Measures, measuresOf } from "../../core/run/measures.ts";
 import type { StartRequest } from "../../core/run/request.ts";
-import type { RunnerLoad } from "../../core/run/schedule.ts";
-import { headOf, type ScenarioHead, type Tally } from "../../core/run/verdict.ts";
+import type { ScenarioHead } from "../../core/run/verdict.ts";
 import type { Scenario } from "../../core/suite/plan.ts";
 import type { ObjectStorage } from "../host.ts";
+import type { Memory } from "../project/baselines.ts";
 import { Database } from "../storage/database.ts";
+import type { References } from "./conclusion.ts";
+import { QUEUE_TABLES, type Side, type Slot, TrialQueue } from "./trial-queue.ts";
 
 const MIGRATIONS = [
   [
-    "CREATE TABLE scenarios (id INTEGER PRIMARY KEY, name TEXT NOT NULL, head TEXT NOT NULL)",
-    // The trials still to be played, each queued (no runner) or leased.
-    "CREATE TABLE queue (id INTEGER PRIMARY KEY AUTOINCREMENT, scenario INTEGER NOT NULL, ordinal INTEGER NOT NULL, runner INTEGER)",
-    "CREATE INDEX queue_by_runner ON queue (runner)",
+    "CREATE TABLE scenarios (id INTEGER PRIMARY KEY, name TEXT NOT NULL, head TEXT NOT NULL, memory TEXT NOT NULL)",
     `CREATE TABLE results (
-       position INTEGER PRIMARY KEY, trial INTEGER NOT NULL, scenario INTEGER NOT NULL, status TEXT NOT NULL,
-       seconds REAL NOT NULL, size INTEGER NOT NULL, usage TEXT NOT NULL)`,
+       position INTEGER PRIMARY KEY, trial INTEGER NOT NULL, scenario INTEGER NOT NULL, side TEXT NOT NULL,
+       status TEXT NOT NULL, seconds REAL NOT NULL, size INTEGER NOT NULL, usage TEXT NOT NULL,
+       tokens INTEGER, cost_usd REAL, latency_ms REAL, answers TEXT NOT NULL)`,
     "CREATE UNIQUE INDEX results_by_scenario ON results (scenario, trial)",
-    "CREATE TABLE runners (id INTEGER PRIMARY KEY, silences INTEGER NOT NULL)",
+    ...QUEUE_TABLES,
   ],
 ];
 
@@ -39,11 +42,13 @@ type Identity = Pick<
 
 export interface RunRecord {
   identity: Identity;
-  request: Omit<StartRequest, "files" | "secrets" | "relay_client">;
+  request: Omit<StartRequest, "files" | "baseline_files" | "secrets" | "relay_client">;
   /** Of the request, to tell a start that is sent again from another under the same key. */
   digest: string;
   mark: string;
   createdAt: number;
+  market: Market;
+  notes: string[];
   stopped: Stop | null;
   /** Set once the run is over and its Project knows. */
   summary?: RunSummary;
@@ -52,19 +57,24 @@ export interface RunRecord {
 export interface ScenarioRow {
   id: number;
   head: ScenarioHead;
-  tally: Tally;
+  /** What the project knew of it as the run began. */
+  memory: Memory;
+  here: Tally;
+  /** The trials of a live baseline. */
+  live: Tally;
 }
 
-const TALLY = `count(CASE status WHEN 'passed' THEN 1 END) AS passed, count(CASE status WHEN 'failed' THEN 1 END) AS failed,
-               count(CASE status WHEN 'errored' THEN 1 END) AS errored`;
 const SCENARIOS_AT_ONCE = 200;
+const JUDGED = "scenario = ? AND side = ? AND status != 'errored'";
 
 /** A run's rows. Every total is derived from them, never counted on the side. */
 export class RunStore {
   readonly db: Database;
+  readonly queue: TrialQueue;
 
   constructor(storage: ObjectStorage) {
     this.db = new Database(storage, MIGRATIONS);
+    this.queue = new TrialQueue(this.db);
   }
 
   get record(): RunRecord | undefined {
@@ -75,10 +85,17 @@ export class RunStore {
     this.db.put("record", record);
   }
 
-  addScenario(id: number, scenario: Scenario): void {
-    this.db.run("INSERT INTO scenarios VALUES (?, ?, ?)", id, scenario.name, JSON.stringify(headOf(scenario)));
+  addScenario(id: number, scenario: Scenario, head: ScenarioHead, memory: Memory): void {
+    this.db.run(
+      "INSERT INTO scenarios VALUES (?, ?, ?, ?)",
+      id,
+      head.name,
+      JSON.stringify(head),
+      JSON.stringify(memory),
+    );
     this.db.put(`scenario:${id}`, scenario);
-    if (scenario.skip === undefined) this.enqueue(id, scenario.trials);
+    if (head.skip === undefined)
+      this.queue.add({ scenario: id, side: "here", firstOrdinal: 0, urgent: false }, head.trials);
   }
 
   scenario(id: number): Scenario {
@@ -87,74 +104,53 @@ export class RunStore {
 
   *scenarios(from = 0): Generator<ScenarioRow> {
     for (let next = from; ; next += SCENARIOS_AT_ONCE) {
-      const rows = this.db.all<Tally & { id: number; head: string }>(
-        `SELECT id, head, ${TALLY} FROM scenarios LEFT JOIN results ON scenario = id WHERE id >= ? AND id < ? GROUP BY id ORDER BY id`,
-        ...[next, next + SCENARIOS_AT_ONCE],
-      );
-      for (const { id, head, ...tally } of rows) yield { id, head: JSON.parse(head), tally };
+      const rows = this.#rows(next, next + SCENARIOS_AT_ONCE);
+      yield* rows;
       if (rows.length < SCENARIOS_AT_ONCE) return;
     }
   }
 
-  tally(scenario: number): Tally {
-    return this.db.first<Tally>(`SELECT ${TALLY} FROM results WHERE scenario = ?`, scenario) as Tally;
+  row(id: number): ScenarioRow {
+    return this.#rows(id, id + 1)[0] as ScenarioRow;
   }
 
-  enqueue(scenario: number, trials: number, firstOrdinal = 0): void {
-    for (let added = 0; added < trials; added++)
-      this.db.run("INSERT INTO queue (scenario, ordinal) VALUES (?, ?)", scenario, firstOrdinal + added);
-  }
-
-  get hasWork(): boolean {
-    return this.db.first("SELECT 1 FROM queue LIMIT 1") !== undefined;
-  }
-
-  queuedUpTo(most: number): number {
-    return this.db.all("SELECT 1 FROM queue WHERE runner IS NULL LIMIT ?", Math.max(0, most)).length;
-  }
-
-  loads(): RunnerLoad[] {
-    return this.db.all("SELECT runner, count(*) AS trials FROM queue WHERE runner >= 0 GROUP BY runner");
-  }
-
-  lease({ runner, trials }: RunnerLoad): void {
-    this.db.run(
-      "UPDATE queue SET runner = ? WHERE id IN (SELECT id FROM queue WHERE runner IS NULL ORDER BY id LIMIT ?)",
-      runner,
-      trials,
+  #rows(from: number, until: number): ScenarioRow[] {
+    const none = () => ({ passed: 0, failed: 0, errored: 0 });
+    const rows = this.db
+      .all<{ id: number; head: string; memory: string }>(
+        "SELECT id, head, memory FROM scenarios WHERE id >= ? AND id < ? ORDER BY id",
+        from,
+        until,
+      )
+      .map(({ id, head, memory }) => ({
+        id,
+        head: JSON.parse(head),
+        memory: JSON.parse(memory),
+        here: none(),
+        live: none(),
+      }));
+    const counts = this.db.all<{ scenario: number; side: Side; status: keyof Tally; trials: number }>(
+      "SELECT scenario, side, status, count(*) AS trials FROM results WHERE scenario >= ? AND scenario < ? GROUP BY 1, 2, 3",
+      ...[from, until],
     );
+    for (const { scenario, side, status, trials } of counts)
+      (rows[scenario - from] as ScenarioRow)[side === "here" ? "here" : "live"][status] = trials;
+    return rows;
   }
 
-  leasesOf(runner: number): { id: number; scenario: number; ordinal: number }[] {
-    return this.db.all("SELECT id, scenario, ordinal FROM queue WHERE runner = ? ORDER BY id", runner);
-  }
-
-  /** Takes a trial off the queue and returns its scenario, unless it is off already: nothing counts twice. */
-  dequeue(trial: number): number | undefined {
-    return this.db.first<{ scenario: number }>("DELETE FROM queue WHERE id = ? RETURNING scenario", trial)?.scenario;
-  }
-
-  /** Queues every leased trial again under a new id, so that whatever its Runner still makes of it is ignored. */
-  restartLeased(): void {
-    this.db.run("INSERT INTO queue (scenario, ordinal) SELECT scenario, ordinal FROM queue WHERE runner >= 0");
-    this.db.run("DELETE FROM queue WHERE runner >= 0");
-  }
-
-  dropQueued(): void {
-    this.db.run("DELETE FROM queue WHERE runner IS NULL");
-  }
-
-  addResult(trial: number, scenario: number, result: TrialResult): void {
+  addResult(trial: number, { scenario, side }: Slot, result: TrialResult): void {
     const size = this.db.put(`result:${trial}`, result);
+    const { tokens, cost_usd, latency_ms } = measuresOf(result);
     this.db.run(
-      "INSERT INTO results (trial, scenario, status, seconds, size, usage) VALUES (?, ?, ?, ?, ?, ?)",
-      ...[trial, scenario, result.status, result.duration_seconds, size, JSON.stringify(result.usage)],
+      "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      ...[trial, scenario, side, result.status, result.duration_seconds, size, JSON.stringify(result.usage)],
+      ...[tokens, cost_usd, latency_ms, JSON.stringify(answerDigests(result))],
     );
   }
 
   resultsOf(scenario: number, afterTrial = 0): { trial: number; size: number }[] {
     return this.db.all(
-      "SELECT trial, size FROM results WHERE scenario = ? AND trial > ? ORDER BY trial",
+      "SELECT trial, size FROM results WHERE scenario = ? AND trial > ? AND side = 'here' ORDER BY trial",
       scenario,
       afterTrial,
     );
@@ -164,9 +160,31 @@ export class RunStore {
     return this.db.get(`result:${trial}`) as TrialResult;
   }
 
+  judgedTrials(scenario: number, side: Side): { trial: number; status: TrialResult["status"] }[] {
+    return this.db.all(`SELECT trial, status FROM results WHERE ${JUDGED} ORDER BY trial`, scenario, side);
+  }
+
+  firstAnswers(scenario: number): { trial: number; digests: Record<number, string> } | undefined {
+    const row = this.db.first<{ trial: number; answers: string }>(
+      `SELECT trial, answers FROM results WHERE ${JUDGED} ORDER BY trial LIMIT 1`,
+      scenario,
+      "here",
+    );
+    return row && { trial: row.trial, digests: JSON.parse(row.answers) };
+  }
+
+  measures(scenario: number, side: Side): Measures {
+    const query = `SELECT avg(tokens) AS tokens, avg(cost_usd) AS cost_usd, avg(latency_ms) AS latency_ms FROM results WHERE ${JUDGED}`;
+    return this.db.first<Measures>(query, scenario, side) as Measures;
+  }
+
+  references(scenario: number): References | undefined {
+    return this.db.get(`references:${scenario}`);
+  }
+
   finishedAfter(position: number, most: number): Progress["finished"] {
     return this.db.all(
-      `SELECT name AS scenario, status, seconds AS duration_seconds FROM results JOIN scenarios ON id = scenario
+      `SELECT name AS scenario, side, status, seconds AS duration_seconds FROM results JOIN scenarios ON id = scenario
        WHERE position > ? ORDER BY position LIMIT ?`,
       ...[position, most],
     );

@@ -21,8 +21,8 @@ export class RunnerPool {
 
   /** Keeps `parallelism` trials in play. `inTouch` learns of its own in the reply that it waits for. */
   fill(parallelism: number, inTouch?: number): void {
-    const loads = this.#store.loads();
-    const count = this.#store.queuedUpTo(parallelism - loads.reduce((sum, load) => sum + load.trials, 0));
+    const loads = this.#store.queue.loads();
+    const count = this.#store.queue.waitingUpTo(parallelism - loads.reduce((sum, load) => sum + load.trials, 0));
     if (count === 0) return;
     const lost = this.#store.db.all<{ id: number }>("SELECT id FROM runners WHERE silences > ?", MOST_SILENCES);
     const options = {
@@ -31,7 +31,7 @@ export class RunnerPool {
       preferred: inTouch,
     };
     for (const share of shareOut(count, loads, options)) {
-      this.#store.lease(share);
+      this.#store.queue.lease(share);
       if (share.runner !== inTouch) this.#toWake.add(share.runner);
     }
   }
@@ -41,13 +41,13 @@ export class RunnerPool {
   }
 
   tellAll(): void {
-    for (const { runner } of this.#store.loads()) this.#toWake.add(runner);
+    for (const { runner } of this.#store.queue.loads()) this.#toWake.add(runner);
   }
 
   /** Asks every busy Runner for a sign of life, and queues again the trials of those that gave none for too long. */
   check(): void {
     const { db } = this.#store;
-    for (const { runner } of this.#store.loads()) {
+    for (const { runner } of this.#store.queue.loads()) {
       db.run("INSERT INTO runners VALUES (?, 1) ON CONFLICT DO UPDATE SET silences = silences + 1", runner);
     }
     db.run("UPDATE queue SET runner = NULL WHERE runner IN (SELECT id FROM runners WHERE silences > ?)", MOST_SILENCES);

@@ -1,4 +1,6 @@
 import * as z from "zod";
+import type { Settings } from "../host.ts";
+import { Refusal } from "../refusal.ts";
 
 export interface Sealed {
   iv: string;
@@ -29,4 +31,9 @@ export async function unseal<T>({ iv, data }: Sealed, secretKey: string): Promis
     .decrypt({ name: "AES-GCM", iv: bytes(iv) }, await keyFrom(secretKey), bytes(data))
     .catch(() => undefined);
   return opened && JSON.parse(new TextDecoder().decode(opened));
+}
+
+export function secretKeyOf({ secretKey }: Settings): string {
+  if (!secretKey) throw new Refusal(503, "The Worker has no TABLEREAD_SECRET_KEY. `npm run deploy` creates it.");
+  return secretKey;
 }

@@ -1,0 +1,70 @@
+import { spawnSync } from "node:child_process";
+import { LIMITS } from "../core/limits.ts";
+import { InvalidInput } from "../core/result/diagnostic.ts";
+import type { FileContent, Repository } from "../core/suite/files.ts";
+import { contentOf, refuseSecretFile } from "./checkout.ts";
+
+const FETCH_TIMEOUT_MS = 120_000;
+
+/** The repository as it was at a commit. It remembers what was read, which is all that is uploaded. */
+export class Commit implements Repository {
+  readonly filesRead: Record<string, FileContent> = {};
+  readonly #root: string;
+  readonly #id: string;
+
+  constructor(root: string, ref: string) {
+    this.#root = root;
+    const id = this.#resolve(ref) ?? this.#resolve(`origin/${ref}`) ?? this.#fetch(ref);
+    if (!id) {
+      const hint = "name a branch, tag or commit that this clone has, or that `git fetch origin` can get";
+      throw new InvalidInput([{ message: `git knows no commit "${ref}"`, hint }]);
+    }
+    this.#id = id;
+  }
+
+  read(path: string): FileContent | undefined {
+    refuseSecretFile(path);
+    const bytes = this.#git("cat-file", "blob", `${this.#id}:${path}`);
+    if (bytes) this.filesRead[path] = contentOf(bytes);
+    return bytes && this.filesRead[path];
+  }
+
+  /** Only named files are read from a commit. */
+  find(): string[] {
+    return [];
+  }
+
+  #resolve(ref: string): string | undefined {
+    return this.#git("rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`)?.toString().trim();
+  }
+
+  /** CI checks out one commit, so the one to compare with usually has to be fetched. A full clone is never made shallow. */
+  #fetch(ref: string): string | undefined {
+    const [, name = "", steps = ""] = /^(?:origin\/)?([^~^:+\s][^~^:\s]*)((?:[~^]\d*)*)$/.exec(ref) ?? [];
+    const shallow = this.#git("rev-parse", "--is-shallow-repository")?.toString().trim() === "true";
+    const back = [...steps.matchAll(/~(\d+)|[~^]/g)].reduce((sum, [, count]) => sum + Number(count ?? 1), 0);
+    const wanted = name === "HEAD" ? this.#resolve(name) : name;
+    const fetched =
+      wanted &&
+      this.#git(
+        "fetch",
+        "--no-tags",
+        ...(shallow ? [`--depth=${back + 1}`] : []),
+        "--end-of-options",
+        "origin",
+        wanted,
+      );
+    return fetched ? this.#resolve(`FETCH_HEAD${steps}`) : undefined;
+  }
+
+  #git(...args: string[]): Buffer | undefined {
+    const env = { ...process.env, GIT_TERMINAL_PROMPT: "0" };
+    const done = spawnSync("git", args, {
+      cwd: this.#root,
+      env,
+      maxBuffer: LIMITS.fileBytes,
+      timeout: FETCH_TIMEOUT_MS,
+    });
+    return done.status === 0 ? done.stdout : undefined;
+  }
+}

@@ -1,0 +1,36 @@
+import { digest } from "../digest.ts";
+import { canonicalJson } from "../json.ts";
+import type { ModelConfig } from "../models/config.ts";
+import { modelNeeds, type PlacedAssertion, type Plan, type Scenario } from "./plan.ts";
+
+export interface Subject {
+  config: string;
+  version: string | undefined;
+  /** The run's start, which stands in a scenario wherever `now` was not fixed. */
+  startedAt: string;
+}
+
+const assertionOf = ({ name, value }: PlacedAssertion) => [name, value];
+/** Where a model is served, and with which key, does not change what it is. */
+const modelOf = (model: ModelConfig | undefined) => model && [model.model, model.options];
+
+/**
+ * Equal for two scenarios whose trials are evidence about one another. The agent's own prompt and code are left out,
+ * since they are what is being compared. Stored baselines hang on this: a key added later must be absent when unused.
+ */
+export function fingerprintOf(scenario: Scenario, plan: Plan, { config, version, startedAt }: Subject): string {
+  const { at, description, tags, skip, trials, minPassRate, critical, script, assertions, criteria, ...world } =
+    scenario;
+  const needs = modelNeeds(scenario);
+  const identity = {
+    config,
+    version,
+    world,
+    script: script.map(({ at: _, expect, ...step }) => ({ ...step, expect: expect.map(assertionOf) })),
+    assertions: assertions.map(assertionOf),
+    criteria: criteria.map((question) => question.criterion),
+    simulator: needs.simulator && modelOf(plan.models.simulator),
+    judge: needs.judge && modelOf(plan.models.judge),
+  };
+  return digest(canonicalJson(identity).replaceAll(startedAt, "")).slice(0, 32);
+}

@@ -1,0 +1,89 @@
+import { rule } from "../core/gate/gate.ts";
+import { nextRound } from "../core/gate/purchases.ts";
+
+const repeat = (count: number, rate: number) => Array<number>(count).fill(rate);
+const HEALTHY = repeat(30, 0.95);
+/** gpt-4o on tau-bench's 50 airline tasks, four trials each. */
+const REAL = [...repeat(14, 0), ...repeat(12, 0.25), ...repeat(10, 0.5), ...repeat(4, 0.75), ...repeat(10, 1)];
+
+export interface Case {
+  rates: number[];
+  /** What the pull request does to the first scenario's pass rate. */
+  fallsTo?: number;
+  trials?: number;
+}
+
+export const CASES = {
+  "harmless, 30 scenarios at 95%": { rates: HEALTHY },
+  "harmless, 50 scenarios at real rates": { rates: REAL },
+  "one of 30 falls from 95% to 0%": { rates: HEALTHY, fallsTo: 0 },
+  "one falls to 20%": { rates: HEALTHY, fallsTo: 0.2 },
+  "one falls to 20%, with `trials: 3`": { rates: HEALTHY, fallsTo: 0.2, trials: 3 },
+  "one falls to 50%": { rates: HEALTHY, fallsTo: 0.5 },
+} satisfies Record<string, Case>;
+
+/** Plays one pull request through the real gate, with its default settings. */
+function playOnce({ rates, fallsTo, trials = 1 }: Case, baselineTrials: number, random: () => number) {
+  const play = (tally: { passed: number; failed: number; errored: number }, count: number, rate: number) => {
+    for (let played = 0; played < count; played++) tally[random() < rate ? "passed" : "failed"]++;
+    return tally;
+  };
+  const none = () => ({ passed: 0, failed: 0, errored: 0 });
+  const scenarios = rates.map((before, index) => {
+    const rate = index === 0 ? (fallsTo ?? before) : before;
+    return {
+      rate,
+      here: play(none(), trials, rate),
+      baseline: play(none(), baselineTrials, before),
+      minPassRate: 0.7,
+      critical: false,
+    };
+  });
+  const market = {
+    compares: true,
+    failOnAny: false,
+    maxTrials: 20,
+    baselineTrials: 30,
+    suiteSize: rates.length,
+    live: false,
+    writesBaseline: false,
+    topUpBudget: 0,
+  };
+  for (;;) {
+    const { purchases } = nextRound(scenarios, market);
+    if (purchases.every(({ here }) => here === 0)) break;
+    for (const [index, { here, rate }] of scenarios.entries()) play(here, purchases[index].here, rate);
+  }
+  const blocking = scenarios.map((scenario) => rule(scenario, market).blocking);
+  const conversations = scenarios.reduce((sum, { here }) => sum + here.passed + here.failed, 0);
+  // A break counts as caught only when the broken scenario itself blocks.
+  return { red: fallsTo === undefined ? blocking.includes(true) : blocking[0], conversations };
+}
+
+export function simulate(chosen: Case, baselineTrials: number, runs: number, seed = 1) {
+  let state = seed;
+  // A 32-bit linear congruential generator: enough for coin flips, and the same on every machine.
+  const random = () => {
+    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+    return state / 2 ** 32;
+  };
+  const played = Array.from({ length: runs }, () => playOnce(chosen, baselineTrials, random));
+  return {
+    red: played.filter((run) => run.red).length / runs,
+    conversations: played.reduce((sum, run) => sum + run.conversations, 0) / runs / chosen.rates.length,
+  };
+}
+
+const BASELINES = [30, 10, 5, 1, 0];
+const RUNS = 10_000;
+
+if (import.meta.main) {
+  console.log(`Red runs of ${RUNS} and, in brackets, conversations per scenario, by the baseline's trials.\n`);
+  console.log(`| Case | ${BASELINES.join(" | ")} |\n|${"---|".repeat(BASELINES.length + 1)}`);
+  for (const [name, chosen] of Object.entries(CASES)) {
+    const cells = BASELINES.map((trials) => simulate(chosen, trials, RUNS)).map(
+      ({ red, conversations }) => `${(red * 100).toFixed(1)}% (${conversations.toFixed(2)})`,
+    );
+    console.log(`| ${name} | ${cells.join(" | ")} |`);
+  }
+}
