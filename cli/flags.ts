@@ -1,4 +1,4 @@
-import type { Place, Selection } from "../client/options.ts";
+import type { Connection, Place, Selection } from "../client/options.ts";
 import { InvalidInput } from "../core/result/diagnostic.ts";
 
 export interface SelectionFlags {
@@ -24,8 +24,31 @@ export function selectionOf(paths: string[], flags: SelectionFlags): Place & Sel
   };
 }
 
+export interface ConnectionFlags {
+  config?: string;
+  project?: string;
+  apiUrl?: string;
+}
+
+export function connectionOf({ config, project, apiUrl }: ConnectionFlags): Place & Connection {
+  return {
+    cwd: process.cwd(),
+    env: process.env,
+    config,
+    project,
+    apiUrl: (apiUrl ?? process.env.TABLEREAD_API_URL) || undefined,
+    apiToken: async () => process.env.TABLEREAD_API_TOKEN || undefined,
+  };
+}
+
 export function wholeNumber(flag: string, text: string | undefined, least: number, hint?: string): number | undefined {
   if (text === undefined) return undefined;
   if (/^\d{1,15}$/.test(text) && Number(text) >= least) return Number(text);
   throw new InvalidInput([{ message: `${flag} takes a whole number of at least ${least}, not "${text}".`, hint }]);
+}
+
+export function dollars(flag: string, text: string | undefined): number | undefined {
+  if (text === undefined) return undefined;
+  if (/^\d*\.?\d+$/.test(text) && Number(text) > 0) return Number(text);
+  throw new InvalidInput([{ message: `${flag} takes an amount of USD above 0, such as 2.50, not "${text}".` }]);
 }

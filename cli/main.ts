@@ -29,19 +29,36 @@ function selectingCommand(name: string, description: string): Command {
     .option("--name <name>", "only this scenario, even if it is skipped; repeatable", repeated);
 }
 
+/** A command that works on stored runs. `connectionOf` reads its flags. */
+function historyCommand(name: string, description: string): Command {
+  return program
+    .command(name)
+    .description(description)
+    .option("--config <file>", "the config file (default: the nearest tableread.yaml)")
+    .option("--project <name>", "the project that runs are stored under")
+    .option("--api-url <url>", "use this Worker (default: TABLEREAD_API_URL, or else the embedded engine)");
+}
+
 const run = selectingCommand("run", "play scenarios against the agent")
   .option("--trials <n>", "conversations per scenario")
   .option("--parallelism <n|auto>", "conversations at a time")
   .option("--fail-fast", "stop at the first scenario that blocks")
   .option("--fail-on-any", "let any failed trial block, and play no extra trials")
   .option("--baseline <version|git:ref>", "play that version live on the scenarios that fail, and compare")
+  .option("--dry-run", "estimate conversations, tokens and cost, and call nothing")
+  .option("--max-cost <usd>", "stop the run, as errored, once it has spent more than this")
+  .option("--max-tokens <n>", "stop the run, as errored, once it has used more than this")
   .option("--branch <name>", "the run's own branch (default: from git)")
   .option("--base <name>", "the branch to compare with, as for a pull request")
+  .option("--revision <id>", "what names the agent's code, for verify (default: the git tree)")
   .option("--project <name>", "the project that the run is stored under")
   .option("--seed <n>", "the seed of the run's random choices")
   .option("--api-url <url>", "run on this Worker (default: TABLEREAD_API_URL, or else in this process)")
   .action(async (paths, flags) => {
-    process.exitCode = await (await import("./commands/run.ts")).run(paths, flags);
+    const command = flags.dryRun
+      ? (await import("./commands/dry-run.ts")).dryRun
+      : (await import("./commands/run.ts")).run;
+    process.exitCode = await command(paths, flags);
   });
 for (const { name, title } of formats) run.option(`--${name} <file>`, `write the result as ${title}`);
 

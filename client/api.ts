@@ -9,8 +9,10 @@ import {
   isOver,
   type Progress,
   progress,
+  type RunList,
   type RunResult,
   type RunSummary,
+  runList,
   runPage,
   runSummary,
   scenarioPage,
@@ -54,6 +56,15 @@ export class Api {
 
   cancel(id: string): Promise<RunSummary> {
     return this.#json(runSummary, `${RUNS}/${id}/cancel`, { method: "POST" });
+  }
+
+  list(query: Record<string, string | number | undefined>): Promise<RunList> {
+    const given = Object.entries(query).flatMap(([name, value]) => (value === undefined ? [] : [[name, `${value}`]]));
+    return this.#json(runList, `${RUNS}?${new URLSearchParams(Object.fromEntries(given))}`);
+  }
+
+  delete(id: string): Promise<void> {
+    return this.#send(`${RUNS}/${id}`, { method: "DELETE" }, async () => {});
   }
 
   /** Reports progress until the run is over. A stream that ends early is opened again where it left off. */

@@ -36,13 +36,22 @@ export interface Connection {
 export interface RunOptions extends Place, Selection, Connection {
   parallelism?: number | "auto";
   failFast?: boolean;
+  /** In USD. */
+  maxCost?: number;
+  maxTokens?: number;
   failOnAny?: boolean;
+  /** False keeps the run out of its branch's baseline. */
+  writeBaseline?: boolean;
   /** The repository's default branch, whose baseline is topped up. */
   defaultBranch?: string;
   /** The branch and commit are read from git when they are not given. */
   branch?: string;
   commit?: string;
   base?: string;
+  /** Names the agent's code in its digest. By default the git tree, with uncommitted changes. */
+  revision?: string;
+  /** The run leaves its branch's baseline as it is. */
+  readOnlyBaseline?: boolean;
   seed?: number;
   /** A start that is sent again with the same key attaches to the first one's run. */
   idempotencyKey?: string;

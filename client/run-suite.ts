@@ -9,6 +9,7 @@ import type { RunListener, RunOptions } from "./options.ts";
 import { type PreparedSuite, prepareSuite } from "./prepare.ts";
 import { redact } from "./redact.ts";
 import type { RelayClient } from "./relay/relay-client.ts";
+import { workingTree } from "./revision.ts";
 
 /** Plays a suite from a checkout, on a Worker or embedded. It throws `InvalidInput` or `ClientError`. */
 export async function runSuite(options: RunOptions, listener: RunListener = {}): Promise<RunResult> {
@@ -37,7 +38,7 @@ export async function runSuite(options: RunOptions, listener: RunListener = {}):
   }
 }
 
-async function startBody(
+export async function startBody(
   { project, request, compiled, files, baselineFiles }: PreparedSuite,
   options: RunOptions,
 ): Promise<StartBody> {
@@ -52,12 +53,17 @@ async function startBody(
     secrets: compiled.variables,
     parallelism: options.parallelism,
     fail_fast: options.failFast,
+    max_cost: options.maxCost,
+    max_tokens: options.maxTokens,
     fail_on_any: options.failOnAny,
     dirty: head.dirty,
+    write_baseline: options.writeBaseline,
     default_branch: options.defaultBranch ?? head.defaultBranch,
     branch: options.branch ?? head.branch,
     base: options.base,
     commit: options.commit ?? head.commit,
+    revision: options.revision ?? (await workingTree(project.root)),
+    read_only_baseline: options.readOnlyBaseline,
     seed: options.seed,
   };
 }

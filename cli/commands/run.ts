@@ -5,21 +5,24 @@ import type { RunResult } from "../../core/result/run.ts";
 import type { Viewpoint } from "../../report/rerun.ts";
 import { renderTerminal } from "../../report/terminal.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
-import { type SelectionFlags, selectionOf, wholeNumber } from "../flags.ts";
+import { dollars, type SelectionFlags, selectionOf, wholeNumber } from "../flags.ts";
 import { watchInterruption } from "../interruption.ts";
 import { explain } from "../problems.ts";
 import { showProgress } from "../progress.ts";
 import { prepareReports, type ReportFlags, replaceReports, writeReports } from "../report-files.ts";
 import { paintFor, viewpointOf } from "../terminal.ts";
 
-interface RunFlags extends SelectionFlags, ReportFlags {
+export interface RunFlags extends SelectionFlags, ReportFlags {
   trials?: string;
   parallelism?: string;
   failFast?: boolean;
   failOnAny?: boolean;
   baseline?: string;
+  maxCost?: string;
+  maxTokens?: string;
   branch?: string;
   base?: string;
+  revision?: string;
   project?: string;
   seed?: string;
   apiUrl?: string;
@@ -53,7 +56,7 @@ async function play(options: RunOptions, signal: AbortSignal): Promise<RunResult
   }
 }
 
-function optionsOf(paths: string[], flags: RunFlags): RunOptions {
+export function optionsOf(paths: string[], flags: RunFlags): RunOptions {
   const { parallelism, failFast, failOnAny, baseline, branch, base, project } = flags;
   return {
     ...selectionOf(paths, flags),
@@ -63,9 +66,12 @@ function optionsOf(paths: string[], flags: RunFlags): RunOptions {
     seed: wholeNumber("--seed", flags.seed, 0),
     failFast,
     failOnAny,
+    maxCost: dollars("--max-cost", flags.maxCost),
+    maxTokens: wholeNumber("--max-tokens", flags.maxTokens, 1),
     baseline,
     branch,
     base,
+    revision: flags.revision,
     project,
     apiUrl: (flags.apiUrl ?? process.env.TABLEREAD_API_URL) || undefined,
     apiToken: async () => process.env.TABLEREAD_API_TOKEN || undefined,

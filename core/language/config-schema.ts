@@ -40,6 +40,15 @@ export const gateSchema = z.strictObject({
 });
 export type GateSettings = z.infer<typeof gateSchema>;
 
+export const DEFAULT_KEEP_DAYS = 90;
+
+export const historySchema = z.strictObject({
+  keep_days: whole(0, 36_500)
+    .default(DEFAULT_KEEP_DAYS)
+    .describe("How many days a run is kept. The last 10 of each suite are kept however old they are."),
+});
+export type HistorySettings = z.infer<typeof historySchema>;
+
 export const configSchema = z.strictObject({
   $schema: z.string().optional().describe("For editors."),
   agents: map(later)
@@ -53,6 +62,7 @@ export const configSchema = z.strictObject({
     .optional()
     .describe("The models that help with testing."),
   gate: gateSchema.optional().describe("How a regression is told from noise."),
+  history: historySchema.optional().describe("How long runs are stored."),
   prices: map(price).optional().describe("USD per million tokens, by model id. None are built in."),
   defaults: later.optional(),
   mocks: map(sharedMocksSchema).optional().describe("For each tool, named answers that scenarios can `use`."),

@@ -89,6 +89,8 @@ export const runSummary = z.object({
   branch: z.string().nullable(),
   base: z.string().nullable(),
   commit: z.string().nullable(),
+  agent_digest: z.string().describe("Of the agent's settings, files and revision, without its secrets."),
+  suite_digest: z.string().describe("Of the scenarios that were to be played, with their floors."),
   filtered: z.boolean().describe("Paths, tags or names chose a part of the suite."),
   dirty: z.boolean().describe("The checkout had uncommitted changes."),
   baseline: comparison

@@ -22,6 +22,8 @@ export const startRequest = z.strictObject({
   trials: z.int().min(1).max(LIMITS.trialsPerScenario).optional(),
   parallelism: z.union([z.int().min(1).max(LIMITS.parallelism), z.literal("auto")]).default("auto"),
   fail_fast: z.boolean().default(false),
+  max_cost: z.number().positive().optional().describe("Stops the run once it has spent more USD than this."),
+  max_tokens: z.int().positive().optional().describe("Stops the run once it has used more tokens than this."),
   fail_on_any: z.boolean().default(false).describe("Any failed trial blocks, and no extra trials are played."),
   baseline: name.optional().describe("A version of the agent, or `git:REF`, to play live on the scenarios that fail."),
   baseline_files: z
@@ -29,10 +31,13 @@ export const startRequest = z.strictObject({
     .optional()
     .describe("For `git:REF`: the config, prompts and tools at that commit."),
   dirty: z.boolean().default(false).describe("The checkout has uncommitted changes, so the run writes no baseline."),
+  write_baseline: z.boolean().default(true).describe("False keeps the run out of its branch's baseline."),
   default_branch: name.optional().describe("The repository's default branch, whose baseline is topped up."),
   branch: name.optional(),
   base: name.optional().describe("The branch to compare with, which makes it a pull request's run."),
   commit: name.optional(),
+  revision: name.optional().describe("Names the agent's code in `agent_digest`. A client sends the git tree."),
+  read_only_baseline: z.boolean().optional().describe("The run neither writes nor tops up its branch's baseline."),
   seed: z.int().optional(),
   relay_client: z
     .string()

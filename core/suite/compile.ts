@@ -1,4 +1,10 @@
-import { configSchema, type GateSettings, gateSchema } from "../language/config-schema.ts";
+import {
+  configSchema,
+  type GateSettings,
+  gateSchema,
+  type HistorySettings,
+  historySchema,
+} from "../language/config-schema.ts";
 import type { Located } from "../language/located.ts";
 import { Problems } from "../language/problems.ts";
 import { Variables } from "../language/variables.ts";
@@ -29,6 +35,8 @@ export interface CompiledSuite {
   version?: string;
   plan: Plan;
   gate: GateSettings;
+  history: HistorySettings;
+  startedAt: string;
   scenarios: Scenario[];
   /** The variables that the run reads, and the values that must never be shown. */
   variables: Record<string, string>;
@@ -60,6 +68,9 @@ export function compileSuite(request: SuiteRequest, options: CompileOptions): Co
   const plan = planOf(played, [...agents, ...baselines], options.host, compilation);
   const gate =
     (config.at("gate").isSet && resolvePart(gateSchema, config.at("gate"), compilation)) || gateSchema.parse({});
+  const history =
+    (config.at("history").isSet && resolvePart(historySchema, config.at("history"), compilation)) ||
+    historySchema.parse({});
   loader.mocks.check(agents);
   plan.mocks = loader.mocks.store;
   problems.throwIfAny();
@@ -69,6 +80,8 @@ export function compileSuite(request: SuiteRequest, options: CompileOptions): Co
     version: loader.version,
     plan,
     gate,
+    history,
+    startedAt: options.startedAt,
     scenarios,
     variables: variables.used,
     secrets: [...variables.secrets],

@@ -1,3 +1,4 @@
+import { passHatK, passRateInterval } from "../../core/gate/statistics.ts";
 import type { RunResult, ScenarioResult } from "../../core/result/run.ts";
 import type { Check, TrialError, TrialResult } from "../../core/result/trial.ts";
 
@@ -80,8 +81,8 @@ export function scenarioOf(name: string, trials: TrialResult[], fields: Partial<
     rule: "floor",
     min_pass_rate: 0.7,
     baseline: null,
-    pass_rate_interval: null,
-    pass_hat_k: [],
+    pass_rate_interval: judged > 0 ? passRateInterval({ passed, failed }) : null,
+    pass_hat_k: passHatK({ passed, failed }),
     trials,
     ...fields,
   };
@@ -113,6 +114,8 @@ export function resultOf(scenarios: ScenarioResult[], fields: Partial<RunResult>
     branch: null,
     base: null,
     commit: null,
+    agent_digest: "a".repeat(32),
+    suite_digest: "5".repeat(32),
     filtered: false,
     dirty: false,
     baseline: null,
@@ -135,6 +138,7 @@ export function resultSaying(text: string): RunResult {
     { role: "agent", turn: 1, text, buttons: [{ label: text }] },
     { role: "state", turn: 1, outcome: text },
   ];
+  const earlier: TrialResult["transcript"] = [{ role: "agent", turn: 1, text: `Once ${text}` }];
   const evidence = [{ turn: 1, quote: text }];
   const check = failedCheck({ file: text, source: text, message: text, expected: text, actual: text, evidence });
   return resultOf(
@@ -144,7 +148,24 @@ export function resultSaying(text: string): RunResult {
       scenarioOf(text, [passedTrial({ notes: [text] })]),
       scenarioOf(text, [], { status: "skipped", skip_reason: text }),
       scenarioOf(text, []),
+      scenarioOf(text, [failedTrial({ transcript, checks: [check] })], {
+        change: "regressed",
+        baseline_transcript: earlier,
+        previous_transcript: earlier,
+        answers: [{ turn: 1, changed: true }],
+      }),
+      scenarioOf(text, [failedTrial({ checks: [check] }), passedTrial()], { blocking: false }),
+      scenarioOf(text, [passedTrial(), passedTrial()], { answers: [{ turn: 1, changed: false }] }),
     ],
-    { suite: text, agent: text, version: text, config: text, stopped: { reason: "fault", message: text } },
+    {
+      base: text,
+      baseline: { name: text, live: false, commit: text, scenarios: 1 },
+      notes: [text],
+      suite: text,
+      agent: text,
+      version: text,
+      config: text,
+      stopped: { reason: "fault", message: text },
+    },
   );
 }

@@ -21,6 +21,7 @@ export const listQuery = z.object({
   config: z.string().optional(),
   suite: z.string().optional(),
   branch: z.string().optional(),
+  prefix: z.string().optional().describe("The start of the run's id."),
   limit: z.coerce.number().int().min(1).max(100).default(20),
   cursor: z.coerce.number().int().optional(),
 });

@@ -17,6 +17,7 @@ export interface RunQuery {
   config?: string;
   suite?: string;
   branch?: string;
+  prefix?: string;
 }
 
 /** One per repository. It holds the summaries of runs, never their transcripts, and caches nothing. */
@@ -51,12 +52,13 @@ export class ProjectObject {
     );
   }
 
-  listRuns({ config, suite, branch }: RunQuery, limit: number, before = Number.MAX_SAFE_INTEGER): RunList {
+  listRuns({ config, suite, branch, prefix = "" }: RunQuery, limit: number, before = Number.MAX_SAFE_INTEGER): RunList {
     const rows = this.#db.all<{ position: number; summary: string }>(
       `SELECT position, summary FROM runs
        WHERE position < ? AND config = coalesce(?, config) AND suite = coalesce(?, suite) AND branch IS coalesce(?, branch)
+         AND instr(id, ?) = 1
        ORDER BY position DESC LIMIT ?`,
-      ...[before, config ?? null, suite ?? null, branch ?? null, limit + 1],
+      ...[before, config ?? null, suite ?? null, branch ?? null, prefix, limit + 1],
     );
     return {
       runs: rows.slice(0, limit).map((row) => JSON.parse(row.summary)),

@@ -4,6 +4,7 @@ import { InvalidInput } from "../../core/result/diagnostic.ts";
 import { type StartRequest, startRequest } from "../../core/run/request.ts";
 import { Secrets } from "../../core/secrets.ts";
 import { type CompiledSuite, compileSuite } from "../../core/suite/compile.ts";
+import { digestsOf } from "../../core/suite/digests.ts";
 import type { FileContent } from "../../core/suite/files.ts";
 import { uploadedRepository } from "../../core/suite/uploaded-repository.ts";
 import type { Host } from "../host.ts";
@@ -88,6 +89,7 @@ export function identityOf(runId: string, upload: Upload, compiled: CompiledSuit
     branch: upload.branch ?? null,
     base: upload.base ?? null,
     commit: upload.commit ?? null,
+    ...digestsOf(compiled, { config: upload.config, revision: upload.revision }),
     seed: upload.seed ?? Math.floor(Math.random() * 1_000_000),
     rerun_flags: Object.entries(flags).flatMap(([flag, value]) => (value === undefined ? [] : [flag, value])),
   };

@@ -2,7 +2,6 @@ import type { Tally } from "../../core/gate/gate.ts";
 import type { Market } from "../../core/gate/purchases.ts";
 import type { Progress, RunSummary, Stop } from "../../core/result/run.ts";
 import type { TrialResult } from "../../core/result/trial.ts";
-import { addUsage, type Usage } from "../../core/result/usage.ts";
 import { answerDigests, type Measures, measuresOf } from "../../core/run/measures.ts";
 import type { StartRequest } from "../../core/run/request.ts";
 import type { ScenarioHead } from "../../core/run/verdict.ts";
@@ -11,6 +10,7 @@ import type { ObjectStorage } from "../host.ts";
 import type { Memory } from "../project/baselines.ts";
 import { Database } from "../storage/database.ts";
 import type { References } from "./conclusion.ts";
+import { SpendingMeter } from "./spending.ts";
 import { QUEUE_TABLES, type Side, type Slot, TrialQueue } from "./trial-queue.ts";
 
 const MIGRATIONS = [
@@ -36,6 +36,8 @@ type Identity = Pick<
   | "branch"
   | "base"
   | "commit"
+  | "agent_digest"
+  | "suite_digest"
   | "seed"
   | "rerun_flags"
 >;
@@ -71,9 +73,11 @@ const JUDGED = "scenario = ? AND side = ? AND status != 'errored'";
 export class RunStore {
   readonly db: Database;
   readonly queue: TrialQueue;
+  readonly spending: SpendingMeter;
 
   constructor(storage: ObjectStorage) {
     this.db = new Database(storage, MIGRATIONS);
+    this.spending = new SpendingMeter(this.db);
     this.queue = new TrialQueue(this.db);
   }
 
@@ -193,10 +197,5 @@ export class RunStore {
   get totalTrials(): number {
     const query = "SELECT (SELECT count(*) FROM queue) + (SELECT coalesce(max(position), 0) FROM results) AS total";
     return this.db.first<{ total: number }>(query)?.total ?? 0;
-  }
-
-  usage(): Usage {
-    const rows = this.db.all<{ usage: string }>("SELECT usage FROM results WHERE usage != '{}'");
-    return rows.reduce((total, row) => addUsage(total, JSON.parse(row.usage)), {});
   }
 }

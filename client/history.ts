@@ -1,0 +1,97 @@
+import { isOver, type RunResult, type RunSummary } from "../core/result/run.ts";
+import { Api } from "./api.ts";
+import { ClientError } from "./client-error.ts";
+import { openEndpoint } from "./endpoint.ts";
+import { locateProject } from "./locate.ts";
+import type { Connection, Place } from "./options.ts";
+
+export type HistoryOptions = Place & Connection;
+
+export interface RunFilter {
+  suite?: string;
+  branch?: string;
+  /** By default 20. */
+  limit?: number;
+}
+
+const WHOLE_ID = /^[0-9a-f]{20}$/;
+const RUNS_PER_PAGE = 100;
+
+/** Opens the project's API, on a Worker or embedded, for as long as `work` takes. */
+export async function withApi<T>(options: HistoryOptions, work: (api: Api) => Promise<T>): Promise<T> {
+  const endpoint = await openEndpoint(options, locateProject(options));
+  try {
+    return await work(new Api(endpoint));
+  } finally {
+    endpoint.close();
+  }
+}
+
+/** This config's runs, newest first. */
+export function listRuns(options: HistoryOptions, query: RunFilter = {}): Promise<RunSummary[]> {
+  return withApi(options, (api) => runsOf(api, options, query));
+}
+
+async function runsOf(api: Api, options: HistoryOptions, { suite, branch, limit = 20 }: RunFilter) {
+  const query = { project: options.project, config: locateProject(options).configPath, suite, branch };
+  const runs: RunSummary[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await api.list({ ...query, cursor, limit: Math.min(RUNS_PER_PAGE, limit - runs.length) });
+    runs.push(...page.runs);
+    cursor = page.next_cursor ?? undefined;
+  } while (cursor && runs.length < limit);
+  return runs;
+}
+
+/** The whole id for an id or its unique start, or with none that of this config's latest run. */
+export async function resolveRunId(api: Api, options: HistoryOptions, id?: string): Promise<string> {
+  if (id === undefined) {
+    const [latest] = await runsOf(api, options, { limit: 1 });
+    if (latest) return latest.run_id;
+    throw new ClientError(`There is no run of ${locateProject(options).configPath} yet.`);
+  }
+  if (WHOLE_ID.test(id)) return id;
+  const found = id === "" ? [] : (await api.list({ project: options.project, prefix: id, limit: 5 })).runs;
+  const [only, another] = found;
+  if (!only) throw new ClientError(`No run's id starts with "${id}". \`tableread runs\` lists them.`);
+  if (another) throw new ClientError(`Several ids start with "${id}": ${found.map((run) => run.run_id).join(", ")}.`);
+  return only.run_id;
+}
+
+export function loadRun(options: HistoryOptions, id?: string): Promise<RunResult> {
+  return withApi(options, async (api) => api.result(await resolveRunId(api, options, id)));
+}
+
+/** Waits until the run has ended. One that was over already is left as it was. */
+export function cancelRun(options: HistoryOptions, id?: string): Promise<{ run: RunSummary; wasOver: boolean }> {
+  return withApi(options, async (api) => {
+    const run = await api.cancel(await resolveRunId(api, options, id));
+    if (isOver(run.status)) return { run, wasOver: true };
+    await api.follow(run.run_id, () => {});
+    return { run: await api.cancel(run.run_id), wasOver: false };
+  });
+}
+
+/** Returns the whole id. */
+export function deleteRun(options: HistoryOptions, id?: string): Promise<string> {
+  return withApi(options, async (api) => {
+    const runId = await resolveRunId(api, options, id);
+    await api.delete(runId);
+    return runId;
+  });
+}
+
+/** Runs that are not over are left, and named. */
+export function deleteSuiteRuns(
+  options: HistoryOptions,
+  suite: string,
+): Promise<{ deleted: string[]; left: string[] }> {
+  return withApi(options, async (api) => {
+    const runs = await runsOf(api, options, { suite, limit: Number.POSITIVE_INFINITY });
+    if (runs.length === 0) throw new ClientError(`There is no run of the suite "${suite}".`);
+    const idsOf = (over: boolean) => runs.filter((run) => isOver(run.status) === over).map((run) => run.run_id);
+    for (const id of idsOf(true)) await api.delete(id);
+    return { deleted: idsOf(true), left: idsOf(false) };
+  });
+}

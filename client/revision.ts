@@ -1,0 +1,49 @@
+import { execFile } from "node:child_process";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { promisify } from "node:util";
+import { type Digests, digestsOf } from "../core/suite/digests.ts";
+import { git } from "./git.ts";
+import type { PreparedSuite } from "./prepare.ts";
+
+/** Reports and logs that a run leaves behind, and files of secrets. They count only once git tracks them. */
+const NOT_THE_AGENT = ["*.json", "*.xml", "*.md", "*.html", "*.log", ".env", ".env.*", ".dev.vars", ".tableread/**"];
+
+/** The id of the tree that committing everything would give. Undefined where git cannot tell. */
+export async function workingTree(root: string): Promise<string | undefined> {
+  if (!existsSync(join(root, ".git"))) return undefined;
+  const paths = await git(root, "rev-parse", "--git-path", "index", "--git-path", "objects");
+  const [index, objects] = paths?.split("\n", 2).map((path) => resolve(root, path)) ?? [];
+  if (!index || !objects) return undefined;
+  // Git stages into a scratch index and object store, so that the repository is only read.
+  const scratch = mkdtempSync(join(tmpdir(), "tableread-"));
+  const env = {
+    ...process.env,
+    GIT_INDEX_FILE: join(scratch, "index"),
+    GIT_OBJECT_DIRECTORY: join(scratch, "objects"),
+    GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects),
+  };
+  const staged = (...args: string[]) => promisify(execFile)("git", args, { cwd: root, env });
+  try {
+    mkdirSync(env.GIT_OBJECT_DIRECTORY);
+    // By the index's own time git knows which files may have changed in the moment it was written.
+    if (existsSync(index)) cpSync(index, env.GIT_INDEX_FILE, { preserveTimestamps: true });
+    await staged("add", "--update");
+    await staged("add", "--all", "--", ".", ...NOT_THE_AGENT.map((glob) => `:(exclude,glob)**/${glob}`));
+    return (await staged("write-tree")).stdout.trim();
+  } catch {
+    return undefined;
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+/** The digests that a run of this checkout would carry, and the revision that went into them. */
+export async function todaysDigests(
+  { project, compiled }: PreparedSuite,
+  options: { revision?: string },
+): Promise<Digests & { revision?: string }> {
+  const revision = options.revision ?? (await workingTree(project.root));
+  return { ...digestsOf(compiled, { config: project.configPath, revision }), revision };
+}
