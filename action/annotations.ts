@@ -1,6 +1,7 @@
 import type { Diagnostic } from "../core/result/diagnostic.ts";
 import type { RunResult } from "../core/result/run.ts";
 import { AT_FAULT, type Finding, findings, frequency } from "../report/findings.ts";
+import { ruling } from "../report/standing.ts";
 import { clipBytes, oneLine, printable } from "../report/text.ts";
 
 /** Three such parts stay under the 4,096 characters at which the runner cuts a log annotation. */
@@ -31,6 +32,7 @@ function annotate(finding: Finding): Annotation {
       expected && `Expected: ${expected}`,
       actual && `Actual: ${actual}`,
       [turn !== undefined && `Turn ${turn}`, frequency(finding)].filter(Boolean).join(", "),
+      finding.kind === "failure" ? ruling(scenario) : undefined,
     ]),
   };
 }

@@ -14,16 +14,28 @@ type Screen = Pick<NodeJS.WriteStream, "write" | "isTTY" | "columns">;
 const COLOURS = { passed: "green", failed: "red", errored: "yellow" } as const;
 const CLEAR_LINE = "\r\u001b[2K";
 
-/** A line for each finished trial, and on a terminal a running count beneath them. */
+const COUNT_INTERVAL_MS = 10_000;
+
+/**
+ * A line for each trial that is news: a scenario's first pass, failure or error, on each side. The trials that repeat
+ * one are counted, on a terminal beneath the lines and in a log now and then.
+ */
 export function showProgress(screen: Screen, paint: Paint): ProgressDisplay {
   const isLive = screen.isTTY && process.env.TERM !== "dumb";
   const began = performance.now();
   let latest: Progress | undefined;
   let failures = 0;
+  let repeats = 0;
+  let wroteAt = began;
+  const seen = new Set<string>();
 
   function draw(lines = ""): void {
-    if (!isLive) return void screen.write(lines);
     const count = latest ? `${latest.cursor}/${latest.total_trials} trials` : "Starting";
+    if (!isLive) {
+      if (!lines && performance.now() - wroteAt < COUNT_INTERVAL_MS) return;
+      wroteAt = performance.now();
+      return void screen.write(lines || `  ${count}\n`);
+    }
     const status = [count, failures > 0 && `${failures} failed`, duration((performance.now() - began) / 1000)];
     // A status that wrapped could not be erased.
     const text = status
@@ -38,16 +50,25 @@ export function showProgress(screen: Screen, paint: Paint): ProgressDisplay {
     update(progress) {
       const opening = latest ? "" : `Playing ${plural(progress.total_trials, "trial")}\n`;
       latest = progress;
-      failures += progress.finished.filter(({ status }) => status === "failed").length;
-      const lines = progress.finished.map(({ scenario, status, duration_seconds: seconds }) => {
+      failures += progress.finished.filter(({ side, status }) => side !== "baseline" && status === "failed").length;
+      const lines = progress.finished.map(({ scenario, side, status, duration_seconds: seconds }) => {
+        const key = `${side} ${status} ${scenario}`;
+        if (seen.has(key)) {
+          repeats++;
+          return "";
+        }
+        seen.add(key);
+        const detail = `(${side === "baseline" ? "baseline, " : ""}${duration(seconds)})`;
         const name = withoutLogCommands(oneLine(scenario));
-        return `  ${paint(COLOURS[status], status.padEnd(7))} ${name} ${paint("dim", `(${duration(seconds)})`)}\n`;
+        return `  ${paint(COLOURS[status], status.padEnd(7))} ${name} ${paint("dim", detail)}\n`;
       });
       draw(opening + lines.join(""));
     },
     close() {
       clearInterval(ticker);
-      screen.write((isLive ? CLEAR_LINE : "") + (latest ? "\n" : ""));
+      const rest =
+        repeats > 0 ? `  ${paint("dim", `and ${plural(repeats, "more trial")} with the same outcomes`)}\n` : "";
+      screen.write((isLive ? CLEAR_LINE : "") + rest + (latest ? "\n" : ""));
     },
   };
 }

@@ -28,7 +28,7 @@ export function conversationLines(group: FindingGroup, excerpt = WHOLE): Convers
   const shown = transcript.slice(start, start + excerpt.entries);
   const lines = shown.flatMap((entry) => {
     const label = `${String(entry.turn).padStart(width)} ${entry.role.padEnd(6)} `;
-    return clipBytes(printable(describe(entry)), excerpt.entryBytes)
+    return clipBytes(printable(describeEntry(entry)), excerpt.entryBytes)
       .split("\n")
       .map((text, index) => ({
         text: (index === 0 ? label : " ".repeat(label.length)) + text,
@@ -42,7 +42,7 @@ function gap(count: number, when: string): ConversationLine[] {
   return count > 0 ? [{ text: `… ${plural(count, `${when} message`)} left out`, marked: false }] : [];
 }
 
-function describe(entry: Entry): string {
+export function describeEntry(entry: Entry): string {
   switch (entry.role) {
     case "caller":
       return describeCaller(entry);

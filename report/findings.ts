@@ -38,13 +38,13 @@ export const AT_FAULT: Record<ErrorSource, string> = {
   engine: "Tableread could not finish the trial",
 };
 
-/** Failures before errors, and within each whatever blocks first. */
+/** Whatever keeps the run from passing first, and within that regressions, other failures, then errors. */
 export function findings(result: RunResult): Finding[] {
   return result.scenarios.flatMap(scenarioFindings).sort((a, b) => rank(a) - rank(b));
 }
 
 function rank({ kind, level, scenario }: Finding): number {
-  return (kind === "error" ? 4 : 0) + (level === "warning" ? 2 : 0) + (scenario.change === "regressed" ? 0 : 1);
+  return (level === "warning" ? 4 : 0) + (kind === "error" ? 2 : 0) + (scenario.change === "regressed" ? 0 : 1);
 }
 
 export function scenarioFindings(scenario: ScenarioResult): Finding[] {
@@ -117,6 +117,11 @@ export function failureGroups(all: Finding[]): FindingGroup[] {
     all.filter(({ kind }) => kind === "failure"),
     ({ example }) => example,
   );
+}
+
+/** Whether a report shows a failure in full: it blocks, or it is all that is known of a scenario with no verdict. */
+export function needsAttention({ scenario }: Finding): boolean {
+  return scenario.blocking || scenario.status === "errored";
 }
 
 /** The errors, grouped so that one cause is shown once for all the scenarios that it hit. */

@@ -1,17 +1,34 @@
-import type { RunSummary } from "../core/result/run.ts";
+import type { RunResult, RunSummary } from "../core/result/run.ts";
+import { type Standing, withStanding } from "./standing.ts";
 import { plural } from "./text.ts";
 
 const STATUSES = ["passed", "failed", "flaky", "errored", "skipped"] as const;
+const TALLIES: [Standing, (count: number) => string][] = [
+  ["passed", (count) => `${count} passed`],
+  ["regressed", (count) => `${count} regressed`],
+  ["blocking", (count) => `${count} failed`],
+  ["fixed", (count) => `${count} fixed`],
+  ["flaky", (count) => `${count} flaky`],
+  ["known_failure", (count) => plural(count, "known failure")],
+  ["tolerated", (count) => `${count} failed without blocking`],
+  ["errored", (count) => `${count} errored`],
+  ["skipped", (count) => `${count} skipped`],
+];
 
-/** The verdict in a few words. It holds no outside text, so it needs no escaping. */
-export function headline(result: RunSummary): string {
+/** The verdict in a few words. It holds no outside text, so it needs no escaping. A summary cannot name regressions. */
+export function headline(result: RunSummary | RunResult): string {
   const selected = result.passed + result.failed + result.flaky + result.errored;
-  const outOf = (count: number) => `${count} of ${plural(selected, "scenario")}`;
-  if (result.verdict === "failed") return `${outOf(result.blocking)} failed`;
+  const all = plural(selected, "scenario");
+  const outOf = (count: number) => `${count} of ${all}`;
+  if (result.verdict === "failed") {
+    const regressions = "scenarios" in result ? withStanding(result, "regressed").length : 0;
+    const others = result.blocking - regressions;
+    if (regressions === 0) return `${outOf(others)} failed`;
+    return `${plural(regressions, "regression")}${others > 0 ? ` and ${plural(others, "other failure")}` : ""} in ${all}`;
+  }
   if (result.verdict === "passed") {
-    return result.passed === selected
-      ? `${plural(selected, "scenario")} passed`
-      : `${outOf(result.passed)} passed, and none blocks`;
+    if (result.passed === selected) return `${all} passed`;
+    return `${result.baseline?.scenarios ? "No regressions" : "Nothing blocks"} in ${all}`;
   }
   if (result.status === "cancelled") return "The run was cancelled";
   if (result.status !== "completed") return "The run has not finished";
@@ -19,9 +36,21 @@ export function headline(result: RunSummary): string {
   return result.errored > 0 ? `${outOf(result.errored)} could not be judged` : "The run stopped early";
 }
 
-/** Such as "22 passed" and "1 flaky", for each status that occurs. */
-export function tallies(result: RunSummary): string[] {
-  return STATUSES.filter((status) => result[status] > 0).map((status) => `${result[status]} ${status}`);
+/** Such as "22 passed" and "1 flaky", for each standing that occurs. A summary only knows statuses. */
+export function tallies(result: RunSummary | RunResult): string[] {
+  if (!("scenarios" in result))
+    return STATUSES.filter((status) => result[status] > 0).map((status) => `${result[status]} ${status}`);
+  return TALLIES.flatMap(([standing, say]) => {
+    const { length } = withStanding(result, standing);
+    return length > 0 ? [say(length)] : [];
+  });
+}
+
+/** Such as "compared with main (a1b2c3d)". `quote` makes a name safe. */
+export function comparedWith({ baseline }: RunSummary, quote: (name: string) => string): string | undefined {
+  if (!baseline?.scenarios) return undefined;
+  const which = baseline.live ? "played live" : baseline.commit && quote(baseline.commit.slice(0, 7));
+  return `compared with ${quote(baseline.name)}${which ? ` (${which})` : ""}`;
 }
 
 export function duration(seconds: number): string {

@@ -3,6 +3,7 @@ import type { RunResult, ScenarioResult } from "../core/result/run.ts";
 import { addUsage } from "../core/result/usage.ts";
 import { errorGroups, failureGroups, scenarioFindings } from "./findings.ts";
 import { headline } from "./headline.ts";
+import { judgedTrials, ruling, standingOf } from "./standing.ts";
 import { renderDiagnostics, renderFindings } from "./terminal.ts";
 import { oneLine, printable } from "./text.ts";
 import { usageFacts } from "./usage.ts";
@@ -46,7 +47,7 @@ function scenarioDetail(result: RunResult, scenario: ScenarioResult): TestCase["
   if (scenario.status === "skipped") return { tag: "skipped", message: scenario.skip_reason };
   const all = scenarioFindings(scenario);
   const blocks = [...failureGroups(all), ...errorGroups(all)].map((group) => renderFindings(result, group));
-  const text = [...blocks, ...asides(scenario)].join("\n");
+  const text = [...blocks, ...passRate(scenario), ...asides(scenario)].join("\n");
   if (scenario.blocking) {
     const first = all.find(({ kind }) => kind === "failure");
     return { tag: "failure", message: first?.headline, type: first?.assertion, text };
@@ -61,6 +62,12 @@ function scenarioDetail(result: RunResult, scenario: ScenarioResult): TestCase["
     };
   }
   return text ? { tag: "system-out", text } : undefined;
+}
+
+/** A failure's own text ends with this. */
+function passRate(scenario: ScenarioResult): string[] {
+  const isNews = judgedTrials(scenario) > 1 || standingOf(scenario) === "fixed";
+  return scenario.failed_trials === 0 && isNews ? [ruling(scenario)] : [];
 }
 
 /** What no finding shows: the notes of passed trials, and what all the trials used. */

@@ -1,8 +1,10 @@
-import type { RunResult } from "../core/result/run.ts";
+import type { RunResult, ScenarioResult } from "../core/result/run.ts";
+import { type DiffLine, regressionDiff } from "./changes.ts";
 import { conversationLines, type Excerpt } from "./conversation.ts";
 import { AT_FAULT, type Finding, type FindingGroup, frequency, someOf, trialNotes } from "./findings.ts";
 import { folded, lineLink, link, type MarkdownOptions, paragraphs } from "./markdown-layout.ts";
 import { rerunCommand } from "./rerun.ts";
+import { baselineScore, ruleBroken, ruling, score, standingOf } from "./standing.ts";
 import { clipBytes, codeSpan, fence, plainText, tableCell } from "./text.ts";
 
 export interface Context extends MarkdownOptions {
@@ -13,27 +15,51 @@ export interface Context extends MarkdownOptions {
 
 const REASON_BYTES = 200;
 
-export const TABLE_HEAD = "| Scenario | Trials passed | Why |\n|---|---|---|";
+const NAME_BYTES = 60;
 
-/** One scenario's row, from its failures. */
-export function tableRow([first, ...others]: FindingGroup, context: Context): string {
-  const { scenario, span, level } = first;
+export function tableHead({ baseline, base }: RunResult): string {
+  if (!baseline?.scenarios) return "| Scenario | Trials passed | Why |\n|---|---|---|";
+  const name = tableCell(codeSpan(clipBytes(baseline.name, NAME_BYTES)));
+  return `| Scenario | ${name} | ${base === null ? "This run" : "This PR"} | Why |\n|---|---|---|---|`;
+}
+
+/** A blocking scenario's row, from its failures. */
+export function tableRow(group: FindingGroup, context: Context): string {
+  const [{ scenario, span }] = group;
+  const speaksForItself = standingOf(scenario) === "regressed" && scenario.rule === "baseline";
   const cells = [
-    lineLink(span.file, span.line, context, scenario.name) + (level === "warning" ? " (does not block)" : ""),
-    `${scenario.passed_trials}/${scenario.passed_trials + scenario.failed_trials}`,
-    plainText(clipBytes(first.headline, REASON_BYTES)) + (others.length > 0 ? ` (and ${others.length} more)` : ""),
+    lineLink(span.file, span.line, context, scenario.name),
+    ...(context.result.baseline?.scenarios ? [baselineScore(scenario) ?? "none"] : []),
+    score(scenario),
+    reason(group) + (speaksForItself ? "" : ` · _${ruleBroken(scenario)}_`),
   ];
   return `| ${cells.map(tableCell).join(" | ")} |`;
 }
 
+export function reason([first, ...others]: FindingGroup): string {
+  return plainText(clipBytes(first.headline, REASON_BYTES)) + (others.length > 0 ? ` (and ${others.length} more)` : "");
+}
+
+export function trialLink({ name }: ScenarioResult, { result }: Context): string | undefined {
+  const url = result.failures.find((failure) => failure.scenario === name)?.transcript_url;
+  return url ? link("Open the trial", url) : undefined;
+}
+
+export function diffFence(lines: DiffLine[]): string | undefined {
+  return lines.length > 0 ? fence(lines.map(({ sign, text }) => `${sign} ${text}`).join("\n"), "diff") : undefined;
+}
+
 export function failureBlock(group: FindingGroup, context: Context): string {
   const [{ scenario, level }] = group;
-  const url = context.result.failures.find((failure) => failure.scenario === scenario.name)?.transcript_url;
+  const diff = regressionDiff(group, context.excerpt);
   return paragraphs([
     `#### ${level === "failure" ? "❌" : "⚠️"} ${codeSpan(scenario.name)}`,
+    ruling(scenario),
     ...group.map((finding) => failedCheck(finding, context)),
+    diff?.caption,
+    diff && diffFence(diff.lines),
     conversation(group, context),
-    url ? link("Open the trial", url) : undefined,
+    trialLink(scenario, context),
   ]);
 }
 

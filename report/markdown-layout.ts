@@ -21,7 +21,7 @@ export interface Section {
   share?: number;
 }
 
-const NOTICE_BYTES = 250;
+const NOTICE_BYTES = 350;
 
 export function paragraphs(parts: (string | false | undefined)[]): string {
   return parts.filter(Boolean).join("\n\n");
@@ -64,10 +64,12 @@ export function trimmedReport(head: string, sections: Section[], maxBytes: numbe
 
 function itemsWithin({ items, wrap }: Section, room: number): string[] {
   let left = room - byteLength(wrap([]));
+  const whole = left;
+  // Items come in order of importance, so a small one may only overtake one that could never have fitted.
   return items.filter((item) => {
     const size = byteLength(item) + 2;
-    if (size > left) return false;
+    if (size > whole) return false;
     left -= size;
-    return true;
+    return left >= 0;
   });
 }

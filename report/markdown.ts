@@ -1,17 +1,10 @@
 import type { Diagnostic } from "../core/result/diagnostic.ts";
 import type { RunResult } from "../core/result/run.ts";
+import { answerTally, comparedAnswers } from "./changes.ts";
 import type { Excerpt } from "./conversation.ts";
-import {
-  errorGroups,
-  type FindingGroup,
-  failureGroups,
-  findings,
-  passingNotes,
-  someOf,
-  unfinished,
-} from "./findings.ts";
-import { duration, headline, tallies } from "./headline.ts";
-import { type Context, errorBlock, failureBlock, shorten, TABLE_HEAD, tableRow } from "./markdown-findings.ts";
+import { errorGroups, type FindingGroup, failureGroups, findings, needsAttention } from "./findings.ts";
+import { comparedWith, duration, headline, tallies } from "./headline.ts";
+import { type Context, errorBlock, failureBlock, shorten, tableHead, tableRow } from "./markdown-findings.ts";
 import {
   folded,
   lineLink,
@@ -22,8 +15,10 @@ import {
   trimmedReport,
   wholeReport,
 } from "./markdown-layout.ts";
+import { answerSection, closingLists, standingLists } from "./markdown-lists.ts";
+import { missingBaseline, standingOf } from "./standing.ts";
 import { byteLength, clipBytes, codeSpan, fence, plainText, plural } from "./text.ts";
-import { usageFacts } from "./usage.ts";
+import { usageFacts, usageShift } from "./usage.ts";
 
 export type { MarkdownOptions };
 
@@ -41,11 +36,15 @@ export function renderMarkdown(result: RunResult, options: MarkdownOptions = {})
 }
 
 function head({ result, runUrl, configPath = result.config }: Context): string {
-  const label = (name: string, value: string | null) => value && `${name} ${codeSpan(clipBytes(value, LABEL_BYTES))}`;
-  const isClean = result.verdict === "passed" && tallies(result).length === 1;
+  const quote = (value: string) => codeSpan(clipBytes(value, LABEL_BYTES));
+  const label = (name: string, value: string | null) => value && `${name} ${quote(value)}`;
+  const isClean =
+    result.verdict === "passed" && result.scenarios.every((scenario) => standingOf(scenario) === "passed");
   const facts = [
     runUrl && link("Full results", runUrl),
     ...(isClean ? [] : tallies(result)),
+    comparedWith(result, quote),
+    comparedAnswers(result).changed.length === 0 && answerTally(result),
     label("suite", result.suite),
     label("agent", result.agent),
     label("version", result.version),
@@ -57,61 +56,47 @@ function head({ result, runUrl, configPath = result.config }: Context): string {
     .filter(Boolean)
     .join(" · ");
   const icon = ICONS[result.verdict];
-  if (result.verdict === "passed") return `${icon} **${headline(result)}** · ${facts}`;
-  return `### ${icon} ${headline(result)}\n\n${facts}`;
+  const title =
+    result.verdict === "passed"
+      ? `${icon} **${headline(result)}** · ${facts}`
+      : `### ${icon} ${headline(result)}\n\n${facts}`;
+  return paragraphs([title, missingBaseline(result, quote)]);
 }
 
 function sections(context: Context): Section[] {
   const { result } = context;
   const all = findings(result);
-  const failures = failureGroups(all);
-  const byScenario = [...Map.groupBy(failures.flat(), ({ scenario }) => scenario).values()] as FindingGroup[];
-  const withStatus = (wanted: string) => result.scenarios.filter(({ status }) => status === wanted);
+  const failures = failureGroups(all.filter(needsAttention));
+  const blocking = failures.flat().filter(({ scenario }) => scenario.blocking);
+  const byScenario = [...Map.groupBy(blocking, ({ scenario }) => scenario).values()] as FindingGroup[];
+  const errors = errorGroups(all).map((group) => errorBlock(group, context));
   const stop = result.stopped && `**Stopped early.** ${plainText(shorten(result.stopped.message, context))}`;
+  const remarks = [usageShift(result), ...result.notes.map((note) => plainText(shorten(note, context)))];
   return [
     { noun: "reason for stopping", items: stop ? [stop] : [], wrap: paragraphs },
     {
       noun: "table row",
       items: byScenario.map((group) => tableRow(group, context)),
-      wrap: (rows) => [TABLE_HEAD, ...rows].join("\n"),
+      wrap: (rows) => [tableHead(result), ...rows].join("\n"),
       share: 0.35,
     },
+    { noun: "remark", items: remarks.filter((remark) => remark !== undefined), wrap: paragraphs, share: 0.2 },
     {
       noun: "failure",
       items: failures.map((group) => failureBlock(group, context)),
       wrap: paragraphs,
-      share: all.some(({ kind }) => kind === "error") ? 0.75 : 1,
+      share: errors.length > 0 ? 0.75 : 1,
     },
-    { noun: "error", items: errorGroups(all).map((group) => errorBlock(group, context)), wrap: paragraphs },
-    foldedList(
-      "Not finished",
-      "unfinished scenario",
-      unfinished(result).map(({ name }) => codeSpan(name)),
-    ),
-    foldedList(
-      "Notes",
-      "note",
-      passingNotes(result).map(({ note, names }) => `${someOf(names.map(codeSpan))}: ${plainText(note)}`),
-    ),
-    foldedList(
-      "Skipped",
-      "skipped scenario",
-      withStatus("skipped").map(({ name, skip_reason: why }) => codeSpan(name) + (why ? `: ${plainText(why)}` : "")),
-    ),
-    foldedList(
-      "Passed",
-      "passed scenario",
-      result.verdict === "passed" ? [] : withStatus("passed").map(({ name }) => codeSpan(name)),
-    ),
+    ...(result.verdict === "passed" ? [] : [{ noun: "error", items: errors, wrap: paragraphs }]),
+    ...standingLists(context),
+    {
+      noun: "error",
+      items: result.verdict === "passed" ? errors : [],
+      wrap: (items) => folded(`Errors that left the verdict alone (${errors.length})`, paragraphs(items)),
+    },
+    answerSection(context),
+    ...closingLists(context),
   ];
-}
-
-function foldedList(title: string, noun: string, entries: string[]): Section {
-  return {
-    noun,
-    items: entries.map((entry) => `- ${entry}`),
-    wrap: (items) => folded(`${title} (${entries.length})`, items.join("\n")),
-  };
 }
 
 /** Why nothing was played. */

@@ -1,5 +1,6 @@
 import type { Diagnostic } from "../core/result/diagnostic.ts";
 import type { RunResult } from "../core/result/run.ts";
+import { answerTally, regressionDiff } from "./changes.ts";
 import { conversationLines, type Excerpt } from "./conversation.ts";
 import {
   AT_FAULT,
@@ -9,15 +10,18 @@ import {
   failureGroups,
   findings,
   frequency,
+  needsAttention,
   passingNotes,
   someOf,
   trialNotes,
   unfinished,
 } from "./findings.ts";
-import { duration, headline, tallies } from "./headline.ts";
+import { comparedWith, duration, headline, tallies } from "./headline.ts";
 import { rerunCommand, type Viewpoint } from "./rerun.ts";
+import { missingBaseline, ruling } from "./standing.ts";
+import { answerReport, paintDiff, standingLines } from "./terminal-changes.ts";
 import { clipBytes, oneLine, plural, printable, withoutLogCommands } from "./text.ts";
-import { usageFacts } from "./usage.ts";
+import { usageFacts, usageShift } from "./usage.ts";
 
 export type Paint = (style: "red" | "green" | "yellow" | "cyan" | "dim" | "bold", text: string) => string;
 
@@ -36,7 +40,9 @@ export function renderTerminal(result: RunResult, options: TerminalOptions = {})
   const { paint = unpainted } = options;
   const all = findings(result);
   const left = unfinished(result).map(({ name }) => oneLine(name));
+  const remarks = [missingBaseline(result, oneLine) ?? [], result.notes].flat();
   const asides = [
+    ...remarks.map((note) => `${paint("cyan", "NOTE")} ${oneLine(note)}`),
     ...passingNotes(result).map(
       ({ note, names }) => `${paint("cyan", "NOTE")} ${oneLine(`${someOf(names)}: ${note}`)}`,
     ),
@@ -46,14 +52,22 @@ export function renderTerminal(result: RunResult, options: TerminalOptions = {})
     ...(left.length > 0 ? [`Not finished: ${someOf(left)}`] : []),
     ...(result.stopped ? [`Stopped early: ${oneLine(result.stopped.message)}`] : []),
   ];
-  const spent = usageFacts(result.usage).join(" · ");
+  const facts = [
+    [...tallies(result), comparedWith(result, oneLine), duration(result.duration_seconds), `seed ${result.seed}`],
+    [answerTally(result)],
+    usageFacts(result.usage),
+    [usageShift(result)],
+  ].map((line) => line.filter(Boolean).join(" · "));
   const verdict = [
     paint("bold", paint(VERDICT_COLOURS[result.verdict], headline(result))),
-    paint("dim", [...tallies(result), duration(result.duration_seconds), `seed ${result.seed}`].join(" · ")),
-    ...(spent ? [paint("dim", spent)] : []),
+    ...facts.filter(Boolean).map((line) => paint("dim", line)),
   ];
+  // Whoever picks scenarios out is looking into them, and wants even a failure that does not block in full.
+  const failures = failureGroups(result.filtered ? all : all.filter(needsAttention));
   return finish([
-    ...[...failureGroups(all), ...errorGroups(all)].map((group) => groupLines(result, group, options)),
+    ...[...failures, ...errorGroups(all)].map((group) => groupLines(result, group, options)),
+    answerReport(result, paint),
+    standingLines(result, paint, options.showPath),
     asides,
     verdict,
   ]);
@@ -86,9 +100,12 @@ function groupLines(result: RunResult, group: FindingGroup, options: TerminalOpt
   const conversation = conversationLines(isError ? [first] : group, EXCERPT).map(({ text, marked }) =>
     marked ? `${paint("red", " >")} ${text}` : `   ${paint("dim", text)}`,
   );
+  const diff = isError ? undefined : regressionDiff(group, EXCERPT);
   return [
     ...(isError ? errorLines(group, options) : group.flatMap((finding) => failureLines(finding, options))),
     ...(conversation.length > 0 ? [...conversation, ""] : []),
+    ...(diff ? [`   ${diff.caption}`, ...paintDiff(diff.lines, paint), ""] : []),
+    ...(isError ? [] : [`   ${ruling(first.scenario)}`]),
     ...trialNotes(first.example).flatMap((note) => field("note", note)),
     `   rerun: ${paint("cyan", rerunCommand(result, first.scenario, options))}`,
   ];

@@ -31,7 +31,7 @@ describe("the Markdown report", () => {
     const text = renderMarkdown(resultOf([scenarioOf("hours", [passedTrial()]), flaky]), links);
     expect(text).toMatch(/^### ❌ 1 of 2 scenarios failed\n/);
     expect(text).toContain(
-      "| [`renew`](https://code.test/scenarios/renew.yaml#L14) | 1/3 | The agent called waive\\_fine |",
+      "| [`renew`](https://code.test/scenarios/renew.yaml#L14) | 1/3 | The agent called waive\\_fine · _under the 70% floor_ |",
     );
     expect(text).toContain(
       "turn 2, 2 of 3 trials)\n\n- Expected: `no call to waive_fine`\n- Actual: `called on turn 2`",

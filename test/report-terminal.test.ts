@@ -20,6 +20,7 @@ test("a failure shows its line, both values, the turn and the rerun command", ()
  > 2 tool   waive_fine({"card":"L7"}) → {"ok":true}
  > 2 agent  Done.
 
+   This blocks (under the 70% floor): 0/2 passed (0%, 95% interval 0–66%, pass^2 0%).
    rerun: tableread run scenarios/renew.yaml --name renew
 
 1 of 1 scenario failed
