@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { isObject } from "../json.ts";
 import { text } from "../language/primitives.ts";
 import { describePattern, matches, operation, showValue } from "../matching/index.ts";
 import { entriesOf } from "../result/transcript.ts";
@@ -10,7 +11,9 @@ export const outcomeIs = defineAssertion({
   schema: z.union([text, operation]),
   check(value, { transcript }) {
     const last = entriesOf(transcript, "state").findLast((state) => state.outcome !== undefined);
-    if (matches(value, last?.outcome)) return undefined;
+    // Only `$exists` may hold of no outcome at all: `$not` would pass for an agent that reports nothing.
+    const canHold = last !== undefined || (isObject(value) && "$exists" in value);
+    if (canHold && matches(value, last?.outcome)) return undefined;
     const expected = describePattern(value);
     const actual = last ? showValue(last.outcome) : "no outcome";
     return {

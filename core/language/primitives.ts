@@ -6,7 +6,11 @@ export class Spelled {
   readonly value: number | boolean;
   readonly spelling: string;
 
-  constructor(value: number | boolean, spelling: string) {
+  /** It came from a variable inside quotes: text, unless only a number or a boolean will do. */
+  readonly quoted: boolean;
+
+  constructor(value: number | boolean, spelling: string, quoted = false) {
+    this.quoted = quoted;
     this.value = value;
     this.spelling = spelling;
   }
@@ -18,13 +22,14 @@ function toText(input: unknown): unknown {
 }
 
 export function toValue(input: unknown): unknown {
-  if (input instanceof Spelled) return input.value;
+  if (input instanceof Spelled) return input.quoted ? input.spelling : input.value;
   if (Array.isArray(input)) return input.map(toValue);
   return isObject(input) ? Object.fromEntries(Object.entries(input).map(([key, item]) => [key, toValue(item)])) : input;
 }
 
 export const textLike = <T extends z.ZodType>(schema: T) => z.preprocess(toText, schema);
-export const valueLike = <T extends z.ZodType>(schema: T) => z.preprocess(toValue, schema);
+export const valueLike = <T extends z.ZodType>(schema: T) =>
+  z.preprocess((input) => (input instanceof Spelled ? input.value : toValue(input)), schema);
 
 /** Any scalar, as it was typed. */
 export const anyText = textLike(z.string().meta({ type: ["string", "number", "boolean"] }));
@@ -38,7 +43,7 @@ export const flag = valueLike(z.boolean());
 export const positive = valueLike(z.number().positive());
 export const fraction = valueLike(z.number().min(0).max(1));
 export const whole = (min: number, max = Number.MAX_SAFE_INTEGER) => valueLike(z.int().min(min).max(max));
-export const json = valueLike(z.unknown()) as z.ZodType<Json>;
+export const json = z.preprocess(toValue, z.unknown()) as z.ZodType<Json>;
 export const map = <T extends z.ZodType>(value: T) => z.record(z.string(), value);
 export const oneOrMore = <T extends z.ZodType>(item: T) => z.union([z.array(item).min(1), item]);
 

@@ -84,7 +84,14 @@ export const scenarioKeys = {
   description: text.optional().describe("What the scenario is for."),
   agent: text.optional().describe("Which of the config's agents to test. By default the first."),
   tags: oneOrMore(text).or(z.array(text)).optional().describe("For choosing scenarios by `--tag` or in a suite."),
-  skip: z.union([flag, text]).optional().describe("`true` or a reason. The scenario can still be run by name."),
+  skip: z
+    .union([flag, text])
+    .refine(
+      (skip) => typeof skip !== "string" || !/^(no|n|off|false|0|none)$/i.test(skip.trim()),
+      "is read as a reason to skip: write `skip: false`, or remove it",
+    )
+    .optional()
+    .describe("`true` or a reason. The scenario can still be run by name."),
   persona: persona.optional(),
   fixtures: fixtures.optional(),
   script: z.array(stepSchema).optional().describe("What the caller does, step by step."),

@@ -39,15 +39,21 @@ export class Variables {
     markSecretPlaces(data, secretOffsets);
     return data.mapStrings((text, where) => {
       if (!holdsReference(text)) return text;
-      const expanded = text.replace(REFERENCE, (typed, escaped: string, name: string, fallback?: string) => {
-        if (escaped) return typed.slice(1);
-        const value = this.read(name, secretOffsets.has(where.position.offset)) ?? fallback;
-        if (value === undefined) problems?.add({ ...where.span, ...unsetVariable(name) });
-        return value ?? typed;
-      });
-      if (where.position.quoted) return expanded;
-      if (/^(true|false)$/.test(expanded)) return new Spelled(expanded === "true", expanded);
-      return /^-?(0|[1-9]\d{0,14})(\.\d+)?$/.test(expanded) ? new Spelled(Number(expanded), expanded) : expanded;
+      const expanded = text.replace(
+        REFERENCE,
+        (typed, escaped: string, name: string, fallback: string | undefined, at: number) => {
+          if (escaped) return typed.slice(1);
+          const value =
+            this.read(name, secretOffsets.has(where.position.offset) || isInCredentials(text, at)) ?? fallback;
+          if (value === undefined) problems?.add({ ...where.span, ...unsetVariable(name) });
+          return value ?? typed;
+        },
+      );
+      const { quoted } = where.position;
+      if (/^(true|false)$/.test(expanded)) return new Spelled(expanded === "true", expanded, quoted);
+      return /^-?(0|[1-9]\d{0,14})(\.\d+)?$/.test(expanded)
+        ? new Spelled(Number(expanded), expanded, quoted)
+        : expanded;
     });
   }
 }
@@ -58,6 +64,12 @@ export function unsetVariable(name: string) {
     hint: "set it, or put it in a .env file beside the config",
     missing_variable: name,
   };
+}
+
+/** Whether a reference stands in a URL's query, or before the "@" of its user and password. */
+function isInCredentials(text: string, at: number): boolean {
+  const before = text.slice(0, at).replace(REFERENCE, "x");
+  return /^\S*\?\S*=$/.test(before) || (/:\/\/[^/]*$/.test(before) && /^[^/]*@/.test(text.slice(at)));
 }
 
 function markSecretPlaces(data: Located, offsets: Set<number>, inside = false): void {

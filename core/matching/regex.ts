@@ -19,6 +19,9 @@ export function findRegex(source: string, text: string): string | undefined {
 /** Why `source` cannot be used, if it cannot. */
 export function regexFault(source: unknown): string | undefined {
   if (typeof source !== "string" || source === "") return "must be a regular expression, written as text";
+  // The slashes would be looked for as text, and an exclusion would then always hold.
+  if (/^\/[^/]+\/[gims]{0,3}$/.test(source))
+    return "is written between slashes: leave them out, use (?i) to ignore case, and write \\/ for a real slash";
   try {
     compile(source);
     return undefined;

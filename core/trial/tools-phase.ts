@@ -10,7 +10,9 @@ export async function toolsPhase(trial: Trial): Promise<void> {
   const { state, scenario } = trial;
   const pending = state.pending[0] as PendingCall;
   const capped = state.toolSteps > scenario.maxToolSteps;
-  const refusal = capped ? "not run: the turn has reached max_tool_steps" : pending.invalid;
+  const refusal = capped
+    ? "not run: the turn has reached max_tool_steps"
+    : (pending.invalid ?? undeclared(trial, pending.name));
   const { call, delayMs } = refusal ? refuse(trial, pending, refusal) : await answerOrRewind(trial, pending);
   state.answered.push({ id: pending.id, name: call.name, result: call.result, error: call.error });
   state.pending.shift();
@@ -33,6 +35,12 @@ export async function toolsPhase(trial: Trial): Promise<void> {
       "max_tool_steps",
       `Turn ${currentTurn(state)} was stopped at max_tool_steps (${scenario.maxToolSteps}).`,
     );
+}
+
+/** A tool that the model made up is its own mistake, and no mock could have been written for it. */
+function undeclared(trial: Trial, name: string): string | undefined {
+  const { tools } = agentOf(trial);
+  return tools && !tools.some((tool) => tool.name === name) ? `there is no tool ${name}` : undefined;
 }
 
 function refuse(trial: Trial, pending: PendingCall, error: string): Answered {
