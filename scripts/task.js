@@ -18,6 +18,7 @@ await launch(async () => {
     check: async () => (await import("./check.js")).check(),
     dev: async (args) => (await import("./dev.js")).dev(args),
     deploy: (args) => node("scripts/deploy.js", ...args),
+    simulate: () => node("scripts/gate-simulation.ts"),
     conformance: (args) => node("scripts/conformance/main.ts", ...args),
   };
   const [name, ...args] = process.argv.slice(2);

@@ -21,7 +21,7 @@ onBothHosts("the API", (host) => {
 
     gate.resolve({ reply: "ok" });
     const events = await (await host.api(`${RUNS}/${run.run_id}/events`)).text();
-    expect(events).toContain('"finished":[{"scenario":"s0","status":"passed"');
+    expect(events).toContain('"finished":[{"scenario":"s0","side":"here","status":"passed"');
     expect(await read(`${RUNS}/${run.run_id}`)).toMatchObject({ status: "completed", verdict: "passed", passed: 1 });
   });
 

@@ -44,7 +44,7 @@ assertions:
       - It sings.
 `;
     const config = modelConfig(model.url, { api, tools, signals, prompt: "It is {{now}} at {{hall}}." });
-    const result = await host.play(project(config, scenario));
+    const result = await host.play(project(config, scenario), { failOnAny: true });
     expect(model.requests[0]).toMatchObject({
       system: "It is 2027-01-05T08:00:00+01:00 at Odeon.",
       lastUser: "A seat at Odeon {{unknown}}",
@@ -71,7 +71,9 @@ assertions:
     const model = await serving(startModel(() => ({ toolCalls: calls })));
     const scenario =
       "scenario: a\nscript:\n  - one\n  - caller: two\n    expect: [{ excludes: x }]\nassertions: [{ handoff_to: sales }, { rubric: Polite. }]\n";
-    const trial = firstTrial(await host.play(project(modelConfig(model.url, { tools, signals }), scenario)));
+    const trial = firstTrial(
+      await host.play(project(modelConfig(model.url, { tools, signals }), scenario), { failOnAny: true }),
+    );
     expect(trial).toMatchObject({ status: "failed", ended_by: "agent" });
     expect(trial.checks.map((check) => check.status)).toEqual(["failed", "passed", "skipped"]);
     expect(model.requests).toHaveLength(1);

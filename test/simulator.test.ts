@@ -17,11 +17,14 @@ async function converse(scenario, lines, { answer = () => ({ reply: "Noted." }),
   );
   const agent = await serving(startHttpAgent(answer));
   const access = { model: "m", base_url: model.url };
-  const result = await play({
-    "tableread.yaml": httpConfig(agent.url, {}, { models: { simulator: access, judge: access }, ...config }),
-    "scenarios/a.yaml": scenario,
-    ...files,
-  });
+  const result = await play(
+    {
+      "tableread.yaml": httpConfig(agent.url, {}, { models: { simulator: access, judge: access }, ...config }),
+      "scenarios/a.yaml": scenario,
+      ...files,
+    },
+    { failOnAny: true },
+  );
   const sent = agent.requests.map((request) => request.message);
   return { result, trial: result.scenarios[0].trials[0], sent, asked: model.requests, posted: agent.requests };
 }

@@ -1,9 +1,13 @@
+import { own } from "../json.ts";
+import type { Price } from "../language/config-schema.ts";
 import type { Located } from "../language/located.ts";
 import { httpUrl } from "../language/primitives.ts";
 import { unsetVariable } from "../language/variables.ts";
 import { type ModelConfig, modelConfig, OPENAI_BASE_URL } from "../models/config.ts";
 import type { Span } from "../result/diagnostic.ts";
+import type { Party } from "../result/usage.ts";
 import { type Compilation, resolvePart } from "./config.ts";
+import type { Plan } from "./plan.ts";
 
 /** The host's own way to a model. Its key goes to its base URL and nowhere else. */
 export interface HostModel {
@@ -60,4 +64,9 @@ export function planModel(
 
 export function callsModel(config: object): config is ModelConfig {
   return "model" in config;
+}
+
+export function priceOf(plan: Plan, party: Party, agent: string): Price | undefined {
+  const config = party === "agent" ? own(plan.agents, agent)?.config : plan.models[party];
+  return config && callsModel(config) ? own(plan.prices, config.model) : undefined;
 }

@@ -1,9 +1,8 @@
 import { Fault } from "../fault.ts";
-import { own } from "../json.ts";
 import type { TraceStep } from "../result/trial.ts";
 import { addUsage, costOf, type Party, type Tokens, tokenCount } from "../result/usage.ts";
-import { callsModel } from "../suite/models.ts";
-import { agentOf, currentTurn, type Trial } from "./state.ts";
+import { priceOf } from "../suite/models.ts";
+import { currentTurn, type Trial } from "./state.ts";
 
 /** Makes one outside request, and records it in the trace whether or not it works. */
 export async function traced<T>(
@@ -33,9 +32,8 @@ export async function traced<T>(
 /** Charges the request that was traced last. */
 export function spend(trial: Trial, party: Party, tokens: Tokens | undefined): void {
   if (!tokens) return;
-  const { state, plan } = trial;
-  const config = party === "agent" ? agentOf(trial).config : plan.models[party];
-  const price = config && callsModel(config) ? own(plan.prices, config.model) : undefined;
+  const { state, plan, scenario } = trial;
+  const price = priceOf(plan, party, scenario.agent);
   state.usage = addUsage(state.usage, { [party]: price ? { ...tokens, cost_usd: costOf(tokens, price) } : tokens });
   const step = state.trace.at(-1);
   if (step) step.tokens = tokenCount(tokens);

@@ -1,0 +1,45 @@
+import { own } from "../json.ts";
+import type { Stop } from "../result/run.ts";
+import { type Spending, tokenCount } from "../result/usage.ts";
+import { callsModel } from "../suite/models.ts";
+import type { Plan } from "../suite/plan.ts";
+
+export interface Budget {
+  max_cost?: number;
+  max_tokens?: number;
+}
+
+/** Trials vary in length, so a top-up plans to use only this much of what is left. */
+const SAFE_SHARE = 0.75;
+
+export function overspent({ max_cost, max_tokens }: Budget, spent: Spending): Stop | undefined {
+  const { cost_usd = 0 } = spent;
+  if (max_tokens !== undefined && tokenCount(spent) > max_tokens) {
+    return {
+      reason: "budget",
+      message: `The run was stopped at ${tokenCount(spent)} tokens, over its limit of ${max_tokens}.`,
+    };
+  }
+  if (max_cost === undefined || cost_usd <= max_cost) return undefined;
+  return {
+    reason: "budget",
+    message: `The run was stopped at $${Number(cost_usd.toPrecision(3))}, over its limit of $${max_cost}.`,
+  };
+}
+
+/** How many more trials like the `played` ones fit the budget. */
+export function affordableTrials({ max_cost, max_tokens }: Budget, spent: Spending, played: number): number {
+  const within = (most: number | undefined, used: number) =>
+    most === undefined || used === 0 ? Infinity : ((most - used) * SAFE_SHARE * played) / used;
+  return Math.max(
+    0,
+    Math.floor(Math.min(within(max_cost, spent.cost_usd ?? 0), within(max_tokens, tokenCount(spent)))),
+  );
+}
+
+/** The models of a run that have no price. A limit on cost would not see what they spend. */
+export function unpricedModels({ agents, models, prices }: Plan): string[] {
+  const configs = [...Object.values(agents).map((agent) => agent.config), ...Object.values(models)];
+  const names = configs.flatMap((config) => (config && callsModel(config) ? config.model : []));
+  return [...new Set(names)].filter((name) => !own(prices, name));
+}

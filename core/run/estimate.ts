@@ -1,0 +1,94 @@
+import { own } from "../json.ts";
+import type { GateSettings } from "../language/config-schema.ts";
+import { JUDGE_PROMPT } from "../prompts/judge.ts";
+import { SIMULATOR_PROMPT } from "../prompts/simulator.ts";
+import type { Estimate } from "../result/estimate.ts";
+import { addUsage, costOf, type Party, type Tokens, type Usage } from "../result/usage.ts";
+import { callsModel, priceOf } from "../suite/models.ts";
+import { modelNeeds, type Plan, type Scenario } from "../suite/plan.ts";
+import { unpricedModels } from "./budget.ts";
+
+/** Guesses, each stated in docs/gate.md. */
+const CHARACTERS_PER_TOKEN = 4;
+const IMPROVISED_TURNS = 6;
+const TOKENS = { callerLine: 25, answer: 60, toolRound: 120, ruling: 200 };
+
+const tokensIn = (value: unknown) => Math.ceil((JSON.stringify(value) ?? "").length / CHARACTERS_PER_TOKEN);
+
+/** Each of `calls` requests sends `fixed` again, with the conversation so far: half of it on average. */
+function requests(calls: number, fixed: number, conversation: number, output: number): Tokens {
+  return { input_tokens: Math.round(calls * (fixed + conversation / 2)), output_tokens: calls * output };
+}
+
+function tokensPerTrial(scenario: Scenario, plan: Plan): Partial<Record<Party, Tokens>> {
+  const { script, history, persona, mocks, assertions, criteria, maxTurns } = scenario;
+  const agent = own(plan.agents, scenario.agent);
+  const simulated = script.reduce(
+    (sum, step) => sum + Math.min(IMPROVISED_TURNS, step.improvise ?? Number(step.intent !== undefined)),
+    0,
+  );
+  const fixedLines = script.filter((step) => step.improvise === undefined && step.intent === undefined);
+  const turns = Math.min(maxTurns, simulated + fixedLines.length);
+  const toolRounds = Object.keys(mocks).length;
+  const talk =
+    tokensIn([history, fixedLines.map((step) => [step.caller, step.input])]) +
+    simulated * TOKENS.callerLine +
+    turns * TOKENS.answer;
+  const whole = talk + toolRounds * TOKENS.toolRound;
+  const needs = modelNeeds(scenario);
+  const asked = tokensIn([
+    JUDGE_PROMPT,
+    assertions.map(({ value }) => value),
+    criteria.map(({ criterion }) => criterion),
+  ]);
+  return {
+    agent:
+      agent && callsModel(agent.config)
+        ? requests(turns + toolRounds, tokensIn([agent.prompt, agent.tools]), whole, TOKENS.answer)
+        : undefined,
+    simulator: needs.simulator && requests(simulated, tokensIn([SIMULATOR_PROMPT, persona]), talk, TOKENS.callerLine),
+    judge: needs.judge && requests(1, asked + whole, 0, TOKENS.ruling),
+  };
+}
+
+function usageOf(scenario: Scenario, plan: Plan): Usage {
+  const entries = Object.entries(tokensPerTrial(scenario, plan)).flatMap(([party, one]) => {
+    if (!one) return [];
+    const tokens = {
+      input_tokens: one.input_tokens * scenario.trials,
+      output_tokens: one.output_tokens * scenario.trials,
+    };
+    const price = priceOf(plan, party as Party, scenario.agent);
+    return [[party, price ? { ...tokens, cost_usd: costOf(tokens, price) } : tokens]];
+  });
+  return Object.fromEntries(entries);
+}
+
+export interface Extras {
+  failOnAny: boolean;
+  live: boolean;
+  topsUp: boolean;
+}
+
+/** What a run will take if every trial passes, and the most that the gate could add. It calls nothing. */
+export function estimateRun(
+  all: Scenario[],
+  plan: Plan,
+  gate: GateSettings,
+  { failOnAny, live, topsUp }: Extras,
+): Estimate {
+  const scenarios = all.filter((scenario) => scenario.skip === undefined);
+  const sum = (of: (scenario: Scenario) => number) => scenarios.reduce((total, scenario) => total + of(scenario), 0);
+  const upTo = (most: number) =>
+    sum(({ trials, critical }) => (critical || failOnAny ? 0 : Math.max(0, most - trials)));
+  return {
+    scenarios: scenarios.length,
+    skipped: all.length - scenarios.length,
+    conversations: sum((scenario) => scenario.trials),
+    most_top_up_conversations: topsUp ? Math.min(gate.top_up_trials, upTo(gate.baseline_trials)) : 0,
+    most_extra_conversations:
+      upTo(gate.max_trials) + (live && !failOnAny ? sum(({ critical }) => (critical ? 0 : gate.baseline_trials)) : 0),
+    usage: scenarios.reduce((total, scenario) => addUsage(total, usageOf(scenario, plan)), {}),
+    unpriced_models: unpricedModels(plan),
+  };
+}

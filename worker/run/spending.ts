@@ -1,0 +1,29 @@
+import { addUsage, type Spending, totalSpending, type Usage } from "../../core/result/usage.ts";
+import type { Database } from "../storage/database.ts";
+
+/** What a run has spent, from its stored results. It reads each row once, and after a restart all of them again. */
+export class SpendingMeter {
+  readonly #db: Database;
+  #usage: Usage = {};
+  #position = 0;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  get usage(): Usage {
+    const rows = this.#db.all<{ position: number; usage: string }>(
+      "SELECT position, usage FROM results WHERE position > ? ORDER BY position",
+      this.#position,
+    );
+    for (const { position, usage } of rows) {
+      this.#usage = addUsage(this.#usage, JSON.parse(usage));
+      this.#position = position;
+    }
+    return this.#usage;
+  }
+
+  get total(): Spending {
+    return totalSpending(this.usage);
+  }
+}
