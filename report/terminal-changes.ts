@@ -1,4 +1,4 @@
-import type { RunResult } from "../core/result/run.ts";
+import type { RunResult, ScenarioResult } from "../core/result/run.ts";
 import { answerLines, answerMarks, comparedAnswers, type DiffLine, onlyWatches } from "./changes.ts";
 import { scenarioFindings, someOf } from "./findings.ts";
 import { judgedTrials, LISTED, record, withStanding } from "./standing.ts";
@@ -33,13 +33,19 @@ export function standingLines(result: RunResult, paint: Paint, showPath = (path:
   return [...listed, ...rates];
 }
 
+/** A regression's diff is already above, with its failure. */
+function showsDiff(scenario: ScenarioResult, index: number): boolean {
+  if (scenario.blocking && scenario.baseline_transcript) return false;
+  return index < MOST_ANSWER_DIFFS || onlyWatches(scenario);
+}
+
 export function answerReport(result: RunResult, paint: Paint): string[] {
   const { changed, same } = comparedAnswers(result);
   if (changed.length === 0) return [];
   return [
     ...changed.flatMap((scenario, index) => [
       `${paint("cyan", "CHANGED")} ${oneLine(scenario.name)}: ${answerMarks(scenario)}`,
-      ...(index < MOST_ANSWER_DIFFS || onlyWatches(scenario) ? paintDiff(answerLines(scenario), paint) : []),
+      ...(showsDiff(scenario, index) ? paintDiff(answerLines(scenario), paint) : []),
     ]),
     ...(same.length > 0 ? [`${paint("dim", "SAME")} ${oneLine(someOf(same.map(({ name }) => name)))}`] : []),
   ];
