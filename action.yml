@@ -18,6 +18,8 @@ inputs:
     description: The agent to test. By default the one that each scenario names, or the config's first.
   agent-version:
     description: One of the agent's named versions.
+  baseline:
+    description: A version of the agent, or `git:REF`, to play on the scenarios that fail, in place of the stored baseline.
   trials:
     description: How many conversations to play from each scenario.
   parallelism:
@@ -26,20 +28,25 @@ inputs:
     description: Stop at the first scenario that blocks.
     default: "false"
   fail-on-any:
-    description: Block on any failed trial.
+    description: Block on any failed trial, and play no extra ones.
     default: "false"
+  max-cost:
+    description: Stop the run once it has spent this many USD, at the config's `prices`.
   api-url:
     description: The origin of a Tableread Worker. When empty, the engine runs inside the job.
   api-token:
     description: The Worker's token.
   github-token:
-    description: "Writes the check (`checks: write`) and the comment (`pull-requests: write`)."
+    description: "Writes the check (`checks: write`), the comment (`pull-requests: write`) and the nightly issue (`issues: write`)."
     default: ${{ github.token }}
   check-name:
     description: The check's name. By default `Tableread`, followed by the folder, suite, agent and version if given.
   comment:
     description: When to comment on a pull request, one of `always`, `failure` and `never`.
     default: always
+  nightly-issue:
+    description: On a schedule, or when started by hand on the default branch, keep an issue open while the suite does not pass.
+    default: "false"
   junit:
     description: Where to write a JUnit XML report, from the working directory.
 

@@ -1,12 +1,10 @@
-import { createHash } from "node:crypto";
 import { info } from "@actions/core";
 import { context } from "@actions/github";
-import * as z from "zod";
 import { type GitHub, statusOf, writeOnce } from "./github.ts";
+import { markerOf, onlyOurs } from "./ownership.ts";
 
 /** GitHub takes 65,536 characters. The rest is room for the marker. */
 export const COMMENT_BYTES = 65_000;
-const WORKFLOW_AUTHOR = "github-actions[bot]";
 
 export interface Comment {
   pullRequest: number;
@@ -19,7 +17,7 @@ export interface Comment {
 }
 
 export async function publishComment(github: GitHub, comment: Comment): Promise<void> {
-  const marker = `<!-- tableread:${createHash("sha256").update(comment.key).digest("hex").slice(0, 16)} -->`;
+  const marker = markerOf(comment.key);
   const body = `${marker}\n${comment.markdown}`;
   const findOurs = () => findComments(github, comment.pullRequest, marker);
 
@@ -42,21 +40,13 @@ export async function publishComment(github: GitHub, comment: Comment): Promise<
   for (const id of duplicates) await deleteComment(github, id);
 }
 
-/** Anyone can copy a marker, so the author counts too. The ids come oldest first. */
-async function findComments(github: GitHub, pullRequest: number, marker: string): Promise<number[]> {
-  const query = { ...context.repo, issue_number: pullRequest, per_page: 100 };
+/** The ids of our own, oldest first. */
+export async function findComments(github: GitHub, issue: number, marker: string): Promise<number[]> {
+  const query = { ...context.repo, issue_number: issue, per_page: 100 };
   const marked = await github.paginate(github.rest.issues.listComments, query, (page) =>
     page.data.filter((comment) => comment.body?.startsWith(marker)),
   );
-  const allByWorkflow = marked.every((comment) => comment.user?.login === WORKFLOW_AUTHOR);
-  const author = allByWorkflow ? WORKFLOW_AUTHOR : await tokenOwner(github);
-  return marked.filter((comment) => comment.user?.login === author).map((comment) => comment.id);
-}
-
-/** GraphQL answers for an app's token as well as a person's, which REST's `/user` does not. */
-async function tokenOwner(github: GitHub): Promise<string> {
-  const answer = await github.graphql("query { viewer { login } }").catch(() => undefined);
-  return z.object({ viewer: z.object({ login: z.string() }) }).safeParse(answer).data?.viewer.login ?? WORKFLOW_AUTHOR;
+  return (await onlyOurs(github, marked)).map((comment) => comment.id);
 }
 
 /** When GitHub will not say, a result that names its commit is better than none. */

@@ -18,6 +18,7 @@ const inputs = z.object({
   scenarios: lines.optional(),
   agent: text,
   "agent-version": text,
+  baseline: text,
   trials: count("must be a whole number from 1").optional(),
   parallelism: z
     .string()
@@ -26,11 +27,17 @@ const inputs = z.object({
     .optional(),
   "fail-fast": flag,
   "fail-on-any": flag,
+  "max-cost": z
+    .string()
+    .regex(/^(?=.*[1-9])\d{0,9}\.?\d{1,9}$/, { error: "must be an amount in USD above 0, such as 2.50" })
+    .transform(Number)
+    .optional(),
   "api-url": z.url({ protocol: /^https?$/, error: "must be an http or https URL" }).optional(),
   "api-token": text,
   "github-token": text,
   "check-name": text,
   comment: z.enum(["always", "failure", "never"], { error: "must be always, failure or never" }).default("always"),
+  "nightly-issue": flag,
   junit: text,
 });
 export type Inputs = z.infer<typeof inputs>;

@@ -1,6 +1,6 @@
 import { posix, relative, resolve, sep } from "node:path";
 import { locateProject } from "../client/locate.ts";
-import type { Place } from "../client/options.ts";
+import type { Connection, Place } from "../client/options.ts";
 import type { Inputs } from "./inputs.ts";
 import type { Trigger } from "./trigger.ts";
 
@@ -28,10 +28,26 @@ export function describeJob(inputs: Inputs, trigger: Trigger): Job {
 }
 
 /** GitHub shows only the latest check of a name, so jobs that test different things need different names. */
-export function checkName({ inputs, configPath }: Job): string {
+export function checkName(job: Job): string {
+  const subject = subjectOf(job);
+  return job.inputs["check-name"] ?? (subject ? `Tableread (${subject})` : "Tableread");
+}
+
+/** What tells this job from the repository's others. Empty when it is all defaults. */
+export function subjectOf({ inputs, configPath }: Job): string {
   const project = posix.basename(configPath) === "tableread.yaml" ? posix.dirname(configPath) : configPath;
-  const parts = [project === "." ? "" : project, inputs.suite, inputs.agent, inputs["agent-version"]].filter(Boolean);
-  return inputs["check-name"] ?? (parts.length > 0 ? `Tableread (${parts.join(", ")})` : "Tableread");
+  return [project === "." ? "" : project, inputs.suite, inputs.agent, inputs["agent-version"]]
+    .filter(Boolean)
+    .join(", ");
+}
+
+/** `scenarios` counts too, so that a part of a suite cannot close the issue of the whole. */
+export function issueKey({ inputs, configPath }: Job): string {
+  return JSON.stringify(["nightly", configPath, inputs.suite, inputs.agent, inputs["agent-version"], inputs.scenarios]);
+}
+
+export function connectionOf({ inputs }: Job): Connection {
+  return { apiUrl: inputs["api-url"], apiToken: async () => inputs["api-token"] };
 }
 
 /** `check-name` counts too: nothing else tells apart the jobs that share out one suite by `scenarios`. */

@@ -26,7 +26,7 @@ async function main(): Promise<void> {
   logUntrusted(report.log);
   if (report.conclusion !== "success") setFailed(report.title);
   await writeOutputs(job, outcome, report);
-  await publisher.publish(report);
+  await publisher.publish(report, outcome.kind === "result" ? outcome.result : undefined);
 }
 
 await main().catch((error) => setFailed(error));

@@ -5,7 +5,7 @@ import { runSuite } from "../client/run-suite.ts";
 import { type Diagnostic, InvalidInput } from "../core/result/diagnostic.ts";
 import type { RunResult } from "../core/result/run.ts";
 import type { Cancellation } from "./cancellation.ts";
-import type { Job } from "./job.ts";
+import { connectionOf, type Job } from "./job.ts";
 import { logUntrusted, progressLogger } from "./log.ts";
 import type { Masks } from "./masks.ts";
 
@@ -31,7 +31,8 @@ export async function play(job: Job, cancellation: Cancellation, masks: Masks): 
   }
 }
 
-function runOptions({ inputs, trigger, place }: Job): RunOptions {
+function runOptions(job: Job): RunOptions {
+  const { inputs, trigger, place } = job;
   if (!statSync(place.cwd, { throwIfNoEntry: false })?.isDirectory()) {
     const message = `The input \`working-directory\` names no folder: ${inputs["working-directory"]}`;
     throw new InvalidInput([{ message, hint: "Is the repository checked out in an earlier step?" }]);
@@ -43,6 +44,7 @@ function runOptions({ inputs, trigger, place }: Job): RunOptions {
   }
   return {
     ...place,
+    ...connectionOf(job),
     paths: inputs.scenarios,
     suite: inputs.suite,
     agent: inputs.agent,
@@ -50,8 +52,11 @@ function runOptions({ inputs, trigger, place }: Job): RunOptions {
     trials: inputs.trials,
     parallelism: inputs.parallelism,
     failFast: inputs["fail-fast"],
-    apiUrl: inputs["api-url"],
-    apiToken: async () => inputs["api-token"],
+    failOnAny: inputs["fail-on-any"],
+    maxCost: inputs["max-cost"],
+    baseline: inputs.baseline,
+    writeBaseline: trigger.speaksForBranch,
+    defaultBranch: trigger.defaultBranch,
     branch: trigger.branch,
     base: trigger.base,
     commit: trigger.commit,

@@ -1,15 +1,20 @@
 import { summary, warning } from "@actions/core";
+import type { RunResult } from "../core/result/run.ts";
 import { plainText } from "../report/text.ts";
 import { CHECK_SUMMARY_BYTES, completeCheck, openCheck } from "./check.ts";
 import { COMMENT_BYTES, publishComment } from "./comment.ts";
 import { connect, explainRefusal, type GitHub } from "./github.ts";
 import { checkName, commentKey, type Job } from "./job.ts";
 import { logAnnotations } from "./log.ts";
+import { publishIssue } from "./nightly-issue.ts";
 import type { Report } from "./report.ts";
 import { saveUnfinishedCheck } from "./unfinished-check.ts";
 
 /** GitHub drops a summary of over 1 MiB whole. The rest is room for the warnings. */
 const JOB_SUMMARY_BYTES = 1_000_000;
+
+const DIRTY_CHECKOUT =
+  "This run wrote no baseline, because the checkout has uncommitted changes. Run `git status` before this step to see which.";
 
 /** Puts a report where people look. What GitHub refuses becomes a warning, and never changes the verdict. */
 export class Publisher {
@@ -30,10 +35,16 @@ export class Publisher {
     });
   }
 
-  async publish(report: Report): Promise<void> {
+  async publish(report: Report, result: RunResult | undefined): Promise<void> {
+    const { trigger, inputs } = this.#job;
+    if (result?.dirty && trigger.speaksForBranch && !inputs.baseline) this.#warn(DIRTY_CHECKOUT);
     // The summary goes first: it needs no token, and a cancelled job may not outlast the requests.
     await summary.addRaw(report.markdown(JOB_SUMMARY_BYTES), true).write();
-    const [isChecked] = await Promise.all([this.#completeCheck(report), this.#comment(report)]);
+    const [isChecked] = await Promise.all([
+      this.#completeCheck(report),
+      this.#comment(report),
+      this.#keepIssue(report, result),
+    ]);
     if (!isChecked) logAnnotations(report.annotations);
     for (const text of this.#warnings)
       await summary.addRaw(`\n> ⚠️ ${plainText(text.replaceAll("`", ""))}`, true).write();
@@ -66,6 +77,14 @@ export class Publisher {
     );
   }
 
+  async #keepIssue(report: Report, result: RunResult | undefined): Promise<void> {
+    const { inputs, trigger } = this.#job;
+    if (!inputs["nightly-issue"] || !trigger.isNightly || report.conclusion === "cancelled") return;
+    await this.#attempt("The nightly issue was not written", "issues: write", (github) =>
+      publishIssue(github, this.#job, report, result),
+    );
+  }
+
   async #attempt<T>(loss: string, permission: string, write: (github: GitHub) => Promise<T>): Promise<T | undefined> {
     let cause = "the input `github-token` is empty";
     try {
@@ -73,9 +92,12 @@ export class Publisher {
     } catch (error) {
       cause = explainRefusal(error, permission, this.#job.trigger.outsider === "fork");
     }
-    const text = `${loss}: ${cause}.`;
+    this.#warn(`${loss}: ${cause}.`);
+    return undefined;
+  }
+
+  #warn(text: string): void {
     warning(text);
     this.#warnings.push(text);
-    return undefined;
   }
 }

@@ -9,6 +9,11 @@ export interface Trigger {
   /** The branch that the change is to be merged into. */
   base?: string;
   pullRequest?: number;
+  defaultBranch?: string;
+  /** The job tests a branch as it is. Under any other event it may have checked out anyone's code. */
+  speaksForBranch: boolean;
+  /** A scheduled run, or one started by hand on the default branch. */
+  isNightly: boolean;
   /** Set where GitHub keeps the repository's secrets from the job. */
   outsider?: "fork" | "dependabot";
 }
@@ -16,13 +21,28 @@ export interface Trigger {
 // `repo` is null once a fork has been deleted.
 const side = z.object({ sha: z.string(), ref: z.string(), repo: z.object({ full_name: z.string() }).nullish() });
 
+const BRANCH_EVENTS = ["push", "schedule", "workflow_dispatch"];
+
 const payload = z.object({
+  repository: z.object({ default_branch: z.string().optional() }).nullish(),
   pull_request: z.object({ number: z.number(), head: side, base: side.partial({ sha: true }) }).optional(),
   merge_group: z.object({ head_sha: z.string(), head_ref: z.string(), base_ref: z.string() }).optional(),
 });
 
 export function readTrigger(): Trigger {
-  const { pull_request: pull, merge_group: group } = payload.parse(context.payload);
+  const event = payload.parse(context.payload);
+  const { eventName, ref } = context;
+  // A schedule always runs on the default branch, and its payload need not name the repository.
+  const defaultBranch = eventName === "schedule" ? branchOf(ref) : event.repository?.default_branch;
+  const speaksForBranch = BRANCH_EVENTS.includes(eventName) && ref.startsWith("refs/heads/");
+  const isNightly = speaksForBranch && eventName !== "push" && branchOf(ref) === defaultBranch;
+  return { ...changeOf(event), defaultBranch, speaksForBranch, isNightly };
+}
+
+function changeOf({
+  pull_request: pull,
+  merge_group: group,
+}: z.infer<typeof payload>): Omit<Trigger, "speaksForBranch" | "isNightly"> {
   const dependabot = context.actor === "dependabot[bot]" ? "dependabot" : undefined;
   if (pull) {
     const isFork = pull.head.repo?.full_name !== repositoryName();
@@ -40,6 +60,10 @@ export function readTrigger(): Trigger {
 
 export function workflowRunUrl(): string {
   return `${context.serverUrl}/${repositoryName()}/actions/runs/${context.runId}`;
+}
+
+export function commitUrl(commit: string): string {
+  return `${context.serverUrl}/${repositoryName()}/commit/${encodeURIComponent(commit)}`;
 }
 
 export function lineUrl(commit: string, file: string, line: number): string {

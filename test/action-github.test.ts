@@ -267,6 +267,8 @@ describe("inputs", () => {
 
   test.each([
     [{ trials: "many", "fail-fast": "yes", comment: "sometimes" }, /trials.*many[\s\S]*fail-fast[\s\S]*sometimes/],
+    [{ "max-cost": "$2" }, /max-cost.*amount in USD/],
+    [{ "max-cost": "0.0" }, /max-cost.*above 0/],
     [{ "working-directory": "nowhere" }, /working-directory.*nowhere/],
     [{ config: "missing.yaml" }, /missing\.yaml/],
   ])("%j is explained and nothing runs", async (inputs, explanation) => {

@@ -4,6 +4,7 @@ name: Agent tests
 on:
   pull_request:
   merge_group:
+  # Runs of the default branch fill the baseline that pull requests are compared with.
   push:
     branches: [main]
 
@@ -25,7 +26,20 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
+      # The history, with the baselines. It lives beside tableread.yaml, and a Worker makes both cache steps needless.
+      - id: history
+        uses: actions/cache/restore@v5
+        with:
+          path: .tableread
+          key: tableread-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: tableread-
       # If tableread.yaml starts your agent, install what the agent needs here.
       - uses: OWNER/tableread@v0
         env:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+      # A failed run is history too. A pull request never saves: its own cache would hide the base branch's newer ones.
+      - if: ${{ always() && github.event_name == 'push' }}
+        uses: actions/cache/save@v5
+        with:
+          path: .tableread
+          key: ${{ steps.history.outputs.cache-primary-key }}

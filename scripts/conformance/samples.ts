@@ -2,7 +2,7 @@
 import { stringify } from "yaml";
 import { startGitHub } from "../../test/fakes/github.ts";
 import { judgeAnswer, type ModelRequest, startModel } from "../../test/fakes/model.ts";
-import { runAction } from "../../test/support/action.ts";
+import { branchEvent, runAction } from "../../test/support/action.ts";
 import { makeProject } from "../../test/support/project.ts";
 import { runProject } from "./replay.ts";
 
@@ -69,21 +69,30 @@ export async function sampleModelRequests(stream: boolean) {
   }
 }
 
-/** Two Action runs on one pull request: the first fails and comments, the second passes and edits that comment. */
+/** A pull request that fails and then passes, and three nights that open, update and close an issue. */
 export async function sampleActionRequests() {
   const [model, github] = await Promise.all([startModel(answer), startGitHub()]);
   const problems: string[] = [];
   try {
-    for (const [verdict, wanted, count] of [
+    for (const [verdict, wanted, count, event] of [
       ["failed", "Good night", ANNOTATIONS],
       ["passed", GREETING, 1],
+      ["failed", "Good night", 1, branchEvent("schedule")],
+      ["failed", "Good night", 2, branchEvent("schedule")],
+      ["passed", GREETING, 1, branchEvent("schedule")],
     ] as const) {
       const scenarios = Array.from({ length: count }, (_, index) => ({
         scenario: `greeting-${index}`,
         script: ["Hello?"],
         assertions: [{ transcript_contains: wanted }],
       }));
-      const step = await runAction({ github, workspace: makeProject(projectFiles(model.url, false, scenarios)) });
+      const workspace = makeProject(projectFiles(model.url, false, scenarios));
+      const step = await runAction({
+        github,
+        workspace,
+        event,
+        inputs: { "nightly-issue": true, "fail-on-any": true },
+      });
       await step.runPost();
       if (step.outputs.verdict !== verdict) problems.push(`The Action should have ${verdict}:\n${step.stdout}`);
     }

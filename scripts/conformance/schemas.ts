@@ -21,6 +21,8 @@ const REQUIRED = [
   "GitHub, PATCH /check-runs/:id",
   "GitHub, POST /issues/:id/comments",
   "GitHub, PATCH /issues/comments/:id",
+  "GitHub, POST /issues",
+  "GitHub, PATCH /issues/:id",
   ANNOTATED,
 ];
 

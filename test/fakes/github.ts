@@ -15,10 +15,10 @@ export const TOKENS = {
   app: "ghs_app_token",
 };
 const GRANTS = {
-  [TOKENS.workflow]: { login: "github-actions[bot]", writes: ["checks", "pull-requests"] },
+  [TOKENS.workflow]: { login: "github-actions[bot]", writes: ["checks", "pull-requests", "issues"] },
   [TOKENS.readOnly]: { login: "github-actions[bot]", writes: [] },
   [TOKENS.checksOnly]: { login: "github-actions[bot]", writes: ["checks"] },
-  [TOKENS.app]: { login: "acme-ci[bot]", writes: ["checks", "pull-requests"] },
+  [TOKENS.app]: { login: "acme-ci[bot]", writes: ["checks", "pull-requests", "issues"] },
 };
 
 const bytes = (limit) => z.string().refine((text) => Buffer.byteLength(text) <= limit, `over ${limit} bytes`);
@@ -52,8 +52,13 @@ const checkFields = z.strictObject({
 const concluded = (schema) =>
   schema.refine((check) => check.status !== "completed" || check.conclusion, "a completed check needs a conclusion");
 const commentFields = z.strictObject({ body: z.string().min(1).max(65_536) });
+const issueFields = z.strictObject({ title: z.string().min(1).max(256), body: z.string().max(65_536).optional() });
+const issueChanges = issueFields.partial().extend({
+  state: z.enum(["open", "closed"]).optional(),
+  state_reason: z.enum(["completed", "not_planned", "duplicate", "reopened"]).optional(),
+});
 
-/** GitHub's checks and comments for one pull request. With `enterprise` it is served under /api/v3. */
+/** GitHub's checks, issues, and the comments of one pull request. With `enterprise` it is served under /api/v3. */
 export async function startGitHub({ enterprise = false } = {}) {
   let lastId = 100;
   const faults = [];
@@ -63,11 +68,18 @@ export async function startGitHub({ enterprise = false } = {}) {
     headSha: HEAD_SHA,
     comments: [],
     checks: [],
+    /** Oldest first. Those with `pull_request` are pull requests, which GitHub lists as issues too. */
+    issues: [],
+    addIssue(login, fields) {
+      const issue = { number: ++lastId, state: "open", body: null, user: { login }, comments: [], ...fields };
+      github.issues.push(issue);
+      return issue;
+    },
     /** `{ route, body, status }` of every request, with ids in the route written as `:id`. */
     requests: [],
-    addComment(login, body) {
+    addComment(login, body, thread = github.comments) {
       const comment = { id: ++lastId, body, user: { login, type: login.endsWith("[bot]") ? "Bot" : "User" } };
-      github.comments.push(comment);
+      thread.push(comment);
       return comment;
     },
     /** Fails `times` requests of a route, after letting `skip` through. With `applied` they take effect all the same. */
@@ -96,7 +108,8 @@ export async function startGitHub({ enterprise = false } = {}) {
     github.requests.push(request);
     github.onRequest(request.route);
     const grant = GRANTS[c.req.header("authorization")?.replace(/^(token|bearer) /i, "")];
-    const needs = path.includes("check-runs") ? "checks" : "pull-requests";
+    const isOnIssue = /\/issues(\/\d+|$)/.test(c.req.path) && !c.req.path.includes(`/issues/${PULL_NUMBER}/`);
+    const needs = path.includes("check-runs") ? "checks" : isOnIssue ? "issues" : "pull-requests";
     const isWrite = c.req.method !== "GET" && !path.endsWith("/graphql");
     const fault = faults.find((it) => it.route === request.route && it.times > 0 && it.skip-- <= 0);
     c.set("body", request.body);
@@ -117,7 +130,7 @@ export async function startGitHub({ enterprise = false } = {}) {
 
   const repo = app.basePath(`${prefix}/repos/${REPOSITORY}`);
   const byId = (items, handle) => (c) => {
-    const item = items.find(({ id }) => id === Number(c.req.param("id")));
+    const item = items.find(({ id, number }) => (id ?? number) === Number(c.req.param("id")));
     return item ? handle(c, item) : c.notFound();
   };
 
@@ -137,6 +150,30 @@ export async function startGitHub({ enterprise = false } = {}) {
       github.comments.splice(github.comments.indexOf(comment), 1);
       return c.body(null, 204);
     }),
+  );
+
+  const shownIssue = (issue) => ({ ...issue, comments: issue.comments.length });
+  repo.get("/issues", (c) => {
+    const { state = "open", direction = "desc" } = c.req.query();
+    const issues = github.issues.filter((issue) => state === "all" || issue.state === state);
+    return c.json(pageOf(c, direction === "asc" ? issues : issues.toReversed()).map(shownIssue));
+  });
+  repo.post("/issues", (c) =>
+    c.json(shownIssue(github.addIssue(c.get("login"), issueFields.parse(c.get("body")))), 201),
+  );
+  repo.patch(
+    "/issues/:id",
+    byId(github.issues, (c, issue) => c.json(shownIssue(Object.assign(issue, issueChanges.parse(c.get("body")))))),
+  );
+  repo.get(
+    "/issues/:id/comments",
+    byId(github.issues, (c, issue) => c.json(pageOf(c, issue.comments))),
+  );
+  repo.post(
+    "/issues/:id/comments",
+    byId(github.issues, (c, issue) =>
+      c.json(github.addComment(c.get("login"), commentFields.parse(c.get("body")).body, issue.comments), 201),
+    ),
   );
 
   repo.post("/check-runs", (c) => {

@@ -18,6 +18,14 @@ export function pullRequest({ sha = HEAD_SHA, from = REPOSITORY } = {}) {
   };
 }
 
+/** An event with no pull request. */
+export function branchEvent(
+  name,
+  { sha = "e5".repeat(20), branch = "main", ref = `refs/heads/${branch}`, defaultBranch = "main" } = {},
+) {
+  return { name, sha, ref, payload: name === "schedule" ? {} : { repository: { default_branch: defaultBranch } } };
+}
+
 /** Starts the built Action as GitHub's runner would: with action.yml's defaults, an event and the command files. */
 export function spawnAction({ github, workspace, inputs = {}, event = pullRequest(), env = {} }) {
   const unknown = Object.keys(inputs).filter((name) => !(name in manifest.inputs));

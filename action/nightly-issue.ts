@@ -1,0 +1,99 @@
+import { randomUUID } from "node:crypto";
+import { info } from "@actions/core";
+import { context } from "@actions/github";
+import type { RunResult } from "../core/result/run.ts";
+import { link, paragraphs } from "../report/markdown-layout.ts";
+import { byteLength, clipBytes, codeSpan, oneLine } from "../report/text.ts";
+import { COMMENT_BYTES, findComments } from "./comment.ts";
+import { type GitHub, writeOnce } from "./github.ts";
+import { issueKey, type Job, subjectOf } from "./job.ts";
+import { lastGoodCommit } from "./last-good.ts";
+import { changesMarkdown, changesSince, hideNight, readNight } from "./night.ts";
+import { markerOf, onlyOurs } from "./ownership.ts";
+import type { Report } from "./report.ts";
+import { commitUrl, workflowRunUrl } from "./trigger.ts";
+
+const TITLE_BYTES = 256;
+
+/** Keeps one issue open for as long as the suite does not pass. A night without a verdict counts as not passing. */
+export async function publishIssue(github: GitHub, job: Job, report: Report, result?: RunResult): Promise<void> {
+  const marker = markerOf(issueKey(job));
+  const [issue, ...duplicates] = await findIssues(github, marker);
+  const before = readNight(issue?.body ?? "");
+  if (before && before.run > context.runId)
+    return info("The nightly issue is about a later run, so it stays as it is.");
+  await closeDuplicates(github, duplicates);
+
+  const changes = changesSince(before, result);
+  const news = (opening: string) =>
+    paragraphs([
+      `${opening} at ${commitLink(job.trigger.commit)}. ${link("Workflow run", workflowRunUrl())}`,
+      changesMarkdown(changes),
+    ]);
+  if (report.conclusion === "success") {
+    if (!issue) return;
+    await comment(github, issue.number, news("✅ The suite passes again"));
+    return close(github, issue.number, "completed");
+  }
+
+  const lastGood = (result && (await lastGoodCommit(job, result))) ?? before?.lastGood;
+  const failing = [...changes.stillFailing, ...changes.unjudged, ...changes.newlyFailing];
+  const head = paragraphs([
+    `${marker}\n${hideNight({ run: context.runId, failing, lastGood })}`,
+    news(result?.verdict === "failed" ? "The suite failed" : "The suite could not be judged"),
+    `Last good commit: ${lastGood ? commitLink(lastGood) : "none in the history"}.`,
+    "Each nightly run rewrites this text, and the first that passes closes the issue.",
+  ]);
+  const body = paragraphs([head, report.markdown(COMMENT_BYTES - byteLength(head))]);
+  if (!issue) return open(github, marker, titleOf(job), body);
+
+  await github.rest.issues.update({ ...context.repo, issue_number: issue.number, body });
+  // An edit notifies nobody.
+  if (changes.newlyFailing.length + changes.recovered.length > 0) {
+    await comment(github, issue.number, news("The results changed"));
+  }
+}
+
+function titleOf(job: Job): string {
+  const subject = subjectOf(job);
+  return clipBytes(oneLine(`Tableread: the nightly run is not passing${subject && ` (${subject})`}`), TITLE_BYTES);
+}
+
+function commitLink(commit: string): string {
+  return link(codeSpan(commit.slice(0, 7)), commitUrl(commit));
+}
+
+/** The open ones, oldest first. GitHub lists pull requests among them, and its search lags behind new issues. */
+async function findIssues(github: GitHub, marker: string) {
+  const query = { ...context.repo, state: "open", sort: "created", direction: "asc", per_page: 100 } as const;
+  const marked = await github.paginate(github.rest.issues.listForRepo, query, (page) =>
+    page.data.filter((issue) => !issue.pull_request && issue.body?.startsWith(marker)),
+  );
+  return onlyOurs(github, marked);
+}
+
+async function open(github: GitHub, marker: string, title: string, body: string): Promise<void> {
+  await writeOnce(
+    async (once) => (await github.rest.issues.create({ ...context.repo, title, body, ...once })).data.number,
+    async () => (await findIssues(github, marker))[0]?.number,
+  );
+  // A job with the same key may have opened one at the same moment.
+  await closeDuplicates(github, (await findIssues(github, marker)).slice(1));
+}
+
+async function closeDuplicates(github: GitHub, duplicates: { number: number }[]): Promise<void> {
+  for (const { number } of duplicates) await close(github, number, "not_planned");
+}
+
+async function close(github: GitHub, issue: number, reason: "completed" | "not_planned"): Promise<void> {
+  await github.rest.issues.update({ ...context.repo, issue_number: issue, state: "closed", state_reason: reason });
+}
+
+async function comment(github: GitHub, issue: number, markdown: string): Promise<void> {
+  const marker = markerOf(randomUUID());
+  const request = { ...context.repo, issue_number: issue, body: `${marker}\n${markdown}` };
+  await writeOnce(
+    async (once) => (await github.rest.issues.createComment({ ...request, ...once })).data.id,
+    async () => (await findComments(github, issue, marker))[0],
+  );
+}
