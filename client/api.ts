@@ -17,7 +17,8 @@ import {
   runSummary,
   scenarioPage,
 } from "../core/result/run.ts";
-import type { StartBody } from "../core/run/request.ts";
+import { type Verification, type VerifyRequest, verification } from "../core/result/verification.ts";
+import type { RetryBody, StartBody } from "../core/run/request.ts";
 import { failuresOf } from "../core/run/verdict.ts";
 import { ClientError } from "./client-error.ts";
 
@@ -44,14 +45,22 @@ export class Api {
     this.#endpoint = endpoint;
   }
 
-  async start(request: StartBody, idempotencyKey: string): Promise<RunSummary> {
+  start(request: StartBody, idempotencyKey: string): Promise<RunSummary> {
+    return this.#upload(RUNS, request, idempotencyKey);
+  }
+
+  retry(id: string, request: RetryBody, idempotencyKey: string): Promise<RunSummary> {
+    return this.#upload(`${RUNS}/${id}/retry`, request, idempotencyKey);
+  }
+
+  async #upload(path: string, request: StartBody | RetryBody, idempotencyKey: string): Promise<RunSummary> {
     const body = JSON.stringify(request);
     if (Buffer.byteLength(body) > LIMITS.uploadBytes) {
       const message = `the suite's files come to ${megabytes(Buffer.byteLength(body))}, and the limit is ${megabytes(LIMITS.uploadBytes)}`;
       throw new InvalidInput([{ message, hint: "split the suite, or use smaller attachments" }]);
     }
     const headers = { "Content-Type": "application/json", "Idempotency-Key": encodeURIComponent(idempotencyKey) };
-    return this.#json(runSummary, RUNS, { method: "POST", headers, body });
+    return this.#json(runSummary, path, { method: "POST", headers, body });
   }
 
   cancel(id: string): Promise<RunSummary> {
@@ -65,6 +74,11 @@ export class Api {
 
   delete(id: string): Promise<void> {
     return this.#send(`${RUNS}/${id}`, { method: "DELETE" }, async () => {});
+  }
+
+  verify(request: VerifyRequest): Promise<Verification> {
+    const headers = { "Content-Type": "application/json" };
+    return this.#json(verification, "/v1/verifications", { method: "POST", headers, body: JSON.stringify(request) });
   }
 
   /** Reports progress until the run is over. A stream that ends early is opened again where it left off. */

@@ -23,6 +23,8 @@ export interface Selection {
   trials?: number;
   /** A version of the agent, or `git:REF`, to play live on the scenarios that fail. */
   baseline?: string;
+  /** Only what grading needs is resolved: no agent, simulator or mock. */
+  gradeOnly?: boolean;
 }
 
 export interface Connection {

@@ -41,6 +41,7 @@ export function prepareSuite(options: Place & Selection & Connection, checkOnly 
     host,
     startedAt: new Date().toISOString(),
     checkOnly,
+    gradeOnly: options.gradeOnly,
   });
   return { project, request, compiled, files: checkout.filesRead, baselineFiles: earlier?.filesRead, environment };
 }

@@ -1,4 +1,4 @@
-import type { RunOptions } from "../../client/options.ts";
+import type { RunListener, RunOptions } from "../../client/options.ts";
 import { runSuite } from "../../client/run-suite.ts";
 import { InvalidInput } from "../../core/result/diagnostic.ts";
 import type { RunResult } from "../../core/result/run.ts";
@@ -28,15 +28,26 @@ export interface RunFlags extends SelectionFlags, ReportFlags {
   apiUrl?: string;
 }
 
-export async function run(paths: string[], flags: RunFlags): Promise<number> {
+type Player<Options> = (options: Options, listener: RunListener) => Promise<RunResult>;
+
+export function run(paths: string[], flags: RunFlags): Promise<number> {
+  return playAndReport(flags, () => optionsOf(paths, flags), runSuite);
+}
+
+/** Shows progress, prints the result, writes the reports and gives the exit code, for every command that ends in a run. */
+export async function playAndReport<Options extends RunOptions>(
+  flags: RunFlags,
+  readOptions: () => Options,
+  player: Player<Options>,
+): Promise<number> {
   const signal = watchInterruption();
   let viewpoint: Viewpoint | undefined;
   let result: RunResult;
   try {
     prepareReports(flags);
-    const options = optionsOf(paths, flags);
+    const options = readOptions();
     viewpoint = { ...viewpointOf(options), extraFlags: connectionFlags(flags) };
-    result = await play(options, signal);
+    result = await play(player, options, signal);
   } catch (error) {
     const cause = signal.aborted ? new InvalidInput([{ message: "Interrupted before there was a result." }]) : error;
     replaceReports(flags, explain(cause, viewpoint));
@@ -47,10 +58,10 @@ export async function run(paths: string[], flags: RunFlags): Promise<number> {
   return signal.aborted ? EXIT_CODES.interrupted : EXIT_CODES[result.verdict];
 }
 
-async function play(options: RunOptions, signal: AbortSignal): Promise<RunResult> {
+async function play<Options>(player: Player<Options>, options: Options, signal: AbortSignal): Promise<RunResult> {
   const display = showProgress(process.stderr, paintFor(process.stderr));
   try {
-    return await runSuite(options, { signal, onProgress: display.update });
+    return await player(options, { signal, onProgress: display.update });
   } finally {
     display.close();
   }
@@ -66,8 +77,7 @@ export function optionsOf(paths: string[], flags: RunFlags): RunOptions {
     seed: wholeNumber("--seed", flags.seed, 0),
     failFast,
     failOnAny,
-    maxCost: dollars("--max-cost", flags.maxCost),
-    maxTokens: wholeNumber("--max-tokens", flags.maxTokens, 1),
+    ...budgetOf(flags),
     baseline,
     branch,
     base,
@@ -82,4 +92,8 @@ function connectionFlags({ apiUrl, project }: RunFlags): string[] {
   // The origin alone, so that no credential in the URL is printed.
   const origin = apiUrl && (URL.parse(apiUrl)?.origin ?? apiUrl);
   return [...(origin === undefined ? [] : ["--api-url", origin]), ...(project ? ["--project", project] : [])];
+}
+
+export function budgetOf(flags: RunFlags): Pick<RunOptions, "maxCost" | "maxTokens"> {
+  return { maxCost: dollars("--max-cost", flags.maxCost), maxTokens: wholeNumber("--max-tokens", flags.maxTokens, 1) };
 }

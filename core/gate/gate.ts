@@ -12,6 +12,8 @@ export interface Evidence {
   baseline: Tally;
   minPassRate: number;
   critical: boolean;
+  /** It was settled as blocking before a retry, which no later trial undoes. */
+  convicted?: boolean;
 }
 
 export interface GateRules {
@@ -53,6 +55,7 @@ function ruleFor(evidence: Evidence, rules: GateRules): Ruling["rule"] {
 
 function answerUnder(rule: Ruling["rule"], evidence: Evidence, rules: GateRules): Answer {
   const { here, baseline, minPassRate } = evidence;
+  if (evidence.convicted) return "worse";
   if (rule === "any_failure") return here.failed > 0 ? "worse" : "fine";
   if (rule === "floor") return againstFloor(here, minPassRate, rules.maxTrials);
   const answer = againstBaseline(here, baseline, significanceLevel(rules.suiteSize), rules.maxTrials);

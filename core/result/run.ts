@@ -102,6 +102,21 @@ export const runSummary = z.object({
     })
     .nullable(),
   notes: z.array(z.string()),
+  regrade_of: z.string().optional().describe("The run whose transcripts this one graded again."),
+  selection: z
+    .object({
+      paths: z.array(z.string()),
+      suite: z.string(),
+      agent: z.string(),
+      version: z.string(),
+      tags: z.array(z.string()),
+      names: z.array(z.string()),
+      trials: z.number(),
+      baseline: z.string(),
+    })
+    .partial()
+    .optional()
+    .describe("What the run was asked to play."),
   seed: z.number(),
   rerun_flags: z.array(z.string()).describe("What `tableread run` needs beside a file and a config to play it alike."),
   usage,

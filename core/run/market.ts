@@ -10,7 +10,8 @@ export function marketOf(request: Omit<StartRequest, "secrets">, settings: GateS
     request.write_baseline &&
     !compares &&
     request.branch !== undefined &&
-    !request.dirty && !request.regrade_of &&
+    !request.dirty &&
+    !request.regrade_of &&
     !request.read_only_baseline;
   const isBaseBranch =
     request.branch === request.default_branch || settings.base_branches.includes(request.branch ?? "");

@@ -39,6 +39,11 @@ export const startRequest = z.strictObject({
   revision: name.optional().describe("Names the agent's code in `agent_digest`. A client sends the git tree."),
   read_only_baseline: z.boolean().optional().describe("The run neither writes nor tops up its branch's baseline."),
   seed: z.int().optional(),
+  regrade_of: z
+    .string()
+    .regex(/^[0-9a-f]{20}$/, "not a run's id")
+    .optional()
+    .describe("A run whose transcripts are graded by these files, in place of playing anything."),
   relay_client: z
     .string()
     .min(16)
@@ -48,3 +53,13 @@ export const startRequest = z.strictObject({
 });
 export type StartRequest = z.infer<typeof startRequest>;
 export type StartBody = z.input<typeof startRequest>;
+
+/** The body of `POST /v1/test-runs/{id}/retry`. */
+export const retryRequest = startRequest
+  .pick({ secrets: true, relay_client: true, max_cost: true, max_tokens: true })
+  .extend({
+    all: z.boolean().default(false).describe("Every scenario, and not only those that failed or errored."),
+    files: startRequest.shape.files.describe("The run's files again. Needed only if a secret is written in one."),
+  });
+export type RetryRequest = z.infer<typeof retryRequest>;
+export type RetryBody = z.input<typeof retryRequest>;

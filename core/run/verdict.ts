@@ -1,5 +1,7 @@
+import { digest } from "../digest.ts";
 import { type Evidence, type GateRules, rule } from "../gate/gate.ts";
 import { judged, passHatK, passRate, passRateInterval } from "../gate/statistics.ts";
+import { canonicalJson } from "../json.ts";
 import type { Failure, RunSummary, ScenarioResult, ScenarioSummary, Stop } from "../result/run.ts";
 import type { Scenario } from "../suite/plan.ts";
 
@@ -11,10 +13,14 @@ export interface ScenarioHead
   fingerprint: string;
   /** The caller says the same in every trial, so answers can be compared turn by turn. */
   scripted: boolean;
+  /** Of who is told what, apart from what is expected. While it holds, an old transcript can be graded again. */
+  scriptDigest: string;
+  convicted?: Evidence["convicted"];
 }
 
 export function headOf(scenario: Scenario, fingerprint: string): ScenarioHead {
   const { name, description, tags, agent, skip, trials, minPassRate, critical, at, script } = scenario;
+  const said = script.map(({ at: _, expect: __, ...step }) => step);
   const scripted = script.every((step) => step.intent === undefined && step.improvise === undefined);
   return {
     name,
@@ -29,6 +35,7 @@ export function headOf(scenario: Scenario, fingerprint: string): ScenarioHead {
     line: at.line,
     fingerprint,
     scripted,
+    scriptDigest: digest(canonicalJson([agent, scenario.history, said])).slice(0, 32),
   };
 }
 

@@ -107,3 +107,10 @@ export function planAgent(agent: DeclaredAgent, host: HostAccess, compilation: C
   const reachable = callsModel(config) ? withAccess(config, agent.source, host, compilation) : config;
   return { config: reachable, prompt: agent.prompt, tools: agent.tools };
 }
+
+/** What grading reads of an agent, with no way to reach it. */
+export function planGradedAgent({ source }: DeclaredAgent, compilation: Compilation): PlannedAgent {
+  const signals = source.at("signals").isSet ? resolvePart(commonKeys.signals, source.at("signals"), compilation) : {};
+  const timeout_seconds = commonKeys.timeout_seconds.parse(undefined);
+  return { config: { type: String(source.at("type").value), signals, timeout_seconds } };
+}

@@ -8,7 +8,7 @@ import {
 import type { Located } from "../language/located.ts";
 import { Problems } from "../language/problems.ts";
 import { Variables } from "../language/variables.ts";
-import { type DeclaredAgent, planAgent } from "./agents.ts";
+import { type DeclaredAgent, planAgent, planGradedAgent } from "./agents.ts";
 import { type Compilation, checkConfig, resolvePart } from "./config.ts";
 import { ProjectFiles, type Repository } from "./files.ts";
 import { baselineAgents } from "./live-baseline.ts";
@@ -26,6 +26,8 @@ export interface CompileOptions {
   startedAt: string;
   /** Only check the files: no variable has to be set, and the plan may be incomplete. */
   checkOnly?: boolean;
+  /** Stored transcripts will be graded: only the judge is reached, and only its variables have to be set. */
+  gradeOnly?: boolean;
 }
 
 export interface CompiledSuite {
@@ -53,7 +55,14 @@ export function compileSuite(request: SuiteRequest, options: CompileOptions): Co
   if (!config) throw problems.toError();
   checkConfig(config, problems);
   const variables = new Variables(options.environment);
-  const compilation = { config, files, problems, variables, attachments: {}, willRun: !options.checkOnly };
+  const compilation = {
+    config,
+    files,
+    problems,
+    variables,
+    attachments: {},
+    willRun: !options.checkOnly && !options.gradeOnly,
+  };
   const suite = chooseSuite(request.suite, compilation);
   if (!suite || config.at("agents").entries().length === 0) throw problems.toError();
 
@@ -64,15 +73,19 @@ export function compileSuite(request: SuiteRequest, options: CompileOptions): Co
   const agents = [...new Set(played.map((scenario) => scenario.agent))].flatMap(
     (name) => loader.agents.get(name) ?? [],
   );
-  const baselines = baselineAgents(agents, { ...request, version: loader.version }, options.earlier, compilation);
-  const plan = planOf(played, [...agents, ...baselines], options.host, compilation);
+  const baselines = options.gradeOnly
+    ? []
+    : baselineAgents(agents, { ...request, version: loader.version }, options.earlier, compilation);
+  const plan = options.gradeOnly
+    ? gradingPlanOf(played, agents, options.host, compilation)
+    : planOf(played, [...agents, ...baselines], options.host, compilation);
   const gate =
     (config.at("gate").isSet && resolvePart(gateSchema, config.at("gate"), compilation)) || gateSchema.parse({});
   const history =
     (config.at("history").isSet && resolvePart(historySchema, config.at("history"), compilation)) ||
     historySchema.parse({});
   loader.mocks.check(agents);
-  plan.mocks = loader.mocks.store;
+  if (!options.gradeOnly) plan.mocks = loader.mocks.store;
   problems.throwIfAny();
   return {
     suite: suite.name,
@@ -85,11 +98,25 @@ export function compileSuite(request: SuiteRequest, options: CompileOptions): Co
     scenarios,
     variables: variables.used,
     secrets: [...variables.secrets],
-    agentSources: new Map([...agents, ...baselines].map((agent) => [agent.name, agent.source])),
+    agentSources: new Map(
+      options.gradeOnly ? [] : [...agents, ...baselines].map((agent) => [agent.name, agent.source]),
+    ),
   };
 }
 
-function planOf(played: Scenario[], agents: DeclaredAgent[], host: HostAccess, compilation: Compilation): Plan {
+function gradingPlanOf(played: Scenario[], agents: DeclaredAgent[], host: HostAccess, compilation: Compilation): Plan {
+  const plan = planOf(played, [], host, { ...compilation, willRun: true }, ["judge"]);
+  for (const agent of agents) plan.agents[agent.name] = planGradedAgent(agent, compilation);
+  return plan;
+}
+
+function planOf(
+  played: Scenario[],
+  agents: DeclaredAgent[],
+  host: HostAccess,
+  compilation: Compilation,
+  roles: (keyof Plan["models"])[] = ["simulator", "judge"],
+): Plan {
   const priced = compilation.config.at("prices");
   const prices = (priced.isSet && resolvePart(configSchema.shape.prices, priced, compilation)) || {};
   const plan: Plan = { agents: {}, models: {}, prices, attachments: compilation.attachments };
@@ -98,7 +125,7 @@ function planOf(played: Scenario[], agents: DeclaredAgent[], host: HostAccess, c
     if (planned) plan.agents[agent.name] = planned;
   }
   const needs = played.map(modelNeeds);
-  for (const role of ["simulator", "judge"] as const) {
+  for (const role of roles) {
     const neededAt = needs.find((need) => need[role])?.[role];
     if (neededAt) plan.models[role] = planModel(role, neededAt, host, compilation);
   }

@@ -24,7 +24,8 @@ export function digestsOf(compiled: CompiledSuite, { config, revision }: Origin)
   const { plan, version, startedAt, agentSources, variables } = compiled;
   const played = compiled.scenarios.filter((scenario) => scenario.skip === undefined);
   const agents = [...new Set(played.map((scenario) => scenario.agent))].sort().map((name) => {
-    const source = agentSources.get(name) as Located;
+    const source = agentSources.get(name);
+    if (!source) return name;
     return {
       name,
       settings: source.without("versions", "defaults").value,

@@ -32,7 +32,7 @@ const HOSTS = {
   async embedded() {
     const engine = new EmbeddedEngine(makeProject());
     const api = caller((request) => engine.fetch(request), "http://embedded", engine.token);
-    return { play, api, close: () => engine.close() };
+    return { play, api, connection: () => ({}), close: () => engine.close() };
   },
   async workerd() {
     const { url, token, close } = await startWorkerd();
@@ -40,6 +40,7 @@ const HOSTS = {
     return {
       play: (files, options) => play(files, { ...connection(), ...options }),
       api: caller(fetch, url, token),
+      connection,
       close,
     };
   },

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { CLIENT_HEADER } from "../../core/relay/protocol.ts";
 import { apiProblem } from "../../core/result/diagnostic.ts";
 import { progress, runList, runPage, runSummary, scenarioPage } from "../../core/result/run.ts";
-import { startRequest } from "../../core/run/request.ts";
+import { retryRequest, startRequest } from "../../core/run/request.ts";
 import { eventsQuery, listQuery, pageQuery } from "./runs.ts";
 
 interface Operation {
@@ -57,6 +57,13 @@ const OPERATIONS: Operation[] = [
     summary: "Read a run",
     answers: { 200: ["The run and its first page of scenarios", runPage] },
   },
+  {
+    method: "post",
+    path: "/v1/verifications",
+    summary: "Ask whether an agent is cleared for a deploy, and remember it if so",
+    body: verifyRequest,
+    answers: { 200: ["The answer", verification] },
+  },
   { method: "delete", path: RUN, summary: "Delete a run that is over", answers: { 204: ["Deleted"] } },
   {
     method: "get",
@@ -71,6 +78,21 @@ const OPERATIONS: Operation[] = [
     summary: "Follow a run",
     query: eventsQuery,
     answers: { 200: ["`progress` events", progress, "text/event-stream"] },
+  },
+  {
+    method: "post",
+    path: `${RUN}/retry`,
+    summary: "Play more trials in a run that is over",
+    headers: {
+      "Idempotency-Key": "A retry that is sent again with the same key adds no trials.",
+      Prefer: "`wait`, or `wait=SECONDS`, to get the result.",
+    },
+    body: retryRequest,
+    answers: {
+      200: ["The result, under `Prefer: wait`", runPage],
+      202: ["The run", runSummary],
+      409: ["It is not over, is a regrade, has spent its budget, or had other files", apiProblem],
+    },
   },
   {
     method: "post",

@@ -4,7 +4,7 @@ import { streamSSE } from "hono/streaming";
 import * as z from "zod";
 import { digest } from "../../core/digest.ts";
 import { LIMITS, megabytes } from "../../core/limits.ts";
-import { isOver, type Progress, type RunPage } from "../../core/result/run.ts";
+import { isOver, type Progress, type RunPage, type RunSummary } from "../../core/result/run.ts";
 import type { Host, Remote } from "../host.ts";
 import { Refusal } from "../refusal.ts";
 import { DEFAULT_PROJECT } from "../run/intake.ts";
@@ -14,6 +14,7 @@ const RUN_ID_LENGTH = 20;
 const RUN_ID = new RegExp(`^[0-9a-f]{${RUN_ID_LENGTH}}$`);
 /** A request may make only so many calls to an object, so a stream ends after these and the client opens another. */
 const EVENTS_PER_STREAM = 500;
+const EMPTY_OBJECT = new TextEncoder().encode("{}");
 const LONGEST_WAIT_MS = 15 * 60_000;
 
 export const listQuery = z.object({
@@ -53,6 +54,13 @@ async function waitForEnd(run: Remote<RunObject>, prefer: string): Promise<boole
   return false;
 }
 
+async function answerStart(context: Context, run: Remote<RunObject>, started: RunSummary): Promise<Response> {
+  const prefer = context.req.header("Prefer") ?? "";
+  context.header("Location", `/v1/test-runs/${started.run_id}`);
+  if (!/\bwait\b/.test(prefer)) return context.json(started, 202);
+  return (await waitForEnd(run, prefer)) ? context.json(await firstPage(run)) : context.json(await run.summary(), 202);
+}
+
 export function runRoutes(host: Host): Hono {
   const routes = new Hono();
   const idOf = (context: Context) => {
@@ -74,12 +82,15 @@ export function runRoutes(host: Host): Hono {
       new Uint8Array(await context.req.arrayBuffer()),
       new URL(context.req.url).origin,
     );
-    const prefer = context.req.header("Prefer") ?? "";
-    context.header("Location", `/v1/test-runs/${id}`);
-    if (!/\bwait\b/.test(prefer)) return context.json(started, 202);
-    return (await waitForEnd(run, prefer))
-      ? context.json(await firstPage(run))
-      : context.json(await run.summary(), 202);
+    return answerStart(context, run, started);
+  });
+
+  routes.post("/:id/retry", bodyLimit({ maxSize: LIMITS.uploadBytes, onError: tooLarge }), async (context) => {
+    const run = runOf(context);
+    const body = new Uint8Array(await context.req.arrayBuffer());
+    const key = context.req.header("Idempotency-Key") || crypto.randomUUID();
+    const origin = new URL(context.req.url).origin;
+    return answerStart(context, run, await run.retry(body.length > 0 ? body : EMPTY_OBJECT, key, origin));
   });
 
   routes.get("/", async (context) => {

@@ -1,14 +1,21 @@
 import { isOver, type RunList, type RunSummary } from "../../core/result/run.ts";
-import type { ObjectStorage } from "../host.ts";
+import type { Verification, VerifyRequest } from "../../core/result/verification.ts";
+import type { Retention } from "../../core/run/retention.ts";
+import type { Host, ObjectStorage } from "../host.ts";
 import { Database } from "../storage/database.ts";
 import { BASELINE_TABLES, Baselines, type Lesson, type Memory, type Place } from "./baselines.ts";
+import { Expiry, RETENTION_TABLES } from "./retention.ts";
+import { VERIFICATION_TABLES, Verifications } from "./verifications.ts";
 
 const MIGRATIONS = [
   [
     `CREATE TABLE runs (
        position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, config TEXT NOT NULL, suite TEXT NOT NULL,
        branch TEXT, base TEXT, partial INTEGER NOT NULL, over INTEGER NOT NULL, learned INTEGER NOT NULL DEFAULT 0,
-       summary TEXT NOT NULL)`,
+       created_at INTEGER NOT NULL, keep_days INTEGER NOT NULL DEFAULT 0, summary TEXT NOT NULL)`,
+    "CREATE INDEX runs_by_suite ON runs (config, suite, position)",
+    ...RETENTION_TABLES,
+    ...VERIFICATION_TABLES,
     ...BASELINE_TABLES,
   ],
 ];
@@ -24,8 +31,10 @@ export interface RunQuery {
 export class ProjectObject {
   readonly #db: Database;
   readonly #baselines: Baselines;
+  readonly #host: Host;
 
-  constructor(storage: ObjectStorage) {
+  constructor(storage: ObjectStorage, host: Host) {
+    this.#host = host;
     this.#db = new Database(storage, MIGRATIONS);
     this.#baselines = new Baselines(this.#db);
   }
@@ -45,10 +54,14 @@ export class ProjectObject {
 
   recordRun(run: RunSummary): void {
     this.#db.run(
-      `INSERT INTO runs (id, config, suite, branch, base, partial, over, summary) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+      `INSERT INTO runs (id, config, suite, branch, base, partial, over, created_at, summary) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
        ON CONFLICT (id) DO UPDATE SET over = excluded.over, summary = excluded.summary`,
       ...[run.run_id, run.config, run.suite, run.branch, run.base],
-      ...[Number(run.filtered || run.dirty), Number(isOver(run.status)), JSON.stringify(run)],
+      ...[
+        Number(run.filtered || run.dirty || run.regrade_of !== undefined),
+        Number(isOver(run.status)),
+        JSON.stringify(run),
+      ],
     );
   }
 
@@ -75,6 +88,25 @@ export class ProjectObject {
       ...[config ?? null, branch ?? null, suite ?? null],
     );
     return row && JSON.parse(row.summary);
+  }
+
+  verify(request: VerifyRequest): Promise<Verification> {
+    return new Verifications(this.#db, this.#host).verify(request);
+  }
+
+  /** Removes a little of what has expired, as the run `ended` ends. */
+  async prune(ended: RunSummary, retention: Retention): Promise<void> {
+    const expiry = new Expiry(this.#db);
+    expiry.note(ended, retention);
+    this.#baselines.prune(expiry.staleBefore(retention));
+    for (const id of expiry.runsDue().filter((due) => due !== ended.run_id)) {
+      try {
+        await this.#host.run(id).discard();
+        this.forgetRun(id);
+      } catch {
+        // It stays listed, so the next run's end tries again. This run's result must not depend on it.
+      }
+    }
   }
 
   forgetRun(id: string): void {

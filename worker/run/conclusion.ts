@@ -14,7 +14,8 @@ const MOST_REFERENCES = 25;
 export type References = Pick<ScenarioResult, "baseline_transcript" | "previous_transcript">;
 
 /** What the project is to remember of this run. A run that was cut short is no fair sample of its branch. */
-export function lessonsOf(store: RunStore, { identity, market, stopped }: RunRecord): Lesson[] {
+export function lessonsOf(store: RunStore, { identity, request, market, stopped }: RunRecord): Lesson[] {
+  if (request.regrade_of) return [];
   const writes = market.writesBaseline && (stopped === null || stopped.reason === "fail_fast");
   const runId = identity.run_id;
   return [...store.scenarios()]

@@ -1,12 +1,18 @@
+import { unpricedModels } from "../../core/run/budget.ts";
+import { marketOf } from "../../core/run/market.ts";
 import type { StartRequest } from "../../core/run/request.ts";
+import { retentionOf } from "../../core/run/retention.ts";
 import { headOf, type ScenarioHead } from "../../core/run/verdict.ts";
 import { Secrets } from "../../core/secrets.ts";
+import type { CompiledSuite } from "../../core/suite/compile.ts";
 import { fingerprintOf } from "../../core/suite/fingerprint.ts";
+import type { Plan } from "../../core/suite/plan.ts";
 import type { Host } from "../host.ts";
+import { Refusal } from "../refusal.ts";
 import { sameOriginForAll } from "../runner/tool-address.ts";
-import { seal, secretKeyOf } from "../storage/sealing.ts";
+import { type Sealed, seal, secretKeyOf } from "../storage/sealing.ts";
 import { compileUpload, digestOf, identityOf, withFiles } from "./intake.ts";
-import { marketOf } from "./run-gate.ts";
+import { asRegrade, findRecordings, queueRegrade } from "./regrade.ts";
 import type { RunStore } from "./run-store.ts";
 
 interface Start {
@@ -19,18 +25,26 @@ interface Start {
 /** Compiles an upload and stores it as a run, whole or not at all. */
 export async function createRun({ runId, request, origin }: Start, store: RunStore, host: Host): Promise<void> {
   const createdAt = Date.now();
-  const upload = await withFiles(request, host);
-  const compiled = compileUpload(upload, host, createdAt);
+  const sent = await withFiles(request, host);
+  const recordings =
+    sent.regrade_of === undefined ? undefined : await findRecordings(sent.regrade_of, sent.project, host);
+  const upload = recordings ? asRegrade(sent, recordings) : sent;
+  // What scenarios call `now`, which for a regrade is when the conversations took place.
+  const startedAt = recordings?.record.createdAt ?? createdAt;
+  const compiled = compileUpload(upload, host, startedAt);
   const { plan, scenarios } = compiled;
-  const identity = identityOf(runId, upload, compiled);
-  const subject = { config: upload.config, version: compiled.version, startedAt: new Date(createdAt).toISOString() };
+  if (upload.max_cost !== undefined) requirePrices(plan);
+  const identity = {
+    ...identityOf(runId, upload, compiled),
+    ...(recordings && { agent_digest: recordings.record.identity.agent_digest }),
+  };
+  const subject = { config: upload.config, version: compiled.version, startedAt: new Date(startedAt).toISOString() };
   const heads = scenarios.map((scenario) => headOf(scenario, fingerprintOf(scenario, plan, subject)));
   const memories = await host.project(identity.project).recall(
     identity,
     heads.map((head) => head.fingerprint),
   );
-  const toolOrigins = (await host.listenForTools?.(compiled)) ?? sameOriginForAll(plan, origin);
-  const sealed = await seal({ plan, secrets: compiled.secrets, toolOrigins }, secretKeyOf(host.settings));
+  const sealed = await sealBriefing(compiled, recordings ? undefined : origin, host);
 
   const { files, baseline_files, secrets: _, relay_client: __, ...asked } = upload;
   const market = marketOf(asked, compiled.gate, heads.filter((head) => head.skip === undefined).length);
@@ -46,7 +60,10 @@ export async function createRun({ runId, request, origin }: Start, store: RunSto
       mark,
       createdAt,
       market,
-      notes: [],
+      retention: retentionOf(asked, compiled),
+      notes: recordings
+        ? [`The transcripts of the run ${upload.regrade_of} were graded again, and nothing was played.`]
+        : [],
       stopped: null,
     });
     store.db.put("sealed", sealed);
@@ -60,5 +77,22 @@ export async function createRun({ runId, request, origin }: Start, store: RunSto
         memories[id] ?? {},
       );
     }
+    if (recordings) queueRegrade(store, recordings);
   });
+}
+
+/** What Runners need, encrypted. Without an `origin` no mocks are served. */
+export async function sealBriefing(compiled: CompiledSuite, origin: string | undefined, host: Host): Promise<Sealed> {
+  const { plan, secrets } = compiled;
+  const toolOrigins =
+    origin === undefined ? {} : ((await host.listenForTools?.(compiled)) ?? sameOriginForAll(plan, origin));
+  return seal({ plan, secrets, toolOrigins }, secretKeyOf(host.settings));
+}
+
+/** A limit on cost that cannot see what is spent would never stop anything. */
+export function requirePrices(plan: Plan): void {
+  const unpriced = unpricedModels(plan);
+  const hint = "add it under `prices` in the config, or limit the tokens instead";
+  const problems = unpriced.map((model) => ({ message: `a limit on cost needs a price for "${model}"`, hint }));
+  if (problems.length > 0) throw new Refusal(422, "The request is invalid.", problems);
 }

@@ -1,3 +1,4 @@
+import type * as z from "zod";
 import { digest } from "../../core/digest.ts";
 import { canonicalJson, tryParseJson } from "../../core/json.ts";
 import { InvalidInput } from "../../core/result/diagnostic.ts";
@@ -16,9 +17,13 @@ export const DEFAULT_PROJECT = "default";
 export type Upload = StartRequest & { project: string; config: string; files: Record<string, FileContent> };
 
 export function readStartRequest(body: Uint8Array): StartRequest {
+  return readRequest(startRequest, body);
+}
+
+export function readRequest<T>(schema: z.ZodType<T>, body: Uint8Array): T {
   const json = tryParseJson(new TextDecoder().decode(body));
   if (json === undefined) throw new Refusal(400, "The request's body is not JSON.");
-  const parsed = startRequest.safeParse(json);
+  const parsed = schema.safeParse(json);
   if (parsed.success) return parsed.data;
   const diagnostics = parsed.error.issues.map((issue) => ({
     message: `${issue.path.join(".") || "the body"}: ${issue.message}`,
@@ -64,6 +69,7 @@ export function compileUpload(upload: Upload, host: Host, createdAt: number): Co
         earlier: baseline_files && uploadedRepository(baseline_files),
         environment: upload.secrets,
         host: host.settings.model,
+        gradeOnly: upload.regrade_of !== undefined,
         startedAt: new Date(createdAt).toISOString(),
       },
     );

@@ -1,34 +1,10 @@
 import { type Evidence, rule } from "../../core/gate/gate.ts";
 import { type Market, nextRound, type Purchase, purchaseFor } from "../../core/gate/purchases.ts";
 import { tallyOf } from "../../core/gate/window.ts";
-import type { GateSettings } from "../../core/language/config-schema.ts";
-import type { StartRequest } from "../../core/run/request.ts";
+import { affordableTrials } from "../../core/run/budget.ts";
 import type { RunRecord, RunStore, ScenarioRow } from "./run-store.ts";
 
 const OUTBREAK_NOTE = "Much of the suite failed at once, so no more trials were played to confirm each failure.";
-
-/** How a run is gated, from its request and its config. */
-export function marketOf(request: RunRecord["request"], settings: GateSettings, suiteSize: number): Market {
-  const live = request.baseline !== undefined;
-  const compares = live || request.base !== undefined;
-  const writesBaseline = !compares && request.branch !== undefined && !request.dirty;
-  const isBaseBranch =
-    request.branch === request.default_branch || settings.base_branches.includes(request.branch ?? "");
-  return {
-    compares,
-    live,
-    writesBaseline,
-    failOnAny: request.fail_on_any,
-    maxTrials: settings.max_trials,
-    baselineTrials: settings.baseline_trials,
-    suiteSize,
-    topUpBudget: writesBaseline && isBaseBranch && !isFiltered(request) ? settings.top_up_trials : 0,
-  };
-}
-
-export function isFiltered({ paths, tags, names }: Pick<StartRequest, "paths" | "tags" | "names">): boolean {
-  return [paths, tags, names].some((filter) => filter?.length);
-}
 
 export function evidenceOf({ head, memory, here, live }: ScenarioRow, market: Market): Evidence {
   const window = memory.baseline?.window.slice(-market.baselineTrials) ?? "";
@@ -37,6 +13,7 @@ export function evidenceOf({ head, memory, here, live }: ScenarioRow, market: Ma
     baseline: market.live ? live : tallyOf(window),
     minPassRate: head.minPassRate,
     critical: head.critical,
+    convicted: head.convicted,
   };
 }
 
@@ -48,11 +25,18 @@ function buy(store: RunStore, { id, here, live }: ScenarioRow, purchase: Purchas
 
 /** Once nothing is left to play, queues the trials that the gate asks for. */
 export function buyNextRound(store: RunStore, record: RunRecord): void {
+  if (record.request.regrade_of) return;
   const { market, notes } = record;
   const rows = [...store.scenarios()].filter(({ head }) => head.skip === undefined);
   const { kind, purchases } = nextRound(
     rows.map((row) => evidenceOf(row, market)),
-    market,
+    {
+      ...market,
+      topUpBudget: Math.min(
+        market.topUpBudget,
+        affordableTrials(record.request, store.spending.total, store.totalTrials),
+      ),
+    },
   );
   const bought = purchases.reduce((sum, purchase) => sum + purchase.here + purchase.baseline, 0);
   store.db.transaction(() => {
@@ -61,7 +45,7 @@ export function buyNextRound(store: RunStore, record: RunRecord): void {
       store.save({ ...record, notes: [...notes, OUTBREAK_NOTE] });
     if (kind !== "top_up" || bought === 0) return;
     const note = `${bought} more trials were played to fill this branch's baseline (gate.top_up_trials).`;
-    store.save({ ...record, market: { ...market, topUpBudget: market.topUpBudget - bought }, notes: [...notes, note] });
+    store.save({ ...record, market: { ...market, topUpBudget: 0 }, notes: [...notes, note] });
   });
 }
 

@@ -1,7 +1,10 @@
+import type { Standing } from "../../core/gate/floor.ts";
 import type { Part, RelayCall } from "../../core/relay/protocol.ts";
 import type { Progress, RunSummary, ScenarioPage, Stop } from "../../core/result/run.ts";
 import type { Entry } from "../../core/result/transcript.ts";
 import type { TrialResult } from "../../core/result/trial.ts";
+import { overspent } from "../../core/run/budget.ts";
+import { retryRequest } from "../../core/run/request.ts";
 import type { FileContent } from "../../core/suite/files.ts";
 import { baselineAgentKey } from "../../core/suite/plan.ts";
 import type { Host, ObjectStorage } from "../host.ts";
@@ -10,10 +13,12 @@ import type { Briefing, Job, SyncReply, SyncRequest } from "../runner/protocol.t
 import { type Sealed, secretKeyOf, unseal } from "../storage/sealing.ts";
 import { gatherReferences, lessonsOf } from "./conclusion.ts";
 import { createRun } from "./creation.ts";
-import { digestOf, readStartRequest } from "./intake.ts";
+import { digestOf, readRequest, readStartRequest } from "./intake.ts";
 import { News } from "./news.ts";
+import { type Recordings, recordingsOf, replayOf } from "./regrade.ts";
 import type { RelaySocket } from "./relay.ts";
 import { RelayWatch } from "./relay-watch.ts";
+import { retryRun } from "./reopening.ts";
 import { buyNextRound, isSettledAsBlocking } from "./run-gate.ts";
 import { pageOf, summarizeRun } from "./run-report.ts";
 import { type RunRecord, RunStore } from "./run-store.ts";
@@ -50,8 +55,19 @@ export class RunObject {
     if (!this.#store.record) await createRun({ runId, request, origin }, this.#store, this.#host);
     const record = this.#record;
     if (record.digest !== digest) throw new Refusal(409, "This Idempotency-Key was already used for another request.");
-    if (record.summary) return record.summary;
-    this.#relayWatch.expect(request.relay_client);
+    return this.#begin(request.relay_client);
+  }
+
+  async retry(body: Uint8Array, key: string, origin: string): Promise<RunSummary> {
+    const request = readRequest(retryRequest, body);
+    if (this.#record.summary) await this.#closing;
+    await retryRun({ request, key, origin }, this.#store, this.#host);
+    return this.#begin(request.relay_client);
+  }
+
+  async #begin(relayClient: string | undefined): Promise<RunSummary> {
+    if (this.#record.summary) return this.#record.summary;
+    this.#relayWatch.expect(relayClient);
     const summary = this.summary();
     await this.#storage.setAlarm(Date.now() + this.#host.settings.watchMs);
     await this.#host.project(summary.project).recordRun(summary);
@@ -71,6 +87,15 @@ export class RunObject {
   /** For a later run that compares with this one. */
   transcript(trial: number): Entry[] | undefined {
     return this.#store.record && this.#store.result(trial)?.transcript;
+  }
+
+  /** For a regrade of this run. */
+  recordings(): Recordings {
+    return recordingsOf(this.#store, this.#record);
+  }
+
+  trial(id: number): TrialResult | undefined {
+    return this.#store.record && this.#store.result(id);
   }
 
   files(): Record<string, FileContent> | undefined {
@@ -118,6 +143,18 @@ export class RunObject {
     await this.#store.db.destroy();
   }
 
+  /** For the Project, which prunes a run whether or not it ever ended. */
+  async discard(): Promise<void> {
+    const runId = this.#store.record?.identity.run_id;
+    if (runId) for (const { runner } of this.#store.queue.loads()) await this.#host.runner(runId, runner).discard();
+    await this.#store.db.destroy();
+  }
+
+  standings(): Standing[] {
+    const played = [...this.#store.scenarios()].filter(({ head }) => head.skip === undefined);
+    return played.map(({ head: { name, minPassRate, critical }, here }) => ({ name, minPassRate, critical, here }));
+  }
+
   attachRelay(client: string, socket: RelaySocket): void {
     if (this.#record.summary) throw new Refusal(409, "The run is over.");
     this.#relayWatch.attach(client, socket);
@@ -128,7 +165,8 @@ export class RunObject {
     return this.#relayWatch.relay.call(call);
   }
 
-  async sync({ runner, playing, finished, fatal, needsBriefing }: SyncRequest): Promise<SyncReply> {
+  async sync({ runner, playing, finished, fatal, briefed }: SyncRequest): Promise<SyncReply> {
+    const needsBriefing = briefed !== this.#store.record?.mark;
     const briefing = needsBriefing ? await this.#briefing() : undefined;
     if (this.#store.record?.summary || !this.#store.record) return { jobs: [], abort: playing };
     const held = new Set(playing);
@@ -136,9 +174,12 @@ export class RunObject {
     this.#store.db.transaction(() => {
       this.#pool.heardFrom(runner);
       for (const { id, result } of finished) this.#takeResult(id, this.#relayWatch.excuse(result));
-      if (fatal) this.#stop({ reason: "fault", message: fatal.message, source: fatal.source });
+      // A fault met under an older briefing is from before a retry.
+      if (fatal && !needsBriefing) this.#stop({ reason: "fault", message: fatal.message, source: fatal.source });
       if (this.#record.stopped) for (const { id } of unheld()) this.#store.queue.remove(id);
     });
+    const overBudget = overspent(this.#record.request, this.#store.spending.total);
+    if (overBudget) this.#stop(overBudget);
     this.#proceed(runner);
     const { identity, stopped } = this.#record;
     const jobs = unheld().map((lease) => this.#jobOf(lease, identity.seed));
@@ -180,8 +221,11 @@ export class RunObject {
     return undefined;
   }
 
-  #jobOf({ id, scenario: index, side, ordinal }: Lease, seed: number): Job {
-    const scenario = this.#store.scenario(index);
+  #jobOf(lease: Lease, seed: number): Job {
+    const { id, side, ordinal } = lease;
+    const scenario = this.#store.scenario(lease.scenario);
+    const original = this.#record.request.regrade_of;
+    if (original) return { id, scenario, seed, replay: replayOf(this.#store, original, lease) };
     const agent = side === "baseline" ? baselineAgentKey(scenario.agent) : scenario.agent;
     return { id, scenario: { ...scenario, agent }, seed: seed + ordinal };
   }
@@ -233,6 +277,7 @@ export class RunObject {
     await this.#host
       .project(summary.project)
       .concludeRun(summary, lessonsOf(this.#store, record), record.market.baselineTrials);
+    await this.#host.project(summary.project).prune(summary, record.retention);
     this.#store.db.transaction(() => {
       this.#store.save({ ...record, summary });
       this.#store.db.remove("sealed");

@@ -1,9 +1,10 @@
 import { judged } from "../../core/gate/statistics.ts";
 import { RESULT_FORMAT, type RunSummary, type ScenarioPage, type ScenarioResult } from "../../core/result/run.ts";
+import { isFiltered } from "../../core/run/market.ts";
 import { compareMeasures } from "../../core/run/measures.ts";
 import { failuresOf, summarizeScenario, totalsOf } from "../../core/run/verdict.ts";
 import { answersOf } from "./conclusion.ts";
-import { evidenceOf, isFiltered } from "./run-gate.ts";
+import { evidenceOf } from "./run-gate.ts";
 import type { RunRecord, RunStore, ScenarioRow } from "./run-store.ts";
 
 /** A page ends once it holds this much text, so that no object ever holds a whole large run. */
@@ -19,20 +20,23 @@ export function summarizeRun(store: RunStore, record: RunRecord, over: boolean):
   // While the run goes on, a scenario that is short of trials has not errored yet.
   const scenarios = rows.map((row) => summaryOf(row, record)).filter(({ status }) => over || status !== "errored");
   const totals = totalsOf(scenarios, over && record.stopped === null);
+  const { paths, suite, agent_id: agent, version, tags, names, trials, baseline } = record.request;
   const ending = record.stopped?.reason === "cancelled" ? "cancelled" : "completed";
   return {
     format: RESULT_FORMAT,
     ...record.identity,
     status: over ? ending : "running",
     ...totals,
-    duration_seconds: (Date.now() - record.createdAt) / 1000,
+    duration_seconds: (Date.now() - record.createdAt - (record.closedMs ?? 0)) / 1000,
     created_at: new Date(record.createdAt).toISOString(),
     filtered: isFiltered(record.request),
     dirty: record.request.dirty,
     baseline: baselineOf(store, record, rows),
-    usage: store.usage(),
+    usage: store.spending.usage,
     stopped: record.stopped,
     notes: record.notes,
+    regrade_of: record.request.regrade_of,
+    selection: { paths, suite, agent, version: version?.toString(), tags, names, trials, baseline },
   };
 }
 

@@ -4,6 +4,7 @@ import type { Progress, RunSummary, Stop } from "../../core/result/run.ts";
 import type { TrialResult } from "../../core/result/trial.ts";
 import { answerDigests, type Measures, measuresOf } from "../../core/run/measures.ts";
 import type { StartRequest } from "../../core/run/request.ts";
+import type { Retention } from "../../core/run/retention.ts";
 import type { ScenarioHead } from "../../core/run/verdict.ts";
 import type { Scenario } from "../../core/suite/plan.ts";
 import type { ObjectStorage } from "../host.ts";
@@ -49,7 +50,10 @@ export interface RunRecord {
   digest: string;
   mark: string;
   createdAt: number;
+  /** How long it lay finished before it was retried. */
+  closedMs?: number;
   market: Market;
+  retention: Retention;
   notes: string[];
   stopped: Stop | null;
   /** Set once the run is over and its Project knows. */
@@ -100,6 +104,10 @@ export class RunStore {
     this.db.put(`scenario:${id}`, scenario);
     if (head.skip === undefined)
       this.queue.add({ scenario: id, side: "here", firstOrdinal: 0, urgent: false }, head.trials);
+  }
+
+  setHead(id: number, head: ScenarioHead): void {
+    this.db.run("UPDATE scenarios SET head = ? WHERE id = ?", JSON.stringify(head), id);
   }
 
   scenario(id: number): Scenario {

@@ -10,7 +10,8 @@ export interface SyncRequest {
   finished: { id: number; result: TrialResult }[];
   /** A fault that every other trial would meet too. */
   fatal?: TrialError;
-  needsBriefing: boolean;
+  /** The mark of the briefing that it holds. Without the run's present one it is briefed. */
+  briefed?: string;
 }
 
 /** Kept in a Runner's memory only, since it holds the run's secrets. */
@@ -24,10 +25,14 @@ export interface Briefing {
   relayed: boolean;
 }
 
+/** For a regrade: where the conversation is stored, or why there is none. */
+export type Replay = { runId: string; trial: number } | { problem: string };
+
 export interface Job {
   id: number;
   scenario: Scenario;
   seed: number;
+  replay?: Replay;
 }
 
 export interface SyncReply {

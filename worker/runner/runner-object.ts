@@ -1,15 +1,16 @@
-import type { Transport } from "../../core/io.ts";
+import type { Io, Transport } from "../../core/io.ts";
 import { followingRedirects } from "../../core/redirects.ts";
 import { relayedOrigins } from "../../core/relay/addresses.ts";
 import type { TrialError, TrialResult } from "../../core/result/trial.ts";
 import { Secrets } from "../../core/secrets.ts";
 import { advanceTrial, canResume, restarted } from "../../core/trial/advance.ts";
+import { replayedState, unplayableState } from "../../core/trial/replay.ts";
 import { resultOf } from "../../core/trial/result.ts";
 import { agentOf, newTrialState, type Trial, type TrialState } from "../../core/trial/state.ts";
 import type { Host, ObjectStorage } from "../host.ts";
 import { Database } from "../storage/database.ts";
 import { realIo, sleep } from "./io.ts";
-import type { Briefing, Job, SyncReply } from "./protocol.ts";
+import type { Briefing, Job, Replay, SyncReply } from "./protocol.ts";
 import { relayTransport } from "./relay-transport.ts";
 import { RequestWindow } from "./request-window.ts";
 import { type Routes, routeTo } from "./routing.ts";
@@ -73,6 +74,11 @@ export class RunnerObject {
     else await this.#storage.setAlarm(Date.now());
   }
 
+  /** Its run was abandoned long ago, and is being pruned. */
+  discard(): Promise<void> {
+    return this.#db.destroy();
+  }
+
   serveTools(request: ToolRequest): Promise<ToolResponse | undefined> {
     return this.#tools.serve(request);
   }
@@ -112,7 +118,7 @@ export class RunnerObject {
         playing: [...this.#playing.keys()],
         finished,
         fatal: this.#fatal,
-        needsBriefing: !this.#briefing,
+        briefed: this.#briefing?.mark,
       };
       try {
         this.#take(
@@ -134,8 +140,11 @@ export class RunnerObject {
       for (const id of delivered) this.#db.remove(`trial:${id}`);
     });
     for (const id of delivered) this.#finished.delete(id);
-    if (briefing) this.#briefing = { ...briefing, secrets: new Secrets(briefing.secrets) };
-    if (briefing?.relayed) this.#routes.relayedOrigins = relayedOrigins(briefing.plan);
+    if (briefing) {
+      this.#briefing = { ...briefing, secrets: new Secrets(briefing.secrets) };
+      this.#routes.relayedOrigins = briefing.relayed ? relayedOrigins(briefing.plan) : new Set();
+      this.#fatal = undefined;
+    }
     for (const id of abort) this.#playing.get(id)?.abort();
     for (const job of jobs) {
       const controller = new AbortController();
@@ -148,7 +157,15 @@ export class RunnerObject {
     }
   }
 
-  async #play({ id, scenario, seed }: Job, signal: AbortSignal): Promise<void> {
+  async #replayed(replay: Replay, io: Io): Promise<TrialState> {
+    if ("problem" in replay) return unplayableState(replay.problem, io);
+    await this.#window.admit();
+    this.#window.count();
+    const stored = await this.#host.run(replay.runId).trial(replay.trial);
+    return stored ? replayedState(stored, io) : unplayableState("The run that held this transcript was deleted.", io);
+  }
+
+  async #play({ id, scenario, seed, replay }: Job, signal: AbortSignal): Promise<void> {
     if (!this.#briefing) throw new Error("a Runner got trials before its briefing");
     const { plan, secrets, mark } = this.#briefing;
     const io = realIo(this.#transport, signal);
@@ -158,7 +175,7 @@ export class RunnerObject {
       plan,
       seed,
       io,
-      state: saved ? secrets.reveal(saved, mark) : newTrialState(io),
+      state: saved ? secrets.reveal(saved, mark) : replay ? await this.#replayed(replay, io) : newTrialState(io),
     };
     if (saved && !canResume(trial)) trial.state = restarted(trial);
     // A crash during the very first request must leave something to tear down.

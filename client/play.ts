@@ -1,0 +1,52 @@
+import { relayedOrigins } from "../core/relay/addresses.ts";
+import type { RunResult, RunSummary } from "../core/result/run.ts";
+import { Api } from "./api.ts";
+import { openEndpoint } from "./endpoint.ts";
+import { LocalAgents } from "./local-agents.ts";
+import type { Connection, RunListener } from "./options.ts";
+import type { PreparedSuite } from "./prepare.ts";
+import { redact } from "./redact.ts";
+import type { RelayClient } from "./relay/relay-client.ts";
+
+/** Sets a run going. `relayClient` is there when this client will relay for it. */
+type Begin = (api: Api, relayClient: string | undefined) => Promise<RunSummary>;
+
+/** Starts the suite's agents, has `begin` start or reopen a run, relays for it, and follows it to its result. */
+export async function playToEnd(
+  prepared: PreparedSuite,
+  connection: Connection,
+  listener: RunListener,
+  begin: Begin,
+): Promise<RunResult> {
+  const agents = new LocalAgents(prepared);
+  listener.onSecrets?.(agents.secrets);
+  const endpoint = await openEndpoint(connection, prepared.project);
+  let relay: RelayClient | undefined;
+  try {
+    await agents.start(listener.signal);
+    listener.signal?.throwIfAborted();
+    const api = new Api(endpoint);
+    const origins = connection.apiUrl ? relayedOrigins(prepared.compiled.plan) : new Set<string>();
+    const client = origins.size > 0 ? crypto.randomUUID() : undefined;
+    const { run_id: runId } = await begin(api, client);
+    if (client) relay = new (await import("./relay/relay-client.ts")).RelayClient(endpoint, { runId, client, origins });
+    await followToEnd(api, runId, listener);
+    return redact(await api.result(runId), agents.secrets);
+  } finally {
+    relay?.close();
+    await agents.stop();
+    endpoint.close();
+  }
+}
+
+async function followToEnd(api: Api, runId: string, { signal, onProgress }: RunListener): Promise<void> {
+  const cancelFailed = Promise.withResolvers<never>();
+  const cancel = () => void api.cancel(runId).catch(cancelFailed.reject);
+  if (signal?.aborted) cancel();
+  signal?.addEventListener("abort", cancel);
+  try {
+    await Promise.race([api.follow(runId, (progress) => onProgress?.(progress)), cancelFailed.promise]);
+  } finally {
+    signal?.removeEventListener("abort", cancel);
+  }
+}

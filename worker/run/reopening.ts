@@ -1,0 +1,134 @@
+import { digest } from "../../core/digest.ts";
+import { rule } from "../../core/gate/gate.ts";
+import { type Market, purchaseFor } from "../../core/gate/purchases.ts";
+import { judged } from "../../core/gate/statistics.ts";
+import { overspent } from "../../core/run/budget.ts";
+import type { RetryRequest } from "../../core/run/request.ts";
+import { Secrets } from "../../core/secrets.ts";
+import type { CompiledSuite } from "../../core/suite/compile.ts";
+import { digestsOf } from "../../core/suite/digests.ts";
+import { fingerprintOf } from "../../core/suite/fingerprint.ts";
+import type { Host } from "../host.ts";
+import { Refusal } from "../refusal.ts";
+import { requirePrices, sealBriefing } from "./creation.ts";
+import { compileUpload } from "./intake.ts";
+import { evidenceOf } from "./run-gate.ts";
+import type { RunRecord, RunStore, ScenarioRow } from "./run-store.ts";
+
+const RETRIED_NOTE = "The run was retried. Its earlier trials still count, and what they showed to block still blocks.";
+
+interface Retry {
+  request: RetryRequest;
+  key: string;
+  /** Where the request came to, which is where agents reach their mocks. */
+  origin: string;
+}
+
+/** Opens a run that is over and queues more trials, once for each key. A run with nothing to retry stays as it is. */
+export async function retryRun({ request, key, origin }: Retry, store: RunStore, host: Host): Promise<void> {
+  const receipt = `retry:${digest(key)}`;
+  const isDue = () => {
+    if (store.db.get(receipt)) return false;
+    if (!store.record?.summary) throw new Refusal(409, "The run is not over, so it cannot be retried yet.");
+    return true;
+  };
+  if (!isDue()) return;
+  const record = store.record as RunRecord;
+  const original = record.request.regrade_of;
+  if (original) throw new Refusal(409, `This run is a regrade and plays nothing. Retry the run ${original} instead.`);
+  if (!record.stopped && ![...store.scenarios()].some((row) => trialsFor(row, record.market, request.all) > 0)) return;
+
+  const { max_cost = record.request.max_cost, max_tokens = record.request.max_tokens } = request;
+  const asked = { ...record.request, max_cost, max_tokens, fail_fast: false };
+  if (overspent(asked, store.spending.total))
+    throw new Refusal(409, "The run has spent its budget. Retry it with a higher limit on cost or tokens.");
+  const restoreSecrets = await prepareReopening({ ...record, request: asked }, request, origin, store, host);
+
+  store.db.transaction(() => {
+    // Another request may have got here first.
+    if (!isDue()) return;
+    const { summary, market, notes, createdAt } = store.record as RunRecord;
+    store.db.put(receipt, true);
+    for (const row of [...store.scenarios()]) queueAgain(store, row, market, request.all);
+    store.save({
+      ...record,
+      request: asked,
+      market: { ...market, writesBaseline: false, topUpBudget: 0 },
+      notes: [...new Set([...notes, RETRIED_NOTE])],
+      closedMs: Date.now() - createdAt - (summary?.duration_seconds ?? 0) * 1000,
+      stopped: null,
+      summary: undefined,
+    });
+    restoreSecrets();
+  });
+}
+
+/**
+ * Rebuilds what only a run's secrets give: its plan, its concealed scenarios and the addresses of its mocks.
+ * The function that it returns stores them, and is to be called inside a transaction.
+ */
+export async function prepareReopening(
+  record: RunRecord,
+  brought: Pick<RetryRequest, "secrets" | "files">,
+  origin: string,
+  store: RunStore,
+  host: Host,
+): Promise<() => void> {
+  const compiled = recompile(record, brought, store, host);
+  if (record.request.max_cost !== undefined) requirePrices(compiled.plan);
+  const sealed = await sealBriefing(compiled, origin, host);
+  const secrets = new Secrets(compiled.secrets);
+  return () => {
+    // A new mark also tells each Runner that its briefing is out of date.
+    const mark = crypto.randomUUID();
+    store.save({ ...(store.record as RunRecord), mark });
+    store.db.put("sealed", sealed);
+    store.db.remove("relay");
+    store.db.run("DELETE FROM runners");
+    for (const [id, scenario] of compiled.scenarios.entries())
+      store.db.put(`scenario:${id}`, secrets.conceal(scenario, mark));
+  };
+}
+
+function recompile(
+  { identity, request, createdAt }: RunRecord,
+  { secrets, files }: Pick<RetryRequest, "secrets" | "files">,
+  store: RunStore,
+  host: Host,
+): CompiledSuite {
+  const { project, config } = identity;
+  const stored = store.db.get<RetryRequest["files"]>("files") ?? {};
+  const baseline_files = store.db.get<RetryRequest["files"]>("baseline_files");
+  const upload = { ...request, project, config, secrets, baseline_files, files: files ?? stored };
+  const compiled = compileUpload(upload, host, createdAt);
+  const digests = digestsOf(compiled, { config, revision: request.revision });
+  if (digests.agent_digest !== identity.agent_digest)
+    throw new Refusal(409, "With these files and variables the agent is not that of the run. Start a new run.");
+  const subject = { config, version: compiled.version, startedAt: new Date(createdAt).toISOString() };
+  const today = compiled.scenarios.map((scenario) => fingerprintOf(scenario, compiled.plan, subject));
+  if (
+    digests.suite_digest !== identity.suite_digest ||
+    today.join() !== [...store.scenarios()].map(({ head }) => head.fingerprint).join()
+  )
+    throw new Refusal(409, "With these files and variables the scenarios are not those of the run. Start a new run.");
+  return compiled;
+}
+
+function trialsFor(row: ScenarioRow, market: Market, all: boolean): number {
+  const { head, here } = row;
+  if (head.skip !== undefined) return 0;
+  if (all) return head.trials;
+  if (judged(here) < head.trials) return head.trials - judged(here);
+  return here.passed === 0 || rule(evidenceOf(row, market), market).blocking ? head.trials : 0;
+}
+
+function queueAgain(store: RunStore, row: ScenarioRow, market: Market, all: boolean): void {
+  const { id, head, here } = row;
+  const evidence = evidenceOf(row, market);
+  const { blocking, settled } = rule(evidence, market);
+  // Pooling the trials is not enough: whoever may stop at any time will one day be lucky.
+  if (blocking && settled && purchaseFor(evidence, market).baseline === 0)
+    store.setHead(id, { ...head, convicted: true });
+  const slot = { scenario: id, side: "here", firstOrdinal: judged(here) + here.errored, urgent: false } as const;
+  store.queue.add(slot, trialsFor(row, market, all));
+}
