@@ -60,6 +60,7 @@ export class ProjectObject {
       ...[
         Number(run.filtered || run.dirty || run.regrade_of !== undefined),
         Number(isOver(run.status)),
+        Date.parse(run.created_at),
         JSON.stringify(run),
       ],
     );
