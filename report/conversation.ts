@@ -21,6 +21,14 @@ const WHOLE: Excerpt = { entries: Number.POSITIVE_INFINITY, entryBytes: Number.P
 export function conversationLines(group: FindingGroup, excerpt = WHOLE): ConversationLine[] {
   const { transcript } = group[0].example;
   const turns = new Set(group.flatMap(({ turn, evidence = [] }) => [turn, ...evidence.map((quote) => quote.turn)]));
+  return transcriptLines(transcript, turns, excerpt);
+}
+
+export function transcriptLines(
+  transcript: Entry[],
+  turns = new Set<number | undefined>(),
+  excerpt = WHOLE,
+): ConversationLine[] {
   const width = String(transcript.at(-1)?.turn ?? 0).length;
   const offending = transcript.findIndex(({ turn }) => turns.has(turn));
   const wanted = offending < 0 ? transcript.length : offending - Math.floor(excerpt.entries / 3);

@@ -4,6 +4,7 @@ import { isRefusal } from "../refusal.ts";
 import { authenticate } from "./auth.ts";
 import { runRoutes } from "./runs.ts";
 import { toolRoutes } from "./tool-routes.ts";
+import { verificationRoutes } from "./verifications.ts";
 
 export function createApp(host: Host): Hono {
   const app = new Hono();
@@ -16,6 +17,7 @@ export function createApp(host: Host): Hono {
     await next();
   });
   app.route("/v1/test-runs", runRoutes(host));
+  app.route("/v1/verifications", verificationRoutes(host));
 
   app.notFound((context) => context.json({ error: "There is no such route. See /openapi.json." }, 404));
   app.onError((error, context) => {

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { CLIENT_HEADER } from "../../core/relay/protocol.ts";
 import { apiProblem } from "../../core/result/diagnostic.ts";
 import { progress, runList, runPage, runSummary, scenarioPage } from "../../core/result/run.ts";
+import { verification, verifyRequest } from "../../core/result/verification.ts";
 import { retryRequest, startRequest } from "../../core/run/request.ts";
 import { eventsQuery, listQuery, pageQuery } from "./runs.ts";
 

@@ -7,7 +7,11 @@ export const BASELINE_TABLES = [
                            PRIMARY KEY (branch, fingerprint)) WITHOUT ROWID`,
   `CREATE TABLE answers (line TEXT NOT NULL, fingerprint TEXT NOT NULL, updated_at INTEGER NOT NULL, body TEXT NOT NULL,
                          PRIMARY KEY (line, fingerprint)) WITHOUT ROWID`,
+  "CREATE INDEX baselines_by_age ON baselines (updated_at)",
+  "CREATE INDEX answers_by_age ON answers (updated_at)",
 ];
+
+const PRUNED_AT_ONCE = 1000;
 
 /** Where a transcript is. Its run may have been deleted since. */
 export interface TrialAddress {
@@ -76,6 +80,14 @@ export class Baselines {
           Date.now(),
           JSON.stringify(answers),
         );
+      // A quiet branch's baseline is not stale while pull requests are held to it.
+      if (place.base !== null)
+        this.#db.run(
+          "UPDATE baselines SET updated_at = ? WHERE branch = ? AND fingerprint = ?",
+          Date.now(),
+          place.base,
+          fingerprint,
+        );
       if (!baseline || place.branch === null) continue;
       // Read now, not as the run began: another run of the branch may have ended in between.
       const before = this.#baseline(place.branch, fingerprint);
@@ -92,6 +104,16 @@ export class Baselines {
         Date.now(),
         JSON.stringify(after),
       );
+    }
+  }
+
+  prune(before: number): void {
+    for (const [table, key] of [
+      ["baselines", "branch, fingerprint"],
+      ["answers", "line, fingerprint"],
+    ]) {
+      const stale = `SELECT ${key} FROM ${table} WHERE updated_at < ? LIMIT ${PRUNED_AT_ONCE}`;
+      this.#db.run(`DELETE FROM ${table} WHERE (${key}) IN (${stale})`, before);
     }
   }
 

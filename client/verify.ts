@@ -1,0 +1,33 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Verification } from "../core/result/verification.ts";
+import { ClientError } from "./client-error.ts";
+import { type HistoryOptions, withApi } from "./history.ts";
+import type { RunOptions } from "./options.ts";
+import { prepareSuite } from "./prepare.ts";
+import { todaysDigests } from "./revision.ts";
+
+export type VerifyOptions = HistoryOptions & Pick<RunOptions, "suite" | "agent" | "version" | "revision">;
+
+export interface VerifyResult extends Verification {
+  suite: string;
+  /** Null outside git, where the digest covers only the config and the files that it names. */
+  revision: string | null;
+}
+
+/** Whether the agent in this checkout is cleared for a deploy. It needs none of the agent's secrets. */
+export async function verifyAgent(options: VerifyOptions): Promise<VerifyResult> {
+  const prepared = prepareSuite(options, true);
+  const { project, compiled } = prepared;
+  const { revision, ...digests } = await todaysDigests(prepared, options);
+  if (revision === undefined && existsSync(join(project.root, ".git"))) {
+    throw new ClientError("Git cannot read this checkout's tree. Name the agent's code with --revision instead.");
+  }
+  const trials = Object.fromEntries(compiled.scenarios.map((scenario) => [scenario.name, scenario.trials]));
+  const request = { project: options.project, config: project.configPath, suite: compiled.suite, ...digests, trials };
+  return {
+    ...(await withApi(options, (api) => api.verify(request))),
+    suite: compiled.suite,
+    revision: revision ?? null,
+  };
+}

@@ -1,0 +1,78 @@
+import { significanceLevel } from "../gate/sequential.ts";
+import { type Counts, chanceOfSoFew, judged, passRate, passRateInterval } from "../gate/statistics.ts";
+import { RESULT_FORMAT, type RunResult, type RunSummary, type ScenarioResult } from "../result/run.ts";
+import { type Measures, measuresOf } from "./measures.ts";
+
+export interface Score extends Counts, Measures {
+  errored: number;
+  pass_rate: number | null;
+  pass_rate_interval: [number, number] | null;
+  /** Against the first side. Null for that side itself, and where either has no judged trial. */
+  difference: { p_value: number; significant: "better" | "worse" | null } | null;
+}
+
+export interface SideBySide {
+  format: typeof RESULT_FORMAT;
+  sides: (Pick<RunSummary, "run_id" | "errored" | "stopped" | "status"> & { name: string })[];
+  /** The one-sided p-value at or under which a difference is significant. */
+  level: number;
+  /** A score for each side, or null where that side did not play the scenario. */
+  scenarios: { name: string; scores: (Score | null)[] }[];
+}
+
+/** Holds every side to the first, scenario by scenario. */
+export function compareResults(sides: { name: string; result: RunResult }[]): SideBySide {
+  const played = sides.map(
+    ({ result }) => new Map(result.scenarios.filter(({ trials }) => trials.length > 0).map((one) => [one.name, one])),
+  );
+  const names = [...new Set(played.flatMap((scenarios) => [...scenarios.keys()]))];
+  // Each pair is tested in both directions, and every test takes a share of the risk.
+  const level = significanceLevel(2 * names.length * (sides.length - 1));
+  return {
+    format: RESULT_FORMAT,
+    sides: sides.map(({ name, result: { run_id, status, errored, stopped } }) => ({
+      name,
+      run_id,
+      status,
+      errored,
+      stopped,
+    })),
+    level,
+    scenarios: names.map((name) => {
+      const found = played.map((scenarios) => scenarios.get(name));
+      const scores = found.map((one, side) => (one ? scoreOf(one, side > 0 ? found[0] : undefined, level) : null));
+      return { name, scores };
+    }),
+  };
+}
+
+const countsOf = (scenario: ScenarioResult): Counts => ({
+  passed: scenario.passed_trials,
+  failed: scenario.failed_trials,
+});
+
+function scoreOf(scenario: ScenarioResult, first: ScenarioResult | undefined, level: number): Score {
+  const counts = countsOf(scenario);
+  const measured = scenario.trials.filter(({ status }) => status !== "errored").map(measuresOf);
+  const mean = (name: keyof Measures) => {
+    const known = measured.flatMap((measures) => measures[name] ?? []);
+    return known.length > 0 ? known.reduce((sum, value) => sum + value) / known.length : null;
+  };
+  return {
+    ...counts,
+    errored: scenario.errored_trials,
+    pass_rate: judged(counts) > 0 ? passRate(counts) : null,
+    pass_rate_interval: judged(counts) > 0 ? passRateInterval(counts) : null,
+    tokens: mean("tokens"),
+    cost_usd: mean("cost_usd"),
+    latency_ms: mean("latency_ms"),
+    difference: first ? differenceOf(counts, countsOf(first), level) : null,
+  };
+}
+
+function differenceOf(here: Counts, first: Counts, level: number): Score["difference"] {
+  if (judged(here) === 0 || judged(first) === 0) return null;
+  const [worse, better] = [chanceOfSoFew(here, first), chanceOfSoFew(first, here)];
+  const p_value = Math.min(worse, better);
+  return { p_value, significant: p_value > level ? null : worse < better ? "worse" : "better" };
+}

@@ -1,0 +1,18 @@
+import type { GateSettings, HistorySettings } from "../language/config-schema.ts";
+import type { StartRequest } from "./request.ts";
+
+export interface Retention {
+  days: number;
+  /** Whether `days` holds for the config's other runs too. */
+  setsRetention: boolean;
+}
+
+/** Only a config that has reached the default branch, or is on no branch at all, may shorten the history. */
+export function retentionOf(
+  { branch, base, commit, dirty, default_branch }: Omit<StartRequest, "secrets">,
+  { gate, history }: { gate: GateSettings; history: HistorySettings },
+): Retention {
+  const settledBranches = default_branch === undefined ? gate.base_branches : [default_branch];
+  const isSettled = branch === undefined ? commit === undefined : settledBranches.includes(branch);
+  return { days: history.keep_days, setsRetention: isSettled && base === undefined && !dirty };
+}
