@@ -53,6 +53,7 @@ export class EmbeddedEngine {
   }
 
   close(): void {
+    for (const { object } of this.#objects.values()) if (object instanceof RunnerObject) object.halt();
     this.#listener.close();
     this.#transport.close();
     for (const { storage } of this.#objects.values()) storage.close();

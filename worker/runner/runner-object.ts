@@ -79,6 +79,12 @@ export class RunnerObject {
     return this.#db.destroy();
   }
 
+  /** For a host that closes while trials are in play, as when another process has cancelled their run. */
+  halt(): void {
+    for (const trial of this.#playing.values()) trial.abort();
+    this.#window.close();
+  }
+
   serveTools(request: ToolRequest): Promise<ToolResponse | undefined> {
     return this.#tools.serve(request);
   }
