@@ -33,7 +33,7 @@ export async function compareVersions(
     seed: options.seed ?? Math.floor(Math.random() * 1_000_000),
     // Extra trials go to whatever failed, which would skew the rates.
     failOnAny: true,
-    readOnlyBaseline: true,
+    writeBaseline: false,
   };
   const plans = names.map((name) => ({
     name,

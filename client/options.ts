@@ -52,8 +52,6 @@ export interface RunOptions extends Place, Selection, Connection {
   base?: string;
   /** Names the agent's code in its digest. By default the git tree, with uncommitted changes. */
   revision?: string;
-  /** The run leaves its branch's baseline as it is. */
-  readOnlyBaseline?: boolean;
   seed?: number;
   /** A start that is sent again with the same key attaches to the first one's run. */
   idempotencyKey?: string;

@@ -40,7 +40,6 @@ export async function startBody(
     base: options.base,
     commit: options.commit ?? head.commit,
     revision: options.revision ?? (await workingTree(project.root)),
-    read_only_baseline: options.readOnlyBaseline,
     seed: options.seed,
   };
 }

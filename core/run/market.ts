@@ -7,12 +7,7 @@ export function marketOf(request: Omit<StartRequest, "secrets">, settings: GateS
   const live = request.baseline !== undefined;
   const compares = live || request.base !== undefined;
   const writesBaseline =
-    request.write_baseline &&
-    !compares &&
-    request.branch !== undefined &&
-    !request.dirty &&
-    !request.regrade_of &&
-    !request.read_only_baseline;
+    request.write_baseline && !compares && request.branch !== undefined && !request.dirty && !request.regrade_of;
   const isBaseBranch =
     request.branch === request.default_branch || settings.base_branches.includes(request.branch ?? "");
   return {

@@ -37,7 +37,6 @@ export const startRequest = z.strictObject({
   base: name.optional().describe("The branch to compare with, which makes it a pull request's run."),
   commit: name.optional(),
   revision: name.optional().describe("Names the agent's code in `agent_digest`. A client sends the git tree."),
-  read_only_baseline: z.boolean().optional().describe("The run neither writes nor tops up its branch's baseline."),
   seed: z.int().optional(),
   regrade_of: z
     .string()
