@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{b as i}from"./chunk-OJ35KRMJ.js";function s(n,e){return{cwd:process.cwd(),env:process.env,config:e.config,paths:n.length>0?n:void 0,suite:e.suite,agent:e.agent,version:e.agentVersion,tags:e.tag,names:e.name}}function g(n,e,t,r){if(e!==void 0){if(/^\d{1,15}$/.test(e)&&Number(e)>=t)return Number(e);throw new i([{message:`${n} takes a whole number of at least ${t}, not "${e}".`,hint:r}])}}export{s as a,g as b};
