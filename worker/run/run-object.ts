@@ -1,31 +1,26 @@
 import type { Standing } from "../../core/gate/floor.ts";
 import type { Part, RelayCall } from "../../core/relay/protocol.ts";
-import type { Progress, RunSummary, ScenarioPage, Stop } from "../../core/result/run.ts";
+import type { Progress, RunSummary, ScenarioPage } from "../../core/result/run.ts";
 import type { Entry } from "../../core/result/transcript.ts";
 import type { TrialResult } from "../../core/result/trial.ts";
-import { overspent } from "../../core/run/budget.ts";
 import { retryRequest } from "../../core/run/request.ts";
 import type { FileContent } from "../../core/suite/files.ts";
-import { baselineAgentKey } from "../../core/suite/plan.ts";
 import type { Host, ObjectStorage } from "../host.ts";
 import { Refusal } from "../refusal.ts";
-import type { Briefing, Job, SyncReply, SyncRequest } from "../runner/protocol.ts";
-import { type Sealed, secretKeyOf, unseal } from "../storage/sealing.ts";
+import type { SyncReply, SyncRequest } from "../runner/protocol.ts";
 import { gatherReferences, lessonsOf } from "./conclusion.ts";
 import { createRun } from "./creation.ts";
+import { Dispatcher } from "./dispatcher.ts";
 import { digestOf, readRequest, readStartRequest } from "./intake.ts";
 import { News } from "./news.ts";
-import { type Recordings, recordingsOf, replayOf } from "./regrade.ts";
+import { type Recordings, recordingsOf } from "./regrade.ts";
 import type { RelaySocket } from "./relay.ts";
 import { RelayWatch } from "./relay-watch.ts";
 import { retryRun } from "./reopening.ts";
-import { buyNextRound, isSettledAsBlocking } from "./run-gate.ts";
+import { buyNextRound } from "./run-gate.ts";
 import { pageOf, summarizeRun } from "./run-report.ts";
 import { type RunRecord, RunStore } from "./run-store.ts";
-import { RunnerPool } from "./runner-pool.ts";
-import type { Lease } from "./trial-queue.ts";
 
-const AUTO_PARALLELISM = 20;
 const LONGEST_POLL_MS = 10_000;
 const PROGRESS_PAUSE_MS = 200;
 const FINISHED_AT_ONCE = 2000;
@@ -35,7 +30,7 @@ export class RunObject {
   readonly #storage: ObjectStorage;
   readonly #host: Host;
   readonly #store: RunStore;
-  readonly #pool: RunnerPool;
+  readonly #dispatcher: Dispatcher;
   readonly #relayWatch: RelayWatch;
   readonly #news = new News();
   #closing: Promise<void> | undefined;
@@ -45,7 +40,7 @@ export class RunObject {
     this.#host = host;
     this.#store = new RunStore(storage);
     this.#relayWatch = new RelayWatch(this.#store);
-    this.#pool = new RunnerPool(this.#store, host);
+    this.#dispatcher = new Dispatcher(this.#store, host, this.#relayWatch, (inTouch) => this.#proceed(inTouch));
   }
 
   /** Parses and validates the upload here, since a Worker on the Free plan has 10 ms of CPU. */
@@ -130,7 +125,7 @@ export class RunObject {
 
   cancel(): RunSummary {
     if (!this.#record.summary) {
-      this.#stop({ reason: "cancelled", message: "The run was cancelled." });
+      this.#dispatcher.stop({ reason: "cancelled", message: "The run was cancelled." });
       this.#proceed();
     }
     return this.summary();
@@ -165,37 +160,15 @@ export class RunObject {
     return this.#relayWatch.relay.call(call);
   }
 
-  async sync({ runner, playing, finished, fatal, briefed }: SyncRequest): Promise<SyncReply> {
-    const needsBriefing = briefed !== this.#store.record?.mark;
-    const briefing = needsBriefing ? await this.#briefing() : undefined;
-    if (this.#store.record?.summary || !this.#store.record) return { jobs: [], abort: playing };
-    const held = new Set(playing);
-    const unheld = () => this.#store.queue.leasesOf(runner).filter(({ id }) => !held.has(id));
-    this.#store.db.transaction(() => {
-      this.#pool.heardFrom(runner);
-      for (const { id, result } of finished) this.#takeResult(id, this.#relayWatch.excuse(result));
-      // A fault met under an older briefing is from before a retry.
-      if (fatal && !needsBriefing) this.#stop({ reason: "fault", message: fatal.message, source: fatal.source });
-      if (this.#record.stopped) for (const { id } of unheld()) this.#store.queue.remove(id);
-    });
-    const overBudget = overspent(this.#record.request, this.#store.spending.total);
-    if (overBudget) this.#stop(overBudget);
-    this.#proceed(runner);
-    const { identity, stopped } = this.#record;
-    const jobs = unheld().map((lease) => this.#jobOf(lease, identity.seed));
-    const leased = new Set(this.#store.queue.leasesOf(runner).map(({ id }) => id));
-    return { briefing, jobs, abort: playing.filter((id) => stopped || !leased.has(id)) };
+  sync(request: SyncRequest): Promise<SyncReply> {
+    return this.#dispatcher.sync(request);
   }
 
   /** The watchdog: it finds lost Runners, and takes up whatever a restart cut short. */
   async alarm(): Promise<void> {
     if (this.#store.record?.summary || !this.#store.record) return;
     await this.#storage.setAlarm(Date.now() + this.#host.settings.watchMs);
-    this.#store.db.transaction(() => {
-      this.#pool.check();
-      const clientGone = this.#relayWatch.check();
-      if (clientGone) this.#stop(clientGone);
-    });
+    this.#dispatcher.check();
     this.#proceed();
   }
 
@@ -205,60 +178,12 @@ export class RunObject {
     return record;
   }
 
-  async #briefing(): Promise<Briefing | undefined> {
-    const sealed = this.#store.record && this.#store.db.get<Sealed>("sealed");
-    if (!sealed) return undefined;
-    const opened = await unseal<Pick<Briefing, "plan" | "secrets" | "toolOrigins">>(
-      sealed,
-      secretKeyOf(this.#host.settings),
-    );
-    if (opened) return { ...opened, mark: this.#record.mark, relayed: this.#relayWatch.isUsed };
-    this.#stop({
-      reason: "fault",
-      source: "engine",
-      message: "The run's secrets cannot be read, because TABLEREAD_SECRET_KEY has changed.",
-    });
-    return undefined;
-  }
-
-  #jobOf(lease: Lease, seed: number): Job {
-    const { id, side, ordinal } = lease;
-    const scenario = this.#store.scenario(lease.scenario);
-    const original = this.#record.request.regrade_of;
-    if (original) return { id, scenario, seed, replay: replayOf(this.#store, original, lease) };
-    const agent = side === "baseline" ? baselineAgentKey(scenario.agent) : scenario.agent;
-    return { id, scenario: { ...scenario, agent }, seed: seed + ordinal };
-  }
-
-  #takeResult(trial: number, result: TrialResult): void {
-    const slot = this.#store.queue.remove(trial);
-    if (!slot) return;
-    const { stopped, request, market } = this.#record;
-    // Half a conversation tells something only to the person who cancelled it.
-    if (result.ended_by === "cancelled" && stopped?.reason !== "cancelled") return;
-    this.#store.addResult(trial, slot, result);
-    if (request.fail_fast && !stopped && isSettledAsBlocking(this.#store, slot.scenario, market)) {
-      this.#stop({ reason: "fail_fast", message: "The run stopped at its first failure." });
-    }
-  }
-
-  #stop(stopped: Stop): void {
-    const record = this.#record;
-    if (record.stopped || record.summary) return;
-    this.#store.save({ ...record, stopped });
-    this.#store.queue.dropWaiting();
-    this.#pool.tellAll();
-  }
-
   /** Hands out what can be played now, or closes the run when nothing is left. */
   #proceed(inTouch?: number): void {
     const record = this.#record;
-    const { identity, request, stopped } = record;
-    if (!stopped && !record.summary && !this.#closing && this.#store.queue.isEmpty) buyNextRound(this.#store, record);
-    if (stopped) this.#store.queue.dropWaiting();
-    else if (this.#relayWatch.isReady)
-      this.#pool.fill(request.parallelism === "auto" ? AUTO_PARALLELISM : request.parallelism, inTouch);
-    this.#pool.wake(identity.run_id);
+    if (!record.stopped && !record.summary && !this.#closing && this.#store.queue.isEmpty)
+      buyNextRound(this.#store, record);
+    this.#dispatcher.handOut(inTouch);
     this.#news.announce();
     if (!this.#store.queue.isEmpty) return;
     this.#closing ??= this.#close()

@@ -1,27 +1,19 @@
-import type { Io, Transport } from "../../core/io.ts";
+import type { Transport } from "../../core/io.ts";
 import { followingRedirects } from "../../core/redirects.ts";
 import { relayedOrigins } from "../../core/relay/addresses.ts";
 import type { TrialError, TrialResult } from "../../core/result/trial.ts";
 import { Secrets } from "../../core/secrets.ts";
-import { advanceTrial, canResume, restarted } from "../../core/trial/advance.ts";
-import { replayedState, unplayableState } from "../../core/trial/replay.ts";
-import { resultOf } from "../../core/trial/result.ts";
-import { agentOf, newTrialState, type Trial, type TrialState } from "../../core/trial/state.ts";
 import type { Host, ObjectStorage } from "../host.ts";
 import { Database } from "../storage/database.ts";
 import { realIo, sleep } from "./io.ts";
-import type { Briefing, Job, Replay, SyncReply } from "./protocol.ts";
+import { type Identity, type OpenBriefing, playTrial } from "./play-trial.ts";
+import type { Job, SyncReply } from "./protocol.ts";
 import { relayTransport } from "./relay-transport.ts";
 import { RequestWindow } from "./request-window.ts";
 import { type Routes, routeTo } from "./routing.ts";
 import { ToolEndpoints, type ToolRequest, type ToolResponse } from "./tool-endpoints.ts";
 
 const RETRY_SYNC_MS = 1000;
-
-interface Identity {
-  runId: string;
-  index: number;
-}
 
 /** Plays a few trials of one run at a time. It saves each after every step, and stores nothing once it is idle. */
 export class RunnerObject {
@@ -35,7 +27,7 @@ export class RunnerObject {
   readonly #playing = new Map<number, AbortController>();
   readonly #finished = new Map<number, TrialResult>();
   #identity: Identity | undefined;
-  #briefing: (Omit<Briefing, "secrets"> & { secrets: Secrets }) | undefined;
+  #briefing: OpenBriefing | undefined;
   #fatal: TrialError | undefined;
   #syncWanted = true;
   #syncing = false;
@@ -163,46 +155,21 @@ export class RunnerObject {
     }
   }
 
-  async #replayed(replay: Replay, io: Io): Promise<TrialState> {
-    if ("problem" in replay) return unplayableState(replay.problem, io);
-    await this.#window.admit();
-    this.#window.count();
-    const stored = await this.#host.run(replay.runId).trial(replay.trial);
-    return stored ? replayedState(stored, io) : unplayableState("The run that held this transcript was deleted.", io);
-  }
-
-  async #play({ id, scenario, seed, replay }: Job, signal: AbortSignal): Promise<void> {
-    if (!this.#briefing) throw new Error("a Runner got trials before its briefing");
-    const { plan, secrets, mark } = this.#briefing;
-    const io = realIo(this.#transport, signal);
-    const saved = this.#db.get<TrialState>(`trial:${id}`);
-    const trial: Trial = {
-      scenario: secrets.reveal(scenario, mark),
-      plan,
-      seed,
-      io,
-      state: saved ? secrets.reveal(saved, mark) : replay ? await this.#replayed(replay, io) : newTrialState(io),
-    };
-    if (saved && !canResume(trial)) trial.state = restarted(trial);
-    // A crash during the very first request must leave something to tear down.
-    if (agentOf(trial).config.teardown) this.#db.put(`trial:${id}`, secrets.conceal(trial.state, mark));
-    const endpoints = this.#tools.open(trial, this.#briefing.toolOrigins, this.#identity);
-
-    try {
-      while (trial.state.phase !== "done") {
-        await this.#window.admit();
-        const { fault, retryInMs } = await advanceTrial(trial);
-        if (fault?.traits.endsRun) this.#fatal ??= resultOf(trial, secrets).error ?? undefined;
-        this.#db.put(`trial:${id}`, secrets.conceal(endpoints.hide(trial.state), mark));
-        // A stop cuts the wait short, and the next step ends the trial.
-        if (retryInMs) await io.sleep(retryInMs).catch(() => {});
-      }
-    } finally {
-      endpoints.close();
-    }
-    trial.state = endpoints.hide(trial.state);
-    this.#playing.delete(id);
-    this.#finished.set(id, resultOf(trial, secrets));
+  async #play(job: Job, signal: AbortSignal): Promise<void> {
+    if (!this.#briefing || !this.#identity) throw new Error("a Runner got trials before its briefing");
+    const result = await playTrial(job, realIo(this.#transport, signal), {
+      host: this.#host,
+      db: this.#db,
+      window: this.#window,
+      tools: this.#tools,
+      identity: this.#identity,
+      briefing: this.#briefing,
+      onFatal: (error) => {
+        this.#fatal ??= error;
+      },
+    });
+    this.#playing.delete(job.id);
+    this.#finished.set(job.id, result);
     this.#syncWanted = true;
     await this.#sync();
   }

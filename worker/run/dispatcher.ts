@@ -1,0 +1,124 @@
+import type { Stop } from "../../core/result/run.ts";
+import type { TrialResult } from "../../core/result/trial.ts";
+import { overspent } from "../../core/run/budget.ts";
+import { baselineAgentKey } from "../../core/suite/plan.ts";
+import type { Host } from "../host.ts";
+import { Refusal } from "../refusal.ts";
+import type { Briefing, Job, SyncReply, SyncRequest } from "../runner/protocol.ts";
+import { type Sealed, secretKeyOf, unseal } from "../storage/sealing.ts";
+import { replayOf } from "./regrade.ts";
+import type { RelayWatch } from "./relay-watch.ts";
+import { isSettledAsBlocking } from "./run-gate.ts";
+import type { RunRecord, RunStore } from "./run-store.ts";
+import { RunnerPool } from "./runner-pool.ts";
+import type { Lease } from "./trial-queue.ts";
+
+const AUTO_PARALLELISM = 20;
+
+/** A Run's dealings with its Runners: it briefs them, hands out trials, takes in results and calls a stop. */
+export class Dispatcher {
+  readonly #store: RunStore;
+  readonly #host: Host;
+  readonly #relayWatch: RelayWatch;
+  readonly #pool: RunnerPool;
+  readonly #proceed: (inTouch: number) => void;
+
+  constructor(store: RunStore, host: Host, relayWatch: RelayWatch, proceed: (inTouch: number) => void) {
+    this.#store = store;
+    this.#host = host;
+    this.#relayWatch = relayWatch;
+    this.#pool = new RunnerPool(store, host);
+    this.#proceed = proceed;
+  }
+
+  async sync({ runner, playing, finished, fatal, briefed }: SyncRequest): Promise<SyncReply> {
+    const needsBriefing = briefed !== this.#store.record?.mark;
+    const briefing = needsBriefing ? await this.#briefing() : undefined;
+    if (this.#store.record?.summary || !this.#store.record) return { jobs: [], abort: playing };
+    const held = new Set(playing);
+    const unheld = () => this.#store.queue.leasesOf(runner).filter(({ id }) => !held.has(id));
+    this.#store.db.transaction(() => {
+      this.#pool.heardFrom(runner);
+      for (const { id, result } of finished) this.#takeResult(id, this.#relayWatch.excuse(result));
+      // A fault met under an older briefing is from before a retry.
+      if (fatal && !needsBriefing) this.stop({ reason: "fault", message: fatal.message, source: fatal.source });
+      if (this.#record.stopped) for (const { id } of unheld()) this.#store.queue.remove(id);
+    });
+    const overBudget = overspent(this.#record.request, this.#store.spending.total);
+    if (overBudget) this.stop(overBudget);
+    this.#proceed(runner);
+    const { identity, stopped } = this.#record;
+    const jobs = unheld().map((lease) => this.#jobOf(lease, identity.seed));
+    const leased = new Set(this.#store.queue.leasesOf(runner).map(({ id }) => id));
+    return { briefing, jobs, abort: playing.filter((id) => stopped || !leased.has(id)) };
+  }
+
+  /** Leases what can be played now. `inTouch` is the Runner that waits for a reply. */
+  handOut(inTouch?: number): void {
+    const { identity, request, stopped } = this.#record;
+    if (stopped) this.#store.queue.dropWaiting();
+    else if (this.#relayWatch.isReady)
+      this.#pool.fill(request.parallelism === "auto" ? AUTO_PARALLELISM : request.parallelism, inTouch);
+    this.#pool.wake(identity.run_id);
+  }
+
+  /** Looks for Runners that are lost, and for a relaying client that is. */
+  check(): void {
+    this.#store.db.transaction(() => {
+      this.#pool.check();
+      const clientGone = this.#relayWatch.check();
+      if (clientGone) this.stop(clientGone);
+    });
+  }
+
+  stop(stopped: Stop): void {
+    const record = this.#record;
+    if (record.stopped || record.summary) return;
+    this.#store.save({ ...record, stopped });
+    this.#store.queue.dropWaiting();
+    this.#pool.tellAll();
+  }
+
+  get #record(): RunRecord {
+    const record = this.#store.record;
+    if (!record) throw new Refusal(404, "There is no such run.");
+    return record;
+  }
+
+  async #briefing(): Promise<Briefing | undefined> {
+    const sealed = this.#store.record && this.#store.db.get<Sealed>("sealed");
+    if (!sealed) return undefined;
+    const opened = await unseal<Pick<Briefing, "plan" | "secrets" | "toolOrigins">>(
+      sealed,
+      secretKeyOf(this.#host.settings),
+    );
+    if (opened) return { ...opened, mark: this.#record.mark, relayed: this.#relayWatch.isUsed };
+    this.stop({
+      reason: "fault",
+      source: "engine",
+      message: "The run's secrets cannot be read, because TABLEREAD_SECRET_KEY has changed.",
+    });
+    return undefined;
+  }
+
+  #jobOf(lease: Lease, seed: number): Job {
+    const { id, side, ordinal } = lease;
+    const scenario = this.#store.scenario(lease.scenario);
+    const original = this.#record.request.regrade_of;
+    if (original) return { id, scenario, seed, replay: replayOf(this.#store, original, lease) };
+    const agent = side === "baseline" ? baselineAgentKey(scenario.agent) : scenario.agent;
+    return { id, scenario: { ...scenario, agent }, seed: seed + ordinal };
+  }
+
+  #takeResult(trial: number, result: TrialResult): void {
+    const slot = this.#store.queue.remove(trial);
+    if (!slot) return;
+    const { stopped, request, market } = this.#record;
+    // Half a conversation tells something only to the person who cancelled it.
+    if (result.ended_by === "cancelled" && stopped?.reason !== "cancelled") return;
+    this.#store.addResult(trial, slot, result);
+    if (request.fail_fast && !stopped && isSettledAsBlocking(this.#store, slot.scenario, market)) {
+      this.stop({ reason: "fail_fast", message: "The run stopped at its first failure." });
+    }
+  }
+}

@@ -1,0 +1,71 @@
+import type { Io } from "../../core/io.ts";
+import type { TrialError, TrialResult } from "../../core/result/trial.ts";
+import type { Secrets } from "../../core/secrets.ts";
+import { advanceTrial, canResume, restarted } from "../../core/trial/advance.ts";
+import { replayedState, unplayableState } from "../../core/trial/replay.ts";
+import { resultOf } from "../../core/trial/result.ts";
+import { agentOf, newTrialState, type Trial, type TrialState } from "../../core/trial/state.ts";
+import type { Host } from "../host.ts";
+import type { Database } from "../storage/database.ts";
+import type { Briefing, Job, Replay } from "./protocol.ts";
+import type { RequestWindow } from "./request-window.ts";
+import type { ToolEndpoints } from "./tool-endpoints.ts";
+
+export interface Identity {
+  runId: string;
+  index: number;
+}
+
+export type OpenBriefing = Omit<Briefing, "secrets"> & { secrets: Secrets };
+
+/** What a Runner lends to each of its trials. */
+interface Stage {
+  host: Host;
+  db: Database;
+  window: RequestWindow;
+  tools: ToolEndpoints;
+  identity: Identity;
+  briefing: OpenBriefing;
+  onFatal(error: TrialError | undefined): void;
+}
+
+/** Plays one trial to its end, from its saved state if there is any, and saves it after every step. */
+export async function playTrial({ id, scenario, seed, replay }: Job, io: Io, stage: Stage): Promise<TrialResult> {
+  const { db, window } = stage;
+  const { plan, secrets, mark, toolOrigins } = stage.briefing;
+  const saved = db.get<TrialState>(`trial:${id}`);
+  const trial: Trial = {
+    scenario: secrets.reveal(scenario, mark),
+    plan,
+    seed,
+    io,
+    state: saved ? secrets.reveal(saved, mark) : replay ? await replayed(replay, io, stage) : newTrialState(io),
+  };
+  if (saved && !canResume(trial)) trial.state = restarted(trial);
+  // A crash during the very first request must leave something to tear down.
+  if (agentOf(trial).config.teardown) db.put(`trial:${id}`, secrets.conceal(trial.state, mark));
+  const endpoints = stage.tools.open(trial, toolOrigins, stage.identity);
+
+  try {
+    while (trial.state.phase !== "done") {
+      await window.admit();
+      const { fault, retryInMs } = await advanceTrial(trial);
+      if (fault?.traits.endsRun) stage.onFatal(resultOf(trial, secrets).error ?? undefined);
+      db.put(`trial:${id}`, secrets.conceal(endpoints.hide(trial.state), mark));
+      // A stop cuts the wait short, and the next step ends the trial.
+      if (retryInMs) await io.sleep(retryInMs).catch(() => {});
+    }
+  } finally {
+    endpoints.close();
+  }
+  trial.state = endpoints.hide(trial.state);
+  return resultOf(trial, secrets);
+}
+
+async function replayed(replay: Replay, io: Io, { host, window }: Stage): Promise<TrialState> {
+  if ("problem" in replay) return unplayableState(replay.problem, io);
+  await window.admit();
+  window.count();
+  const stored = await host.run(replay.runId).trial(replay.trial);
+  return stored ? replayedState(stored, io) : unplayableState("The run that held this transcript was deleted.", io);
+}
