@@ -9,6 +9,7 @@ import {
   isOver,
   type Progress,
   progress,
+  RESULT_FORMAT,
   type RunList,
   type RunResult,
   type RunSummary,
@@ -18,8 +19,9 @@ import {
   scenarioPage,
 } from "../core/result/run.ts";
 import { type Verification, type VerifyRequest, verification } from "../core/result/verification.ts";
-import type { RetryBody, StartBody } from "../core/run/request.ts";
+import type { ResumeBody, RetryBody, StartBody } from "../core/run/request.ts";
 import { failuresOf } from "../core/run/verdict.ts";
+import type { CompiledSuite } from "../core/suite/compile.ts";
 import { ClientError } from "./client-error.ts";
 
 /** The Worker, deployed or embedded. */
@@ -31,12 +33,17 @@ export interface Endpoint {
   attempts: number;
   /** Aborts, with a `ClientError`, when no request can succeed any more. */
   failure?: AbortSignal;
+  /** An embedded engine can take the suite as it was compiled here. */
+  expect?(compiled: CompiledSuite): void;
   close(): void;
 }
 
 const RUNS = "/v1/test-runs";
 const ANSWER_TIMEOUT_MS = 120_000;
 const FIRST_WAIT_MS = 250;
+const LONGEST_WAIT_MS = 4000;
+/** A run that has begun is worth waiting for: these further tries outlast a Worker that is away for two minutes. */
+const MORE_TRIES_WHILE_FOLLOWING = 30;
 
 export class Api {
   readonly #endpoint: Endpoint;
@@ -51,6 +58,10 @@ export class Api {
 
   retry(id: string, request: RetryBody, idempotencyKey: string): Promise<RunSummary> {
     return this.#upload(`${RUNS}/${id}/retry`, request, idempotencyKey);
+  }
+
+  resume(id: string, request: ResumeBody): Promise<RunSummary> {
+    return this.#upload(`${RUNS}/${id}/resume`, request, id);
   }
 
   async #upload(path: string, request: StartBody | RetryBody, idempotencyKey: string): Promise<RunSummary> {
@@ -108,7 +119,7 @@ export class Api {
   }
 
   async *#events(path: string): AsyncGenerator<string> {
-    const body = await this.#send(path, {}, async (response) => response.body);
+    const body = await this.#send(path, {}, async (response) => response.body, MORE_TRIES_WHILE_FOLLOWING);
     try {
       const text = body?.pipeThrough(new TextDecoderStream(), { signal: this.#endpoint.failure });
       for await (const event of text?.pipeThrough(new EventSourceParserStream()) ?? []) yield event.data;
@@ -122,15 +133,20 @@ export class Api {
   }
 
   #parse<T>(schema: z.ZodType<T>, text: string): T {
-    const parsed = schema.safeParse(tryParseJson(text));
+    const parsed = schema.safeParse(tryParseJson(text), { reportInput: true });
     if (parsed.success) return parsed.data;
+    const format = parsed.error.issues.find(({ path }) => path.at(-1) === "format")?.input;
+    if (typeof format === "number" && format > RESULT_FORMAT)
+      throw new ClientError(
+        `This result was written by a newer Tableread (format ${format}; this one reads up to ${RESULT_FORMAT}). Upgrade Tableread.`,
+      );
     throw new ClientError(
       `${shownUrl(this.#endpoint.url)} did not answer as this version of Tableread does. Check the API URL, and deploy the Worker again if it is older.`,
     );
   }
 
   /** Every request of the API can be sent twice, so any that gets no answer or a 5xx is. */
-  async #send<T>(path: string, init: RequestInit, read: (response: Response) => Promise<T>): Promise<T> {
+  async #send<T>(path: string, init: RequestInit, read: (response: Response) => Promise<T>, moreTries = 0): Promise<T> {
     const { url, attempts, failure } = this.#endpoint;
     for (let attempt = 1; ; attempt++) {
       const token = await this.#endpoint.token();
@@ -148,8 +164,8 @@ export class Api {
         problem = `Cannot reach the Worker at ${shownUrl(url)}: ${message || code}`;
       }
       failure?.throwIfAborted();
-      if (attempt >= attempts) throw new ClientError(problem);
-      await sleep(FIRST_WAIT_MS * 2 ** (attempt - 1));
+      if (attempt >= attempts + moreTries) throw new ClientError(problem);
+      await sleep(Math.min(LONGEST_WAIT_MS, FIRST_WAIT_MS * 2 ** (attempt - 1)));
     }
   }
 

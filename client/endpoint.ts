@@ -2,13 +2,17 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { httpUrl } from "../core/language/primitives.ts";
 import { InvalidInput } from "../core/result/diagnostic.ts";
+import { remedyFor } from "../embedded/sqlite-errors.ts";
 import type { Endpoint } from "./api.ts";
 import { ClientError } from "./client-error.ts";
 import { dataDirectory, type Project } from "./locate.ts";
 import type { Connection } from "./options.ts";
 
 export async function openEndpoint({ apiUrl, apiToken }: Connection, project: Project): Promise<Endpoint> {
-  if (!apiUrl) return embeddedEndpoint(dataDirectory(project));
+  return apiUrl ? workerEndpoint(apiUrl, apiToken) : embeddedEndpoint(dataDirectory(project));
+}
+
+export function workerEndpoint(apiUrl: string, apiToken: Connection["apiToken"]): Endpoint {
   if (!httpUrl.safeParse(apiUrl).success) {
     throw new InvalidInput([
       { message: "the API URL must start with https:// or http://", hint: "leave it empty to run embedded" },
@@ -19,8 +23,9 @@ export async function openEndpoint({ apiUrl, apiToken }: Connection, project: Pr
 }
 
 function storageError(directory: string, cause: unknown): ClientError {
+  const remedy = remedyFor(cause);
   return new ClientError(
-    `The embedded engine cannot go on with its data in ${directory}: ${cause instanceof Error ? cause.message : cause}`,
+    `The embedded engine cannot go on with its data in ${directory}: ${cause instanceof Error ? cause.message : cause}${remedy ? `. ${remedy}` : ""}`,
   );
 }
 
@@ -39,6 +44,7 @@ async function embeddedEndpoint(directory: string): Promise<Endpoint> {
     url: "http://embedded",
     token: async () => engine.token,
     fetch: (request) => engine.fetch(request),
+    expect: (compiled) => engine.expect(compiled),
     attempts: 1,
     failure: failure.signal,
     close: () => engine.close(),

@@ -25,6 +25,7 @@ export async function playToEnd(
   try {
     await agents.start(listener.signal);
     listener.signal?.throwIfAborted();
+    endpoint.expect?.(prepared.compiled);
     const api = new Api(endpoint);
     const origins = connection.apiUrl ? relayedOrigins(prepared.compiled.plan) : new Set<string>();
     const client = origins.size > 0 ? crypto.randomUUID() : undefined;

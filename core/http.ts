@@ -1,4 +1,4 @@
-import type { Io } from "./io.ts";
+import type { HttpResponse, Io, ResponseHeaders } from "./io.ts";
 import { LIMITS, megabytes } from "./limits.ts";
 
 export class DeadlineExceeded extends Error {
@@ -31,7 +31,7 @@ export async function withDeadline<T>(io: Io, ms: number, work: (signal: AbortSi
 }
 
 /** A body's text as it arrives, up to `limit` bytes. */
-export async function* textChunks(response: Response, limit: number = LIMITS.answerBytes): AsyncGenerator<string> {
+export async function* textChunks(response: HttpResponse, limit: number = LIMITS.answerBytes): AsyncGenerator<string> {
   const decoder = new TextDecoder();
   let bytes = 0;
   for await (const chunk of response.body ?? []) {
@@ -42,13 +42,23 @@ export async function* textChunks(response: Response, limit: number = LIMITS.ans
   yield decoder.decode();
 }
 
-export async function readText(response: Response): Promise<string> {
-  let text = "";
-  for await (const chunk of textChunks(response)) text += chunk;
-  return text;
+/** A decoder for streams is costly to make, and a body that is read whole needs none. */
+const wholeDecoder = new TextDecoder();
+
+export async function readText(response: HttpResponse): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of response.body ?? []) {
+    bytes += chunk.byteLength;
+    if (bytes > LIMITS.answerBytes) throw new AnswerTooLarge();
+    chunks.push(chunk);
+  }
+  return wholeDecoder.decode(
+    chunks.length === 1 ? chunks[0] : await new Blob(chunks as Uint8Array<ArrayBuffer>[]).arrayBuffer(),
+  );
 }
 
-export function retryAfterMs(headers: Headers, now: number): number | undefined {
+export function retryAfterMs(headers: ResponseHeaders, now: number): number | undefined {
   const after = headers.get("retry-after") ?? "";
   const waits = [
     Number.parseFloat(headers.get("retry-after-ms") ?? ""),

@@ -7,9 +7,22 @@ export interface HttpRequest {
   redirect?: "manual";
 }
 
+export interface ResponseHeaders extends Iterable<[string, string]> {
+  get(name: string): string | null;
+  getSetCookie(): string[];
+}
+
+/** As much of a web `Response` as is read here, so that a host can give something cheaper. */
+export interface HttpResponse {
+  status: number;
+  ok: boolean;
+  headers: ResponseHeaders;
+  body: (AsyncIterable<Uint8Array> & { cancel(): Promise<void> }) | null;
+}
+
 /** The way out. It throws a `NetworkError` when no response arrives. */
 export interface Transport {
-  fetch(url: string, request: HttpRequest): Promise<Response>;
+  fetch(url: string, request: HttpRequest): Promise<HttpResponse>;
 }
 
 export class NetworkError extends Error {

@@ -1,12 +1,17 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { digest } from "../core/digest.ts";
+import type { CompiledSuite } from "../core/suite/compile.ts";
 import { createApp } from "../worker/api/app.ts";
 import { type Host, invoke, type ObjectStorage, type Remote, remote } from "../worker/host.ts";
 import { ProjectObject } from "../worker/project/project-object.ts";
 import { RunObject } from "../worker/run/run-object.ts";
 import { RunnerObject } from "../worker/runner/runner-object.ts";
+import { keepHeapSmall } from "./heap.ts";
 import { ToolListener } from "./listener.ts";
 import { NodeTransport } from "./node-transport.ts";
+import { Ownership } from "./ownership.ts";
 import { SqliteStorage } from "./sqlite-storage.ts";
 
 type ObjectClass<T> = new (storage: ObjectStorage, host: Host) => T;
@@ -17,10 +22,11 @@ export class EmbeddedEngine {
   readonly #directory: string;
   readonly #objects = new Map<string, { object: object; storage: SqliteStorage }>();
   readonly #transport = new NodeTransport();
+  readonly #ownership: Ownership;
   readonly #failure = new AbortController();
   readonly #host: Host = {
-    project: (name) => this.#object(ProjectObject, `projects/${digest(name).slice(0, 16)}`),
-    run: (id) => this.#object(RunObject, `runs/${id}`),
+    project: (name) => this.#ownership.project(this.#object(ProjectObject, `projects/${digest(name).slice(0, 16)}`)),
+    run: (id) => this.#ownership.run(id),
     runner: (runId, index) => this.#object(RunnerObject, `runners/${runId}-${index}`),
     listenForTools: (suite) => this.#listener.open(suite),
     transport: this.#transport,
@@ -41,6 +47,8 @@ export class EmbeddedEngine {
 
   constructor(directory: string) {
     this.#directory = directory;
+    const runOf = (id: string) => this.#object(RunObject, `runs/${id}`);
+    this.#ownership = new Ownership(join(directory, "locks"), runOf, this.#host.report);
   }
 
   /** Aborts when the engine cannot go on, as when its disk is full. */
@@ -48,21 +56,28 @@ export class EmbeddedEngine {
     return this.#failure.signal;
   }
 
+  /** Hands over the suite that the next start request will upload. */
+  expect(compiled: CompiledSuite): void {
+    this.#host.compiled = compiled;
+    keepHeapSmall(compiled.scenarios.reduce((sum, scenario) => sum + scenario.trials, 0));
+  }
+
   async fetch(request: Request): Promise<Response> {
     return this.#app.fetch(request);
   }
 
   close(): void {
-    for (const { object } of this.#objects.values()) if (object instanceof RunnerObject) object.halt();
+    for (const { object } of this.#objects.values()) if (object instanceof RunnerObject || object instanceof RunObject) object.halt();
     this.#listener.close();
     this.#transport.close();
     for (const { storage } of this.#objects.values()) storage.close();
+    this.#ownership.close((id) => existsSync(join(this.#directory, `runs/${id}.sqlite`)));
   }
 
   #object<T extends object>(Implementation: ObjectClass<T>, name: string): Remote<T> {
     return remote<T>(async (method, args) => {
-      // A call never runs inside its caller's transaction or stack, just as between real objects.
-      await null;
+      // As between real objects, a call runs outside its caller's stack, and what finishes meanwhile joins the next.
+      await nextTurn();
       return invoke(this.#instance(Implementation, name), method, args);
     });
   }
@@ -71,7 +86,9 @@ export class EmbeddedEngine {
     const known = this.#objects.get(name);
     if (known) return known.object;
     const ring = () => (invoke(object, "alarm", []) as Promise<void>).catch(this.#host.report);
-    const storage = new SqliteStorage(join(this.#directory, `${name}.sqlite`), ring);
+    // A step that a kill takes before its commit is played again, like one that was under way. A result never waits.
+    const groupCommits = name.startsWith("runners/") ? { onFailure: this.#host.report } : undefined;
+    const storage = new SqliteStorage(join(this.#directory, `${name}.sqlite`), ring, groupCommits);
     const object: object = new Implementation(storage, this.#host);
     this.#objects.set(name, { object, storage });
     return object;

@@ -1,8 +1,7 @@
 import http from "node:http";
-import https from "node:https";
-import { Readable } from "node:stream";
-import { hasBody } from "../core/http.ts";
-import { type HttpRequest, NetworkError, type Transport } from "../core/io.ts";
+import { urlToHttpOptions } from "node:url";
+import { type HttpRequest, type HttpResponse, NetworkError, type Transport } from "../core/io.ts";
+import { responseOf } from "./node-response.ts";
 
 /** Shorter than any server's keep-alive, so that a turn is never sent down a socket that is being closed. */
 const IDLE_SOCKET_MS = 1000;
@@ -20,49 +19,49 @@ function causeOf(error: NodeJS.ErrnoException): string {
   return known ? `${known} (${error.code})` : error.message || String(error.code);
 }
 
+const KEEP_ALIVE = { keepAlive: true, timeout: IDLE_SOCKET_MS, maxFreeSockets: 1024 };
+const KEPT_URLS = 100;
+
 /** On `node:http`, which costs half of what `fetch` does per call and knows whether a request got out. */
 export class NodeTransport implements Transport {
-  readonly #plain = new http.Agent({ keepAlive: true, timeout: IDLE_SOCKET_MS, maxFreeSockets: 1024 });
-  readonly #secure = new https.Agent({ keepAlive: true, timeout: IDLE_SOCKET_MS, maxFreeSockets: 1024 });
+  readonly #plain = new http.Agent(KEEP_ALIVE);
+  #secure: http.Agent | undefined;
+  readonly #targets = new Map<string, http.RequestOptions>();
 
-  readonly fetch = (url: string, { method, headers, body, signal }: HttpRequest): Promise<Response> =>
+  readonly fetch = (url: string, { method, headers, body, signal }: HttpRequest): Promise<HttpResponse> =>
     new Promise((resolve, reject) => {
-      const [client, agent] = /^https:/i.test(url) ? [https, this.#secure] : [http, this.#plain];
-      const request = client.request(url, {
-        method,
-        headers: { "user-agent": "tableread", ...headers },
-        agent,
-        signal,
-      });
+      signal.throwIfAborted();
+      const target = this.#targetOf(url);
+      const request = http.request({ ...target, method, headers: { "user-agent": "tableread", ...headers } });
+      const abort = () => request.destroy(signal.reason);
+      signal.addEventListener("abort", abort);
       let connected = false;
-      request.once("socket", (socket) => {
+      request.on("close", () => signal.removeEventListener("abort", abort));
+      request.on("socket", (socket) => {
         connected = !socket.connecting;
-        if (!connected) socket.once(client === https ? "secureConnect" : "connect", () => (connected = true));
+        if (!connected)
+          socket.once(target.agent === this.#plain ? "connect" : "secureConnect", () => (connected = true));
       });
       request.on("error", (error) =>
         reject(signal.aborted ? signal.reason : new NetworkError(causeOf(error), connected)),
       );
-      request.once("response", (message) => {
-        try {
-          resolve(responseOf(message));
-        } catch (error) {
-          request.destroy(error as Error);
-        }
-      });
+      request.on("response", (message) => resolve(responseOf(message)));
       request.end(body);
     });
 
   close(): void {
     this.#plain.destroy();
-    this.#secure.destroy();
+    this.#secure?.destroy();
   }
-}
 
-function responseOf(message: http.IncomingMessage): Response {
-  const status = message.statusCode ?? 500;
-  const headers = Object.entries(message.headersDistinct).flatMap(([name, values = []]) =>
-    values.map((value): [string, string] => [name, value]),
-  );
-  if (!hasBody(status)) message.resume();
-  return new Response(hasBody(status) ? Readable.toWeb(message) : null, { status, headers });
+  #targetOf(url: string): http.RequestOptions {
+    const known = this.#targets.get(url);
+    if (known) return known;
+    const { protocol, hostname, port, path, auth } = urlToHttpOptions(new URL(url));
+    // TLS is slow to load, and a run against local services never needs it.
+    if (protocol === "https:") this.#secure ??= new (process.getBuiltinModule("node:https").Agent)(KEEP_ALIVE);
+    const target = { protocol, hostname, port, path, auth, agent: protocol === "https:" ? this.#secure : this.#plain };
+    if (this.#targets.size < KEPT_URLS) this.#targets.set(url, target);
+    return target;
+  }
 }

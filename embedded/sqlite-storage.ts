@@ -2,6 +2,7 @@ import { mkdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
 import type { ObjectStorage, SqlValue } from "../worker/host.ts";
+import { isBusy } from "./sqlite-errors.ts";
 
 const BUSY_TIMEOUT_MS = 10_000;
 
@@ -9,13 +10,16 @@ const BUSY_TIMEOUT_MS = 10_000;
 export class SqliteStorage implements ObjectStorage {
   readonly #file: string;
   readonly #ring: () => Promise<void>;
+  readonly #groupCommits: { onFailure(error: unknown): void } | undefined;
   readonly #statements = new Map<string, StatementSync>();
   #connection: DatabaseSync | undefined;
   #timer: NodeJS.Timeout | undefined;
   #ringing: Promise<void> = Promise.resolve();
   #closed = false;
 
-  constructor(file: string, ring: () => Promise<void>) {
+  /** With `groupCommits`, all that is written in one turn of the event loop is committed together at its end. */
+  constructor(file: string, ring: () => Promise<void>, groupCommits?: { onFailure(error: unknown): void }) {
+    this.#groupCommits = groupCommits;
     this.#file = file;
     this.#ring = ring;
   }
@@ -33,7 +37,8 @@ export class SqliteStorage implements ObjectStorage {
     this.#statement("BEGIN IMMEDIATE").run();
     try {
       const result = work();
-      this.#statement("COMMIT").run();
+      if (this.#groupCommits) setImmediate(() => this.#commitGroup());
+      else this.#statement("COMMIT").run();
       return result;
     } catch (error) {
       if (this.#database.isTransaction) this.#statement("ROLLBACK").run();
@@ -65,13 +70,30 @@ export class SqliteStorage implements ObjectStorage {
   close(): void {
     clearTimeout(this.#timer);
     // Asking after an unknown run must not leave a file behind.
-    const empty = this.#connection && this.sql.exec("SELECT 1 FROM sqlite_master LIMIT 1").toArray().length === 0;
-    if (empty) void this.deleteAll();
+    if (this.#isEmpty) void this.deleteAll();
     this.#disconnect();
     this.#closed = true;
   }
 
+  #commitGroup(): void {
+    try {
+      if (this.#connection?.isTransaction) this.#statement("COMMIT").run();
+    } catch (error) {
+      this.#groupCommits?.onFailure(error);
+    }
+  }
+
+  get #isEmpty(): boolean {
+    try {
+      return !!this.#connection && this.sql.exec("SELECT 1 FROM sqlite_master LIMIT 1").toArray().length === 0;
+    } catch {
+      // A damaged file is kept, and whoever read it has said so.
+      return false;
+    }
+  }
+
   #disconnect(): void {
+    this.#commitGroup();
     this.#statements.clear();
     this.#connection?.close();
     this.#connection = undefined;
@@ -89,8 +111,22 @@ export class SqliteStorage implements ObjectStorage {
     mkdirSync(dirname(this.#file), { recursive: true });
     const connection = new DatabaseSync(this.#file, { timeout: BUSY_TIMEOUT_MS });
     // In WAL mode a commit survives a killed process without waiting for the disk.
-    connection.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
+    execWhenFree(connection, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
     this.#connection = connection;
     return connection;
+  }
+}
+
+/** When two processes switch a new file to WAL at once, SQLite refuses one without waiting. */
+function execWhenFree(connection: DatabaseSync, statements: string): void {
+  for (const deadline = Date.now() + BUSY_TIMEOUT_MS; ; ) {
+    try {
+      connection.exec(statements);
+      return;
+    } catch (error) {
+      if (isBusy(error) && Date.now() < deadline) continue;
+      connection.close();
+      throw error;
+    }
   }
 }

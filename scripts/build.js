@@ -9,6 +9,16 @@ const ROOT = resolve(import.meta.dirname, "..");
 const ENTRIES = { cli: "cli/main.ts", action: "action/main.ts", "action-post": "action/post.ts" };
 const NOTICES = "THIRD-PARTY-NOTICES.txt";
 
+/** zod would bring its messages in some sixty languages, and every command would load them. */
+const englishZod = {
+  name: "english-zod",
+  setup(bundler) {
+    bundler.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+      contents: 'export { default as en } from "./en.js";',
+    }));
+  },
+};
+
 /** The text of every file in dist/, by name. */
 async function bundle() {
   const { outputFiles, metafile } = await build({
@@ -26,6 +36,7 @@ async function bundle() {
     banner: {
       js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
     },
+    plugins: [englishZod],
     write: false,
     metafile: true,
   });

@@ -31,7 +31,7 @@ export interface Settings {
   /** Whether this host may itself connect to loopback and private addresses. */
   reachesPrivate: boolean;
   trialsPerRunner: number;
-  /** How many outside requests a Runner makes before it re-arms its alarm. */
+  /** The most outside requests that a Runner makes from one alarm to the next. */
   requestsPerAlarm: number;
   /** How often a Run checks on its Runners. */
   watchMs: number;
@@ -46,6 +46,8 @@ export interface Host {
   openRelay?(runId: string, request: Request): Promise<Response>;
   /** For a host that agents cannot reach where it got the start request: serves the mocks elsewhere, or refuses. */
   listenForTools?(suite: CompiledSuite): Promise<ToolOrigins>;
+  /** The upload as a client in this very process has just compiled it, which need not be done twice. */
+  compiled?: CompiledSuite;
   transport: Transport;
   settings: Settings;
   /** Hears of a fault in work that no request waits for, such as a write that failed. */

@@ -8,6 +8,7 @@ import {
   withDeadline,
   withQuery,
 } from "../http.ts";
+import type { HttpResponse, ResponseHeaders } from "../io.ts";
 import { type Io, NetworkError } from "../io.ts";
 import { type Json, tryParseJson } from "../json.ts";
 import type { CommonConfig } from "./common-config.ts";
@@ -30,7 +31,7 @@ export interface AgentRequest {
 export interface AgentAnswer {
   /** "The agent at …", to begin a message with. */
   who: string;
-  headers: Headers;
+  headers: ResponseHeaders;
   chunks: AsyncIterable<string>;
 }
 
@@ -90,7 +91,7 @@ function headersFor(config: Connection, request: AgentRequest): Record<string, s
   return Object.fromEntries(entries.map(([name, value]) => [name.toLowerCase(), value]));
 }
 
-async function* chunksOf(response: Response, who: string): AsyncGenerator<string> {
+async function* chunksOf(response: HttpResponse, who: string): AsyncGenerator<string> {
   try {
     yield* textChunks(response);
   } catch (error) {
@@ -124,7 +125,7 @@ async function statusFault(status: number, answer: AgentAnswer, now: number): Pr
   return new Fault(
     status >= 500 ? "agent" : "agent_connection",
     `${answer.who} answered HTTP ${status}${page}. ${adviceFor(status, throttled)}${quoted(body)}`,
-    throttled ? { transient: true, throttled, retryAfterMs: wait } : {},
+    throttled ? { transient: true, throttled, retryAfterMs: wait } : status === 503 ? { throttled: true } : {},
   );
 }
 

@@ -7,7 +7,8 @@ import {
   StreamableHTTPClientTransport,
 } from "@modelcontextprotocol/client";
 import { Fault } from "../fault.ts";
-import { textChunks } from "../http.ts";
+import { hasBody, textChunks } from "../http.ts";
+import type { HttpResponse } from "../io.ts";
 import { type Io, NetworkError } from "../io.ts";
 import { isObject, type Json } from "../json.ts";
 import { type LiveAnswer, type LiveCall, statusFault } from "./live.ts";
@@ -79,10 +80,14 @@ class Wire {
     };
     const response = await this.#io.transport.fetch(String(url), request).catch(fail);
     this.refusal = response.ok ? undefined : statusFault(response, this.#who, this.#io.now());
-    return response.body ? new Response(this.#limited(response, fail), response) : response;
+    const { status, body: sent } = response;
+    return new Response(sent && hasBody(status) ? this.#limited(response, fail) : null, {
+      status,
+      headers: [...response.headers],
+    });
   };
 
-  #limited(response: Response, fail: (error: unknown) => never): ReadableStream<Uint8Array> {
+  #limited(response: HttpResponse, fail: (error: unknown) => never): ReadableStream<Uint8Array> {
     const chunks = textChunks(response);
     const encoder = new TextEncoder();
     return new ReadableStream({

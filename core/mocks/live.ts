@@ -1,5 +1,6 @@
 import { Fault } from "../fault.ts";
 import { AnswerTooLarge, DeadlineExceeded, readText, retryAfterMs, shownUrl, withDeadline } from "../http.ts";
+import type { HttpResponse } from "../io.ts";
 import { type Io, NetworkError } from "../io.ts";
 import { type Json, tryParseJson } from "../json.ts";
 import type { LiveTarget } from "./mock.ts";
@@ -50,7 +51,7 @@ function headersFor({ headers = {} }: LiveTarget, call: LiveCall): Record<string
   };
 }
 
-async function readAnswer(response: Response, who: string, now: number): Promise<LiveAnswer> {
+async function readAnswer(response: HttpResponse, who: string, now: number): Promise<LiveAnswer> {
   const { status, headers } = response;
   const body = await readText(response);
   if (REFUSALS.has(status)) return { error: body.trim() || `HTTP ${status}` };
@@ -62,7 +63,7 @@ async function readAnswer(response: Response, who: string, now: number): Promise
   return { result };
 }
 
-export function statusFault({ status, headers }: Response, who: string, now: number, quote = ""): Fault {
+export function statusFault({ status, headers }: HttpResponse, who: string, now: number, quote = ""): Fault {
   const wait = retryAfterMs(headers, now);
   const throttled = status === 429 || (status === 503 && wait !== undefined);
   const traits = throttled ? { transient: true, throttled, retryAfterMs: wait } : {};

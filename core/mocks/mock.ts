@@ -42,3 +42,8 @@ export interface MockStore {
   files: Record<string, Json>;
   live: Record<string, LiveTarget>;
 }
+
+export function mayGoLive({ live, sequence = [], cases = [], auto = [], lookup }: Mock): boolean {
+  const inner = [...sequence, ...cases, ...auto, ...(lookup?.otherwise ? [lookup.otherwise] : [])];
+  return live !== undefined || inner.some(mayGoLive);
+}

@@ -1,60 +1,36 @@
-import type { OpenAI } from "openai";
 import { readText } from "../http.ts";
-import type { Transport } from "../io.ts";
+import type { HttpResponse, Transport } from "../io.ts";
 import { type ModelConfig, OPENAI_BASE_URL } from "./config.ts";
 
 /** An answer with a status other than 2xx. */
 export class ErrorStatus extends Error {
-  readonly response: Response;
+  readonly response: HttpResponse;
   readonly text: string;
 
-  constructor(response: Response, text: string) {
+  constructor(response: HttpResponse, text: string) {
     super(`status ${response.status}`);
     this.response = response;
     this.text = text;
   }
 }
 
-/** Weak, so that a key stays in memory no longer than its run. */
-const clients = new WeakMap<ModelConfig, { transport: Transport; client: OpenAI }>();
+/** The module itself, not its promise: on Cloudflare a promise belongs to the request that made it. */
+let sdk: typeof import("./sdk.ts") | undefined;
 
 /** Gives a function that sends one request. It throws an `ErrorStatus`, or whatever the transport threw. */
 export async function connect(config: ModelConfig, transport: Transport) {
-  let cached = clients.get(config);
-  if (cached?.transport !== transport) {
-    cached = { transport, client: await createClient(config, transport) };
-    clients.set(config, cached);
-  }
-  const { client } = cached;
-  return (path: string, body: object, signal: AbortSignal): Promise<Response> =>
-    client
-      .post(path, { body, signal })
-      .asResponse()
-      .catch((error: Error) => Promise.reject(error.cause ?? error));
-}
-
-async function createClient(config: ModelConfig, transport: Transport): Promise<OpenAI> {
-  const sdk = await import("openai");
-  const headers = headersOf(config);
-  // Every option that the SDK would read from the environment is given.
-  return new sdk.OpenAI({
-    baseURL: config.base_url ?? OPENAI_BASE_URL,
-    apiKey: "sent-by-headersOf",
-    adminAPIKey: null,
-    organization: null,
-    project: null,
-    webhookSecret: null,
-    logLevel: "off",
-    maxRetries: 0,
-    defaultQuery: config.query,
-    fetch: async (url, init) => {
-      const request = { method: "POST", headers, body: init?.body as string, signal: init?.signal as AbortSignal };
-      const response = await transport.fetch(String(url), request);
+  sdk ??= await import("./sdk.ts");
+  const { post } = sdk;
+  const base = (config.base_url ?? OPENAI_BASE_URL).replace(/\/$/, "");
+  return (path: string, body: object, signal: AbortSignal): Promise<HttpResponse> => {
+    async function send(url: string, text: string): Promise<HttpResponse> {
+      const response = await transport.fetch(url, { method: "POST", headers: headersOf(config), body: text, signal });
       // The SDK would read an error's body at any length.
       if (!response.ok) throw new ErrorStatus(response, await readText(response).catch(() => ""));
       return response;
-    },
-  });
+    }
+    return post({ url: base + path, query: config.query, body, signal, send });
+  };
 }
 
 /** In place of the SDK's own, which describe this machine and take in OPENAI_CUSTOM_HEADERS. */

@@ -2,7 +2,7 @@ import { createParser } from "eventsource-parser";
 import * as z from "zod";
 import { Fault } from "../fault.ts";
 import { AnswerTooLarge, DeadlineExceeded, readText, textChunks, withDeadline } from "../http.ts";
-import type { Io } from "../io.ts";
+import type { HttpResponse, Io } from "../io.ts";
 import { type Json, tryParseJson } from "../json.ts";
 import { LIMITS } from "../limits.ts";
 import { chat } from "./chat.ts";
@@ -14,11 +14,11 @@ import { responses } from "./responses.ts";
 
 /** A stream wraps each word in some 300 bytes. */
 const STREAM_BYTES = 8 * LIMITS.answerBytes;
-const OPENAI_HOST = new URL(OPENAI_BASE_URL).hostname;
+const OPENAI_HOST = /^https?:\/\/([\w-]+\.)*api\.openai\.com(:\d+)?(\/|$)/i;
 
 export function dialectOf({ api, base_url = OPENAI_BASE_URL }: ModelConfig): Dialect {
   if (api) return api === "chat" ? chat : responses;
-  return `.${URL.parse(base_url)?.hostname}`.endsWith(`.${OPENAI_HOST}`) ? responses : chat;
+  return OPENAI_HOST.test(base_url) ? responses : chat;
 }
 
 /** Exactly one request to a model. What goes wrong is thrown as a `Fault` of the provider. */
@@ -51,7 +51,7 @@ export async function complete(
 }
 
 /** Goes by what came, not by what was asked for: a server may ignore `stream`. */
-async function receive(callee: Callee, dialect: Dialect, response: Response, io: Io) {
+async function receive(callee: Callee, dialect: Dialect, response: HttpResponse, io: Io) {
   function parse(text: string): Json {
     const value = tryParseJson(text) ?? text;
     if (errorIn(value)) throw rejection(callee, response, value, io.now());
@@ -74,7 +74,7 @@ async function receive(callee: Callee, dialect: Dialect, response: Response, io:
   return { answer, firstOutputAt };
 }
 
-async function* events(response: Response, parse: (data: string) => Json): AsyncGenerator<Json> {
+async function* events(response: HttpResponse, parse: (data: string) => Json): AsyncGenerator<Json> {
   const arrived: string[] = [];
   const parser = createParser({ onEvent: ({ data }) => data.trim() && arrived.push(data.trim()) });
   for await (const chunk of textChunks(response, STREAM_BYTES)) {

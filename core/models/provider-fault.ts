@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { Fault, type FaultTraits } from "../fault.ts";
 import { retryAfterMs, shownUrl } from "../http.ts";
+import type { HttpResponse } from "../io.ts";
 import { asList, asText, isObject, type Json } from "../json.ts";
 import { type ModelConfig, OPENAI_BASE_URL } from "./config.ts";
 
@@ -61,7 +62,7 @@ export function errorIn(body: Json | undefined): Json | undefined {
   return first.error || (first.type === "error" || first.object === "error" ? first : undefined);
 }
 
-export function rejection(callee: Callee, response: Response, body: Json, now: number): Rejection {
+export function rejection(callee: Callee, response: HttpResponse, body: Json, now: number): Rejection {
   const error = describe(response, errorIn(body) ?? body);
   const { traits, advice } = classify(callee, error);
   if (traits.transient) traits.retryAfterMs = retryAfterMs(response.headers, now);
@@ -72,7 +73,7 @@ export function rejection(callee: Callee, response: Response, body: Json, now: n
   return new Rejection(message.filter(Boolean).join(" "), traits, error);
 }
 
-function describe(response: Response, error: Json): ApiError {
+function describe(response: HttpResponse, error: Json): ApiError {
   const { message = asText(error).trim(), type, code } = errorFields.parse(error);
   const codes = `${type} ${code}`;
   return { status: response.ok ? impliedStatus(code, codes) : response.status, message, codes };

@@ -24,14 +24,15 @@ interface Start {
 
 /** Compiles an upload and stores it as a run, whole or not at all. */
 export async function createRun({ runId, request, origin }: Start, store: RunStore, host: Host): Promise<void> {
-  const createdAt = Date.now();
+  const ready = request.regrade_of === undefined ? host.compiled : undefined;
+  const createdAt = ready ? Date.parse(ready.startedAt) : Date.now();
   const sent = await withFiles(request, host);
   const recordings =
     sent.regrade_of === undefined ? undefined : await findRecordings(sent.regrade_of, sent.project, host);
   const upload = recordings ? asRegrade(sent, recordings) : sent;
   // What scenarios call `now`, which for a regrade is when the conversations took place.
   const startedAt = recordings?.record.createdAt ?? createdAt;
-  const compiled = compileUpload(upload, host, startedAt);
+  const compiled = ready ?? compileUpload(upload, host, startedAt);
   const { plan, scenarios } = compiled;
   if (upload.max_cost !== undefined) requirePrices(plan);
   const identity = {
