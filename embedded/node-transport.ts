@@ -33,7 +33,8 @@ export class NodeTransport implements Transport {
       signal.throwIfAborted();
       const target = this.#targetOf(url);
       const request = http.request({ ...target, method, headers: { "user-agent": "tableread", ...headers } });
-      const abort = () => request.destroy(signal.reason);
+      // With no error of its own, which a socket on its way back to the pool would have no listener for.
+      const abort = () => request.destroy();
       signal.addEventListener("abort", abort);
       let connected = false;
       request.on("close", () => signal.removeEventListener("abort", abort));
