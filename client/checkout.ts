@@ -3,12 +3,14 @@ import { readFileSync, realpathSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import { globSync } from "tinyglobby";
 import { checkFileSize, type FileContent, type Repository, UnreadableFile } from "../core/suite/files.ts";
+import { keepHeapSmall } from "./heap.ts";
 import { isInside } from "./locate.ts";
 
 /** The repository on disk. It remembers what was read, which is all that is uploaded. */
 export class Checkout implements Repository {
   readonly filesRead: Record<string, FileContent> = {};
   readonly #root: string;
+  #loaded = 0;
 
   constructor(root: string) {
     this.#root = root;
@@ -20,6 +22,7 @@ export class Checkout implements Repository {
   }
 
   #load(path: string): FileContent | undefined {
+    if (++this.#loaded % 100 === 0) keepHeapSmall(this.#loaded);
     try {
       const file = realpathSync.native(join(this.#root, path));
       if (!isInside(this.#root, file)) throw new UnreadableFile("is a link to a file outside the repository");

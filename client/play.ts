@@ -2,6 +2,7 @@ import { relayedOrigins } from "../core/relay/addresses.ts";
 import type { RunResult, RunSummary } from "../core/result/run.ts";
 import { Api } from "./api.ts";
 import { openEndpoint } from "./endpoint.ts";
+import { keepHeapSmall } from "./heap.ts";
 import { LocalAgents } from "./local-agents.ts";
 import type { Connection, RunListener } from "./options.ts";
 import type { PreparedSuite } from "./prepare.ts";
@@ -25,6 +26,7 @@ export async function playToEnd(
   try {
     await agents.start(listener.signal);
     listener.signal?.throwIfAborted();
+    keepHeapSmall(prepared.compiled.scenarios.reduce((sum, scenario) => sum + scenario.trials, 0));
     endpoint.expect?.(prepared.compiled);
     const api = new Api(endpoint);
     const origins = connection.apiUrl ? relayedOrigins(prepared.compiled.plan) : new Set<string>();

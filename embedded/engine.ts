@@ -8,7 +8,6 @@ import { type Host, invoke, type ObjectStorage, type Remote, remote } from "../w
 import { ProjectObject } from "../worker/project/project-object.ts";
 import { RunObject } from "../worker/run/run-object.ts";
 import { RunnerObject } from "../worker/runner/runner-object.ts";
-import { keepHeapSmall } from "./heap.ts";
 import { ToolListener } from "./listener.ts";
 import { NodeTransport } from "./node-transport.ts";
 import { Ownership } from "./ownership.ts";
@@ -59,7 +58,6 @@ export class EmbeddedEngine {
   /** Hands over the suite that the next start request will upload. */
   expect(compiled: CompiledSuite): void {
     this.#host.compiled = compiled;
-    keepHeapSmall(compiled.scenarios.reduce((sum, scenario) => sum + scenario.trials, 0));
   }
 
   async fetch(request: Request): Promise<Response> {
@@ -67,7 +65,8 @@ export class EmbeddedEngine {
   }
 
   close(): void {
-    for (const { object } of this.#objects.values()) if (object instanceof RunnerObject || object instanceof RunObject) object.halt();
+    for (const { object } of this.#objects.values())
+      if (object instanceof RunnerObject || object instanceof RunObject) object.halt();
     this.#listener.close();
     this.#transport.close();
     for (const { storage } of this.#objects.values()) storage.close();

@@ -1,7 +1,10 @@
-import http from "node:http";
+import type { Agent, RequestOptions } from "node:http";
 import { urlToHttpOptions } from "node:url";
 import { type HttpRequest, type HttpResponse, NetworkError, type Transport } from "../core/io.ts";
 import { responseOf } from "./node-response.ts";
+
+// An import would run each of the module's lazy getters, and load much that is never used.
+const http = process.getBuiltinModule("node:http");
 
 /** Shorter than any server's keep-alive, so that a turn is never sent down a socket that is being closed. */
 const IDLE_SOCKET_MS = 1000;
@@ -25,8 +28,8 @@ const KEPT_URLS = 100;
 /** On `node:http`, which costs half of what `fetch` does per call and knows whether a request got out. */
 export class NodeTransport implements Transport {
   readonly #plain = new http.Agent(KEEP_ALIVE);
-  #secure: http.Agent | undefined;
-  readonly #targets = new Map<string, http.RequestOptions>();
+  #secure: Agent | undefined;
+  readonly #targets = new Map<string, RequestOptions>();
 
   readonly fetch = (url: string, { method, headers, body, signal }: HttpRequest): Promise<HttpResponse> =>
     new Promise((resolve, reject) => {
@@ -55,7 +58,7 @@ export class NodeTransport implements Transport {
     this.#secure?.destroy();
   }
 
-  #targetOf(url: string): http.RequestOptions {
+  #targetOf(url: string): RequestOptions {
     const known = this.#targets.get(url);
     if (known) return known;
     const { protocol, hostname, port, path, auth } = urlToHttpOptions(new URL(url));
