@@ -132,6 +132,14 @@ export function errorGroups(all: Finding[]): FindingGroup[] {
   );
 }
 
+/** Why the run stopped, less the error that a finding already shows. */
+export function stopReason({ stopped, scenarios }: RunResult): string | undefined {
+  if (stopped?.reason !== "fault") return stopped?.message;
+  const errors = scenarios.flatMap(({ trials }) => trials.flatMap(({ error }) => error?.message ?? []));
+  const shown = errors.find((message) => stopped.message.endsWith(message)) ?? "";
+  return stopped.message.replace(shown, "").trim() || "Every other trial would have met the same error.";
+}
+
 /** Such as "2 of 5 trials", or nothing when there was only one. */
 export function frequency({ trials, scenario }: Finding): string | undefined {
   return scenario.trials.length > 1 ? `${trials} of ${scenario.trials.length} trials` : undefined;

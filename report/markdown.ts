@@ -2,7 +2,7 @@ import type { Diagnostic } from "../core/result/diagnostic.ts";
 import type { RunResult } from "../core/result/run.ts";
 import { answerTally, comparedAnswers } from "./changes.ts";
 import type { Excerpt } from "./conversation.ts";
-import { errorGroups, type FindingGroup, failureGroups, findings, needsAttention } from "./findings.ts";
+import { errorGroups, type FindingGroup, failureGroups, findings, needsAttention, stopReason } from "./findings.ts";
 import { comparedWith, duration, headline, tallies } from "./headline.ts";
 import { type Context, errorBlock, failureBlock, shorten, tableHead, tableRow } from "./markdown-findings.ts";
 import {
@@ -70,7 +70,7 @@ function sections(context: Context): Section[] {
   const blocking = failures.flat().filter(({ scenario }) => scenario.blocking);
   const byScenario = [...Map.groupBy(blocking, ({ scenario }) => scenario).values()] as FindingGroup[];
   const errors = errorGroups(all).map((group) => errorBlock(group, context));
-  const stop = result.stopped && `**Stopped early.** ${plainText(shorten(result.stopped.message, context))}`;
+  const stop = result.stopped && `**Stopped early.** ${plainText(shorten(stopReason(result) ?? "", context))}`;
   const remarks = [usageShift(result), ...result.notes.map((note) => plainText(shorten(note, context)))];
   return [
     { noun: "reason for stopping", items: stop ? [stop] : [], wrap: paragraphs },

@@ -13,6 +13,7 @@ import {
   needsAttention,
   passingNotes,
   someOf,
+  stopReason,
   trialNotes,
   unfinished,
 } from "./findings.ts";
@@ -50,7 +51,7 @@ export function renderTerminal(result: RunResult, options: TerminalOptions = {})
       .filter(({ status }) => status === "skipped")
       .map(({ name, skip_reason: why }) => `${paint("dim", "SKIP")} ${oneLine(why ? `${name}: ${why}` : name)}`),
     ...(left.length > 0 ? [`Not finished: ${someOf(left)}`] : []),
-    ...(result.stopped ? [`Stopped early: ${oneLine(result.stopped.message)}`] : []),
+    ...(result.stopped ? [`Stopped early: ${oneLine(stopReason(result) ?? "")}`] : []),
   ];
   const facts = [
     [...tallies(result), comparedWith(result, oneLine), duration(result.duration_seconds), `seed ${result.seed}`],

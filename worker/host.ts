@@ -23,8 +23,20 @@ export type Remote<T> = {
     : never;
 };
 
+export interface OidcSettings {
+  issuer: string;
+  repositoryIds: string[];
+  ownerIds: string[];
+}
+
 export interface Settings {
   apiToken?: string;
+  /** Without it no OIDC token is taken. */
+  oidc?: OidcSettings;
+  /** The host's own credentials, which are hidden in every run as the run's are. */
+  ownSecrets?: string[];
+  /** How many runs of one project may go on at once. A host with one user needs no limit. */
+  activeRuns?: number;
   /** Encrypts the secrets of runs. It is never in the database. */
   secretKey?: string;
   model: HostModel;

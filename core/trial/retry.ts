@@ -2,6 +2,7 @@ import type { FaultTraits } from "../fault.ts";
 
 const FIRST_WAIT_MS = 200;
 const LONGEST_WAIT_MS = 20_000;
+const LONGEST_CROWDED_WAIT_MS = 3000;
 const LONGEST_RETRY_AFTER_MS = 300_000;
 
 function mostRetries({ throttled, timedOut }: FaultTraits): number {
@@ -15,4 +16,9 @@ export function retryDelay(traits: FaultTraits, retriesSoFar: number, spread: nu
   if ((traits.retryAfterMs ?? 0) > LONGEST_RETRY_AFTER_MS) return undefined;
   const backOff = Math.min(LONGEST_WAIT_MS, FIRST_WAIT_MS * 2 ** retriesSoFar);
   return Math.round((traits.retryAfterMs ?? backOff * 0.75) + backOff * 0.25 * spread);
+}
+
+/** The least wait after `refusals` in a row. It grows even when they cost the trial no retry. */
+export function crowdedDelay(refusals: number, spread: number): number {
+  return Math.round(Math.min(LONGEST_CROWDED_WAIT_MS, FIRST_WAIT_MS * 2 ** (refusals - 1)) * (0.5 + spread / 2));
 }

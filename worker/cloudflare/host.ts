@@ -1,5 +1,6 @@
 import type { DurableObjectNamespace } from "@cloudflare/workers-types";
-import { type Host, type Remote, remote } from "../host.ts";
+import { LIMITS } from "../../core/limits.ts";
+import { type Host, type OidcSettings, type Remote, remote } from "../host.ts";
 import { sleep } from "../runner/io.ts";
 import { cloudflareTransport } from "./transport.ts";
 
@@ -9,12 +10,17 @@ export interface Env {
   RUNNERS: DurableObjectNamespace;
   TABLEREAD_API_TOKEN?: string;
   TABLEREAD_SECRET_KEY?: string;
+  TABLEREAD_ALLOWED_REPOSITORY_IDS?: string;
+  TABLEREAD_ALLOWED_OWNER_IDS?: string;
+  TABLEREAD_OIDC_ISSUER?: string;
+  TABLEREAD_MAX_ACTIVE_RUNS?: string;
   TABLEREAD_ALLOW_PRIVATE_NETWORK?: string;
   TABLEREAD_WATCH_SECONDS?: string;
   OPENAI_API_KEY?: string;
   OPENAI_BASE_URL?: string;
 }
 
+const GITHUB_ISSUER = "https://token.actions.githubusercontent.com";
 const CALL_ATTEMPTS = 4;
 
 /** Every method of the objects can be called twice. A stub that has thrown is broken, so each try takes a new one. */
@@ -35,6 +41,15 @@ function objectIn<T>(namespace: DurableObjectNamespace, name: string): Remote<T>
   });
 }
 
+function oidcOf(env: Env): OidcSettings | undefined {
+  // A variable that was typed as a number arrives as one.
+  const idsIn = (list = "") => String(list).split(/[\s,]+/).filter(Boolean);
+  const repositoryIds = idsIn(env.TABLEREAD_ALLOWED_REPOSITORY_IDS);
+  const ownerIds = idsIn(env.TABLEREAD_ALLOWED_OWNER_IDS);
+  const issuer = env.TABLEREAD_OIDC_ISSUER?.trim().replace(/\/+$/, "") || GITHUB_ISSUER;
+  return repositoryIds.length + ownerIds.length > 0 ? { issuer, repositoryIds, ownerIds } : undefined;
+}
+
 export function cloudflareHost(env: Env): Host {
   return {
     project: (name) => objectIn(env.PROJECTS, name),
@@ -45,13 +60,16 @@ export function cloudflareHost(env: Env): Host {
     report: (error) => console.error(error),
     settings: {
       apiToken: env.TABLEREAD_API_TOKEN?.trim(),
+      oidc: oidcOf(env),
+      ownSecrets: [env.TABLEREAD_API_TOKEN, env.TABLEREAD_SECRET_KEY, env.OPENAI_API_KEY].flatMap((value) => value?.trim() ?? []),
+      activeRuns: Number(env.TABLEREAD_MAX_ACTIVE_RUNS) || LIMITS.activeRuns,
       secretKey: env.TABLEREAD_SECRET_KEY,
       model: { apiKey: env.OPENAI_API_KEY, baseUrl: env.OPENAI_BASE_URL },
       reachesPrivate: String(env.TABLEREAD_ALLOW_PRIVATE_NETWORK) === "true",
       // With the call to the Run, five trials make the six connections that may wait at once.
       trialsPerRunner: 5,
-      // The Free plan allows 50; the rest is room for steps under way and their redirects.
-      requestsPerAlarm: 30,
+      // The Free plan allows 50.
+      requestsPerAlarm: 48,
       watchMs: (Number(env.TABLEREAD_WATCH_SECONDS) || 15) * 1000,
     },
   };

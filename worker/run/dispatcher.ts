@@ -6,6 +6,7 @@ import type { Host } from "../host.ts";
 import { Refusal } from "../refusal.ts";
 import type { Briefing, Job, SyncReply, SyncRequest } from "../runner/protocol.ts";
 import { type Sealed, secretKeyOf, unseal } from "../storage/sealing.ts";
+import { Pacemaker } from "./pacemaker.ts";
 import { replayOf } from "./regrade.ts";
 import type { RelayWatch } from "./relay-watch.ts";
 import { isSettledAsBlocking } from "./run-gate.ts";
@@ -13,14 +14,13 @@ import type { RunRecord, RunStore } from "./run-store.ts";
 import { RunnerPool } from "./runner-pool.ts";
 import type { Lease } from "./trial-queue.ts";
 
-const AUTO_PARALLELISM = 20;
-
 /** A Run's dealings with its Runners: it briefs them, hands out trials, takes in results and calls a stop. */
 export class Dispatcher {
   readonly #store: RunStore;
   readonly #host: Host;
   readonly #relayWatch: RelayWatch;
   readonly #pool: RunnerPool;
+  readonly #pacemaker: Pacemaker;
   readonly #proceed: (inTouch: number) => void;
 
   constructor(store: RunStore, host: Host, relayWatch: RelayWatch, proceed: (inTouch: number) => void) {
@@ -28,37 +28,49 @@ export class Dispatcher {
     this.#host = host;
     this.#relayWatch = relayWatch;
     this.#pool = new RunnerPool(store, host);
+    this.#pacemaker = new Pacemaker(store);
     this.#proceed = proceed;
   }
 
-  async sync({ runner, playing, finished, fatal, briefed }: SyncRequest): Promise<SyncReply> {
+  async sync({ runner, playing, finished, calls, fatal, briefed }: SyncRequest): Promise<SyncReply> {
     const needsBriefing = briefed !== this.#store.record?.mark;
     const briefing = needsBriefing ? await this.#briefing() : undefined;
     if (this.#store.record?.summary || !this.#store.record) return { jobs: [], abort: playing };
     const held = new Set(playing);
-    const unheld = () => this.#store.queue.leasesOf(runner).filter(({ id }) => !held.has(id));
+    const unheld = (leases: Lease[]) => leases.filter(({ id }) => !held.has(id));
+    // A fault met under an older briefing is from before a retry.
+    const ending: Stop | undefined =
+      fatal && !needsBriefing ? { reason: "fault", message: fatal.message, source: fatal.source } : undefined;
+    this.#pacemaker.hear(calls);
     this.#store.db.transaction(() => {
       this.#pool.heardFrom(runner);
-      for (const { id, result } of finished) this.#takeResult(id, this.#relayWatch.excuse(result));
-      // A fault met under an older briefing is from before a retry.
-      if (fatal && !needsBriefing) this.stop({ reason: "fault", message: fatal.message, source: fatal.source });
-      if (this.#record.stopped) for (const { id } of unheld()) this.#store.queue.remove(id);
+      for (const { id, result } of finished) {
+        this.#takeResult(id, this.#relayWatch.excuse(result));
+        if (ending && result.error?.message === ending.message) this.stop(ending);
+      }
+      if (ending) this.stop(ending);
+      if (this.#record.stopped)
+        for (const { id } of unheld(this.#store.queue.leasesOf(runner))) this.#store.queue.remove(id);
     });
     const overBudget = overspent(this.#record.request, this.#store.spending.total);
     if (overBudget) this.stop(overBudget);
     this.#proceed(runner);
-    const { identity, stopped } = this.#record;
-    const jobs = unheld().map((lease) => this.#jobOf(lease, identity.seed));
-    const leased = new Set(this.#store.queue.leasesOf(runner).map(({ id }) => id));
-    return { briefing, jobs, abort: playing.filter((id) => stopped || !leased.has(id)) };
+    const { identity, request, stopped } = this.#record;
+    const leases = this.#store.queue.leasesOf(runner);
+    const jobs = unheld(leases).map((lease) => this.#jobOf(lease, identity.seed));
+    const leased = new Set(leases.map(({ id }) => id));
+    const orders = this.#pacemaker.ordersFor(runner, request);
+    return { briefing, orders, jobs, abort: playing.filter((id) => stopped || !leased.has(id)) };
   }
 
   /** Leases what can be played now. `inTouch` is the Runner that waits for a reply. */
   handOut(inTouch?: number): void {
     const { identity, request, stopped } = this.#record;
     if (stopped) this.#store.queue.dropWaiting();
-    else if (this.#relayWatch.isReady)
-      this.#pool.fill(request.parallelism === "auto" ? AUTO_PARALLELISM : request.parallelism, inTouch);
+    else {
+      const loads = this.#pool.fill(this.#relayWatch.isReady ? this.#pacemaker.trialsToLease(request) : 0, inTouch);
+      for (const runner of this.#pacemaker.allot(request, loads)) if (runner !== inTouch) this.#pool.tell(runner);
+    }
     this.#pool.wake(identity.run_id);
   }
 
@@ -71,11 +83,16 @@ export class Dispatcher {
     });
   }
 
+  tellAll(): void {
+    this.#pool.tellAll();
+  }
+
   stop(stopped: Stop): void {
     const record = this.#record;
     if (record.stopped || record.summary) return;
     this.#store.save({ ...record, stopped });
     this.#store.queue.dropWaiting();
+    this.#pacemaker.reset();
     this.#pool.tellAll();
   }
 
@@ -116,7 +133,11 @@ export class Dispatcher {
     const { stopped, request, market } = this.#record;
     // Half a conversation tells something only to the person who cancelled it.
     if (result.ended_by === "cancelled" && stopped?.reason !== "cancelled") return;
+    // The fault that ended the run is told once, not by every trial that was under way.
+    if (stopped?.reason === "fault" && result.error && result.error.source === stopped.source) return;
     this.#store.addResult(trial, slot, result);
+    const outage = this.#pacemaker.watch(slot.scenario, result);
+    if (outage) this.stop(outage);
     if (request.fail_fast && !stopped && isSettledAsBlocking(this.#store, slot.scenario, market)) {
       this.stop({ reason: "fail_fast", message: "The run stopped at its first failure." });
     }

@@ -1,4 +1,4 @@
-import { shareOut } from "../../core/run/schedule.ts";
+import { type RunnerLoad, shareOut } from "../../core/run/schedule.ts";
 import type { Host } from "../host.ts";
 import type { RunStore } from "./run-store.ts";
 
@@ -20,10 +20,10 @@ export class RunnerPool {
   }
 
   /** Keeps `parallelism` trials in play. `inTouch` learns of its own in the reply that it waits for. */
-  fill(parallelism: number, inTouch?: number): void {
+  fill(parallelism: number, inTouch?: number): RunnerLoad[] {
     const loads = this.#store.queue.loads();
     const count = this.#store.queue.waitingUpTo(parallelism - loads.reduce((sum, load) => sum + load.trials, 0));
-    if (count === 0) return;
+    if (count === 0) return loads;
     const lost = this.#store.db.all<{ id: number }>("SELECT id FROM runners WHERE silences > ?", MOST_SILENCES);
     const options = {
       perRunner: this.#host.settings.trialsPerRunner,
@@ -32,26 +32,38 @@ export class RunnerPool {
     };
     for (const share of shareOut(count, loads, options)) {
       this.#store.queue.lease(share);
-      if (share.runner !== inTouch) this.#toWake.add(share.runner);
+      if (share.runner !== inTouch) this.tell(share.runner);
+      const load = loads.find(({ runner }) => runner === share.runner);
+      if (load) load.trials += share.trials;
+      else loads.push(share);
     }
+    return loads.sort((a, b) => a.runner - b.runner);
   }
 
   heardFrom(runner: number): void {
     this.#store.db.run("DELETE FROM runners WHERE id = ?", runner);
   }
 
+  tell(runner: number): void {
+    this.#toWake.add(runner);
+  }
+
   tellAll(): void {
     for (const { runner } of this.#store.queue.loads()) this.#toWake.add(runner);
   }
 
-  /** Asks every busy Runner for a sign of life, and queues again the trials of those that gave none for too long. */
-  check(): void {
+  /** Asks every busy Runner for a sign of life, and queues again the trials of those that gave none for too long, which it returns. */
+  check(): { id: number }[] {
     const { db } = this.#store;
     for (const { runner } of this.#store.queue.loads()) {
       db.run("INSERT INTO runners VALUES (?, 1) ON CONFLICT DO UPDATE SET silences = silences + 1", runner);
     }
-    db.run("UPDATE queue SET runner = NULL WHERE runner IN (SELECT id FROM runners WHERE silences > ?)", MOST_SILENCES);
+    const orphans = db.all<{ id: number }>(
+      "UPDATE queue SET runner = NULL WHERE runner IN (SELECT id FROM runners WHERE silences > ?) RETURNING id",
+      MOST_SILENCES,
+    );
     this.tellAll();
+    return orphans;
   }
 
   /** Sends the wake-ups that are due. One that fails is made up for by the next check. */

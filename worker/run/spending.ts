@@ -23,6 +23,10 @@ export class SpendingMeter {
     return this.#usage;
   }
 
+  get trials(): number {
+    return this.#db.first<{ trials: number }>("SELECT coalesce(max(position), 0) AS trials FROM results")?.trials ?? 0;
+  }
+
   get total(): Spending {
     return totalSpending(this.usage);
   }

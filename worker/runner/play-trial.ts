@@ -1,14 +1,16 @@
 import type { Io } from "../../core/io.ts";
 import type { TrialError, TrialResult } from "../../core/result/trial.ts";
 import type { Secrets } from "../../core/secrets.ts";
-import { advanceTrial, canResume, restarted } from "../../core/trial/advance.ts";
+import { canResume, restarted } from "../../core/trial/advance.ts";
 import { replayedState, unplayableState } from "../../core/trial/replay.ts";
 import { resultOf } from "../../core/trial/result.ts";
 import { agentOf, newTrialState, type Trial, type TrialState } from "../../core/trial/state.ts";
 import type { Host } from "../host.ts";
 import type { Database } from "../storage/database.ts";
+import type { Outlet } from "./outlet.ts";
+import { PacedSteps } from "./paced-steps.ts";
+import type { Pacer } from "./pacer.ts";
 import type { Briefing, Job, Replay } from "./protocol.ts";
-import type { RequestWindow } from "./request-window.ts";
 import type { ToolEndpoints } from "./tool-endpoints.ts";
 
 export interface Identity {
@@ -22,7 +24,8 @@ export type OpenBriefing = Omit<Briefing, "secrets"> & { secrets: Secrets };
 interface Stage {
   host: Host;
   db: Database;
-  window: RequestWindow;
+  outlet: Outlet;
+  pacer: Pacer;
   tools: ToolEndpoints;
   identity: Identity;
   briefing: OpenBriefing;
@@ -31,7 +34,7 @@ interface Stage {
 
 /** Plays one trial to its end, from its saved state if there is any, and saves it after every step. */
 export async function playTrial({ id, scenario, seed, replay }: Job, io: Io, stage: Stage): Promise<TrialResult> {
-  const { db, window } = stage;
+  const { db } = stage;
   const { plan, secrets, mark, toolOrigins } = stage.briefing;
   const saved = db.get<TrialState>(`trial:${id}`);
   const trial: Trial = {
@@ -45,27 +48,26 @@ export async function playTrial({ id, scenario, seed, replay }: Job, io: Io, sta
   // A crash during the very first request must leave something to tear down.
   if (agentOf(trial).config.teardown) db.put(`trial:${id}`, secrets.conceal(trial.state, mark));
   const endpoints = stage.tools.open(trial, toolOrigins, stage.identity);
+  const steps = new PacedSteps(trial, stage.pacer, stage.outlet.window);
 
   try {
     while (trial.state.phase !== "done") {
-      await window.admit();
-      const { fault, retryInMs } = await advanceTrial(trial);
+      const { fault, retryInMs } = await steps.next();
       if (fault?.traits.endsRun) stage.onFatal(resultOf(trial, secrets).error ?? undefined);
       db.put(`trial:${id}`, secrets.conceal(endpoints.hide(trial.state), mark));
       // A stop cuts the wait short, and the next step ends the trial.
       if (retryInMs) await io.sleep(retryInMs).catch(() => {});
     }
   } finally {
+    steps.end();
     endpoints.close();
   }
   trial.state = endpoints.hide(trial.state);
   return resultOf(trial, secrets);
 }
 
-async function replayed(replay: Replay, io: Io, { host, window }: Stage): Promise<TrialState> {
+async function replayed(replay: Replay, io: Io, { host, outlet }: Stage): Promise<TrialState> {
   if ("problem" in replay) return unplayableState(replay.problem, io);
-  await window.admit();
-  window.count();
-  const stored = await host.run(replay.runId).trial(replay.trial);
+  const stored = await outlet.callObject(() => host.run(replay.runId).trial(replay.trial));
   return stored ? replayedState(stored, io) : unplayableState("The run that held this transcript was deleted.", io);
 }

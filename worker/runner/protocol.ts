@@ -1,4 +1,5 @@
 import type { TrialError, TrialResult } from "../../core/result/trial.ts";
+import type { Call } from "../../core/run/pace.ts";
 import type { Plan, Scenario } from "../../core/suite/plan.ts";
 import type { ToolOrigins } from "./tool-address.ts";
 
@@ -8,10 +9,14 @@ export interface SyncRequest {
   /** The trials that it is playing. Any other that is leased to it is sent again, which heals a restart. */
   playing: number[];
   finished: { id: number; result: TrialResult }[];
+  /** The calls since its last message. */
+  calls: Call[];
   /** A fault that every other trial would meet too. */
   fatal?: TrialError;
   /** The mark of the briefing that it holds. Without the run's present one it is briefed. */
   briefed?: string;
+  /** It was cut off, and this is its first word since. */
+  restarted?: boolean;
 }
 
 /** Kept in a Runner's memory only, since it holds the run's secrets. */
@@ -35,7 +40,19 @@ export interface Job {
   replay?: Replay;
 }
 
+/** A Runner's part in the run's pace. */
+export interface Orders {
+  /** How many of its trials may send requests. The others wait between two steps. */
+  allowance: number;
+  pauseMs: number;
+  burst: number;
+  answered: number;
+  /** Set while news of an answered call may let more trials begin. */
+  reportWithinMs?: number;
+}
+
 export interface SyncReply {
+  orders?: Orders;
   briefing?: Briefing;
   jobs: Job[];
   /** The trials to stop playing. */

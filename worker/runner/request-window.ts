@@ -1,5 +1,11 @@
 /** An alarm must end well before Cloudflare's 15 minutes; trials go on in memory under the next one. */
 const LONGEST_WINDOW_MS = 60_000;
+/** Kept back from new steps for those under way, which redirects or polls can make several requests long. */
+const RESERVE = 12;
+
+export const OUTSIDE_REQUEST = 1;
+/** The Free plan allows twenty times as many of these. */
+export const OBJECT_CALL = 1 / 16;
 
 /** Lets steps through only while an alarm is running, and only as many as one alarm may make. */
 export class RequestWindow {
@@ -22,17 +28,23 @@ export class RequestWindow {
   }
 
   close(): void {
-    this.#left = 0;
     this.#close?.();
     this.#close = undefined;
   }
 
   async admit(): Promise<void> {
-    while (this.#left <= 0) await this.#opened.promise;
+    while (!this.#close) await this.#opened.promise;
   }
 
-  /** Called for every outside request, each hop of a redirect included. */
-  count(): void {
-    if (--this.#left <= 0) this.close();
+  /** Makes one request or one hop of a redirect: under the next alarm, if even the reserve is spent. */
+  async spend<T>(cost: number, request: () => Promise<T>): Promise<T> {
+    while (this.#left < cost) await this.#opened.promise;
+    this.count(cost);
+    return request();
+  }
+
+  count(cost: number): void {
+    this.#left -= cost;
+    if (this.#left <= RESERVE) this.close();
   }
 }
