@@ -130,7 +130,7 @@ test.each([
   [/an HTML page.*`url`/, "agent", {}, status(200, "<!DOCTYPE html><p>Sign in")],
   [/limit of 2 MB/, "agent", {}, status(200, " ".repeat(LIMITS.answerBytes + 1))],
   [/HTTP 502 with an HTML page/, "agent", {}, status(502, "<html>Bad gateway")],
-  [/HTTP 503.*log/, "agent", {}, status(503)],
+  [/HTTP 503.*log/, "agent", { throttled: true }, status(503)],
   [/HTTP 503.*`parallelism`/, "agent", slowDown, status(503, "", { "retry-after": "2" })],
   [/HTTP 429.*`parallelism`/, "agent_connection", slowDown, status(429, "", { "retry-after": "2" })],
   [/HTTP 401.*`headers`.*bad key/, "agent_connection", {}, status(401, "bad key")],

@@ -134,7 +134,7 @@ export class Dispatcher {
     // Half a conversation tells something only to the person who cancelled it.
     if (result.ended_by === "cancelled" && stopped?.reason !== "cancelled") return;
     // The fault that ended the run is told once, not by every trial that was under way.
-    if (stopped?.reason === "fault" && result.error && result.error.source === stopped.source) return;
+    if (stopped && repeats(result, stopped)) return;
     this.#store.addResult(trial, slot, result);
     const outage = this.#pacemaker.watch(slot.scenario, result);
     if (outage) this.stop(outage);
@@ -142,4 +142,9 @@ export class Dispatcher {
       this.stop({ reason: "fail_fast", message: "The run stopped at its first failure." });
     }
   }
+}
+
+/** A provider's wording differs from one request to the next, as with a request id. */
+function repeats({ error }: TrialResult, { source, message }: Stop): boolean {
+  return !!error && error.source === source && (source === "provider" || message.endsWith(error.message));
 }

@@ -52,6 +52,8 @@ export class Relay {
       const timer = setTimeout(answer, LONGEST_PULL_MS + SILENCE_MS, []);
       this.#waiting.set(ticket, { message, answer });
       this.#send(message);
+      // The Runner's next message waits behind an abort, which has no answer worth waiting for.
+      if (call.type === "abort") resolve([]);
     });
   }
 
