@@ -1,0 +1,29 @@
+export interface Row {
+  name: string;
+  scenarios: number;
+  delayMs: number;
+  /** Left out, each program uses its default. */
+  atOnce?: number;
+  /** How many times faster than the better peer the embedded host should be. */
+  speedUp?: number;
+  /** LangWatch Scenario 0.5's time over promptfoo 0.126's, from one earlier measurement of both on two cores. */
+  scenarioOverPromptfoo?: number;
+  underMegabytes?: number;
+  /** It should take at most `times` as long as another row. */
+  growth?: { from: string; times: number };
+  /** Too slow for workerd, unless asked for, and for promptfoo. */
+  isLarge?: boolean;
+}
+
+export const ROWS: Row[] = [
+  { name: "one", scenarios: 1, delayMs: 0, speedUp: 4, scenarioOverPromptfoo: 2.8 / 2.1 },
+  { name: "default", scenarios: 200, delayMs: 200, speedUp: 15, scenarioOverPromptfoo: 44 / 53 },
+  { name: "wide", scenarios: 200, delayMs: 200, atOnce: 200, speedUp: 2.5, scenarioOverPromptfoo: 5.1 / 4.7 },
+  { name: "1k", scenarios: 1000, delayMs: 0, speedUp: 5, scenarioOverPromptfoo: 20 / 24, underMegabytes: 300 },
+  { name: "10k", scenarios: 10_000, delayMs: 0, underMegabytes: 450, growth: { from: "1k", times: 12 }, isLarge: true },
+];
+
+export function titleOf({ scenarios, delayMs, atOnce }: Row): string {
+  const settings = atOnce ? `${atOnce} at once` : "default settings";
+  return `${scenarios.toLocaleString("en-US")} at ${delayMs} ms a call, ${settings}`;
+}
