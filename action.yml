@@ -35,7 +35,7 @@ inputs:
   api-url:
     description: The origin of a Tableread Worker. When empty, the engine runs inside the job.
   api-token:
-    description: The Worker's token.
+    description: The Worker's token. Empty uses OIDC, which needs the id-token permission.
   github-token:
     description: "Writes the check (`checks: write`), the comment (`pull-requests: write`) and the nightly issue (`issues: write`)."
     default: ${{ github.token }}

@@ -2,6 +2,7 @@ import { posix, relative, resolve, sep } from "node:path";
 import { locateProject } from "../client/locate.ts";
 import type { Connection, Place } from "../client/options.ts";
 import type { Inputs } from "./inputs.ts";
+import { oidcTokens } from "./oidc.ts";
 import type { Trigger } from "./trigger.ts";
 
 /** What this step was asked to do. Known before any file is parsed, so an invalid suite has a place to report to. */
@@ -47,7 +48,8 @@ export function issueKey({ inputs, configPath }: Job): string {
 }
 
 export function connectionOf({ inputs }: Job): Connection {
-  return { apiUrl: inputs["api-url"], apiToken: async () => inputs["api-token"] };
+  const { "api-url": apiUrl, "api-token": token } = inputs;
+  return { apiUrl, apiToken: apiUrl && !token ? oidcTokens(apiUrl) : async () => token };
 }
 
 /** `check-name` counts too: nothing else tells apart the jobs that share out one suite by `scenarios`. */

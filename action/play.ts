@@ -3,11 +3,13 @@ import { ClientError } from "../client/client-error.ts";
 import type { RunOptions } from "../client/options.ts";
 import { runSuite } from "../client/run-suite.ts";
 import { type Diagnostic, InvalidInput } from "../core/result/diagnostic.ts";
-import type { RunResult } from "../core/result/run.ts";
+import { isOver, type Progress, type RunResult } from "../core/result/run.ts";
 import type { Cancellation } from "./cancellation.ts";
 import { connectionOf, type Job } from "./job.ts";
 import { logUntrusted, progressLogger } from "./log.ts";
 import type { Masks } from "./masks.ts";
+import { hasOidc } from "./oidc.ts";
+import { idempotencyKeyOf, saveUnfinishedRun } from "./unfinished-run.ts";
 
 export type Outcome =
   | { kind: "result"; result: RunResult }
@@ -20,7 +22,12 @@ export type Outcome =
 export async function play(job: Job, cancellation: Cancellation, masks: Masks): Promise<Outcome> {
   const { signal, overdue } = cancellation;
   try {
-    const listener = { signal, onSecrets: (values: string[]) => masks.add(values), onProgress: progressLogger() };
+    const log = progressLogger();
+    const onProgress = (progress: Progress) => {
+      if (job.inputs["api-url"]) saveUnfinishedRun(isOver(progress.status) ? "" : progress.run_id);
+      log(progress);
+    };
+    const listener = { signal, onSecrets: (values: string[]) => masks.add(values), onProgress };
     return { kind: "result", result: await Promise.race([runSuite(runOptions(job), listener), overdue]) };
   } catch (error) {
     if (signal.aborted) return { kind: "cancelled" };
@@ -37,9 +44,10 @@ function runOptions(job: Job): RunOptions {
     const message = `The input \`working-directory\` names no folder: ${inputs["working-directory"]}`;
     throw new InvalidInput([{ message, hint: "Is the repository checked out in an earlier step?" }]);
   }
-  if (inputs["api-url"] && !inputs["api-token"]) {
-    const message = "The input `api-url` is set, but `api-token` is empty.";
-    const hint = "Store the Worker's TABLEREAD_API_TOKEN as a secret and pass it as `api-token`.";
+  if (inputs["api-url"] && !inputs["api-token"] && !hasOidc()) {
+    const message = "The input `api-url` is set, but `api-token` is empty and the job has no OIDC token.";
+    const hint =
+      "Add id-token: write to the workflow's permissions, or pass the Worker's token as the input api-token.";
     throw new InvalidInput([{ message, hint, missing_variable: "api-token" }]);
   }
   return {
@@ -60,6 +68,7 @@ function runOptions(job: Job): RunOptions {
     branch: trigger.branch,
     base: trigger.base,
     commit: trigger.commit,
+    idempotencyKey: idempotencyKeyOf(job),
   };
 }
 

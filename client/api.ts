@@ -133,7 +133,8 @@ export class Api {
   }
 
   #parse<T>(schema: z.ZodType<T>, text: string): T {
-    const parsed = schema.safeParse(tryParseJson(text), { reportInput: true });
+    // A result wraps what agents sent, which may itself be at the limit.
+    const parsed = schema.safeParse(tryParseJson(text, Number.POSITIVE_INFINITY), { reportInput: true });
     if (parsed.success) return parsed.data;
     const format = parsed.error.issues.find(({ path }) => path.at(-1) === "format")?.input;
     if (typeof format === "number" && format > RESULT_FORMAT)
@@ -173,7 +174,7 @@ export class Api {
   async #refusal(response: Response): Promise<string> {
     const { data } = apiProblem.safeParse(tryParseJson(await response.text()));
     if (data?.diagnostics) throw new InvalidInput(data.diagnostics);
-    const passing = data ? response.status === 500 : response.status >= 500;
+    const passing = data ? response.status === 500 || response.headers.has("Retry-After") : response.status >= 500;
     const message =
       data?.error ??
       `${shownUrl(this.#endpoint.url)} answered ${response.status}, and not as a Tableread Worker does. Check the API URL.`;

@@ -5,12 +5,25 @@ import { Problems } from "../core/language/problems.ts";
 import { holdsReference, Variables } from "../core/language/variables.ts";
 import { Secrets } from "../core/secrets.ts";
 import { isInside } from "./locate.ts";
+import type { Connection } from "./options.ts";
 import type { PreparedSuite } from "./prepare.ts";
+
+/** A request's `secrets`. The environment's model key leaves this machine only if the run or a started agent gets it. */
+export function secretsToSend(prepared: PreparedSuite, { apiUrl }: Connection): Record<string, string> {
+  const key = apiUrl ? undefined : prepared.environment.OPENAI_API_KEY;
+  return {
+    ...(key && { OPENAI_API_KEY: key }),
+    ...new LocalAgents(prepared).heldVariables,
+    ...prepared.compiled.variables,
+  };
+}
 
 /** The agents of a run that the client starts from the checkout. */
 export class LocalAgents {
   /** The run's secrets, with those that only `start` reads. */
   readonly secrets: string[];
+  /** The variables that only the agents hold. The engine needs them to keep them out of what it stores. */
+  readonly heldVariables: Record<string, string>;
   readonly #prepared: PreparedSuite;
   readonly #starts = new Map<string, { name: string; start: Start }>();
   readonly #running: { stop(): Promise<void> }[] = [];
@@ -32,6 +45,11 @@ export class LocalAgents {
     }
     problems.throwIfAny();
     this.#prepared = prepared;
+    if (this.#starts.size > 0) variables.read("OPENAI_API_KEY");
+    this.heldVariables = Object.fromEntries(
+      Object.entries(variables.used).filter(([, value]) => variables.secrets.has(value.trim())),
+    );
+    variables.read("OPENAI_API_KEY");
     this.secrets = [...new Set([...compiled.secrets, ...variables.secrets])];
   }
 

@@ -1,10 +1,11 @@
 import type { Progress, RunResult, RunSummary } from "../core/result/run.ts";
 import { ClientError } from "./client-error.ts";
 import { type HistoryOptions, loadRun } from "./history.ts";
+import { secretsToSend } from "./local-agents.ts";
 import { locateProject } from "./locate.ts";
 import type { RunListener, RunOptions } from "./options.ts";
 import { playToEnd } from "./play.ts";
-import { prepareSuite } from "./prepare.ts";
+import { type PreparedSuite, prepareSuite } from "./prepare.ts";
 import { todaysDigests } from "./revision.ts";
 
 export interface RetryOptions
@@ -19,17 +20,12 @@ export async function retryRun(options: RetryOptions, id?: string, listener: Run
   const run = await loadRun(options, id);
   if (run.regrade_of)
     throw new ClientError(`This run is a regrade and plays nothing. Retry the run ${run.regrade_of} instead.`);
-  const prepared = prepareSuite(selectingAs(run, options));
-  const today = await todaysDigests(prepared, options);
-  if (today.suite_digest !== run.suite_digest)
-    throw new ClientError("The scenarios are no longer those of the run. Start a new run, or regrade this one.");
-  if (today.agent_digest !== run.agent_digest)
-    throw new ClientError("The agent's settings, files or revision are no longer those of the run. Start a new run.");
+  const prepared = await prepareAgain(run, options);
 
   const body = {
     all: options.all,
     files: prepared.files,
-    secrets: prepared.compiled.variables,
+    secrets: secretsToSend(prepared, options),
     max_cost: options.maxCost,
     max_tokens: options.maxTokens,
   };
@@ -38,6 +34,20 @@ export async function retryRun(options: RetryOptions, id?: string, listener: Run
   return playToEnd(prepared, options, { ...listener, onProgress }, (api, relay_client) =>
     api.retry(run.run_id, { ...body, relay_client }, options.idempotencyKey ?? crypto.randomUUID()),
   );
+}
+
+/** A stored run's suite from today's checkout, which must still hold the same agent and scenarios. */
+export async function prepareAgain(
+  run: RunSummary,
+  options: HistoryOptions & Pick<RunOptions, "revision">,
+): Promise<PreparedSuite> {
+  const prepared = prepareSuite(selectingAs(run, options));
+  const today = await todaysDigests(prepared, options);
+  if (today.suite_digest !== run.suite_digest)
+    throw new ClientError("The scenarios are no longer those of the run. Start a new run, or regrade this one.");
+  if (today.agent_digest !== run.agent_digest)
+    throw new ClientError("The agent's settings, files or revision are no longer those of the run. Start a new run.");
+  return prepared;
 }
 
 /** The options that choose today what a stored run chose. Its paths start at the repository's root. */

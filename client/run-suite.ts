@@ -1,6 +1,7 @@
 import type { RunResult } from "../core/result/run.ts";
 import type { StartBody } from "../core/run/request.ts";
 import { headOfCheckout } from "./git.ts";
+import { secretsToSend } from "./local-agents.ts";
 import type { RunListener, RunOptions } from "./options.ts";
 import { playToEnd } from "./play.ts";
 import { type PreparedSuite, prepareSuite } from "./prepare.ts";
@@ -15,10 +16,8 @@ export async function runSuite(options: RunOptions, listener: RunListener = {}):
   );
 }
 
-export async function startBody(
-  { project, request, compiled, files, baselineFiles }: PreparedSuite,
-  options: RunOptions,
-): Promise<StartBody> {
+export async function startBody(prepared: PreparedSuite, options: RunOptions): Promise<StartBody> {
+  const { project, request, files, baselineFiles } = prepared;
   const { agent, ...selection } = request;
   const head = await headOfCheckout(project.root, Object.keys(files));
   return {
@@ -27,7 +26,7 @@ export async function startBody(
     project: options.project,
     files,
     baseline_files: baselineFiles,
-    secrets: compiled.variables,
+    secrets: secretsToSend(prepared, options),
     parallelism: options.parallelism,
     fail_fast: options.failFast,
     max_cost: options.maxCost,

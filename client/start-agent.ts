@@ -21,7 +21,8 @@ const FIRST_PROBE_MS = 2000;
 const SHOWN_LINES = 20;
 const SHOWN_CHARACTERS = 4000;
 /** Credentials that were given to Tableread, not to the code under test. */
-const WITHHELD = /^(INPUT_.*|TABLEREAD_API_TOKEN|TABLEREAD_SECRET_KEY|ACTIONS_RUNTIME_TOKEN)$/;
+const WITHHELD =
+  /^(INPUT_.*|TABLEREAD_API_TOKEN|TABLEREAD_SECRET_KEY|ACTIONS_RUNTIME_TOKEN|ACTIONS_ID_TOKEN_REQUEST_.*)$/;
 
 /** Runs an agent's `start` block and resolves once its `ready` URL answers. */
 export async function startAgent(

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { LIMITS } from "./limits.ts";
 
 export type Json = string | number | boolean | null | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
@@ -11,12 +12,19 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-export function tryParseJson(text: string): Json | undefined {
+/** Deeper JSON counts as none, since whatever walks it later would overflow the stack. */
+export function tryParseJson(text: string, depth: number = LIMITS.jsonDepth): Json | undefined {
   try {
-    return JSON.parse(text);
+    const value: Json = JSON.parse(text);
+    return text.length > 2 * depth && isDeeper(value, depth) ? undefined : value;
   } catch {
     return undefined;
   }
+}
+
+function isDeeper(value: Json, depth: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return depth === 0 || Object.values(value).some((item) => isDeeper(item, depth - 1));
 }
 
 /** A string as it is, any other value as JSON. */

@@ -3,6 +3,7 @@ const MEGABYTE = 1024 * 1024;
 /** Input past one of these is refused. docs/limits.md lists them for users. */
 export const LIMITS = {
   uploadBytes: 24 * MEGABYTE,
+  filesPerUpload: 20_000,
   fileBytes: 8 * MEGABYTE,
   yamlFileBytes: 2 * MEGABYTE,
   yamlDepth: 64,
@@ -13,6 +14,10 @@ export const LIMITS = {
   turns: 200,
   parallelism: 1000,
   answerBytes: 2 * MEGABYTE,
+  jsonDepth: 128,
+  // A Runner sends up to five in one call, which may be 32 MiB at two bytes a character.
+  transcriptCharacters: 3_000_000,
+  activeRuns: 100,
   toolCallBytes: MEGABYTE,
   redirects: 3,
 } as const;

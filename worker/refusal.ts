@@ -7,6 +7,8 @@ export class Refusal extends Error {
   override name = "Refusal";
   readonly status: Status;
   readonly diagnostics?: Diagnostic[];
+  /** Set where the same request may soon succeed. */
+  retryAfterSeconds?: number;
 
   constructor(status: Status, message: string, diagnostics?: Diagnostic[]) {
     super(message);

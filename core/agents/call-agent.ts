@@ -11,6 +11,7 @@ import {
 import type { HttpResponse, ResponseHeaders } from "../io.ts";
 import { type Io, NetworkError } from "../io.ts";
 import { type Json, tryParseJson } from "../json.ts";
+import { LIMITS } from "../limits.ts";
 import type { CommonConfig } from "./common-config.ts";
 
 type Connection = Pick<CommonConfig, "timeout_seconds" | "headers" | "query">;
@@ -70,6 +71,8 @@ export async function readJsonAnswer(answer: AgentAnswer): Promise<Json> {
 export function parseJsonAnswer(body: string, who: string): Json {
   const parsed = tryParseJson(body);
   if (parsed !== undefined) return parsed;
+  if (tryParseJson(body, Number.POSITIVE_INFINITY) !== undefined)
+    throw new Fault("agent", `${who} answered with JSON that is nested past the limit of ${LIMITS.jsonDepth} levels.`);
   const what = body.trim() === "" ? "an empty body" : isHtml(body) ? "an HTML page" : "text that is not valid JSON";
   const advice = "Check that its `url` is the endpoint that takes messages and answers in JSON.";
   throw new Fault("agent", `${who} answered with ${what}. ${advice}${quoted(body)}`);

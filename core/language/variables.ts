@@ -4,7 +4,7 @@ import { Spelled } from "./primitives.ts";
 import type { Problems } from "./problems.ts";
 
 const REFERENCE = /\$(\$?)\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH|COOKIE|WEBHOOK|DSN/i;
+export const SECRET_NAME = /KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH|COOKIE|WEBHOOK|DSN/i;
 const SECRET_PLACE = /^(api_key|auth_token|headers|query|request|parameters|env)$/;
 
 export function holdsReference(value: unknown): boolean {

@@ -64,9 +64,11 @@ export function readYaml(path: string, text: string, problems: Problems): Locate
 
 class Reader {
   readonly #file: SourceFile;
-  readonly #anchors = new Map<string, { read: Located; values: number }>();
+  readonly #anchors = new Map<string, { read: Located; values: number; height: number }>();
   /** With aliases expanded, which is what bounds an alias bomb. */
   #values = 0;
+  /** The deepest level reached within the value being read, through aliases too. */
+  #deepest = 0;
 
   constructor(file: SourceFile) {
     this.#file = file;
@@ -86,6 +88,8 @@ class Reader {
   #read(node: unknown, offset: number, depth: number): Located {
     if (depth > LIMITS.yamlDepth) throw tooDeep(offset);
     const before = this.#values;
+    const deepestBefore = this.#deepest;
+    this.#deepest = depth;
     const read = this.#convert(node, { file: this.#file, offset }, depth);
     if (++this.#values > LIMITS.yamlValues) {
       throw new Unreadable(
@@ -94,7 +98,8 @@ class Reader {
       );
     }
     const anchor = (node as Node | null)?.anchor;
-    if (anchor) this.#anchors.set(anchor, { read, values: this.#values - before });
+    if (anchor) this.#anchors.set(anchor, { read, values: this.#values - before, height: this.#deepest - depth });
+    this.#deepest = Math.max(this.#deepest, deepestBefore);
     return read;
   }
 
@@ -116,6 +121,8 @@ class Reader {
       );
     }
     this.#values += anchored.values;
+    this.#deepest = depth + anchored.height;
+    if (this.#deepest > LIMITS.yamlDepth) throw tooDeep(position.offset);
     return new Located(anchored.read.value, position);
   }
 

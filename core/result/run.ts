@@ -70,6 +70,7 @@ export type Comparison = z.infer<typeof comparison>;
 
 export const runSummary = z.object({
   format: z.literal(RESULT_FORMAT),
+  interrupted: z.boolean().optional().describe("Set on an embedded run whose process died. It can be resumed."),
   run_id: z.string(),
   status: z.enum(["queued", "running", "completed", "cancelled"]),
   verdict: z.enum(["passed", "failed", "errored"]).describe("Never `passed` until the run has completed."),
@@ -93,6 +94,7 @@ export const runSummary = z.object({
   suite_digest: z.string().describe("Of the scenarios that were to be played, with their floors."),
   filtered: z.boolean().describe("Paths, tags or names chose a part of the suite."),
   dirty: z.boolean().describe("The checkout had uncommitted changes."),
+  write_baseline: z.boolean().optional().describe("False for a run that does not speak for its branch."),
   baseline: comparison
     .extend({
       name: z.string().describe("A branch or, if it was played live, a version or `git:REF`."),

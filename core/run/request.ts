@@ -3,12 +3,17 @@ import { LIMITS } from "../limits.ts";
 import { fileContent } from "../suite/files.ts";
 
 const name = z.string().min(1).max(255);
+const files = z
+  .record(z.string(), fileContent)
+  .refine(
+    (given) => Object.keys(given).length <= LIMITS.filesPerUpload,
+    `an upload may hold at most ${LIMITS.filesPerUpload} files`,
+  );
 
 /** The body of `POST /v1/test-runs`. */
 export const startRequest = z.strictObject({
   project: name.optional().describe("By default `default`."),
-  files: z
-    .record(z.string(), fileContent)
+  files: files
     .optional()
     .describe("By path from the repository's root. Without them, the project's latest upload from `branch` is run."),
   config: z.string().optional().describe("The config's path in `files`. By default tableread.yaml."),
@@ -26,10 +31,7 @@ export const startRequest = z.strictObject({
   max_tokens: z.int().positive().optional().describe("Stops the run once it has used more tokens than this."),
   fail_on_any: z.boolean().default(false).describe("Any failed trial blocks, and no extra trials are played."),
   baseline: name.optional().describe("A version of the agent, or `git:REF`, to play live on the scenarios that fail."),
-  baseline_files: z
-    .record(z.string(), fileContent)
-    .optional()
-    .describe("For `git:REF`: the config, prompts and tools at that commit."),
+  baseline_files: files.optional().describe("For `git:REF`: the config, prompts and tools at that commit."),
   dirty: z.boolean().default(false).describe("The checkout has uncommitted changes, so the run writes no baseline."),
   write_baseline: z.boolean().default(true).describe("False keeps the run out of its branch's baseline."),
   default_branch: name.optional().describe("The repository's default branch, whose baseline is topped up."),
@@ -60,5 +62,9 @@ export const retryRequest = startRequest
     all: z.boolean().default(false).describe("Every scenario, and not only those that failed or errored."),
     files: startRequest.shape.files.describe("The run's files again. Needed only if a secret is written in one."),
   });
+
+/** The body of `POST /v1/test-runs/{id}/resume`. */
+export const resumeRequest = retryRequest.pick({ secrets: true, relay_client: true, files: true });
+export type ResumeBody = z.input<typeof resumeRequest>;
 export type RetryRequest = z.infer<typeof retryRequest>;
 export type RetryBody = z.input<typeof retryRequest>;

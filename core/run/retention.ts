@@ -9,10 +9,11 @@ export interface Retention {
 
 /** Only a config that has reached the default branch, or is on no branch at all, may shorten the history. */
 export function retentionOf(
-  { branch, base, commit, dirty, default_branch }: Omit<StartRequest, "secrets">,
+  { branch, base, commit, dirty, default_branch, write_baseline, regrade_of }: Omit<StartRequest, "secrets">,
   { gate, history }: { gate: GateSettings; history: HistorySettings },
 ): Retention {
   const settledBranches = default_branch === undefined ? gate.base_branches : [default_branch];
   const isSettled = branch === undefined ? commit === undefined : settledBranches.includes(branch);
-  return { days: history.keep_days, setsRetention: isSettled && base === undefined && !dirty };
+  const speaksForBranch = write_baseline && base === undefined && !dirty && !regrade_of;
+  return { days: history.keep_days, setsRetention: isSettled && speaksForBranch };
 }

@@ -8,6 +8,9 @@ import {
 import type { Located } from "../language/located.ts";
 import { Problems } from "../language/problems.ts";
 import { Variables } from "../language/variables.ts";
+import { writtenSecrets } from "../language/written-secrets.ts";
+import { InvalidInput } from "../result/diagnostic.ts";
+import { Secrets } from "../secrets.ts";
 import { type DeclaredAgent, planAgent, planGradedAgent } from "./agents.ts";
 import { type Compilation, checkConfig, resolvePart } from "./config.ts";
 import { ProjectFiles, type Repository } from "./files.ts";
@@ -55,6 +58,9 @@ export function compileSuite(request: SuiteRequest, options: CompileOptions): Co
   if (!config) throw problems.toError();
   checkConfig(config, problems);
   const variables = new Variables(options.environment);
+  for (const secret of writtenSecrets(config)) variables.secrets.add(secret);
+  // A mistake is shown with its line, which may hold a key.
+  const invalid = () => new InvalidInput(new Secrets([...variables.secrets]).redact(problems.toError().diagnostics));
   const compilation = {
     config,
     files,
@@ -64,7 +70,7 @@ export function compileSuite(request: SuiteRequest, options: CompileOptions): Co
     willRun: !options.checkOnly && !options.gradeOnly,
   };
   const suite = chooseSuite(request.suite, compilation);
-  if (!suite || config.at("agents").entries().length === 0) throw problems.toError();
+  if (!suite || config.at("agents").entries().length === 0) throw invalid();
 
   const loader = new ScenarioLoader(request, suite, options.startedAt, compilation);
   for (const path of request.paths ?? scenarioFilesOf(suite, compilation)) loader.load(path);
@@ -86,7 +92,7 @@ export function compileSuite(request: SuiteRequest, options: CompileOptions): Co
     historySchema.parse({});
   loader.mocks.check(agents);
   if (!options.gradeOnly) plan.mocks = loader.mocks.store;
-  problems.throwIfAny();
+  if (problems.count > 0) throw invalid();
   return {
     suite: suite.name,
     agent: loader.defaultAgent,

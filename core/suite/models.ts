@@ -20,6 +20,9 @@ export type HostAccess = HostModel | "unknown";
 
 const withoutEndSlash = (url: string) => url.replace(/\/+$/, "");
 
+/** A gateway can be told by a header or a query where to send a request, and the relay shows it to the client. */
+const steersRequests = ({ headers, query, private: isRelayed }: ModelConfig) => Boolean(headers || query || isRelayed);
+
 /** Gives a model its base URL and key from the environment, or else from the host. */
 export function withAccess<T extends ModelConfig>(
   model: T,
@@ -32,8 +35,8 @@ export function withAccess<T extends ModelConfig>(
   const hostUrl = host.baseUrl || OPENAI_BASE_URL;
   const ownKey = (model.api_key || variables.read("OPENAI_API_KEY"))?.trim();
   const baseUrl = model.base_url ?? variables.read("OPENAI_BASE_URL") ?? (ownKey ? OPENAI_BASE_URL : hostUrl);
-  const apiKey =
-    ownKey ?? (withoutEndSlash(baseUrl) === withoutEndSlash(hostUrl) ? host.apiKey || undefined : undefined);
+  const hostKey = withoutEndSlash(baseUrl) === withoutEndSlash(hostUrl) ? host.apiKey || undefined : undefined;
+  const apiKey = ownKey ?? (steersRequests(model) ? undefined : hostKey);
   if (apiKey) variables.secrets.add(apiKey);
   if (willRun && !httpUrl.safeParse(baseUrl).success) {
     problems.at(where, "OPENAI_BASE_URL must be a URL that starts with http:// or https://");

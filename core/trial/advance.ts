@@ -15,6 +15,7 @@ import {
   type TrialState,
 } from "./state.ts";
 import { toolsPhase } from "./tools-phase.ts";
+import { limitTranscript } from "./transcript-limit.ts";
 
 const PHASES: Record<Exclude<Phase, "done">, (trial: Trial) => void | Promise<void>> = {
   setup: setupPhase,
@@ -41,6 +42,7 @@ export async function advanceTrial(trial: Trial): Promise<StepOutcome> {
       if (state.abandoned) await tearDownAbandoned(trial, state.abandoned);
       else if (isToBeCancelled(trial)) cancel(trial);
       else await PHASES[state.phase](trial);
+      limitTranscript(state);
     }
     state.setbacks = 0;
     return {};

@@ -30,6 +30,8 @@ export interface TrialState extends Conversation {
   /** Says what the simulated caller made up, if it did. */
   invention?: string;
   transcript: Entry[];
+  /** How many of its entries have been measured, and their length as JSON. */
+  measured?: { entries: number; characters: number };
   turns: TurnRecord[];
   shows: Observable[];
   usage: Usage;

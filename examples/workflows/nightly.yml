@@ -36,9 +36,8 @@ jobs:
           check-name: Tableread nightly
           nightly-issue: true
           junit: reports/tableread.xml
-          # To play the trials on your own Worker:
+          # To play the trials on your own Worker, add `id-token: write` to the permissions and set:
           # api-url: ${{ vars.TABLEREAD_API_URL }}
-          # api-token: ${{ secrets.TABLEREAD_API_TOKEN }}
         env:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
       # A failed run is history too.

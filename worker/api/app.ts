@@ -1,7 +1,7 @@
 import { Hono } from "hono";
 import type { Host } from "../host.ts";
 import { isRefusal } from "../refusal.ts";
-import { authenticate } from "./auth.ts";
+import { authentication } from "./auth.ts";
 import { runRoutes } from "./runs.ts";
 import { toolRoutes } from "./tool-routes.ts";
 import { verificationRoutes } from "./verifications.ts";
@@ -12,10 +12,7 @@ export function createApp(host: Host): Hono {
   app.get("/openapi.json", async (context) => context.json((await import("./openapi.ts")).openApiDocument()));
   app.route("/", toolRoutes(host));
 
-  app.use(async (context, next) => {
-    await authenticate(context.req.header("Authorization"), host.settings);
-    await next();
-  });
+  app.use(authentication(host.settings));
   app.route("/v1/test-runs", runRoutes(host));
   app.route("/v1/verifications", verificationRoutes(host));
 
@@ -26,6 +23,7 @@ export function createApp(host: Host): Hono {
       return context.json({ error: "The Worker failed. Its log has the cause." }, 500);
     }
     if (error.status === 401) context.header("WWW-Authenticate", "Bearer");
+    if (error.retryAfterSeconds) context.header("Retry-After", String(error.retryAfterSeconds));
     return context.json({ error: error.message, diagnostics: error.diagnostics }, error.status);
   });
   return app;

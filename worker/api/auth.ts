@@ -1,11 +1,38 @@
+import type { MiddlewareHandler } from "hono";
 import { timingSafeEqual } from "hono/utils/buffer";
 import type { Settings } from "../host.ts";
+import type { Principal } from "../principal.ts";
 import { Refusal } from "../refusal.ts";
+import type { workflowVerifier } from "./oidc.ts";
 
-export async function authenticate(authorization: string | undefined, { apiToken }: Settings): Promise<void> {
-  if (!apiToken) throw new Refusal(401, "This Worker has no TABLEREAD_API_TOKEN, so it refuses every request.");
-  const token = /^Bearer +(.+)$/i.exec(authorization ?? "")?.[1];
-  if (!token) throw new Refusal(401, "Send the Worker's TABLEREAD_API_TOKEN as `Authorization: Bearer …`.");
-  if (!(await timingSafeEqual(token, apiToken)))
-    throw new Refusal(401, "The token is not this Worker's TABLEREAD_API_TOKEN.");
+declare module "hono" {
+  interface ContextVariableMap {
+    principal: Principal;
+  }
+}
+
+const JWT = /^[\w-]+\.[\w-]+\.[\w-]*$/;
+const ALLOW_LISTS = "TABLEREAD_ALLOWED_REPOSITORY_IDS or TABLEREAD_ALLOWED_OWNER_IDS";
+
+/** Sets `principal` for the routes after it, or refuses the request. */
+export function authentication({ apiToken, oidc }: Settings): MiddlewareHandler {
+  let verifyWorkflow: ReturnType<typeof workflowVerifier> | undefined;
+
+  async function identify(token: string | undefined, origin: string): Promise<Principal> {
+    if (!apiToken && !oidc)
+      throw new Refusal(401, `This Worker has no TABLEREAD_API_TOKEN, ${ALLOW_LISTS}, so it refuses every request.`);
+    if (!token)
+      throw new Refusal(401, "Send the Worker's TABLEREAD_API_TOKEN, or an OIDC token, as `Authorization: Bearer …`.");
+    if (apiToken && (await timingSafeEqual(token, apiToken))) return { kind: "operator" };
+    if (!JWT.test(token)) throw new Refusal(401, "The token is not this Worker's TABLEREAD_API_TOKEN.");
+    if (!oidc) throw new Refusal(401, `This Worker takes no OIDC token until ${ALLOW_LISTS} is set.`);
+    verifyWorkflow ??= (await import("./oidc.ts")).workflowVerifier(oidc);
+    return verifyWorkflow(token, origin);
+  }
+
+  return async (context, next) => {
+    const token = /^Bearer +(.+)$/i.exec(context.req.header("Authorization") ?? "")?.[1];
+    context.set("principal", await identify(token, new URL(context.req.url).origin));
+    await next();
+  };
 }

@@ -3,7 +3,7 @@ import { CLIENT_HEADER } from "../../core/relay/protocol.ts";
 import { apiProblem } from "../../core/result/diagnostic.ts";
 import { progress, runList, runPage, runSummary, scenarioPage } from "../../core/result/run.ts";
 import { verification, verifyRequest } from "../../core/result/verification.ts";
-import { retryRequest, startRequest } from "../../core/run/request.ts";
+import { resumeRequest, retryRequest, startRequest } from "../../core/run/request.ts";
 import { eventsQuery, listQuery, pageQuery } from "./runs.ts";
 
 interface Operation {
@@ -43,6 +43,7 @@ const OPERATIONS: Operation[] = [
       200: ["The result, under `Prefer: wait`", runPage],
       202: ["The run", runSummary],
       422: ["Invalid input", apiProblem],
+      429: ["The project has too many active runs", apiProblem],
     },
   },
   {
@@ -94,6 +95,13 @@ const OPERATIONS: Operation[] = [
       202: ["The run", runSummary],
       409: ["It is not over, is a regrade, has spent its budget, or had other files", apiProblem],
     },
+  },
+  {
+    method: "post",
+    path: `${RUN}/resume`,
+    summary: "Attach to a run that is not over, as its new relay client",
+    body: resumeRequest,
+    answers: { 202: ["The run", runSummary], 409: ["It had other files", apiProblem] },
   },
   {
     method: "post",

@@ -6,6 +6,7 @@ import { digest } from "../../core/digest.ts";
 import { LIMITS, megabytes } from "../../core/limits.ts";
 import { isOver, type Progress, type RunPage, type RunSummary } from "../../core/result/run.ts";
 import type { Host, Remote } from "../host.ts";
+import { projectFor, requireAccess, scopedKey } from "../principal.ts";
 import { Refusal } from "../refusal.ts";
 import { DEFAULT_PROJECT } from "../run/intake.ts";
 import type { RunObject } from "../run/run-object.ts";
@@ -18,7 +19,7 @@ const EMPTY_OBJECT = new TextEncoder().encode("{}");
 const LONGEST_WAIT_MS = 15 * 60_000;
 
 export const listQuery = z.object({
-  project: z.string().default(DEFAULT_PROJECT),
+  project: z.string().optional().describe("By default `default`, or the repository of an OIDC token."),
   config: z.string().optional(),
   suite: z.string().optional(),
   branch: z.string().optional(),
@@ -73,14 +74,27 @@ export function runRoutes(host: Host): Hono {
     throw new Refusal(413, `The upload is larger than the limit of ${megabytes(LIMITS.uploadBytes)}.`);
   };
 
+  // Before every route of a run, so that a new one is guarded too.
+  routes.use("/:id/*", async (context, next) => {
+    const principal = context.get("principal");
+    if (principal.kind !== "operator") {
+      const reads = ["GET", "HEAD"].includes(context.req.method) && !context.req.header("Upgrade");
+      requireAccess(principal, await runOf(context).ownership(), reads ? "read" : "change");
+    }
+    await next();
+  });
+
   routes.post("/", bodyLimit({ maxSize: LIMITS.uploadBytes, onError: tooLarge }), async (context) => {
     // The id follows from the key, so that a start that is sent again meets its own run.
-    const id = digest(`run\n${context.req.header("Idempotency-Key") || crypto.randomUUID()}`).slice(0, RUN_ID_LENGTH);
+    const principal = context.get("principal");
+    const key = scopedKey(principal, context.req.header("Idempotency-Key") || crypto.randomUUID());
+    const id = digest(`run${key}`).slice(0, RUN_ID_LENGTH);
     const run = host.run(id);
     const started = await run.start(
       id,
       new Uint8Array(await context.req.arrayBuffer()),
       new URL(context.req.url).origin,
+      principal,
     );
     return answerStart(context, run, started);
   });
@@ -93,9 +107,16 @@ export function runRoutes(host: Host): Hono {
     return answerStart(context, run, await run.retry(body.length > 0 ? body : EMPTY_OBJECT, key, origin));
   });
 
+  routes.post("/:id/resume", bodyLimit({ maxSize: LIMITS.uploadBytes, onError: tooLarge }), async (context) => {
+    const body = new Uint8Array(await context.req.arrayBuffer());
+    const origin = new URL(context.req.url).origin;
+    return context.json(await runOf(context).resume(body.length > 0 ? body : EMPTY_OBJECT, origin), 202);
+  });
+
   routes.get("/", async (context) => {
     const { project, limit, cursor, ...query } = queryOf(listQuery, context);
-    return context.json(await host.project(project).listRuns(query, limit, cursor));
+    const name = projectFor(context.get("principal"), project) ?? DEFAULT_PROJECT;
+    return context.json(await host.project(name).listRuns(query, limit, cursor));
   });
 
   routes.get("/:id", async (context) => context.json(await firstPage(runOf(context))));

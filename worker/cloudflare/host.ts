@@ -43,7 +43,10 @@ function objectIn<T>(namespace: DurableObjectNamespace, name: string): Remote<T>
 
 function oidcOf(env: Env): OidcSettings | undefined {
   // A variable that was typed as a number arrives as one.
-  const idsIn = (list = "") => String(list).split(/[\s,]+/).filter(Boolean);
+  const idsIn = (list = "") =>
+    String(list)
+      .split(/[\s,]+/)
+      .filter(Boolean);
   const repositoryIds = idsIn(env.TABLEREAD_ALLOWED_REPOSITORY_IDS);
   const ownerIds = idsIn(env.TABLEREAD_ALLOWED_OWNER_IDS);
   const issuer = env.TABLEREAD_OIDC_ISSUER?.trim().replace(/\/+$/, "") || GITHUB_ISSUER;
@@ -61,7 +64,9 @@ export function cloudflareHost(env: Env): Host {
     settings: {
       apiToken: env.TABLEREAD_API_TOKEN?.trim(),
       oidc: oidcOf(env),
-      ownSecrets: [env.TABLEREAD_API_TOKEN, env.TABLEREAD_SECRET_KEY, env.OPENAI_API_KEY].flatMap((value) => value?.trim() ?? []),
+      ownSecrets: [env.TABLEREAD_API_TOKEN, env.TABLEREAD_SECRET_KEY, env.OPENAI_API_KEY].flatMap(
+        (value) => value?.trim() ?? [],
+      ),
       activeRuns: Number(env.TABLEREAD_MAX_ACTIVE_RUNS) || LIMITS.activeRuns,
       secretKey: env.TABLEREAD_SECRET_KEY,
       model: { apiKey: env.OPENAI_API_KEY, baseUrl: env.OPENAI_BASE_URL },

@@ -3,6 +3,7 @@ import type { Verification, VerifyRequest } from "../../core/result/verification
 import type { Retention } from "../../core/run/retention.ts";
 import type { Host, ObjectStorage } from "../host.ts";
 import { Database } from "../storage/database.ts";
+import { ADMISSION_TABLES, admit, release } from "./admissions.ts";
 import { BASELINE_TABLES, Baselines, type Lesson, type Memory, type Place } from "./baselines.ts";
 import { Expiry, RETENTION_TABLES } from "./retention.ts";
 import { VERIFICATION_TABLES, Verifications } from "./verifications.ts";
@@ -14,6 +15,7 @@ const MIGRATIONS = [
        branch TEXT, base TEXT, partial INTEGER NOT NULL, over INTEGER NOT NULL, learned INTEGER NOT NULL DEFAULT 0,
        created_at INTEGER NOT NULL, keep_days INTEGER NOT NULL DEFAULT 0, summary TEXT NOT NULL)`,
     "CREATE INDEX runs_by_suite ON runs (config, suite, position)",
+    ...ADMISSION_TABLES,
     ...RETENTION_TABLES,
     ...VERIFICATION_TABLES,
     ...BASELINE_TABLES,
@@ -39,6 +41,11 @@ export class ProjectObject {
     this.#baselines = new Baselines(this.#db);
   }
 
+  admit(runId: string): void {
+    const most = this.#host.settings.activeRuns;
+    if (most) admit(this.#db, runId, most);
+  }
+
   recall(place: Place, fingerprints: string[]): Memory[] {
     return this.#baselines.recall(place, fingerprints);
   }
@@ -47,6 +54,7 @@ export class ProjectObject {
   concludeRun(run: RunSummary, lessons: Lesson[], windowSize: number): void {
     this.#db.transaction(() => {
       this.recordRun(run);
+      release(this.#db, run.run_id);
       const first = this.#db.first("UPDATE runs SET learned = 1 WHERE id = ? AND NOT learned RETURNING 1", run.run_id);
       if (first) this.#baselines.learn(run, lessons, windowSize);
     });
@@ -58,7 +66,7 @@ export class ProjectObject {
        ON CONFLICT (id) DO UPDATE SET over = excluded.over, summary = excluded.summary`,
       ...[run.run_id, run.config, run.suite, run.branch, run.base],
       ...[
-        Number(run.filtered || run.dirty || run.regrade_of !== undefined),
+        Number(run.filtered || run.dirty || run.write_baseline === false || run.regrade_of !== undefined),
         Number(isOver(run.status)),
         Date.parse(run.created_at),
         JSON.stringify(run),
@@ -91,8 +99,8 @@ export class ProjectObject {
     return row && JSON.parse(row.summary);
   }
 
-  verify(request: VerifyRequest): Promise<Verification> {
-    return new Verifications(this.#db, this.#host).verify(request);
+  verify(request: VerifyRequest, remember: boolean): Promise<Verification> {
+    return new Verifications(this.#db, this.#host).verify(request, remember);
   }
 
   /** Removes a little of what has expired, as the run `ended` ends. */
@@ -111,6 +119,7 @@ export class ProjectObject {
   }
 
   forgetRun(id: string): void {
+    release(this.#db, id);
     this.#db.run("DELETE FROM runs WHERE id = ?", id);
   }
 }

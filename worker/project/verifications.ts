@@ -35,7 +35,7 @@ export class Verifications {
     this.#host = host;
   }
 
-  async verify(request: VerifyRequest): Promise<Verification> {
+  async verify(request: VerifyRequest, remember: boolean): Promise<Verification> {
     const { config, suite, agent_digest, suite_digest, trials } = request;
     const before = this.#db.first<{ run_id: string }>(
       "SELECT run_id FROM verified WHERE config = ? AND suite = ? AND agent_digest = ?",
@@ -55,7 +55,8 @@ export class Verifications {
     const reasons = standings.flatMap((standing) => shortfallOf(standing, own(trials, standing.name) ?? 1) ?? []);
     if (standings.length === 0) reasons.push("Every scenario is skipped.");
     const verified = reasons.length === 0;
-    if (verified) this.#db.run("REPLACE INTO verified VALUES (?, ?, ?, ?)", config, suite, agent_digest, run.run_id);
+    if (verified && remember)
+      this.#db.run("REPLACE INTO verified VALUES (?, ?, ?, ?)", config, suite, agent_digest, run.run_id);
     return { verified, earlier: false, run_id: run.run_id, agent_digest, reasons };
   }
 

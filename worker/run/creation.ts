@@ -8,10 +8,11 @@ import type { CompiledSuite } from "../../core/suite/compile.ts";
 import { fingerprintOf } from "../../core/suite/fingerprint.ts";
 import type { Plan } from "../../core/suite/plan.ts";
 import type { Host } from "../host.ts";
+import { may, type Principal, scopeOf } from "../principal.ts";
 import { Refusal } from "../refusal.ts";
 import { sameOriginForAll } from "../runner/tool-address.ts";
 import { type Sealed, seal, secretKeyOf } from "../storage/sealing.ts";
-import { compileUpload, digestOf, identityOf, withFiles } from "./intake.ts";
+import { compileUpload, digestOf, identityOf, withAllSecrets, withFiles } from "./intake.ts";
 import { asRegrade, findRecordings, queueRegrade } from "./regrade.ts";
 import type { RunStore } from "./run-store.ts";
 
@@ -20,10 +21,15 @@ interface Start {
   request: StartRequest;
   /** Where the request came to, which is where agents reach their mocks. */
   origin: string;
+  principal: Principal;
 }
 
 /** Compiles an upload and stores it as a run, whole or not at all. */
-export async function createRun({ runId, request, origin }: Start, store: RunStore, host: Host): Promise<void> {
+export async function createRun(
+  { runId, request, origin, principal }: Start,
+  store: RunStore,
+  host: Host,
+): Promise<void> {
   const ready = request.regrade_of === undefined ? host.compiled : undefined;
   const createdAt = ready ? Date.parse(ready.startedAt) : Date.now();
   const sent = await withFiles(request, host);
@@ -32,7 +38,7 @@ export async function createRun({ runId, request, origin }: Start, store: RunSto
   const upload = recordings ? asRegrade(sent, recordings) : sent;
   // What scenarios call `now`, which for a regrade is when the conversations took place.
   const startedAt = recordings?.record.createdAt ?? createdAt;
-  const compiled = ready ?? compileUpload(upload, host, startedAt);
+  const compiled = ready ? withAllSecrets(ready, upload, host) : compileUpload(upload, host, startedAt);
   const { plan, scenarios } = compiled;
   if (upload.max_cost !== undefined) requirePrices(plan);
   const identity = {
@@ -46,10 +52,12 @@ export async function createRun({ runId, request, origin }: Start, store: RunSto
     heads.map((head) => head.fingerprint),
   );
   const sealed = await sealBriefing(compiled, recordings ? undefined : origin, host);
+  await host.project(identity.project).admit(runId);
 
   const { files, baseline_files, secrets: _, relay_client: __, ...asked } = upload;
   const market = marketOf(asked, compiled.gate, heads.filter((head) => head.skip === undefined).length);
   const secrets = new Secrets(compiled.secrets);
+  const { days, setsRetention } = retentionOf(asked, compiled);
   const mark = crypto.randomUUID();
   store.db.transaction(() => {
     // The same start, sent twice, may have got here first.
@@ -58,10 +66,11 @@ export async function createRun({ runId, request, origin }: Start, store: RunSto
       identity,
       request: asked,
       digest: digestOf(request),
+      scope: scopeOf(principal),
       mark,
       createdAt,
       market,
-      retention: retentionOf(asked, compiled),
+      retention: { days, setsRetention: setsRetention && may(principal, "setsRetention") },
       notes: recordings
         ? [`The transcripts of the run ${upload.regrade_of} were graded again, and nothing was played.`]
         : [],

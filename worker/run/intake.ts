@@ -62,7 +62,7 @@ export async function withFiles(request: StartRequest, host: Host): Promise<Uplo
 export function compileUpload(upload: Upload, host: Host, createdAt: number): CompiledSuite {
   const { config, paths, suite, agent_id: agent, version, tags, names, trials, baseline, baseline_files } = upload;
   try {
-    return compileSuite(
+    const compiled = compileSuite(
       { config, paths, suite, agent, version: version?.toString(), tags, names, trials, baseline },
       {
         repository: uploadedRepository(upload.files),
@@ -73,6 +73,7 @@ export function compileUpload(upload: Upload, host: Host, createdAt: number): Co
         startedAt: new Date(createdAt).toISOString(),
       },
     );
+    return withAllSecrets(compiled, upload, host);
   } catch (error) {
     if (!(error instanceof InvalidInput)) throw error;
     throw new Refusal(
@@ -81,6 +82,13 @@ export function compileUpload(upload: Upload, host: Host, createdAt: number): Co
       new Secrets(Object.values(upload.secrets)).redact(error.diagnostics),
     );
   }
+}
+
+/** Adds the host's own, and those that the run does not read: the agent holds them, and they were sent to be hidden. */
+export function withAllSecrets(compiled: CompiledSuite, { secrets }: Upload, host: Host): CompiledSuite {
+  const unread = Object.entries(secrets).filter(([name]) => !Object.hasOwn(compiled.variables, name));
+  const hidden = [...unread.map(([, value]) => value.trim()), ...(host.settings.ownSecrets ?? [])];
+  return { ...compiled, secrets: [...new Set([...compiled.secrets, ...hidden])] };
 }
 
 export function identityOf(runId: string, upload: Upload, compiled: CompiledSuite): RunRecord["identity"] {

@@ -29,8 +29,8 @@ export function recordingsOf(store: RunStore, record: RunRecord): Recordings {
 
 /** To regrade a regrade is to go back to the run that held the conversations. */
 export async function findRecordings(runId: string, project: string, host: Host): Promise<Recordings> {
+  if ((await host.run(runId).ownership()).project !== project) throw new Refusal(404, "There is no such run.");
   const found = await host.run(runId).recordings();
-  if (found.record.identity.project !== project) throw new Refusal(404, "There is no such run in this project.");
   const original = found.record.request.regrade_of;
   return original === undefined ? found : host.run(original).recordings();
 }

@@ -43,6 +43,7 @@ export async function retryRun({ request, key, origin }: Retry, store: RunStore,
   if (overspent(asked, store.spending.total))
     throw new Refusal(409, "The run has spent its budget. Retry it with a higher limit on cost or tokens.");
   const restoreSecrets = await prepareReopening({ ...record, request: asked }, request, origin, store, host);
+  await host.project(record.identity.project).admit(record.identity.run_id);
 
   store.db.transaction(() => {
     // Another request may have got here first.
@@ -84,6 +85,7 @@ export async function prepareReopening(
     store.save({ ...(store.record as RunRecord), mark });
     store.db.put("sealed", sealed);
     store.db.remove("relay");
+    store.db.remove("losses");
     store.db.run("DELETE FROM runners");
     for (const [id, scenario] of compiled.scenarios.entries())
       store.db.put(`scenario:${id}`, secrets.conceal(scenario, mark));

@@ -3,11 +3,13 @@ import type { Part, RelayCall } from "../../core/relay/protocol.ts";
 import type { Progress, RunSummary, ScenarioPage } from "../../core/result/run.ts";
 import type { Entry } from "../../core/result/transcript.ts";
 import type { TrialResult } from "../../core/result/trial.ts";
-import { retryRequest } from "../../core/run/request.ts";
+import { type RetryRequest, resumeRequest, retryRequest } from "../../core/run/request.ts";
 import type { FileContent } from "../../core/suite/files.ts";
 import type { Host, ObjectStorage } from "../host.ts";
+import { confined, type Ownership, type Principal } from "../principal.ts";
 import { Refusal } from "../refusal.ts";
 import type { SyncReply, SyncRequest } from "../runner/protocol.ts";
+import { type Sealed, secretKeyOf, unseal } from "../storage/sealing.ts";
 import { gatherReferences, lessonsOf } from "./conclusion.ts";
 import { createRun } from "./creation.ts";
 import { Dispatcher } from "./dispatcher.ts";
@@ -16,7 +18,7 @@ import { News } from "./news.ts";
 import { type Recordings, recordingsOf } from "./regrade.ts";
 import type { RelaySocket } from "./relay.ts";
 import { RelayWatch } from "./relay-watch.ts";
-import { retryRun } from "./reopening.ts";
+import { prepareReopening, retryRun } from "./reopening.ts";
 import { buyNextRound } from "./run-gate.ts";
 import { pageOf, summarizeRun } from "./run-report.ts";
 import { type RunRecord, RunStore } from "./run-store.ts";
@@ -44,12 +46,14 @@ export class RunObject {
   }
 
   /** Parses and validates the upload here, since a Worker on the Free plan has 10 ms of CPU. */
-  async start(runId: string, body: Uint8Array, origin: string): Promise<RunSummary> {
-    const request = readStartRequest(body);
+  async start(runId: string, body: Uint8Array, origin: string, principal: Principal): Promise<RunSummary> {
+    const request = confined(readStartRequest(body), principal);
     const digest = digestOf(request);
-    if (!this.#store.record) await createRun({ runId, request, origin }, this.#store, this.#host);
+    const isResent = this.#store.record !== undefined;
+    if (!isResent) await createRun({ runId, request, origin, principal }, this.#store, this.#host);
     const record = this.#record;
     if (record.digest !== digest) throw new Refusal(409, "This Idempotency-Key was already used for another request.");
+    if (isResent) await this.#takeUp(request, origin);
     return this.#begin(request.relay_client);
   }
 
@@ -60,6 +64,32 @@ export class RunObject {
     return this.#begin(request.relay_client);
   }
 
+  async resume(body: Uint8Array, origin: string): Promise<RunSummary> {
+    const request = readRequest(resumeRequest, body);
+    await this.#takeUp(request, origin);
+    return this.#begin(request.relay_client);
+  }
+
+  /** Whether this host can read the run's secrets. An embedded host cannot read those of an earlier process. */
+  async isPlayable(): Promise<boolean> {
+    const sealed = this.#store.record && this.#store.db.get<Sealed>("sealed");
+    return sealed !== undefined && (await unseal(sealed, secretKeyOf(this.#host.settings))) !== undefined;
+  }
+
+  /** Leases stay as they are, so that each Runner finds the trials that it saved. */
+  async #takeUp(brought: Pick<RetryRequest, "secrets" | "files">, origin: string): Promise<void> {
+    if (this.#record.summary || (await this.isPlayable())) return;
+    const restoreSecrets = await prepareReopening(this.#record, brought, origin, this.#store, this.#host);
+    if (this.#record.summary) return;
+    this.#store.db.transaction(restoreSecrets);
+    this.#dispatcher.tellAll();
+  }
+
+  /** For a host that closes while a request waits for news. */
+  halt(): void {
+    this.#news.announce();
+  }
+
   async #begin(relayClient: string | undefined): Promise<RunSummary> {
     if (this.#record.summary) return this.#record.summary;
     this.#relayWatch.expect(relayClient);
@@ -68,6 +98,11 @@ export class RunObject {
     await this.#host.project(summary.project).recordRun(summary);
     this.#proceed();
     return summary;
+  }
+
+  ownership(): Ownership {
+    const { identity, scope } = this.#record;
+    return { project: identity.project, scope };
   }
 
   summary(): RunSummary {
@@ -126,6 +161,8 @@ export class RunObject {
   cancel(): RunSummary {
     if (!this.#record.summary) {
       this.#dispatcher.stop({ reason: "cancelled", message: "The run was cancelled." });
+      // It may have been stopped already, by a process that died before its Runners knew.
+      this.#dispatcher.tellAll();
       this.#proceed();
     }
     return this.summary();

@@ -31,6 +31,7 @@ export function summarizeRun(store: RunStore, record: RunRecord, over: boolean):
     created_at: new Date(record.createdAt).toISOString(),
     filtered: isFiltered(record.request),
     dirty: record.request.dirty,
+    write_baseline: record.request.write_baseline,
     baseline: baselineOf(store, record, rows),
     usage: store.spending.usage,
     stopped: record.stopped,

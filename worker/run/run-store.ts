@@ -48,6 +48,8 @@ export interface RunRecord {
   request: Omit<StartRequest, "files" | "baseline_files" | "secrets" | "relay_client">;
   /** Of the request, to tell a start that is sent again from another under the same key. */
   digest: string;
+  /** Of the workflow that started it. */
+  scope?: string;
   mark: string;
   createdAt: number;
   /** How long it lay finished before it was retried. */

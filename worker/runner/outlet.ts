@@ -4,7 +4,7 @@ import type { RelayCall } from "../../core/relay/protocol.ts";
 import type { Host } from "../host.ts";
 import { relayTransport } from "./relay-transport.ts";
 import { OBJECT_CALL, OUTSIDE_REQUEST, RequestWindow } from "./request-window.ts";
-import { type Routes, routeTo } from "./routing.ts";
+import { type Routes, routesFor, routeTo } from "./routing.ts";
 
 /** Runs a few pieces of work at a time, in the order of their coming. */
 class Lanes {
@@ -47,7 +47,8 @@ export class Outlet {
       reachesPrivate: host.settings.reachesPrivate,
     };
     this.transport = followingRedirects({
-      fetch: async (url, request) => routeTo(url, this.routes).fetch(url, request),
+      fetch: async (url, request) =>
+        routeTo(url, routesFor(request, this.routes, host.settings.model.apiKey)).fetch(url, request),
     });
   }
 

@@ -1,4 +1,4 @@
-import { NetworkError, type Transport } from "../../core/io.ts";
+import { type HttpRequest, NetworkError, type Transport } from "../../core/io.ts";
 import { isLoopback, isPublic, originKey } from "../../core/relay/addresses.ts";
 
 export interface Routes {
@@ -8,6 +8,13 @@ export interface Routes {
   relayedOrigins: Set<string>;
   /** Whether this host may itself connect to loopback and private addresses. */
   reachesPrivate: boolean;
+}
+
+/** The client reads all that it relays, so the host's own key never goes that way, whatever the config marks private. */
+export function routesFor({ headers }: HttpRequest, routes: Routes, hostKey: string | undefined): Routes {
+  return hostKey && headers.authorization === `Bearer ${hostKey.trim()}`
+    ? { ...routes, relayedOrigins: new Set() }
+    : routes;
 }
 
 /** The way to one URL. Every hop of a redirect is asked about anew. */
