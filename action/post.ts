@@ -1,8 +1,13 @@
 import { getInput, warning } from "@actions/core";
+import { Api } from "../client/api.ts";
+import { workerEndpoint } from "../client/endpoint.ts";
 import { completeCheck } from "./check.ts";
 import { connect, explainRefusal } from "./github.ts";
-import { workflowRunUrl } from "./trigger.ts";
+import { readInputs } from "./inputs.ts";
+import { connectionOf, describeJob } from "./job.ts";
+import { readTrigger, workflowRunUrl } from "./trigger.ts";
 import { loadUnfinishedCheck } from "./unfinished-check.ts";
+import { loadUnfinishedRun } from "./unfinished-run.ts";
 
 // A check that a killed main step left in progress would hold up the pull request with no explanation.
 const check = loadUnfinishedCheck();
@@ -12,5 +17,16 @@ if (check) {
     await completeCheck(connect(getInput("github-token")), check.id, { ...check, summary, annotations: [] });
   } catch (error) {
     warning(`The check is still open: ${explainRefusal(error, "checks: write", false)}.`);
+  }
+}
+
+// Nobody will read the result of a killed step's run, and it would go on spending.
+const runId = loadUnfinishedRun();
+if (runId) {
+  try {
+    const { apiUrl = "", apiToken } = connectionOf(describeJob(readInputs().inputs, readTrigger()));
+    await new Api(workerEndpoint(apiUrl, apiToken)).cancel(runId);
+  } catch (error) {
+    warning(`The run ${runId} could not be cancelled. ${error instanceof Error ? error.message : error}`);
   }
 }

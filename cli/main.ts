@@ -81,6 +81,14 @@ for (const command of [retry, regrade]) {
   for (const { name, title } of formats) command.option(`--${name} <file>`, `write the result as ${title}`);
 }
 
+const resume = historyCommand("resume", "finish a run whose process died, or attach to a Worker's")
+  .argument("[id]", "a run's id, or its start (default: the latest run)")
+  .option("--revision <id>", "what names the agent's code, if the run was given one")
+  .action(async (id, flags) => {
+    process.exitCode = await (await import("./commands/resume.ts")).resume(id, flags);
+  });
+for (const { name, title } of formats) resume.option(`--${name} <file>`, `write the result as ${title}`);
+
 selectingCommand("validate", "check the config and scenarios without calling anything").action(async (paths, flags) => {
   process.exitCode = await (await import("./commands/validate.ts")).validate(paths, flags);
 });
@@ -159,8 +167,9 @@ try {
     (await import("./problems.ts")).explain(error);
   } else if (error.exitCode !== 0) {
     process.exitCode = EXIT_CODES.errored;
-    (await import("./report-files.ts")).replaceReports({ ...run.opts(), ...retry.opts(), ...regrade.opts() }, [
-      { message: error.message.replace(/^error: /, "") },
-    ]);
+    (await import("./report-files.ts")).replaceReports(
+      { ...run.opts(), ...retry.opts(), ...regrade.opts(), ...resume.opts() },
+      [{ message: error.message.replace(/^error: /, "") }],
+    );
   }
 }

@@ -11,7 +11,7 @@ function cellsOf(run: RunSummary): string[] {
   return [
     run.run_id,
     run.created_at.slice(0, 16).replace("T", " "),
-    run.status === "completed" ? run.verdict : run.status,
+    run.status === "completed" ? run.verdict : run.interrupted ? "interrupted" : run.status,
     run.suite + (run.filtered ? " (part)" : ""),
     run.agent + (run.version === null ? "" : ` (${run.version})`),
     (run.branch ?? "-") + (run.base === null ? "" : ` → ${run.base}`),
@@ -21,7 +21,11 @@ function cellsOf(run: RunSummary): string[] {
 }
 
 export function renderRuns(runs: RunSummary[]): string {
-  return runs.length > 0 ? columns([HEADINGS, ...runs.map(cellsOf)]) : "No runs.\n";
+  if (runs.length === 0) return "No runs.\n";
+  const hints = runs
+    .filter((run) => run.interrupted && !run.regrade_of)
+    .map(({ run_id }) => lines(`An interrupted run can be resumed: tableread resume ${run_id}`));
+  return columns([HEADINGS, ...runs.map(cellsOf)]) + hints.join("");
 }
 
 /** One scenario with every trial's whole conversation and checks. */

@@ -19,7 +19,9 @@ await launch(async () => {
     dev: async (args) => (await import("./dev.js")).dev(args),
     deploy: (args) => node("scripts/deploy.js", ...args),
     simulate: () => node("scripts/gate-simulation.ts"),
+    chaos: (args) => node("scripts/chaos/main.ts", ...args),
     conformance: (args) => node("scripts/conformance/main.ts", ...args),
+    bench: (args) => node("scripts/bench/main.ts", ...args),
   };
   const [name, ...args] = process.argv.slice(2);
   prepareEnvironment();

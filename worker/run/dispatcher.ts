@@ -6,6 +6,7 @@ import type { Host } from "../host.ts";
 import { Refusal } from "../refusal.ts";
 import type { Briefing, Job, SyncReply, SyncRequest } from "../runner/protocol.ts";
 import { type Sealed, secretKeyOf, unseal } from "../storage/sealing.ts";
+import { GIVEN_UP, Losses } from "./losses.ts";
 import { Pacemaker } from "./pacemaker.ts";
 import { replayOf } from "./regrade.ts";
 import type { RelayWatch } from "./relay-watch.ts";
@@ -21,6 +22,7 @@ export class Dispatcher {
   readonly #relayWatch: RelayWatch;
   readonly #pool: RunnerPool;
   readonly #pacemaker: Pacemaker;
+  readonly #losses: Losses;
   readonly #proceed: (inTouch: number) => void;
 
   constructor(store: RunStore, host: Host, relayWatch: RelayWatch, proceed: (inTouch: number) => void) {
@@ -29,10 +31,11 @@ export class Dispatcher {
     this.#relayWatch = relayWatch;
     this.#pool = new RunnerPool(store, host);
     this.#pacemaker = new Pacemaker(store);
+    this.#losses = new Losses(store.db);
     this.#proceed = proceed;
   }
 
-  async sync({ runner, playing, finished, calls, fatal, briefed }: SyncRequest): Promise<SyncReply> {
+  async sync({ runner, playing, finished, calls, fatal, briefed, restarted }: SyncRequest): Promise<SyncReply> {
     const needsBriefing = briefed !== this.#store.record?.mark;
     const briefing = needsBriefing ? await this.#briefing() : undefined;
     if (this.#store.record?.summary || !this.#store.record) return { jobs: [], abort: playing };
@@ -49,6 +52,7 @@ export class Dispatcher {
         if (ending && result.error?.message === ending.message) this.stop(ending);
       }
       if (ending) this.stop(ending);
+      if (restarted) this.#blame(this.#losses.playable(unheld(this.#store.queue.leasesOf(runner)), []));
       if (this.#record.stopped)
         for (const { id } of unheld(this.#store.queue.leasesOf(runner))) this.#store.queue.remove(id);
     });
@@ -57,7 +61,7 @@ export class Dispatcher {
     this.#proceed(runner);
     const { identity, request, stopped } = this.#record;
     const leases = this.#store.queue.leasesOf(runner);
-    const jobs = unheld(leases).map((lease) => this.#jobOf(lease, identity.seed));
+    const jobs = this.#losses.playable(unheld(leases), playing).map((lease) => this.#jobOf(lease, identity.seed));
     const leased = new Set(leases.map(({ id }) => id));
     const orders = this.#pacemaker.ordersFor(runner, request);
     return { briefing, orders, jobs, abort: playing.filter((id) => stopped || !leased.has(id)) };
@@ -77,7 +81,7 @@ export class Dispatcher {
   /** Looks for Runners that are lost, and for a relaying client that is. */
   check(): void {
     this.#store.db.transaction(() => {
-      this.#pool.check();
+      this.#blame(this.#pool.check());
       const clientGone = this.#relayWatch.check();
       if (clientGone) this.stop(clientGone);
     });
@@ -125,6 +129,10 @@ export class Dispatcher {
     if (original) return { id, scenario, seed, replay: replayOf(this.#store, original, lease) };
     const agent = side === "baseline" ? baselineAgentKey(scenario.agent) : scenario.agent;
     return { id, scenario: { ...scenario, agent }, seed: seed + ordinal };
+  }
+
+  #blame(trials: Pick<Lease, "id">[]): void {
+    for (const id of this.#losses.blame(trials)) this.#takeResult(id, GIVEN_UP);
   }
 
   #takeResult(trial: number, result: TrialResult): void {

@@ -6,11 +6,11 @@ import { replayedState, unplayableState } from "../../core/trial/replay.ts";
 import { resultOf } from "../../core/trial/result.ts";
 import { agentOf, newTrialState, type Trial, type TrialState } from "../../core/trial/state.ts";
 import type { Host } from "../host.ts";
-import type { Database } from "../storage/database.ts";
 import type { Outlet } from "./outlet.ts";
 import { PacedSteps } from "./paced-steps.ts";
 import type { Pacer } from "./pacer.ts";
 import type { Briefing, Job, Replay } from "./protocol.ts";
+import type { SavedTrials } from "./saved-trials.ts";
 import type { ToolEndpoints } from "./tool-endpoints.ts";
 
 export interface Identity {
@@ -23,7 +23,7 @@ export type OpenBriefing = Omit<Briefing, "secrets"> & { secrets: Secrets };
 /** What a Runner lends to each of its trials. */
 interface Stage {
   host: Host;
-  db: Database;
+  savedTrials: SavedTrials;
   outlet: Outlet;
   pacer: Pacer;
   tools: ToolEndpoints;
@@ -34,19 +34,19 @@ interface Stage {
 
 /** Plays one trial to its end, from its saved state if there is any, and saves it after every step. */
 export async function playTrial({ id, scenario, seed, replay }: Job, io: Io, stage: Stage): Promise<TrialResult> {
-  const { db } = stage;
+  const { savedTrials } = stage;
   const { plan, secrets, mark, toolOrigins } = stage.briefing;
-  const saved = db.get<TrialState>(`trial:${id}`);
+  const saved = await savedTrials.load(id, io);
   const trial: Trial = {
     scenario: secrets.reveal(scenario, mark),
     plan,
     seed,
     io,
-    state: saved ? secrets.reveal(saved, mark) : replay ? await replayed(replay, io, stage) : newTrialState(io),
+    state: saved ?? (replay ? await replayed(replay, io, stage) : newTrialState(io)),
   };
-  if (saved && !canResume(trial)) trial.state = restarted(trial);
+  if (saved && !canResume(trial)) trial.state = { ...restarted(trial), notes: saved.abandoned ? saved.notes : [] };
   // A crash during the very first request must leave something to tear down.
-  if (agentOf(trial).config.teardown) db.put(`trial:${id}`, secrets.conceal(trial.state, mark));
+  if (agentOf(trial).config.teardown) await savedTrials.save(id, trial.state, secrets);
   const endpoints = stage.tools.open(trial, toolOrigins, stage.identity);
   const steps = new PacedSteps(trial, stage.pacer, stage.outlet.window);
 
@@ -54,7 +54,7 @@ export async function playTrial({ id, scenario, seed, replay }: Job, io: Io, sta
     while (trial.state.phase !== "done") {
       const { fault, retryInMs } = await steps.next();
       if (fault?.traits.endsRun) stage.onFatal(resultOf(trial, secrets).error ?? undefined);
-      db.put(`trial:${id}`, secrets.conceal(endpoints.hide(trial.state), mark));
+      await savedTrials.save(id, endpoints.hide(trial.state), secrets);
       // A stop cuts the wait short, and the next step ends the trial.
       if (retryInMs) await io.sleep(retryInMs).catch(() => {});
     }

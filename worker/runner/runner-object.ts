@@ -182,7 +182,7 @@ export class RunnerObject {
     if (!this.#briefing || !this.#identity) throw new Error("a Runner got trials before its briefing");
     const result = await playTrial(job, realIo(this.#outlet.transport, signal), {
       host: this.#host,
-      db: this.#db,
+      savedTrials: this.#saved,
       outlet: this.#outlet,
       pacer: this.#pacer,
       tools: this.#tools,

@@ -1,0 +1,83 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { isOver, type RunList, type RunSummary } from "../core/result/run.ts";
+import { invoke, type Remote, remote } from "../worker/host.ts";
+import type { ProjectObject } from "../worker/project/project-object.ts";
+import { Refusal } from "../worker/refusal.ts";
+import type { RunObject } from "../worker/run/run-object.ts";
+import { RunLocks } from "./run-locks.ts";
+
+const POLL_MS = 100;
+const LONGEST_HANDOVER_MS = 30_000;
+const FOR_THE_OWNER = new Set(["start", "retry", "resume", "delete", "discard"]);
+
+/** Cloudflare has one instance of a Run. Here every process has its own, and only the owner's may change the run. */
+export class Ownership {
+  readonly #locks: RunLocks;
+  readonly #runOf: (id: string) => Remote<RunObject>;
+  readonly #timer: NodeJS.Timeout;
+
+  constructor(directory: string, runOf: (id: string) => Remote<RunObject>, report: (error: unknown) => void) {
+    this.#locks = new RunLocks(directory);
+    this.#runOf = runOf;
+    this.#timer = setInterval(() => this.#heedCancellations().catch(report), POLL_MS).unref();
+  }
+
+  run(id: string): Remote<RunObject> {
+    const run = this.#runOf(id);
+    return remote<RunObject>(async (method, args) => {
+      if (method === "summary") return this.#marked(await run.summary());
+      if (method === "cancel") return this.#cancel(id);
+      if (FOR_THE_OWNER.has(method) && !this.#locks.claim(id))
+        throw new Refusal(409, "The run is not over: another process is playing it. Wait for it, or cancel it first.");
+      if (method === "delete") await this.#end(run);
+      return invoke(run, method, args);
+    });
+  }
+
+  project(project: Remote<ProjectObject>): Remote<ProjectObject> {
+    return remote<ProjectObject>(async (method, args) => {
+      const answer = await invoke(project, method, args);
+      if (method !== "listRuns") return answer;
+      const list = answer as RunList;
+      return { ...list, runs: list.runs.map((run) => this.#marked(run)) };
+    });
+  }
+
+  close(isStored: (runId: string) => boolean): void {
+    clearInterval(this.#timer);
+    for (const id of this.#locks.owned) this.#locks.release(id, !isStored(id));
+  }
+
+  #marked(run: RunSummary): RunSummary {
+    return isOver(run.status) || this.#locks.isHeld(run.run_id) ? run : { ...run, interrupted: true };
+  }
+
+  async #heedCancellations(): Promise<void> {
+    for (const id of this.#locks.owned) if (this.#locks.takeCancellation(id)) await this.#runOf(id).cancel();
+  }
+
+  /** A live owner is asked, since only it can tear its conversations down. What it leaves undone is done here. */
+  async #cancel(id: string): Promise<RunSummary> {
+    const run = this.#runOf(id);
+    if (this.#locks.owned.includes(id)) return run.cancel();
+    const before = await run.summary();
+    if (isOver(before.status)) return before;
+    const deadline = Date.now() + LONGEST_HANDOVER_MS;
+    while (!this.#locks.claim(id)) {
+      if (Date.now() > deadline)
+        throw new Refusal(409, "The process that plays the run does not answer. End it, and cancel again.");
+      this.#locks.askToCancel(id);
+      await sleep(POLL_MS);
+      if (await run.waitForEnd(0)) return before;
+    }
+    await run.cancel();
+    return before;
+  }
+
+  /** Ends a run whose process is dead, so that it can be deleted. */
+  async #end(run: Remote<RunObject>): Promise<void> {
+    if (await run.isPlayable()) return;
+    await run.cancel();
+    await run.waitForEnd(LONGEST_HANDOVER_MS);
+  }
+}

@@ -1,0 +1,89 @@
+import { digest } from "../../core/digest.ts";
+import { startHttpAgent } from "../../test/fakes/http-agent.ts";
+import { apiError, judgeAnswer, startModel } from "../../test/fakes/model.ts";
+import { makeProject } from "../../test/support/project.ts";
+
+const FAULT_RATE = 0.15;
+const FAULTS = {
+  "429": apiError(429, "Slow down.", "rate_limit_exceeded", { "retry-after-ms": "20" }),
+  "500": apiError(500, "The server had an error."),
+  stall: { stall: true },
+  "stall in the body": { stall: "body" },
+  cut: { cut: true },
+  "cut in the body": { cut: "body" },
+};
+
+const SCENARIOS = `
+scenario: passes
+trials: 2
+script: [one, two, three]
+assertions: [{ transcript_contains: "3: three" }]
+---
+scenario: fails
+script: [four, five]
+assertions: [{ transcript_contains: never said }]
+---
+scenario: judged
+trials: 2
+script: [six]
+assertions: [{ rubric: The agent answers. }]
+---
+scenario: stateful
+agent: counter
+trials: 2
+script: [seven, eight, nine]
+assertions: [{ reply: heard 3 }]
+`;
+
+/** A number from 0 to 1 that follows from its arguments alone. */
+export function draw(...names: unknown[]): number {
+  return Number.parseInt(digest(JSON.stringify(names)).slice(0, 8), 16) / 2 ** 32;
+}
+
+/** What must not depend on the faults. */
+export function outcomeOf({ status, verdict, scenarios }) {
+  const trialOf = (trial) => [trial.status, trial.error, ...trial.transcript.map((entry) => entry.text)];
+  return {
+    status,
+    verdict,
+    scenarios: scenarios.map(({ name, status, blocking, trials }) => [name, status, blocking, trials.map(trialOf)]),
+  };
+}
+
+/** A project and its servers. With a seed the model has faults. `onRequest` gets the number of each request. */
+export async function startWorld(seed: number | undefined, count: (event: string) => void) {
+  const world = { requests: 0, onRequest(_number: number) {} };
+  const faulted = new Set<string>();
+  const model = await startModel((request) => {
+    world.onRequest(++world.requests);
+    const asked = `${request.role} ${request.role === "agent" && request.lastUser}`;
+    // One fault a step, since a fault that lasts is rightly an error.
+    if (seed !== undefined && !faulted.has(asked) && draw(seed, "fault", world.requests) < FAULT_RATE) {
+      const kinds = Object.keys(FAULTS);
+      const kind = kinds[Math.floor(draw(seed, "kind", world.requests) * kinds.length)];
+      faulted.add(asked);
+      count(`model: ${kind}`);
+      return FAULTS[kind];
+    }
+    if (request.role === "judge") return judgeAnswer(request);
+    return `${request.messages.filter(({ role }) => role === "user").length}: ${request.lastUser}`;
+  });
+  // It counts for itself, so a turn that is sent twice in one conversation fails the scenario.
+  const heard = new Map<string, number>();
+  const counter = await startHttpAgent(({ conversation_id: id }) => {
+    world.onRequest(++world.requests);
+    heard.set(id, (heard.get(id) ?? 0) + 1);
+    return { reply: `heard ${heard.get(id)}` };
+  });
+  const judge = { model: "m", base_url: model.url, timeout_seconds: 3 };
+  const agents = {
+    bot: { type: "openai", ...judge, prompt: "Be brief." },
+    counter: { type: "http", url: counter.url },
+  };
+  const files = { "tableread.yaml": JSON.stringify({ agents, models: { judge } }), "scenarios/all.yaml": SCENARIOS };
+  return Object.assign(world, {
+    files,
+    cwd: makeProject(files),
+    close: () => Promise.all([model.close(), counter.close()]),
+  });
+}
