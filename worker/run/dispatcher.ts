@@ -52,7 +52,7 @@ export class Dispatcher {
         if (ending && result.error?.message === ending.message) this.stop(ending);
       }
       if (ending) this.stop(ending);
-      if (restarted) this.#blame(this.#losses.playable(unheld(this.#store.queue.leasesOf(runner)), []));
+      if (restarted) this.#blame(unheld(this.#store.queue.leasesOf(runner)));
       if (this.#record.stopped)
         for (const { id } of unheld(this.#store.queue.leasesOf(runner))) this.#store.queue.remove(id);
     });
@@ -81,7 +81,7 @@ export class Dispatcher {
   /** Looks for Runners that are lost, and for a relaying client that is. */
   check(): void {
     this.#store.db.transaction(() => {
-      this.#blame(this.#pool.check());
+      for (const orphans of this.#pool.check()) this.#blame(orphans);
       const clientGone = this.#relayWatch.check();
       if (clientGone) this.stop(clientGone);
     });
@@ -131,8 +131,9 @@ export class Dispatcher {
     return { id, scenario: { ...scenario, agent }, seed: seed + ordinal };
   }
 
-  #blame(trials: Pick<Lease, "id">[]): void {
-    for (const id of this.#losses.blame(trials)) this.#takeResult(id, GIVEN_UP);
+  /** Of one Runner's leases, only those that it was allowed to play can have killed it. */
+  #blame(leases: Lease[]): void {
+    for (const id of this.#losses.blame(this.#losses.playable(leases, []))) this.#takeResult(id, GIVEN_UP);
   }
 
   #takeResult(trial: number, result: TrialResult): void {

@@ -1,6 +1,7 @@
 import { type RunnerLoad, shareOut } from "../../core/run/schedule.ts";
 import type { Host } from "../host.ts";
 import type { RunStore } from "./run-store.ts";
+import type { Lease } from "./trial-queue.ts";
 
 /** How many of the Run's checks in a row a Runner may leave unanswered. */
 const MOST_SILENCES = 3;
@@ -52,16 +53,15 @@ export class RunnerPool {
     for (const { runner } of this.#store.queue.loads()) this.#toWake.add(runner);
   }
 
-  /** Asks every busy Runner for a sign of life, and queues again the trials of those that gave none for too long, which it returns. */
-  check(): { id: number }[] {
+  /** Asks every busy Runner for a sign of life. Returns the trials of each that gave none for too long, queued again. */
+  check(): Lease[][] {
     const { db } = this.#store;
     for (const { runner } of this.#store.queue.loads()) {
       db.run("INSERT INTO runners VALUES (?, 1) ON CONFLICT DO UPDATE SET silences = silences + 1", runner);
     }
-    const orphans = db.all<{ id: number }>(
-      "UPDATE queue SET runner = NULL WHERE runner IN (SELECT id FROM runners WHERE silences > ?) RETURNING id",
-      MOST_SILENCES,
-    );
+    const lost = db.all<{ id: number }>("SELECT id FROM runners WHERE silences > ?", MOST_SILENCES);
+    const orphans = lost.map(({ id }) => this.#store.queue.leasesOf(id));
+    db.run("UPDATE queue SET runner = NULL WHERE runner IN (SELECT id FROM runners WHERE silences > ?)", MOST_SILENCES);
     this.tellAll();
     return orphans;
   }
