@@ -1,5 +1,5 @@
+import { hash } from "node:crypto";
 import { getState, saveState } from "@actions/core";
-import { digest } from "../core/digest.ts";
 import type { Job } from "./job.ts";
 
 const STATE = "unfinished_run";
@@ -17,7 +17,7 @@ const STEP = [
 /** The same whenever this step sends its start, and no other step's. */
 export function idempotencyKeyOf({ inputs }: Job): string {
   const { "api-token": _, "github-token": __, ...asked } = inputs;
-  return digest(JSON.stringify([STEP.map((name) => process.env[name]), asked]));
+  return hash("sha256", JSON.stringify([STEP.map((name) => process.env[name]), asked]));
 }
 
 let saved = "";

@@ -28,7 +28,7 @@ export class Ownership {
       if (method === "summary") return this.#marked(await run.summary());
       if (method === "cancel") return this.#cancel(id);
       if (FOR_THE_OWNER.has(method) && !this.#locks.claim(id))
-        throw new Refusal(409, "The run is not over: another process is playing it. Wait for it, or cancel it first.");
+        throw new Refusal(409, "The run is not over: another process is playing it. Cancel it first, or wait for it.");
       if (method === "delete") await this.#end(run);
       return invoke(run, method, args);
     });
