@@ -110,8 +110,8 @@ export class SqliteStorage implements ObjectStorage {
     if (this.#closed) throw new Error("the embedded host is closed");
     mkdirSync(dirname(this.#file), { recursive: true });
     const connection = new DatabaseSync(this.#file, { timeout: BUSY_TIMEOUT_MS });
-    // In WAL mode a commit survives a killed process without waiting for the disk.
-    execWhenFree(connection, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
+    // In WAL mode a commit survives a killed process without waiting for the disk. The switch to it has nothing to lose.
+    execWhenFree(connection, "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
     this.#connection = connection;
     return connection;
   }
