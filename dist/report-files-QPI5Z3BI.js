@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a,b,c}from"./chunk-GFFPRHND.js";import"./chunk-YBKLRTGF.js";import"./chunk-C5H6OZIH.js";import"./chunk-XBR2BTSM.js";import"./chunk-22GW47P6.js";import"./chunk-OJ35KRMJ.js";import"./chunk-4ZHFBJEO.js";import"./chunk-Y7POISKF.js";import"./chunk-4OTMHKU4.js";export{a as prepareReports,c as replaceReports,b as writeReports};
