@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { readFileSync, realpathSync, statSync } from "node:fs";
-import { join, posix } from "node:path";
+import { lstatSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join, posix } from "node:path";
 import { globSync } from "tinyglobby";
 import { checkFileSize, type FileContent, type Repository, UnreadableFile } from "../core/suite/files.ts";
 import { keepHeapSmall } from "./heap.ts";
@@ -10,6 +10,7 @@ import { isInside } from "./locate.ts";
 export class Checkout implements Repository {
   readonly filesRead: Record<string, FileContent> = {};
   readonly #root: string;
+  readonly #realFolders = new Map<string, string>();
   #loaded = 0;
 
   constructor(root: string) {
@@ -24,10 +25,12 @@ export class Checkout implements Repository {
   #load(path: string): FileContent | undefined {
     if (++this.#loaded % 100 === 0) keepHeapSmall(this.#loaded);
     try {
-      const file = realpathSync.native(join(this.#root, path));
+      const written = join(this.#realFolder(dirname(path)), basename(path));
+      const link = lstatSync(written);
+      const file = link.isSymbolicLink() ? realpathSync.native(written) : written;
       if (!isInside(this.#root, file)) throw new UnreadableFile("is a link to a file outside the repository");
       refuseSecretFile(file.slice(this.#root.length));
-      const stats = statSync(file);
+      const stats = link.isSymbolicLink() ? statSync(file) : link;
       if (!stats.isFile()) throw new UnreadableFile("is not a file");
       checkFileSize(stats.size);
       return contentOf(readFileSync(file));
@@ -36,6 +39,12 @@ export class Checkout implements Repository {
       if (code === "ENOENT" || code === "ENOTDIR") return undefined;
       throw code ? new UnreadableFile(`cannot be read (${code})`) : error;
     }
+  }
+
+  #realFolder(folder: string): string {
+    const real = this.#realFolders.get(folder) ?? realpathSync.native(join(this.#root, folder));
+    this.#realFolders.set(folder, real);
+    return real;
   }
 
   find(folder: string, glob: string): string[] {

@@ -1,5 +1,5 @@
 import { relayedOrigins } from "../core/relay/addresses.ts";
-import type { RunResult, RunSummary } from "../core/result/run.ts";
+import type { Progress, RunResult, RunSummary } from "../core/result/run.ts";
 import { Api } from "./api.ts";
 import { openEndpoint } from "./endpoint.ts";
 import { keepHeapSmall } from "./heap.ts";
@@ -26,7 +26,6 @@ export async function playToEnd(
   try {
     await agents.start(listener.signal);
     listener.signal?.throwIfAborted();
-    keepHeapSmall(prepared.compiled.scenarios.reduce((sum, scenario) => sum + scenario.trials, 0));
     endpoint.expect?.(prepared.compiled);
     const api = new Api(endpoint);
     const origins = connection.apiUrl ? relayedOrigins(prepared.compiled.plan) : new Set<string>();
@@ -43,12 +42,16 @@ export async function playToEnd(
 }
 
 async function followToEnd(api: Api, runId: string, { signal, onProgress }: RunListener): Promise<void> {
+  const report = (progress: Progress) => {
+    keepHeapSmall(progress.total_trials);
+    onProgress?.(progress);
+  };
   const cancelFailed = Promise.withResolvers<never>();
   const cancel = () => void api.cancel(runId).catch(cancelFailed.reject);
   if (signal?.aborted) cancel();
   signal?.addEventListener("abort", cancel);
   try {
-    await Promise.race([api.follow(runId, (progress) => onProgress?.(progress)), cancelFailed.promise]);
+    await Promise.race([api.follow(runId, report), cancelFailed.promise]);
   } finally {
     signal?.removeEventListener("abort", cancel);
   }

@@ -18,13 +18,13 @@ export function shownEntry(entry: Entry) {
 /** Gives a function that finds the turn in which a quote stands: the claimed one if it can. History is turn 0. */
 export function quoteFinder(transcript: Entry[], history: HistoryMessage[]) {
   const passages = [
-    ...transcript.map((entry) => ({ turn: entry.turn, texts: quotable(entry).map(comparable) })),
-    ...history.map(({ text }) => ({ turn: 0, texts: [comparable(text)] })),
+    ...transcript.map((entry) => ({ turn: entry.turn, texts: () => quotable(entry) })),
+    ...history.map(({ text }) => ({ turn: 0, texts: () => [text] })),
   ];
   return (quote: string, claimedTurn: number | undefined): number | undefined => {
     const wanted = comparable(quote).replace(/^"(.+)"$/, "$1");
-    const holding = passages.filter(({ texts }) => texts.some((text) => text.includes(wanted)));
-    return (holding.find(({ turn }) => turn === claimedTurn) ?? holding[0])?.turn;
+    const holds = ({ texts }: (typeof passages)[number]) => texts().some((text) => comparable(text).includes(wanted));
+    return (passages.find((passage) => passage.turn === claimedTurn && holds(passage)) ?? passages.find(holds))?.turn;
   };
 }
 

@@ -15,9 +15,11 @@ export const usage = z.object({
 export type Usage = z.infer<typeof usage>;
 export type Party = keyof Usage;
 
+const PARTIES = usage.keyof().options;
+
 export function addUsage(total: Usage, more: Usage): Usage {
   const sum = { ...total };
-  for (const party of usage.keyof().options) {
+  for (const party of PARTIES) {
     const [before, added] = [total[party], more[party]];
     if (added) sum[party] = before ? addSpending(before, added) : added;
   }

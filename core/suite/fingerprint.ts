@@ -18,7 +18,16 @@ const modelOf = (model: ModelConfig | undefined) => model && [model.model, model
  * Equal for two scenarios whose trials are evidence about one another. The agent's own prompt and code are left out,
  * since they are what is being compared. Stored baselines hang on this: a key added later must be absent when unused.
  */
-export function fingerprintOf(scenario: Scenario, plan: Plan, { config, version, startedAt }: Subject): string {
+export function fingerprintOf(scenario: Scenario, plan: Plan, subject: Subject): string {
+  const fingerprint = known.get(scenario) ?? compute(scenario, plan, subject);
+  known.set(scenario, fingerprint);
+  return fingerprint;
+}
+
+/** A compiled scenario belongs to one plan and one subject, and is asked about more than once. */
+const known = new WeakMap<Scenario, string>();
+
+function compute(scenario: Scenario, plan: Plan, { config, version, startedAt }: Subject): string {
   const { at, description, tags, skip, trials, minPassRate, critical, script, assertions, criteria, ...world } =
     scenario;
   const needs = modelNeeds(scenario);

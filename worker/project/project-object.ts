@@ -47,7 +47,7 @@ export class ProjectObject {
   }
 
   recall(place: Place, fingerprints: string[]): Memory[] {
-    return this.#baselines.recall(place, fingerprints);
+    return this.#db.transaction(() => this.#baselines.recall(place, fingerprints));
   }
 
   /** A run enters the baselines once, however often it is told of or retried. */

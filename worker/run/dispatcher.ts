@@ -61,7 +61,10 @@ export class Dispatcher {
     this.#proceed(runner);
     const { identity, request, stopped } = this.#record;
     const leases = this.#store.queue.leasesOf(runner);
-    const jobs = this.#losses.playable(unheld(leases), playing).map((lease) => this.#jobOf(lease, identity.seed));
+    const playable = this.#losses.playable(unheld(leases), playing);
+    const jobs = this.#store.db.transaction(() =>
+      playable.map((lease) => this.#jobOf(lease, identity.seed, request.regrade_of)),
+    );
     const leased = new Set(leases.map(({ id }) => id));
     const orders = this.#pacemaker.ordersFor(runner, request);
     return { briefing, orders, jobs, abort: playing.filter((id) => stopped || !leased.has(id)) };
@@ -122,10 +125,9 @@ export class Dispatcher {
     return undefined;
   }
 
-  #jobOf(lease: Lease, seed: number): Job {
+  #jobOf(lease: Lease, seed: number, original: string | undefined): Job {
     const { id, side, ordinal } = lease;
     const scenario = this.#store.scenario(lease.scenario);
-    const original = this.#record.request.regrade_of;
     if (original) return { id, scenario, seed, replay: replayOf(this.#store, original, lease) };
     const agent = side === "baseline" ? baselineAgentKey(scenario.agent) : scenario.agent;
     return { id, scenario: { ...scenario, agent }, seed: seed + ordinal };

@@ -111,7 +111,9 @@ export class RunObject {
   }
 
   page(cursor?: string): ScenarioPage {
-    return pageOf(this.#store, this.#record, cursor);
+    const record = this.#record;
+    // One transaction takes its lock once, where thousands of reads would each take their own.
+    return this.#store.db.transaction(() => pageOf(this.#store, record, cursor));
   }
 
   /** For a later run that compares with this one. */
@@ -236,9 +238,11 @@ export class RunObject {
     if (record.summary) return;
     await gatherReferences(this.#store, record, this.#host);
     const summary = summarizeRun(this.#store, record, true);
-    await this.#host
-      .project(summary.project)
-      .concludeRun(summary, lessonsOf(this.#store, record), record.market.baselineTrials);
+    await this.#host.project(summary.project).concludeRun(
+      summary,
+      this.#store.db.transaction(() => lessonsOf(this.#store, record)),
+      record.market.baselineTrials,
+    );
     await this.#host.project(summary.project).prune(summary, record.retention);
     this.#store.db.transaction(() => {
       this.#store.save({ ...record, summary });

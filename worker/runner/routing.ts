@@ -19,6 +19,7 @@ export function routesFor({ headers }: HttpRequest, routes: Routes, hostKey: str
 
 /** The way to one URL. Every hop of a redirect is asked about anew. */
 export function routeTo(address: string, { direct, relay, relayedOrigins, reachesPrivate }: Routes): Transport {
+  if (reachesPrivate && relayedOrigins.size === 0 && /^(http|ws)s?:/.test(address)) return direct;
   const url = URL.parse(address);
   if (!url || !/^(http|ws)s?:$/.test(url.protocol))
     throw new NetworkError("only http and https URLs are fetched", false);

@@ -50,8 +50,8 @@ export class Database {
   put(key: string, value: unknown): number {
     const text = JSON.stringify(value);
     this.transaction(() => {
-      let part = 0;
-      for (let start = 0; start < text.length; part++) {
+      // A short part ends a document, so that nearly every write is one statement. Parts after it are leftovers.
+      for (let start = 0, part = 0; start <= text.length; part++) {
         // A cut between the halves of a surrogate pair would not survive as UTF-8.
         const end = start + PART_LENGTH + Number((text.codePointAt(start + PART_LENGTH - 1) ?? 0) > 0xffff);
         this.run(
@@ -62,14 +62,21 @@ export class Database {
         );
         start = end;
       }
-      this.run("DELETE FROM documents WHERE key = ? AND part >= ?", key, part);
     });
     return text.length;
   }
 
   get<T>(key: string): T | undefined {
     const parts = this.all<{ text: string }>("SELECT text FROM documents WHERE key = ? ORDER BY part", key);
-    return parts.length === 0 ? undefined : JSON.parse(parts.map((part) => part.text).join(""));
+    const last = parts.findIndex((part) => part.text.length < PART_LENGTH);
+    return last < 0
+      ? undefined
+      : JSON.parse(
+          parts
+            .slice(0, last + 1)
+            .map((part) => part.text)
+            .join(""),
+        );
   }
 
   remove(key: string): void {
