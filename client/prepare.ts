@@ -47,7 +47,7 @@ export function prepareSuite(options: Place & Selection & Connection, checkOnly 
 }
 
 /** The process's own variables win over those of a `.env` beside the config. */
-function environmentOf(project: Project, env: Environment): Environment {
+export function environmentOf(project: Project, env: Environment): Environment {
   const file = join(dirname(project.configFile), ".env");
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return env;
   const set = Object.entries(env).filter(([, value]) => value);

@@ -2,6 +2,8 @@ import { asText, isObject, type Json, type JsonObject, mapStrings, own } from ".
 
 const PLACEHOLDER = /\{\{\s*([\p{L}_][\p{L}\p{M}\p{N}_.-]*)\s*\}\}/gu;
 const ONLY_A_PLACEHOLDER = new RegExp(`^${PLACEHOLDER.source}$`, "u");
+const BRACES = '{{"{{"}}';
+const PLACEHOLDER_OR_BRACES = new RegExp(`${PLACEHOLDER.source}|${BRACES.replace(/[{}]/g, "\\$&")}`, "gu");
 
 export interface Scope {
   values: JsonObject;
@@ -29,10 +31,16 @@ export function soleName(template: string): string | undefined {
 
 /** Replaces known names in one pass, and leaves everything else as typed. */
 export function fillText(template: string, scope: Scope): string {
-  return template.replace(PLACEHOLDER, (typed, name: string) => {
+  return template.replace(PLACEHOLDER_OR_BRACES, (typed, name: string | undefined) => {
+    if (name === undefined) return "{{";
     const value = lookUp(scope, name);
     return value === undefined ? typed : (own(scope.spellings, name) ?? asText(value));
   });
+}
+
+/** Writes data so that filling it changes nothing, whatever the variables. */
+export function verbatim<T>(data: T): T {
+  return mapStrings(data, (text) => text.replace(PLACEHOLDER_OR_BRACES, (typed) => BRACES + typed.slice(2)));
 }
 
 /** Fills every string of a JSON template. One that is only a placeholder becomes the value, with its type. */

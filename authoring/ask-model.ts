@@ -1,0 +1,76 @@
+import { ClientError } from "../client/client-error.ts";
+import { withLocalIo } from "../client/local-io.ts";
+import type { Place, Selection } from "../client/options.ts";
+import { Fault } from "../core/fault.ts";
+import type { Io } from "../core/io.ts";
+import { type AskState, askJson, type Question } from "../core/models/ask-json.ts";
+import { type ModelConfig, modelConfig } from "../core/models/config.ts";
+import { resolvePart } from "../core/suite/config.ts";
+import { withAccess } from "../core/suite/models.ts";
+import { retryDelay } from "../core/trial/retry.ts";
+import { ProjectConfig } from "./project-config.ts";
+
+const LONGEST_MESSAGE = 2000;
+
+/** One JSON answer from the config's judge, else its simulator, else its `openai` agent's model. */
+export async function askModel<T>(
+  place: Place & Selection,
+  question: Omit<Question<T>, "role">,
+  signal?: AbortSignal,
+): Promise<T> {
+  const config = new ProjectConfig(place);
+  const { model, role } = chooseModel(config);
+  const safe: Question<T> = {
+    role,
+    schema: question.schema,
+    system: config.redact(question.system),
+    user: config.redact(question.user),
+    read: (answer) => question.read(config.redact(answer)),
+  };
+  try {
+    return await withLocalIo((io) => askUntilAnswered(model, safe, io), signal);
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    const message = error.message.replace(/^The (judge|simulator) gave/, "The model gave");
+    throw new ClientError(config.redact(message).slice(0, LONGEST_MESSAGE).toWellFormed());
+  }
+}
+
+function chooseModel(config: ProjectConfig): { model: ModelConfig; role: Question<unknown>["role"] } {
+  const compilation = { ...config.compilation, willRun: true };
+  const role = (["judge", "simulator"] as const).find((name) => compilation.config.at("models", name).isSet);
+  const source = role ? compilation.config.at("models", role) : agentModel(config);
+  const model = config.checked(resolvePart(modelConfig, source, compilation));
+  return { model: config.checked(withAccess(model, source, {}, compilation)), role: role ?? "judge" };
+}
+
+function agentModel(config: ProjectConfig) {
+  const agents = [
+    config.agent().source,
+    ...config.compilation.config
+      .at("agents")
+      .entries()
+      .map(([, agent]) => agent),
+  ];
+  const agent = agents.find((source) => source.at("type").value === "openai");
+  if (!agent)
+    throw new ClientError("This needs a model, and the config names none. Add models: { judge: { model: … } } to it.");
+  // An agent's options, such as `tool_choice`, are about its own job.
+  return agent.without("options", ...agent.entries().flatMap(([key]) => (key in modelConfig.shape ? [] : key)));
+}
+
+async function askUntilAnswered<T>(model: ModelConfig, question: Question<T>, io: Io): Promise<T> {
+  let attempt: AskState | undefined;
+  for (let retries = 0; ; ) {
+    try {
+      const asked = await askJson(model, question, attempt, io);
+      if ("value" in asked) return asked.value;
+      if ("fault" in asked) throw asked.fault;
+      attempt = asked.again;
+    } catch (error) {
+      const delay = error instanceof Fault ? retryDelay(error.traits, retries++, Math.random()) : undefined;
+      if (delay === undefined) throw error;
+      await io.sleep(delay);
+    }
+  }
+}

@@ -1,0 +1,85 @@
+import { canonicalJson, isObject, type Json, type JsonObject } from "../core/json.ts";
+import { scenarioKeys } from "../core/language/scenario-schema.ts";
+import { verbatim } from "../core/language/templates.ts";
+import { matches } from "../core/matching/index.ts";
+import type { MockKeys } from "../core/mocks/schema.ts";
+import { type Entry, entriesOf, type ToolEntry } from "../core/result/transcript.ts";
+
+export interface TranscriptOptions {
+  name: string;
+  variables?: JsonObject;
+  now?: string;
+}
+
+/** A scenario that says the same words, gets the same tool results and expects the same calls. */
+export function scenarioFromTranscript(transcript: Entry[], { name, variables, now }: TranscriptOptions) {
+  const calls = entriesOf(transcript, "tool");
+  const script = entriesOf(transcript, "caller").map(({ text, input }) =>
+    verbatim({ ...((text !== "" || input === undefined) && { caller: text }), ...(input !== undefined && { input }) }),
+  );
+  const assertions = callAssertions(calls);
+  return {
+    scenario: name,
+    ...(transcript[0]?.turn === 0 && { first_turn: "agent" }),
+    ...(script.length > scenarioKeys.max_turns.parse(undefined) && { max_turns: script.length }),
+    ...withoutEmpty({ fixtures: withoutEmpty({ now, variables, tools: mocksOf(calls) }) }),
+    script,
+    assertions: assertions.length > 0 ? assertions : "none",
+  };
+}
+
+export function withoutEmpty<T extends object>(keys: T): Partial<T> {
+  const isEmpty = (value: unknown) =>
+    value === undefined || (typeof value === "object" && Object.keys(value ?? {}).length === 0);
+  return Object.fromEntries(Object.entries(keys).filter(([, value]) => !isEmpty(value))) as Partial<T>;
+}
+
+/** Malformed calls, and those that nothing answered, are not worth asking for again. */
+export function callAssertions(calls: ToolEntry[]): JsonObject[] {
+  const sound = calls.filter(({ origin }) => origin !== "invalid" && origin !== "blocked");
+  return distinct(
+    sound.map((call) => {
+      const pattern = patternOf(call);
+      return { tool_called: pattern ? { name: call.name, with: pattern } : call.name };
+    }),
+  );
+}
+
+export function mocksOf(calls: ToolEntry[]): Record<string, MockKeys> {
+  const answered = calls.filter(({ origin }) => ["mocked", "live", "reported"].includes(origin));
+  const known = answered.filter(({ result, error }) => result !== undefined || error !== undefined);
+  return Object.fromEntries([...Map.groupBy(known, ({ name }) => name)].map(([name, made]) => [name, mockOf(made)]));
+}
+
+/** By arguments where they tell the answers apart, so that the order of the calls is free to change. */
+function mockOf(calls: ToolEntry[]): MockKeys {
+  const answers = calls.map(answerOf);
+  const last = answers.at(-1) as MockKeys;
+  if (distinct(answers).length === 1) return last;
+  const cases = distinct(calls.map((call) => ({ when: patternOf(call), ...answerOf(call) })));
+  const fitCounts = cases.map(
+    ({ when }) =>
+      when && distinct(calls.filter((call) => matches(when, verbatim(call.arguments))).map(answerOf)).length,
+  );
+  return fitCounts.every((count) => count === 1) ? { cases: [...cases, last] } : { sequence: answers };
+}
+
+function answerOf({ result = null, error }: ToolEntry): MockKeys {
+  return verbatim(error === undefined ? { returns: result } : { error: error.trim() ? error : "The call failed." });
+}
+
+function patternOf({ arguments: given }: ToolEntry): JsonObject | undefined {
+  return isObject(given) && Object.keys(given).length > 0 ? verbatim(asPattern(given) as JsonObject) : undefined;
+}
+
+/** Data with a key such as `$gt` would otherwise be read as an operator. */
+function asPattern(value: Json): Json {
+  if (Array.isArray(value)) return value.map(asPattern);
+  if (!isObject(value)) return value;
+  if (Object.keys(value).some((key) => key.startsWith("$"))) return { $equals: value };
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, asPattern(item)]));
+}
+
+function distinct<T>(values: T[]): T[] {
+  return [...new Map(values.map((value) => [canonicalJson(value), value])).values()];
+}
