@@ -30,7 +30,7 @@ export function withStanding(result: RunResult, standing: Standing): ScenarioRes
 }
 
 /** Never rounded to 0% or 100%, which mean never and always. */
-function percent(share: number): string {
+export function percent(share: number): string {
   const whole = Math.round(share * 100);
   return `${share > 0 && share < 1 ? Math.min(99, Math.max(1, whole)) : whole}%`;
 }

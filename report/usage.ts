@@ -1,7 +1,7 @@
 import type { RunSummary } from "../core/result/run.ts";
 import { tokenCount, totalSpending, type Usage, usage } from "../core/result/usage.ts";
 
-const count = (tokens: number) => String(tokens).replace(/\B(?=(\d{3})+$)/g, ",");
+export const count = (tokens: number) => String(tokens).replace(/\B(?=(\d{3})+$)/g, ",");
 
 /** Such as "1,500 tokens (agent 1,200, judge 300)" and "0.0042 USD". They hold no outside text. */
 export function usageFacts(spent: Usage): string[] {

@@ -1,0 +1,71 @@
+import type { Check, TrialResult } from "../../core/result/trial.ts";
+import { clipBytes, oneLine, printable } from "../text.ts";
+import { Glyph } from "./parts.tsx";
+
+const ORDER: Check["status"][] = ["failed", "errored", "passed", "skipped"];
+const LABEL_BYTES = 120;
+
+/** The turn that a check concerns: its own, or the last that the judge quoted. */
+export function turnOf({ turn, evidence }: Check): number | undefined {
+  return turn ?? evidence?.at(-1)?.turn;
+}
+
+function subject({ expected, source, assertion }: Check): string {
+  return oneLine(expected ?? (source.replace(/^\s*-\s*/, "") || assertion));
+}
+
+export function CheckCard({ check, id }: { check: Check; id: string }) {
+  const { status, assertion, message, expected, actual, score, evidence = [] } = check;
+  const wrong = status === "failed" || status === "errored";
+  const details = wrong ? { expected, actual, score } : { reason: message, score };
+  return (
+    <div id={id} class={`check ${status}`}>
+      <Glyph tone={status} />
+      <div>
+        <p class="text">{wrong ? <b>{printable(message ?? `${assertion} ${status}`)}</b> : subject(check)}</p>
+        <dl>
+          {Object.entries(details).map(
+            ([name, value]) =>
+              value !== undefined && (
+                <>
+                  <dt>{name}</dt>
+                  <dd class="text">{printable(String(value))}</dd>
+                </>
+              ),
+          )}
+          {evidence.map(({ turn, quote }) => (
+            <>
+              <dt>turn {turn}</dt>
+              <dd>
+                <q class="text">{printable(quote)}</q>
+              </dd>
+            </>
+          ))}
+        </dl>
+        <p class="quiet">{oneLine(`${assertion} · ${check.file}:${check.line}`)}</p>
+      </div>
+    </div>
+  );
+}
+
+/** Every check at a glance, failures first, each leading to its place in the conversation. */
+export function CheckList({ trial: { checks }, id }: { trial: TrialResult; id: string }) {
+  if (checks.length === 0) return null;
+  const sorted = [...checks.entries()].sort(([, a], [, b]) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status));
+  const passed = checks.filter(({ status }) => status === "passed").length;
+  return (
+    <section class="panel">
+      <h2>
+        Checks <span class="quiet">{`${passed} of ${checks.length} passed`}</span>
+      </h2>
+      <ul class="checks">
+        {sorted.map(([at, check]) => (
+          <li>
+            <Glyph tone={check.status} />
+            <a href={`#${id}-c-${at}`}>{clipBytes(subject(check), LABEL_BYTES)}</a>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}

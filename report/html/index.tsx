@@ -1,0 +1,75 @@
+import type { RunResult, RunSummary, ScenarioResult, ScenarioSummary } from "../../core/result/run.ts";
+import type { TrialResult } from "../../core/result/trial.ts";
+import { headline } from "../headline.ts";
+import { printable } from "../text.ts";
+import { type HistoryEntry, type HistoryOptions, HistoryView } from "./history.tsx";
+import { type Links, OFFLINE_LINKS } from "./links.ts";
+import { renderDocument } from "./page.tsx";
+import { isGoingOn, type RunOptions, RunView } from "./run.tsx";
+import { type TrialOptions, TrialView } from "./trial.tsx";
+
+export { CONTENT_SECURITY_POLICY } from "./page.tsx";
+export type { HistoryEntry, Links };
+
+/** One file with every trial. The style shows whichever the address's fragment names. */
+export function renderOfflineReport(result: RunResult): string {
+  const trials = result.scenarios.flatMap((scenario, index) => {
+    const statuses = scenario.trials.map(({ status }) => status);
+    return scenario.trials.map((trial, at) => (
+      <TrialView
+        run={result}
+        scenario={scenario}
+        trial={trial}
+        options={{ links: OFFLINE_LINKS, scenario: index, trial: at, statuses }}
+      />
+    ));
+  });
+  return renderDocument(
+    { title: `${headline(result)} · ${result.suite}`, offline: true },
+    <>
+      <RunView result={result} links={OFFLINE_LINKS} />
+      {trials}
+    </>,
+  );
+}
+
+/** While the run goes on, the page asks for its own address again every few seconds. */
+export function renderRunPage(run: RunSummary, scenarios: ScenarioSummary[], options: RunOptions): string {
+  const result = { ...run, failures: [], scenarios: scenarios.map((scenario) => ({ ...scenario, trials: [] })) };
+  const live = isGoingOn(run);
+  return renderDocument(
+    {
+      title: `${live ? "Running" : headline(result)} · ${run.suite}`,
+      live,
+      history: options.links.history?.(run.suite),
+    },
+    <RunView result={result} {...options} />,
+  );
+}
+
+export function renderTrialPage(
+  run: RunSummary,
+  scenario: Omit<ScenarioResult, "trials">,
+  trial: TrialResult,
+  options: TrialOptions,
+): string {
+  return renderDocument(
+    { title: `${scenario.name} · trial ${options.trial + 1}`, history: options.links.history?.(run.suite) },
+    <TrialView run={run} scenario={scenario} trial={trial} options={options} />,
+  );
+}
+
+/** `history` has the newest run first. */
+export function renderHistoryPage(history: HistoryEntry[], options: HistoryOptions): string {
+  return renderDocument({ title: `History · ${options.suite}` }, <HistoryView history={history} {...options} />);
+}
+
+export function renderProblemPage(title: string, message: string): string {
+  return renderDocument(
+    { title },
+    <section class="panel problem">
+      <h1>{printable(title)}</h1>
+      <p class="text">{printable(message)}</p>
+    </section>,
+  );
+}

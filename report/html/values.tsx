@@ -1,0 +1,57 @@
+import { foldText } from "../../core/text.ts";
+import { printable } from "../text.ts";
+
+const WEB_ADDRESS = /^https?:\/\/[^\s\p{C}]+$/iu;
+const ONE_LINE_CHARACTERS = 100;
+
+/** Any JSON value, as text. A web address is a link that shows where it goes, and nothing is loaded from it. */
+export function Value({ of, quotes }: { of: unknown; quotes: string[] }) {
+  if (typeof of === "string") {
+    const text = <Quoted text={of} quotes={quotes} />;
+    return WEB_ADDRESS.test(of) ? (
+      <a href={of} rel="noopener noreferrer nofollow">
+        {text}
+      </a>
+    ) : (
+      text
+    );
+  }
+  const brief = JSON.stringify(of);
+  return (
+    <code>
+      <Quoted text={brief.length > ONE_LINE_CHARACTERS ? JSON.stringify(of, null, 2) : brief} quotes={quotes} />
+    </code>
+  );
+}
+
+export function Quoted({ text, quotes }: { text: string; quotes: string[] }) {
+  return (
+    <span class="text">
+      {passages(text, quotes).map(({ words, marked }) => (marked ? <mark>{printable(words)}</mark> : printable(words)))}
+    </span>
+  );
+}
+
+/** The judge's quotes hold whatever their case, Unicode form, quotation marks and spacing. */
+const comparable = (text: string) => foldText(text).replaceAll(" ", "").replaceAll("ς", "σ");
+
+function passages(text: string, quotes: string[]): { words: string; marked: boolean }[] {
+  if (quotes.length === 0) return [{ words: text, marked: false }];
+  const letters = text.match(/\P{M}\p{M}*|\p{M}+/gu) ?? [];
+  const folded = letters.map(comparable);
+  const owners = folded.flatMap((letter, at) => new Array<number>(letter.length).fill(at));
+  const whole = folded.join("");
+  const marked = letters.map(() => false);
+  for (const quote of quotes) {
+    const wanted = comparable(quote).replace(/^"(.+)"$/, "$1");
+    const start = wanted === "" ? -1 : whole.indexOf(wanted);
+    if (start >= 0) marked.fill(true, owners[start], (owners[start + wanted.length - 1] ?? 0) + 1);
+  }
+  const runs: { words: string; marked: boolean }[] = [];
+  for (const [at, letter] of letters.entries()) {
+    const last = runs.at(-1);
+    if (last && last.marked === marked[at]) last.words += letter;
+    else runs.push({ words: letter, marked: marked[at] === true });
+  }
+  return runs;
+}
