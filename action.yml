@@ -56,7 +56,7 @@ outputs:
   run-id:
     description: The run's id. Empty when nothing was run.
   run-url:
-    description: The run in the Worker's API, or this workflow run when there is no Worker.
+    description: A signed link to the run's page on the Worker, or this workflow run when there is no Worker.
   passed:
     description: How many scenarios passed every trial.
   failed:
@@ -69,6 +69,8 @@ outputs:
     description: How many scenarios block the merge.
   json-path:
     description: A file holding the whole result as JSON. Empty when nothing was run.
+  html-path:
+    description: A file holding the whole report as one offline page. Empty when nothing was run.
 
 runs:
   using: node24

@@ -5,6 +5,7 @@ import { shownUrl } from "../core/http.ts";
 import { tryParseJson } from "../core/json.ts";
 import { LIMITS, megabytes } from "../core/limits.ts";
 import { apiProblem, InvalidInput } from "../core/result/diagnostic.ts";
+import { type HistoryLink, historyLink } from "../core/result/links.ts";
 import {
   isOver,
   type Progress,
@@ -83,6 +84,14 @@ export class Api {
     return this.#json(runList, `${RUNS}?${new URLSearchParams(Object.fromEntries(given))}`);
   }
 
+  summary(id: string): Promise<RunSummary> {
+    return this.#json(runSummary, `${RUNS}/${id}`);
+  }
+
+  historyLink(query: { project: string; config: string }): Promise<HistoryLink> {
+    return this.#json(historyLink, `/v1/history-link?${new URLSearchParams(query)}`);
+  }
+
   delete(id: string): Promise<void> {
     return this.#send(`${RUNS}/${id}`, { method: "DELETE" }, async () => {});
   }
@@ -115,7 +124,10 @@ export class Api {
       }
       cursor = page.next_cursor;
     }
-    return { ...result, failures: result.scenarios.flatMap(failuresOf) };
+    const failures = result.scenarios.flatMap((scenario, index) =>
+      failuresOf(scenario, { runUrl: result.run_url, index }),
+    );
+    return { ...result, failures };
   }
 
   async *#events(path: string): AsyncGenerator<string> {

@@ -34,6 +34,7 @@ export class EmbeddedEngine {
       apiToken: this.token,
       // It ends with the process, so that nothing on disk can open a run's secrets.
       secretKey: crypto.randomUUID(),
+      servesNoPages: true,
       model: {},
       reachesPrivate: true,
       trialsPerRunner: 1000,
@@ -48,6 +49,10 @@ export class EmbeddedEngine {
     this.#directory = directory;
     const runOf = (id: string) => this.#object(RunObject, `runs/${id}`);
     this.#ownership = new Ownership(join(directory, "locks"), runOf, this.#host.report);
+  }
+
+  get host(): Host {
+    return this.#host;
   }
 
   /** Aborts when the engine cannot go on, as when its disk is full. */

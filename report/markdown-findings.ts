@@ -6,6 +6,7 @@ import { folded, lineLink, link, type MarkdownOptions, paragraphs } from "./mark
 import { rerunCommand } from "./rerun.ts";
 import { baselineScore, ruleBroken, ruling, score, standingOf } from "./standing.ts";
 import { clipBytes, codeSpan, fence, plainText, tableCell } from "./text.ts";
+import { findingUrl } from "./trial-links.ts";
 
 export interface Context extends MarkdownOptions {
   result: RunResult;
@@ -40,8 +41,10 @@ export function reason([first, ...others]: FindingGroup): string {
   return plainText(clipBytes(first.headline, REASON_BYTES)) + (others.length > 0 ? ` (and ${others.length} more)` : "");
 }
 
-export function trialLink({ name }: ScenarioResult, { result }: Context): string | undefined {
-  const url = result.failures.find((failure) => failure.scenario === name)?.transcript_url;
+export function trialLink({ name }: ScenarioResult, { result }: Context, shown?: Finding): string | undefined {
+  const url =
+    (shown && findingUrl(result, shown)) ??
+    result.failures.find((failure) => failure.scenario === name)?.transcript_url;
   return url ? link("Open the trial", url) : undefined;
 }
 
@@ -59,7 +62,7 @@ export function failureBlock(group: FindingGroup, context: Context): string {
     diff?.caption,
     diff && diffFence(diff.lines),
     conversation(group, context),
-    trialLink(scenario, context),
+    trialLink(scenario, context, group[0]),
   ]);
 }
 
@@ -71,6 +74,7 @@ export function errorBlock(group: FindingGroup, context: Context): string {
     fence(shorten(first.headline, context)),
     `This left a trial without a verdict in ${someOf(places)}.`,
     conversation([first], context),
+    trialLink(first.scenario, context, first),
   ]);
 }
 

@@ -40,8 +40,10 @@ function head({ result, runUrl, configPath = result.config }: Context): string {
   const label = (name: string, value: string | null) => value && `${name} ${quote(value)}`;
   const isClean =
     result.verdict === "passed" && result.scenarios.every((scenario) => standingOf(scenario) === "passed");
+  const resultsUrl = result.run_url ?? runUrl;
   const facts = [
-    runUrl && link("Full results", runUrl),
+    resultsUrl && link("Full results", resultsUrl),
+    result.run_url && runUrl && link("Workflow run", runUrl),
     ...(isClean ? [] : tallies(result)),
     comparedWith(result, quote),
     comparedAnswers(result).changed.length === 0 && answerTally(result),

@@ -22,6 +22,7 @@ import { rerunCommand, type Viewpoint } from "./rerun.ts";
 import { missingBaseline, ruling } from "./standing.ts";
 import { answerReport, paintDiff, standingLines } from "./terminal-changes.ts";
 import { clipBytes, oneLine, plural, printable, withoutLogCommands } from "./text.ts";
+import { findingUrl } from "./trial-links.ts";
 import { usageFacts, usageShift } from "./usage.ts";
 
 export type Paint = (style: "red" | "green" | "yellow" | "cyan" | "dim" | "bold", text: string) => string;
@@ -62,6 +63,7 @@ export function renderTerminal(result: RunResult, options: TerminalOptions = {})
   const verdict = [
     paint("bold", paint(VERDICT_COLOURS[result.verdict], headline(result))),
     ...facts.filter(Boolean).map((line) => paint("dim", line)),
+    ...(result.run_url ? [`Full results: ${paint("cyan", oneLine(result.run_url))}`] : []),
   ];
   // Whoever picks scenarios out is looking into them, and wants even a failure that does not block in full.
   const failures = failureGroups(result.filtered ? all : all.filter(needsAttention));
@@ -101,6 +103,7 @@ function groupLines(result: RunResult, group: FindingGroup, options: TerminalOpt
   const conversation = conversationLines(isError ? [first] : group, EXCERPT).map(({ text, marked }) =>
     marked ? `${paint("red", " >")} ${text}` : `   ${paint("dim", text)}`,
   );
+  const url = findingUrl(result, first);
   const diff = isError ? undefined : regressionDiff(group, EXCERPT);
   return [
     ...(isError ? errorLines(group, options) : group.flatMap((finding) => failureLines(finding, options))),
@@ -109,6 +112,7 @@ function groupLines(result: RunResult, group: FindingGroup, options: TerminalOpt
     ...(isError ? [] : [`   ${ruling(first.scenario)}`]),
     ...trialNotes(first.example).flatMap((note) => field("note", note)),
     `   rerun: ${paint("cyan", rerunCommand(result, first.scenario, options))}`,
+    ...(url ? [`   trial: ${paint("cyan", oneLine(url))}`] : []),
   ];
 }
 

@@ -65,6 +65,7 @@ describe("every route", () => {
       isOpen: !!security,
     })),
   );
+  const isPage = ({ path }) => /^\/(runs|history)\b/.test(path);
   const owner = newRepository();
   let run: Record<string, string>;
   beforeAll(async () => {
@@ -93,10 +94,21 @@ describe("every route", () => {
     expect((await send(await owner(), "GET", `${RUNS}/${run.run_id}`)).body).toEqual(run);
   });
 
-  test("that is open is a description, or needs a trial's own token", async () => {
+  test("that is open is a description, or needs a trial's own token or a signed link", async () => {
     for (const route of routes.filter(({ isOpen }) => isOpen)) {
-      const expected = ["/health", "/openapi.json"].includes(route.path) ? 200 : 404;
+      const refused = isPage(route) ? 403 : 404;
+      const expected = ["/health", "/openapi.json"].includes(route.path) ? 200 : refused;
       for (const token of [undefined, await owner()]) expect((await call(token, route)).status).toBe(expected);
+    }
+  });
+
+  test("but the run's own pages is closed to its link", async () => {
+    const key = new URL(run.run_url).searchParams.get("key");
+    const query = new URLSearchParams({ project: run.project, config: run.config, key });
+    for (const route of routes.filter((each) => !each.isOpen || isPage(each))) {
+      const address = route.path.replace("{id}", run.run_id).replace(/\{\w+\}/g, "1");
+      const expected = route.path.startsWith("/runs/") ? 200 : isPage(route) ? 403 : 401;
+      expect((await send(key, route.method, `${address}?${query}`)).status, route.path).toBe(expected);
     }
   });
 

@@ -101,13 +101,17 @@ describe.each(["embedded", "workerd"])("the built Action on the %s host", (host)
     const json = readFileSync(broken.outputs["json-path"], "utf8");
     const junit = readFileSync(join(workspace, "apps/desk/out/junit.xml"), "utf8");
     expect(JSON.parse(json)).toMatchObject({ run_id: broken.outputs["run-id"], base: "main", commit: HEAD_SHA });
+    const html = readFileSync(broken.outputs["html-path"], "utf8");
+    expect(html).toContain("My key is");
     expect(junit).toContain("<failure");
     expect(body).toContain("My key is");
-    expect(JSON.stringify([github.requests, json, junit, broken.summary])).not.toContain(KEY);
+    expect(JSON.stringify([github.requests, json, junit, html, broken.summary])).not.toContain(KEY);
     expect(messagesOf(broken, "add-mask")).toContain(KEY);
     if (worker) {
-      const run = await fetch(broken.outputs["run-url"], { headers: { authorization: `Bearer ${worker.token}` } });
-      expect(await run.json()).toMatchObject({ verdict: "failed" });
+      const run = await fetch(broken.outputs["run-url"]);
+      expect([run.status, run.headers.get("content-type")]).toEqual([200, expect.stringContaining("text/html")]);
+      expect(body).toContain(`[Full results](${broken.outputs["run-url"]})`);
+      expect(body).toContain(`[Open the trial](${JSON.parse(json).failures[0].transcript_url})`);
     }
 
     writeFiles(workspace, project(CAREFUL));
@@ -129,7 +133,7 @@ describe.each(["embedded", "workerd"])("the built Action on the %s host", (host)
     const workspace = makeProject({ ...files, [path]: files[path].replace("turns_under", "turns_udner") });
     const invalid = await runAction(step(workspace));
 
-    expect(invalid).toMatchObject({ code: 1, outputs: { verdict: "errored", "json-path": "" } });
+    expect(invalid).toMatchObject({ code: 1, outputs: { verdict: "errored", "json-path": "", "html-path": "" } });
     expect(model.requests).toEqual([]);
     expect(github.checks).toMatchObject([
       {

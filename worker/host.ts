@@ -39,6 +39,8 @@ export interface Settings {
   activeRuns?: number;
   /** Encrypts the secrets of runs. It is never in the database. */
   secretKey?: string;
+  /** No browser can reach this host, so its results carry no links. */
+  servesNoPages?: boolean;
   model: HostModel;
   /** Whether this host may itself connect to loopback and private addresses. */
   reachesPrivate: boolean;

@@ -1,6 +1,6 @@
 import type { Diagnostic } from "../core/result/diagnostic.ts";
 
-type Status = 400 | 401 | 403 | 404 | 409 | 413 | 422 | 429 | 503 | 507;
+type Status = 400 | 401 | 403 | 404 | 409 | 410 | 413 | 422 | 429 | 503 | 507;
 
 /** A request that is not carried out, with the answer to give. */
 export class Refusal extends Error {

@@ -19,6 +19,13 @@ const show = historyCommand("show", "print a stored run")
   });
 withReportFlags(show);
 
+historyCommand("view", "read a run and the history in a browser")
+  .argument("[run]", RUN_ID)
+  .option("--port <n>", "serve on this port of 127.0.0.1 (default: a free one)")
+  .action(async (id, flags) => {
+    process.exitCode = await (await import("../commands/view.ts")).view(id, flags);
+  });
+
 historyCommand("cancel", "stop a run that is going on")
   .argument("[run]", RUN_ID)
   .action(async (id, flags) => {

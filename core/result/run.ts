@@ -72,6 +72,11 @@ export const runSummary = z.object({
   format: z.literal(RESULT_FORMAT),
   interrupted: z.boolean().optional().describe("Set on an embedded run whose process died. It can be resumed."),
   run_id: z.string(),
+  run_url: z
+    .string()
+    .nullable()
+    .optional()
+    .describe("A signed link to the run's page, made anew for each read. Null when embedded."),
   status: z.enum(["queued", "running", "completed", "cancelled"]),
   verdict: z.enum(["passed", "failed", "errored"]).describe("Never `passed` until the run has completed."),
   passed: z.number(),

@@ -2,6 +2,7 @@ import { digest } from "../digest.ts";
 import { type Evidence, type GateRules, rule } from "../gate/gate.ts";
 import { judged, passHatK, passRate, passRateInterval } from "../gate/statistics.ts";
 import { canonicalJson } from "../json.ts";
+import { trialUrl } from "../result/links.ts";
 import type { Failure, RunSummary, ScenarioResult, ScenarioSummary, Stop } from "../result/run.ts";
 import type { Scenario } from "../suite/plan.ts";
 
@@ -92,9 +93,17 @@ export function totalsOf(scenarios: Iterable<ScenarioSummary>, finished: boolean
   return { verdict: totals.blocking > 0 ? "failed" : judgedAll ? "passed" : "errored", ...totals };
 }
 
-export function failuresOf(scenario: ScenarioResult): Failure[] {
+/** Where a scenario is in a run that has pages. `firstTrial` counts the trials that an earlier page of results held. */
+export interface ScenarioPlace {
+  runUrl?: string | null;
+  index: number;
+  firstTrial?: number;
+}
+
+export function failuresOf(scenario: ScenarioResult, { runUrl, index, firstTrial = 0 }: ScenarioPlace): Failure[] {
   const failures = new Map<string, Failure>();
-  for (const trial of scenario.trials.filter(({ status }) => status === "failed")) {
+  for (const [position, trial] of scenario.trials.entries()) {
+    if (trial.status !== "failed") continue;
     for (const {
       status,
       assertion,
@@ -117,7 +126,7 @@ export function failuresOf(scenario: ScenarioResult): Failure[] {
         file,
         line,
         turn,
-        transcript_url: null,
+        transcript_url: runUrl ? trialUrl(runUrl, index, firstTrial + position) : null,
       });
     }
   }

@@ -52,4 +52,5 @@ jobs:
           name: tableread-results
           path: |
             ${{ steps.tableread.outputs.json-path }}
+            ${{ steps.tableread.outputs.html-path }}
             reports/tableread.xml

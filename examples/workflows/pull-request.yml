@@ -34,7 +34,8 @@ jobs:
           key: tableread-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: tableread-
       # If tableread.yaml starts your agent, install what the agent needs here.
-      - uses: OWNER/tableread@v0
+      - id: tableread
+        uses: OWNER/tableread@v0
         env:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
       # A failed run is history too. A pull request never saves: its own cache would hide the base branch's newer ones.
@@ -43,3 +44,9 @@ jobs:
         with:
           path: .tableread
           key: ${{ steps.history.outputs.cache-primary-key }}
+      # Every conversation, in one page that opens offline.
+      - if: ${{ !cancelled() && steps.tableread.outputs.html-path != '' }}
+        uses: actions/upload-artifact@v6
+        with:
+          name: tableread-report
+          path: ${{ steps.tableread.outputs.html-path }}

@@ -1,7 +1,10 @@
 import { Hono } from "hono";
 import type { Host } from "../host.ts";
+import { pageRoutes } from "../pages/routes.ts";
+import { signedAccess } from "../pages/signed-links.ts";
 import { isRefusal } from "../refusal.ts";
 import { authentication } from "./auth.ts";
+import { historyLinkRoutes } from "./history-link.ts";
 import { runRoutes } from "./runs.ts";
 import { toolRoutes } from "./tool-routes.ts";
 import { verificationRoutes } from "./verifications.ts";
@@ -11,10 +14,12 @@ export function createApp(host: Host): Hono {
   app.get("/health", (context) => context.json({ ok: true }));
   app.get("/openapi.json", async (context) => context.json((await import("./openapi.ts")).openApiDocument()));
   app.route("/", toolRoutes(host));
+  if (!host.settings.servesNoPages) app.route("/", pageRoutes(host, signedAccess(host.settings)));
 
   app.use(authentication(host.settings));
   app.route("/v1/test-runs", runRoutes(host));
   app.route("/v1/verifications", verificationRoutes(host));
+  app.route("/v1/history-link", historyLinkRoutes(host));
 
   app.notFound((context) => context.json({ error: "There is no such route. See /openapi.json." }, 404));
   app.onError((error, context) => {

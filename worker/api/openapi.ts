@@ -1,9 +1,11 @@
 import * as z from "zod";
 import { CLIENT_HEADER } from "../../core/relay/protocol.ts";
 import { apiProblem } from "../../core/result/diagnostic.ts";
+import { historyLink } from "../../core/result/links.ts";
 import { progress, runList, runPage, runSummary, scenarioPage } from "../../core/result/run.ts";
 import { verification, verifyRequest } from "../../core/result/verification.ts";
 import { resumeRequest, retryRequest, startRequest } from "../../core/run/request.ts";
+import { historyLinkQuery } from "./history-link.ts";
 import { eventsQuery, listQuery, pageQuery } from "./runs.ts";
 
 interface Operation {
@@ -20,7 +22,34 @@ interface Operation {
 const RUN = "/v1/test-runs/{id}";
 const TRIAL = "/v1/trials/{run}/{runner}/{token}";
 
+const keyQuery = z.object({ key: z.string().describe("The signed link's key.") });
+
+function page(path: string, summary: string, query: z.ZodObject = keyQuery): Operation {
+  const html = (description: string): Operation["answers"][number] => [description, z.string(), "text/html"];
+  const answers = {
+    200: html("The page"),
+    403: html("The key is not for this page"),
+    404: html("It does not exist, or no longer"),
+    410: html("The link has expired"),
+  };
+  return { method: "get", path, summary, open: true, query, answers };
+}
+
 const OPERATIONS: Operation[] = [
+  page("/runs/{id}", "A run's page, at its `run_url`"),
+  page("/runs/{id}/scenarios/{scenario}/trials/{trial}", "A trial's page, at a `transcript_url`"),
+  page(
+    "/history",
+    "A suite's history",
+    keyQuery.extend({ project: z.string(), config: z.string(), suite: z.string().optional() }),
+  ),
+  {
+    method: "get",
+    path: "/v1/history-link",
+    summary: "Get a signed link to the history of a project's config",
+    query: historyLinkQuery,
+    answers: { 200: ["The link", historyLink] },
+  },
   {
     method: "get",
     path: `${RUN}/relay`,

@@ -6,13 +6,13 @@ import { digest } from "../../core/digest.ts";
 import { LIMITS, megabytes } from "../../core/limits.ts";
 import { isOver, type Progress, type RunPage, type RunSummary } from "../../core/result/run.ts";
 import type { Host, Remote } from "../host.ts";
+import { signedRunUrl } from "../pages/signed-links.ts";
 import { projectFor, requireAccess, scopedKey } from "../principal.ts";
 import { Refusal } from "../refusal.ts";
 import { DEFAULT_PROJECT } from "../run/intake.ts";
+import { checkedRunId, RUN_ID_LENGTH } from "../run/run-id.ts";
 import type { RunObject } from "../run/run-object.ts";
 
-const RUN_ID_LENGTH = 20;
-const RUN_ID = new RegExp(`^[0-9a-f]{${RUN_ID_LENGTH}}$`);
 /** A request may make only so many calls to an object, so a stream ends after these and the client opens another. */
 const EVENTS_PER_STREAM = 500;
 const EMPTY_OBJECT = new TextEncoder().encode("{}");
@@ -37,14 +37,10 @@ export const eventsQuery = z.object({
   after: z.coerce.number().int().min(0).default(0).describe("The last event's `cursor`."),
 });
 
-function queryOf<T>(schema: z.ZodType<T>, context: Context): T {
+export function queryOf<T>(schema: z.ZodType<T>, context: Context): T {
   const parsed = schema.safeParse(context.req.query());
   if (!parsed.success) throw new Refusal(400, z.prettifyError(parsed.error));
   return parsed.data;
-}
-
-async function firstPage(run: Remote<RunObject>): Promise<RunPage> {
-  return { ...(await run.summary()), ...(await run.page()) };
 }
 
 /** Waits for the end of a run, for as long as `Prefer` asks. */
@@ -55,24 +51,29 @@ async function waitForEnd(run: Remote<RunObject>, prefer: string): Promise<boole
   return false;
 }
 
-async function answerStart(context: Context, run: Remote<RunObject>, started: RunSummary): Promise<Response> {
-  const prefer = context.req.header("Prefer") ?? "";
-  context.header("Location", `/v1/test-runs/${started.run_id}`);
-  if (!/\bwait\b/.test(prefer)) return context.json(started, 202);
-  return (await waitForEnd(run, prefer)) ? context.json(await firstPage(run)) : context.json(await run.summary(), 202);
-}
-
 export function runRoutes(host: Host): Hono {
   const routes = new Hono();
-  const idOf = (context: Context) => {
-    const id = context.req.param("id") ?? "";
-    if (!RUN_ID.test(id)) throw new Refusal(404, "There is no such run.");
-    return id;
-  };
+  const idOf = (context: Context) => checkedRunId(context.req.param("id"));
   const runOf = (context: Context) => host.run(idOf(context));
   const tooLarge = () => {
     throw new Refusal(413, `The upload is larger than the limit of ${megabytes(LIMITS.uploadBytes)}.`);
   };
+
+  const urlOf = (context: Context, id: string) => signedRunUrl(host.settings, new URL(context.req.url).origin, id);
+  const linked = (context: Context, run: RunSummary) => ({ ...run, run_url: urlOf(context, run.run_id) });
+
+  async function firstPage(context: Context, run: Remote<RunObject>): Promise<RunPage> {
+    const summary = linked(context, await run.summary());
+    return { ...summary, ...(await run.page(undefined, summary.run_url)) };
+  }
+
+  async function answerStart(context: Context, run: Remote<RunObject>, started: RunSummary): Promise<Response> {
+    const prefer = context.req.header("Prefer") ?? "";
+    context.header("Location", `/v1/test-runs/${started.run_id}`);
+    if (!/\bwait\b/.test(prefer)) return context.json(linked(context, started), 202);
+    if (await waitForEnd(run, prefer)) return context.json(await firstPage(context, run));
+    return context.json(linked(context, await run.summary()), 202);
+  }
 
   // Before every route of a run, so that a new one is guarded too.
   routes.use("/:id/*", async (context, next) => {
@@ -110,19 +111,23 @@ export function runRoutes(host: Host): Hono {
   routes.post("/:id/resume", bodyLimit({ maxSize: LIMITS.uploadBytes, onError: tooLarge }), async (context) => {
     const body = new Uint8Array(await context.req.arrayBuffer());
     const origin = new URL(context.req.url).origin;
-    return context.json(await runOf(context).resume(body.length > 0 ? body : EMPTY_OBJECT, origin), 202);
+    return context.json(
+      linked(context, await runOf(context).resume(body.length > 0 ? body : EMPTY_OBJECT, origin)),
+      202,
+    );
   });
 
   routes.get("/", async (context) => {
     const { project, limit, cursor, ...query } = queryOf(listQuery, context);
     const name = projectFor(context.get("principal"), project) ?? DEFAULT_PROJECT;
-    return context.json(await host.project(name).listRuns(query, limit, cursor));
+    const list = await host.project(name).listRuns(query, limit, cursor);
+    return context.json({ ...list, runs: list.runs.map((run) => linked(context, run)) });
   });
 
-  routes.get("/:id", async (context) => context.json(await firstPage(runOf(context))));
+  routes.get("/:id", async (context) => context.json(await firstPage(context, runOf(context))));
 
   routes.get("/:id/scenarios", async (context) =>
-    context.json(await runOf(context).page(queryOf(pageQuery, context).cursor)),
+    context.json(await runOf(context).page(queryOf(pageQuery, context).cursor, urlOf(context, idOf(context)))),
   );
 
   routes.get("/:id/events", async (context) => {
@@ -147,7 +152,7 @@ export function runRoutes(host: Host): Hono {
     return host.openRelay(idOf(context), context.req.raw);
   });
 
-  routes.post("/:id/cancel", async (context) => context.json(await runOf(context).cancel(), 202));
+  routes.post("/:id/cancel", async (context) => context.json(linked(context, await runOf(context).cancel()), 202));
 
   routes.delete("/:id", async (context) => {
     await runOf(context).delete();

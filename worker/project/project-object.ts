@@ -88,6 +88,12 @@ export class ProjectObject {
     };
   }
 
+  /** Those that have runs, the one that ran last first. */
+  suites(config: string): string[] {
+    const query = "SELECT suite FROM runs WHERE config = ? GROUP BY suite ORDER BY max(position) DESC";
+    return this.#db.all<{ suite: string }>(query, config).map(({ suite }) => suite);
+  }
+
   /** A client uploads only what its suite needs, so an upload for the same suite is preferred. Never a pull request's. */
   latestUpload({ config, suite, branch }: RunQuery): RunSummary | undefined {
     const row = this.#db.first<{ summary: string }>(

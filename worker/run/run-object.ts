@@ -20,6 +20,7 @@ import type { RelaySocket } from "./relay.ts";
 import { RelayWatch } from "./relay-watch.ts";
 import { prepareReopening, retryRun } from "./reopening.ts";
 import { buyNextRound } from "./run-gate.ts";
+import { type Overview, overviewOf, type TrialInContext, trialAt } from "./run-pages.ts";
 import { pageOf, summarizeRun } from "./run-report.ts";
 import { type RunRecord, RunStore } from "./run-store.ts";
 
@@ -110,10 +111,18 @@ export class RunObject {
     return record.summary ?? summarizeRun(this.#store, record, false);
   }
 
-  page(cursor?: string): ScenarioPage {
+  page(cursor?: string, runUrl?: string | null): ScenarioPage {
     const record = this.#record;
     // One transaction takes its lock once, where thousands of reads would each take their own.
-    return this.#store.db.transaction(() => pageOf(this.#store, record, cursor));
+    return this.#store.db.transaction(() => pageOf(this.#store, record, cursor, runUrl));
+  }
+
+  overview(): Overview {
+    return overviewOf(this.#store, this.#record);
+  }
+
+  trialAt(scenario: number, position: number): TrialInContext {
+    return trialAt(this.#store, this.#record, scenario, position);
   }
 
   /** For a later run that compares with this one. */

@@ -11,7 +11,7 @@ import type { RunRecord, RunStore, ScenarioRow } from "./run-store.ts";
 const PAGE_LENGTH = 2_000_000;
 const SUMMARY_LENGTH = 500;
 
-function summaryOf(row: ScenarioRow, { market, stopped }: RunRecord) {
+export function summaryOf(row: ScenarioRow, { market, stopped }: RunRecord) {
   return summarizeScenario(row.head, evidenceOf(row, market), market, stopped);
 }
 
@@ -58,10 +58,13 @@ function baselineOf(
 }
 
 /** A cursor is a scenario's number and the last of its trials that was sent. */
-export function pageOf(store: RunStore, record: RunRecord, cursor = "0-0"): ScenarioPage {
+export function pageOf(store: RunStore, record: RunRecord, cursor = "0-0", runUrl?: string | null): ScenarioPage {
   const [first = 0, afterTrial = 0] = cursor.split("-").map(Number);
   const scenarios: ScenarioResult[] = [];
-  const page = (next: string | null) => ({ failures: scenarios.flatMap(failuresOf), scenarios, next_cursor: next });
+  const sentEarlier = store.resultsOf(first).filter(({ trial }) => trial <= afterTrial).length;
+  const failuresAt = (scenario: ScenarioResult, offset: number) =>
+    failuresOf(scenario, { runUrl, index: first + offset, firstTrial: offset === 0 ? sentEarlier : 0 });
+  const page = (next: string | null) => ({ failures: scenarios.flatMap(failuresAt), scenarios, next_cursor: next });
   let length = 0;
   for (const row of store.scenarios(first)) {
     const { id } = row;

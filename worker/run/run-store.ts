@@ -162,9 +162,9 @@ export class RunStore {
     );
   }
 
-  resultsOf(scenario: number, afterTrial = 0): { trial: number; size: number }[] {
+  resultsOf(scenario: number, afterTrial = 0): { trial: number; size: number; status: TrialResult["status"] }[] {
     return this.db.all(
-      "SELECT trial, size FROM results WHERE scenario = ? AND trial > ? AND side = 'here' ORDER BY trial",
+      "SELECT trial, size, status FROM results WHERE scenario = ? AND trial > ? AND side = 'here' ORDER BY trial",
       scenario,
       afterTrial,
     );

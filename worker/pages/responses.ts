@@ -1,0 +1,37 @@
+import type { MiddlewareHandler } from "hono";
+
+const TITLES: Record<number, string> = {
+  403: "This link does not open the page",
+  404: "Not found",
+  405: "Pages can only be read",
+  410: "This link has expired",
+};
+
+export const renderer = () => import("../../report/html/index.tsx");
+
+/** A page's address holds its key, so it must reach no other site, cache or search engine. */
+async function securityHeaders(): Promise<Record<string, string>> {
+  return {
+    "Content-Security-Policy": (await renderer()).CONTENT_SECURITY_POLICY,
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+    "X-Robots-Tag": "noindex",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-store",
+  };
+}
+
+export async function problemPage(status: number, message: string): Promise<Response> {
+  const page = (await renderer()).renderProblemPage(TITLES[status] ?? "The page cannot be shown", message);
+  const headers = { ...(await securityHeaders()), "Content-Type": "text/html; charset=UTF-8" };
+  return new Response(page, { status, headers: status === 405 ? { ...headers, Allow: "GET, HEAD" } : headers });
+}
+
+/** Refuses all but reading, and gives every answer the security headers. */
+export const pageHeaders: MiddlewareHandler = async (context, next) => {
+  if (!["GET", "HEAD"].includes(context.req.method)) return problemPage(405, "A link cannot change anything.");
+  await next();
+  for (const [name, value] of Object.entries(await securityHeaders())) context.header(name, value);
+  return context.res;
+};
