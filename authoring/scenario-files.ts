@@ -154,7 +154,7 @@ function withFile(root: string, path: string, text: string): Repository {
   };
 }
 
-function finds({ project, compilation }: ProjectConfig, suite: Suite, path: string): boolean {
+export function finds({ project, compilation }: ProjectConfig, suite: Suite, path: string): boolean {
   const problems = new Problems();
   const files = new ProjectFiles(withFile(project.root, path, ""), problems);
   return scenarioFilesOf(suite, { ...compilation, files, problems }).includes(path);
@@ -170,7 +170,7 @@ function defaultPath(config: ProjectConfig, yaml: string): string {
 }
 
 /** A new file's path, made from the first of the suite's patterns that allows one. */
-function freePath(config: ProjectConfig, suite: Suite, name: string): string | undefined {
+export function freePath(config: ProjectConfig, suite: Suite, name: string): string | undefined {
   const { root, configPath } = config.project;
   const shapes = asList(suite.scenarios ?? "scenarios").flatMap((pattern) => {
     if (pattern.startsWith("!") || /\.json$/.test(pattern)) return [];

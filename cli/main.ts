@@ -1,6 +1,8 @@
 import { CommanderError } from "commander";
 import { playingCommands } from "./definitions/playing.ts";
 import "./definitions/history.ts";
+import "./definitions/drafting.ts";
+import "./definitions/starting.ts";
 import { EXIT_CODES } from "./exit-codes.ts";
 import { program } from "./program.ts";
 
@@ -19,7 +21,8 @@ try {
     (await import("./problems.ts")).explain(error);
   } else if (error.exitCode !== 0) {
     process.exitCode = EXIT_CODES.errored;
-    (await import("./report-files.ts")).replaceReports(
+    const { replaceReports } = await import("./report-files.ts");
+    await replaceReports(
       Object.assign({}, ...playingCommands.map((command) => command.opts())),
       [{ message: error.message.replace(/^error: /, "") }],
     );

@@ -27,7 +27,8 @@ export function isInside(root: string, file: string): boolean {
 }
 
 const isRepository = (folder: string) => existsSync(join(folder, ".git"));
-const configIn = (folder: string) =>
+export const repositoryOf = (folder: string) => [...upFrom(folder)].find(isRepository);
+export const configIn = (folder: string) =>
   CONFIG_NAMES.map((name) => join(folder, name)).find(
     (file) => statSync(folder, { throwIfNoEntry: false })?.isDirectory() && existsSync(file),
   );
@@ -55,7 +56,7 @@ export function locateProject(place: Place & { paths?: string[] }): Project {
   const folder = realpathSync(dirname(found));
   const configFile = join(folder, relative(dirname(found), found));
   const fallbacks = [place.root && existsSync(place.root) && realpathSync(place.root), cwd];
-  const root = [...upFrom(folder)].find(isRepository) ?? fallbacks.find((other) => other && isInside(other, folder));
+  const root = repositoryOf(folder) ?? fallbacks.find((other) => other && isInside(other, folder));
   return { root: root || folder, configFile, configPath: pathFrom(root || folder, configFile) };
 }
 

@@ -5,8 +5,7 @@ import type { CommonConfig } from "../core/agents/common-config.ts";
 import { Problems } from "../core/language/problems.ts";
 import { isLoopback } from "../core/relay/addresses.ts";
 import type { CompiledSuite } from "../core/suite/compile.ts";
-import { noSuchTrial, toolRoutes } from "../worker/api/tool-routes.ts";
-import type { Host } from "../worker/host.ts";
+import { noSuchTrial, type ToolHost, toolRoutes } from "../worker/api/tool-routes.ts";
 import { Refusal } from "../worker/refusal.ts";
 import { agentsWithOwnTools, type ToolOrigins } from "../worker/runner/tool-address.ts";
 
@@ -16,11 +15,11 @@ const BACKLOG = 4096;
 
 /** Serves the trials' mocks on loopback, and nothing else of the API. */
 export class ToolListener {
-  readonly #host: Host;
+  readonly #host: ToolHost;
   readonly #origins = new Map<number, Promise<string>>();
   readonly #servers: Server[] = [];
 
-  constructor(host: Host) {
+  constructor(host: ToolHost) {
     this.#host = host;
   }
 

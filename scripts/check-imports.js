@@ -14,7 +14,7 @@ const MAY_IMPORT = {
   worker: ["core/", "report/"],
   embedded: ["core/", "worker/"],
   client: ["core/", "embedded/"],
-  authoring: ["core/", "client/"],
+  authoring: ["core/", "client/", "examples/workflows/"],
   action: FRONT_END,
   cli: FRONT_END,
 };

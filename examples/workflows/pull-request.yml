@@ -4,8 +4,8 @@ name: Agent tests
 on:
   pull_request:
   merge_group:
-  # Runs of the default branch fill the baseline that pull requests are compared with.
   push:
+    # Runs of the default branch fill the baseline that pull requests are compared with.
     branches: [main]
 
 permissions:

@@ -1,8 +1,15 @@
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { LIMITS, megabytes } from "../../core/limits.ts";
-import type { Host } from "../host.ts";
+import type { Settings } from "../host.ts";
 import { isGenuine, TRIALS_PATH } from "../runner/tool-address.ts";
+import type { ToolRequest, ToolResponse } from "../runner/tool-endpoints.ts";
+
+/** As much of a host as serving mocks takes. */
+export interface ToolHost {
+  settings: Pick<Settings, "secretKey">;
+  runner(runId: string, index: number): { serveTools(request: ToolRequest): Promise<ToolResponse | undefined> };
+}
 
 const TRIAL = `${TRIALS_PATH}/:run/:runner/:token`;
 
@@ -12,7 +19,7 @@ export function noSuchTrial(context: Context): Response {
 }
 
 /** Each trial's `tools_url` and `mcp_url`. The token in the path is all their authentication. */
-export function toolRoutes(host: Host): Hono {
+export function toolRoutes(host: ToolHost): Hono {
   const routes = new Hono();
   const tooLarge = (context: Context) =>
     context.json({ error: `The call is larger than the limit of ${megabytes(LIMITS.toolCallBytes)}.` }, 413);

@@ -34,11 +34,11 @@ const JSON_TYPE = { "content-type": "application/json" };
 
 /** The `tools_url` and `mcp_url` of the trials that one Runner is playing. They live in its memory only. */
 export class ToolEndpoints {
-  readonly #settings: Settings;
+  readonly #settings: Pick<Settings, "secretKey">;
   /** By the token's digest, so that the time of a look-up tells nothing of a token. */
   readonly #open = new Map<string, ServedTools>();
 
-  constructor(settings: Settings) {
+  constructor(settings: Pick<Settings, "secretKey">) {
     this.#settings = settings;
   }
 

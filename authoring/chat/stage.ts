@@ -1,0 +1,109 @@
+import { readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, posix, resolve } from "node:path";
+import { Checkout, contentOf, refuseSecretFile } from "../../client/checkout.ts";
+import { locateProject } from "../../client/locate.ts";
+import type { Place, Selection } from "../../client/options.ts";
+import { environmentOf, type PreparedSuite } from "../../client/prepare.ts";
+import type { JsonObject } from "../../core/json.ts";
+import { Problems } from "../../core/language/problems.ts";
+import { LIMITS } from "../../core/limits.ts";
+import { AUTO, weightSchema } from "../../core/mocks/schema.ts";
+import { type Diagnostic, InvalidInput } from "../../core/result/diagnostic.ts";
+import { compileSuite } from "../../core/suite/compile.ts";
+import { checkFileSize, type FileContent, ProjectFiles, UnreadableFile } from "../../core/suite/files.ts";
+import type { Scenario } from "../../core/suite/plan.ts";
+
+export interface ChatOptions extends Place, Pick<Selection, "suite" | "agent" | "version" | "tags"> {
+  variables: JsonObject;
+  agentFirst?: boolean;
+}
+
+export interface Stage {
+  prepared: PreparedSuite;
+  scenario: Scenario;
+}
+
+const NAME = "chat";
+/** A folder beside the config that exists only in memory. */
+const UNWRITTEN = "(chat)";
+
+/** The agent and the world of a talk. Each tool that the defaults leave unmocked gets its shared mocks. */
+export function setStage(options: ChatOptions): Stage {
+  const { prepared, scenario } = compile(options, {}, []);
+  const { root, configPath } = prepared.project;
+  const shared = new ProjectFiles(new Checkout(root), new Problems()).single(configPath)?.at("mocks").entries() ?? [];
+  const declared = prepared.compiled.plan.agents[scenario.agent]?.tools?.map(({ name }) => name);
+  const tools = shared
+    .filter(([tool]) => !Object.hasOwn(scenario.mocks, tool) && (declared?.includes(tool) ?? true))
+    .filter(([, mocks]) =>
+      mocks.entries().some(([, mock]) => weightSchema.safeParse(mock.at("weight").value).data !== 0),
+    )
+    .map(([tool]) => [tool, { use: AUTO }]);
+  return compile(options, Object.fromEntries(tools), []);
+}
+
+/** Reads files to attach by the rules of a scenario's `attach`, except that they may lie anywhere. */
+export function readAttached(options: ChatOptions, paths: string[]) {
+  const { prepared, scenario } = compile(options, {}, paths);
+  return { attachments: scenario.script.at(-1)?.attachments, bytes: prepared.compiled.plan.attachments };
+}
+
+/** Compiles a scenario that is on no disk, so that defaults, versions and checks apply as they do in a run. */
+function compile(options: ChatOptions, tools: JsonObject, attached: string[]): Stage {
+  const project = locateProject(options);
+  const folder = posix.join(posix.dirname(project.configPath), UNWRITTEN);
+  const attach = attached.map((path, index) => `${index}/${basename(path)}`);
+  const path = `${folder}/${NAME}.json`;
+  const unwritten = new Map(
+    attach.map((name, index) => [`${folder}/${name}`, contentAt(attached[index] ?? "", options)]),
+  );
+  const document = {
+    scenario: NAME,
+    tags: options.tags,
+    first_turn: options.agentFirst ? "agent" : undefined,
+    max_turns: LIMITS.turns,
+    fixtures: { variables: options.variables, tools },
+    script: [{ caller: "", attach: attach.length > 0 ? attach : undefined }],
+    assertions: "none",
+    ideal_outcome: null,
+    matrix: null,
+  };
+  unwritten.set(path, JSON.stringify(document));
+  const checkout = new Checkout(project.root);
+  const repository = {
+    read: (file: string) => unwritten.get(file) ?? checkout.read(file),
+    find: (start: string, glob: string) => checkout.find(start, glob),
+  };
+  const { suite, agent, version } = options;
+  const request = { config: project.configPath, paths: [path], names: [NAME], suite, agent, version };
+  const environment = environmentOf(project, options.env);
+  try {
+    const compiled = compileSuite(request, { repository, environment, host: {}, startedAt: new Date().toISOString() });
+    const prepared = { project, request, compiled, files: checkout.filesRead, environment };
+    return { prepared, scenario: compiled.scenarios[0] as Scenario };
+  } catch (error) {
+    if (!(error instanceof InvalidInput)) throw error;
+    throw new InvalidInput(error.diagnostics.map((diagnostic) => inTermsOfFlags(diagnostic, folder)));
+  }
+}
+
+function inTermsOfFlags(diagnostic: Diagnostic, folder: string): Diagnostic {
+  const hint = diagnostic.hint?.replace(/^the scenario .* in fixtures\.variables/, "set it with --var name=value");
+  if (!diagnostic.file?.startsWith(folder)) return { ...diagnostic, hint };
+  return { message: diagnostic.message.replace(/^.*\(chat\)\/\d+\//, ""), hint };
+}
+
+function contentAt(path: string, { cwd }: Place): FileContent {
+  try {
+    const file = realpathSync(resolve(cwd, path));
+    refuseSecretFile(file);
+    const stats = statSync(file);
+    if (!stats.isFile()) throw new UnreadableFile("is not a file");
+    checkFileSize(stats.size);
+    return contentOf(readFileSync(file));
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    const cause = code === "ENOENT" ? "does not exist" : code ? `cannot be read (${code})` : message;
+    throw new InvalidInput([{ message: `${path} ${cause}` }]);
+  }
+}

@@ -1,0 +1,106 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { isInside } from "../../client/locate.ts";
+import { AGENT_TYPES, findAgentType } from "../../core/agents/index.ts";
+import { httpUrl } from "../../core/language/primitives.ts";
+import { Problems, suggest } from "../../core/language/problems.ts";
+
+/** How to reach the agent. Each key is also a flag. */
+export interface Answers {
+  type?: string;
+  url?: string;
+  start?: string;
+  ready?: string;
+  tokenEnv?: string;
+  model?: string;
+  baseUrl?: string;
+  promptFile?: string;
+  toolsFile?: string;
+  judgeModel?: string;
+}
+
+export interface Folders {
+  root: string;
+  folder: string;
+}
+
+/** Puts a question to the user, with what was wrong with the last answer. */
+export type Ask = (question: string, complaint?: string) => Promise<string>;
+
+interface Question {
+  name: keyof Answers;
+  /** Without one, it is only a flag. */
+  text?: string;
+  /** The config key that an agent's type must have for this to apply. */
+  key?: string;
+  required?: true;
+  problem?(answer: string, folders: Folders): string | undefined;
+}
+
+const takes = (type: string | undefined, key: string) => key in (findAgentType(type)?.schema.shape ?? {});
+const TYPES = AGENT_TYPES.map(({ type }) => type).filter((type) => takes(type, "url") || takes(type, "model"));
+
+function urlProblem(url: string): string | undefined {
+  if (!httpUrl.safeParse(url).success) return "must be a URL that starts with http:// or https://";
+  return new URL(url).password ? "holds a password, which would be committed with the config" : undefined;
+}
+
+function fileProblem(path: string, { root, folder }: Folders): string | undefined {
+  const file = resolve(folder, path);
+  if (!isInside(root, file)) return "is outside the repository";
+  return statSync(file, { throwIfNoEntry: false })?.isFile() ? undefined : `names ${path}, which is not a file`;
+}
+
+const QUESTIONS: Question[] = [
+  {
+    name: "type",
+    text: `Type of agent (${TYPES.join(", ")})`,
+    required: true,
+    problem: (type) => (TYPES.includes(type) ? undefined : `cannot be "${type}": ${suggest(type, TYPES)}`),
+  },
+  { name: "url", text: "Its URL", key: "url", required: true, problem: urlProblem },
+  { name: "start", text: "Command that starts it (empty if it is already running)", key: "url" },
+  { name: "ready", key: "url", problem: urlProblem },
+  {
+    name: "tokenEnv",
+    text: "Name of the environment variable with its bearer token (empty for none)",
+    key: "url",
+    problem: (name) => (/^[A-Z_][A-Z\d_]*$/.test(name) ? undefined : "must be a variable's name, such as AGENT_TOKEN"),
+  },
+  { name: "model", text: "Its model", key: "model", required: true },
+  { name: "promptFile", text: "Its prompt file (empty to start one)", key: "prompt_file", problem: fileProblem },
+  { name: "toolsFile", text: "File of its tool definitions (empty for none)", key: "tools_file", problem: fileProblem },
+  { name: "baseUrl", problem: urlProblem },
+];
+
+const flagOf = (name: string) => `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+
+/** Checks the flags. If they do not say how to reach the agent and there is someone to ask, it asks for the rest. */
+export async function completeAnswers(flags: Answers, folders: Folders, ask?: Ask): Promise<Answers> {
+  const answers = { ...flags, type: flags.type ?? (flags.url ? "http" : flags.model && "openai") };
+  const asking = flags.url || flags.model ? undefined : ask;
+  const problems = new Problems();
+  for (const question of QUESTIONS) {
+    const { name, key, required } = question;
+    const applies = !key || takes(answers.type, key);
+    if (applies && asking && question.text && !answers[name]) answers[name] = await inquire(question, folders, asking);
+    const answer = answers[name];
+    const problem = answer && (applies ? question.problem?.(answer, folders) : `does not suit type ${answers.type}`);
+    if (problem) problems.at(undefined, `${flagOf(name)} ${problem}`);
+    else if (!answer && applies && required && name !== "type") problems.at(undefined, `${flagOf(name)} is needed`);
+    if (!answers.type)
+      problems.at(undefined, "there is no terminal on which to ask how to reach the agent", "give --url or --model");
+    if (name === "type") problems.throwIfAny();
+  }
+  problems.throwIfAny();
+  return answers;
+}
+
+async function inquire({ text = "", required, problem }: Question, folders: Folders, ask: Ask) {
+  for (let complaint: string | undefined; ; ) {
+    const answer = (await ask(text, complaint)).trim();
+    const fault = answer ? problem?.(answer, folders) : required && "cannot be empty";
+    if (!fault) return answer || undefined;
+    complaint = `That ${fault}`;
+  }
+}
