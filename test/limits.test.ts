@@ -1,3 +1,6 @@
+import { once } from "node:events";
+import { request } from "node:http";
+import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { LIMITS } from "../core/limits.ts";
 import { startHttpAgent } from "./fakes/http-agent.ts";
@@ -46,6 +49,19 @@ const PAST_A_LIMIT = {
   ],
 };
 
+/** The refusal comes before the body is read, so over a socket a client that is still writing may never see it. */
+async function announce({ url, token }, length) {
+  const posting = request(url + RUNS, {
+    method: "POST",
+    headers: { authorization: `Bearer ${token}`, "content-length": length },
+  });
+  posting.on("error", () => {}).write(" ");
+  const [answer] = await once(posting, "response");
+  const response = new Response(await text(answer), { status: answer.statusCode });
+  posting.destroy();
+  return response;
+}
+
 onBothHosts("limits", (host) => {
   test.each(Object.keys(PAST_A_LIMIT))("refuse %s", async (name) => {
     const [message, files] = PAST_A_LIMIT[name];
@@ -55,7 +71,8 @@ onBothHosts("limits", (host) => {
   });
 
   test("refuse an upload", async () => {
-    const response = await host.api(RUNS, { body: " ".repeat(LIMITS.uploadBytes + 1) });
+    const length = LIMITS.uploadBytes + 1;
+    const response = host.url ? await announce(host, length) : await host.api(RUNS, { body: " ".repeat(length) });
     expect([response.status, await response.text()]).toEqual([413, expect.stringContaining("24 MB")]);
   });
 

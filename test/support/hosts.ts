@@ -40,6 +40,8 @@ const HOSTS = {
     return {
       play: (files, options) => play(files, { ...connection(), ...options }),
       api: caller(fetch, url, token),
+      url,
+      token,
       connection,
       close,
     };
