@@ -8,10 +8,10 @@ import { type Format, formats } from "../report/formats.ts";
 export type ReportFlags = Record<string, unknown>;
 
 /** Finds a bad path before the run is paid for, and removes old reports so that not even a kill leaves a green one. */
-export function prepareReports(flags: ReportFlags): void {
+export async function prepareReports(flags: ReportFlags): Promise<void> {
   const taken = new Set<string>();
   raise(
-    forEachReport(flags, (path) => {
+    await forEachReport(flags, (path) => {
       if (taken.has(resolve(path))) throw new Error("another report goes to the same file");
       taken.add(resolve(path));
       const existing = lstatSync(path, { throwIfNoEntry: false });
@@ -21,17 +21,20 @@ export function prepareReports(flags: ReportFlags): void {
   );
 }
 
-export function writeReports(flags: ReportFlags, result: RunResult): void {
-  raise(forEachReport(flags, (path, format) => writeFileSync(path, format.render(result))));
+export async function writeReports(flags: ReportFlags, result: RunResult): Promise<void> {
+  raise(await forEachReport(flags, async (path, format) => writeFileSync(path, await format.render(result))));
 }
 
 /** Writes why there is no result. A path that cannot be written is passed over: the command is already failing. */
-export function replaceReports(flags: ReportFlags, diagnostics: Diagnostic[]): void {
-  forEachReport(flags, (path, format) => writeFileSync(path, format.renderDiagnostics(diagnostics)));
+export async function replaceReports(flags: ReportFlags, diagnostics: Diagnostic[]): Promise<void> {
+  await forEachReport(flags, async (path, format) => writeFileSync(path, await format.renderDiagnostics(diagnostics)));
 }
 
-function forEachReport(flags: ReportFlags, act: (path: string, format: Format) => void): Diagnostic[] {
-  return formats.flatMap((format) => {
+async function forEachReport(
+  flags: ReportFlags,
+  act: (path: string, format: Format) => unknown,
+): Promise<Diagnostic[]> {
+  const problems = formats.map(async (format) => {
     const path = flags[format.name];
     if (typeof path !== "string") return [];
     try {
@@ -39,13 +42,14 @@ function forEachReport(flags: ReportFlags, act: (path: string, format: Format) =
       if (/\.ya?ml$/i.test(path)) throw new Error("it is a YAML file, and the flag takes the name of the report");
       if (path === "" || path.startsWith("-")) throw new Error("the flag takes the name of a file");
       mkdirSync(dirname(path), { recursive: true });
-      act(path, format);
+      await act(path, format);
       return [];
     } catch (error) {
       const cause = error instanceof Error ? error.message : error;
       return [{ message: `--${format.name} cannot write to "${path}": ${cause}.` }];
     }
   });
+  return (await Promise.all(problems)).flat();
 }
 
 function raise(problems: Diagnostic[]): void {

@@ -8,13 +8,22 @@ export interface Format {
   /** Also its flag. */
   name: string;
   title: string;
-  render(result: RunResult): string;
+  render(result: RunResult): string | Promise<string>;
   /** What stands in the report's place when there is no result. */
-  renderDiagnostics(diagnostics: Diagnostic[]): string;
+  renderDiagnostics(diagnostics: Diagnostic[]): string | Promise<string>;
 }
+
+/** Loaded on demand: it would slow every start, and Node cannot load JSX without a bundler. */
+const html = () => import("./html/index.tsx");
 
 export const formats: Format[] = [
   { name: "json", title: "JSON", render: renderJson, renderDiagnostics: renderDiagnosticsJson },
   { name: "junit", title: "JUnit XML", render: renderJunit, renderDiagnostics: renderDiagnosticsJunit },
   { name: "markdown", title: "Markdown", render: renderMarkdown, renderDiagnostics: renderDiagnosticsMarkdown },
+  {
+    name: "html",
+    title: "one HTML file",
+    render: async (result) => (await html()).renderOfflineReport(result),
+    renderDiagnostics: async (diagnostics) => (await html()).renderOfflineDiagnostics(diagnostics),
+  },
 ];

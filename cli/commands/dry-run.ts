@@ -14,10 +14,10 @@ export async function dryRun(paths: string[], flags: RunFlags): Promise<number> 
     viewpoint = viewpointOf(options);
     process.stdout.write(renderEstimate(await estimateSuite(options)));
     // An earlier run's green report must not pass for this one's.
-    replaceReports(flags, [{ message: "This was a dry run, so there is no result." }]);
+    await replaceReports(flags, [{ message: "This was a dry run, so there is no result." }]);
     return EXIT_CODES.passed;
   } catch (error) {
-    replaceReports(flags, explain(error, viewpoint));
+    await replaceReports(flags, explain(error, viewpoint));
     return EXIT_CODES.errored;
   }
 }

@@ -30,7 +30,7 @@ export async function show(
   flags: ConnectionFlags & ReportFlags & { name?: string },
 ): Promise<number> {
   try {
-    prepareReports(flags);
+    await prepareReports(flags);
     const options = connectionOf(flags);
     const result = await loadRun(options, id);
     const body =
@@ -38,10 +38,10 @@ export async function show(
         ? renderTerminal(result, { ...viewpointOf(options), paint: paintFor(process.stdout) })
         : renderScenario(scenarioNamed(flags.name, result));
     process.stdout.write(`${renderRuns([result])}\n${body}`);
-    writeReports(flags, result);
+    await writeReports(flags, result);
     return EXIT_CODES.passed;
   } catch (error) {
-    replaceReports(flags, explain(error));
+    await replaceReports(flags, explain(error));
     return EXIT_CODES.errored;
   }
 }

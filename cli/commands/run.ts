@@ -44,17 +44,17 @@ export async function playAndReport<Options extends RunOptions>(
   let viewpoint: Viewpoint | undefined;
   let result: RunResult;
   try {
-    prepareReports(flags);
+    await prepareReports(flags);
     const options = readOptions();
     viewpoint = { ...viewpointOf(options), extraFlags: connectionFlags(flags) };
     result = await play(player, options, signal);
   } catch (error) {
     const cause = signal.aborted ? new InvalidInput([{ message: "Interrupted before there was a result." }]) : error;
-    replaceReports(flags, explain(cause, viewpoint));
+    await replaceReports(flags, explain(cause, viewpoint));
     return signal.aborted ? EXIT_CODES.interrupted : EXIT_CODES.errored;
   }
   process.stdout.write(renderTerminal(result, { ...viewpoint, paint: paintFor(process.stdout) }));
-  writeReports(flags, result);
+  await writeReports(flags, result);
   return signal.aborted ? EXIT_CODES.interrupted : EXIT_CODES[result.verdict];
 }
 

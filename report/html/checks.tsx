@@ -62,7 +62,10 @@ export function CheckList({ trial: { checks }, id }: { trial: TrialResult; id: s
         {sorted.map(([at, check]) => (
           <li>
             <Glyph tone={check.status} />
-            <a href={`#${id}-c-${at}`}>{clipBytes(subject(check), LABEL_BYTES)}</a>
+            <a href={`#${id}-c-${at}`}>
+              {clipBytes(subject(check), LABEL_BYTES)}
+              <p class="quiet">{oneLine(check.assertion)}</p>
+            </a>
           </li>
         ))}
       </ul>

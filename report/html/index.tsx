@@ -1,3 +1,4 @@
+import type { Diagnostic } from "../../core/result/diagnostic.ts";
 import type { RunResult, RunSummary, ScenarioResult, ScenarioSummary } from "../../core/result/run.ts";
 import type { TrialResult } from "../../core/result/trial.ts";
 import { headline } from "../headline.ts";
@@ -65,11 +66,23 @@ export function renderHistoryPage(history: HistoryEntry[], options: HistoryOptio
 }
 
 export function renderProblemPage(title: string, message: string): string {
-  return renderDocument(
-    { title },
+  return renderDocument({ title }, <Problem title={title} message={message} />);
+}
+
+/** What stands in the offline file's place when there is no result. */
+export function renderOfflineDiagnostics(diagnostics: Diagnostic[]): string {
+  const title = "The run has no result";
+  const lines = diagnostics.map(({ file, line, message, hint }) =>
+    [file && `${file}${line ? `:${line}` : ""}:`, message, hint && `(${hint})`].filter(Boolean).join(" "),
+  );
+  return renderDocument({ title, offline: true }, <Problem title={title} message={lines.join("\n")} />);
+}
+
+function Problem({ title, message }: { title: string; message: string }) {
+  return (
     <section class="panel problem">
       <h1>{printable(title)}</h1>
       <p class="text">{printable(message)}</p>
-    </section>,
+    </section>
   );
 }

@@ -20,7 +20,7 @@ export function CallerMessage({ entry, quotes }: Props<CallerEntry>) {
         {silent ? <i>silence</i> : <Quoted text={text} quotes={quotes} />}
         {input !== undefined && <Value of={input} quotes={quotes} />}
       </div>
-      <Labels kind="Attachments" of={attachments} quotes={quotes} />
+      <Labels kind="Attachments" of={attachments.map((name) => `Attached: ${name}`)} quotes={quotes} />
     </div>
   );
 }
@@ -40,6 +40,7 @@ export function AgentMessage({ entry, quotes }: Props<AgentEntry>) {
         </div>
       ))}
       <Labels kind="Buttons" of={buttons.map(({ label }) => label)} quotes={quotes} />
+      {sources.length > 0 && <span class="who">Sources</span>}
       {sources.length > 0 && (
         <ol class="sources" aria-label="Sources">
           {sources.map((source) => (

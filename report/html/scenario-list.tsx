@@ -76,7 +76,13 @@ export function ScenarioList({ result, groups, links, going }: ListProps) {
             <option value={tag}>{tag}</option>
           ))}
         </select>
-        <input id="search" class="scripted" type="search" aria-label="Search scenarios" placeholder="Search  /" />
+        <input
+          id="search"
+          class="scripted"
+          type="search"
+          aria-label="Search scenarios"
+          placeholder="Search (press /)"
+        />
       </div>
       <div class="panel flush">
         <table id="scenarios" class="list">

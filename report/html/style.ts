@@ -54,6 +54,7 @@ main { padding-bottom: 40px }
 `;
 
 const RUN = `
+.shares { opacity: .85 }
 .shares, progress { width: 100%; height: 8px; border-radius: 4px; display: block }
 progress { appearance: none; border: 0; overflow: hidden; background: var(--sunk) }
 ::-webkit-progress-bar { background: var(--sunk) }
@@ -128,7 +129,8 @@ ins, del { background: var(--wash); color: var(--tone); border-radius: 3px; padd
 .timeline { font-size: 12.5px }
 .timeline td, .timeline th { padding: 2px 0 }
 .timeline .number, .bar { padding-left: 10px !important }
-.bar { width: 30%; --tone: var(--quiet) }
+.timeline td:first-child { min-width: 84px }
+.bar { width: 40%; --tone: var(--quiet) }
 .bar svg { display: block; width: 100%; height: 8px; background: var(--sunk); border-radius: 2px }
 .step-agent { --tone: var(--accent) }
 .step-tool { --tone: light-dark(#0c8f9c, #5cd3df) }
@@ -166,7 +168,7 @@ const NARROW = `
   #search { flex: 1; min-width: 0; font-size: 16px }
   .message { max-width: 94% }
   .list, .list thead, .list tbody { display: block }
-  .list tr { display: flex; flex-wrap: wrap; gap: 4px 10px; padding: 10px 12px }
+  .list tr { display: flex; flex-wrap: wrap; align-items: baseline; gap: 4px 10px; padding: 10px 12px }
   .list tbody tr { border-top: 1px solid var(--line) }
   .list tr[hidden], .list th:nth-child(2) { display: none }
   .list th, .list td { padding: 0; border: 0 }

@@ -33,18 +33,20 @@ export function Quoted({ text, quotes }: { text: string; quotes: string[] }) {
 }
 
 /** The judge's quotes hold whatever their case, Unicode form, quotation marks and spacing. */
-const comparable = (text: string) => foldText(text).replaceAll(" ", "").replaceAll("ς", "σ");
+const comparable = (text: string) => foldText(text).replaceAll(" ", "");
 
 function passages(text: string, quotes: string[]): { words: string; marked: boolean }[] {
-  if (quotes.length === 0) return [{ words: text, marked: false }];
+  const found = quotes
+    .map((quote) => comparable(quote).replace(/^"(.+)"$/, "$1"))
+    .filter((quote) => quote !== "" && comparable(text).includes(quote));
+  if (found.length === 0) return [{ words: text, marked: false }];
   const letters = text.match(/\P{M}\p{M}*|\p{M}+/gu) ?? [];
   const folded = letters.map(comparable);
   const owners = folded.flatMap((letter, at) => new Array<number>(letter.length).fill(at));
   const whole = folded.join("");
   const marked = letters.map(() => false);
-  for (const quote of quotes) {
-    const wanted = comparable(quote).replace(/^"(.+)"$/, "$1");
-    const start = wanted === "" ? -1 : whole.indexOf(wanted);
+  for (const wanted of found) {
+    const start = whole.indexOf(wanted);
     if (start >= 0) marked.fill(true, owners[start], (owners[start + wanted.length - 1] ?? 0) + 1);
   }
   const runs: { words: string; marked: boolean }[] = [];
