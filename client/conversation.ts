@@ -35,7 +35,12 @@ export class Conversation {
 
   get state() {
     const { transcript, endedBy, agentFault, error, notes } = this.#hosted.trial.state;
-    return this.redact({ transcript, endedBy, agentFault, error, notes: [...this.#hosted.unserved, ...notes] });
+    return this.redact({ transcript, endedBy, agentFault, error, notes });
+  }
+
+  /** Why the agent is given no `tools_url`, though it has mocks. */
+  get unserved(): string[] {
+    return this.redact(this.#hosted.unserved);
   }
 
   get isOver(): boolean {

@@ -142,3 +142,17 @@ test.runIf(process.platform === "linux")("on a terminal, the agent may open and 
   expect((await typeAtCli("chat --agent-first", dialogue, { cwd })).code).toBe(0);
   expect(agent.requests.map(({ message }) => message)).toEqual([null, "hello"]);
 });
+
+test("where the mocks cannot be served, it says so and talks without them", async () => {
+  const { cwd } = await projectFor(echo, (url) => ({ tools_port: Number(new URL(url).port) }));
+  const { code, stdout, stderr } = await runCli(["chat", "--message", "Hi"], { cwd });
+  expect(code, stderr).toBe(0);
+  expect(stderr).toContain("no tool endpoints");
+  expect(stdout).toContain("You said Hi");
+});
+
+test("an agent with only_tags talks only under its tag", async () => {
+  const { agent, cwd } = await projectFor(echo, () => ({ only_tags: ["safe"] }));
+  expect([(await runCli(["chat", "--message", "Hi"], { cwd })).code, agent.requests]).toEqual([2, []]);
+  expect((await runCli(["chat", "--message", "Hi", "--tag", "safe"], { cwd })).code).toBe(0);
+});

@@ -40,6 +40,7 @@ export async function chat(flags: ChatFlags): Promise<number> {
     if (flags.save !== undefined) checkSavePath(flags.save, options);
     const isTyped = !isSingle && process.stdin.isTTY;
     const talk = await Chat.open(options, signal, (entry) => (isTyped && entry.role === "caller") || show(entry));
+    for (const cause of talk.conversation.unserved) note(`This talk has no tool endpoints: ${cause}.`);
     try {
       if (!isSingle) await converse(talk, signal);
       else if (!talk.conversation.isOver) await talk.send(message);
