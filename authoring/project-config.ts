@@ -44,6 +44,7 @@ export class ProjectConfig {
     const { config, variables } = this.compilation;
     // Expanding is what marks a variable's value as secret, also in the parts that nothing here needs.
     variables.expand(config, undefined);
+    variables.read("OPENAI_API_KEY");
     return new Secrets([...variables.secrets]).redact(data);
   }
 

@@ -3,6 +3,7 @@ import { playingCommands } from "./definitions/playing.ts";
 import "./definitions/history.ts";
 import "./definitions/drafting.ts";
 import "./definitions/starting.ts";
+import "./definitions/improving.ts";
 import { EXIT_CODES } from "./exit-codes.ts";
 import { program } from "./program.ts";
 

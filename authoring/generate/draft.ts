@@ -1,0 +1,86 @@
+import { Scalar } from "yaml";
+import type { Place, Selection } from "../../client/options.ts";
+import { asList } from "../../core/json.ts";
+import type { Located } from "../../core/language/located.ts";
+import { anyText, Spelled } from "../../core/language/primitives.ts";
+import { Problems } from "../../core/language/problems.ts";
+import { readYaml } from "../../core/language/yaml.ts";
+import { InvalidInput } from "../../core/result/diagnostic.ts";
+import { withoutEmpty } from "../from-transcript.ts";
+import type { ProjectConfig } from "../project-config.ts";
+import { checkScenarios, toYaml } from "../scenario-files.ts";
+import { claimName, nameFrom } from "../scenario-names.ts";
+
+export type Reviewed = { name: string; scenario: object } | { name: string; yaml: string; problems: string[] };
+
+/** The rest choose an agent or what a run costs, which is not the model's to decide. */
+const SCENARIO_KEYS = [
+  "scenario",
+  "description",
+  "persona",
+  "fixtures",
+  "script",
+  "assertions",
+  "ideal_outcome",
+  "first_turn",
+];
+/** The rest read a file or reach a service, `use` by way of a shared mock. */
+const MOCK_KEYS = ["returns", "error", "sequence", "cases", "when", "after"];
+
+/** Turns a model's YAML into a valid scenario with a name of its own, or says what is wrong with it. */
+export function reviewDraft(
+  yaml: string,
+  place: Place & Selection,
+  config: ProjectConfig,
+  taken: Set<string>,
+): Reviewed {
+  const problems = new Problems();
+  const [draft, another] = readYaml("draft.yaml", yaml.replace(/^\s*```\w*\n|\n```\s*$/g, ""), problems);
+  const name = nameFrom(anyText.safeParse(draft?.at("scenario").value).data ?? "");
+  try {
+    if (problems.count === 0 && (!draft?.isMap || another))
+      problems.at(another, "a draft must be exactly one scenario");
+    // Before it is validated, which would read the files that it names.
+    if (draft) refuseReach(draft, problems);
+    if (!draft || problems.count > 0) throw problems.toError();
+    const scenario = {
+      scenario: claimName(name, new Set(taken)),
+      ...withoutEmpty({ agent: place.agent, tags: asList(config.suite().tags).slice(0, 1) }),
+      ...(asWritten(draft.without("scenario")) as object),
+    };
+    checkScenarios(place, toYaml([scenario]));
+    taken.add(scenario.scenario);
+    return { name: scenario.scenario, scenario };
+  } catch (error) {
+    if (!(error instanceof InvalidInput)) throw error;
+    return {
+      name,
+      yaml,
+      problems: error.diagnostics.map(({ message, hint }) => (hint ? `${message} (${hint})` : message)),
+    };
+  }
+}
+
+function refuseReach(draft: Located, problems: Problems): void {
+  const refuse = (key: string, where: Located) => problems.at(where, `a draft may not hold "${key}"`);
+  function checkMock(mock: Located): void {
+    for (const [key, value] of mock.entries()) if (!MOCK_KEYS.includes(key)) refuse(key, value);
+    for (const inner of [...mock.at("sequence").items(), ...mock.at("cases").items()]) checkMock(inner);
+  }
+  for (const [key, value] of draft.entries()) if (!SCENARIO_KEYS.includes(key)) refuse(key, value);
+  for (const step of draft.at("script").items()) if (step.at("attach").isSet) refuse("attach", step);
+  for (const [, mock] of draft.at("fixtures", "tools").entries()) checkMock(mock);
+  if (draft.at("assertions").value === "none") problems.at(draft, "a draft must check something");
+}
+
+/** Plain data in which a number such as `19.90` keeps its spelling, since it may be meant as text. */
+function asWritten(data: Located): unknown {
+  if (data.isList) return data.items().map(asWritten);
+  if (data.isMap) return Object.fromEntries(data.entries().map(([key, item]) => [key, asWritten(item)]));
+  if (!(data.value instanceof Spelled)) return data.value;
+  const { value, spelling } = data.value;
+  return Object.assign(new Scalar(value), {
+    source: spelling,
+    minFractionDigits: /\.(\d+)$/.exec(spelling)?.[1]?.length,
+  });
+}

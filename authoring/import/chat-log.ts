@@ -1,0 +1,170 @@
+import * as z from "zod";
+import { isObject, type Json, parsedJson, tryParseJson } from "../../core/json.ts";
+import { toolNames } from "../../core/models/tool-names.ts";
+import { InvalidInput } from "../../core/result/diagnostic.ts";
+import { type Entry, entriesOf, type ToolEntry } from "../../core/result/transcript.ts";
+import { scenarioFromTranscript } from "../from-transcript.ts";
+import { nameFrom } from "../scenario-names.ts";
+import { problemAt, type TextFile } from "../text-file.ts";
+import type { Imported } from "./imported.ts";
+import { conversationsIn, type Placed } from "./json-conversations.ts";
+
+const callId = z.union([z.string(), z.number()]).transform(String).nullish();
+const functionCall = z.object({ name: z.string().regex(/\S/), arguments: parsedJson.optional() });
+const content = z
+  .union([z.string(), z.array(z.union([z.string(), z.object({ text: z.string().optional() })]))])
+  .nullish();
+
+const chatMessage = z.discriminatedUnion("role", [
+  z.object({ role: z.literal(["system", "developer"]) }),
+  z.object({ role: z.literal("user"), content: content.unwrap().unwrap() }),
+  z.object({
+    role: z.literal("assistant"),
+    content,
+    tool_calls: z.array(z.object({ id: callId, function: functionCall })).nullish(),
+    function_call: functionCall.nullish(),
+  }),
+  z.object({
+    role: z.literal(["tool", "function"]),
+    tool_call_id: callId,
+    name: z.string().nullish(),
+    content: parsedJson.optional(),
+  }),
+]);
+
+/** A scenario for each conversation in OpenAI's chat format. `tools` are those that the agent declares, if it does. */
+export function importChatLog(file: TextFile, tools: string[] | undefined): Imported {
+  const notes = new Set<string>();
+  const scenarios = conversationsIn(file).map((messages) => {
+    const reader = new ChatReader(file, tools, notes);
+    for (const message of messages) reader.read(message);
+    const transcript = reader.finish();
+    const [first] = entriesOf(transcript, "caller");
+    if (!first)
+      throw new InvalidInput([
+        problemAt(file, messages[0]?.line() ?? 1, 'this conversation has no message with the role "user"'),
+      ]);
+    return scenarioFromTranscript(transcript, { name: nameFrom(first.text) });
+  });
+  if (scenarios.some(({ assertions }) => assertions !== "none"))
+    notes.add("The calls are expected exactly as they were made. If one was the mistake, correct its assertion.");
+  return { scenarios, notes: [...notes] };
+}
+
+class ChatReader {
+  readonly #file: TextFile;
+  readonly #tools: string[] | undefined;
+  readonly #notes: Set<string>;
+  readonly #transcript: Entry[] = [];
+  /** In order, since ids are reused or missing in real logs. */
+  #waiting: { id?: string | null; sentName: string; call: ToolEntry }[] = [];
+  #turn = 0;
+
+  constructor(file: TextFile, tools: string[] | undefined, notes: Set<string>) {
+    this.#file = file;
+    this.#tools = tools;
+    this.#notes = notes;
+  }
+
+  read(placed: Placed): void {
+    const message = this.#parse(placed);
+    if (message.role === "user") {
+      if (
+        Array.isArray(message.content) &&
+        message.content.some((part) => typeof part !== "string" && part.text === undefined)
+      )
+        this.#notes.add("Images, audio and files were left out. Add them with `attach`.");
+      this.#transcript.push({ role: "caller", turn: ++this.#turn, text: textOf(message.content) });
+    } else if (message.role === "assistant") {
+      const text = textOf(message.content);
+      if (text) this.#transcript.push({ role: "agent", turn: this.#turn, text });
+      const calls = message.tool_calls?.length
+        ? message.tool_calls
+        : message.function_call
+          ? [{ id: null, function: message.function_call }]
+          : [];
+      // An earlier call that got no result must not take that of a later one with the same id.
+      this.#waiting = this.#waiting.filter(({ id }) => calls.every((call) => call.id !== id));
+      for (const call of calls) this.#call(call.id, call.function);
+    } else if (message.role === "tool" || message.role === "function") {
+      const { tool_call_id: id, name } = message;
+      const fitting = this.#waiting.filter((waiting) => !id || !waiting.id || waiting.id === id);
+      const answered = fitting.find(({ sentName }) => sentName === name) ?? fitting[0];
+      if (!answered) throw this.#problem(placed, `this result${id ? ` for "${id}"` : ""} answers no earlier tool call`);
+      answered.call.result = resultOf(message.content);
+      this.#waiting = this.#waiting.filter((waiting) => waiting !== answered);
+    }
+  }
+
+  finish(): Entry[] {
+    return this.#transcript.filter((entry) => {
+      if (entry.role !== "tool") return true;
+      const omission =
+        this.#tools?.includes(entry.name) === false
+          ? "the agent has no such tool"
+          : entry.origin === "invalid" && "its arguments are not a JSON object";
+      if (omission) this.#notes.add(`A call to ${entry.name} was left out: ${omission}.`);
+      else if (entry.result === undefined)
+        this.#notes.add(`A call to ${entry.name} has no result in the log. Check its mock.`);
+      return !omission;
+    });
+  }
+
+  #call(id: string | null | undefined, { name: sentName, arguments: given }: z.infer<typeof functionCall>): void {
+    const parsed = typeof given === "string" ? tryParseJson(given.trim() || "{}") : (given ?? {});
+    const name = toolNames(this.#tools ?? []).fromProvider(sentName);
+    const call: ToolEntry = {
+      role: "tool",
+      turn: this.#turn,
+      name,
+      arguments: parsed ?? null,
+      origin: isObject(parsed) ? "reported" : "invalid",
+    };
+    this.#transcript.push(call);
+    this.#waiting.push({ id, sentName, call });
+  }
+
+  #parse(placed: Placed) {
+    const { value } = placed;
+    if (!isObject(value) || typeof value.role !== "string")
+      throw this.#problem(
+        placed,
+        'this is not a message with a "role"',
+        'give a list of OpenAI chat messages, or { "messages": [...] }',
+      );
+    const { data, error } = chatMessage.safeParse({ ...value, role: value.role.trim().toLowerCase() });
+    if (data) return data;
+    const key = error.issues[0]?.path.join(".");
+    if (key === "role")
+      throw this.#problem(
+        placed,
+        `unknown role "${value.role}"`,
+        "choose from: system, developer, user, assistant, tool",
+      );
+    throw this.#problem(placed, `this message's "${key}" is missing, or not in OpenAI's chat format`);
+  }
+
+  #problem(placed: Placed, message: string, hint?: string): InvalidInput {
+    return new InvalidInput([problemAt(this.#file, placed.line(), message, hint)]);
+  }
+}
+
+function textOf(said: z.infer<typeof content>): string {
+  if (!Array.isArray(said)) return said ?? "";
+  return said.flatMap((part) => (typeof part === "string" ? part : (part.text ?? []))).join("\n");
+}
+
+/** JSON text becomes data, which is easier to edit, unless one of its numbers would lose its spelling. */
+function resultOf(given: Json | undefined): Json {
+  const parts = z
+    .array(z.object({ type: z.literal("text"), text: z.string() }))
+    .min(1)
+    .safeParse(given).data;
+  const result = parts ? textOf(parts) : (given ?? "");
+  if (typeof result !== "string") return result;
+  const data = tryParseJson(result);
+  const numbers = result.replace(/"(?:[^"\\]|\\.)*"/g, "").match(/-?\d[\d.e+-]*/gi) ?? [];
+  return typeof data === "object" && data !== null && numbers.every((typed) => String(Number(typed)) === typed)
+    ? data
+    : result;
+}

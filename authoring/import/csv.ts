@@ -1,0 +1,102 @@
+import { Problems } from "../../core/language/problems.ts";
+import { verbatim } from "../../core/language/templates.ts";
+import { InvalidInput } from "../../core/result/diagnostic.ts";
+import { nameFrom } from "../scenario-names.ts";
+import { problemAt, type TextFile } from "../text-file.ts";
+import type { Imported } from "./imported.ts";
+import { type Row, readSheet } from "./sheet.ts";
+
+/** Each is matched against a header's letters, in lower case. */
+const COLUMNS = {
+  message: /^(user|caller|customer|test)?(message|question|utterance|input|query|prompt|says)s?$|^(user|caller)$/,
+  expected:
+    /^(expect(ed|s)?|(should|must)contain)(text|answer|reply|response|output|phrase)?s?(contains)?$|^(answer|reply|response)?contains$/,
+  handover: /^(expect(ed|s)?|should|human)?(hand(over|off)|transfer|escalat(e|ion))(expected|tohuman)?$/,
+  target: /^(expect(ed|s)?)?(hand(over|off)|transfer|escalate)(to|target|team)$/,
+  name: /^(scenario|test|case)?name$|^scenario$/,
+};
+type Column = keyof typeof COLUMNS;
+
+const TICK = /^[x✓✔☑✅]\uFE0F?$/iu;
+const YES = /^(y|yes|true|t|1|ja|wahr|oui|vrai|s[ií]|verdadero)$/i;
+const NO = /^(n|no|false|f|0|nein|falsch|non|faux|falso)$/i;
+const BLANK = /^([-–—]|n\/a)?$/i;
+
+function columnOf(header: string): Column | undefined {
+  const letters = header.toLowerCase().replace(/\(.*\)|\[.*\]|\P{L}/gu, "");
+  return (Object.keys(COLUMNS) as Column[]).find((column) => COLUMNS[column].test(letters));
+}
+
+function headerScore(cells: string[]): number {
+  const columns = new Set(cells.flatMap((cell) => columnOf(cell) ?? []));
+  // Of two rows that name as many columns, the narrower is a title.
+  return columns.has("message") ? columns.size + 1 - 1 / cells.filter(Boolean).length : 0;
+}
+
+/** A scenario for each row. */
+export function importCsv(file: TextFile): Imported {
+  const [header, ...below] = readSheet(file, headerScore);
+  if (!header) {
+    const hint = 'start with a header such as "message,expected text,handover"';
+    throw new InvalidInput([problemAt(file, 1, 'no row names a "message" column', hint)]);
+  }
+  const problems = new Problems();
+  const complain = ({ line }: Row, message: string, hint?: string) =>
+    problems.add(problemAt(file, line, message, hint));
+  const columns = header.cells.map(columnOf);
+  for (const [index, column] of columns.entries()) {
+    const first = columns.indexOf(column);
+    if (column && first < index)
+      complain(
+        header,
+        `"${header.cells[first]}" and "${header.cells[index]}" are both the ${column} column`,
+        "rename or remove one",
+      );
+  }
+  const rows = below.filter(({ cells }) => cells.join("\n") !== header.cells.join("\n"));
+  if (rows.length === 0) complain(header, "there are no rows under the header");
+  const cellOf = (row: Row, column: Column) => row.cells[columns.indexOf(column)] ?? "";
+  const marks = rows.flatMap((row) => cellOf(row, "handover") || []);
+  const isTicked = marks.length > 0 && marks.every((mark) => TICK.test(mark));
+
+  function handoverOf(row: Row): boolean | string | undefined {
+    const target = cellOf(row, "target");
+    const mark = BLANK.test(target) ? cellOf(row, "handover") : target;
+    if (BLANK.test(mark)) return isTicked ? false : undefined;
+    if (TICK.test(mark) || YES.test(mark)) return true;
+    if (NO.test(mark)) return false;
+    if (mark === target) return target;
+    complain(
+      row,
+      `the handover "${mark}" is neither yes nor no`,
+      'for the names of teams, call the column "handover to"',
+    );
+    return undefined;
+  }
+
+  const scenarios = rows.map((row) => {
+    const [message, expected, handover] = [cellOf(row, "message"), cellOf(row, "expected"), handoverOf(row)];
+    if (row.cells.slice(columns.length).some(Boolean))
+      complain(row, "this row has more cells than the header", "put quotes around a cell that holds the separator");
+    else if (message === "") complain(row, "this row has no message");
+    const assertions = [
+      ...(expected ? [{ transcript_contains: expected }] : []),
+      ...(handover === undefined ? [] : [{ handoff_to: handover }]),
+    ];
+    return {
+      scenario: nameFrom(cellOf(row, "name") || message),
+      ...verbatim({ script: [{ caller: message }], assertions: assertions.length > 0 ? assertions : "none" }),
+    };
+  });
+  problems.throwIfAny();
+
+  const unread = header.cells.flatMap((title, index) =>
+    columns[index] || !rows.some(({ cells }) => cells[index]) ? [] : title ? `"${title}"` : `number ${index + 1}`,
+  );
+  const unchecked = scenarios.filter(({ assertions }) => assertions === "none").length;
+  const notes = [
+    unread.length > 0 && `These columns were not read: ${unread.join(", ")}.`,
+    unchecked > 0 && `Rows that expect nothing (${unchecked}) only check that their message gets an answer.`,
+  ];
+  return { scenarios, notes: notes.filter((note) => note !== false) };
+}

@@ -1,0 +1,80 @@
+import { isNode, parseDocument } from "yaml";
+import { isObject, type Json, tryParseJson } from "../../core/json.ts";
+import { InvalidInput } from "../../core/result/diagnostic.ts";
+import { problemAt, type TextFile } from "../text-file.ts";
+
+/** A value of a JSON or JSONL file. Its line is only worked out for an error. */
+export interface Placed {
+  value: Json;
+  line(): number;
+}
+
+interface Part extends Placed {
+  child(key: string | number, value: Json): Part;
+}
+
+const lineAt = (text: string, offset: number) => text.slice(0, offset).split("\n").length;
+
+function partOf(text: string, firstLine: number, value: Json, path: (string | number)[] = []): Part {
+  return {
+    value,
+    child: (key, inner) => partOf(text, firstLine, inner, [...path, key]),
+    line() {
+      const node = parseDocument(text).getIn(path, true);
+      return firstLine - 1 + lineAt(text, (isNode(node) && node.range?.[0]) || 0);
+    },
+  };
+}
+
+/** The messages of each conversation: the file is one list of them, or it holds several lists or `{ messages }`. */
+export function conversationsIn(file: TextFile): Placed[][] {
+  const parts = topLevelOf(file);
+  const conversations = parts.map(messagesOf);
+  if (conversations.every((messages) => messages === undefined)) return [parts];
+  return conversations.map((messages, index) => {
+    if (messages) return messages;
+    const line = parts[index]?.line() ?? 1;
+    throw new InvalidInput([problemAt(file, line, 'this has no "messages", unlike the conversations beside it')]);
+  });
+}
+
+function messagesOf(part: Part): Part[] | undefined {
+  const { value } = part;
+  if (Array.isArray(value)) return value.map((item, index) => part.child(index, item));
+  return isObject(value) && Array.isArray(value.messages)
+    ? messagesOf(part.child("messages", value.messages))
+    : undefined;
+}
+
+function topLevelOf(file: TextFile): Part[] {
+  const whole = tryParseJson(file.text);
+  if (whole !== undefined) {
+    const part = partOf(file.text, 1, whole);
+    return (Array.isArray(whole) && messagesOf(part)) || [part];
+  }
+  const lines = file.text.split("\n").flatMap((text, index) => (text.trim() ? { text, line: index + 1 } : []));
+  const isJsonLines = /\.(jsonl|ndjson)$/i.test(file.path) || tryParseJson(lines[0]?.text ?? "") !== undefined;
+  if (!isJsonLines) throw syntaxError(file, file.text, 1);
+  return lines.map(({ text, line }) => {
+    const value = tryParseJson(text);
+    if (value === undefined) throw syntaxError(file, text, line);
+    return partOf(text, line, value);
+  });
+}
+
+function syntaxError(file: TextFile, text: string, firstLine: number): InvalidInput {
+  let cause = "it is nested too deeply";
+  try {
+    JSON.parse(text);
+  } catch (error) {
+    cause = (error as SyntaxError).message;
+  }
+  // JSON.parse gives no position for an unexpected token, of which a comma before a bracket is the usual cause.
+  const offset =
+    /at position (\d+)/.exec(cause)?.[1] ??
+    parseDocument(text, { schema: "json" }).errors[0]?.pos[0] ??
+    /,\s*\]/.exec(text)?.index ??
+    0;
+  const reason = cause.replace(/( in JSON)? at position.*|, (\.\.\.)?".*/s, "");
+  return new InvalidInput([problemAt(file, firstLine - 1 + lineAt(text, Number(offset)), `invalid JSON: ${reason}`)]);
+}

@@ -1,0 +1,135 @@
+import { ClientError } from "../../client/client-error.ts";
+import { type HistoryOptions, loadRun } from "../../client/history.ts";
+import { prepareSuite } from "../../client/prepare.ts";
+import { selectingAs } from "../../client/retry.ts";
+import { defaultsSchema } from "../../core/language/scenario-schema.ts";
+import { verbatim } from "../../core/language/templates.ts";
+import { InvalidInput } from "../../core/result/diagnostic.ts";
+import type { RunResult, ScenarioResult } from "../../core/result/run.ts";
+import { entriesOf } from "../../core/result/transcript.ts";
+import type { CompiledSuite } from "../../core/suite/compile.ts";
+import type { Scenario } from "../../core/suite/plan.ts";
+import { nearest } from "../../core/text.ts";
+import { callAssertions, scenarioFromTranscript, withoutEmpty } from "../from-transcript.ts";
+import type { ProjectConfig } from "../project-config.ts";
+import { nameFrom } from "../scenario-names.ts";
+import { blamelessCalls, failedAssertions } from "./failed-checks.ts";
+import type { Imported } from "./imported.ts";
+import { entryOf, scriptOf } from "./replay-script.ts";
+import { withOriginalMocks } from "./written-mocks.ts";
+
+export interface TrialChoice {
+  /** The scenario of the run. By default the first that failed. */
+  name?: string;
+  /** From 1. By default that scenario's first failure. */
+  trial?: number;
+}
+
+const DEFAULTS = defaultsSchema.parse({});
+
+export async function importStoredTrial(
+  options: HistoryOptions & TrialChoice,
+  id: string | undefined,
+  config: ProjectConfig,
+): Promise<Imported> {
+  const run = await loadRun(options, id);
+  const result = chooseScenario(run, options.name);
+  const { trial, number } = chooseTrial(result, options.trial);
+  const { compiled, original } = todaysScenario(run, result, options);
+  if (!original && trial.status === "failed")
+    throw new ClientError(
+      `The scenario "${result.name}" is gone or invalid, and with it the checks that failed. Restore it, then import the trial.`,
+    );
+
+  const failed = original ? failedAssertions(trial, original) : [];
+  const now = !original || original.now === compiled.startedAt ? run.created_at : original.now;
+  // A variable that holds a secret came from the config's defaults, and still will.
+  const variables = Object.fromEntries(
+    Object.entries(original?.variables ?? {}).filter(([, value]) => config.redact(value) === value),
+  );
+  const replay = scenarioFromTranscript(trial.transcript, { name: `${nameFrom(result.name)}_replay`, variables, now });
+  const { script, unplaced, isSimulated } = original
+    ? scriptOf(trial, original, replay.script, failed)
+    : { script: replay.script, unplaced: [], isSimulated: false };
+  const calls = blamelessCalls(trial, failed);
+  const assertions = [...unplaced.map(entryOf), ...callAssertions(calls)];
+  const history = original?.history.map(({ role, text }) => verbatim({ [role]: text }));
+  const tools = withOriginalMocks(replay.fixtures?.tools ?? {}, original?.mocks ?? {}, compiled?.plan.mocks);
+  const scenario = {
+    scenario: replay.scenario,
+    ...withoutEmpty({
+      description: verbatim(`Trial ${number} of ${result.name}, which ${trial.status} in run ${run.run_id}.`),
+      agent: result.agent === config.agent().name ? undefined : result.agent,
+      tags: result.tags,
+      channel: original?.channel === "voice" ? "voice" : undefined,
+      first_turn: original?.script[0]?.greeting ? "agent" : replay.first_turn,
+      max_turns: original && original.maxTurns !== DEFAULTS.max_turns ? original.maxTurns : replay.max_turns,
+      max_tool_steps: original?.maxToolSteps === DEFAULTS.max_tool_steps ? undefined : original?.maxToolSteps,
+      persona: verbatim(isSimulated ? original?.persona : withoutEmpty({ caller_id: original?.persona.caller_id })),
+      fixtures: withoutEmpty({ now, variables, history, tools }),
+      script,
+      assertions: assertions.length + failed.length > 0 ? assertions : "none",
+    }),
+  };
+  const notes = [
+    trial.status === "failed" &&
+      "The trial failed. The scenario keeps the checks that failed, so it should fail until the agent is fixed.",
+    trial.status === "errored" && `The trial errored, so its conversation may be incomplete: ${trial.error?.message}`,
+    calls.length < entriesOf(trial.transcript, "tool").length &&
+      "Calls that may be part of the mistake are not expected.",
+    !original && `The scenario "${result.name}" is gone or invalid, so its variables and history are missing.`,
+    entriesOf(trial.transcript, "caller").some(({ attachments }) => attachments?.length) &&
+      "Attachments were left out. Add them with `attach`.",
+  ];
+  return { scenarios: [scenario], notes: notes.filter((note) => note !== false) };
+}
+
+function chooseScenario({ scenarios, run_id }: RunResult, name: string | undefined): ScenarioResult {
+  if (name === undefined) {
+    const found =
+      scenarios.find(({ failed_trials }) => failed_trials > 0) ?? (scenarios.length === 1 ? scenarios[0] : undefined);
+    if (found) return found;
+    throw new ClientError(`No trial of the run ${run_id} failed. Choose a scenario with --name.`);
+  }
+  const found = scenarios.find((scenario) => scenario.name === name);
+  if (found) return found;
+  const match = nearest(
+    name,
+    scenarios.map((scenario) => scenario.name),
+  );
+  throw new ClientError(`The run has no scenario "${name}".${match ? ` Did you mean "${match}"?` : ""}`);
+}
+
+function chooseTrial({ name, trials }: ScenarioResult, wanted: number | undefined) {
+  const number =
+    wanted ??
+    Math.max(
+      0,
+      trials.findIndex(({ status }) => status === "failed"),
+    ) + 1;
+  const trial = trials[number - 1];
+  if (!trial) throw new ClientError(`"${name}" has no trial ${number}: the run played ${trials.length}.`);
+  if (trial.transcript.length === 0) throw new ClientError(`Nothing was said in trial ${number} of "${name}".`);
+  return { trial, number };
+}
+
+function todaysScenario(
+  run: RunResult,
+  { name, file }: ScenarioResult,
+  options: HistoryOptions,
+): { compiled: CompiledSuite; original?: Scenario } | { compiled?: undefined; original?: undefined } {
+  try {
+    const selection = {
+      ...selectingAs(run, options),
+      paths: [file],
+      names: [name],
+      tags: undefined,
+      baseline: undefined,
+    };
+    const { compiled } = prepareSuite(selection, true);
+    return { compiled, original: compiled.scenarios.find((scenario) => scenario.name === name) };
+  } catch (error) {
+    if (error instanceof InvalidInput) return {};
+    throw error;
+  }
+}
