@@ -35,7 +35,7 @@ export async function importScenarios(
     throw new ClientError("--name and --trial choose from a stored run, not from a file.");
   const { scenarios, notes } = isRun
     ? await importStoredTrial({ ...place, name: options.name, trial: options.trial }, source, config)
-    : importFile(readTextFile(place.cwd, source), config, options);
+    : importFile(unfenced(readTextFile(place.cwd, source)), config, options);
 
   const taken = config.scenarioNames();
   const suiteTags = asList(config.suite().tags);
@@ -55,6 +55,11 @@ export async function importScenarios(
   );
   const yaml = toYaml(fitted);
   return { yaml, names: checkScenarios(place, yaml), notes: config.redact(notes) };
+}
+
+/** Without the code fence that copying from a chat leaves around it. Lines keep their numbers. */
+function unfenced({ path, text }: TextFile): TextFile {
+  return { path, text: text.replace(/^(\s*)```\w*(\n.*\n)```\s*$/s, "$1$2") };
 }
 
 function importFile(file: TextFile, config: ProjectConfig, { conversation }: ImportOptions): Imported {

@@ -1,9 +1,11 @@
+import { stripVTControlCharacters } from "node:util";
+
 const LONGEST_NAME = 48;
 
 /** A name that is safe as a file's name and on a command line. */
 export function nameFrom(text: string): string {
   const words =
-    text
+    stripVTControlCharacters(text)
       .normalize()
       .toLowerCase()
       .replace(/['’]/g, "")

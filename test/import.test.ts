@@ -150,6 +150,7 @@ test.each([
 test.each([
   'message,expected text,handover\n"Price,\nplease",1.50,no\nHelp,,yes\n',
   '\ufeffsep=;\r\nQuestions;;\r\n;;\r\nUser Message;Expected_Answer;Hand-off?\r\n"Price,\r\nplease";1.50;FALSE\r\n;;\r\nHelp;;TRUE',
+  '```csv\nmessage,expected,handoff\n"Price,\nplease",1.50,n\nHelp,,y\n```\n',
   'Messages\n\nTransfer\tQUESTION\tExpected\n\t"Price,\nplease"\t1.50\nx\tHelp\t\n',
 ])("a spreadsheet is read however it was saved: %j", async (text) => {
   expect(await imported("a.csv", text)).toEqual([
