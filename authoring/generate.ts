@@ -26,6 +26,7 @@ const answerShape = z.object({ scenarios: z.array(z.string().describe("One scena
 export async function generateScenarios(
   place: Place & Pick<Selection, "suite" | "agent" | "version">,
   { focus = "prompt", count = 5, from = [] }: GenerateOptions = {},
+  signal?: AbortSignal,
 ): Promise<Drafted> {
   if (!Object.hasOwn(FOCUSES, focus))
     throw new ClientError(`The focus must be one of ${Object.keys(FOCUSES).join(", ")}, not "${focus}".`);
@@ -37,17 +38,21 @@ export async function generateScenarios(
   const taken = config.scenarioNames();
 
   async function ask(user: string, most: number) {
-    const drafts = await askModel<string[]>(place, {
-      system,
-      user,
-      schema: strictSchema(answerShape),
-      read(answer) {
-        const scenarios = answerShape.safeParse(answer).data?.scenarios;
-        return scenarios?.length
-          ? { value: scenarios }
-          : { complaint: '"scenarios" must be a list of YAML texts, with at least one.' };
+    const drafts = await askModel<string[]>(
+      place,
+      {
+        system,
+        user,
+        schema: strictSchema(answerShape),
+        read(answer) {
+          const scenarios = answerShape.safeParse(answer).data?.scenarios;
+          return scenarios?.length
+            ? { value: scenarios }
+            : { complaint: '"scenarios" must be a list of YAML texts, with at least one.' };
+        },
       },
-    });
+      signal,
+    );
     return drafts.slice(0, most).map((yaml) => reviewDraft(yaml, place, config, taken));
   }
 

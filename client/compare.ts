@@ -25,20 +25,7 @@ export async function compareVersions(
   versions: string[],
   listener: RunListener & { onVersion?(name: string): void } = {},
 ): Promise<SideBySide> {
-  const names = [...new Set(versions.length === 1 ? [...versions, CURRENT] : versions)];
-  if (names.length < 2) throw new ClientError("Comparing takes two different versions.");
-  const shared: RunOptions = {
-    ...options,
-    trials: options.trials ?? DEFAULT_TRIALS,
-    seed: options.seed ?? Math.floor(Math.random() * 1_000_000),
-    // Extra trials go to whatever failed, which would skew the rates.
-    failOnAny: true,
-    writeBaseline: false,
-  };
-  const plans = names.map((name) => ({
-    name,
-    options: { ...shared, version: name === CURRENT && !declaresCurrent(shared) ? undefined : name },
-  }));
+  const plans = versionPlans(options, versions);
   // A mistake in the last version must not show only once the first has been paid for.
   for (const plan of plans) prepareSuite(plan.options);
 
@@ -49,6 +36,24 @@ export async function compareVersions(
     listener.signal?.throwIfAborted();
   }
   return compareResults(sides);
+}
+
+/** The run that each version gets. */
+export function versionPlans(options: RunOptions, versions: string[]): { name: string; options: RunOptions }[] {
+  const names = [...new Set(versions.length === 1 ? [...versions, CURRENT] : versions)];
+  if (names.length < 2) throw new ClientError("Comparing takes two different versions.");
+  const shared: RunOptions = {
+    ...options,
+    trials: options.trials ?? DEFAULT_TRIALS,
+    seed: options.seed ?? Math.floor(Math.random() * 1_000_000),
+    // Extra trials go to whatever failed, which would skew the rates.
+    failOnAny: true,
+    writeBaseline: false,
+  };
+  return names.map((name) => ({
+    name,
+    options: { ...shared, version: name === CURRENT && !declaresCurrent(shared) ? undefined : name },
+  }));
 }
 
 function declaresCurrent(options: RunOptions): boolean {

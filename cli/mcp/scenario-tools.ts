@@ -1,0 +1,120 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import { generateScenarios } from "../../authoring/generate.ts";
+import { importScenarios } from "../../authoring/import.ts";
+import { ProjectConfig } from "../../authoring/project-config.ts";
+import { FOCUSES, type Focus } from "../../authoring/prompts/generate.ts";
+import { checkScenarios, type Drafted, saveScenarios } from "../../authoring/scenario-files.ts";
+import { ClientError } from "../../client/client-error.ts";
+import { prepareSuite } from "../../client/prepare.ts";
+import { validateProject } from "../../client/validate.ts";
+import { agentKeys, optionsOf, runKey, selectionKeys, tool } from "./tool.ts";
+import { projectFile, withinProject } from "./workspace.ts";
+
+const PAGE = 100;
+
+const pathKey = z
+  .string()
+  .optional()
+  .describe("A new file, from the repository's root. By default one that the suite finds.");
+
+const saveKey = z
+  .boolean()
+  .optional()
+  .describe('Save to a new file that the suite finds. To choose one, pass "yaml" to create.');
+
+function delivered(place: Parameters<typeof saveScenarios>[0], drafted: Drafted, save = false) {
+  return { file: save ? saveScenarios(place, drafted.yaml) : null, ...drafted };
+}
+
+export const scenarioTools = [
+  tool({
+    name: "list",
+    description: "The project's suites and agents, and the scenarios of one suite.",
+    readOnly: true,
+    input: z.strictObject({ ...selectionKeys, offset: z.int().min(0).default(0).describe('From "next_offset".') }),
+    call({ offset, ...args }, { workspace }) {
+      const { suite, scenarios } = prepareSuite(optionsOf(workspace, args), true).compiled;
+      const config = new ProjectConfig(workspace);
+      const agents = config.compilation.config.at("agents").entries();
+      return {
+        suites: config.suites().map(({ name }) => name),
+        agents: agents.map(([name, agent]) => ({
+          name,
+          versions: agent
+            .at("versions")
+            .entries()
+            .map(([key]) => key),
+        })),
+        suite,
+        total: scenarios.length,
+        next_offset: offset + PAGE < scenarios.length ? offset + PAGE : null,
+        scenarios: scenarios.slice(offset, offset + PAGE).map(({ name, at, description, tags, agent, skip }) => {
+          return { name, file: at.file, line: at.line, description, tags, agent, skip };
+        }),
+      };
+    },
+  }),
+  tool({
+    name: "validate",
+    description: 'Checks the config and scenarios, or with "yaml" scenarios that are not saved yet.',
+    readOnly: true,
+    input: z.strictObject({ ...selectionKeys, yaml: z.string().optional() }),
+    async call({ yaml, ...args }, { workspace }) {
+      const options = optionsOf(workspace, args);
+      return {
+        valid: true,
+        ...(yaml === undefined ? await validateProject(options) : { names: checkScenarios(options, yaml) }),
+      };
+    },
+  }),
+  tool({
+    name: "create",
+    description:
+      "Saves scenarios as a new file, if they are valid. It overwrites nothing. For example:\nscenario: opening_hours\nscript: [When do you open?]\nassertions: [{ transcript_contains: 9am }, { tool_called: get_hours }]",
+    input: z.strictObject({ yaml: z.string().describe("Several are parted by ---."), path: pathKey, ...agentKeys }),
+    call: ({ yaml, path, ...args }, { workspace }) => ({
+      file: saveScenarios(optionsOf(workspace, args), yaml, path && withinProject(path)),
+    }),
+  }),
+  tool({
+    name: "generate",
+    description: "Has a model draft valid scenarios from the agent's prompt, its tools and documents.",
+    input: z.strictObject({
+      focus: z.enum(Object.keys(FOCUSES) as Focus[]).optional(),
+      count: z.int().positive().optional().describe("By default 5."),
+      from: z.array(z.string()).optional().describe("Text documents, from the repository's root."),
+      save: saveKey,
+      ...agentKeys,
+    }),
+    async call({ focus, count, from, save, ...args }, { workspace, listener }) {
+      const place = optionsOf(workspace, args);
+      const options = { focus, count, from: from?.map((path) => projectFile(workspace, path)) };
+      return delivered(place, await generateScenarios(place, options, listener.signal), save);
+    },
+  }),
+  tool({
+    name: "import",
+    description: "Turns a stored trial, an OpenAI-format transcript, a list of messages or a CSV into scenarios.",
+    input: z.strictObject({
+      file: z.string().optional().describe("From the repository's root. Without one, a stored trial is imported."),
+      run: runKey.refine((id) => /^[0-9a-f]*$/.test(id ?? ""), "is not a run's id"),
+      scenario: z.string().optional().describe("The run's scenario."),
+      trial: z.int().positive().optional().describe("That scenario's trial, from 1."),
+      conversation: z.boolean().optional().describe("A list of messages is one conversation."),
+      variables: z.record(z.string(), z.string()).optional().describe("For fixtures.variables."),
+      save: saveKey,
+      suite: agentKeys.suite,
+      agent: agentKeys.agent,
+    }),
+    async call({ file, run, scenario, save, suite, agent, ...choices }, { workspace }) {
+      if (file !== undefined && run !== undefined) throw new ClientError('Give "file" or "run", not both.');
+      const place = { ...workspace, suite, agent };
+      // A file that is named like a run's id would be read in its place.
+      const isFile = file !== undefined || (run !== undefined && existsSync(join(workspace.cwd, run)));
+      const source = isFile ? projectFile(workspace, file ?? run ?? "") : run;
+      return delivered(place, await importScenarios(place, source, { ...choices, name: scenario }), save);
+    },
+  }),
+];
