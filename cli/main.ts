@@ -23,9 +23,8 @@ try {
   } else if (error.exitCode !== 0) {
     process.exitCode = EXIT_CODES.errored;
     const { replaceReports } = await import("./report-files.ts");
-    await replaceReports(
-      Object.assign({}, ...playingCommands.map((command) => command.opts())),
-      [{ message: error.message.replace(/^error: /, "") }],
-    );
+    await replaceReports(Object.assign({}, ...playingCommands.map((command) => command.opts())), [
+      { message: error.message.replace(/^error: /, "") },
+    ]);
   }
 }
