@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{c as a}from"./chunk-UA4JV6SA.js";import"./chunk-ZR3B7JKE.js";import"./chunk-COGSWD6P.js";import"./chunk-RDGIJGGT.js";import"./chunk-22GW47P6.js";import"./chunk-T4WC5VR6.js";import"./chunk-FH2HBJHQ.js";import"./chunk-3GAUZUW3.js";import"./chunk-UH5WGKSU.js";import"./chunk-JOUCASGZ.js";import"./chunk-4OTMHKU4.js";export{a as explain};

@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a,b,c}from"./chunk-2KR64LYD.js";import"./chunk-CPBHN7FC.js";import"./chunk-PJPVPMWE.js";import"./chunk-ZR3B7JKE.js";import"./chunk-RDGIJGGT.js";import"./chunk-22GW47P6.js";import"./chunk-T4WC5VR6.js";import"./chunk-FH2HBJHQ.js";import"./chunk-3GAUZUW3.js";import"./chunk-JOUCASGZ.js";import"./chunk-4OTMHKU4.js";export{a as prepareReports,c as replaceReports,b as writeReports};
