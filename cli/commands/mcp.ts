@@ -1,8 +1,8 @@
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { workspaceOf } from "../../authoring/workspace.ts";
 import { type ConnectionFlags, connectionOf } from "../flags.ts";
 import { watchInterruption } from "../interruption.ts";
 import { createServer } from "../mcp/server.ts";
-import { workspaceOf } from "../mcp/workspace.ts";
 
 /** Closing aborts the requests in flight, so their runs are cancelled and their agents stopped. */
 export function mcp(flags: ConnectionFlags): void {

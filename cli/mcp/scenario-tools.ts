@@ -6,11 +6,11 @@ import { importScenarios } from "../../authoring/import.ts";
 import { ProjectConfig } from "../../authoring/project-config.ts";
 import { FOCUSES, type Focus } from "../../authoring/prompts/generate.ts";
 import { checkScenarios, type Drafted, saveScenarios } from "../../authoring/scenario-files.ts";
+import { projectFile, withinProject } from "../../authoring/workspace.ts";
 import { ClientError } from "../../client/client-error.ts";
 import { prepareSuite } from "../../client/prepare.ts";
 import { validateProject } from "../../client/validate.ts";
 import { agentKeys, optionsOf, runKey, selectionKeys, tool } from "./tool.ts";
-import { projectFile, withinProject } from "./workspace.ts";
 
 const PAGE = 100;
 

@@ -1,8 +1,8 @@
 import * as z from "zod";
+import type { Proposal } from "../../authoring/confirmations.ts";
+import { withinProject } from "../../authoring/workspace.ts";
 import type { HistoryOptions } from "../../client/history.ts";
 import type { RunListener, RunOptions } from "../../client/options.ts";
-import type { Proposal } from "./confirmations.ts";
-import { withinProject } from "./workspace.ts";
 
 export interface Context {
   workspace: HistoryOptions;

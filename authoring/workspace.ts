@@ -1,14 +1,14 @@
 import { isAbsolute } from "node:path";
-import { ProjectConfig } from "../../authoring/project-config.ts";
-import { Checkout } from "../../client/checkout.ts";
-import { ClientError } from "../../client/client-error.ts";
-import type { HistoryOptions } from "../../client/history.ts";
-import { locateProject } from "../../client/locate.ts";
-import { environmentOf } from "../../client/prepare.ts";
-import { SECRET_NAME } from "../../core/language/variables.ts";
-import { InvalidInput } from "../../core/result/diagnostic.ts";
-import { Secrets } from "../../core/secrets.ts";
-import { UnreadableFile } from "../../core/suite/files.ts";
+import { Checkout } from "../client/checkout.ts";
+import { ClientError } from "../client/client-error.ts";
+import type { HistoryOptions } from "../client/history.ts";
+import { locateProject } from "../client/locate.ts";
+import { environmentOf } from "../client/prepare.ts";
+import { SECRET_NAME } from "../core/language/variables.ts";
+import { InvalidInput } from "../core/result/diagnostic.ts";
+import { Secrets } from "../core/secrets.ts";
+import { UnreadableFile } from "../core/suite/files.ts";
+import { ProjectConfig } from "./project-config.ts";
 
 /** The server keeps to one config, and every path starts at its repository's root, as those in results do. */
 export function workspaceOf(options: HistoryOptions): HistoryOptions {
