@@ -22,7 +22,7 @@ export interface AuditedScenario {
 }
 
 type Finding = Pick<AuditedScenario, "status" | "reason">;
-type Role = keyof Plan["models"];
+type Role = keyof ReturnType<typeof modelNeeds>;
 
 const ROLES: Role[] = ["simulator", "judge"];
 const AT_A_TIME = 4;

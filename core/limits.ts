@@ -19,6 +19,9 @@ export const LIMITS = {
   transcriptCharacters: 3_000_000,
   activeRuns: 100,
   toolCallBytes: MEGABYTE,
+  /** Under the 15 minutes that an alarm may last. */
+  callSeconds: 600,
+  concurrentCalls: 50,
   redirects: 3,
 } as const;
 

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { Switchboard } from "../core/calls/switchboard.ts";
 import { digest } from "../core/digest.ts";
 import type { CompiledSuite } from "../core/suite/compile.ts";
 import { createApp } from "../worker/api/app.ts";
@@ -9,6 +10,7 @@ import { ProjectObject } from "../worker/project/project-object.ts";
 import { RunObject } from "../worker/run/run-object.ts";
 import { RunnerObject } from "../worker/runner/runner-object.ts";
 import { ToolListener } from "./listener.ts";
+import { nodeConnect } from "./node-connect.ts";
 import { NodeTransport } from "./node-transport.ts";
 import { Ownership } from "./ownership.ts";
 import { SqliteStorage } from "./sqlite-storage.ts";
@@ -22,13 +24,14 @@ export class EmbeddedEngine {
   readonly #objects = new Map<string, { object: object; storage: SqliteStorage }>();
   readonly #transport = new NodeTransport();
   readonly #ownership: Ownership;
+  readonly #switchboard = new Switchboard(this.#transport, nodeConnect);
   readonly #failure = new AbortController();
   readonly #host: Host = {
     project: (name) => this.#ownership.project(this.#object(ProjectObject, `projects/${digest(name).slice(0, 16)}`)),
     run: (id) => this.#ownership.run(id),
     runner: (runId, index) => this.#object(RunnerObject, `runners/${runId}-${index}`),
     listenForTools: (suite) => this.#listener.open(suite),
-    transport: this.#transport,
+    transport: this.#switchboard,
     report: (error) => this.#failure.abort(error),
     settings: {
       apiToken: this.token,
@@ -73,6 +76,7 @@ export class EmbeddedEngine {
     for (const { object } of this.#objects.values())
       if (object instanceof RunnerObject || object instanceof RunObject) object.halt();
     this.#listener.close();
+    this.#switchboard.hangUpAll();
     this.#transport.close();
     for (const { storage } of this.#objects.values()) storage.close();
     this.#ownership.close((id) => existsSync(join(this.#directory, `runs/${id}.sqlite`)));

@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { WebSocket } from "ws";
+import { Switchboard } from "../../core/calls/switchboard.ts";
 import { tryParseJson } from "../../core/json.ts";
 import { CLIENT_HEADER, HEARTBEAT_MS, toClient } from "../../core/relay/protocol.ts";
+import { nodeConnect } from "../../embedded/node-connect.ts";
 import { NodeTransport } from "../../embedded/node-transport.ts";
 import type { Endpoint } from "../api.ts";
 import { Exchanges } from "./exchanges.ts";
@@ -20,12 +22,13 @@ export interface RelayOptions {
 /** The client's end of a run's relay. It reconnects until it is closed; the Run decides when to give up on it. */
 export class RelayClient {
   readonly #transport = new NodeTransport();
+  readonly #switchboard = new Switchboard(this.#transport, nodeConnect);
   readonly #exchanges: Exchanges;
   readonly #closed = new AbortController();
   #socket: WebSocket | undefined;
 
   constructor(endpoint: Endpoint, options: RelayOptions) {
-    this.#exchanges = new Exchanges(options.origins, this.#transport);
+    this.#exchanges = new Exchanges(options.origins, this.#switchboard);
     void this.#keepConnected(endpoint, options);
   }
 
@@ -33,6 +36,7 @@ export class RelayClient {
     this.#closed.abort();
     this.#socket?.terminate();
     this.#exchanges.close();
+    this.#switchboard.hangUpAll();
     this.#transport.close();
   }
 

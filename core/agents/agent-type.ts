@@ -1,10 +1,12 @@
 import type * as z from "zod";
 import type { Io } from "../io.ts";
 import type { Json, JsonObject } from "../json.ts";
+import type { Persona } from "../language/scenario-schema.ts";
 import type { Scope } from "../language/templates.ts";
 import type { AgentMessage, AgentState, Entry, ToolEntry } from "../result/transcript.ts";
-import type { Observable } from "../result/trial.ts";
+import type { Observable, TurnRecord } from "../result/trial.ts";
 import type { Tokens } from "../result/usage.ts";
+import type { Plan } from "../suite/plan.ts";
 import type { CommonConfig } from "./common-config.ts";
 import type { Session } from "./session.ts";
 
@@ -39,11 +41,42 @@ export interface AnsweredCall extends Pick<ToolEntry, "name" | "result" | "error
   id: string;
 }
 
+export interface Message {
+  /** Empty for a silence or key presses. */
+  text: string;
+  input?: Json;
+  attachments?: Attachment[];
+  /** The caller says nothing for this long. */
+  silenceMs?: number;
+  dtmf?: string;
+  /** It cuts into the last answer, of which the caller had heard this much. */
+  interrupts?: { afterMs: number; heard: string };
+}
+
+export interface Cut {
+  /** From the answer's first word. */
+  afterMs: number;
+  /** What the caller will say, where the script fixes it, so that it can be ready in time. */
+  text?: string;
+}
+
+export interface AudioContext {
+  persona: Persona;
+  seed: number;
+  models: Pick<Plan["models"], "speech" | "transcription">;
+  /** Adds to the trial's recording: 8 kHz μ-law, both of one length, following on from what was last added. */
+  record(caller: Uint8Array, agent: Uint8Array): Promise<void>;
+}
+
 export interface Exchange {
   conversationId: string;
   turn: number;
   /** What the caller says this turn; null when the agent opens. */
-  message: { text: string; input?: Json; attachments?: Attachment[] } | null;
+  message: Message | null;
+  /** Set when the caller's next message will cut into this turn's answer. */
+  cut?: Cut;
+  /** For an agent that is called with audio. */
+  audio?: AudioContext;
   /** Set when the turn goes on: the answers to the last reply's `pendingCalls`, in their order. */
   answeredCalls?: AnsweredCall[];
   /** What the conversation starts from, before the transcript. */
@@ -77,6 +110,8 @@ export interface Reply {
   tokens?: Tokens;
   /** What this reply proves that the connection shows. */
   shows?: Observable[];
+  /** From a call, which measures the agent's time on the line itself. It replaces the length of the exchange. */
+  timing?: Pick<TurnRecord, "first_ms" | "last_ms" | "dead_air_ms" | "barge_in_ms">;
   /** For a streamed reply, `io.now()` at its first words. */
   firstOutputAt?: number;
   /** Values for `{{session.name}}` in later requests. They are kept out of results. */
@@ -92,6 +127,10 @@ export interface AgentType<Config extends CommonConfig = CommonConfig> {
   schema: z.ZodType<Config> & z.ZodObject;
   /** Whether a turn may be sent again, so that a trial can go on after a restart. */
   isStateless(config: Config): boolean;
+  /** Set for an agent that answers a telephone: what its calls carry. Its channel is always `voice`. */
+  call?: "text" | "audio";
+  /** Ends a call, however its conversation ended. It never throws. */
+  hangUp?(config: Config, conversationId: string, io: Io): Promise<void>;
   /** One outside request. It throws a `Fault` that says whose fault it was. */
   exchange(config: Config, exchange: Exchange, io: Io): Promise<Reply>;
 }

@@ -8,6 +8,10 @@ export const callerEntry = z.object({
   turn,
   text: z.string(),
   simulated: z.boolean().optional(),
+  meant: z.string().optional().describe("What the caller meant to say, where a voice style garbled it."),
+  silence_seconds: z.number().optional(),
+  dtmf: z.string().optional(),
+  interrupts_after_ms: z.number().optional().describe("It cut into the answer before it, this long after that began."),
   input: parsedJson.optional(),
   attachments: z.array(z.string()).optional(),
 });
@@ -17,6 +21,7 @@ export const agentEntry = z.object({
   role: z.literal("agent"),
   turn,
   text: z.string(),
+  interrupted: z.literal(true).optional().describe("The caller cut in, and `text` is only the part that was heard."),
   buttons: z.array(z.looseObject({ label: z.string() })).optional(),
   cards: z.array(z.looseObject({ title: z.string().optional() })).optional(),
   sources: z.array(parsedJson).optional(),

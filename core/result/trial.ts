@@ -37,6 +37,8 @@ export const turnRecord = z.object({
   step: z.number().optional().describe("The script step that it played, from 0."),
   first_ms: z.number().optional().describe("The agent's own time to its first output."),
   last_ms: z.number().describe("The agent's own time to the end of its answer."),
+  dead_air_ms: z.number().optional().describe("With audio: the longest silence while the caller waited for the agent."),
+  barge_in_ms: z.number().optional().describe("With audio: how long the agent went on once this turn's caller cut in."),
   tokens: z.number().optional(),
 });
 export type TurnRecord = z.infer<typeof turnRecord>;
@@ -57,6 +59,9 @@ export const trialResult = z.object({
   ended_by: ending,
   error: trialError.nullable(),
   conversation_id: z.string(),
+  channel: z.enum(["text", "voice"]).optional(),
+  medium: z.enum(["text", "audio"]).optional().describe("Whether words or real audio reached the agent."),
+  recording: z.object({ seconds: z.number(), truncated: z.boolean() }).optional(),
   score: z.number().describe("The share of checks passed."),
   transcript: z.array(entry),
   checks: z.array(check),

@@ -121,7 +121,7 @@ function planOf(
   agents: DeclaredAgent[],
   host: HostAccess,
   compilation: Compilation,
-  roles: (keyof Plan["models"])[] = ["simulator", "judge"],
+  roles: ("simulator" | "judge")[] = ["simulator", "judge"],
 ): Plan {
   const priced = compilation.config.at("prices");
   const prices = (priced.isSet && resolvePart(configSchema.shape.prices, priced, compilation)) || {};

@@ -30,6 +30,11 @@ export interface Step {
   caller?: string;
   intent?: string;
   improvise?: number;
+  /** In seconds. */
+  silence?: number;
+  dtmf?: string;
+  /** This step's message cuts into the answer before it. */
+  interrupt?: { afterMs: number };
   input?: Json;
   attachments?: AttachedFile[];
   expect: PlacedAssertion[];
@@ -74,7 +79,7 @@ export interface PlannedAgent {
 export interface Plan {
   agents: Record<string, PlannedAgent>;
   mocks?: MockStore;
-  models: { judge?: ModelConfig; simulator?: ModelConfig };
+  models: { judge?: ModelConfig; simulator?: ModelConfig; speech?: ModelConfig; transcription?: ModelConfig };
   prices: Record<string, Price>;
   /** In base64, by digest. */
   attachments: Record<string, string>;
@@ -90,7 +95,7 @@ export function allAssertions(scenario: Scenario): PlacedAssertion[] {
 }
 
 /** The first line of a scenario that needs each model, if any does. */
-export function modelNeeds(scenario: Scenario): Record<keyof Plan["models"], Span | undefined> {
+export function modelNeeds(scenario: Scenario): Record<"simulator" | "judge", Span | undefined> {
   return {
     simulator: scenario.script.find((step) => step.intent !== undefined || step.improvise !== undefined)?.at,
     judge: (allAssertions(scenario).find((assertion) => criteriaOf(assertion).length > 0) ?? scenario.criteria[0])?.at,

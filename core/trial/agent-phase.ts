@@ -30,10 +30,12 @@ export async function agentPhase(trial: Trial): Promise<void> {
     typeOfAgent(agent).exchange({ ...config, headers }, exchange, ioOf(trial)),
   );
 
-  if (reply.messages.some((message) => visibleTexts(message).length > 0)) {
-    record.first_ms ??= record.last_ms + (reply.firstOutputAt ?? io.now()) - sentAt;
+  if (reply.timing) Object.assign(record, reply.timing);
+  else {
+    const spoke = reply.messages.some((message) => visibleTexts(message).length > 0);
+    if (spoke) record.first_ms ??= record.last_ms + (reply.firstOutputAt ?? io.now()) - sentAt;
+    record.last_ms += io.now() - sentAt;
   }
-  record.last_ms += io.now() - sentAt;
   if (reply.tokens) record.tokens = (record.tokens ?? 0) + tokenCount(reply.tokens);
   spend(trial, "agent", reply.tokens);
   await trial.tools?.settle();
@@ -45,7 +47,7 @@ export async function agentPhase(trial: Trial): Promise<void> {
 }
 
 function exchangeOf(
-  { state, scenario, plan, tools }: Trial,
+  { state, scenario, plan, tools, seed, record = async () => {} }: Trial,
   agent: PlannedAgent,
   { turn, step, last_ms }: TurnRecord,
 ): Exchange {
@@ -56,6 +58,10 @@ function exchangeOf(
     conversationId: state.conversationId,
     turn,
     message: said ? { text: said.text, input: said.input, attachments } : null,
+    audio:
+      typeOfAgent(agent).call === "audio"
+        ? { persona: scenario.persona, seed, models: plan.models, record }
+        : undefined,
     answeredCalls: state.answered.length > 0 ? state.answered : undefined,
     history: scenario.history,
     transcript: state.transcript,

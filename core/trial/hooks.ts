@@ -7,6 +7,7 @@ import { shownUrl } from "../http.ts";
 import type { Json } from "../json.ts";
 import { selectAll } from "../json-path.ts";
 import { fillRequest } from "../language/templates.ts";
+import { typeOfAgent } from "./agent-phase.ts";
 import {
   type Address,
   addressed,
@@ -43,7 +44,9 @@ export async function tearDownAbandoned(trial: Trial, abandoned: Conversation): 
 /** It throws only to be tried again: a failure says nothing about the agent's answers, so it is a note. */
 async function tearDown(trial: Trial, conversation: Conversation): Promise<void> {
   const { state, io, scenario } = trial;
-  const { teardown } = agentOf(trial).config;
+  const { config } = agentOf(trial);
+  await typeOfAgent(agentOf(trial)).hangUp?.(config, conversation.conversationId, io);
+  const { teardown } = config;
   if (!teardown) return;
   // Without its id, a DELETE of /threads/{{session.id}} would reach the whole collection.
   const missing = uncapturedIn(

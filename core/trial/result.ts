@@ -1,6 +1,8 @@
 import type { Check, TrialResult } from "../result/trial.ts";
 import { Secrets } from "../secrets.ts";
+import { typeOfAgent } from "./agent-phase.ts";
 import type { Trial } from "./state.ts";
+import { agentOf } from "./state.ts";
 
 const LONGEST_MESSAGE = 2000;
 
@@ -24,6 +26,8 @@ export function resultOf(trial: Trial, secrets: Secrets): TrialResult {
     ended_by: state.endedBy ?? "error",
     error: state.error ? { ...state.error, message: clip(state.error.message) } : null,
     conversation_id: state.conversationId,
+    channel: trial.scenario.channel,
+    medium: typeOfAgent(agentOf(trial)).call ?? "text",
     score: state.checks.length > 0 ? passed / state.checks.length : Number(status === "passed"),
     transcript: state.transcript,
     checks: state.checks.map(clipCheck),

@@ -1,4 +1,4 @@
-import type { AnsweredCall, PendingCall } from "../agents/agent-type.ts";
+import type { AnsweredCall, AudioContext, PendingCall } from "../agents/agent-type.ts";
 import type { Session } from "../agents/session.ts";
 import type { Io } from "../io.ts";
 import type { Json } from "../json.ts";
@@ -69,6 +69,8 @@ export interface Trial {
   io: Io;
   /** Set while an agent that runs its own tools can reach the mocks. */
   tools?: ServedTools;
+  /** Where the host keeps the audio of a call. */
+  record?: AudioContext["record"];
 }
 
 export function newTrialState(io: Io): TrialState {

@@ -1,7 +1,9 @@
 import type { DurableObjectNamespace } from "@cloudflare/workers-types";
+import { Switchboard } from "../../core/calls/switchboard.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { type Host, type OidcSettings, type Remote, remote } from "../host.ts";
 import { sleep } from "../runner/io.ts";
+import { cloudflareConnect } from "./connect.ts";
 import { cloudflareTransport } from "./transport.ts";
 
 export interface Env {
@@ -59,7 +61,7 @@ export function cloudflareHost(env: Env): Host {
     run: (id) => objectIn(env.RUNS, id),
     runner: (runId, index) => objectIn(env.RUNNERS, `${runId}-${index}`),
     openRelay: (runId, request) => (env.RUNS.getByName(runId) as unknown as { fetch: typeof fetch }).fetch(request),
-    transport: cloudflareTransport,
+    transport: new Switchboard(cloudflareTransport, cloudflareConnect),
     report: (error) => console.error(error),
     settings: {
       apiToken: env.TABLEREAD_API_TOKEN?.trim(),
