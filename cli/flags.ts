@@ -1,4 +1,5 @@
 import type { Connection, Place, Selection } from "../client/options.ts";
+import { type Json, tryParseJson } from "../core/json.ts";
 import { InvalidInput } from "../core/result/diagnostic.ts";
 
 export interface SelectionFlags {
@@ -51,4 +52,12 @@ export function dollars(flag: string, text: string | undefined): number | undefi
   if (text === undefined) return undefined;
   if (/^\d*\.?\d+$/.test(text) && Number(text) > 0) return Number(text);
   throw new InvalidInput([{ message: `${flag} takes an amount of USD above 0, such as 2.50, not "${text}".` }]);
+}
+
+/** A value is text unless JSON spells it exactly so, which keeps `01234` and `1.50` as they were typed. */
+export function variableOf(typed: string): [string, Json] {
+  const [, name, text = ""] = /^([^=]+)=(.*)$/s.exec(typed) ?? [];
+  if (!name) throw new InvalidInput([{ message: `--var takes name=value, not "${typed}"` }]);
+  const value = tryParseJson(text);
+  return [name, value != null && JSON.stringify(value) === text ? value : text];
 }

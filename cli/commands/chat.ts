@@ -8,7 +8,7 @@ import { describeEntry } from "../../report/conversation.ts";
 import type { Viewpoint } from "../../report/rerun.ts";
 import { oneLine, printable, withoutLogCommands } from "../../report/text.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
-import { type SelectionFlags, selectionOf } from "../flags.ts";
+import { type SelectionFlags, selectionOf, variableOf } from "../flags.ts";
 import { watchInterruption } from "../interruption.ts";
 import { openLines } from "../lines.ts";
 import { explain } from "../problems.ts";
@@ -93,14 +93,6 @@ function jsonOf(name: string, text: string): Json {
   const value = tryParseJson(text);
   if (value === undefined) throw new InvalidInput([{ message: `${name} takes JSON, such as {"plan":"basic"}` }]);
   return value;
-}
-
-/** A value is text unless JSON spells it exactly so, which keeps `01234` and `1.50` as they were typed. */
-function variableOf(typed: string): [string, Json] {
-  const [, name, text = ""] = /^([^=]+)=(.*)$/s.exec(typed) ?? [];
-  if (!name) throw new InvalidInput([{ message: `--var takes name=value, not "${typed}"` }]);
-  const value = tryParseJson(text);
-  return [name, value != null && JSON.stringify(value) === text ? value : text];
 }
 
 function show(entry: Entry): void {

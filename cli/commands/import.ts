@@ -1,7 +1,6 @@
 import { importScenarios } from "../../authoring/import.ts";
-import { ClientError } from "../../client/client-error.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
-import { type ConnectionFlags, connectionOf, wholeNumber } from "../flags.ts";
+import { type ConnectionFlags, connectionOf, variableOf, wholeNumber } from "../flags.ts";
 import { deliver } from "./drafts.ts";
 
 interface ImportFlags extends ConnectionFlags {
@@ -26,10 +25,4 @@ export async function importCommand(source: string | undefined, flags: ImportFla
   });
   deliver(place, drafted, !flags.print, flags.out);
   return EXIT_CODES.passed;
-}
-
-function variableOf(typed: string): [string, string] {
-  const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(typed) ?? [];
-  if (name === undefined) throw new ClientError(`--var takes name=value, not "${typed}".`);
-  return [name, value];
 }
