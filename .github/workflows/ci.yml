@@ -12,7 +12,7 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-latest
-    timeout-minutes: 20
+    timeout-minutes: 30
     steps:
       - uses: actions/checkout@v7
         with:
@@ -25,4 +25,6 @@ jobs:
         run: |
           go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
           echo "$(go env GOPATH)/bin" >> "$GITHUB_PATH"
+      # .ci/run installs these itself only as root.
+      - run: sudo apt-get update -qq && sudo apt-get install -y -qq espeak-ng pocketsphinx pocketsphinx-en-us sox
       - run: .ci/run
