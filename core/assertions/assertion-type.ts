@@ -47,6 +47,8 @@ export interface AssertionType<Value = unknown> {
   needs?: Observable;
   /** The same, where finding nothing is enough to fail but not to pass. */
   needsToPass?: Observable;
+  /** Why there is nothing to hold the assertion against, if there is not. */
+  unmeasured?(observed: Observed): string | undefined;
   /** Returns nothing when the assertion holds. Absent where the judge decides. */
   check?(value: Value, observed: Observed): Miss | undefined;
   criteria?(value: Value): Criterion[];

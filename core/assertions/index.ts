@@ -50,7 +50,7 @@ export function checkAssertion(assertion: Assertion, observed: Observed): Check 
   const subject = { ...assertion.at, assertion: type.name };
   const miss = type.check(assertion.value, observed);
   const needed = type.needs ?? (miss ? undefined : type.needsToPass);
-  const missing = needed && missingEvidence(needed, observed);
+  const missing = needed ? missingEvidence(needed, observed) : type.unmeasured?.(observed);
   if (missing) return { ...subject, status: "errored", message: `${type.name} cannot be checked: ${missing}` };
   return miss ? { ...subject, status: "failed", ...miss } : { ...subject, status: "passed" };
 }

@@ -1,4 +1,6 @@
 import type { AssertionType } from "./assertion-type.ts";
+import { bargeInUnderMs } from "./barge-in-under-ms.ts";
+import { deadAirUnderMs } from "./dead-air-under-ms.ts";
 import { durationUnderSeconds } from "./duration-under-seconds.ts";
 import { endedBy } from "./ended-by.ts";
 import { guardrail } from "./guardrail.ts";
@@ -40,5 +42,7 @@ export const assertionTypes: AssertionType[] = [
   durationUnderSeconds,
   latencyUnderMs,
   tokensUnder,
+  deadAirUnderMs,
+  bargeInUnderMs,
   rubric,
 ];

@@ -39,7 +39,7 @@ const persona = z
       .optional()
       .describe("How many answers the caller cuts into; `true` for all."),
   })
-  .describe("The caller. It has no effect on fixed lines.");
+  .describe("The caller. Only on a call does its style affect fixed lines.");
 export type Persona = z.infer<typeof persona>;
 
 const momentForms = z.union([
@@ -101,7 +101,10 @@ export const scenarioKeys = {
     .describe("What must hold of the whole conversation. `none` asks only that every message is answered."),
   ideal_outcome: text.optional().describe("What a good ending looks like. The judge grades it as one criterion."),
   first_turn: z.enum(["caller", "agent"]).optional().describe("Who speaks first. By default the caller."),
-  channel: z.enum(["text", "voice"]).optional().describe("How the caller reaches the agent. By default `text`."),
+  channel: z
+    .enum(["text", "voice"])
+    .optional()
+    .describe("How the caller reaches the agent. By default `text`, or `voice` for a phone agent."),
   matrix: map(z.array(json).min(1))
     .optional()
     .describe("Lists of `caller_id`, `channel`, `style` or any variable. Each combination is a scenario."),

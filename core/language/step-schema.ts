@@ -1,15 +1,27 @@
 import * as z from "zod";
 import { expectEntry } from "../assertions/index.ts";
 import { LIMITS } from "../limits.ts";
-import { anyText, json, oneOrMore, text, whole } from "./primitives.ts";
+import { anyText, json, oneOrMore, positive, text, textLike, whole } from "./primitives.ts";
 
-const WAYS_TO_SPEAK = ["caller", "intent", "improvise"] as const;
+const WAYS_TO_SPEAK = ["caller", "intent", "improvise", "silence", "dtmf"] as const;
+const LONGEST_SILENCE_SECONDS = 120;
 
 const stepObject = z
   .strictObject({
     caller: anyText.optional().describe("Sent word for word."),
     intent: text.optional().describe("The simulated caller puts this in its own words, as one turn."),
     improvise: whole(1, LIMITS.turns).optional().describe("The simulated caller plays up to this many turns."),
+    silence: positive
+      .refine((seconds) => seconds <= LONGEST_SILENCE_SECONDS, `must be at most ${LONGEST_SILENCE_SECONDS} seconds`)
+      .optional()
+      .describe("On a call: the caller says nothing for this many seconds."),
+    dtmf: textLike(z.string().regex(/^[\d*#]{1,64}$/, "must be up to 64 of the keys 0 to 9, * and #"))
+      .optional()
+      .describe('On a call: the keys that the caller presses, such as "12#".'),
+    interrupt: z
+      .union([z.literal(true), z.strictObject({ after_ms: whole(0).describe("From the answer's first word.") })])
+      .optional()
+      .describe("On a call: this step cuts into the answer before it. Alone, it applies to the next step."),
     input: json.optional().describe("Structured input, sent with this step's message or alone."),
     attach: oneOrMore(text).optional().describe("A PDF, image or text file to send, from this file's folder."),
     reference: text

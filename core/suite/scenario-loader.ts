@@ -1,3 +1,4 @@
+import { findAgentType } from "../agents/index.ts";
 import { Located } from "../language/located.ts";
 import { mergeAll } from "../language/merge.ts";
 import { anyText } from "../language/primitives.ts";
@@ -134,6 +135,8 @@ export class ScenarioLoader {
   #defaultsWith(agent: Located | undefined): Located {
     const { config, variables, problems, willRun } = this.#compilation;
     const layers = [config, ...(agent ? [agent] : []), this.#suite.source].map((owner) => owner.at("defaults"));
+    if (agent && findAgentType(agent.at("type").value)?.call)
+      layers.splice(1, 0, Located.map([["channel", new Located("voice", agent.position)]], agent.position));
     return variables.expand(mergeAll(Located.map([], config.position), ...layers), willRun ? problems : undefined);
   }
 

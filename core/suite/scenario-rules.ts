@@ -1,3 +1,4 @@
+import { findAgentType } from "../agents/index.ts";
 import { toolsNamedBy } from "../assertions/index.ts";
 import type { Located } from "../language/located.ts";
 import { type Problems, suggest } from "../language/problems.ts";
@@ -46,6 +47,10 @@ export function checkAgainstAgent(scenario: Scenario, source: Located, agent: De
       hint: suggest(name, declared),
     });
   };
+  if (scenario.channel === "text" && findAgentType(agent.source.at("type").value)?.call) {
+    const message = `the agent "${agent.name}" answers a telephone, so its channel cannot be text`;
+    problems.at(source.at("channel"), message, 'remove "channel", or set it to voice');
+  }
   const tools = agent.tools?.map((tool) => tool.name);
   for (const [name, mock] of source.at("fixtures", "tools").entries()) checkName("tool", tools, name, mock.span);
   for (const assertion of allAssertions(scenario)) {

@@ -4,10 +4,13 @@ import type { ScenarioKeys } from "../language/scenario-schema.ts";
 import type { StepKeys } from "../language/step-schema.ts";
 import { idealOutcomeCriterion, referenceCriterion } from "../prompts/criteria.ts";
 import { readAttachments } from "./attachments.ts";
+import { checkChannel, joinInterrupts } from "./call-steps.ts";
 import type { Compilation } from "./config.ts";
 import type { PlacedAssertion, Scenario, Step } from "./plan.ts";
 
-interface WrittenStep {
+const DEFAULT_CUT_MS = 1000;
+
+export interface WrittenStep {
   keys: StepKeys;
   where: Located;
 }
@@ -42,11 +45,14 @@ export function buildScript(
     );
   }
 
-  const script = written.filter(isTurn).map((step) => buildStep(step, compilation));
+  checkChannel(written, keys.channel, compilation.problems);
+  const agentOpens = onGreeting !== undefined || keys.first_turn === "agent";
+  const turns = joinInterrupts(written.filter(isTurn), agentOpens, compilation.problems);
+  const script = turns.map((step) => buildStep(step, compilation));
   if (script.length === 0 && keys.persona?.goal) {
     script.push({ at: source.at("persona", "goal").span, improvise: keys.max_turns + 1, expect: [] });
   }
-  if (onGreeting || keys.first_turn === "agent") {
+  if (agentOpens) {
     const where = onGreeting?.where ?? source.at("first_turn");
     script.unshift({
       at: where.span,
@@ -58,13 +64,14 @@ export function buildScript(
 }
 
 function buildStep(
-  { keys: { reference: _, expect, attach, ...action }, where }: WrittenStep,
+  { keys: { reference: _, expect, attach, interrupt, ...action }, where }: WrittenStep,
   compilation: Compilation,
 ): Step {
   const attachments = attach && readAttachments(asList(attach), where.at("attach"), compilation);
   return {
     at: where.span,
     ...action,
+    ...(interrupt && { interrupt: { afterMs: interrupt === true ? DEFAULT_CUT_MS : interrupt.after_ms } }),
     ...(attachments && { attachments }),
     expect: placeAssertions(expect, where.at("expect")),
   };

@@ -1,10 +1,11 @@
-import type { AgentType, Exchange, Reply } from "../agents/agent-type.ts";
+import type { AgentType, Exchange, Message, Reply } from "../agents/agent-type.ts";
 import { findAgentType } from "../agents/index.ts";
 import { fillText } from "../language/templates.ts";
-import { type Entry, entriesOf, visibleTexts } from "../result/transcript.ts";
+import { type CallerEntry, type Entry, entriesOf, visibleTexts } from "../result/transcript.ts";
 import type { TurnRecord } from "../result/trial.ts";
 import { tokenCount } from "../result/usage.ts";
 import { type PlannedAgent, scopeOf } from "../suite/plan.ts";
+import { cutShort, heardOf } from "../voice/heard.ts";
 import { addressed, capture, conversationScope, ioOf } from "./connection.ts";
 import { notYetEntered } from "./reported-calls.ts";
 import { recordCall } from "./signals.ts";
@@ -43,7 +44,7 @@ export async function agentPhase(trial: Trial): Promise<void> {
   if (state.pending.length > 0) {
     state.toolSteps++;
     state.phase = "tools";
-  } else closeTurn(state);
+  } else closeTurn(trial);
 }
 
 function exchangeOf(
@@ -57,7 +58,8 @@ function exchangeOf(
   return {
     conversationId: state.conversationId,
     turn,
-    message: said ? { text: said.text, input: said.input, attachments } : null,
+    message: said ? { ...messageOf(said, state.transcript), attachments } : null,
+    cut: state.cut,
     audio:
       typeOfAgent(agent).call === "audio"
         ? { persona: scenario.persona, seed, models: plan.models, record }
@@ -79,13 +81,25 @@ function exchangeOf(
   };
 }
 
+function messageOf(said: CallerEntry, transcript: Entry[]): Message {
+  const { text, input, dtmf, silence_seconds: silence, interrupts_after_ms: afterMs } = said;
+  return {
+    text,
+    input,
+    dtmf,
+    silenceMs: silence && Math.round(silence * 1000),
+    interrupts:
+      afterMs === undefined ? undefined : { afterMs, heard: heardOf(transcript, said.turn - 1)?.join(" ") ?? "" },
+  };
+}
+
 function takeReply(trial: Trial, reply: Reply): void {
   const { state } = trial;
   const turn = currentTurn(state);
   markShown(state, [...(reply.shows ?? []), ...(agentOf(trial).config.reports ?? [])]);
   for (const call of notYetEntered(trial, reply.reportedCalls)) recordCall(trial, { ...call, origin: "reported" });
   for (const message of reply.messages) {
-    if (visibleTexts(message).length > 0 || message.cards?.length || message.sources?.length)
+    if (visibleTexts(message).length > 0 || message.interrupted || message.cards?.length || message.sources?.length)
       state.transcript.push({ role: "agent", turn, ...message });
   }
   if (Object.values(reply.state ?? {}).some((value) => value !== undefined))
@@ -105,13 +119,25 @@ export function agentHasEnded(state: TrialState): boolean {
   return entriesOf(entriesOfThisTurn(state), "state").some((entry) => entry.end);
 }
 
-function closeTurn(state: TrialState): void {
+function closeTurn(trial: Trial): void {
+  const { state } = trial;
   if (agentHasEnded(state)) endConversation(state, "agent");
-  else if (entriesOfThisTurn(state).some(isAnswer)) state.phase = "caller";
-  else {
+  else if (entriesOfThisTurn(state).some((entry) => isAnswer(entry) || isSilence(entry))) {
+    // With audio, the reply holds only what was heard.
+    if (state.cut && typeOfAgent(agentOf(trial)).call !== "audio") {
+      state.transcript = cutShort(state.transcript, currentTurn(state), state.cut.afterMs);
+      state.measured = undefined;
+    }
+    state.phase = "caller";
+  } else {
     state.agentFault = `The agent gave no answer on turn ${currentTurn(state)}`;
     endConversation(state, "no_answer");
   }
+}
+
+/** An agent may wait a silence out. */
+function isSilence(entry: Entry): boolean {
+  return entry.role === "caller" && entry.silence_seconds !== undefined;
 }
 
 /** Variables and an outcome alone are no answer: many agents repeat them with every reply, even an empty one. */

@@ -1,14 +1,27 @@
+import { seededRandom } from "../random.ts";
 import { type CallerEntry, entriesOf } from "../result/transcript.ts";
 import { isFarewell } from "../simulator/lapses.ts";
 import { askCaller, type CallerLine } from "../simulator/simulator.ts";
 import type { Step } from "../suite/plan.ts";
-import { currentTurn, endConversation, type Trial, type TrialState, turnsOfStep } from "./state.ts";
+import { garble } from "../voice/garble.ts";
+import { cutBefore, SILENT_SECONDS, staysSilent } from "../voice/habits.ts";
+import { heardOf } from "../voice/heard.ts";
+import { typeOfAgent } from "./agent-phase.ts";
+import { agentOf, currentTurn, endConversation, type Trial, type TrialState, turnsOfStep } from "./state.ts";
 import { spend, traced } from "./trace.ts";
 
 const GOODBYE_TURNS = 2;
 
 /** Has the caller take the script's next turn, or ends the conversation. */
 export async function callerPhase(trial: Trial): Promise<void> {
+  await takeTurn(trial);
+  const { state, scenario, seed } = trial;
+  if (state.phase !== "agent") return;
+  const next = currentTurn(state) < scenario.maxTurns ? scenario.script[state.step] : undefined;
+  state.cut = next && cutBefore(next, scenario, state.transcript, seededRandom(seed, "cut", currentTurn(state)));
+}
+
+async function takeTurn(trial: Trial): Promise<void> {
   const { state, scenario } = trial;
   const step = scenario.script[state.step];
   if (!step) return endConversation(state, state.callerDone ? "caller" : "script");
@@ -20,11 +33,15 @@ export async function callerPhase(trial: Trial): Promise<void> {
   if (currentTurn(state) >= scenario.maxTurns) {
     return endConversation(state, "max_turns", `The conversation was stopped at max_turns (${scenario.maxTurns}).`);
   }
+  if (!cutsInAfter(state) && !step.interrupt && staysSilent(scenario, state.transcript)) {
+    // It belongs to no step, so that each `expect` keeps the answer to its own line.
+    return beginTurn(state, undefined, { text: "", silence_seconds: SILENT_SECONDS });
+  }
   if (step.intent === undefined && step.improvise === undefined)
-    return say(state, step, { message: step.caller ?? "", done: false });
+    return say(trial, step, { message: step.caller ?? "", done: false });
   const line = await simulate(trial, step);
   if (line?.message === "") leaveStep(state, true);
-  else if (line) say(state, step, line);
+  else if (line) say(trial, step, line);
 }
 
 async function simulate(trial: Trial, step: Step): Promise<CallerLine | undefined> {
@@ -48,10 +65,17 @@ async function simulate(trial: Trial, step: Step): Promise<CallerLine | undefine
 }
 
 /** A caller that is done still has this last message delivered and answered. */
-function say(state: TrialState, step: Step, { message, done, invented }: CallerLine): void {
+function say(trial: Trial, step: Step, { message, done, invented }: CallerLine): void {
+  const { state } = trial;
   const isFirst = turnsOfStep(state, state.step).length === 0;
+  const cut = cutsInAfter(state);
+  if (isFirst && step.interrupt && !cut)
+    state.notes.push(`The answer on turn ${currentTurn(state)} was over before the caller could cut in.`);
   beginTurn(state, state.step, {
-    text: message,
+    ...asReceived(trial, message),
+    ...(step.silence !== undefined && { silence_seconds: step.silence }),
+    ...(step.dtmf !== undefined && { dtmf: step.dtmf }),
+    ...(cut && { interrupts_after_ms: cut.afterMs }),
     simulated: step.intent !== undefined || step.improvise !== undefined || undefined,
     ...(isFirst && { input: step.input, attachments: step.attachments?.map((attachment) => attachment.name) }),
   });
@@ -61,13 +85,26 @@ function say(state: TrialState, step: Step, { message, done, invented }: CallerL
   if (done || turnsOfStep(state, state.step).length >= (step.improvise ?? 1)) leaveStep(state, done);
 }
 
+/** The planned cut, if the last answer was long enough for it to happen. */
+function cutsInAfter(state: TrialState): TrialState["cut"] {
+  return state.cut && heardOf(state.transcript, currentTurn(state)) && state.cut;
+}
+
+/** With audio, the line itself does to the words what a style asks for. */
+function asReceived(trial: Trial, meant: string): Pick<CallerEntry, "text" | "meant"> {
+  const { scenario, state, seed } = trial;
+  if (scenario.channel !== "voice" || typeOfAgent(agentOf(trial)).call === "audio") return { text: meant };
+  const text = garble(meant, scenario.persona, seededRandom(seed, "garble", currentTurn(state)));
+  return text === meant ? { text } : { text, meant };
+}
+
 function leaveStep(state: TrialState, callerDone: boolean): void {
   state.step++;
   state.callerDone = callerDone;
 }
 
 /** Without a message, the agent opens the conversation. */
-function beginTurn(state: TrialState, step: number, message?: Omit<CallerEntry, "role" | "turn">): void {
+function beginTurn(state: TrialState, step: number | undefined, message?: Omit<CallerEntry, "role" | "turn">): void {
   const turn = message ? currentTurn(state) + 1 : 0;
   state.turns.push({ turn, step, last_ms: 0 });
   if (message) state.transcript.push({ role: "caller", turn, ...message });

@@ -1,4 +1,4 @@
-import type { AnsweredCall, AudioContext, PendingCall } from "../agents/agent-type.ts";
+import type { AnsweredCall, AudioContext, Cut, PendingCall } from "../agents/agent-type.ts";
 import type { Session } from "../agents/session.ts";
 import type { Io } from "../io.ts";
 import type { Json } from "../json.ts";
@@ -29,6 +29,8 @@ export interface TrialState extends Conversation {
   callerDone?: boolean;
   /** Says what the simulated caller made up, if it did. */
   invention?: string;
+  /** Set when the caller's next message is to cut into this turn's answer. */
+  cut?: Cut;
   transcript: Entry[];
   /** How many of its entries have been measured, and their length as JSON. */
   measured?: { entries: number; characters: number };
