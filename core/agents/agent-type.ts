@@ -103,6 +103,8 @@ export interface Exchange {
 
 export interface Reply {
   messages: AgentMessage[];
+  /** Said on a call before this turn's message was, and so part of the turn before. */
+  late?: AgentMessage[];
   pendingCalls?: PendingCall[];
   /** Calls that the agent made by itself. */
   reportedCalls?: Pick<ToolEntry, "name" | "arguments" | "result" | "error">[];

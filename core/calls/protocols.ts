@@ -1,3 +1,4 @@
+import { conversationRelay } from "./conversation-relay.ts";
 import type { CallProtocol } from "./line.ts";
 
-export const CALL_PROTOCOLS = [] as CallProtocol[];
+export const CALL_PROTOCOLS = [conversationRelay] as CallProtocol[];

@@ -97,6 +97,8 @@ function takeReply(trial: Trial, reply: Reply): void {
   const { state } = trial;
   const turn = currentTurn(state);
   markShown(state, [...(reply.shows ?? []), ...(agentOf(trial).config.reports ?? [])]);
+  const late = reply.late?.map((message): Entry => ({ role: "agent", turn: turn - 1, ...message }));
+  if (late) state.transcript.splice(state.transcript.length - entriesOfThisTurn(state).length, 0, ...late);
   for (const call of notYetEntered(trial, reply.reportedCalls)) recordCall(trial, { ...call, origin: "reported" });
   for (const message of reply.messages) {
     if (visibleTexts(message).length > 0 || message.interrupted || message.cards?.length || message.sources?.length)

@@ -114,7 +114,7 @@ function callHook(trial: Trial, kind: "setup" | "teardown", hook: Hook, conversa
 
 /** The agent's own headers and query hold its keys, so they go only to its own origin. */
 function addressOf({ url, headers }: Hook, agent: CommonConfig & Address): Address & { url: string } {
-  const isAgents = agent.url !== undefined && new URL(agent.url).origin === new URL(url).origin;
+  const isAgents = agent.url !== undefined && new URL(agent.url.replace(/^ws/i, "http")).origin === new URL(url).origin;
   return isAgents ? { url, headers: { ...agent.headers, ...headers }, query: agent.query } : { url, headers };
 }
 

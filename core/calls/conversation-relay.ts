@@ -1,0 +1,50 @@
+import * as z from "zod";
+import { RelayLine } from "./conversation-relay-line.ts";
+import { callDetails } from "./dialling.ts";
+import type { CallProtocol } from "./line.ts";
+
+const setup = z.object({
+  details: callDetails,
+  language: z.string(),
+  /** How long the agent must be quiet after a whole message for its turn to be over. */
+  quietMs: z.number(),
+});
+export type RelaySetup = z.infer<typeof setup>;
+
+/** With no words, keys or silence, it waits for the agent's greeting. */
+const command = z.object({
+  say: z.string().optional(),
+  dtmf: z.string().optional(),
+  silenceMs: z.number().optional(),
+  interrupts: z.object({ afterMs: z.number(), heard: z.string() }).optional(),
+  cutAfterMs: z.number().optional(),
+  timeoutMs: z.number(),
+});
+export type RelayCommand = z.infer<typeof command>;
+
+const ending = z.discriminatedUnion("by", [
+  z.object({ by: z.literal("end"), handoffData: z.string().optional() }),
+  z.object({ by: z.literal("close"), code: z.number(), reason: z.string(), everSpoke: z.boolean() }),
+  z.object({ by: z.literal("garbage"), frame: z.string(), cause: z.string() }),
+  z.object({ by: z.literal("flood") }),
+  z.object({ by: z.literal("timeout"), midMessage: z.boolean() }),
+]);
+export type RelayEnding = z.infer<typeof ending>;
+
+const outcome = z.object({
+  /** What the agent said after its last turn seemed over, and before the caller began this one. */
+  late: z.array(z.string()),
+  messages: z.array(z.string()),
+  firstMs: z.number().optional(),
+  lastMs: z.number(),
+  ending: ending.optional(),
+});
+export type RelayOutcome = z.infer<typeof outcome>;
+
+export const conversationRelay: CallProtocol<RelaySetup, RelayCommand, RelayOutcome> = {
+  name: "conversation-relay",
+  setup,
+  command,
+  outcome,
+  open: (socket, settings) => new RelayLine(socket, settings),
+};
