@@ -46,16 +46,19 @@ export async function* textChunks(response: HttpResponse, limit: number = LIMITS
 const wholeDecoder = new TextDecoder();
 
 export async function readText(response: HttpResponse): Promise<string> {
+  return wholeDecoder.decode(await readBytes(response, LIMITS.answerBytes));
+}
+
+export async function readBytes(response: HttpResponse, limit: number): Promise<Uint8Array> {
   const chunks: Uint8Array[] = [];
   let bytes = 0;
   for await (const chunk of response.body ?? []) {
     bytes += chunk.byteLength;
-    if (bytes > LIMITS.answerBytes) throw new AnswerTooLarge();
+    if (bytes > limit) throw new AnswerTooLarge();
     chunks.push(chunk);
   }
-  return wholeDecoder.decode(
-    chunks.length === 1 ? chunks[0] : await new Blob(chunks as Uint8Array<ArrayBuffer>[]).arrayBuffer(),
-  );
+  if (chunks.length === 1 && chunks[0]) return chunks[0];
+  return new Uint8Array(await new Blob(chunks as Uint8Array<ArrayBuffer>[]).arrayBuffer());
 }
 
 export function retryAfterMs(headers: ResponseHeaders, now: number): number | undefined {

@@ -14,6 +14,7 @@ export const LIMITS = {
   turns: 200,
   parallelism: 1000,
   answerBytes: 2 * MEGABYTE,
+  speechBytes: 16 * MEGABYTE,
   jsonDepth: 128,
   // A Runner sends up to five in one call, which may be 32 MiB at two bytes a character.
   transcriptCharacters: 3_000_000,
@@ -22,6 +23,10 @@ export const LIMITS = {
   /** Under the 15 minutes that an alarm may last. */
   callSeconds: 600,
   concurrentCalls: 50,
+  /** Audio past these is not kept, and the trial goes on. */
+  recordedSecondsPerTrial: 600,
+  recordedSecondsPerRun: 7200,
+  recordedSecondsPerFile: 900,
   redirects: 3,
 } as const;
 

@@ -58,6 +58,8 @@ export const configSchema = z.strictObject({
     .strictObject({
       simulator: later.optional().describe("The model that plays the caller."),
       judge: later.optional().describe("The model that grades rubrics, references and ideal outcomes."),
+      speech: later.optional().describe("The model that gives the caller a voice, in calls with audio."),
+      transcription: later.optional().describe("The model that writes down what the agent says, in calls with audio."),
     })
     .optional()
     .describe("The models that help with testing."),

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { AGENT_TYPES } from "../agents/index.ts";
 import { mapStrings } from "../json.ts";
-import { modelConfig } from "../models/config.ts";
+import { modelSchemaOf } from "../models/config.ts";
 import { configSchema, suiteSchema } from "./config-schema.ts";
 import { compact, mapSubschemas, type Schema } from "./json-schemas.ts";
 import { defaultsSchema, scenarioSchema } from "./scenario-schema.ts";
@@ -63,14 +63,16 @@ function withKeys(owner: Schema, keys: Record<string, Schema>): Schema {
 }
 
 function config(convert: Convert): Schema {
-  const model = convert(modelConfig);
   const defaults = orNull(asLayer(convert(defaultsSchema)));
   const outline = withKeys(convert(configSchema), { defaults });
   const { agents, models = {}, suites } = outline.properties ?? {};
   const keys = {
     ...outline.properties,
     agents: { ...agents, minProperties: 1, additionalProperties: agent(defaults, convert) },
-    models: withKeys(models, Object.fromEntries(Object.keys(models.properties ?? {}).map((role) => [role, model]))),
+    models: withKeys(
+      models,
+      Object.fromEntries(Object.keys(models.properties ?? {}).map((role) => [role, convert(modelSchemaOf(role))])),
+    ),
     suites: { ...suites, additionalProperties: withKeys(convert(suiteSchema), { defaults }) },
   };
   const mayBeEmpty = Object.entries(keys).map(([key, schema]) => [key, key === "agents" ? schema : orNull(schema)]);

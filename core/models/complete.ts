@@ -83,7 +83,7 @@ async function* events(response: HttpResponse, parse: (data: string) => Json): A
   }
 }
 
-function faultOf(callee: Callee, error: unknown, io: Io): Fault {
+export function faultOf(callee: Callee, error: unknown, io: Io): Fault {
   if (error instanceof Fault) return error;
   if (error instanceof ErrorStatus)
     return rejection(callee, error.response, tryParseJson(error.text) ?? error.text, io.now());

@@ -25,3 +25,25 @@ export const modelConfig = z.strictObject({ ...modelKeys, ...connectionKeys });
 
 /** By the time a model is called, `base_url` and `api_key` hold their defaults from the environment. */
 export type ModelConfig = z.infer<typeof modelConfig>;
+
+export const DEFAULT_VOICE = "alloy";
+
+const transcriptionConfig = modelConfig.omit({ api: true, stream: true }).extend({
+  timeout_seconds: connectionKeys.timeout_seconds.describe("How long one request may take."),
+});
+const speechConfig = transcriptionConfig.extend({
+  voice: text.optional().describe(`The caller's voice, as the API names it. By default \`${DEFAULT_VOICE}\`.`),
+});
+export type AudioModelConfig = z.infer<typeof speechConfig>;
+
+export const AUDIO_ROLES = ["speech", "transcription"] as const;
+export type AudioRole = (typeof AUDIO_ROLES)[number];
+
+export function isAudioRole(role: string): role is AudioRole {
+  return AUDIO_ROLES.some((audio) => audio === role);
+}
+
+/** The keys that an entry of `models` takes. */
+export function modelSchemaOf(role: string): z.ZodType<ModelConfig> {
+  return isAudioRole(role) ? { speech: speechConfig, transcription: transcriptionConfig }[role] : modelConfig;
+}

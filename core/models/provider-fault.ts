@@ -3,9 +3,9 @@ import { Fault, type FaultTraits } from "../fault.ts";
 import { retryAfterMs, shownUrl } from "../http.ts";
 import type { HttpResponse } from "../io.ts";
 import { asList, asText, isObject, type Json } from "../json.ts";
-import { type ModelConfig, OPENAI_BASE_URL } from "./config.ts";
+import { type AudioRole, isAudioRole, type ModelConfig, OPENAI_BASE_URL } from "./config.ts";
 
-export type ModelRole = "agent" | "judge" | "simulator";
+export type ModelRole = "agent" | "judge" | "simulator" | AudioRole;
 
 /** A request's model, and whom it plays: a message must say whose settings to look at. */
 export interface Callee {
@@ -47,7 +47,8 @@ export function providerFault(callee: Callee, what: string, traits?: FaultTraits
 }
 
 function subject({ config, role }: Callee): string {
-  return `The ${role}'s model (${config.model} at ${shownUrl(config.base_url ?? OPENAI_BASE_URL)})`;
+  const whose = isAudioRole(role) ? role : `${role}'s`;
+  return `The ${whose} model (${config.model} at ${shownUrl(config.base_url ?? OPENAI_BASE_URL)})`;
 }
 
 export function setting({ role }: Callee, key: string): string {
@@ -105,6 +106,7 @@ function classify(callee: Callee, error: ApiError): { traits: FaultTraits; advic
     return endRun(`${callee.config.api_key ? "Check" : "No key was sent: set"} ${key}.`);
   if (says(NO_MODEL)) return endRun(`Check ${setting(callee, "model")}.`);
   if (status === 403 && !isFlagged(error)) return endRun(`Check that ${key} may use this model, from this region.`);
+  if (status === 404 && isAudioRole(callee.role)) return endRun(`Check ${setting(callee, "model")} and ${baseUrl}.`);
   if (status === 404) return endRun(`Check ${setting(callee, "model")}, ${setting(callee, "api")} and ${baseUrl}.`);
   if (status < 400) return endRun(`Redirects are not followed: check ${baseUrl}.`);
   if (status === 429 || status === 503 || status === 529) return { traits: { transient: true, throttled: true } };

@@ -5,9 +5,10 @@ import { OPENAI_BASE_URL } from "./config.ts";
 export interface Call {
   url: string;
   query?: Record<string, string>;
+  /** Bytes go as they are, anything else as JSON. */
   body: object;
   signal: AbortSignal;
-  send(url: string, body: string): Promise<HttpResponse>;
+  send(url: string, body: string | Uint8Array): Promise<HttpResponse>;
 }
 
 type Options = Parameters<OpenAI["buildRequest"]>[0];
@@ -22,14 +23,15 @@ class ModelSdk extends OpenAI {
   readonly #noHeaders = new Headers();
 
   override async buildRequest({ method, path, query, body, signal, __metadata }: Options): Promise<Built> {
-    const req = { method, headers: this.#noHeaders, body: JSON.stringify(body), signal, send: __metadata?.send };
+    const sent = body instanceof Uint8Array ? (body as Uint8Array<ArrayBuffer>) : JSON.stringify(body);
+    const req = { method, headers: this.#noHeaders, body: sent, signal, send: __metadata?.send };
     return { url: this.buildURL(path, query as Call["query"]), timeout: this.timeout, req };
   }
 
   override fetchWithTimeout(url: unknown, init: RequestInit | undefined): Promise<Response> {
     const { send, body } = init as RequestInit & Carried;
     // Of an answer that is taken raw, the SDK reads only the status and the headers.
-    return send(String(url), body as string) as Promise<Response>;
+    return send(String(url), body as string | Uint8Array) as Promise<Response>;
   }
 }
 

@@ -39,7 +39,7 @@ export function affordableTrials({ max_cost, max_tokens }: Budget, spent: Spendi
 
 /** The models of a run that have no price. A limit on cost would not see what they spend. */
 export function unpricedModels({ agents, models, prices }: Plan): string[] {
-  const configs = [...Object.values(agents).map((agent) => agent.config), ...Object.values(models)];
+  const configs = [...Object.values(agents).map((agent) => agent.config), models.simulator, models.judge];
   const names = configs.flatMap((config) => (config && callsModel(config) ? config.model : []));
   return [...new Set(names)].filter((name) => !own(prices, name));
 }

@@ -1,3 +1,4 @@
+import { findAgentType } from "../agents/index.ts";
 import {
   configSchema,
   type GateSettings,
@@ -9,6 +10,7 @@ import type { Located } from "../language/located.ts";
 import { Problems } from "../language/problems.ts";
 import { Variables } from "../language/variables.ts";
 import { writtenSecrets } from "../language/written-secrets.ts";
+import { AUDIO_ROLES } from "../models/config.ts";
 import { InvalidInput } from "../result/diagnostic.ts";
 import { Secrets } from "../secrets.ts";
 import { type DeclaredAgent, planAgent, planGradedAgent } from "./agents.ts";
@@ -135,5 +137,9 @@ function planOf(
     const neededAt = needs.find((need) => need[role])?.[role];
     if (neededAt) plan.models[role] = planModel(role, neededAt, host, compilation);
   }
+  const audible = agents
+    .map(({ source }) => source.at("type"))
+    .find(({ value }) => findAgentType(value)?.call === "audio");
+  if (audible) for (const role of AUDIO_ROLES) plan.models[role] = planModel(role, audible.span, host, compilation);
   return plan;
 }

@@ -7,7 +7,7 @@ import { parseAt } from "../language/parse.ts";
 import { type Problems, suggest } from "../language/problems.ts";
 import { defaultsSchema } from "../language/scenario-schema.ts";
 import { holdsReference, type Variables } from "../language/variables.ts";
-import { modelConfig } from "../models/config.ts";
+import { modelSchemaOf } from "../models/config.ts";
 import type { ProjectFiles } from "./files.ts";
 import type { Plan } from "./plan.ts";
 
@@ -37,7 +37,7 @@ export function checkConfig(config: Located, problems: Problems): ConfigKeys | u
   const checkDefaults = (owner: Located) => check(defaultsSchema, merge(undefined, owner.at("defaults")));
 
   checkDefaults(config);
-  for (const [, model] of config.at("models").entries()) check(modelConfig, model);
+  for (const [role, model] of config.at("models").entries()) check(modelSchemaOf(role), model);
   for (const [, suite] of config.at("suites").entries()) {
     check(suiteSchema, suite);
     checkDefaults(suite);

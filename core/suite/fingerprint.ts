@@ -1,7 +1,8 @@
+import { findAgentType } from "../agents/index.ts";
 import { digest } from "../digest.ts";
-import { canonicalJson } from "../json.ts";
+import { canonicalJson, own } from "../json.ts";
 import type { ModelConfig } from "../models/config.ts";
-import { modelNeeds, type PlacedAssertion, type Plan, type Scenario } from "./plan.ts";
+import { configuredName, modelNeeds, type PlacedAssertion, type Plan, type Scenario } from "./plan.ts";
 
 export interface Subject {
   config: string;
@@ -31,15 +32,18 @@ function compute(scenario: Scenario, plan: Plan, { config, version, startedAt }:
   const { at, description, tags, skip, trials, minPassRate, critical, script, assertions, criteria, ...world } =
     scenario;
   const needs = modelNeeds(scenario);
+  const { speech, transcription } = plan.models;
+  const hasAudio = findAgentType(own(plan.agents, scenario.agent)?.config.type)?.call === "audio";
   const identity = {
     config,
     version,
-    world,
+    world: { ...world, agent: configuredName(world.agent) },
     script: script.map(({ at: _, expect, ...step }) => ({ ...step, expect: expect.map(assertionOf) })),
     assertions: assertions.map(assertionOf),
     criteria: criteria.map((question) => question.criterion),
     simulator: needs.simulator && modelOf(plan.models.simulator),
     judge: needs.judge && modelOf(plan.models.judge),
+    ...(hasAudio && { audio: [modelOf(speech), speech?.voice, modelOf(transcription)] }),
   };
   return digest(canonicalJson(identity).replaceAll(startedAt, "")).slice(0, 32);
 }

@@ -3,7 +3,7 @@ import type { Price } from "../language/config-schema.ts";
 import type { Located } from "../language/located.ts";
 import { httpUrl } from "../language/primitives.ts";
 import { unsetVariable } from "../language/variables.ts";
-import { type ModelConfig, modelConfig, OPENAI_BASE_URL } from "../models/config.ts";
+import { isAudioRole, type ModelConfig, modelSchemaOf, OPENAI_BASE_URL } from "../models/config.ts";
 import type { Span } from "../result/diagnostic.ts";
 import type { Party } from "../result/usage.ts";
 import { type Compilation, resolvePart } from "./config.ts";
@@ -58,10 +58,13 @@ export function planModel(
   const source = compilation.config.at("models", role);
   if (!source.isSet) {
     const hint = `add models: { ${role}: { model: … } } to the config`;
-    compilation.problems.add({ ...neededAt, message: `this needs a ${role}, and the config names none`, hint });
+    const need = isAudioRole(role)
+      ? `this agent's calls carry audio, which needs a ${role} model`
+      : `this needs a ${role}`;
+    compilation.problems.add({ ...neededAt, message: `${need}, and the config names none`, hint });
     return undefined;
   }
-  const model = resolvePart(modelConfig, source, compilation);
+  const model = resolvePart(modelSchemaOf(role), source, compilation);
   return model && withAccess(model, source, host, compilation);
 }
 

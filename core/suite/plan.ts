@@ -7,7 +7,7 @@ import type { Price } from "../language/config-schema.ts";
 import type { Persona } from "../language/scenario-schema.ts";
 import type { Scope } from "../language/templates.ts";
 import type { Mock, MockStore } from "../mocks/mock.ts";
-import type { ModelConfig } from "../models/config.ts";
+import type { AudioModelConfig, ModelConfig } from "../models/config.ts";
 import type { Span } from "../result/diagnostic.ts";
 
 /** An assertion whose value is a list also knows each item's line. */
@@ -79,7 +79,7 @@ export interface PlannedAgent {
 export interface Plan {
   agents: Record<string, PlannedAgent>;
   mocks?: MockStore;
-  models: { judge?: ModelConfig; simulator?: ModelConfig; speech?: ModelConfig; transcription?: ModelConfig };
+  models: { judge?: ModelConfig; simulator?: ModelConfig; speech?: AudioModelConfig; transcription?: AudioModelConfig };
   prices: Record<string, Price>;
   /** In base64, by digest. */
   attachments: Record<string, string>;
@@ -88,6 +88,18 @@ export interface Plan {
 /** Where the plan keeps the agent that a live baseline plays in place of this one. */
 export function baselineAgentKey(agent: string): string {
   return `${agent} (baseline)`;
+}
+
+const VOICE_SUFFIX = " (voice)";
+
+/** Where the plan keeps an agent with its `voice` overrides laid over it. */
+export function voiceAgentKey(agent: string): string {
+  return agent + VOICE_SUFFIX;
+}
+
+/** The name that the config gives to the agent of a scenario. */
+export function configuredName(agent: string): string {
+  return agent.endsWith(VOICE_SUFFIX) ? agent.slice(0, -VOICE_SUFFIX.length) : agent;
 }
 
 export function allAssertions(scenario: Scenario): PlacedAssertion[] {

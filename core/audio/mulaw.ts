@@ -1,0 +1,42 @@
+/** Samples a second on a telephone line. In μ-law each is one byte. */
+export const SAMPLE_RATE = 8000;
+export const MULAW_SILENCE = 0xff;
+export const FULL_SCALE = 32768;
+
+// G.711 works on 14 bits: the bias puts every segment's start on a power of two.
+const BIAS = 33;
+const LOUDEST = 0x1fff;
+
+function encodeSample(sample: number): number {
+  const narrowed = (sample + 2) >> 2;
+  const biased = Math.min(Math.abs(narrowed) + BIAS, LOUDEST);
+  const segment = 26 - Math.clz32(biased);
+  const step = (biased >> (segment + 1)) & 0x0f;
+  return ~((narrowed < 0 ? 0x80 : 0) | (segment << 4) | step) & 0xff;
+}
+
+function decodeSample(byte: number): number {
+  const bits = ~byte;
+  const magnitude = (((bits & 0x0f) * 2 + BIAS) << ((bits >> 4) & 0x07)) - BIAS;
+  return (bits & 0x80 ? -magnitude : magnitude) * 4;
+}
+
+export function encodeMulaw(samples: Int16Array): Uint8Array {
+  return new Uint8Array(samples.map(encodeSample));
+}
+
+export function decodeMulaw(mulaw: Uint8Array): Int16Array {
+  return new Int16Array(mulaw).map(decodeSample);
+}
+
+/** How loud a stretch of audio is: its root mean square, from 0 to 1. */
+export function level(mulaw: Uint8Array): number {
+  let energy = 0;
+  for (const byte of mulaw) energy += decodeSample(byte) ** 2;
+  return energy && Math.sqrt(energy / mulaw.length) / FULL_SCALE;
+}
+
+/** An `Int16Array` would wrap a value that is too loud round to the other sign. */
+export function clipped(sample: number): number {
+  return Math.max(-FULL_SCALE, Math.min(FULL_SCALE - 1, Math.round(sample)));
+}
