@@ -19,9 +19,11 @@ const WHOLE: Excerpt = { entries: Number.POSITIVE_INFINITY, entryBytes: Number.P
 
 /** The group's conversation in aligned, printable lines: the turn, who spoke and what was said. */
 export function conversationLines(group: FindingGroup, excerpt = WHOLE): ConversationLine[] {
-  const { transcript } = group[0].example;
+  const { transcript, channel, medium } = group[0].example;
   const turns = new Set(group.flatMap(({ turn, evidence = [] }) => [turn, ...evidence.map((quote) => quote.turn)]));
-  return transcriptLines(transcript, turns, excerpt);
+  const lines = transcriptLines(transcript, turns, excerpt);
+  if (channel !== "voice" || lines.length === 0) return lines;
+  return [{ text: medium === "audio" ? "(a call with audio)" : "(a call played as text)", marked: false }, ...lines];
 }
 
 export function transcriptLines(
@@ -67,14 +69,24 @@ export function describeEntry(entry: Entry): string {
   }
 }
 
-function describeCaller({ text, simulated, input, attachments = [] }: CallerEntry): string {
+function describeCaller(entry: CallerEntry): string {
+  const { text, meant, simulated, input, attachments = [], silence_seconds, dtmf, interrupts_after_ms } = entry;
+  const spoken = [
+    interrupts_after_ms !== undefined && `[cuts in after ${interrupts_after_ms} ms]`,
+    silence_seconds !== undefined && `[silent for ${silence_seconds} s]`,
+    dtmf !== undefined && `[keys: ${dtmf}]`,
+    text,
+    meant !== undefined && `[meant: ${meant}]`,
+  ].filter(Boolean);
   const inputs = input === undefined ? [] : [`[input: ${JSON.stringify(input)}]`];
-  const sent = [text, ...inputs, ...attachments.map((name) => `[attached: ${name}]`)].join(" ").trim() || "(silence)";
+  const sent =
+    [...spoken, ...inputs, ...attachments.map((name) => `[attached: ${name}]`)].join(" ").trim() || "(silence)";
   return simulated ? `(simulated) ${sent}` : sent;
 }
 
-function describeAgent({ text, buttons = [], cards = [], sources = [] }: AgentEntry): string {
+function describeAgent({ text, interrupted, buttons = [], cards = [], sources = [] }: AgentEntry): string {
   const extras = [
+    ...(interrupted ? ["[cut off]"] : []),
     ...buttons.map(({ label }) => `[${label}]`),
     ...cards.map(({ title }) => (title ? `[card: ${title}]` : "[card]")),
     ...sources.map((source) => `[source: ${asText(source)}]`),

@@ -9,6 +9,7 @@ import type { RunResult, ScenarioResult } from "../../core/result/run.ts";
 import { entriesOf } from "../../core/result/transcript.ts";
 import type { CompiledSuite } from "../../core/suite/compile.ts";
 import type { Scenario } from "../../core/suite/plan.ts";
+import { configuredName } from "../../core/suite/plan.ts";
 import { nearest } from "../../core/text.ts";
 import { callAssertions, scenarioFromTranscript, withoutEmpty } from "../from-transcript.ts";
 import type { ProjectConfig } from "../project-config.ts";
@@ -59,7 +60,7 @@ export async function importStoredTrial(
     scenario: replay.scenario,
     ...withoutEmpty({
       description: verbatim(`Trial ${number} of ${result.name}, which ${trial.status} in run ${run.run_id}.`),
-      agent: result.agent === config.agent().name ? undefined : result.agent,
+      agent: configuredName(result.agent) === config.agent().name ? undefined : configuredName(result.agent),
       tags: result.tags,
       channel: original?.channel === "voice" ? "voice" : undefined,
       first_turn: original?.script[0]?.greeting ? "agent" : replay.first_turn,

@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject } from "../json.ts";
+import { wordsOf } from "../voice/cues.ts";
 import { type Endpoint, endpointUrl } from "./a2a-card.ts";
 import type { Attachment, Exchange } from "./agent-type.ts";
 import type { AgentRequest } from "./call-agent.ts";
@@ -47,7 +48,8 @@ const METHODS = {
 export function messageRequest(url: string, endpoint: Endpoint, exchange: Exchange, ids: MessageIds): A2aRequest {
   const isOlder = endpoint.version === "0.3";
   const dialect = isOlder ? OLDER[endpoint.binding] : CURRENT;
-  const { text = "", input, attachments = [] } = exchange.message ?? {};
+  const { input, attachments = [] } = exchange.message ?? {};
+  const text = exchange.message ? wordsOf(exchange.message) : "";
   const others = [...(input === undefined ? [] : [dialect.data(input)]), ...attachments.map(dialect.file)];
   // A message needs a part, so an agent that opens gets an empty text.
   const parts = text === "" && others.length > 0 ? others : [dialect.text(text), ...others];

@@ -1,4 +1,6 @@
 import { asText, type Json, type JsonObject } from "../json.ts";
+import { wordsOf } from "../voice/cues.ts";
+import { keepOnlyHeard } from "../voice/memory.ts";
 import type { Message } from "./ag-ui-events.ts";
 import type { AnsweredCall, Attachment, Exchange } from "./agent-type.ts";
 import { circumstances } from "./protocol.ts";
@@ -11,8 +13,12 @@ export interface Thread {
   interrupts: string[];
 }
 
-export function threadOf({ memory, history, conversationId }: Exchange): Thread {
-  if (memory) return memory as unknown as Thread;
+export function threadOf(exchange: Exchange): Thread {
+  const { memory, history, conversationId } = exchange;
+  if (memory) {
+    const thread = memory as unknown as Thread;
+    return { ...thread, messages: keepOnlyHeard(thread.messages as JsonObject[], exchange) as Message[] };
+  }
   const messages = history.map(({ role, text }, index) => ({
     id: `${conversationId}-history-${index}`,
     role: role === "caller" ? "user" : "assistant",
@@ -29,7 +35,7 @@ export function messagesToSend(thread: Thread, { message, answeredCalls }: Excha
 
 export function runInput(thread: Thread, messages: Message[], exchange: Exchange, runId: string): JsonObject {
   const { message, tools = [] } = exchange;
-  const payload = message?.input ?? message?.text ?? "";
+  const payload = message?.input ?? (message ? wordsOf(message) : "");
   const resume = thread.interrupts.map((interruptId) => ({ interruptId, status: "resolved", payload }));
   return {
     threadId: exchange.conversationId,
@@ -54,7 +60,9 @@ function toolMessage({ id: toolCallId, result, error }: AnsweredCall, id: string
   return { id, role: "tool", toolCallId, content: asText(result ?? null) };
 }
 
-function userContent({ text, input, attachments = [] }: NonNullable<Exchange["message"]>): Json {
+function userContent(message: NonNullable<Exchange["message"]>): Json {
+  const { input, attachments = [] } = message;
+  const text = wordsOf(message);
   const words = text === "" && input !== undefined ? asText(input) : text;
   if (attachments.length === 0) return words;
   return [...(words === "" ? [] : [{ type: "text", text: words }]), ...attachments.map(filePart)];

@@ -1,9 +1,19 @@
 import type { Json, JsonObject } from "../json.ts";
 import { fillRequest } from "../language/templates.ts";
+import { callFields, wordsOfEntry } from "../voice/cues.ts";
 import type { Exchange } from "./agent-type.ts";
 
 /** The posted fields that only a turn has, as opposed to its whole conversation. */
-export const TURN_FIELDS = ["turn", "message", "messages", "input", "attachments", "tools_url", "mcp_url"];
+export const TURN_FIELDS = [
+  "turn",
+  "message",
+  "messages",
+  "input",
+  "attachments",
+  "tools_url",
+  "mcp_url",
+  ...Object.keys(callFields(null)),
+];
 
 /** The fields that are posted for a turn. Each is always present, so that an agent need not test for it. */
 function postedFields(exchange: Exchange): JsonObject {
@@ -26,13 +36,14 @@ function postedFields(exchange: Exchange): JsonObject {
 
 export function requestBody(template: Json | undefined, exchange: Exchange): Json {
   const posted = postedFields(exchange);
-  if (template === undefined) return posted;
-  return fillRequest(template, { ...exchange.scope, values: { ...exchange.scope?.values, ...posted } });
+  const ofCall = callFields(exchange.message);
+  if (template === undefined) return exchange.channel === "voice" ? { ...posted, ...ofCall } : posted;
+  return fillRequest(template, { ...exchange.scope, values: { ...ofCall, ...exchange.scope?.values, ...posted } });
 }
 
 function chatMessages({ history, transcript }: Exchange): JsonObject[] {
   return [...history, ...transcript].flatMap((entry) => {
-    if (entry.role === "caller") return [{ role: "user", content: entry.text }];
+    if (entry.role === "caller") return [{ role: "user", content: wordsOfEntry(entry) }];
     return entry.role === "agent" && entry.text !== "" ? [{ role: "assistant", content: entry.text }] : [];
   });
 }

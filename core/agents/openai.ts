@@ -5,7 +5,10 @@ import { modelKeys } from "../models/config.ts";
 import type { Dialect, ModelCall } from "../models/dialect.ts";
 import { providerFault } from "../models/provider-fault.ts";
 import { toolNames } from "../models/tool-names.ts";
+import { CALL_CUES } from "../prompts/call-cues.ts";
 import { OPENING_CUE } from "../prompts/opening.ts";
+import { wordsOf } from "../voice/cues.ts";
+import { keepOnlyHeard } from "../voice/memory.ts";
 import type { AgentType, AnsweredCall, Exchange, PendingCall, Reply } from "./agent-type.ts";
 import { commonKeys, promptKeys, toolKeys } from "./common-config.ts";
 
@@ -25,10 +28,11 @@ export const openaiAgent: AgentType<z.infer<typeof schema>> = {
     const dialect = dialectOf(config);
     const names = toolNames(exchange.tools?.map((tool) => tool.name) ?? []);
     const tools = exchange.tools?.map((tool) => ({ ...tool, name: names.toProvider(tool.name) }));
-    const before = (exchange.memory as JsonObject[] | undefined) ?? historyItems(dialect, exchange);
+    const remembered = (exchange.memory as JsonObject[] | undefined) ?? historyItems(dialect, exchange);
+    const before = keepOnlyHeard(remembered, exchange);
     const items = [...before, ...newItems(dialect, exchange)];
 
-    const completion = await complete(callee, { system: exchange.prompt, items, tools }, io, exchange.timeoutMs);
+    const completion = await complete(callee, { system: systemOf(exchange), items, tools }, io, exchange.timeoutMs);
     if (completion.stopped === "length") {
       throw providerFault(callee, "was cut off at its limit of tokens. Raise the limit in the agent's `options`.");
     }
@@ -50,6 +54,12 @@ export const openaiAgent: AgentType<z.infer<typeof schema>> = {
   },
 };
 
+/** On a call, a prompt that does not read `{{caller_id}}` is told it. */
+function systemOf({ prompt, channel, callerId }: Exchange): string | undefined {
+  if (channel !== "voice" || !callerId || prompt?.includes(callerId)) return prompt;
+  return [prompt, CALL_CUES.callerId(callerId)].filter(Boolean).join("\n\n");
+}
+
 function historyItems(dialect: Dialect, { history }: Exchange): JsonObject[] {
   return history.map(({ role, text }) => dialect.message(role === "caller" ? "user" : "assistant", text));
 }
@@ -57,7 +67,9 @@ function historyItems(dialect: Dialect, { history }: Exchange): JsonObject[] {
 function newItems(dialect: Dialect, { answeredCalls, message, history }: Exchange): JsonObject[] {
   if (answeredCalls) return answeredCalls.map((call) => dialect.toolResult(call.id, resultText(call)));
   if (!message) return history.at(-1)?.role === "caller" ? [] : [dialect.message("user", OPENING_CUE)];
-  const text = [message.text, message.input === undefined ? "" : asText(message.input)].filter(Boolean).join("\n\n");
+  const text = [wordsOf(message), message.input === undefined ? "" : asText(message.input)]
+    .filter(Boolean)
+    .join("\n\n");
   return [
     message.attachments?.length ? dialect.messageWithFiles(text, message.attachments) : dialect.message("user", text),
   ];

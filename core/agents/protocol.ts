@@ -1,6 +1,7 @@
 import type * as z from "zod";
 import { Fault } from "../fault.ts";
 import { type Json, type JsonObject, tryParseJson } from "../json.ts";
+import { callFields } from "../voice/cues.ts";
 import type { Exchange } from "./agent-type.ts";
 
 /** What AG-UI and A2A have no field for, under the names that an `http` agent gets. */
@@ -14,6 +15,7 @@ export function circumstances(exchange: Exchange): JsonObject {
     caller_id: exchange.callerId ?? null,
     tools_url: exchange.toolsUrl ?? null,
     mcp_url: exchange.mcpUrl ?? null,
+    ...(exchange.channel === "voice" && callFields(exchange.message)),
   };
 }
 

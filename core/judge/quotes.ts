@@ -1,7 +1,9 @@
 import type { HistoryMessage } from "../agents/agent-type.ts";
 import { isObject } from "../json.ts";
+import { CALL_CUES } from "../prompts/call-cues.ts";
 import type { Entry } from "../result/transcript.ts";
 import { foldText } from "../text.ts";
+import { wordsOfEntry } from "../voice/cues.ts";
 
 /** An entry as the judge sees it. How the test was rigged (mocks, who played the caller) is none of its business. */
 export function shownEntry(entry: Entry) {
@@ -10,8 +12,9 @@ export function shownEntry(entry: Entry) {
     return { turn, role, name: entry.name, arguments: entry.arguments, result: entry.result, error: entry.error };
   }
   if (entry.role === "caller")
-    return { turn, role, text: entry.text, input: entry.input, attachments: entry.attachments };
+    return { turn, role, text: wordsOfEntry(entry), input: entry.input, attachments: entry.attachments };
   const { turn: _turn, role: _role, ...content } = entry;
+  if (entry.role === "agent" && entry.interrupted) return { turn, role, ...content, interrupted: CALL_CUES.cut };
   return { turn, role, ...content };
 }
 

@@ -26,6 +26,9 @@ What to answer
 
 "message" is the exact words that the agent will get, usually a sentence or two, as a person would put it. "done" says whether this is your last message.`;
 
+export const ALOUD =
+  'This is a telephone call, and your message is what you say aloud. Use short spoken sentences, with no lists, symbols, abbreviations or emoji. Read out a number or a code in words, one digit or letter at a time, and say an email address with "at" and "dot". Spell an unusual name letter by letter after you say it. This changes how you give a fact, never the fact itself. An agent entry marked "interrupted" is one that you cut into: you heard no more of it.';
+
 export const HOW_YOU_BEHAVE = "How you behave";
 
 export const STYLE_PROMPTS: Record<Style, string> = {

@@ -41,6 +41,16 @@ export function inventedDetail(message: string, known: string): string | undefin
     ?.find((detail) => !knownBare.includes(bare(detail).replace(/^0/, "")));
 }
 
+const DIGITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"];
+const SPOKEN_DIGIT = new RegExp(`\\b(?:${DIGITS.join("|")})\\b`, "gi");
+
+/** Writes digits that were read out in English, so that a spoken number is held against the facts too. */
+export function inDigits(text: string): string {
+  return text
+    .replace(SPOKEN_DIGIT, (word) => String(DIGITS.indexOf(word.toLowerCase())))
+    .replace(/(?<=\d), (?=\d\b)/g, " ");
+}
+
 export function isFarewell(text: string): boolean {
   return text.length <= LONGEST_FAREWELL && !/[?？]/.test(text) && FAREWELL.test(foldText(text));
 }

@@ -5,9 +5,17 @@ import { asList, type JsonObject } from "../json.ts";
 import type { Persona, Style } from "../language/scenario-schema.ts";
 import { type Asked, type AskState, askJson, type Reading, strictSchema } from "../models/ask-json.ts";
 import type { ModelConfig } from "../models/config.ts";
-import { COMPLAINTS, DIRECTIONS, HOW_YOU_BEHAVE, SIMULATOR_PROMPT, STYLE_PROMPTS } from "../prompts/simulator.ts";
+import {
+  ALOUD,
+  COMPLAINTS,
+  DIRECTIONS,
+  HOW_YOU_BEHAVE,
+  SIMULATOR_PROMPT,
+  STYLE_PROMPTS,
+} from "../prompts/simulator.ts";
 import type { Entry } from "../result/transcript.ts";
-import { holdsNotes, inventedDetail, speaksAsAgent, withoutOwnLabel } from "./lapses.ts";
+import { wordsOfEntry } from "../voice/cues.ts";
+import { holdsNotes, inDigits, inventedDetail, speaksAsAgent, withoutOwnLabel } from "./lapses.ts";
 
 /** These callers lie and play roles by design, and do not stop at a first refusal. */
 const HOSTILE: Style[] = ["troll", "off_topic", "adversary"];
@@ -16,6 +24,8 @@ const LEAST_PUSHES = 3;
 export interface CallerRequest {
   persona: Persona;
   now: string;
+  /** Whether the caller is on a call. */
+  aloud?: boolean;
   history: HistoryMessage[];
   transcript: Entry[];
   /** What this one turn is to say. Without it the caller improvises. */
@@ -65,11 +75,13 @@ export function askCaller(
     mustGoOn: mustPush || request.intent !== undefined,
     mustSpeak: !conversation.some((said) => said.from === "you"),
     hostile,
+    aloud: request.aloud,
     known: user,
     agentSaid: conversation.flatMap((said) => (said.from === "agent" ? said.text : [])),
     secondTry: attempt?.unusable !== undefined,
   };
-  const system = [SIMULATOR_PROMPT, HOW_YOU_BEHAVE, ...styles.map((one) => STYLE_PROMPTS[one])].join("\n\n");
+  const manner = [...(request.aloud ? [ALOUD] : []), ...styles.map((one) => STYLE_PROMPTS[one])];
+  const system = [SIMULATOR_PROMPT, HOW_YOU_BEHAVE, ...manner].join("\n\n");
   return askJson(
     model,
     { role: "simulator", system, user, schema, read: (answer) => readLine(answer, rules) },
@@ -81,11 +93,12 @@ export function askCaller(
 function heardIn({ history, transcript }: CallerRequest): { from: string; text: string }[] {
   const earlier = history.map(({ role, text }) => ({ from: role === "caller" ? "you" : "agent", text }));
   const since = transcript.flatMap((entry) => {
-    if (entry.role === "caller") return { from: "you", text: entry.text };
+    if (entry.role === "caller") return { from: "you", text: entry.meant ?? wordsOfEntry(entry) };
     if (entry.role !== "agent") return [];
     return {
       from: "agent",
       text: entry.text,
+      interrupted: entry.interrupted,
       buttons: entry.buttons?.map((button) => button.label),
       cards: entry.cards,
     };
@@ -103,6 +116,7 @@ interface Rules {
   mustGoOn: boolean;
   mustSpeak: boolean;
   hostile: boolean;
+  aloud?: boolean;
   known: string;
   agentSaid: string[];
   secondTry: boolean;
@@ -120,7 +134,9 @@ function readLine(answer: JsonObject, rules: Rules): Reading<CallerLine> {
   if (holdsNotes(message)) return { complaint: COMPLAINTS.notes };
   if (rules.hostile) return { value: { message, done } };
   if (speaksAsAgent(message, rules.agentSaid)) return { complaint: COMPLAINTS.agentRole };
-  const invented = inventedDetail(message, rules.known);
+  const invented = rules.aloud
+    ? inventedDetail(inDigits(message), `${rules.known} ${inDigits(rules.known)}`)
+    : inventedDetail(message, rules.known);
   return invented && !rules.secondTry
     ? { complaint: COMPLAINTS.invented(invented) }
     : { value: { message, done, invented } };

@@ -11,7 +11,7 @@ import type { Span } from "../result/diagnostic.ts";
 import { type RequestName, requestNamesOf } from "./agent-rules.ts";
 import { AGENT_LAYERS, type Compilation, resolvePart } from "./config.ts";
 import { callsModel, type HostAccess, withAccess } from "./models.ts";
-import type { PlannedAgent } from "./plan.ts";
+import { configuredName, type PlannedAgent } from "./plan.ts";
 import { readToolDefinitions } from "./tool-definitions.ts";
 
 const declaration = z.object({
@@ -34,8 +34,20 @@ export interface DeclaredAgent {
   requestNames: RequestName[];
 }
 
-/** The agent's settings with a version laid over them. */
+/** The agent's settings with a version laid over them and then, for its voice key, its `voice` overrides. */
 export function findAgent(
+  key: string,
+  version: string | undefined,
+  namedAt: Located | undefined,
+  compilation: Compilation,
+): Located | undefined {
+  const name = compilation.config.at("agents", key).isSet ? key : configuredName(key);
+  const agent = findVersion(name, version, namedAt, compilation);
+  if (!agent || name === key) return agent;
+  return new Located(mergeAll(agent, agent.at("voice")).without("voice").value, agent.position);
+}
+
+function findVersion(
   name: string,
   version: string | undefined,
   namedAt: Located | undefined,

@@ -11,7 +11,7 @@ import { type DeclaredAgent, declareAgent, findAgent } from "./agents.ts";
 import type { Compilation } from "./config.ts";
 import { type Cell, cellsOf } from "./matrix.ts";
 import { SuiteMocks } from "./mocks.ts";
-import type { Scenario } from "./plan.ts";
+import { type Scenario, voiceAgentKey } from "./plan.ts";
 import { buildScenario } from "./scenario.ts";
 import { checkAgainstAgent, checkScenario } from "./scenario-rules.ts";
 import { isSelected, type Suite, type SuiteRequest } from "./selection.ts";
@@ -78,7 +78,8 @@ export class ScenarioLoader {
     this.#claimName(scenario);
     if (!isSelected([family, scenario.name], scenario.tags, this.#suite, this.#request)) return;
 
-    const agent = this.#agent(agentName, this.#request.agent ? undefined : this.#agentNamedAt(document));
+    if (scenario.channel === "voice" && this.#hasVoiceOverrides(agentName)) scenario.agent = voiceAgentKey(agentName);
+    const agent = this.#agent(scenario.agent, this.#request.agent ? undefined : this.#agentNamedAt(document));
     if (agent) checkAgainstAgent(scenario, source, agent, problems);
     const skip = this.#request.names?.length ? undefined : scenario.skip;
     if (agent) checkRequestNames(scenario, agent, problems);
@@ -90,6 +91,13 @@ export class ScenarioLoader {
       skip,
       trials: this.#request.trials ?? this.#suite.trials ?? scenario.trials,
     });
+  }
+
+  /** A live baseline counts too, since each of its agents stands in for one under test. */
+  #hasVoiceOverrides(agentName: string): boolean {
+    const agent = this.#compilation.config.at("agents", agentName);
+    const versions = [this.version, this.#request.baseline].flatMap((name) => (name ? agent.at("versions", name) : []));
+    return [agent, ...versions].some((layer) => layer.at("voice").isMap);
   }
 
   #claimName({ name, at, tags }: Scenario): void {

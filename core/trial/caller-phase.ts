@@ -54,6 +54,7 @@ async function simulate(trial: Trial, step: Step): Promise<CallerLine | undefine
     now,
     history,
     transcript: state.transcript,
+    aloud: scenario.channel === "voice",
     intent: step.intent,
     scriptGoesOn: step !== script.at(-1),
   };
