@@ -2,7 +2,8 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { setFailed, setOutput } from "@actions/core";
-import type { Job } from "./job.ts";
+import { audioToEmbed } from "../client/recordings.ts";
+import { connectionOf, type Job } from "./job.ts";
 import type { Outcome } from "./play.ts";
 import type { Report } from "./report.ts";
 import { workflowRunUrl } from "./trigger.ts";
@@ -10,7 +11,8 @@ import { workflowRunUrl } from "./trigger.ts";
 const COUNTS = ["passed", "failed", "flaky", "errored", "blocking"] as const;
 
 /** Every output is set even when nothing was run, so that a later step can rely on `verdict`. */
-export async function writeOutputs({ inputs, place }: Job, outcome: Outcome, report: Report): Promise<void> {
+export async function writeOutputs(job: Job, outcome: Outcome, report: Report): Promise<void> {
+  const { inputs, place } = job;
   const result = outcome.kind === "result" ? outcome.result : undefined;
   setOutput("verdict", result?.verdict ?? "errored");
   setOutput("run-id", result?.run_id ?? "");
@@ -23,14 +25,15 @@ export async function writeOutputs({ inputs, place }: Job, outcome: Outcome, rep
 
   await writeReport(`${stem}.json`, () => JSON.stringify(result));
   const { renderOfflineReport } = await import("../report/html/index.tsx");
-  await writeReport(`${stem}.html`, () => renderOfflineReport(result));
+  const source = { ...place, paths: inputs.scenarios, ...connectionOf(job) };
+  await writeReport(`${stem}.html`, async () => renderOfflineReport(result, await audioToEmbed(source, result)));
 }
 
 /** A file that cannot be written fails the step, but the result must still be published. */
-async function writeReport(path: string, render: () => string): Promise<void> {
+async function writeReport(path: string, render: () => string | Promise<string>): Promise<void> {
   try {
     await mkdir(dirname(path), { recursive: true });
-    await writeFile(path, render());
+    await writeFile(path, await render());
   } catch (error) {
     setFailed(`Could not write ${path}: ${error instanceof Error ? error.message : error}`);
   }

@@ -1,5 +1,6 @@
 import { lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import type { HistoryOptions } from "../client/history.ts";
 import { type Diagnostic, InvalidInput } from "../core/result/diagnostic.ts";
 import type { RunResult } from "../core/result/run.ts";
 import { type Format, formats } from "../report/formats.ts";
@@ -21,8 +22,11 @@ export async function prepareReports(flags: ReportFlags): Promise<void> {
   );
 }
 
-export async function writeReports(flags: ReportFlags, result: RunResult): Promise<void> {
-  raise(await forEachReport(flags, async (path, format) => writeFileSync(path, await format.render(result))));
+export async function writeReports(flags: ReportFlags, result: RunResult, source: HistoryOptions): Promise<void> {
+  const fetchAudio = async () => (await import("../client/recordings.ts")).audioToEmbed(source, result);
+  raise(
+    await forEachReport(flags, async (path, format) => writeFileSync(path, await format.render(result, fetchAudio))),
+  );
 }
 
 /** Writes why there is no result. A path that cannot be written is passed over: the command is already failing. */

@@ -5,7 +5,7 @@ import { shownUrl } from "../core/http.ts";
 import { tryParseJson } from "../core/json.ts";
 import { LIMITS, megabytes } from "../core/limits.ts";
 import { apiProblem, InvalidInput } from "../core/result/diagnostic.ts";
-import { type HistoryLink, historyLink } from "../core/result/links.ts";
+import { type HistoryLink, historyLink, recordingPath } from "../core/result/links.ts";
 import {
   isOver,
   type Progress,
@@ -86,6 +86,11 @@ export class Api {
 
   summary(id: string): Promise<RunSummary> {
     return this.#json(runSummary, `${RUNS}/${id}`);
+  }
+
+  /** A WAV file. */
+  recording(id: string, conversationId: string): Promise<ArrayBuffer> {
+    return this.#send(`${RUNS}/${id}/${recordingPath(conversationId)}`, {}, (response) => response.arrayBuffer());
   }
 
   historyLink(query: { project: string; config: string }): Promise<HistoryLink> {

@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
-import { createAdaptorServer } from "@hono/node-server";
+import { finished } from "node:stream";
+import { createAdaptorServer, type Http2Bindings, type HttpBindings } from "@hono/node-server";
 import { type HistoryScope, historyPath, type PageAccess, runPath } from "../worker/pages/access.ts";
 import { problemPage } from "../worker/pages/responses.ts";
 import { pageRoutes } from "../worker/pages/routes.ts";
@@ -37,7 +38,7 @@ export async function startViewer(options: ViewerOptions): Promise<Viewer> {
   const { directory, project = DEFAULT_PROJECT, config, port = 0, report } = options;
   const access = openAccess({ project, config });
 
-  async function answer(request: Request): Promise<Response> {
+  async function answer(request: Request, { outgoing }: HttpBindings | Http2Bindings): Promise<Response> {
     if (!OWN_HOST.test(request.headers.get("Host") ?? ""))
       return problemPage(403, `Open these pages at ${LOOPBACK} or localhost.`);
     // One engine a request, so that nothing stale is shown and no file stays open while others play or delete runs.
@@ -48,7 +49,8 @@ export async function startViewer(options: ViewerOptions): Promise<Viewer> {
         .notFound(() => problemPage(404, "There is no such page."))
         .fetch(request);
     } finally {
-      engine.close();
+      // A recording is still being read after its response is made.
+      finished(outgoing, () => engine.close());
     }
   }
 

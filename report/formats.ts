@@ -1,4 +1,5 @@
 import type { Diagnostic } from "../core/result/diagnostic.ts";
+import type { EmbeddedAudio } from "../core/result/links.ts";
 import type { RunResult } from "../core/result/run.ts";
 import { renderDiagnosticsJson, renderJson } from "./json.ts";
 import { renderDiagnosticsJunit, renderJunit } from "./junit.ts";
@@ -8,7 +9,7 @@ export interface Format {
   /** Also its flag. */
   name: string;
   title: string;
-  render(result: RunResult): string | Promise<string>;
+  render(result: RunResult, fetchAudio: () => Promise<EmbeddedAudio>): string | Promise<string>;
   /** What stands in the report's place when there is no result. */
   renderDiagnostics(diagnostics: Diagnostic[]): string | Promise<string>;
 }
@@ -19,11 +20,16 @@ const html = () => import("./html/index.tsx");
 export const formats: Format[] = [
   { name: "json", title: "JSON", render: renderJson, renderDiagnostics: renderDiagnosticsJson },
   { name: "junit", title: "JUnit XML", render: renderJunit, renderDiagnostics: renderDiagnosticsJunit },
-  { name: "markdown", title: "Markdown", render: renderMarkdown, renderDiagnostics: renderDiagnosticsMarkdown },
+  {
+    name: "markdown",
+    title: "Markdown",
+    render: (result) => renderMarkdown(result),
+    renderDiagnostics: renderDiagnosticsMarkdown,
+  },
   {
     name: "html",
     title: "one HTML file",
-    render: async (result) => (await html()).renderOfflineReport(result),
+    render: async (result, fetchAudio) => (await html()).renderOfflineReport(result, await fetchAudio()),
     renderDiagnostics: async (diagnostics) => (await html()).renderOfflineDiagnostics(diagnostics),
   },
 ];

@@ -107,7 +107,9 @@ describe("every route", () => {
     const query = new URLSearchParams({ project: run.project, config: run.config, key });
     for (const route of routes.filter((each) => !each.isOpen || isPage(each))) {
       const address = route.path.replace("{id}", run.run_id).replace(/\{\w+\}/g, "1");
-      const expected = route.path.startsWith("/runs/") ? 200 : isPage(route) ? 403 : 401;
+      // The run made no call, so its link gets as far as being told that there is no recording.
+      const opened = route.path.includes("/recordings/") ? 404 : 200;
+      const expected = route.path.startsWith("/runs/") ? opened : isPage(route) ? 403 : 401;
       expect((await send(key, route.method, `${address}?${query}`)).status, route.path).toBe(expected);
     }
   });

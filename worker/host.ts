@@ -7,7 +7,7 @@ import type { RunObject } from "./run/run-object.ts";
 import type { RunnerObject } from "./runner/runner-object.ts";
 import type { ToolOrigins } from "./runner/tool-address.ts";
 
-export type SqlValue = string | number | null | ArrayBuffer;
+export type SqlValue = string | number | null | Uint8Array;
 
 /** The part of a Durable Object's storage that the three objects use, and so all that a host must give them. */
 export interface ObjectStorage extends Pick<DurableObjectStorage, "transactionSync" | "deleteAll"> {
@@ -62,6 +62,8 @@ export interface Host {
   listenForTools?(suite: CompiledSuite): Promise<ToolOrigins>;
   /** The upload as a client in this very process has just compiled it, which need not be done twice. */
   compiled?: CompiledSuite;
+  /** For a host that sends `Content-Length` only with a stream that knows its own length. */
+  ofLength?(body: ReadableStream<Uint8Array>, bytes: number): ReadableStream<Uint8Array>;
   transport: Transport;
   settings: Settings;
   /** Hears of a fault in work that no request waits for, such as a write that failed. */

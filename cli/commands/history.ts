@@ -38,7 +38,7 @@ export async function show(
         ? renderTerminal(result, { ...viewpointOf(options), paint: paintFor(process.stdout) })
         : renderScenario(scenarioNamed(flags.name, result));
     process.stdout.write(`${renderRuns([result])}\n${body}`);
-    await writeReports(flags, result);
+    await writeReports(flags, result, options);
     return EXIT_CODES.passed;
   } catch (error) {
     await replaceReports(flags, explain(error));

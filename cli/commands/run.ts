@@ -42,10 +42,11 @@ export async function playAndReport<Options extends RunOptions>(
 ): Promise<number> {
   const signal = watchInterruption();
   let viewpoint: Viewpoint | undefined;
+  let options: Options;
   let result: RunResult;
   try {
     await prepareReports(flags);
-    const options = readOptions();
+    options = readOptions();
     viewpoint = { ...viewpointOf(options), extraFlags: connectionFlags(flags) };
     result = await play(player, options, signal);
   } catch (error) {
@@ -54,7 +55,7 @@ export async function playAndReport<Options extends RunOptions>(
     return signal.aborted ? EXIT_CODES.interrupted : EXIT_CODES.errored;
   }
   process.stdout.write(renderTerminal(result, { ...viewpoint, paint: paintFor(process.stdout) }));
-  await writeReports(flags, result);
+  await writeReports(flags, result, options);
   return signal.aborted ? EXIT_CODES.interrupted : EXIT_CODES[result.verdict];
 }
 

@@ -12,3 +12,16 @@ export function belowRun(runUrl: string, path: string): string {
 export function trialUrl(runUrl: string, scenario: number, trial: number): string {
   return belowRun(runUrl, `scenarios/${scenario + 1}/trials/${trial + 1}`);
 }
+
+/** Below a run's page, and below its address in the API. */
+export function recordingPath(conversationId: string): string {
+  return `recordings/${encodeURIComponent(conversationId)}`;
+}
+
+/** The recordings that an offline report carries in place of links. */
+export interface EmbeddedAudio {
+  /** In base64, by conversation id. */
+  wavs: Map<string, string>;
+  /** Why not all that would fit could be fetched. */
+  problem?: string;
+}

@@ -3,10 +3,11 @@ import type { TrialResult, TurnRecord } from "../../core/result/trial.ts";
 import { count } from "../usage.ts";
 import { CheckCard, turnOf } from "./checks.tsx";
 import { AgentMessage, CallerMessage, StateChange, ToolCall } from "./messages.tsx";
-import { Facts, milliseconds } from "./parts.tsx";
+import { Badge, Facts, milliseconds } from "./parts.tsx";
+import { type AudioSource, Recording } from "./recording.tsx";
 
 /** The conversation, each turn followed by the checks that concern it. `id` sets its anchors apart from other trials'. */
-export function Chat({ trial, id }: { trial: TrialResult; id: string }) {
+export function Chat({ trial, id, audio }: { trial: TrialResult; id: string; audio: AudioSource }) {
   const turns = Map.groupBy(trial.transcript, ({ turn }) => turn);
   const evidence = trial.checks.flatMap((check) => check.evidence ?? []);
   const checksAt = Map.groupBy(trial.checks.entries(), ([, check]) => {
@@ -17,7 +18,10 @@ export function Chat({ trial, id }: { trial: TrialResult; id: string }) {
     checksAt.get(place)?.map(([at, check]) => <CheckCard check={check} id={`${id}-c-${at}`} />);
   return (
     <section class="panel chat">
-      <h2>Conversation</h2>
+      <h2>
+        Conversation <Badge tone="skipped">{mediumOf(trial)}</Badge>
+      </h2>
+      <Recording recording={trial.recording} source={audio} />
       {turns.size === 0 && <p class="quiet">Nothing was said.</p>}
       {[...turns].map(([turn, entries]) => {
         const quotes = evidence.filter((item) => item.turn === turn).map(({ quote }) => quote);
@@ -41,12 +45,19 @@ export function Chat({ trial, id }: { trial: TrialResult; id: string }) {
   );
 }
 
+function mediumOf({ channel, medium }: TrialResult): string {
+  if (medium === "audio") return "voice, as audio";
+  return channel === "voice" ? "voice, as text" : "text";
+}
+
 function measures(records: TurnRecord[], turn: number): string[] {
   const record = records.find((one) => one.turn === turn);
   if (!record) return [];
   const [first, last] = [milliseconds(record.first_ms ?? record.last_ms), milliseconds(record.last_ms)];
   return [
     first === last ? last : `${last} (first output ${first})`,
+    record.dead_air_ms === undefined ? "" : `dead air ${milliseconds(record.dead_air_ms)}`,
+    record.barge_in_ms === undefined ? "" : `spoke on for ${milliseconds(record.barge_in_ms)} when interrupted`,
     record.tokens ? `${count(record.tokens)} tokens` : "",
   ];
 }

@@ -1,4 +1,5 @@
 import type { Diagnostic } from "../../core/result/diagnostic.ts";
+import { belowRun, type EmbeddedAudio, recordingPath } from "../../core/result/links.ts";
 import type { RunResult, RunSummary, ScenarioResult, ScenarioSummary } from "../../core/result/run.ts";
 import type { TrialResult } from "../../core/result/trial.ts";
 import { headline } from "../headline.ts";
@@ -6,6 +7,7 @@ import { printable } from "../text.ts";
 import { type HistoryEntry, type HistoryOptions, HistoryView } from "./history.tsx";
 import { type Links, OFFLINE_LINKS } from "./links.ts";
 import { renderDocument } from "./page.tsx";
+import { embeddedSource } from "./recording.tsx";
 import { isGoingOn, type RunOptions, RunView } from "./run.tsx";
 import { type TrialOptions, TrialView } from "./trial.tsx";
 
@@ -13,7 +15,7 @@ export { CONTENT_SECURITY_POLICY } from "./page.tsx";
 export type { HistoryEntry, Links };
 
 /** One file with every trial. The style shows whichever the address's fragment names. */
-export function renderOfflineReport(result: RunResult): string {
+export function renderOfflineReport(result: RunResult, audio: EmbeddedAudio = { wavs: new Map() }): string {
   const trials = result.scenarios.flatMap((scenario, index) => {
     const statuses = scenario.trials.map(({ status }) => status);
     return scenario.trials.map((trial, at) => (
@@ -21,6 +23,7 @@ export function renderOfflineReport(result: RunResult): string {
         run={result}
         scenario={scenario}
         trial={trial}
+        audio={embeddedSource(audio, trial.conversation_id)}
         options={{ links: OFFLINE_LINKS, scenario: index, trial: at, statuses }}
       />
     ));
@@ -54,9 +57,10 @@ export function renderTrialPage(
   trial: TrialResult,
   options: TrialOptions,
 ): string {
+  const url = belowRun(options.links.run(run.run_id), recordingPath(trial.conversation_id));
   return renderDocument(
     { title: `${scenario.name} · trial ${options.trial + 1}`, history: options.links.history?.(run.suite) },
-    <TrialView run={run} scenario={scenario} trial={trial} options={options} />,
+    <TrialView run={run} scenario={scenario} trial={trial} audio={{ url }} options={options} />,
   );
 }
 

@@ -1,7 +1,7 @@
 import { isObject } from "../../core/json.ts";
 import type { AgentEntry, CallerEntry, StateEntry, ToolEntry } from "../../core/result/transcript.ts";
 import { oneLine } from "../text.ts";
-import { Badge, type Tone } from "./parts.tsx";
+import { Badge, milliseconds, type Tone } from "./parts.tsx";
 import { Quoted, Value } from "./values.tsx";
 
 interface Props<Entry> {
@@ -11,26 +11,44 @@ interface Props<Entry> {
 }
 
 export function CallerMessage({ entry, quotes }: Props<CallerEntry>) {
-  const { text, simulated, input, attachments = [] } = entry;
-  const silent = text.trim() === "" && input === undefined && attachments.length === 0;
+  const { text, simulated, meant, silence_seconds, dtmf, interrupts_after_ms, input, attachments = [] } = entry;
+  const silent = text.trim() === "" && !dtmf && input === undefined && attachments.length === 0;
   return (
     <div class="message caller">
       <span class="who">{simulated ? "Caller (simulated)" : "Caller"}</span>
+      {interrupts_after_ms !== undefined && (
+        <i class="remark">{`cuts in after ${milliseconds(interrupts_after_ms)}`}</i>
+      )}
       <div class="bubble">
-        {silent ? <i>silence</i> : <Quoted text={text} quotes={quotes} />}
+        {silent ? (
+          <i>{silence_seconds ? `silence for ${silence_seconds} s` : "silence"}</i>
+        ) : (
+          <Quoted text={text} quotes={quotes} />
+        )}
+        {dtmf && (
+          <div>
+            <i>presses</i> <kbd>{oneLine(dtmf)}</kbd>
+          </div>
+        )}
         {input !== undefined && <Value of={input} quotes={quotes} />}
       </div>
+      {meant !== undefined && (
+        <span class="remark">
+          <i>meant:</i> <Quoted text={meant} quotes={quotes} />
+        </span>
+      )}
       <Labels kind="Attachments" of={attachments.map((name) => `Attached: ${name}`)} quotes={quotes} />
     </div>
   );
 }
 
 export function AgentMessage({ entry, quotes }: Props<AgentEntry>) {
-  const { text, buttons = [], cards = [], sources = [] } = entry;
+  const { text, interrupted, buttons = [], cards = [], sources = [] } = entry;
   return (
     <div class="message agent">
       <span class="who">Agent</span>
       <div class="bubble">{text.trim() === "" ? <i>no words</i> : <Quoted text={text} quotes={quotes} />}</div>
+      {interrupted && <i class="remark">cut off here by the caller</i>}
       {cards.map(({ title, ...fields }) => (
         <div class="card">
           <b>

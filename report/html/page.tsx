@@ -19,7 +19,9 @@ const DOCUMENT_POLICY = [
   "form-action 'none'",
 ].join("; ");
 
-export const CONTENT_SECURITY_POLICY = `${DOCUMENT_POLICY}; frame-ancestors 'none'`;
+export const CONTENT_SECURITY_POLICY = `${DOCUMENT_POLICY}; media-src 'self'; frame-ancestors 'none'`;
+
+const OFFLINE_POLICY = `${DOCUMENT_POLICY}; media-src data:`;
 
 const LOGO = "M4 1h12a3 3 0 0 1 3 3v8a3 3 0 0 1-3 3H9l-5 4v-4a3 3 0 0 1-3-3V4a3 3 0 0 1 3-3zm1 4v2h10V5zm0 4v2h6V9z";
 const ICON = `data:image/svg+xml,${encodeURIComponent(
@@ -39,7 +41,7 @@ export function renderDocument({ title, offline, live, history }: DocumentOption
     <html lang="en">
       <head>
         <meta charset="utf-8" />
-        {offline && <meta http-equiv="Content-Security-Policy" content={DOCUMENT_POLICY} />}
+        {offline && <meta http-equiv="Content-Security-Policy" content={OFFLINE_POLICY} />}
         <meta name="viewport" content="width=device-width, initial-scale=1" />
         {/* A signed link must not travel to a site that an agent cites. */}
         <meta name="referrer" content="no-referrer" />

@@ -46,6 +46,11 @@ addEventListener("click", async ({ target }) => {
   }
 });
 
+// In the offline file, a trial that is left is only hidden.
+addEventListener("hashchange", () => {
+  for (const audio of document.querySelectorAll("audio")) if (!audio.offsetParent) audio.pause();
+});
+
 function adopt(page) {
   const [kind, tag, focused] = [chosenKind(), byId("tag").value, document.activeElement];
   const chosenChip = byId("kind-" + kind).parentNode;

@@ -104,6 +104,10 @@ const TRIAL = `
 .caller { align-self: end; align-items: end }
 .who { font-size: 11.5px; color: var(--quiet); margin-bottom: -2px }
 .bubble { background: var(--sunk); padding: 8px 13px; border-radius: 4px 16px 16px }
+.remark { font-size: 12px; color: var(--quiet) }
+.recording { position: sticky; top: 0; z-index: 1; display: grid; gap: 4px; padding: 6px 0; background: var(--panel) }
+.recording audio { width: 100% }
+.recording ~ .turn [id] { scroll-margin-top: 130px }
 .bubble code { display: block }
 .caller .bubble { background: light-dark(#e7e5fd, #33306b); border-radius: 16px 4px 16px 16px }
 .labels { display: flex; flex-wrap: wrap; gap: 6px }

@@ -10,6 +10,7 @@ import { CheckList } from "./checks.tsx";
 import { Changes } from "./diff.tsx";
 import { type Links, trialAnchor } from "./links.ts";
 import { Facts, GLYPHS, Glyph, milliseconds, Notes } from "./parts.tsx";
+import type { AudioSource } from "./recording.tsx";
 import { Timeline } from "./timeline.tsx";
 
 export interface TrialOptions {
@@ -40,7 +41,7 @@ const ENDINGS: Record<Ending, string> = {
   cancelled: "cancelled",
 };
 
-export function TrialView({ run, scenario, trial, options }: TrialProps) {
+export function TrialView({ run, scenario, trial, options, audio }: TrialProps & { audio: AudioSource }) {
   const id = trialAnchor(options.scenario, options.trial);
   const { error } = trial;
   return (
@@ -72,7 +73,7 @@ export function TrialView({ run, scenario, trial, options }: TrialProps) {
       </header>
       <div class="columns">
         <div>
-          <Chat trial={trial} id={id} />
+          <Chat trial={trial} id={id} audio={audio} />
           <Changes scenario={scenario} trial={trial} options={options} />
         </div>
         <aside>

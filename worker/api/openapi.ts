@@ -35,7 +35,19 @@ function page(path: string, summary: string, query: z.ZodObject = keyQuery): Ope
   return { method: "get", path, summary, open: true, query, answers };
 }
 
+const RECORDING = {
+  headers: { Range: "One range of bytes." },
+  answers: {
+    200: ["A 16-bit WAV at 8 kHz: the caller on the left, the agent on the right", z.file(), "audio/wav"],
+    206: ["The range", z.file(), "audio/wav"],
+    416: ["The range lies past the end"],
+  },
+} satisfies Partial<Operation>;
+const recordingPage = page("/runs/{id}/recordings/{conversation_id}", "A call's recording, under its run's link");
+
 const OPERATIONS: Operation[] = [
+  { ...recordingPage, ...RECORDING, answers: { ...recordingPage.answers, ...RECORDING.answers } },
+  { method: "get", path: `${RUN}/recordings/{conversation_id}`, summary: "Read a call's recording", ...RECORDING },
   page("/runs/{id}", "A run's page, at its `run_url`"),
   page("/runs/{id}/scenarios/{scenario}/trials/{trial}", "A trial's page, at a `transcript_url`"),
   page(

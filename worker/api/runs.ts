@@ -6,6 +6,7 @@ import { digest } from "../../core/digest.ts";
 import { LIMITS, megabytes } from "../../core/limits.ts";
 import { isOver, type Progress, type RunPage, type RunSummary } from "../../core/result/run.ts";
 import type { Host, Remote } from "../host.ts";
+import { RECORDING_ROUTE, serveRecording } from "../pages/recording.ts";
 import { signedRunUrl } from "../pages/signed-links.ts";
 import { projectFor, requireAccess, scopedKey } from "../principal.ts";
 import { Refusal } from "../refusal.ts";
@@ -129,6 +130,8 @@ export function runRoutes(host: Host): Hono {
   routes.get("/:id/scenarios", async (context) =>
     context.json(await runOf(context).page(queryOf(pageQuery, context).cursor, urlOf(context, idOf(context)))),
   );
+
+  routes.get(RECORDING_ROUTE, (context) => serveRecording(host, context));
 
   routes.get("/:id/events", async (context) => {
     const run = runOf(context);

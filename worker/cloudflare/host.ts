@@ -22,6 +22,8 @@ export interface Env {
   OPENAI_BASE_URL?: string;
 }
 
+declare const FixedLengthStream: new (bytes: number) => TransformStream<Uint8Array, Uint8Array>;
+
 const GITHUB_ISSUER = "https://token.actions.githubusercontent.com";
 const CALL_ATTEMPTS = 4;
 
@@ -61,6 +63,7 @@ export function cloudflareHost(env: Env): Host {
     run: (id) => objectIn(env.RUNS, id),
     runner: (runId, index) => objectIn(env.RUNNERS, `${runId}-${index}`),
     openRelay: (runId, request) => (env.RUNS.getByName(runId) as unknown as { fetch: typeof fetch }).fetch(request),
+    ofLength: (body, bytes) => body.pipeThrough(new FixedLengthStream(bytes)),
     transport: new Switchboard(cloudflareTransport, cloudflareConnect),
     report: (error) => console.error(error),
     settings: {

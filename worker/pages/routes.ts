@@ -6,6 +6,7 @@ import { isRefusal, Refusal } from "../refusal.ts";
 import { checkedRunId } from "../run/run-id.ts";
 import type { PageAccess, Pass } from "./access.ts";
 import { historyOf } from "./history.ts";
+import { RECORDING_ROUTE, serveRecording } from "./recording.ts";
 import { pageHeaders, problemPage, renderer } from "./responses.ts";
 
 declare module "hono" {
@@ -55,6 +56,8 @@ export function pageRoutes(host: Host, access: PageAccess): Hono {
     const options = { links: linksOf(context.get("pass")), ...place, statuses };
     return context.html((await renderer()).renderTrialPage(await run.summary(), scenario, trial, options));
   });
+
+  routes.get(`/runs${RECORDING_ROUTE}`, (context) => serveRecording(host, context));
 
   routes.get("/history", async (context) => {
     const pass = await access.toHistory(context);

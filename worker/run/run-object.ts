@@ -1,3 +1,4 @@
+import { decodeMulaw } from "../../core/audio/mulaw.ts";
 import type { Standing } from "../../core/gate/floor.ts";
 import type { Part, RelayCall } from "../../core/relay/protocol.ts";
 import type { Progress, RunSummary, ScenarioPage } from "../../core/result/run.ts";
@@ -9,12 +10,14 @@ import type { Host, ObjectStorage } from "../host.ts";
 import { confined, type Ownership, type Principal } from "../principal.ts";
 import { Refusal } from "../refusal.ts";
 import type { SyncReply, SyncRequest } from "../runner/protocol.ts";
+import type { AudioChunk } from "../runner/recorder.ts";
 import { type Sealed, secretKeyOf, unseal } from "../storage/sealing.ts";
 import { gatherReferences, lessonsOf } from "./conclusion.ts";
 import { createRun } from "./creation.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import { digestOf, readRequest, readStartRequest } from "./intake.ts";
 import { News } from "./news.ts";
+import type { RecordingStore, StoredRecording } from "./recording-store.ts";
 import { type Recordings, recordingsOf } from "./regrade.ts";
 import type { RelaySocket } from "./relay.ts";
 import { RelayWatch } from "./relay-watch.ts";
@@ -139,6 +142,21 @@ export class RunObject {
     return this.#store.record && this.#store.result(id);
   }
 
+  addAudio(chunk: AudioChunk): boolean {
+    return this.#store.record !== undefined && this.#store.audio.add(chunk);
+  }
+
+  findAudio(conversation: string): StoredRecording {
+    const found = this.#audio.find(conversation);
+    if (!found) throw new Refusal(404, "The run has no recording of this conversation.");
+    return found;
+  }
+
+  /** As 16-bit samples. It is decoded here, since a Worker on the Free plan has 10 ms of CPU. */
+  readAudio(trial: number, start: number): Uint8Array {
+    return new Uint8Array(decodeMulaw(this.#audio.read(trial, start)).buffer);
+  }
+
   files(): Record<string, FileContent> | undefined {
     return this.#store.record && this.#store.db.get("files");
   }
@@ -226,6 +244,12 @@ export class RunObject {
     return record;
   }
 
+  /** Reading a run that is gone must not make its tables again. */
+  get #audio(): RecordingStore {
+    if (!this.#store.record) throw new Refusal(404, "There is no such run.");
+    return this.#store.audio;
+  }
+
   /** Hands out what can be played now, or closes the run when nothing is left. */
   #proceed(inTouch?: number): void {
     const record = this.#record;
@@ -256,6 +280,7 @@ export class RunObject {
     this.#store.db.transaction(() => {
       this.#store.save({ ...record, summary });
       this.#store.db.remove("sealed");
+      this.#store.audio.sweep();
     });
     this.#news.announce();
     this.#relayWatch.relay.reset();

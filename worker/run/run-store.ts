@@ -11,6 +11,7 @@ import type { ObjectStorage } from "../host.ts";
 import type { Memory } from "../project/baselines.ts";
 import { Database } from "../storage/database.ts";
 import type { References } from "./conclusion.ts";
+import { RECORDING_TABLES, RecordingStore } from "./recording-store.ts";
 import { SpendingMeter } from "./spending.ts";
 import { QUEUE_TABLES, type Side, type Slot, TrialQueue } from "./trial-queue.ts";
 
@@ -23,6 +24,7 @@ const MIGRATIONS = [
        tokens INTEGER, cost_usd REAL, latency_ms REAL, answers TEXT NOT NULL)`,
     "CREATE UNIQUE INDEX results_by_scenario ON results (scenario, trial)",
     ...QUEUE_TABLES,
+    ...RECORDING_TABLES,
   ],
 ];
 
@@ -79,12 +81,14 @@ const JUDGED = "scenario = ? AND side = ? AND status != 'errored'";
 export class RunStore {
   readonly db: Database;
   readonly queue: TrialQueue;
+  readonly audio: RecordingStore;
   readonly spending: SpendingMeter;
 
   constructor(storage: ObjectStorage) {
     this.db = new Database(storage, MIGRATIONS);
     this.spending = new SpendingMeter(this.db);
     this.queue = new TrialQueue(this.db);
+    this.audio = new RecordingStore(this.db);
   }
 
   get record(): RunRecord | undefined {
@@ -153,7 +157,7 @@ export class RunStore {
   }
 
   addResult(trial: number, { scenario, side }: Slot, result: TrialResult): void {
-    const size = this.db.put(`result:${trial}`, result);
+    const size = this.db.put(`result:${trial}`, this.audio.finish(trial, result));
     const { tokens, cost_usd, latency_ms } = measuresOf(result);
     this.db.run(
       "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",

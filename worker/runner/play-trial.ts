@@ -2,6 +2,7 @@ import type { Io } from "../../core/io.ts";
 import type { TrialError, TrialResult } from "../../core/result/trial.ts";
 import type { Secrets } from "../../core/secrets.ts";
 import { canResume, restarted } from "../../core/trial/advance.ts";
+import { typeOfAgent } from "../../core/trial/agent-phase.ts";
 import { replayedState, unplayableState } from "../../core/trial/replay.ts";
 import { resultOf } from "../../core/trial/result.ts";
 import { agentOf, newTrialState, type Trial, type TrialState } from "../../core/trial/state.ts";
@@ -10,6 +11,7 @@ import type { Outlet } from "./outlet.ts";
 import { PacedSteps } from "./paced-steps.ts";
 import type { Pacer } from "./pacer.ts";
 import type { Briefing, Job, Replay } from "./protocol.ts";
+import { Recorder } from "./recorder.ts";
 import type { SavedTrials } from "./saved-trials.ts";
 import type { ToolEndpoints } from "./tool-endpoints.ts";
 
@@ -37,16 +39,19 @@ export async function playTrial({ id, scenario, seed, replay }: Job, io: Io, sta
   const { savedTrials } = stage;
   const { plan, secrets, mark, toolOrigins } = stage.briefing;
   const saved = await savedTrials.load(id, io);
+  const recorder = recorderOf(id, stage);
   const trial: Trial = {
     scenario: secrets.reveal(scenario, mark),
     plan,
     seed,
     io,
+    record: (caller, agent) => recorder.add(trial.state.conversationId, caller, agent),
     state: saved ?? (replay ? await replayed(replay, io, stage) : newTrialState(io)),
   };
   if (saved && !canResume(trial)) trial.state = { ...restarted(trial), notes: saved.abandoned ? saved.notes : [] };
   // A crash during the very first request must leave something to tear down.
-  if (agentOf(trial).config.teardown) await savedTrials.save(id, trial.state, secrets);
+  const agent = agentOf(trial);
+  if (agent.config.teardown || typeOfAgent(agent).call) await savedTrials.save(id, trial.state, secrets);
   const endpoints = stage.tools.open(trial, toolOrigins, stage.identity);
   const steps = new PacedSteps(trial, stage.pacer, stage.outlet.window);
 
@@ -63,7 +68,13 @@ export async function playTrial({ id, scenario, seed, replay }: Job, io: Io, sta
     endpoints.close();
   }
   trial.state = endpoints.hide(trial.state);
-  return resultOf(trial, secrets);
+  return recorder.finish(resultOf(trial, secrets));
+}
+
+function recorderOf(trial: number, { host, outlet, identity }: Stage): Recorder {
+  return new Recorder((chunk) =>
+    outlet.callObject(() => host.run(identity.runId).addAudio({ ...chunk, trial, runner: identity.index })),
+  );
 }
 
 async function replayed(replay: Replay, io: Io, { host, outlet }: Stage): Promise<TrialState> {

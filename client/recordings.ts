@@ -1,0 +1,42 @@
+import { LIMITS } from "../core/limits.ts";
+import type { EmbeddedAudio } from "../core/result/links.ts";
+import type { RunResult } from "../core/result/run.ts";
+import type { TrialResult } from "../core/result/trial.ts";
+import { ClientError } from "./client-error.ts";
+import { type HistoryOptions, withApi } from "./history.ts";
+
+const URGENCY = { failed: 0, errored: 1, passed: 2 };
+
+/** What fits in one file: failures first, and one trial of each scenario before a second of any. */
+export function trialsToEmbed({ scenarios }: RunResult): TrialResult[] {
+  const ranked = scenarios
+    .flatMap(({ trials }) => [...Map.groupBy(trials, ({ status }) => status).values()])
+    .flatMap((alike) => alike.filter(({ recording }) => recording?.seconds).map((trial, rank) => ({ trial, rank })))
+    .sort((a, b) => URGENCY[a.trial.status] - URGENCY[b.trial.status] || a.rank - b.rank);
+  const chosen: TrialResult[] = [];
+  let room: number = LIMITS.recordedSecondsPerFile;
+  for (const { trial } of ranked) {
+    const seconds = trial.recording?.seconds ?? 0;
+    if (seconds > room) continue;
+    room -= seconds;
+    chosen.push(trial);
+  }
+  return chosen;
+}
+
+/** The recordings for a run's offline file. A Worker that does not give them costs the audio, never the report. */
+export async function audioToEmbed(options: HistoryOptions, result: RunResult): Promise<EmbeddedAudio> {
+  const wanted = trialsToEmbed(result);
+  const wavs = new Map<string, string>();
+  if (wanted.length === 0) return { wavs };
+  try {
+    await withApi(options, async (api) => {
+      for (const { conversation_id } of wanted)
+        wavs.set(conversation_id, Buffer.from(await api.recording(result.run_id, conversation_id)).toString("base64"));
+    });
+    return { wavs };
+  } catch (error) {
+    if (!(error instanceof ClientError)) throw error;
+    return { wavs, problem: error.message };
+  }
+}

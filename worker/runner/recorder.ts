@@ -1,0 +1,65 @@
+import { SAMPLE_RATE } from "../../core/audio/mulaw.ts";
+import type { TrialResult } from "../../core/result/trial.ts";
+
+export const CHANNELS = 2;
+export const STORED_BYTES_PER_SECOND = SAMPLE_RATE * CHANNELS;
+/** 256,000 bytes, an eighth of what a row may hold. */
+const CHUNK_SAMPLES = 16 * SAMPLE_RATE;
+
+/** A piece of a call in μ-law, the caller's and the agent's samples taking turns. */
+export interface AudioChunk {
+  trial: number;
+  runner: number;
+  conversation: string;
+  /** How many bytes of the conversation come before it. */
+  start: number;
+  bytes: Uint8Array;
+}
+
+/** Gives a chunk to the Run, which says whether it wants more. */
+type Send = (chunk: Omit<AudioChunk, "trial" | "runner">) => Promise<boolean>;
+
+/** Passes one trial's audio on, a chunk at a time. Nothing that goes wrong with it reaches the trial. */
+export class Recorder {
+  readonly #send: Send;
+  #take = { conversation: "", sent: 0, wanted: true, lost: false };
+  #sending = Promise.resolve();
+
+  constructor(send: Send) {
+    this.#send = send;
+  }
+
+  add(conversation: string, caller: Uint8Array, agent: Uint8Array): Promise<void> {
+    this.#sending = this.#sending.then(() => this.#add(conversation, caller, agent));
+    return this.#sending;
+  }
+
+  /** Marks a result whose audio did not all reach the Run, which fills in how much did. */
+  async finish(result: TrialResult): Promise<TrialResult> {
+    await this.#sending;
+    return this.#take.lost ? { ...result, recording: { seconds: 0, truncated: true } } : result;
+  }
+
+  async #add(conversation: string, caller: Uint8Array, agent: Uint8Array): Promise<void> {
+    if (this.#take.conversation !== conversation) this.#take = { conversation, sent: 0, wanted: true, lost: false };
+    const take = this.#take;
+    for (let from = 0; from < caller.length && take.wanted; from += CHUNK_SAMPLES) {
+      const until = from + CHUNK_SAMPLES;
+      const bytes = interleave(caller.subarray(from, until), agent.subarray(from, until));
+      take.wanted = await this.#send({ conversation, start: take.sent, bytes }).catch(() => {
+        take.lost = true;
+        return false;
+      });
+      take.sent += bytes.length;
+    }
+  }
+}
+
+function interleave(left: Uint8Array, right: Uint8Array): Uint8Array {
+  const both = new Uint8Array(left.length * CHANNELS);
+  for (let at = 0; at < left.length; at++) {
+    both[at * CHANNELS] = left[at] as number;
+    both[at * CHANNELS + 1] = right[at] as number;
+  }
+  return both;
+}
