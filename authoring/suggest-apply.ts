@@ -6,6 +6,7 @@ import type { RunListener, RunOptions } from "../client/options.ts";
 import { type PreparedSuite, prepareSuite } from "../client/prepare.ts";
 import { runSuite } from "../client/run-suite.ts";
 import type { RunResult, ScenarioResult } from "../core/result/run.ts";
+import { configuredName } from "../core/suite/plan.ts";
 import { ProjectConfig } from "./project-config.ts";
 import type { Failed, Suggestion } from "./suggest.ts";
 import { withVersion } from "./suggest-config.ts";
@@ -77,7 +78,7 @@ function writeVersion(prepared: PreparedSuite, { agent, promptFile, run, played 
   const { dir, name, ext } = parse(live);
   if (!isInside(root, realpathSync(dir)))
     throw new ClientError(`The folder of ${promptFile} is outside the repository.`);
-  const versions = new ProjectConfig(played).compilation.config.at("agents", agent, "versions");
+  const versions = new ProjectConfig(played).compilation.config.at("agents", configuredName(agent), "versions");
   const fileOf = (version: string) => join(dir, `${name.replace(/\.suggestion-\d+$/, "")}.${version}${ext}`);
   let number = 1;
   while (versions.at(`suggestion-${number}`).isSet || existsSync(fileOf(`suggestion-${number}`))) number++;
@@ -85,7 +86,8 @@ function writeVersion(prepared: PreparedSuite, { agent, promptFile, run, played 
   const file = fileOf(version);
 
   const config = withVersion(readFileSync(configFile, "utf8"), {
-    agent,
+    agent: configuredName(agent),
+    voice: configuredName(agent) !== agent,
     name: version,
     promptFile: pathFrom(dirname(configFile), file),
     basedOn: run.version ?? undefined,

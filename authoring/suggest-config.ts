@@ -7,6 +7,8 @@ export interface NewVersion {
   agent: string;
   name: string;
   promptFile: string;
+  /** Whether the prompt is the one for calls. */
+  voice?: boolean;
   /** The version whose other settings it takes over. */
   basedOn?: string;
 }
@@ -19,10 +21,11 @@ const mapAt = (data: Json | undefined, ...path: string[]): JsonObject => {
 };
 
 /** The config's text with one version inserted. Printing the parsed document again would reflow the rest. */
-export function withVersion(text: string, { agent, name, promptFile, basedOn }: NewVersion): string {
+export function withVersion(text: string, { agent, name, promptFile, voice, basedOn }: NewVersion): string {
   const before = dataOf(text);
   const base = basedOn === undefined ? {} : mapAt(before, "agents", agent, "versions", basedOn);
-  const settings = { ...base, prompt_file: promptFile };
+  const prompt = { prompt_file: promptFile };
+  const settings = { ...base, ...(voice ? { voice: { ...mapAt(base, "voice"), ...prompt } } : prompt) };
   const node = parse(text).getIn(["agents", agent], true);
   const edited = isMap(node) ? inserted(text, node, name, settings) : undefined;
   const after = edited !== undefined && parse(edited).errors.length === 0 ? dataOf(edited) : undefined;

@@ -12,6 +12,7 @@ import type { JsonObject } from "../core/json.ts";
 import { type Reading, strictSchema } from "../core/models/ask-json.ts";
 import { isOver, type RunResult, type ScenarioResult } from "../core/result/run.ts";
 import { declareAgent } from "../core/suite/agents.ts";
+import { configuredName } from "../core/suite/plan.ts";
 import { askModel } from "./ask-model.ts";
 import { ProjectConfig } from "./project-config.ts";
 import { SUGGEST_PROMPT } from "./prompts/suggest.ts";
@@ -56,7 +57,8 @@ export async function loadFailures(options: SuggestOptions, id?: string): Promis
     throw new ClientError(`The run ${run.run_id} is of ${run.config}. Name it with --config.`);
   if (!isOver(run.status)) throw new ClientError(`The run ${run.run_id} has not finished.`);
   const failing = run.scenarios.filter(({ failed_trials }) => failed_trials > 0);
-  const agent = options.agent ?? failing[0]?.agent;
+  const isWanted = ({ agent }: ScenarioResult) => !options.agent || configuredName(agent) === options.agent;
+  const agent = failing.find(isWanted)?.agent ?? options.agent;
   const scenarios = failing.filter((scenario) => scenario.agent === agent);
   if (agent === undefined || scenarios.length === 0) {
     const whose = agent === undefined ? "" : ` of the agent "${agent}"`;
