@@ -1,4 +1,5 @@
 import { conversationRelay } from "./conversation-relay.ts";
 import type { CallProtocol } from "./line.ts";
+import { mediaStream } from "./media-stream.ts";
 
-export const CALL_PROTOCOLS = [conversationRelay] as CallProtocol[];
+export const CALL_PROTOCOLS = [conversationRelay, mediaStream] as CallProtocol[];
