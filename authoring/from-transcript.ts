@@ -3,7 +3,7 @@ import { scenarioKeys } from "../core/language/scenario-schema.ts";
 import { verbatim } from "../core/language/templates.ts";
 import { matches } from "../core/matching/index.ts";
 import type { MockKeys } from "../core/mocks/schema.ts";
-import { type Entry, entriesOf, type ToolEntry } from "../core/result/transcript.ts";
+import { type CallerEntry, type Entry, entriesOf, type ToolEntry } from "../core/result/transcript.ts";
 
 export interface TranscriptOptions {
   name: string;
@@ -14,9 +14,7 @@ export interface TranscriptOptions {
 /** A scenario that says the same words, gets the same tool results and expects the same calls. */
 export function scenarioFromTranscript(transcript: Entry[], { name, variables, now }: TranscriptOptions) {
   const calls = entriesOf(transcript, "tool");
-  const script = entriesOf(transcript, "caller").map(({ text, input }) =>
-    verbatim({ ...((text !== "" || input === undefined) && { caller: text }), ...(input !== undefined && { input }) }),
-  );
+  const script = entriesOf(transcript, "caller").map(stepOf);
   const assertions = callAssertions(calls);
   return {
     scenario: name,
@@ -26,6 +24,19 @@ export function scenarioFromTranscript(transcript: Entry[], { name, variables, n
     script,
     assertions: assertions.length > 0 ? assertions : "none",
   };
+}
+
+function stepOf({ text, input, silence_seconds: silence, dtmf, interrupts_after_ms: after_ms }: CallerEntry) {
+  const besidesWords = {
+    ...(input !== undefined && { input }),
+    ...(silence !== undefined && { silence }),
+    ...(dtmf !== undefined && { dtmf }),
+  };
+  return verbatim({
+    ...((text !== "" || Object.keys(besidesWords).length === 0) && { caller: text }),
+    ...besidesWords,
+    ...(after_ms !== undefined && { interrupt: { after_ms } }),
+  });
 }
 
 export function withoutEmpty<T extends object>(keys: T): Partial<T> {

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { scenarioFromTranscript } from "../authoring/from-transcript.ts";
 import { describeEntry } from "../report/conversation.ts";
 import { startA2aAgent } from "./fakes/a2a-agent.ts";
 import { says, startAgUiAgent } from "./fakes/ag-ui-agent.ts";
@@ -40,6 +41,11 @@ describe("steps for calls", () => {
       "[keys: 012#]",
     ]);
     expect(describeEntry(trial.transcript[1])).toBe("We open at [cut off]");
+    expect(scenarioFromTranscript(trial.transcript, { name: "again" }).script).toEqual([
+      { caller: "Hours?" },
+      CUT_IN,
+      ...script.slice(3),
+    ]);
   });
 
   test("key presses must be answered", async () => {

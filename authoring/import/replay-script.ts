@@ -20,10 +20,21 @@ export function scriptOf(trial: TrialResult, original: Scenario, said: object[],
   const lastPlayed = Math.max(-1, ...trial.turns.map(({ step }) => step ?? -1));
   const keepsSimulator = failed.some(({ assertion }) => ABOUT_THE_COURSE.includes(assertion.name));
   const goesOn = trial.status === "failed" && !["script", "caller"].includes(trial.ended_by);
-  const asWritten = ({ caller, intent, improvise, input }: Step) =>
-    verbatim({ caller, intent, improvise: improvise && Math.min(improvise, original.maxTurns), input });
+  const asWritten = ({ caller, intent, improvise, input, silence, dtmf, interrupt }: Step) =>
+    verbatim({
+      caller,
+      intent,
+      improvise: improvise && Math.min(improvise, original.maxTurns),
+      input,
+      silence,
+      dtmf,
+      interrupt: interrupt && { after_ms: interrupt.afterMs },
+    });
+  // A silent caller's extra turn belongs to no step, and goes before the step that follows it.
+  const extra = stepOfLine.indexOf(undefined);
+  const stepAfterExtra = extra < 0 ? undefined : (stepOfLine[extra + 1] ?? lastPlayed + 1);
   const placed = new Set<FailedAssertion>();
-  const script = original.script.flatMap((step, index): object[] => {
+  const stepsFor = (step: Step, index: number): object[] => {
     const expected = failed.filter((failure) => failure.step === index);
     const lines = said.filter((_, line) => stepOfLine[line] === index);
     const isUnplayed = index > lastPlayed && (goesOn || failed.some((failure) => (failure.step ?? -1) >= index));
@@ -35,9 +46,13 @@ export function scriptOf(trial: TrialResult, original: Scenario, said: object[],
     if (steps.length !== 1 || expected.length === 0) return steps;
     for (const failure of expected) placed.add(failure);
     return [{ ...steps[0], expect: expected.map(entryOf) }];
-  });
+  };
+  const script = original.script.flatMap((step, index) => [
+    ...(index === stepAfterExtra ? said.slice(extra, extra + 1) : []),
+    ...stepsFor(step, index),
+  ]);
   // Lines of steps that the scenario has lost since the run.
-  script.push(...said.filter((_, line) => !original.script[stepOfLine[line] ?? -1]));
+  script.push(...said.filter((_, line) => !original.script[stepOfLine[line] ?? stepAfterExtra ?? -1]));
   const isSimulated = script.some((step) =>
     Object.entries(step).some(([key, value]) => value && ["intent", "improvise"].includes(key)),
   );

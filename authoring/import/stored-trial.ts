@@ -62,7 +62,7 @@ export async function importStoredTrial(
       description: verbatim(`Trial ${number} of ${result.name}, which ${trial.status} in run ${run.run_id}.`),
       agent: configuredName(result.agent) === config.agent().name ? undefined : configuredName(result.agent),
       tags: result.tags,
-      channel: original?.channel === "voice" ? "voice" : undefined,
+      channel: (trial.channel ?? original?.channel) === "voice" ? "voice" : undefined,
       first_turn: original?.script[0]?.greeting ? "agent" : replay.first_turn,
       max_turns: original && original.maxTurns !== DEFAULTS.max_turns ? original.maxTurns : replay.max_turns,
       max_tool_steps: original?.maxToolSteps === DEFAULTS.max_tool_steps ? undefined : original?.maxToolSteps,
