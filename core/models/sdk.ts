@@ -25,7 +25,7 @@ class ModelSdk extends OpenAI {
   override async buildRequest({ method, path, query, body, signal, __metadata }: Options): Promise<Built> {
     const sent = body instanceof Uint8Array ? (body as Uint8Array<ArrayBuffer>) : JSON.stringify(body);
     const req = { method, headers: this.#noHeaders, body: sent, signal, send: __metadata?.send };
-    return { url: this.buildURL(path, query as Call["query"]), timeout: this.timeout, req };
+    return { url: query ? this.buildURL(path, query as Call["query"]) : path, timeout: this.timeout, req };
   }
 
   override fetchWithTimeout(url: unknown, init: RequestInit | undefined): Promise<Response> {
