@@ -82,7 +82,7 @@ async function waitUntilReady(start: Start, agent: AgentProcess | undefined, sig
 async function whyNotReady(url: string, ms: number, signal?: AbortSignal): Promise<string | undefined> {
   try {
     const limit = AbortSignal.any([AbortSignal.timeout(ms), ...(signal ? [signal] : [])]);
-    const response = await fetch(url, { redirect: "manual", signal: limit });
+    const response = await fetch(url.replace(/^ws/i, "http"), { redirect: "manual", signal: limit });
     await response.body?.cancel();
     return response.status < 500 ? undefined : `status ${response.status}`;
   } catch (error) {

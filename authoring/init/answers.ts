@@ -1,7 +1,10 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
+import type * as z from "zod";
 import { isInside } from "../../client/locate.ts";
+import { commonKeys } from "../../core/agents/common-config.ts";
 import { AGENT_TYPES, findAgentType } from "../../core/agents/index.ts";
+import { isCallUrl } from "../../core/calls/orders.ts";
 import { httpUrl } from "../../core/language/primitives.ts";
 import { Problems, suggest } from "../../core/language/problems.ts";
 
@@ -34,14 +37,15 @@ interface Question {
   /** The config key that an agent's type must have for this to apply. */
   key?: string;
   required?: true;
-  problem?(answer: string, folders: Folders): string | undefined;
+  problem?(answer: string, folders: Folders, type: string | undefined): string | undefined;
 }
 
 const takes = (type: string | undefined, key: string) => key in (findAgentType(type)?.schema.shape ?? {});
 const TYPES = AGENT_TYPES.map(({ type }) => type).filter((type) => takes(type, "url") || takes(type, "model"));
 
-function urlProblem(url: string): string | undefined {
-  if (!httpUrl.safeParse(url).success) return "must be a URL that starts with http:// or https://";
+function urlProblem(url: string, schema: z.ZodType = httpUrl): string | undefined {
+  const { error } = schema.safeParse(url);
+  if (error) return error.issues[0]?.message;
   return new URL(url).password ? "holds a password, which would be committed with the config" : undefined;
 }
 
@@ -58,34 +62,43 @@ const QUESTIONS: Question[] = [
     required: true,
     problem: (type) => (TYPES.includes(type) ? undefined : `cannot be "${type}": ${suggest(type, TYPES)}`),
   },
-  { name: "url", text: "Its URL", key: "url", required: true, problem: urlProblem },
+  {
+    name: "url",
+    text: "Its URL",
+    key: "url",
+    required: true,
+    problem: (url, _, type) => urlProblem(url, findAgentType(type)?.schema.shape.url),
+  },
   { name: "start", text: "Command that starts it (empty if it is already running)", key: "url" },
-  { name: "ready", key: "url", problem: urlProblem },
+  { name: "ready", key: "url", problem: (url) => urlProblem(url, commonKeys.start.unwrap().shape.ready) },
   {
     name: "tokenEnv",
-    text: "Name of the environment variable with its bearer token (empty for none)",
+    text: "Name of the environment variable with its bearer token or Twilio auth token (empty for none)",
     key: "url",
     problem: (name) => (/^[A-Z_][A-Z\d_]*$/.test(name) ? undefined : "must be a variable's name, such as AGENT_TOKEN"),
   },
   { name: "model", text: "Its model", key: "model", required: true },
   { name: "promptFile", text: "Its prompt file (empty to start one)", key: "prompt_file", problem: fileProblem },
   { name: "toolsFile", text: "File of its tool definitions (empty for none)", key: "tools_file", problem: fileProblem },
-  { name: "baseUrl", problem: urlProblem },
+  { name: "baseUrl", problem: (url) => urlProblem(url) },
 ];
 
+const usualTypeAt = (url: string) => (isCallUrl(url) ? "conversation-relay" : "http");
 const flagOf = (name: string) => `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 
 /** Checks the flags. If they do not say how to reach the agent and there is someone to ask, it asks for the rest. */
 export async function completeAnswers(flags: Answers, folders: Folders, ask?: Ask): Promise<Answers> {
-  const answers = { ...flags, type: flags.type ?? (flags.url ? "http" : flags.model && "openai") };
+  const answers = { ...flags, type: flags.type ?? (flags.url ? usualTypeAt(flags.url) : flags.model && "openai") };
   const asking = flags.url || flags.model ? undefined : ask;
   const problems = new Problems();
   for (const question of QUESTIONS) {
     const { name, key, required } = question;
     const applies = !key || takes(answers.type, key);
-    if (applies && asking && question.text && !answers[name]) answers[name] = await inquire(question, folders, asking);
+    if (applies && asking && question.text && !answers[name])
+      answers[name] = await inquire(question, folders, answers.type, asking);
     const answer = answers[name];
-    const problem = answer && (applies ? question.problem?.(answer, folders) : `does not suit type ${answers.type}`);
+    const problem =
+      answer && (applies ? question.problem?.(answer, folders, answers.type) : `does not suit type ${answers.type}`);
     if (problem) problems.at(undefined, `${flagOf(name)} ${problem}`);
     else if (!answer && applies && required && name !== "type") problems.at(undefined, `${flagOf(name)} is needed`);
     if (!answers.type)
@@ -96,10 +109,15 @@ export async function completeAnswers(flags: Answers, folders: Folders, ask?: As
   return answers;
 }
 
-async function inquire({ text = "", required, problem }: Question, folders: Folders, ask: Ask) {
+async function inquire(
+  { text = "", required, problem }: Question,
+  folders: Folders,
+  type: string | undefined,
+  ask: Ask,
+) {
   for (let complaint: string | undefined; ; ) {
     const answer = (await ask(text, complaint)).trim();
-    const fault = answer ? problem?.(answer, folders) : required && "cannot be empty";
+    const fault = answer ? problem?.(answer, folders, type) : required && "cannot be empty";
     if (!fault) return answer || undefined;
     complaint = `That ${fault}`;
   }

@@ -3,7 +3,10 @@ import { program, repeated } from "../program.ts";
 program
   .command("init")
   .description("write a config, first scenarios and workflows in this folder; it overwrites nothing")
-  .option("--type <type>", "the agent's type (default: http with --url, openai with --model)")
+  .option(
+    "--type <type>",
+    "the agent's type (default: http with --url, conversation-relay if that is ws://, openai with --model)",
+  )
   .option("--url <url>", "where the agent listens")
   .option("--start <command>", "the command that starts it")
   .option("--ready <url>", "a URL that answers once it has started (default: --url)")

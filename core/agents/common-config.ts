@@ -15,7 +15,13 @@ export type Signal = z.infer<typeof signal>;
 const start = z
   .strictObject({
     command: text.optional().describe("A shell command that starts the agent. Without one, Tableread only waits."),
-    ready: httpUrl.describe("Asked until it answers."),
+    ready: z
+      .string()
+      .refine(
+        (url) => /^(http|ws)s?:\/\//i.test(url) && URL.canParse(url),
+        "must be a URL that starts with http://, https://, ws:// or wss://",
+      )
+      .describe("Asked until it answers. A WebSocket URL gets a plain GET."),
     cwd: text.optional().describe("Where the command runs, from the config's folder."),
     env: map(anyText).optional().describe("Added to the command's environment."),
     timeout_seconds: positive.default(60).describe("How long to wait for `ready`."),

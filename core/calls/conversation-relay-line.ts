@@ -47,10 +47,9 @@ export class RelayLine implements Line<RelayCommand, RelayOutcome> {
 
   async run(command: RelayCommand, signal: AbortSignal): Promise<RelayOutcome> {
     const { say, dtmf = "", silenceMs, interrupts } = command;
-    const callerActs = Boolean(say || dtmf) || silenceMs !== undefined;
     let late: string[] = [];
     if (interrupts) await this.#interrupt(interrupts, signal);
-    else if (callerActs) late = await this.#letFinish(command.timeoutMs, signal);
+    else if (!command.opens) late = await this.#letFinish(command.timeoutMs, signal);
     this.#justAnswered = false;
 
     const startedAt = Date.now();
@@ -59,12 +58,13 @@ export class RelayLine implements Line<RelayCommand, RelayOutcome> {
     const deadline = startedAt + (silenceMs ?? 0) + command.timeoutMs;
     await this.#waitUntil(() => this.#endOfTurn(command, startedAt), deadline, signal);
 
-    this.#cutShort = this.#speech.open;
+    this.#cutShort = this.#speech.open && !this.#ending;
     const { messages, firstAt, lastAt = startedAt } = this.#takeSpeech();
     // An agent that waits out a silence is not slow.
     const from = silenceMs === undefined ? startedAt : (firstAt ?? lastAt);
     const firstMs = firstAt === undefined || silenceMs !== undefined ? undefined : Math.max(0, firstAt - from);
-    return { late, messages, firstMs, lastMs: Math.max(0, lastAt - from), ending: this.#ending };
+    const lastMs = Math.max(0, lastAt - from);
+    return { late, messages, cutShort: this.#cutShort, firstMs, lastMs, ending: this.#ending };
   }
 
   hangUp(): void {

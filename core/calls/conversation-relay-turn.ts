@@ -29,16 +29,20 @@ export async function playTurn(config: Config, exchange: Exchange, io: Io): Prom
     dtmf: message?.dtmf,
     // After Twilio's own greeting the agent may add one, and need not.
     silenceMs: !message && welcome.length > 0 ? quietMs : message?.silenceMs,
+    opens: !message,
     interrupts: message?.interrupts,
     cutAfterMs: cut?.afterMs,
     timeoutMs,
   };
   // The agent may take its time twice: over a late message, and over its answer.
   const outcome = await handset.run(command, 2 * (timeoutMs + quietMs) + (command.silenceMs ?? 0));
-  const { late, messages, ending, firstMs, lastMs } = outcome;
+  const { late, cutShort, ending, firstMs, lastMs } = outcome;
+  const messages = spoken([...(message ? [] : welcome), ...outcome.messages]);
+  const last = messages.at(-1);
+  if (last && cutShort) last.interrupted = true;
   return {
-    late: spoken(message ? [...welcome, ...late] : []),
-    messages: spoken(message ? messages : [...welcome, ...late, ...messages]),
+    late: message ? spoken([...welcome, ...late]) : undefined,
+    messages,
     state: ending && stateAfter(ending, config, handset.who, exchange.turn),
     shows: ["handoff"],
     timing: { first_ms: firstMs, last_ms: lastMs },

@@ -11,8 +11,9 @@ const setup = z.object({
 });
 export type RelaySetup = z.infer<typeof setup>;
 
-/** With no words, keys or silence, it waits for the agent's greeting. */
 const command = z.object({
+  /** The turn is the agent's greeting. */
+  opens: z.boolean().optional(),
   say: z.string().optional(),
   dtmf: z.string().optional(),
   silenceMs: z.number().optional(),
@@ -35,6 +36,8 @@ const outcome = z.object({
   /** What the agent said after its last turn seemed over, and before the caller began this one. */
   late: z.array(z.string()),
   messages: z.array(z.string()),
+  /** The last of them was still coming when the caller cut in. */
+  cutShort: z.boolean(),
   firstMs: z.number().optional(),
   lastMs: z.number(),
   ending: ending.optional(),

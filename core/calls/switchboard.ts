@@ -39,6 +39,7 @@ export class Switchboard implements Transport {
     if (data.type === "dial") return Response.json(await this.#dial(url, data, signal));
     if (data.type === "run") return Response.json(await this.#run(data.call, data.command, signal));
     this.#hangUp(data.call);
+    this.#tooLong.delete(data.call);
     return Response.json({ done: true } satisfies Receipt);
   }
 

@@ -97,8 +97,7 @@ function takeReply(trial: Trial, reply: Reply): void {
   const { state } = trial;
   const turn = currentTurn(state);
   markShown(state, [...(reply.shows ?? []), ...(agentOf(trial).config.reports ?? [])]);
-  const late = reply.late?.map((message): Entry => ({ role: "agent", turn: turn - 1, ...message }));
-  if (late) state.transcript.splice(state.transcript.length - entriesOfThisTurn(state).length, 0, ...late);
+  if (reply.late?.length) enterLate(state, reply.late);
   for (const call of notYetEntered(trial, reply.reportedCalls)) recordCall(trial, { ...call, origin: "reported" });
   for (const message of reply.messages) {
     if (visibleTexts(message).length > 0 || message.interrupted || message.cards?.length || message.sources?.length)
@@ -111,6 +110,13 @@ function takeReply(trial: Trial, reply: Reply): void {
   state.agentMemory = reply.memory;
   state.pending = reply.pendingCalls ?? [];
   state.answered = [];
+}
+
+function enterLate(state: TrialState, messages: Reply["messages"]): void {
+  const entries = messages.map((message): Entry => ({ role: "agent", turn: currentTurn(state) - 1, ...message }));
+  state.transcript.splice(state.transcript.length - entriesOfThisTurn(state).length, 0, ...entries);
+  // They lie among entries that were already measured.
+  state.measured = undefined;
 }
 
 function entriesOfThisTurn(state: TrialState): Entry[] {

@@ -9,7 +9,7 @@ import { listen } from "../support/server.ts";
 export async function startRelayAgent(answer, { authToken, status } = {}) {
   const http = await listen((_, response) => response.end("up"));
   const origin = http.url.replace("http", "ws");
-  const agent = { url: `${origin}/call`, httpUrl: http.url, calls: [], open: 0, mostOpen: 0, close };
+  const agent = { url: `${origin}/call`, calls: [], open: 0, mostOpen: 0, close };
   const sockets = new WebSocketServer({
     server: http.server,
     verifyClient({ req }, done) {
@@ -23,7 +23,9 @@ export async function startRelayAgent(answer, { authToken, status } = {}) {
     const say = (token, last = true) => send({ type: "text", token, last });
     const call = { socket, request, frames: [], send, say };
     agent.calls.push(call);
-    agent.mostOpen = Math.max(agent.mostOpen, ++agent.open);
+    agent.open++;
+    const live = [...sockets.clients].filter((each) => each.readyState === each.OPEN);
+    agent.mostOpen = Math.max(agent.mostOpen, live.length);
     socket.on("close", () => agent.open--);
     socket.on("message", async (data) => {
       const frame = JSON.parse(String(data));

@@ -1,3 +1,4 @@
+import { mostCallsOf } from "../../core/calls/phone-config.ts";
 import { unpricedModels } from "../../core/run/budget.ts";
 import { marketOf } from "../../core/run/market.ts";
 import type { StartRequest } from "../../core/run/request.ts";
@@ -70,6 +71,7 @@ export async function createRun(
       mark,
       createdAt,
       market,
+      mostCalls: recordings ? undefined : mostCallsOf(plan),
       retention: { days, setsRetention: setsRetention && may(principal, "setsRetention") },
       notes: recordings
         ? [`The transcripts of the run ${upload.regrade_of} were graded again, and nothing was played.`]

@@ -72,10 +72,11 @@ export class Dispatcher {
 
   /** Leases what can be played now. `inTouch` is the Runner that waits for a reply. */
   handOut(inTouch?: number): void {
-    const { identity, request, stopped } = this.#record;
+    const { identity, request, stopped, mostCalls = Infinity } = this.#record;
     if (stopped) this.#store.queue.dropWaiting();
     else {
-      const loads = this.#pool.fill(this.#relayWatch.isReady ? this.#pacemaker.trialsToLease(request) : 0, inTouch);
+      const trials = this.#relayWatch.isReady ? Math.min(mostCalls, this.#pacemaker.trialsToLease(request)) : 0;
+      const loads = this.#pool.fill(trials, inTouch);
       for (const runner of this.#pacemaker.allot(request, loads)) if (runner !== inTouch) this.#pool.tell(runner);
     }
     this.#pool.wake(identity.run_id);

@@ -57,6 +57,8 @@ export interface RunRecord {
   /** How long it lay finished before it was retried. */
   closedMs?: number;
   market: Market;
+  /** With a phone agent, the most trials in play at once. */
+  mostCalls?: number;
   retention: Retention;
   notes: string[];
   stopped: Stop | null;
