@@ -46,6 +46,14 @@ export function tallies(result: RunSummary | RunResult): string[] {
   });
 }
 
+/** Such as "3 calls played as text" and "2 calls with audio". A run without voice has none. */
+export function callTallies({ scenarios }: RunResult): string[] {
+  const calls = scenarios.flatMap(({ trials }) => trials).filter(({ channel }) => channel === "voice");
+  const audio = calls.filter(({ medium }) => medium === "audio").length;
+  const say = (count: number, how: string) => (count > 0 ? [`${plural(count, "call")} ${how}`] : []);
+  return [...say(calls.length - audio, "played as text"), ...say(audio, "with audio")];
+}
+
 /** Such as "compared with main (a1b2c3d)". `quote` makes a name safe. */
 export function comparedWith({ baseline }: RunSummary, quote: (name: string) => string): string | undefined {
   if (!baseline?.scenarios) return undefined;

@@ -3,7 +3,7 @@ import type { RunResult } from "../core/result/run.ts";
 import { answerTally, comparedAnswers } from "./changes.ts";
 import type { Excerpt } from "./conversation.ts";
 import { errorGroups, type FindingGroup, failureGroups, findings, needsAttention, stopReason } from "./findings.ts";
-import { comparedWith, duration, headline, tallies } from "./headline.ts";
+import { callTallies, comparedWith, duration, headline, tallies } from "./headline.ts";
 import { type Context, errorBlock, failureBlock, shorten, tableHead, tableRow } from "./markdown-findings.ts";
 import {
   folded,
@@ -45,6 +45,7 @@ function head({ result, runUrl, configPath = result.config }: Context): string {
     resultsUrl && link("Full results", resultsUrl),
     result.run_url && runUrl && link("Workflow run", runUrl),
     ...(isClean ? [] : tallies(result)),
+    ...callTallies(result),
     comparedWith(result, quote),
     comparedAnswers(result).changed.length === 0 && answerTally(result),
     label("suite", result.suite),

@@ -17,7 +17,7 @@ import {
   trialNotes,
   unfinished,
 } from "./findings.ts";
-import { comparedWith, duration, headline, tallies } from "./headline.ts";
+import { callTallies, comparedWith, duration, headline, tallies } from "./headline.ts";
 import { rerunCommand, type Viewpoint } from "./rerun.ts";
 import { missingBaseline, ruling } from "./standing.ts";
 import { answerReport, paintDiff, standingLines } from "./terminal-changes.ts";
@@ -55,7 +55,13 @@ export function renderTerminal(result: RunResult, options: TerminalOptions = {})
     ...(result.stopped ? [`Stopped early: ${oneLine(stopReason(result) ?? "")}`] : []),
   ];
   const facts = [
-    [...tallies(result), comparedWith(result, oneLine), duration(result.duration_seconds), `seed ${result.seed}`],
+    [
+      ...tallies(result),
+      ...callTallies(result),
+      comparedWith(result, oneLine),
+      duration(result.duration_seconds),
+      `seed ${result.seed}`,
+    ],
     [answerTally(result)],
     usageFacts(result.usage),
     [usageShift(result)],

@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
+import { renderMarkdown } from "../report/markdown.ts";
 import { rerunCommand } from "../report/rerun.ts";
 import { renderDiagnostics, renderTerminal } from "../report/terminal.ts";
-import { erroredTrial, failedTrial, resultOf, resultSaying, scenarioOf } from "./support/results.ts";
+import { erroredTrial, failedTrial, passedTrial, resultOf, resultSaying, scenarioOf } from "./support/results.ts";
 
 test("a failure shows its line, both values, the turn and the rerun command", () => {
   expect(renderTerminal(resultOf([scenarioOf("renew", [failedTrial(), failedTrial()])]))).toBe(
@@ -27,6 +28,15 @@ test("a failure shows its line, both values, the turn and the rerun command", ()
 1 failed · 1.5 s · seed 7
 `,
   );
+});
+
+test("a passing run says how its calls were played", () => {
+  const call = (medium) => passedTrial({ channel: "voice", medium });
+  const typed = passedTrial({ channel: "text", medium: "text" });
+  const result = resultOf([scenarioOf("renew", [call("text"), call("text"), call("audio"), typed])]);
+  for (const text of [renderTerminal(result), renderMarkdown(result)])
+    expect(text).toContain("· 2 calls played as text · 1 call with audio ·");
+  expect(renderTerminal(resultOf([scenarioOf("renew", [typed])]))).not.toContain("call");
 });
 
 test("a long conversation is cut around the offending turn", () => {
