@@ -37,6 +37,12 @@ async function phone(behaviour, scenario, { host = { play }, agent: keys = {}, m
   }
 }
 
+test.concurrent("a check that a call cannot prove gets advice that a phone agent can follow", async () => {
+  const { trial } = await phone(echo, { script: ["Hi"], assertions: [{ tool_not_called: "refund" }] });
+  expect(trial.status).toBe("errored");
+  expect(trial.error.message).toContain("call its tools at the `tools_url`");
+});
+
 onBothHosts("a media stream", (host) => {
   test.concurrent("carries a call in Twilio's messages", async () => {
     const { trial, call, said } = await phone(
@@ -54,7 +60,7 @@ onBothHosts("a media stream", (host) => {
       streamSid: expect.stringMatching(/^MZ[0-9a-f]{32}$/),
       tracks: ["inbound"],
       mediaFormat: { encoding: "audio/x-mulaw", sampleRate: 8000, channels: 1 },
-      customParameters: { shop: "north" },
+      customParameters: { shop: "north", caller_id: "+12025550100" },
     });
     expect(events.map((event) => event.sequenceNumber)).toEqual(events.map((_, n) => String(n + 1)));
     expect(bodies("media").map(({ timestamp, payload }) => [timestamp, atob(payload).length])).toEqual(

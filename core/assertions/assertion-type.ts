@@ -18,6 +18,8 @@ export interface Observed {
   turns: TurnRecord[];
   shows: Observable[];
   endedBy: Ending;
+  /** The agent answers a phone line, which has no fields to report anything in. */
+  onPhone?: boolean;
 }
 
 /** How an assertion failed. */

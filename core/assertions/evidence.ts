@@ -12,10 +12,20 @@ const evidence: Record<Observable, { subject: string; isSeen(observed: Observed)
   usage: { subject: "tokens", isSeen: ({ turns }) => turns.some(({ tokens }) => tokens !== undefined) },
 };
 
+const PHONE_ADVICE: Record<Observable, string> = {
+  tool_calls:
+    "Have it call its tools at the `tools_url` or `mcp_url` parameter, and add `reports: [tool_calls]` to the agent if it always does",
+  handoff:
+    "Name its transfer tool under `signals`, and add `reports: [handoff]` to the agent if it always calls that tool at `tools_url` or `mcp_url`",
+  sources: "A call cannot carry them, so check this with another type of agent",
+  usage: "A call cannot carry them, so check this with another type of agent",
+};
+
 /** Why silence about `needed` proves nothing here, and what to do; undefined when the connection shows it. */
 export function missingEvidence(needed: Observable, observed: Observed): string | undefined {
   const { subject, isSeen } = evidence[needed];
   if (observed.shows.includes(needed) || isSeen(observed)) return undefined;
+  if (observed.onPhone) return `nothing shows this phone agent's ${subject}. ${PHONE_ADVICE[needed]}`;
   return (
     `nothing shows that this agent reports its ${subject}. Have it return \`${needed}\` in its answers, ` +
     `even when empty, or add \`reports: [${needed}]\` to the agent if it sends the field whenever there is any`

@@ -42,10 +42,11 @@ export function detailsOf(
   { conversationId, callerId, variables, now, toolsUrl, mcpUrl, scope }: Exchange,
 ): CallDetails {
   const own = mapStrings(config.parameters ?? {}, (text) => (scope ? fillText(text, scope) : text));
+  const from = callerId ?? DEFAULT_CALLER;
   const given = {
     conversation_id: conversationId,
     now,
-    caller_id: callerId,
+    caller_id: from,
     ...variables,
     tools_url: toolsUrl,
     mcp_url: mcpUrl,
@@ -54,7 +55,7 @@ export function detailsOf(
   return {
     accountSid: sid("AC", ""),
     callSid: sid("CA", conversationId),
-    from: callerId ?? DEFAULT_CALLER,
+    from,
     to: CALLED,
     customParameters: { ...Object.fromEntries(known), ...own },
   };

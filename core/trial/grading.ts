@@ -1,3 +1,4 @@
+import { findAgentType } from "../agents/index.ts";
 import { canonicalName, checkAssertion, criteriaOf, forbidsCall, type Observed } from "../assertions/index.ts";
 import { entriesOf } from "../result/transcript.ts";
 import type { Check, Observable, TrialError } from "../result/trial.ts";
@@ -35,6 +36,7 @@ export function gradePhase(trial: Trial): void {
     turns: state.turns,
     shows: shownBy(trial),
     endedBy: state.endedBy ?? "script",
+    onPhone: findAgentType(agentOf(trial).config.type)?.call !== undefined,
   };
   const ofSteps = scenario.script.flatMap((step, index) =>
     step.expect.flatMap((assertion) => checkStep(assertion, turnsOfStep(state, index), observed)),
