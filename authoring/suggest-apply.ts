@@ -22,14 +22,14 @@ export interface Tried extends Pick<RunResult, "run_id" | "verdict" | "stopped">
   errored: string[];
 }
 
-/** The agent's whole suite, with whatever else the run played: a change may break what the run left out. */
+/** The agent's whole suite on both channels, with whatever else the run played: a change may break what the run left out. */
 export function rerunOptions({ run, agent, played }: Failed): RunOptions {
   const options = { ...played, seed: run.seed, writeBaseline: false };
   const whole = { ...options, paths: undefined, tags: undefined, names: undefined };
   const { compiled, project } = prepareSuite(whole, true);
   if (!run.filtered && compiled.agentSources.size === 1) return whole;
   const scenarios = [...compiled.scenarios, ...prepareSuite(played, true).compiled.scenarios].filter(
-    (scenario) => scenario.agent === agent && scenario.skip === undefined,
+    (scenario) => configuredName(scenario.agent) === configuredName(agent) && scenario.skip === undefined,
   );
   return {
     ...whole,
@@ -78,7 +78,11 @@ function writeVersion(prepared: PreparedSuite, { agent, promptFile, run, played 
   const { dir, name, ext } = parse(live);
   if (!isInside(root, realpathSync(dir)))
     throw new ClientError(`The folder of ${promptFile} is outside the repository.`);
-  const versions = new ProjectConfig(played).compilation.config.at("agents", configuredName(agent), "versions");
+  const configured = new ProjectConfig(played).compilation.config.at("agents", configuredName(agent));
+  const versions = configured.at("versions");
+  // A file that calls share with text is changed for both, as it will be once adopted.
+  const layers = run.version ? [configured, versions.at(run.version)] : [configured];
+  const callsHaveOwnPrompt = layers.some((layer) => layer.at("voice", "prompt_file").isSet);
   const fileOf = (version: string) => join(dir, `${name.replace(/\.suggestion-\d+$/, "")}.${version}${ext}`);
   let number = 1;
   while (versions.at(`suggestion-${number}`).isSet || existsSync(fileOf(`suggestion-${number}`))) number++;
@@ -87,7 +91,7 @@ function writeVersion(prepared: PreparedSuite, { agent, promptFile, run, played 
 
   const config = withVersion(readFileSync(configFile, "utf8"), {
     agent: configuredName(agent),
-    voice: configuredName(agent) !== agent,
+    voice: configuredName(agent) !== agent && callsHaveOwnPrompt,
     name: version,
     promptFile: pathFrom(dirname(configFile), file),
     basedOn: run.version ?? undefined,

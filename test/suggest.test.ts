@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadFailures } from "../authoring/suggest.ts";
@@ -45,6 +45,21 @@ test("--apply adds a version, and says what it fixed and broke", async () => {
     fixed: ["jasmine"],
     failing_without_comparison: ["mint"],
   });
+});
+
+test.each([
+  ["mint", "timeout_seconds: 20", ["mint"]],
+  ["jasmine", "timeout_seconds: 20", ["mint"]],
+  ["jasmine", "prompt_file: calls.md", []],
+])("--apply tries a prompt on each channel that reads it: %s on a call, with %s", async (onCall, voice, broke) => {
+  const { cwd, config } = await promptedProject();
+  const scenarios = join(cwd, "scenarios/a.yaml");
+  writeFileSync(join(cwd, "calls.md"), PROMPT);
+  writeFileSync(join(cwd, "tableread.yaml"), config.replace("models:", `    voice: { ${voice} }\r\nmodels:`));
+  writeFileSync(scenarios, readFileSync(scenarios, "utf8").replace(`scenario: ${onCall}`, "$&\nchannel: voice"));
+  await play(cwd);
+  const { tried } = JSON.parse((await runCli(["suggest", "--apply", "--json"], { cwd })).stdout);
+  expect(tried).toMatchObject({ fixed: ["jasmine"], broke });
 });
 
 test("it says when there is no failure, or no prompt", async () => {
