@@ -45,6 +45,8 @@ export interface Io {
   uniqueId(): string;
   /** Rejects as soon as `signal` aborts. */
   sleep(ms: number): Promise<void>;
+  /** Names the trial that this is lent to. It stays the same when the trial begins again on another Runner. */
+  trialKey?: string;
   /** Aborts when the run is stopped. */
   signal: AbortSignal;
 }

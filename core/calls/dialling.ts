@@ -93,6 +93,7 @@ export class Handset<Setup, Command, Outcome> {
     const dial = {
       type: "dial",
       call: this.#call,
+      trial: this.#io.trialKey,
       protocol: this.#protocol.name,
       headers: { ...headers, ...signed },
       setup: setup as Json,

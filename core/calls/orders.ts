@@ -9,6 +9,7 @@ export const order = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("dial"),
     call: z.string(),
+    trial: z.string().optional().describe("An earlier call of the same trial is hung up first."),
     protocol: z.string(),
     headers: z.record(z.string(), z.string()),
     setup: parsedJson,

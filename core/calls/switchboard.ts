@@ -8,6 +8,7 @@ import { isCallUrl, type Order, order, type Receipt } from "./orders.ts";
 const IDLE_MS = 150_000;
 
 interface Call {
+  trial: string;
   line: Line<Json, Json>;
   parse(command: Json): Json;
   overdue: AbortController;
@@ -45,13 +46,14 @@ export class Switchboard implements Transport {
 
   async #dial(
     url: string,
-    { call: id, protocol: name, headers, setup }: Extract<Order, { type: "dial" }>,
+    { call: id, trial = id, protocol: name, headers, setup }: Extract<Order, { type: "dial" }>,
     signal: AbortSignal,
   ): Promise<Receipt> {
     const protocol = (await import("./protocols.ts")).CALL_PROTOCOLS.find((known) => known.name === name);
     if (!protocol) throw new NetworkError(`this version of Tableread cannot place a ${name} call`, false);
     const settings = protocol.setup.parse(setup);
-    this.#hangUp(id);
+    // A trial that has moved to another Runner no longer knows the call that it left here.
+    for (const [earlier, call] of this.#calls) if (call.trial === trial) this.#hangUp(earlier);
     try {
       const line = protocol.open(await this.#connect(url, headers, signal), settings);
       const length = setTimeout(() => {
@@ -59,6 +61,7 @@ export class Switchboard implements Transport {
         this.#hangUp(id);
       }, LIMITS.callSeconds * 1000);
       const call = {
+        trial,
         line,
         parse: (command: Json) => protocol.command.parse(command),
         overdue: new AbortController(),

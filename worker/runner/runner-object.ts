@@ -180,7 +180,8 @@ export class RunnerObject {
 
   async #play(job: Job, signal: AbortSignal): Promise<void> {
     if (!this.#briefing || !this.#identity) throw new Error("a Runner got trials before its briefing");
-    const result = await playTrial(job, realIo(this.#outlet.transport, signal), {
+    const io = { ...realIo(this.#outlet.transport, signal), trialKey: `${this.#runId} ${job.id}` };
+    const result = await playTrial(job, io, {
       host: this.#host,
       savedTrials: this.#saved,
       outlet: this.#outlet,
