@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{b as e}from"./chunk-NPZZGOMR.js";import{h as i}from"./chunk-NMWCNTOS.js";import{j as r}from"./chunk-22GW47P6.js";function d(n,{yaml:t,names:p,notes:o},s,l){process.stdout.write(s?e(`Saved ${r(p.length,"scenario")} to ${i(n,t,l)}`):t),o.length>0&&process.stderr.write(e(...o.map(a=>`Note: ${a}`)))}export{d as a};

@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-var t={uploadBytes:25165824,filesPerUpload:2e4,fileBytes:8388608,yamlFileBytes:2097152,yamlDepth:64,yamlValues:5e5,scenariosPerRun:1e4,trialsPerScenario:1e4,trialsPerRun:1e5,turns:200,parallelism:1e3,answerBytes:2097152,jsonDepth:128,transcriptCharacters:3e6,activeRuns:100,toolCallBytes:1048576,redirects:3};function s(e){return`${Number((e/1048576).toFixed(1))} MB`}var r=6;export{t as a,s as b,r as c};

@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{c as a}from"./chunk-5YSWPOE3.js";import"./chunk-52P54EJA.js";import"./chunk-GE5TIUJ7.js";import"./chunk-BEW4UUH5.js";import"./chunk-3SG3XFJW.js";import"./chunk-L7AY5BTW.js";import"./chunk-RDGIJGGT.js";import"./chunk-22GW47P6.js";import"./chunk-MRCUT6RA.js";import"./chunk-FH2HBJHQ.js";import"./chunk-3GAUZUW3.js";import"./chunk-UH5WGKSU.js";import"./chunk-JOUCASGZ.js";import"./chunk-4OTMHKU4.js";export{a as explain};
