@@ -76,7 +76,7 @@ function failure(scenario: ScenarioResult, example: TrialResult, check: Check): 
     level: scenario.blocking ? "failure" : "warning",
     scenario,
     span: spanOf(check),
-    headline: check.message ?? `${assertion} failed`,
+    headline: failureHeadline(check),
     assertion,
     expected,
     actual,
@@ -85,6 +85,28 @@ function failure(scenario: ScenarioResult, example: TrialResult, check: Check): 
     trials: 1,
     example,
   };
+}
+
+function failureHeadline({ message, assertion }: Check): string {
+  return message ?? `${assertion} failed`;
+}
+
+/** The trial that a list of scenarios sends its reader to, by its place among the scenario's, and what went wrong. */
+export interface FirstFault {
+  trial: number;
+  headline: string | undefined;
+}
+
+/** Of the first failed trial, or else the first errored one. No other is loaded. */
+export function firstFault<Trial extends Pick<TrialResult, "status">>(
+  trials: Trial[],
+  load: (trial: Trial) => TrialResult,
+): FirstFault | undefined {
+  const telling = trials.find(({ status }) => status === "failed") ?? trials.find(({ status }) => status === "errored");
+  if (!telling) return undefined;
+  const { status, checks, error } = load(telling);
+  const failed = status === "failed" ? checks.find((check) => check.status === "failed") : undefined;
+  return { trial: trials.indexOf(telling), headline: failed ? failureHeadline(failed) : error?.message };
 }
 
 function errorFinding(scenario: ScenarioResult, example: TrialResult, error: TrialError): Finding {

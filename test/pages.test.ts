@@ -57,6 +57,16 @@ test("a failure links to the trial that failed, in the result, the API and the t
     expect((await api(`/v1/test-runs/${run.run_id}${path}`)).failures).toEqual(run.failures);
 });
 
+test("a run's page says why a scenario failed, and links to the trial that did", async () => {
+  const page = await open(run.run_url);
+  const { message } = run.scenarios[1].trials[1].checks[0];
+  expect(page.text.replaceAll("&quot;", '"')).toContain(message);
+  expect(linksIn(page).flatMap((link) => link.match(/scenarios\/\d\/trials\/\d/) ?? [])).toEqual([
+    "scenarios/2/trials/2",
+    "scenarios/1/trials/1",
+  ]);
+});
+
 test("an embedded run has no links", async () => {
   const refusing = await serving(startHttpAgent(() => ({ reply: "no" })));
   const result = await play({ "tableread.yaml": httpConfig(refusing.url), "scenarios/a.yaml": manyScenarios(1) });

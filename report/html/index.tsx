@@ -2,6 +2,7 @@ import type { Diagnostic } from "../../core/result/diagnostic.ts";
 import { belowRun, type EmbeddedAudio, recordingPath } from "../../core/result/links.ts";
 import type { RunResult, RunSummary, ScenarioResult, ScenarioSummary } from "../../core/result/run.ts";
 import type { TrialResult } from "../../core/result/trial.ts";
+import { firstFault } from "../findings.ts";
 import { headline } from "../headline.ts";
 import { printable } from "../text.ts";
 import { type HistoryEntry, type HistoryOptions, HistoryView } from "./history.tsx";
@@ -28,10 +29,11 @@ export function renderOfflineReport(result: RunResult, audio: EmbeddedAudio = { 
       />
     ));
   });
+  const faults = result.scenarios.map((scenario) => firstFault(scenario.trials, (trial) => trial));
   return renderDocument(
     { title: `${headline(result)} · ${result.suite}`, offline: true },
     <>
-      <RunView result={result} links={OFFLINE_LINKS} />
+      <RunView result={result} links={OFFLINE_LINKS} faults={faults} />
       {trials}
     </>,
   );

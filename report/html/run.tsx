@@ -6,10 +6,11 @@ import { oneLine } from "../text.ts";
 import { usageFacts, usageShift } from "../usage.ts";
 import type { Links } from "./links.ts";
 import { Facts, Glyph, moment, Notes, revision, share } from "./parts.tsx";
-import { type Group, grouped, ScenarioList } from "./scenario-list.tsx";
+import { type Faults, type Group, grouped, ScenarioList } from "./scenario-list.tsx";
 
 export interface RunOptions {
   links: Links;
+  faults?: Faults;
   progress?: { finished: number; total: number };
 }
 
@@ -17,7 +18,7 @@ export function isGoingOn(run: RunSummary): boolean {
   return !isOver(run.status) && !run.interrupted;
 }
 
-export function RunView({ result, links, progress }: RunOptions & { result: RunResult }) {
+export function RunView({ result, links, faults = [], progress }: RunOptions & { result: RunResult }) {
   const going = isGoingOn(result);
   const groups = grouped(result.scenarios, going);
   const tone = going ? "running" : result.verdict;
@@ -62,7 +63,7 @@ export function RunView({ result, links, progress }: RunOptions & { result: RunR
           ]}
         />
       </section>
-      <ScenarioList result={result} groups={groups} links={links} going={going} />
+      <ScenarioList result={result} groups={groups} faults={faults} links={links} going={going} />
     </div>
   );
 }

@@ -1,5 +1,5 @@
 import type { RunResult, ScenarioResult, ScenarioSummary } from "../../core/result/run.ts";
-import { scenarioFindings } from "../findings.ts";
+import type { FirstFault } from "../findings.ts";
 import { baselineScore, judgedTrials, ruling, type Standing, score, standingOf } from "../standing.ts";
 import { clipBytes, oneLine } from "../text.ts";
 import type { Links } from "./links.ts";
@@ -50,14 +50,18 @@ export function grouped(scenarios: ScenarioResult[], going: boolean): Group[] {
   });
 }
 
+/** By each scenario's place in the result. */
+export type Faults = (FirstFault | undefined)[];
+
 interface ListProps {
   result: RunResult;
   groups: Group[];
+  faults: Faults;
   links: Links;
   going: boolean;
 }
 
-export function ScenarioList({ result, groups, links, going }: ListProps) {
+export function ScenarioList({ result, groups, faults, links, going }: ListProps) {
   const compared = result.scenarios.some((scenario) => baselineScore(scenario) !== undefined);
   const tags = [...new Set(result.scenarios.flatMap((scenario) => scenario.tags.map(oneLine)))].sort();
   return (
@@ -103,8 +107,8 @@ export function ScenarioList({ result, groups, links, going }: ListProps) {
                   </td>
                   <ScenarioCell
                     scenario={scenario}
-                    reason={group.kind === "waiting" ? undefined : reasonOf(scenario)}
-                    linkTo={(trial) => links.trial(result.run_id, index, trial)}
+                    reason={group.kind === "waiting" ? undefined : reasonOf(scenario, faults[index])}
+                    link={links.trial(result.run_id, index, faults[index]?.trial ?? 0)}
                   />
                   {compared && <td class="number quiet">{baselineScore(scenario) ?? "–"}</td>}
                   <td class="number">{judgedTrials(scenario) > 0 ? score(scenario) : "–"}</td>
@@ -128,15 +132,13 @@ function Chip({ kind, label, count }: { kind: string; label: string; count: numb
   );
 }
 
-function ScenarioCell(props: { scenario: ScenarioResult; reason?: string; linkTo(trial: number): string }) {
-  const { scenario, reason, linkTo } = props;
+function ScenarioCell({ scenario, reason, link }: { scenario: ScenarioResult; reason?: string; link: string }) {
   const played = judgedTrials(scenario) + scenario.errored_trials > 0;
-  const telling = ["failed", "errored"].map((wanted) => scenario.trials.findIndex(({ status }) => status === wanted));
   const name = oneLine(scenario.name);
   return (
     <td>
       {played ? (
-        <a class="name" href={linkTo(telling.find((at) => at >= 0) ?? 0)}>
+        <a class="name" href={link}>
           {name}
         </a>
       ) : (
@@ -154,8 +156,8 @@ function ScenarioCell(props: { scenario: ScenarioResult; reason?: string; linkTo
   );
 }
 
-function reasonOf(scenario: ScenarioResult): string | undefined {
+function reasonOf(scenario: ScenarioResult, fault: FirstFault | undefined): string | undefined {
   if (scenario.status === "skipped") return scenario.skip_reason;
   if (standingOf(scenario) === "passed") return undefined;
-  return scenarioFindings(scenario)[0]?.headline ?? ruling(scenario);
+  return fault?.headline ?? ruling(scenario);
 }

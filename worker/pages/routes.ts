@@ -42,8 +42,8 @@ export function pageRoutes(host: Host, access: PageAccess): Hono {
     const run = runOf(context);
     const summary = await run.summary();
     const { scenarios, progress } = await run.overview();
-    const links = linksOf(context.get("pass"));
-    return context.html((await renderer()).renderRunPage(summary, scenarios, { links, progress }));
+    const options = { links: linksOf(context.get("pass")), faults: await run.faults(), progress };
+    return context.html((await renderer()).renderRunPage(summary, scenarios, options));
   });
 
   routes.get(`/runs/:id/scenarios/:scenario${POSITION}/trials/:trial${POSITION}`, async (context) => {

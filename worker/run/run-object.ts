@@ -6,6 +6,7 @@ import type { Entry } from "../../core/result/transcript.ts";
 import type { TrialResult } from "../../core/result/trial.ts";
 import { type RetryRequest, resumeRequest, retryRequest } from "../../core/run/request.ts";
 import type { FileContent } from "../../core/suite/files.ts";
+import type { FirstFault } from "../../report/findings.ts";
 import type { Host, ObjectStorage } from "../host.ts";
 import { confined, type Ownership, type Principal } from "../principal.ts";
 import { Refusal } from "../refusal.ts";
@@ -23,7 +24,7 @@ import type { RelaySocket } from "./relay.ts";
 import { RelayWatch } from "./relay-watch.ts";
 import { prepareReopening, retryRun } from "./reopening.ts";
 import { buyNextRound } from "./run-gate.ts";
-import { type Overview, overviewOf, type TrialInContext, trialAt } from "./run-pages.ts";
+import { faultsOf, type Overview, overviewOf, type TrialInContext, trialAt } from "./run-pages.ts";
 import { pageOf, summarizeRun } from "./run-report.ts";
 import { type RunRecord, RunStore } from "./run-store.ts";
 
@@ -122,6 +123,10 @@ export class RunObject {
 
   overview(): Overview {
     return overviewOf(this.#store, this.#record);
+  }
+
+  faults(): (FirstFault | undefined)[] {
+    return this.#store.record ? faultsOf(this.#store) : [];
   }
 
   trialAt(scenario: number, position: number): TrialInContext {

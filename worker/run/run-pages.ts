@@ -1,5 +1,6 @@
 import type { ScenarioResult, ScenarioSummary } from "../../core/result/run.ts";
 import type { TrialResult } from "../../core/result/trial.ts";
+import { type FirstFault, firstFault } from "../../report/findings.ts";
 import { Refusal } from "../refusal.ts";
 import { answersOf } from "./conclusion.ts";
 import { summaryOf } from "./run-report.ts";
@@ -29,6 +30,13 @@ export function overviewOf(store: RunStore, record: RunRecord): Overview {
     progress: { finished: totals?.finished ?? 0, total: store.totalTrials },
     latency_ms: totals?.latency_ms ?? null,
   };
+}
+
+/** By each scenario's number. One trial is in memory at a time. */
+export function faultsOf(store: RunStore): (FirstFault | undefined)[] {
+  return Array.from(store.scenarios(), ({ id, here }) =>
+    here.failed + here.errored > 0 ? firstFault(store.resultsOf(id), ({ trial }) => store.result(trial)) : undefined,
+  );
 }
 
 export function trialAt(store: RunStore, record: RunRecord, scenario: number, position: number): TrialInContext {
