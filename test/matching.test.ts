@@ -140,3 +140,11 @@ test.each([
 ])("the nearest key to %s is %s", (word, meant) => {
   expect(nearest(word, ["contains", "assertions", "url", "timeout_seconds"])).toBe(meant);
 });
+
+test.each([
+  ["NFC", "NFD"],
+  ["NFD", "NFC"],
+])("an expression stored as %s finds accents stored as %s", (ofPattern, ofText) => {
+  const pattern = { $matches: "^caf[éè] .$".normalize(ofPattern) };
+  expect(["café à", "cafe à"].map((text) => matches(pattern, text.normalize(ofText)))).toEqual([true, false]);
+});

@@ -5,14 +5,14 @@ const compiled = new Map<string, RE2JS>();
 
 function compile(source: string): RE2JS {
   if (compiled.size > KEPT_EXPRESSIONS) compiled.clear();
-  const expression = compiled.get(source) ?? RE2JS.compile(source);
+  const expression = compiled.get(source) ?? RE2JS.compile(source.normalize());
   compiled.set(source, expression);
   return expression;
 }
 
-/** The first part of `text` that the expression matches. */
+/** The first part of `text` that the expression matches. An accented letter is one character in both, however stored. */
 export function findRegex(source: string, text: string): string | undefined {
-  const matcher = compile(source).matcher(text);
+  const matcher = compile(source).matcher(text.normalize());
   return matcher.find() ? (matcher.group() ?? "") : undefined;
 }
 
