@@ -248,3 +248,11 @@ test("what pasting leaves behind is named", () => {
     /^scenarios\/a.yaml:1:1 .*remove the Markdown code fence/,
   );
 });
+
+test.each([
+  ["scenario: a\nscript:\n  - Note: I am late\nassertions: none", /a.yaml:3:5 .*put it in quotes/],
+  ["scenario: a\nscript:\n  - Caller: I am late\nassertions: none", /a.yaml:3:5 .*did you mean "caller"/],
+  [`${HEAD}assertions:\n  - tool_not_called: *`, /a.yaml:4:22 .*starts with "\*" or "&", put the whole text in quotes/],
+])("%j is told how to mend it", (text, told) => {
+  expect(inScenario(text)).toEqual([expect.stringMatching(told)]);
+});

@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import { isObject } from "../json.ts";
+import { nearest } from "../text.ts";
 import type { Located } from "./located.ts";
 import { Spelled } from "./primitives.ts";
 import { type Problems, suggest } from "./problems.ts";
@@ -82,9 +83,7 @@ function report(issue: Issue, where: Located, problems: Problems): void {
   const subject = typeof issue.path.at(-1) === "number" ? `an item of ${named}` : named;
   if (issue.code === "unrecognized_keys") {
     for (const unknown of issue.keys) {
-      const hint = /\w \w/.test(unknown)
-        ? 'if this is text with ": " or "," in it, put it in quotes'
-        : suggest(unknown.trim(), issue.message.split(" "));
+      const hint = keyHint(unknown.trim(), issue.message.split(" "));
       problems.at(where.at(unknown), `unknown key ${JSON.stringify(unknown)}`, hint);
     }
   } else if (where.value === undefined && issue.code !== "custom") {
@@ -104,6 +103,12 @@ function report(issue: Issue, where: Located, problems: Problems): void {
       /^(must|is|holds|needs|cannot|has|takes) /.test(message) ? `${subject} ${message}` : `${subject}: ${message}`,
     );
   }
+}
+
+/** No key has a space or a capital, so one that does is likely the start of a sentence that YAML took apart. */
+function keyHint(unknown: string, known: string[]): string | undefined {
+  const isProse = /\w \w/.test(unknown) || (/^\p{Lu}/u.test(unknown) && !nearest(unknown, known));
+  return isProse ? 'if this is text with ": " or "," in it, put it in quotes' : suggest(unknown, known);
 }
 
 function typeHint(issue: Issue, where: Located): string | undefined {

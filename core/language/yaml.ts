@@ -20,6 +20,7 @@ const HINTS: Record<string, string> = {
   TAB_AS_INDENT: "indent with spaces",
   BLOCK_AS_IMPLICIT_KEY: `check the indentation; if this is text with ": " in it, ${QUOTE_IT}`,
   BAD_SCALAR_START: QUOTE_IT,
+  BAD_ALIAS: `if this is text that starts with "*" or "&", ${QUOTE_IT}`,
   UNEXPECTED_TOKEN: `if this is text with quotes or brackets in it, ${QUOTE_IT}`,
   MISSING_CHAR: `if this is text with quotes or brackets in it, ${QUOTE_IT}`,
   TAG_RESOLVE_FAILED: `if this is text that starts with "!", ${QUOTE_IT}`,
