@@ -13,7 +13,7 @@ export async function lastGoodCommit(job: Job, tonight: RunResult): Promise<stri
     run.agent === tonight.agent &&
     run.version === tonight.version &&
     run.write_baseline !== false &&
-    !(run.filtered || run.dirty || run.base || run.regrade_of);
+    !(run.filtered || run.dirty || run.base || run.baseline?.live || run.regrade_of);
   try {
     const options = { ...job.place, ...connectionOf(job) };
     const runs = await listRuns(options, { suite: tonight.suite, branch: tonight.branch, limit: RUNS_SEARCHED });

@@ -1,5 +1,7 @@
 import { statSync } from "node:fs";
+import { info } from "@actions/core";
 import { ClientError } from "../client/client-error.ts";
+import { isOwnCommit } from "../client/commit.ts";
 import type { RunOptions } from "../client/options.ts";
 import { runSuite } from "../client/run-suite.ts";
 import { type Diagnostic, InvalidInput } from "../core/result/diagnostic.ts";
@@ -62,7 +64,7 @@ function runOptions(job: Job): RunOptions {
     failFast: inputs["fail-fast"],
     failOnAny: inputs["fail-on-any"],
     maxCost: inputs["max-cost"],
-    baseline: inputs.baseline,
+    baseline: baselineOf(job),
     writeBaseline: trigger.speaksForBranch,
     defaultBranch: trigger.defaultBranch,
     branch: trigger.branch,
@@ -70,6 +72,13 @@ function runOptions(job: Job): RunOptions {
     commit: trigger.commit,
     idempotencyKey: idempotencyKeyOf(job),
   };
+}
+
+/** One step serves pull requests and pushes alike, and a push held to itself would excuse whatever it broke. */
+function baselineOf({ inputs: { baseline }, trigger, place }: Job): string | undefined {
+  if (baseline === undefined || trigger.base || !isOwnCommit(place.root ?? place.cwd, baseline)) return baseline;
+  info("The input `baseline` names the commit under test, so this run is held to its branch's history instead.");
+  return undefined;
 }
 
 /** An outside contributor cannot supply a secret, but can and should hear of any other mistake. */

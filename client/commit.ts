@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { LIMITS } from "../core/limits.ts";
 import { InvalidInput } from "../core/result/diagnostic.ts";
 import type { FileContent, Repository } from "../core/suite/files.ts";
+import { GIT_PREFIX } from "../core/suite/live-baseline.ts";
 import { contentOf, refuseSecretFile } from "./checkout.ts";
 
 const FETCH_TIMEOUT_MS = 120_000;
@@ -20,6 +21,10 @@ export class Commit implements Repository {
       throw new InvalidInput([{ message: `git knows no commit "${ref}"`, hint }]);
     }
     this.#id = id;
+  }
+
+  get isCheckedOut(): boolean {
+    return this.#id === this.#resolve("HEAD");
   }
 
   read(path: string): FileContent | undefined {
@@ -67,4 +72,9 @@ export class Commit implements Repository {
     });
     return done.status === 0 ? done.stdout : undefined;
   }
+}
+
+/** Whether a `--baseline` names the very commit that is checked out. */
+export function isOwnCommit(root: string, baseline: string): boolean {
+  return baseline.startsWith(GIT_PREFIX) && new Commit(root, baseline.slice(GIT_PREFIX.length)).isCheckedOut;
 }

@@ -1,5 +1,6 @@
 import { rule } from "../core/gate/gate.ts";
 import { nextRound } from "../core/gate/purchases.ts";
+import { judged } from "../core/gate/statistics.ts";
 
 const repeat = (count: number, rate: number) => Array<number>(count).fill(rate);
 const HEALTHY = repeat(30, 0.95);
@@ -20,10 +21,15 @@ export const CASES = {
   "one falls to 20%": { rates: HEALTHY, fallsTo: 0.2 },
   "one falls to 20%, with `trials: 3`": { rates: HEALTHY, fallsTo: 0.2, trials: 3 },
   "one falls to 50%": { rates: HEALTHY, fallsTo: 0.5 },
+  "harmless, 30 scenarios at 50%": { rates: repeat(30, 0.5) },
 } satisfies Record<string, Case>;
 
+/** How many trials are stored, or that they are played as the gate asks for them. */
+type Baseline = number | "live";
+
 /** Plays one pull request through the real gate, with its default settings. */
-function playOnce({ rates, fallsTo, trials = 1 }: Case, baselineTrials: number, random: () => number) {
+function playOnce({ rates, fallsTo, trials = 1 }: Case, stored: Baseline, random: () => number) {
+  const live = stored === "live";
   const play = (tally: { passed: number; failed: number; errored: number }, count: number, rate: number) => {
     for (let played = 0; played < count; played++) tally[random() < rate ? "passed" : "failed"]++;
     return tally;
@@ -33,8 +39,9 @@ function playOnce({ rates, fallsTo, trials = 1 }: Case, baselineTrials: number, 
     const rate = index === 0 ? (fallsTo ?? before) : before;
     return {
       rate,
+      before,
       here: play(none(), trials, rate),
-      baseline: play(none(), baselineTrials, before),
+      baseline: play(none(), live ? 0 : stored, before),
       minPassRate: 0.7,
       critical: false,
     };
@@ -45,36 +52,42 @@ function playOnce({ rates, fallsTo, trials = 1 }: Case, baselineTrials: number, 
     maxTrials: 20,
     baselineTrials: 30,
     suiteSize: rates.length,
-    live: false,
+    live,
     writesBaseline: false,
     topUpBudget: 0,
   };
   for (;;) {
     const { purchases } = nextRound(scenarios, market);
-    if (purchases.every(({ here }) => here === 0)) break;
-    for (const [index, { here, rate }] of scenarios.entries()) play(here, purchases[index].here, rate);
+    if (purchases.every(({ here, baseline }) => here + baseline === 0)) break;
+    for (const [index, { here, rate, baseline, before }] of scenarios.entries()) {
+      play(here, purchases[index].here, rate);
+      play(baseline, purchases[index].baseline, before);
+    }
   }
   const blocking = scenarios.map((scenario) => rule(scenario, market).blocking);
-  const conversations = scenarios.reduce((sum, { here }) => sum + here.passed + here.failed, 0);
+  const conversations = scenarios.reduce(
+    (sum, { here, baseline }) => sum + judged(here) + (live ? judged(baseline) : 0),
+    0,
+  );
   // A break counts as caught only when the broken scenario itself blocks.
   return { red: fallsTo === undefined ? blocking.includes(true) : blocking[0], conversations };
 }
 
-export function simulate(chosen: Case, baselineTrials: number, runs: number, seed = 1) {
+export function simulate(chosen: Case, baseline: Baseline, runs: number, seed = 1) {
   let state = seed;
   // A 32-bit linear congruential generator: enough for coin flips, and the same on every machine.
   const random = () => {
     state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
     return state / 2 ** 32;
   };
-  const played = Array.from({ length: runs }, () => playOnce(chosen, baselineTrials, random));
+  const played = Array.from({ length: runs }, () => playOnce(chosen, baseline, random));
   return {
     red: played.filter((run) => run.red).length / runs,
     conversations: played.reduce((sum, run) => sum + run.conversations, 0) / runs / chosen.rates.length,
   };
 }
 
-const BASELINES = [30, 10, 5, 1, 0];
+const BASELINES: Baseline[] = [30, 10, 5, 1, 0, "live"];
 const RUNS = 10_000;
 
 if (import.meta.main) {

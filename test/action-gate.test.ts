@@ -134,6 +134,15 @@ describe("the gate's inputs and events", () => {
     });
   });
 
+  test("a push is not held to its own commit", async () => {
+    const github = await serving(startGitHub());
+    const model = await serving(startModel(() => "no"));
+    const workspace = makeProject();
+    commit(workspace, { "tableread.yaml": modelConfig(model.url), "scenarios/a.yaml": manyScenarios(1) });
+    const step = await runAction({ github, workspace, event: PUSH, inputs: { baseline: "git:main" } });
+    expect(resultOf(step)).toMatchObject({ verdict: "failed", baseline: null });
+  });
+
   test("max-cost stops the run", async () => {
     const github = await serving(startGitHub());
     const model = await serving(startModel(() => "ok"));

@@ -82,6 +82,45 @@ onBothHosts("baselines", (host) => {
     ]);
   });
 
+  test("an outage on main fails its run and leaves the baseline as it was", async () => {
+    let answer = () => ({ reply: "ok" });
+    const agent = await serving(startHttpAgent(() => answer()));
+    const files = { "tableread.yaml": httpConfig(agent.url), "scenarios/a.yaml": manyScenarios(2) };
+    const [folder, project] = [makeProject(files), crypto.randomUUID()];
+    await host.play(folder, { project, ...MAIN });
+    answer = () => new Response("down", { status: 500 });
+    const down = await host.play(folder, { project, ...MAIN });
+    expect([down.verdict, down.notes]).toEqual(["failed", [expect.stringContaining("wrote no baseline")]]);
+    answer = () => ({ reply: "no" });
+    const broken = await host.play(folder, { project, ...PULL });
+    expect(brief(broken.scenarios[0])).toBe("regressed blocking: 30 then, 0/4 now");
+  });
+
+  test("a live version that is down excuses nothing, and the run says so", async () => {
+    const agent = await serving(startHttpAgent(() => ({ reply: "no" })));
+    const live = await serving(startHttpAgent(() => new Response("down", { status: 500 })));
+    const config = httpConfig(agent.url, { versions: { live: { url: live.url } } });
+    const files = { "tableread.yaml": config, "scenarios/a.yaml": manyScenarios(1) };
+    expect(await host.play(files, { baseline: "live" })).toMatchObject({
+      verdict: "failed",
+      notes: [expect.stringMatching(/baseline could not be played.* 500/)],
+      scenarios: [{ rule: "floor", baseline: { passed: 0, failed: 0, errored: 4 } }],
+    });
+    await expect(host.play(files, { baseline: "live", version: "live" })).rejects.toThrow("is the version under test");
+  });
+
+  test.each([
+    ["model", { model: "cheap" }],
+    ["options", { options: { temperature: 2 } }],
+  ])("git:REF plays that commit's %s", async (_, change) => {
+    const model = await serving(startModel(({ body }) => (body.model === "m" && !body.temperature ? "ok" : "no")));
+    const folder = makeProject();
+    commit(folder, { "tableread.yaml": modelConfig(model.url), "scenarios/a.yaml": manyScenarios(1) });
+    writeFiles(folder, { "tableread.yaml": modelConfig(model.url, change) });
+    const result = await host.play(folder, { baseline: "git:main" });
+    expect([result.verdict, result.scenarios[0].change]).toEqual(["failed", "regressed"]);
+  });
+
   test("a baseline outlives new tags and moved lines, and not a new assertion", async () => {
     const { run, folder } = await steered(host);
     await run(MAIN);

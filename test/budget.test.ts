@@ -19,6 +19,13 @@ onBothHosts("a budget", (host) => {
     expect(model.requests).toHaveLength(3);
   });
 
+  test("that cuts a stumble short calls it no regression", async () => {
+    const model = await serving(startModel(({ lastUser }) => (lastUser === "s0" ? "no" : "ok")));
+    const result = await host.play(project(model.url), { maxTokens: 40, parallelism: 1 });
+    expect(result).toMatchObject({ verdict: "errored", blocking: 0 });
+    expect(result.scenarios[0]).toMatchObject({ status: "errored", failed_trials: 1 });
+  });
+
   test("a top-up stays inside it", async () => {
     const model = await serving(startModel(() => "ok"));
     const result = await host.play(project(model.url, { prices }, 2), { maxTokens: 150, branch: "main" });

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { rule } from "../core/gate/gate.ts";
 import { nextRound } from "../core/gate/purchases.ts";
 import { chanceAtRate, chanceOfSoFew, passHatK, passRateInterval } from "../core/gate/statistics.ts";
+import { startsAgain } from "../core/gate/window.ts";
 import { CASES, simulate } from "../scripts/gate-simulation.ts";
 
 const tally = (passed, failed, errored = 0) => ({ passed, failed, errored });
@@ -82,6 +83,25 @@ test("an outbreak buys nothing, and its failures block", () => {
   const { kind, purchases } = nextRound(suite, PULL);
   expect([kind, purchases.some(({ here }) => here > 0)]).toEqual(["outbreak", false]);
   expect(suite.filter((evidence) => rule(evidence, PULL).blocking)).toHaveLength(20);
+});
+
+test("on its branch an outbreak buys one look, which starts the windows again", () => {
+  const suite = (failed) =>
+    Array.from({ length: 30 }, () => ({ here: tally(0, failed), baseline: tally(30, 0), minPassRate: 0.7 }));
+  const bought = (failed) => new Set(nextRound(suite(failed), MAIN).purchases.map(({ here }) => here));
+  expect([bought(1), bought(4), startsAgain(suite(4)[0], MAIN)]).toEqual([new Set([3]), new Set([0]), true]);
+});
+
+test("a run that may buy no trials ends a known failure with one pass, unless that is nothing new", () => {
+  const after = (baseline) =>
+    startsAgain({ here: tally(1, 0), baseline, minPassRate: 0.7 }, { ...MAIN, failOnAny: true });
+  expect([tally(0, 30), tally(10, 20), tally(30, 0)].map(after)).toEqual([true, false, false]);
+});
+
+test("a live baseline seldom blames a harmless change, and catches a break", () => {
+  const [, real, toZero] = Object.values(CASES);
+  expect(simulate(real, "live", 600).red).toBeLessThanOrEqual(0.02);
+  expect(simulate(toZero, "live", 600).red).toBeGreaterThanOrEqual(0.99);
 });
 
 test("a top-up stays within its budget and fills the shortest windows first", () => {

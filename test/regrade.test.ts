@@ -37,6 +37,17 @@ onBothHosts("a regrade", (host) => {
       expect([next.baseline, next.answers]).toEqual([null, undefined]);
   });
 
+  test("does not call a leaked key fixed because it is masked", async () => {
+    const both = (other) => suite(scenario("a", "transcript_excludes: long-k"), scenario("b", other));
+    const answer = ({ lastUser }) => (lastUser === "a" ? "It is a-long-key" : "ok");
+    const { options, first } = await played(both("transcript_contains: sorry"), { answer });
+    expect(statuses(first)).toEqual({ a: "failed", b: "failed" });
+    writeFiles(options.cwd, both("transcript_contains: ok"));
+    const run = await regradeRun(options);
+    expect([run.verdict, statuses(run).b]).toEqual(["errored", "passed"]);
+    expect(run.scenarios[0].trials[0].error.message).toContain("a secret now reads ***");
+  });
+
   test("is not green with a changed script or no transcript", async () => {
     const check = "transcript_contains: ok";
     const { options } = await played(suite(scenario("a", check), scenario("b", check)));

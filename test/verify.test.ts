@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { deleteRun } from "../client/history.ts";
+import { retryRun } from "../client/retry.ts";
 import { verifyAgent } from "../client/verify.ts";
 import { startHttpAgent } from "./fakes/http-agent.ts";
 import { runCli } from "./support/cli.ts";
@@ -77,4 +78,15 @@ test("a run of uncommitted work holds for its commit, and --revision replaces th
   expect(await verify({ revision: "v1" })).toContain("other scenarios or floors");
   git(cwd, "restore", ".");
   expect((await cli("v1")).code).toBe(0);
+});
+
+test("retrying until the pass rate is back clears nothing", async () => {
+  const { state, options, run, verify } = await project();
+  state.reply = "no";
+  await run();
+  state.reply = "ok";
+  let retried: Awaited<ReturnType<typeof retryRun>>;
+  for (let n = 0; n < 5; n++) retried = await retryRun({ ...options, env: { KEY: "a-secret-value" } });
+  expect(retried.scenarios[0].pass_rate).toBeGreaterThan(0.7);
+  expect(await verify()).toContain("s0 blocked its run before a retry");
 });

@@ -1,6 +1,6 @@
 import { type Evidence, type GateRules, isOutbreak, rule } from "./gate.ts";
-import { nextLook } from "./sequential.ts";
-import { judged, passRate } from "./statistics.ts";
+import { FIRST_LOOK, nextLook, significanceLevel } from "./sequential.ts";
+import { chanceOfSoFew, judged, passRate } from "./statistics.ts";
 import { drift, startsAgain } from "./window.ts";
 
 /** After this many errors on one side of a scenario, more trials would only be more errors. */
@@ -39,7 +39,9 @@ export function purchaseFor(evidence: Evidence, market: Market): Purchase {
 function liveTrials(evidence: Evidence, market: Market): number {
   const { here, baseline, minPassRate } = evidence;
   const ruling = rule(evidence, market);
-  const decided = ruling.rule === "baseline" && ruling.settled && (ruling.blocking || baseline.passed === 0);
+  // The net under a short baseline also blocks, but a live one need not stay short.
+  const differs = ruling.blocking && chanceOfSoFew(here, baseline) <= significanceLevel(market.suiteSize);
+  const decided = ruling.rule === "baseline" && ruling.settled && (differs || baseline.passed === 0);
   if (decided || passRate(here) >= minPassRate || baseline.errored >= MOST_ERRORS) return 0;
   return nextLook(judged(baseline), market.baselineTrials) - judged(baseline);
 }
@@ -53,18 +55,21 @@ export interface Round {
 /** What to play once nothing is left to play: trials that settle an answer, and last those that fill short windows. */
 export function nextRound(scenarios: Evidence[], market: Market): Round {
   const purchases = scenarios.map((evidence) => purchaseFor(evidence, market));
-  if (isOutbreak(scenarios, market)) {
-    // Only a live baseline can tell an outbreak that the change caused from one that was there before.
-    const first = (evidence: Evidence, index: number) =>
-      judged(evidence.baseline) === 0 ? (purchases[index]?.baseline ?? 0) : 0;
-    return {
-      kind: "outbreak",
-      purchases: scenarios.map((evidence, index) => ({ here: 0, baseline: first(evidence, index) })),
-    };
-  }
+  if (isOutbreak(scenarios, market))
+    return { kind: "outbreak", purchases: scenarios.map((evidence) => firstLookOnly(evidence, market)) };
   if (purchases.some(({ here, baseline }) => here + baseline > 0) || !market.writesBaseline)
     return { kind: "evidence", purchases };
   return { kind: "top_up", purchases: topUp(scenarios, market).map((here) => ({ here, baseline: 0 })) };
+}
+
+/**
+ * In an outbreak, only what says whose it is: a first look at a live baseline, or at a window that the outbreak is to
+ * start again, without which every pull request would be blamed for its base branch.
+ */
+function firstLookOnly(evidence: Evidence, market: Market): Purchase {
+  const { here, baseline } = purchaseFor(evidence, market);
+  const mayRestart = market.writesBaseline && judged(evidence.here) < FIRST_LOOK && drift(evidence, market) === "open";
+  return { here: mayRestart ? here : 0, baseline: judged(evidence.baseline) === 0 ? baseline : 0 };
 }
 
 /** Spends the budget on the shortest windows first, so that all of them grow together. */

@@ -1,4 +1,4 @@
-import type { Evidence, GateRules, Tally } from "./gate.ts";
+import { type Evidence, type GateRules, rule, type Tally } from "./gate.ts";
 import { type Answer, againstBaseline, significanceLevel } from "./sequential.ts";
 import { flipped, judged, passRate } from "./statistics.ts";
 
@@ -21,6 +21,8 @@ export function drift({ here, baseline, minPassRate }: Evidence, rules: GateRule
 
 /** Whether the window's trials describe an agent that is gone. */
 export function startsAgain(evidence: Evidence, rules: GateRules): boolean {
+  // Such a run buys no trials to prove a fix, and the old window would go on excusing the same break.
+  if (rules.failOnAny && rule(evidence, rules).change === "fixed") return true;
   return drift(evidence, rules) === "worse";
 }
 

@@ -7,6 +7,11 @@ export const gradedEndings = ["script", "caller", "agent", "max_turns", "max_too
 export const ending = z.enum([...gradedEndings, "no_answer", "no_answer_in_time", "agent_fault", "error", "cancelled"]);
 export type Ending = z.infer<typeof ending>;
 
+/** The agent's service broke or hung, which says nothing of how the agent behaves. */
+export function isServiceFault(ended: Ending): boolean {
+  return ended === "agent_fault" || ended === "no_answer_in_time";
+}
+
 export const errorSource = z.enum(["agent_connection", "provider", "simulator", "judge", "mock", "engine"]);
 export type ErrorSource = z.infer<typeof errorSource>;
 

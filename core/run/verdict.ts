@@ -54,14 +54,16 @@ export function summarizeScenario(
     stopped?.reason === "fail_fast" &&
     here.errored === 0 &&
     (!ruling.settled || (judged(here) < trials && !ruling.blocking));
-  const blocking = ruling.blocking && !cutShort;
+  // Any other stop is never green, so a stumble that it left unsettled need not pass for a regression.
+  const unsettled = stopped !== null && !ruling.settled;
+  const blocking = ruling.blocking && !cutShort && !unsettled;
   const skipReason = cutShort ? "the run stopped at its first failure" : skip;
-  const short = judged(here) < trials && !blocking;
+  const short = unsettled || (judged(here) < trials && !blocking);
   return {
     ...{ name, description, tags, agent, file, line },
     status: skipReason !== undefined ? "skipped" : short ? "errored" : statusOf(evidence),
     skip_reason: skipReason || undefined,
-    change: cutShort && ruling.change === "regressed" ? "same" : ruling.change,
+    change: (cutShort || unsettled) && ruling.change === "regressed" ? "same" : ruling.change,
     blocking,
     rule: ruling.rule,
     min_pass_rate: minPassRate,

@@ -1,3 +1,4 @@
+import { Located } from "../language/located.ts";
 import { Problems } from "../language/problems.ts";
 import { type DeclaredAgent, declareAgent, findAgent } from "./agents.ts";
 import type { Compilation } from "./config.ts";
@@ -6,6 +7,11 @@ import { baselineAgentKey } from "./plan.ts";
 import type { SuiteRequest } from "./selection.ts";
 
 export const GIT_PREFIX = "git:";
+
+/** Beside the prompt and tools, what makes a commit's agent the one that it was. */
+const BEHAVIOUR = ["model", "options", "api", "signals"];
+/** Today's serve for the same model, since a key or an address may have been retired since. */
+const CONNECTION = ["base_url", "api_key", "headers", "query", "private"];
 
 /** The agents that `--baseline` plays beside those under test, each under its own key. */
 export function baselineAgents(
@@ -16,25 +22,42 @@ export function baselineAgents(
 ): DeclaredAgent[] {
   const { baseline } = request;
   if (baseline === undefined) return [];
+  if (baseline === request.version) {
+    const message = `the baseline "${baseline}" is the version under test, and would excuse every failure`;
+    compilation.problems.at(undefined, message, "name another version, or none");
+    return [];
+  }
   return agents.flatMap((agent) => {
     const name = baselineAgentKey(agent.name);
     if (!baseline.startsWith(GIT_PREFIX)) {
       const source = findAgent(agent.name, baseline, undefined, compilation);
       return source ? { ...declareAgent(agent.name, source, compilation), name } : [];
     }
+    const earlier = isService(agent) ? agent : earlierAgent(agent, request, earlierFiles, compilation);
+    if (!earlier) return [];
     // A service would be played as it is today on both sides, which would excuse every regression.
-    if (!agent.source.at("model").isSet) {
+    if (isService(earlier)) {
       const hint = "give it a version with the URL of the deployed agent, and name that as the baseline";
       compilation.problems.at(
         agent.source,
-        `the baseline ${baseline} can only replace a prompt and tools, and the agent "${agent.name}" is a service`,
+        `the baseline ${baseline} can only replace a prompt, its tools and its model, and the agent "${agent.name}" is a service`,
         hint,
       );
       return [];
     }
-    const earlier = earlierAgent(agent, request, earlierFiles, compilation);
-    return earlier ? { ...agent, name, prompt: earlier.prompt, tools: earlier.tools } : [];
+    const source = settingsAsThen(agent.source, earlier.source);
+    return { ...agent, name, source, prompt: earlier.prompt, tools: earlier.tools };
   });
+}
+
+function isService({ source }: DeclaredAgent): boolean {
+  return !source.at("model").isSet;
+}
+
+function settingsAsThen(today: Located, then: Located): Located {
+  const keys = today.at("model").value === then.at("model").value ? BEHAVIOUR : [...BEHAVIOUR, ...CONNECTION];
+  const taken = then.entries().filter(([key]) => keys.includes(key));
+  return Located.map([...today.without(...keys).entries(), ...taken], today.position);
 }
 
 /** The agent as the config of that commit declares it. Its faults are told at today's config, where they can be seen. */

@@ -25,6 +25,17 @@ export function replayedState(stored: TrialResult, io: Io): TrialState {
   };
 }
 
+/** A check that failed over a secret would pass over its mask, and a leak would read as fixed. */
+export function doubtMaskedPass(state: TrialState, { checks, transcript }: TrialResult): void {
+  if (!state.checks.every(({ status }) => status === "passed")) return;
+  const isMasked = (turn?: number) =>
+    transcript.some((entry) => (turn ?? entry.turn) === entry.turn && JSON.stringify(entry).includes("***"));
+  const failed = checks.find(({ status, turn }) => status === "failed" && isMasked(turn));
+  if (!failed) return;
+  const message = `${failed.assertion} failed on text in which a secret now reads ***. Play the scenario again.`;
+  state.error ??= { source: "engine", message, turn: failed.turn };
+}
+
 /** Stands in for a conversation that there is none of, so that its scenario is reported and not left out. */
 export function unplayableState(message: string, io: Io): TrialState {
   return { ...newTrialState(io), phase: "grade", endedBy: "error", error: { source: "engine", message } };

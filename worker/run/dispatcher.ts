@@ -10,7 +10,7 @@ import { GIVEN_UP, Losses } from "./losses.ts";
 import { Pacemaker } from "./pacemaker.ts";
 import { replayOf } from "./regrade.ts";
 import type { RelayWatch } from "./relay-watch.ts";
-import { isSettledAsBlocking } from "./run-gate.ts";
+import { asBaselineTrial, isSettledAsBlocking } from "./run-gate.ts";
 import type { RunRecord, RunStore } from "./run-store.ts";
 import { RunnerPool } from "./runner-pool.ts";
 import type { Lease } from "./trial-queue.ts";
@@ -147,7 +147,7 @@ export class Dispatcher {
     if (result.ended_by === "cancelled" && stopped?.reason !== "cancelled") return;
     // The fault that ended the run is told once, not by every trial that was under way.
     if (stopped && repeats(result, stopped)) return;
-    this.#store.addResult(trial, slot, result);
+    this.#store.addResult(trial, slot, slot.side === "baseline" ? asBaselineTrial(this.#store, result) : result);
     const outage = this.#pacemaker.watch(slot.scenario, result);
     if (outage) this.stop(outage);
     if (request.fail_fast && !stopped && isSettledAsBlocking(this.#store, slot.scenario, market)) {

@@ -1,10 +1,13 @@
 import { type Evidence, rule } from "../../core/gate/gate.ts";
 import { type Market, nextRound, type Purchase, purchaseFor } from "../../core/gate/purchases.ts";
 import { tallyOf } from "../../core/gate/window.ts";
+import { isServiceFault, type TrialResult } from "../../core/result/trial.ts";
 import { affordableTrials } from "../../core/run/budget.ts";
 import type { RunRecord, RunStore, ScenarioRow } from "./run-store.ts";
 
 const OUTBREAK_NOTE = "Much of the suite failed at once, so no more trials were played to confirm each failure.";
+const UNPLAYABLE_NOTE = "Some trials of the baseline could not be played, and excuse nothing. The first:";
+const OUTAGE_NOTE = "The agent's service broke or hung in most scenarios, so this run wrote no baseline.";
 
 export function evidenceOf({ head, memory, here, live }: ScenarioRow, market: Market): Evidence {
   const window = memory.baseline?.window.slice(-market.baselineTrials) ?? "";
@@ -21,6 +24,25 @@ function buy(store: RunStore, { id, here, live }: ScenarioRow, purchase: Purchas
   const played = ({ passed, failed, errored }: Evidence["here"]) => passed + failed + errored;
   store.queue.add({ scenario: id, side: "here", firstOrdinal: played(here), urgent }, purchase.here);
   store.queue.add({ scenario: id, side: "baseline", firstOrdinal: played(live), urgent }, purchase.baseline);
+}
+
+/** A live baseline that is down shows no known failure. Its trial counts as errored, and the run says why. */
+export function asBaselineTrial(store: RunStore, result: TrialResult): TrialResult {
+  const fault = isServiceFault(result.ended_by) && result.checks.find(({ assertion }) => assertion === "answers");
+  const error = fault ? ({ source: "agent_connection", message: fault.message ?? "" } as const) : result.error;
+  if (!error) return result;
+  if (!store.record?.notes.some((note) => note.startsWith(UNPLAYABLE_NOTE)))
+    store.addNote(`${UNPLAYABLE_NOTE} ${error.message}`);
+  return { ...result, status: "errored", error };
+}
+
+/** An outage on a branch would make known failures of everything, and so excuse any pull request. */
+export function spareBaselineAnOutage(store: RunStore, record: RunRecord): RunRecord {
+  if (!record.market.writesBaseline || !store.wasServiceDown) return record;
+  const market = { ...record.market, writesBaseline: false, topUpBudget: 0 };
+  const spared = { ...record, market, notes: [...record.notes, OUTAGE_NOTE] };
+  store.save(spared);
+  return spared;
 }
 
 /** Once nothing is left to play, queues the trials that the gate asks for. */
@@ -41,8 +63,7 @@ export function buyNextRound(store: RunStore, record: RunRecord): void {
   const bought = purchases.reduce((sum, purchase) => sum + purchase.here + purchase.baseline, 0);
   store.db.transaction(() => {
     for (const [index, row] of rows.entries()) buy(store, row, purchases[index] as Purchase, false);
-    if (kind === "outbreak" && bought === 0 && !market.failOnAny && !notes.includes(OUTBREAK_NOTE))
-      store.save({ ...record, notes: [...notes, OUTBREAK_NOTE] });
+    if (kind === "outbreak" && bought === 0 && !market.failOnAny) store.addNote(OUTBREAK_NOTE);
     if (kind !== "top_up" || bought === 0) return;
     const note = `${bought} more trials were played to fill this branch's baseline (gate.top_up_trials).`;
     store.save({ ...record, market: { ...market, topUpBudget: 0 }, notes: [...notes, note] });

@@ -23,7 +23,7 @@ import { type Recordings, recordingsOf } from "./regrade.ts";
 import type { RelaySocket } from "./relay.ts";
 import { RelayWatch } from "./relay-watch.ts";
 import { prepareReopening, retryRun } from "./reopening.ts";
-import { buyNextRound } from "./run-gate.ts";
+import { buyNextRound, spareBaselineAnOutage } from "./run-gate.ts";
 import { faultsOf, type Overview, overviewOf, type TrialInContext, trialAt } from "./run-pages.ts";
 import { pageOf, summarizeRun } from "./run-report.ts";
 import { type RunRecord, RunStore } from "./run-store.ts";
@@ -218,7 +218,13 @@ export class RunObject {
 
   standings(): Standing[] {
     const played = [...this.#store.scenarios()].filter(({ head }) => head.skip === undefined);
-    return played.map(({ head: { name, minPassRate, critical }, here }) => ({ name, minPassRate, critical, here }));
+    return played.map(({ head: { name, minPassRate, critical, convicted }, here }) => ({
+      name,
+      minPassRate,
+      critical,
+      convicted,
+      here,
+    }));
   }
 
   attachRelay(client: string, socket: RelaySocket): void {
@@ -257,9 +263,10 @@ export class RunObject {
 
   /** Hands out what can be played now, or closes the run when nothing is left. */
   #proceed(inTouch?: number): void {
-    const record = this.#record;
-    if (!record.stopped && !record.summary && !this.#closing && this.#store.queue.isEmpty)
-      buyNextRound(this.#store, record);
+    if (this.#store.queue.isEmpty && !this.#closing && !this.#record.summary) {
+      const record = spareBaselineAnOutage(this.#store, this.#record);
+      if (!record.stopped) buyNextRound(this.#store, record);
+    }
     this.#dispatcher.handOut(inTouch);
     this.#news.announce();
     if (!this.#store.queue.isEmpty) return;

@@ -1,7 +1,7 @@
 import type { Tally } from "../../core/gate/gate.ts";
 import type { Market } from "../../core/gate/purchases.ts";
 import type { Progress, RunSummary, Stop } from "../../core/result/run.ts";
-import type { TrialResult } from "../../core/result/trial.ts";
+import { isServiceFault, type TrialResult } from "../../core/result/trial.ts";
 import { answerDigests, type Measures, measuresOf } from "../../core/run/measures.ts";
 import type { StartRequest } from "../../core/run/request.ts";
 import type { Retention } from "../../core/run/retention.ts";
@@ -21,7 +21,7 @@ const MIGRATIONS = [
     `CREATE TABLE results (
        position INTEGER PRIMARY KEY, trial INTEGER NOT NULL, scenario INTEGER NOT NULL, side TEXT NOT NULL,
        status TEXT NOT NULL, seconds REAL NOT NULL, size INTEGER NOT NULL, usage TEXT NOT NULL,
-       tokens INTEGER, cost_usd REAL, latency_ms REAL, answers TEXT NOT NULL)`,
+       tokens INTEGER, cost_usd REAL, latency_ms REAL, answers TEXT NOT NULL, service_fault INTEGER NOT NULL)`,
     "CREATE UNIQUE INDEX results_by_scenario ON results (scenario, trial)",
     ...QUEUE_TABLES,
     ...RECORDING_TABLES,
@@ -101,6 +101,12 @@ export class RunStore {
     this.db.put("record", record);
   }
 
+  /** Each is told once. */
+  addNote(note: string): void {
+    const record = this.record as RunRecord;
+    if (!record.notes.includes(note)) this.save({ ...record, notes: [...record.notes, note] });
+  }
+
   addScenario(id: number, scenario: Scenario, head: ScenarioHead, memory: Memory): void {
     this.db.run(
       "INSERT INTO scenarios VALUES (?, ?, ?, ?)",
@@ -162,9 +168,9 @@ export class RunStore {
     const size = this.db.put(`result:${trial}`, this.audio.finish(trial, result));
     const { tokens, cost_usd, latency_ms } = measuresOf(result);
     this.db.run(
-      "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       ...[trial, scenario, side, result.status, result.duration_seconds, size, JSON.stringify(result.usage)],
-      ...[tokens, cost_usd, latency_ms, JSON.stringify(answerDigests(result))],
+      ...[tokens, cost_usd, latency_ms, JSON.stringify(answerDigests(result)), Number(isServiceFault(result.ended_by))],
     );
   }
 
@@ -196,6 +202,12 @@ export class RunStore {
   measures(scenario: number, side: Side): Measures {
     const query = `SELECT avg(tokens) AS tokens, avg(cost_usd) AS cost_usd, avg(latency_ms) AS latency_ms FROM results WHERE ${JUDGED}`;
     return this.db.first<Measures>(query, scenario, side) as Measures;
+  }
+
+  /** Whether most scenarios mostly met a service that broke or hung. */
+  get wasServiceDown(): boolean {
+    const down = "SELECT avg(service_fault) > 0.5 AS down FROM results WHERE status != 'errored' GROUP BY scenario";
+    return this.db.first<{ most: number | null }>(`SELECT avg(down) > 0.5 AS most FROM (${down})`)?.most === 1;
   }
 
   references(scenario: number): References | undefined {

@@ -3,7 +3,7 @@ import type { TrialError, TrialResult } from "../../core/result/trial.ts";
 import type { Secrets } from "../../core/secrets.ts";
 import { canResume, restarted } from "../../core/trial/advance.ts";
 import { typeOfAgent } from "../../core/trial/agent-phase.ts";
-import { replayedState, unplayableState } from "../../core/trial/replay.ts";
+import { doubtMaskedPass, replayedState, unplayableState } from "../../core/trial/replay.ts";
 import { resultOf } from "../../core/trial/result.ts";
 import { agentOf, newTrialState, type Trial, type TrialState } from "../../core/trial/state.ts";
 import type { Host } from "../host.ts";
@@ -40,13 +40,14 @@ export async function playTrial({ id, scenario, seed, replay }: Job, io: Io, sta
   const { plan, secrets, mark, toolOrigins } = stage.briefing;
   const saved = await savedTrials.load(id, io);
   const recorder = recorderOf(id, stage);
+  const stored = replay && (await storedTrial(replay, stage));
   const trial: Trial = {
     scenario: secrets.reveal(scenario, mark),
     plan,
     seed,
     io,
     record: (caller, agent) => recorder.add(trial.state.conversationId, caller, agent),
-    state: saved ?? (replay ? await replayed(replay, io, stage) : newTrialState(io)),
+    state: saved ?? firstState(stored, io),
   };
   if (saved && !canResume(trial)) trial.state = { ...restarted(trial), notes: saved.abandoned ? saved.notes : [] };
   // A crash during the very first request must leave something to tear down.
@@ -68,6 +69,7 @@ export async function playTrial({ id, scenario, seed, replay }: Job, io: Io, sta
     endpoints.close();
   }
   trial.state = endpoints.hide(trial.state);
+  if (stored && !("problem" in stored)) doubtMaskedPass(trial.state, stored);
   return recorder.finish(resultOf(trial, secrets));
 }
 
@@ -77,8 +79,15 @@ function recorderOf(trial: number, { host, outlet, identity }: Stage): Recorder 
   );
 }
 
-async function replayed(replay: Replay, io: Io, { host, outlet }: Stage): Promise<TrialState> {
-  if ("problem" in replay) return unplayableState(replay.problem, io);
+type Stored = TrialResult | { problem: string };
+
+async function storedTrial(replay: Replay, { host, outlet }: Stage): Promise<Stored> {
+  if ("problem" in replay) return replay;
   const stored = await outlet.callObject(() => host.run(replay.runId).trial(replay.trial));
-  return stored ? replayedState(stored, io) : unplayableState("The run that held this transcript was deleted.", io);
+  return stored ?? { problem: "The run that held this transcript was deleted." };
+}
+
+function firstState(stored: Stored | undefined, io: Io): TrialState {
+  if (!stored) return newTrialState(io);
+  return "problem" in stored ? unplayableState(stored.problem, io) : replayedState(stored, io);
 }
