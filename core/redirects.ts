@@ -2,6 +2,7 @@ import { type HttpRequest, NetworkError, type Transport } from "./io.ts";
 import { LIMITS } from "./limits.ts";
 
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+const TRY_LATER = new Set([429, 503]);
 const HARMLESS_HEADERS = new Set(["accept", "content-type", "user-agent"]);
 
 /** Follows redirects hop by hop, so that each hop passes the transport's own checks and no key changes origin. */
@@ -12,7 +13,14 @@ export function followingRedirects(transport: Transport): Transport {
       if (firstRequest.redirect) return transport.fetch(firstUrl, firstRequest);
       let [url, request] = [firstUrl, firstRequest];
       for (let hops = 0; hops <= LIMITS.redirects; hops++) {
-        const response = await transport.fetch(url, request);
+        const response = await transport.fetch(url, request).catch((error) => {
+          throw hops > 0 && error instanceof NetworkError ? new NetworkError(error.message, true) : error;
+        });
+        // Either status invites the first request again, which its server has already acted on.
+        if (request.method !== firstRequest.method && TRY_LATER.has(response.status)) {
+          await response.body?.cancel();
+          throw new NetworkError(`its redirect led to HTTP ${response.status}`, true);
+        }
         const location = REDIRECTS.has(response.status) && response.headers.get("location");
         const next = location && URL.parse(location, url);
         if (!next) return response;
