@@ -107,6 +107,52 @@ test.each([
 });
 
 test.each([
+  [["Your book ", "is res", "erved."], ["Your book is reserved."]],
+  [
+    ["Searching", "Found it."],
+    ["Searching", "Found it."],
+  ],
+])("the notes on progress %j are the answer %j", async (notes, said) => {
+  function respond(act) {
+    act.begin();
+    for (const note of notes) act.status("WORKING", note);
+    act.status("COMPLETED");
+  }
+  expect((await talk(respond, { streaming: true })).said).toEqual(said);
+});
+
+const ids = { taskId: "t", contextId: "c" };
+const ending = (state) => [
+  { artifactUpdate: { ...ids, artifact: { artifactId: "a", parts: [{ text: "Found" }] } } },
+  { statusUpdate: { ...ids, status: { state } } },
+];
+
+// The SDK's server closes its stream at a message, and others do not.
+test.each([
+  [[], { ...PASSED, said: ["One moment"] }],
+  [ending("TASK_STATE_COMPLETED"), { ...PASSED, said: ["One moment", "Found"] }],
+  [
+    ending("TASK_STATE_FAILED"),
+    { status: "failed", why: expect.stringMatching(/as failed.*so far: One moment\sFound/) },
+  ],
+])("a message in a task's stream is its end only if nothing follows: %j", async (rest, expected) => {
+  const events = [
+    { task: { id: "t", status: { state: "TASK_STATE_SUBMITTED" } } },
+    { message: { ...ids, messageId: "m", role: "ROLE_AGENT", parts: [{ text: "One moment" }] } },
+    ...rest,
+  ];
+  const body = events.map((result) => `data: ${JSON.stringify({ jsonrpc: "2.0", id: 1, result })}\n\n`).join("");
+  const { url } = await serving(
+    listen(({ method }, response) =>
+      method === "GET"
+        ? sendJson(response, 404, {})
+        : response.writeHead(200, { "content-type": "text/event-stream" }).end(body),
+    ),
+  );
+  expect(await oneTrial({ type: "a2a", url })).toMatchObject(expected);
+});
+
+test.each([
   ["the card", { path: "/.well-known/agent-card.json" }],
   ["an endpoint that the card at the root names", { path: "/a2a", binding: "HTTP+JSON" }],
   ["an endpoint with no card", { path: "/a2a", card: false }],

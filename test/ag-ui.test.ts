@@ -120,6 +120,69 @@ test.each(["keeps", "changes"])("takes only what is new from a snapshot that %s 
   expect(toolsOf(trial)).toMatchObject([{ name: "hours", arguments: {}, error: "down" }]);
 });
 
+test("keeps words that a snapshot withdraws, and does not send them back", async () => {
+  const last = { id: "m", role: "assistant", content: "Anything else?" };
+  const snapshot = ({ messages }) => ({ type: "MESSAGES_SNAPSHOT", messages: [...messages, last] });
+  const runs = [(input) => [...says("The code is 7"), ...says(last.content), snapshot(input)], says("Bye")];
+  const trial = await talk(runs, { script: ["a", "b"] });
+  expect(trial.said).toEqual(["The code is 7", "Anything else?", "Bye"]);
+  expect(trial.inputs[1].messages.map(({ content }) => content)).toEqual(["a", last.content, "b"]);
+});
+
+test("records once a call that is not among those that the agent waits for", async () => {
+  const finished = { type: "RUN_FINISHED", outcome: { type: "success", pendingToolCallIds: ["c2"] } };
+  const first = [...calls("c1", "pay", "{}"), ...calls("c2", "renew", "{}"), finished];
+  for (const late of [[], [returns("c1", "ok")]]) {
+    const trial = await talk([first, [...late, ...says("Done")]], { fixtures: { tools: { renew: { returns: 1 } } } });
+    expect(toolsOf(trial).map(({ name, origin }) => `${name} ${origin}`)).toEqual(["pay reported", "renew mocked"]);
+  }
+});
+
+test("tells apart calls that share an id", async () => {
+  const made = (name, result) => [...calls("c", name, "{}"), returns("c", result)];
+  const third = [
+    {
+      id: "m1",
+      role: "assistant",
+      toolCalls: [{ id: "c", type: "function", function: { name: "mail", arguments: "" } }],
+    },
+    { id: "m2", role: "tool", toolCallId: "c", content: "3" },
+  ];
+  const runs = [
+    [...made("find", "1"), ...made("pay", "2")],
+    ({ messages }) => [{ type: "MESSAGES_SNAPSHOT", messages: [...messages, ...third] }],
+  ];
+  const trial = await talk(runs, { script: ["a", "b"] });
+  expect(toolsOf(trial).map(({ name, result }) => `${name} ${result}`)).toEqual(["find 1", "pay 2", "mail 3"]);
+});
+
+test("does not answer a call that the agent made at tools_url, but does answer its repeat", async () => {
+  async function first({ forwardedProps }) {
+    await fetch(`${forwardedProps.tools_url}/renew`, { method: "POST", body: '{"book":"Emma"}' });
+    return [...calls("c1", "renew", '{"book":"Emma"}'), ...calls("c2", "hours", "{}")];
+  }
+  const tools = { renew: { sequence: [{ returns: 1 }, { returns: 2 }] }, hours: { returns: 9 } };
+  const trial = await talk([first, calls("c3", "renew", '{"book":"Emma"}'), says("Done")], { fixtures: { tools } });
+  expect(toolsOf(trial).map(({ name, result }) => `${name} ${result}`)).toEqual(["renew 1", "hours 9", "renew 2"]);
+});
+
+test("forgets a variable that leaves the state", async () => {
+  const runs = [
+    [{ type: "STATE_SNAPSHOT", snapshot: { coupon: "X", card: 7 } }, ...says("Hi")],
+    [{ type: "STATE_DELTA", delta: [{ op: "remove", path: "/coupon" }] }, ...says("Gone")],
+  ];
+  const assertions = [{ variable_equals: { coupon: "X" } }, { variable_equals: { card: 7 } }];
+  const { checks } = await talk(runs, { script: ["a", "b"], assertions });
+  expect(checks).toMatchObject([{ status: "failed", turn: 2 }, { status: "passed" }]);
+});
+
+test("keeps the finished calls of a broken run, and quotes its words", async () => {
+  const broken = [...calls("c", "pay", "{}"), returns("c", "ok"), ...says("Paid"), { type: "RUN_ERROR", message: "x" }];
+  const trial = await talk([broken]);
+  expect(trial).toMatchObject({ status: "failed", why: expect.stringContaining("so far: Paid") });
+  expect(toolsOf(trial)).toMatchObject([{ name: "pay", result: "ok" }]);
+});
+
 test("puts an interrupt to the caller, and records its call only once it has run", async () => {
   const interrupts = [{ id: "i1", reason: "tool_call", message: "Pay the fine?", toolCallId: "c" }];
   const trial = await talk(

@@ -86,6 +86,119 @@ test("absent tool calls prove nothing, and an empty list does", async () => {
   expect(trial).toMatchObject({ status: "passed", notes: [] });
 });
 
+const NO_REFUND = { assertions: [{ tool_not_called: "refund" }] };
+const steps = (...steps) => ({ text: "Hi", steps });
+
+test.each([
+  ["$.steps[*].tool_name", [steps(), steps({ tool: "refund" })], "errored"],
+  ["$.steps[*].tool_name", [steps({ tool: "refund" }), steps()], "errored"],
+  ["$.steps[*].tool", [steps({ thought: "hm" }), steps({ tool: "find" })], "passed"],
+  ["$.steps[*].calls[*]", [steps({ calls: [] })], "passed"],
+  ["$.steps[?@.type=='tool']", [steps({ type: "thought" })], "passed"],
+  ["$.steps[?@.kind=='tool']", [steps({ type: "tool", name: "refund" })], "errored"],
+  ["$.steps[?@.type=='tool'].nam", [steps({ type: "tool", name: "refund" })], "errored"],
+])("tool_not_called on %s of %j is %s", async (tool_calls, answers, status) => {
+  expect((await answered(answers, { response: { reply: "$.text", tool_calls } }, NO_REFUND)).status).toBe(status);
+});
+
+test("a path that never matched is noted on a trial that passes", async () => {
+  const keys = { reports: ["tool_calls"], response: { reply: "$.text", tool_calls: "$.step[*]" } };
+  expect(await answered([steps({ name: "refund" })], keys, NO_REFUND)).toMatchObject({
+    status: "passed",
+    notes: [expect.stringContaining("`response.tool_calls` ($.step[*])")],
+  });
+});
+
+const byArgs = { response: { reply: "$.text", tool_calls: { path: "$.steps", name: "$.tool", arguments: "$.args" } } };
+const large = (name) => ({ tool_not_called: { name, with: { amount: { $gt: 100 } } } });
+
+test.each([
+  [byArgs, steps({ tool: "refund", input: { amount: 900 } }), large("refund"), "errored"],
+  [byArgs, steps({ tool: "refund", input: '{"amount":900}' }), large("*"), "errored"],
+  [{}, { tool_calls: [{ name: "refund", args: { amount: 900 } }] }, large("refund"), "errored"],
+  [byArgs, steps({ tool: "refund", result: { ok: true } }), large("refund"), "passed"],
+  [byArgs, steps({ tool: "hours", timing: { ms: 3 } }), { tool_called: "hours" }, "passed"],
+  [byArgs, steps({ tool: "find", args: {} }, { tool: "refund", timing: { ms: 3 } }), large("refund"), "passed"],
+])("arguments that are not found matter only to a check on them: %j %j", async (keys, answer, assertion, status) => {
+  const trial = await answered([answer], keys, { assertions: [assertion] });
+  expect(trial.status).toBe(status);
+  if (status === "errored") expect(trial.error.message).toMatch(/`response.tool_calls.arguments`.*amount: number/);
+});
+
+test("a mapping that names only an event finds nothing in a JSON body", async () => {
+  const marks = { handoff: { event: "handoff" }, end: { event: "bye" }, tool_calls: { event: "call" } };
+  const keys = { response: { reply: { event: "token", path: "$.text" }, ...marks } };
+  const trial = await answered([{ text: "No", name: "Ada" }, stream(event({}, "handoff"), event({}, "bye"))], keys);
+  expect(trial.transcript.filter(({ role }) => role !== "caller")).toEqual([
+    { role: "agent", turn: 1, text: "No" },
+    { role: "state", turn: 2, handoff: true, end: true },
+  ]);
+});
+
+test.each([
+  [{ reply: "$.message" }, "`response.reply` ($.message)"],
+  [{ reply: "$.message.content", buttons: "$.message" }, "`response.buttons` ($.message)"],
+])("the mapping %j, which finds the wrong kind of value, is an error", async (response, setting) => {
+  const { error } = await answered([{ message: { content: "Hi" } }], { response });
+  expect(error.message).toContain(setting);
+  expect(error.message).toContain("The body's shape: { message: { content: string } }");
+});
+
+test.each([
+  ["$.items[*].sku", [{ sku: 1 }, { sku: 2 }], [1, 2]],
+  ["$.items[*].sku", [{ sku: 1 }], [1]],
+  ["$.items[?@.sku==2]", [{ sku: 1 }, { sku: 2 }], { sku: 2 }],
+])("the output %s of %j is %j", async (output, items, wanted) => {
+  const trial = await answered([{ items }], { response: { output } });
+  expect(trial.transcript.at(-1).output).toEqual(wanted);
+});
+
+test("a null output is an answer only to a check that asks for it", async () => {
+  const empty = { reply: "", output: null };
+  expect(await answered([empty])).toMatchObject({ status: "failed", ended_by: "no_answer" });
+  expect(await answered([empty], {}, { assertions: [{ output: null }] })).toMatchObject({ status: "passed" });
+});
+
+test.each([
+  [{ error: { message: "crashed" }, request_id: "r" }, "failed"],
+  [{ event: "error", message: "crashed" }, "failed"],
+  [{ type: "step", error: "retried" }, "passed"],
+  [{ fn: "find", error: "down" }, "passed"],
+  [{ delta: "", error: null }, "passed"],
+])("a stream with the event %j is %s", async (data, status) => {
+  const response = { reply: "$.delta", tool_calls: { when: { fn: "find" }, name: "$.fn" } };
+  const trial = await answered([stream(event({ delta: "Sure" }), event(data), event("[DONE]"))], { response });
+  expect(trial.status).toBe(status);
+});
+
+test("[DONE] does not stand in for `done`, and the calls before a break are kept", async () => {
+  const response = { reply: "$.delta", tool_calls: { event: "call" }, done: "finished" };
+  const begun = [event({ name: "refund" }, "call"), event({ delta: "Sure" })];
+  const trial = await answered([stream(...begun, event("[DONE]"))], { response });
+  expect(messageOf(trial)).toMatch(/cut its answer short.*so far: Sure/);
+  expect(trial.transcript.at(-1)).toMatchObject({ name: "refund" });
+  expect((await answered([stream(...begun, event("[DONE]", "finished"))], { response })).status).toBe("passed");
+});
+
+test("words that look like JSON stay words, unless the whole stream is JSON", async () => {
+  const streams = [
+    ['"no"', " and ", "[]", " {}"],
+    ['"Two "', '"kayaks"'],
+  ].map((tokens) => stream(...tokens.map((token) => event(token))));
+  expect(said(await answered(streams))).toEqual(['"no" and [] {}', "Two kayaks"]);
+});
+
+test("fragments of parallel calls go by their index", async () => {
+  const fragments = [
+    { index: 0, id: "a", function: { name: "find", arguments: "" } },
+    { index: 1, id: "b", function: { name: "book", arguments: "" } },
+    { index: 0, id: "", function: { arguments: '{"day":1}' } },
+    { index: 1, function: { arguments: '{"boat":2}' } },
+  ];
+  const trial = await answered([stream(...fragments.map((call) => event({ tool_calls: [call] })))]);
+  expect(trial.transcript.slice(1).map((call) => call.arguments)).toEqual([{ day: 1 }, { boat: 2 }]);
+});
+
 test("plain text and unmapped streams need no settings", async () => {
   const answers = [
     new Response("42"),

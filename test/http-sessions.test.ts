@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { startModel } from "./fakes/model.ts";
 import { httpConfig, modelConfig, onBothHosts, play, serving } from "./support/hosts.ts";
 import { makeProject } from "./support/project.ts";
-import { listen, readBody, sendJson } from "./support/server.ts";
+import { freePort, listen, readBody, sendJson } from "./support/server.ts";
 import { startWorkerd } from "./support/workerd.ts";
 
 const SCENARIO = "scenario: a\ntags: [safe]\nscript: [one, two]\nassertions: [{ transcript_contains: heard 2 }]\n";
@@ -58,6 +58,19 @@ onBothHosts("a session", (host) => {
     expect(service.threads.size).toBe(0);
   }, 60_000);
 
+  test("keeps every digit of a 64-bit id", async () => {
+    const body = '{"text":"heard 2","id":1234567890123456789,"small":7}';
+    const service = await startThreads((_, response) => response.end(body));
+    const keys = {
+      setup: { url: service.url, response: { user: "$.id", small: "$.small" } },
+      request: { user: "{{session.user}}", small: "{{session.small}}", thread: "{{session.thread}}" },
+      response: { reply: "$.text", session: { thread: "$.id" } },
+    };
+    await host.play(project(httpConfig(service.url, keys)));
+    const id = "1234567890123456789";
+    expect(JSON.parse(service.seen.at(-1).body)).toEqual({ user: id, small: 7, thread: id });
+  });
+
   test("is torn down after a cancel", async () => {
     const cancel = new AbortController();
     const service = await startThreads((request) => isTurn(request) && (cancel.abort() ?? true));
@@ -75,6 +88,15 @@ test.each([
   const trial = firstTrial(await play(project(service.config())));
   expect([trial.status, service.threads.size]).toEqual([status, 0]);
   expect(trial.trace[1].fault).toContain(`/threads/*** answered HTTP ${code}`);
+});
+
+test.each(["is unreachable", "answers 429"])("a turn is not sent again when its redirect %s", async (what) => {
+  const location = what === "answers 429" ? "/result" : `http://127.0.0.1:${await freePort()}/result`;
+  const service = await startThreads(({ method }, response) =>
+    response.writeHead(method === "POST" ? 303 : 429, { location }).end(),
+  );
+  expect(firstTrial(await play(project(httpConfig(service.url)))).status).toBe("errored");
+  expect(service.seen.filter(({ call }) => call.startsWith("POST"))).toHaveLength(1);
 });
 
 test("a failed teardown is a note", async () => {

@@ -89,6 +89,28 @@ onBothHosts("tool endpoints", (host) => {
     expect(agent.headers[0]).toMatchObject({ "tableread-tools-url": tools_url, "tableread-mcp-url": mcp_url });
   });
 
+  test("calls are in the order of their arrival, with the agent's own where it reports them", async () => {
+    const [arrived, overtaken] = [Promise.withResolvers(), Promise.withResolvers()];
+    const live = await serving(
+      listen(async (_, response) => {
+        arrived.resolve(0);
+        await overtaken.promise;
+        response.end("charged");
+      }),
+    );
+    const answer = async ({ tools_url }) => {
+      const charging = post(tools_url, "charge");
+      await arrived.promise;
+      overtaken.resolve(await post(tools_url, "verify"));
+      await charging;
+      return { reply: "ok", tool_calls: ["think", "charge", "log", "verify", "mail"].map((name) => ({ name })) };
+    };
+    const { trial } = await trialOf(answer, {
+      fixtures: { tools: { charge: { live: { url: live.url } }, verify: { returns: 1 } } },
+    });
+    expect(callsOf(trial).map(({ name }) => name)).toEqual(["think", "charge", "log", "verify", "mail"]);
+  });
+
   test.each(Object.keys(CLIENTS))("mcp_url serves the official client, %s", async (kind) => {
     const seen = [];
     const { trial } = await trialOf(async ({ mcp_url }) => {

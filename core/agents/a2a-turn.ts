@@ -16,6 +16,9 @@ export class Turn {
   contextId?: string;
   private status: Status = { state: "submitted" };
   private progress: Message[] = [];
+  /** Messages that came inside a task's stream. */
+  private readonly asides: Message[] = [];
+  private endsInAside = false;
   private firstOutputAt?: number;
   private readonly artifacts: Map<string, Part[]>;
   /** The parts that earlier turns of this task showed. */
@@ -37,14 +40,16 @@ export class Turn {
   take({ message, task, statusUpdate, artifactUpdate }: A2aEvent, now: number, streamed: boolean): void {
     this.contextId = (message ?? task ?? statusUpdate ?? artifactUpdate)?.contextId || this.contextId;
     this.taskId = task?.id ?? (statusUpdate ?? artifactUpdate)?.taskId ?? this.taskId;
-    if (message) this.status = { state: "completed", message };
+    this.endsInAside = message !== undefined && streamed && this.taskId !== undefined;
+    if (message && this.endsInAside) this.asides.push(message);
+    else if (message) this.status = { state: "completed", message };
     if (task) {
       for (const { artifactId, parts } of task.artifacts) this.artifacts.set(artifactId, parts);
       const asked = task.history.findLastIndex(({ role }) => /user/i.test(role ?? ""));
       if (asked >= 0) this.progress = task.history.slice(asked + 1);
       if (!(streamed && this.isOldQuestion(task.status))) this.setStatus(task.status);
     }
-    if (statusUpdate) this.setStatus(statusUpdate.status);
+    if (statusUpdate) this.setStatus(statusUpdate.status, true);
     if (artifactUpdate) {
       const { artifactId, parts } = artifactUpdate.artifact;
       const before = artifactUpdate.append ? (this.artifacts.get(artifactId) ?? []) : [];
@@ -52,6 +57,18 @@ export class Turn {
       this.artifacts.set(artifactId, [...before, ...parts]);
       if (parts.some((part) => "text" in part && part.text.trim() !== "")) this.firstOutputAt ??= now;
     }
+  }
+
+  /** A message is the end of a task only if nothing follows it. */
+  streamClosed(): void {
+    if (this.endsInAside) this.status = { state: "completed", message: this.asides.pop() };
+  }
+
+  /** What had arrived of an answer that broke off. */
+  wordsSoFar(): string[] {
+    const results = [...this.artifacts].map(([id, parts]) => textOf(this.unshown(id, parts), ""));
+    const notes = [...notesOf(this.progress), ...this.asides.map(({ parts }) => messageOf(parts, "\n"))];
+    return [...notes.map(({ text }) => text), ...results].filter((text) => text.trim() !== "");
   }
 
   openTask(): OpenTask | undefined {
@@ -64,15 +81,21 @@ export class Turn {
     const closing = this.status.message?.parts ?? [];
     this.throwIfFailed(who, textOf(closing, "\n"));
     const artifacts = [...this.artifacts].map(([id, parts]) => this.unshown(id, parts));
-    const results = artifacts.map((parts) => messageOf(parts, ""));
+    const asides = this.asides.map(({ parts }) => parts);
+    const results = [
+      ...asides.map((parts) => messageOf(parts, "\n")),
+      ...artifacts.map((parts) => messageOf(parts, "")),
+    ];
     const last = messageOf(closing, "\n");
     const isRepeat = !last.cards && results.some(({ text }) => text.trim() === last.text.trim());
     const answer = [...results, ...(isRepeat ? [] : [last])].filter(({ text, cards }) => text.trim() !== "" || cards);
-    const data = [...artifacts.flat(), ...closing].flatMap((part) => ("data" in part ? [this.valueOf(part.data)] : []));
+    const data = [...asides.flat(), ...artifacts.flat(), ...closing].flatMap((part) =>
+      "data" in part ? [this.valueOf(part.data)] : [],
+    );
     const hasAnswer = answer.length > 0 || data.length > 0;
     return {
       // Notes on progress are not the answer, unless they are all that the agent says.
-      messages: hasAnswer ? answer : this.progress.map(({ parts }) => messageOf(parts, "\n")),
+      messages: hasAnswer ? answer : notesOf(this.progress),
       state: { output: data.length > 1 ? data : data[0] },
       firstOutputAt: this.firstOutputAt,
     };
@@ -83,11 +106,13 @@ export class Turn {
     return state === "input-required" && this.resumed?.questionId === (message?.messageId ?? null);
   }
 
-  private setStatus(status: Status): void {
+  /** An update is always new, though the pieces of one text may share an id. A task repeats its last status. */
+  private setStatus(status: Status, isUpdate = false): void {
     this.status = status;
     const { message } = status;
     if (!message || this.isSettled || /user/i.test(message.role ?? "")) return;
-    if (!this.progress.some(({ messageId }) => messageId === message.messageId)) this.progress.push(message);
+    if (isUpdate || !this.progress.some(({ messageId }) => messageId === message.messageId))
+      this.progress.push(message);
   }
 
   private unshown(id: string, parts: Part[]): Part[] {
@@ -112,6 +137,22 @@ export class Turn {
       throw new Fault("agent", `${who} ended its task as ${state}. Look in its log.${said}`);
     }
   }
+}
+
+/** Some agents stream their answer token by token as notes on progress. A token has a loose end or is no opening. */
+function notesOf(progress: Message[]): AgentMessage[] {
+  const notes = progress.map(({ parts }) => messageOf(parts, "\n"));
+  const areTokens = notes.some(
+    ({ text }, index) => /^\s| $/.test(text) || (index > 0 && /^[\p{Ll}\p{Lo}.,!?]/u.test(text)),
+  );
+  return areTokens
+    ? [
+        messageOf(
+          progress.flatMap(({ parts }) => parts),
+          "",
+        ),
+      ]
+    : notes;
 }
 
 function textOf(parts: Part[], separator: string): string {

@@ -7,6 +7,7 @@ import { parseEvent } from "./a2a-events.ts";
 import { type A2aRequest, messageRequest, taskRequest } from "./a2a-requests.ts";
 import { type OpenTask, Turn } from "./a2a-turn.ts";
 import type { AgentType } from "./agent-type.ts";
+import { BrokenTurn } from "./broken-turn.ts";
 import { type AgentAnswer, callAgent, readJsonAnswer } from "./call-agent.ts";
 import { commonKeys, reportsKey, toolKeys } from "./common-config.ts";
 import { eventJson } from "./protocol.ts";
@@ -42,22 +43,25 @@ export const a2aAgent: AgentType<z.infer<typeof schema>> = {
     const turn = new Turn(endpoint, memory?.task);
     const send = (request: A2aRequest) => call(request, (answer) => readInto(turn, answer, endpoint, io));
     const ids = { messageId: io.uniqueId(), contextId: memory?.contextId, taskId: memory?.task?.id };
-    await send(messageRequest(config.url, endpoint, exchange, ids)).catch((error) => {
-      throw endpoint.path === null && !memory ? withoutCard(error) : error;
-    });
-
-    let wait = (0.95 * (deadline - io.now())) / (2 ** POLLS - 1);
-    for (let polls = 0; !turn.isSettled; polls++, wait *= 2) {
-      if (!turn.taskId) throw new Fault("agent", `${who} ended its stream with no message or task. Look in its log.`);
-      if (polls === POLLS) {
-        const message = `${who} did not finish its task within ${config.timeout_seconds} s. If it needs longer, raise its \`timeout_seconds\`.`;
-        throw new Fault("agent", message, { timedOut: true });
+    try {
+      await send(messageRequest(config.url, endpoint, exchange, ids)).catch((error) => {
+        throw endpoint.path === null && !memory ? withoutCard(error) : error;
+      });
+      let wait = (0.95 * (deadline - io.now())) / (2 ** POLLS - 1);
+      for (let polls = 0; !turn.isSettled; polls++, wait *= 2) {
+        if (!turn.taskId) throw new Fault("agent", `${who} ended its stream with no message or task. Look in its log.`);
+        if (polls === POLLS) {
+          const message = `${who} did not finish its task within ${config.timeout_seconds} s. If it needs longer, raise its \`timeout_seconds\`.`;
+          throw new Fault("agent", message, { timedOut: true });
+        }
+        await io.sleep(wait);
+        await send(taskRequest(config.url, endpoint, turn.taskId)).catch(unlessTransient);
       }
-      await io.sleep(wait);
-      await send(taskRequest(config.url, endpoint, turn.taskId)).catch(unlessTransient);
+      const next: Memory = { endpoint, contextId: turn.contextId ?? memory?.contextId, task: turn.openTask() };
+      return { ...turn.reply(who), memory: next };
+    } catch (error) {
+      throw error instanceof Fault ? new BrokenTurn(error, turn.wordsSoFar()) : error;
     }
-    const next: Memory = { endpoint, contextId: turn.contextId ?? memory?.contextId, task: turn.openTask() };
-    return { ...turn.reply(who), memory: next };
   },
 };
 
@@ -70,6 +74,7 @@ async function readInto(turn: Turn, answer: AgentAnswer, endpoint: Endpoint, io:
     // A server may hold the stream open while it waits for input.
     if (turn.isSettled) return;
   }
+  turn.streamClosed();
 }
 
 function withoutCard(error: unknown): unknown {

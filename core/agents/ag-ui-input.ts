@@ -11,6 +11,8 @@ export interface Thread {
   state: Json;
   /** The ids of the interrupts that the caller's next message answers. */
   interrupts: string[];
+  /** The ids of the calls that are in the transcript though their results have not come. */
+  unanswered: string[];
 }
 
 export function threadOf(exchange: Exchange): Thread {
@@ -24,7 +26,7 @@ export function threadOf(exchange: Exchange): Thread {
     role: role === "caller" ? "user" : "assistant",
     content: text,
   }));
-  return { messages, state: {}, interrupts: [] };
+  return { messages, state: {}, interrupts: [], unanswered: [] };
 }
 
 /** The thread's messages with the caller's next one, or with the results of the calls that the agent waits for. */

@@ -2,6 +2,7 @@ import type { Operation } from "fast-json-patch";
 import { Fault } from "../fault.ts";
 import type { Io } from "../io.ts";
 import type { Json } from "../json.ts";
+import { type MadeCall, RunCalls } from "./ag-ui-calls.ts";
 import {
   type CallFields,
   type Finished,
@@ -9,7 +10,6 @@ import {
   parseEvent,
   type RunEvent,
   type TextFields,
-  type ToolCall,
   textOf,
 } from "./ag-ui-events.ts";
 import type { AgentAnswer } from "./call-agent.ts";
@@ -18,15 +18,15 @@ import { sseEvents } from "./sse.ts";
 
 /** Folds the events of one run into what it added to the thread. */
 export class Run {
-  /** The thread before this run, as sent or as the last snapshot has it. */
-  earlier: Message[];
-  added: Message[] = [];
-  /** By call id. They are kept apart from the messages, since a snapshot may leave out a call that was made. */
-  readonly calls = new Map<string, ToolCall>();
-  readonly results = new Map<string, Message>();
+  readonly calls: RunCalls;
   state: Json;
   stateChanged = false;
   firstOutputAt?: number;
+  /** The thread before this run, as sent or as the last snapshot has it. */
+  private earlier: Message[];
+  private added: Message[] = [];
+  /** Those of `added` that a snapshot took out of the thread after the caller had seen them. */
+  private readonly withdrawn = new Set<Message>();
   private readonly sent: Message[];
   private readonly io: Io;
   private lastMessageId?: string;
@@ -35,6 +35,7 @@ export class Run {
   constructor(sent: Message[], state: Json, io: Io) {
     this.sent = sent;
     this.earlier = sent;
+    this.calls = new RunCalls(sent.flatMap(({ toolCalls }) => toolCalls ?? []));
     this.state = structuredClone(state);
     this.io = io;
   }
@@ -54,8 +55,11 @@ export class Run {
   }
 
   words(): string[] {
-    const texts = this.added.filter(({ role }) => role === "assistant").map(textOf);
-    return texts.filter((text) => text.trim() !== "");
+    return this.added.filter(hasWords).map(textOf);
+  }
+
+  messages(): Message[] {
+    return [...this.earlier, ...this.added.filter((message) => !this.withdrawn.has(message))];
   }
 
   private async take(event: Exclude<RunEvent, Finished>, who: string): Promise<void> {
@@ -71,7 +75,8 @@ export class Run {
       case "TOOL_CALL_RESULT": {
         const result = { id: event.messageId, role: "tool", toolCallId: event.toolCallId, content: event.content };
         this.added.push(result);
-        this.results.set(event.toolCallId, result);
+        const made = this.calls.awaiting(event.toolCallId);
+        if (made) made.result = result;
         return;
       }
       case "MESSAGES_SNAPSHOT":
@@ -91,9 +96,9 @@ export class Run {
 
   private message(id: string, role = "assistant"): Message {
     const found = this.added.findLast((message) => message.id === id && message.role !== "tool");
-    if (found) return found;
-    const message = { id, role };
-    this.added.push(message);
+    const message = found ?? { id, role };
+    if (found) this.withdrawn.delete(found);
+    else this.added.push(message);
     return message;
   }
 
@@ -103,14 +108,16 @@ export class Run {
     message.content = textOf(message) + (delta ?? "");
   }
 
-  private addToCall({ toolCallId, toolCallName, parentMessageId, delta }: CallFields, who: string): void {
+  private addToCall(event: CallFields & { type: string }, who: string): void {
+    const { toolCallId, toolCallName, parentMessageId, delta } = event;
     const id = toolCallId ?? this.lastCallId ?? "";
-    let call = this.calls.get(id);
+    const latest = this.calls.latest(id);
+    let call = latest && !beginsAnother(event, latest) ? latest.call : undefined;
     if (!call) {
       if (!id || !toolCallName)
         throw new Fault("agent", `${who} sent arguments for a tool call that it had not started.`);
       call = { id, type: "function", function: { name: toolCallName, arguments: "" } };
-      this.calls.set(id, call);
+      this.calls.made.push({ call });
       const parent = this.message(parentMessageId ?? id);
       parent.toolCalls = [...(parent.toolCalls ?? []), call];
     }
@@ -121,18 +128,47 @@ export class Run {
   /** Agents that store the thread may give its messages new ids, so the new ones are also told by their place. */
   private takeSnapshot(messages: Message[]): void {
     const sentIds = new Set(this.sent.map(({ id }) => id));
-    const answered = new Set(this.sent.flatMap(({ toolCallId }) => toolCallId ?? []));
-    const wasSent = ({ id, role, toolCallId }: Message) =>
-      role === "user" || sentIds.has(id) || answered.has(toolCallId ?? "");
-    const start = messages.findLastIndex(wasSent) + 1;
+    const answered = this.sent.flatMap(({ toolCallId }) => toolCallId ?? []);
+    // Each result that was sent accounts for one message, since a new call may have the same id.
+    const wasAnswered = (id: string) => answered.includes(id) && answered.splice(answered.indexOf(id), 1).length > 0;
+    const wereSent = messages.map(
+      ({ id, role, toolCallId }) => wasAnswered(toolCallId ?? "") || role === "user" || sentIds.has(id),
+    );
+    const start = wereSent.lastIndexOf(true) + 1;
     this.earlier = messages.slice(0, start);
     // A snapshot from before the answer takes nothing back.
-    if (start < messages.length) this.added = messages.slice(start);
-    for (const message of this.added) {
-      for (const call of message.toolCalls ?? []) this.calls.set(call.id, call);
-      if (message.toolCallId) this.results.set(message.toolCallId, message);
-    }
+    if (start === messages.length) return;
+    this.calls.takeSnapshot(messages.slice(start));
+    this.added = this.keepingWhatWasSeen(messages.slice(start));
   }
+
+  private keepingWhatWasSeen(snapshot: Message[]): Message[] {
+    const squeezed = (message: Message) => (hasWords(message) ? textOf(message).replace(/\s/g, "") : "");
+    const whole = snapshot.map(squeezed).join("");
+    const merged = [...snapshot];
+    let place = 0;
+    for (const seen of this.added.filter(hasWords)) {
+      const text = squeezed(seen);
+      if (whole.includes(text)) {
+        place = merged.findIndex((other, index) => index >= place && squeezed(other).includes(text)) + 1 || place;
+      } else {
+        merged.splice(place++, 0, seen);
+        this.withdrawn.add(seen);
+      }
+    }
+    return merged;
+  }
+}
+
+function hasWords(message: Message): boolean {
+  return message.role === "assistant" && textOf(message).trim() !== "";
+}
+
+/** A chunk may repeat its tool's name, and a start may be sent twice. */
+function beginsAnother({ type, toolCallName }: CallFields & { type: string }, { call, result }: MadeCall): boolean {
+  if (!toolCallName) return false;
+  const startsAgain = type === "TOOL_CALL_START" && call.function.arguments !== "";
+  return result !== undefined || toolCallName !== call.function.name || startsAgain;
 }
 
 async function patched(state: Json, delta: Operation[], who: string): Promise<Json> {

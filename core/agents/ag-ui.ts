@@ -2,10 +2,12 @@ import * as z from "zod";
 import { Fault } from "../fault.ts";
 import { isObject, type Json, tryParseJson } from "../json.ts";
 import type { Tokens } from "../result/usage.ts";
+import type { MadeCall } from "./ag-ui-calls.ts";
 import { type Finished, type ToolCall, textOf } from "./ag-ui-events.ts";
 import { messagesToSend, runInput, type Thread, threadOf } from "./ag-ui-input.ts";
 import { Run } from "./ag-ui-run.ts";
-import type { AgentType, PendingCall, Reply } from "./agent-type.ts";
+import type { AgentType, PendingCall, Reply, ReportedCall } from "./agent-type.ts";
+import { BrokenTurn } from "./broken-turn.ts";
 import { callAgent, readJsonAnswer } from "./call-agent.ts";
 import { commonKeys, reportsKey, toolKeys } from "./common-config.ts";
 import { templatedUrl } from "./session.ts";
@@ -29,6 +31,7 @@ export const agUiAgent: AgentType<z.infer<typeof schema>> = {
     const messages = messagesToSend(thread, exchange, () => io.uniqueId());
     const body = runInput(thread, messages, exchange, io.uniqueId());
     const request = { url: config.url, headers: { accept: "text/event-stream" }, body, timeoutMs: exchange.timeoutMs };
+    const run = new Run(messages, thread.state, io);
     return callAgent(config, request, io, async (answer) => {
       if (!isEventStream(answer)) {
         const sent = JSON.stringify(await readJsonAnswer(answer));
@@ -38,38 +41,41 @@ export const agUiAgent: AgentType<z.infer<typeof schema>> = {
           `${answer.who} answered with JSON, not an AG-UI event stream. ${advice} It sent: ${sent}`,
         );
       }
-      const run = new Run(messages, thread.state, io);
       const finished = await run.read(answer);
       if (finished.outcome?.type === "cancelled")
         throw new Fault("agent", `${answer.who} cancelled its run. Look in its log.`);
-      return replyOf(
-        run,
-        finished,
-        messages.flatMap(({ toolCalls }) => toolCalls ?? []),
-      );
+      return replyOf(run, finished, thread);
+    }).catch((error) => {
+      const calls = run.calls.made.filter(({ result }) => result).map(reported);
+      throw error instanceof Fault ? new BrokenTurn(error, run.words(), calls) : error;
     });
   },
 };
 
-function replyOf(run: Run, { outcome, result, usage }: Finished, earlierCalls: ToolCall[]): Reply {
+function replyOf(run: Run, { outcome, result, usage }: Finished, before: Thread): Reply {
   const interrupts = outcome?.interrupts ?? [];
   const words = run.words();
   const questions = interrupts.flatMap(({ message, reason }) => message || (words.length > 0 ? [] : reason));
-  // A call that waited for approval gets its result in a later run than the one that began it.
-  const calls = new Map([...earlierCalls, ...run.calls.values()].map((call) => [call.id, call]));
-  const named = outcome?.pendingToolCallIds;
-  const waiting = named?.length ? named : [...run.calls.keys()].filter((id) => !run.results.has(id));
+  const named = outcome?.pendingToolCallIds ?? [];
+  for (const id of named) run.calls.awaiting(id);
+  const open = run.calls.made.filter((made) => !made.result);
+  // Where the agent names the calls that it waits for, it has made the others itself.
+  const isLeftToUs = ({ call }: MadeCall) => interrupts.length > 0 || named.length === 0 || named.includes(call.id);
+  const waiting = open.filter(isLeftToUs);
+  const own = run.calls.made.filter((made) => !waiting.includes(made));
+  const isEntered = ({ call, isEarlier }: MadeCall) => isEarlier && before.unanswered.includes(call.id);
   const tokens = tokensOf(usage);
   const thread: Thread = {
-    messages: [...run.earlier, ...run.added],
+    messages: run.messages(),
     state: run.state,
     interrupts: interrupts.map(({ id }) => id),
+    unanswered: [...before.unanswered, ...open.filter((made) => !isLeftToUs(made)).map(({ call }) => call.id)],
   };
   return {
     messages: [...words, ...questions.filter((text) => !words.includes(text))].map((text) => ({ text })),
-    reportedCalls: [...calls.values()].flatMap((call) => reported(call, run)),
-    pendingCalls: interrupts.length > 0 ? [] : waiting.flatMap((id) => calls.get(id) ?? []).map(pending),
-    state: { variables: run.stateChanged && isObject(run.state) ? run.state : undefined, output: result ?? undefined },
+    reportedCalls: own.filter((made) => !isEntered(made)).map(reported),
+    pendingCalls: interrupts.length > 0 ? [] : waiting.map(({ call }) => pending(call)),
+    state: { ...(run.stateChanged && variablesOf(run.state, before.state)), output: result ?? undefined },
     tokens,
     shows: tokens ? ["tool_calls", "usage"] : ["tool_calls"],
     firstOutputAt: run.firstOutputAt,
@@ -77,16 +83,21 @@ function replyOf(run: Run, { outcome, result, usage }: Finished, earlierCalls: T
   };
 }
 
+function variablesOf(state: Json, before: Json): Reply["state"] {
+  const variables = isObject(state) ? state : undefined;
+  const removed = Object.keys(isObject(before) ? before : {}).filter((name) => !Object.hasOwn(variables ?? {}, name));
+  return { variables, ...(removed.length > 0 && { removed_variables: removed }) };
+}
+
 function argumentsOf({ function: { arguments: text } }: ToolCall): Json {
   return text.trim() === "" ? {} : (tryParseJson(text) ?? text);
 }
 
-function reported(call: ToolCall, run: Run): NonNullable<Reply["reportedCalls"]> {
-  const answer = run.results.get(call.id);
-  if (!answer) return [];
-  const text = textOf(answer);
-  const ending = answer.error ? { error: answer.error } : { result: tryParseJson(text) ?? text };
-  return [{ name: call.function.name, arguments: argumentsOf(call), ...ending }];
+function reported({ call, result }: MadeCall): ReportedCall {
+  const made = { name: call.function.name, arguments: argumentsOf(call) };
+  if (!result) return made;
+  const text = textOf(result);
+  return result.error ? { ...made, error: result.error } : { ...made, result: tryParseJson(text) ?? text };
 }
 
 function pending(call: ToolCall): PendingCall {

@@ -37,6 +37,12 @@ export interface PendingCall {
   invalid?: string;
 }
 
+/** A call that the agent made by itself. */
+export interface ReportedCall extends Pick<ToolEntry, "name" | "arguments" | "result" | "error"> {
+  /** Where no arguments were found: the report's other fields that could be them. */
+  unread?: JsonObject;
+}
+
 export interface AnsweredCall extends Pick<ToolEntry, "name" | "result" | "error"> {
   id: string;
 }
@@ -106,19 +112,20 @@ export interface Reply {
   /** Said on a call before this turn's message was, and so part of the turn before. */
   late?: AgentMessage[];
   pendingCalls?: PendingCall[];
-  /** Calls that the agent made by itself. */
-  reportedCalls?: Pick<ToolEntry, "name" | "arguments" | "result" | "error">[];
+  reportedCalls?: ReportedCall[];
   state?: AgentState;
   tokens?: Tokens;
   /** What this reply proves that the connection shows. */
   shows?: Observable[];
+  /** What the replies so far suggest that it shows. The last reply's counts, since a later one may disprove it. */
+  presumed?: Observable[];
   /** From a call, which measures the agent's time on the line itself. It replaces the length of the exchange. */
   timing?: Pick<TurnRecord, "first_ms" | "last_ms" | "dead_air_ms" | "barge_in_ms">;
   /** For a streamed reply, `io.now()` at its first words. */
   firstOutputAt?: number;
   /** Values for `{{session.name}}` in later requests. They are kept out of results. */
   session?: Session;
-  /** Says which mappings have found nothing so far, which may be why a trial did not pass. */
+  /** Says which mappings have found nothing so far, which may be why a trial did or did not pass. */
   unmatched?: string[];
   /** Whatever the next exchange needs. It is saved with the trial. */
   memory?: Json;

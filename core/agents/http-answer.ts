@@ -1,17 +1,16 @@
 import { Fault } from "../fault.ts";
-import { isObject, type Json, tryParseJson } from "../json.ts";
+import { type Json, tryParseJson } from "../json.ts";
 import type { Reply } from "./agent-type.ts";
+import { BrokenTurn } from "./broken-turn.ts";
 import { type AgentAnswer, isHtml, parseJsonAnswer } from "./call-agent.ts";
-import { MappedAnswer } from "./http-mapped.ts";
-import { type Piece, type ResponseMapping, selectorOf, valuesIn } from "./http-mapping.ts";
+import { errorFault, hasFields, holdsError, isBare, LOOKS_LIKE_JSON, marksEnd, pieceOf } from "./http-events.ts";
+import { MappedAnswer, type Reading } from "./http-mapped.ts";
+import { type Piece, selectorOf } from "./http-mapping.ts";
 import { readReply } from "./http-reply.ts";
-import { isEventStream, type SseEvent, sseEvents } from "./sse.ts";
+import { isEventStream, sseEvents } from "./sse.ts";
 
-const LOOKS_LIKE_JSON = /^\s*(\[\s*)?\{\s*"/;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what tells bytes from text
 const NOT_TEXT = /[\0-\x08\ufffd]/;
-
-type Reading = { response?: ResponseMapping; reports?: string[] };
 
 /** Reads one turn's answer as JSON, plain text or server-sent events. */
 export class AnswerReader {
@@ -19,7 +18,8 @@ export class AnswerReader {
   readonly #memory: Json | undefined;
   readonly #now: () => number;
   #firstOutputAt: number | undefined;
-  #streamedText: string | undefined;
+  /** Set while a stream is being read. */
+  #stream: { mapped: MappedAnswer; words: string } | undefined;
 
   constructor(config: Reading, memory: Json | undefined, now: () => number) {
     this.#config = config;
@@ -33,10 +33,10 @@ export class AnswerReader {
 
   /** Adds to a stream's fault what had arrived by then. */
   explain(error: unknown): unknown {
-    if (!(error instanceof Fault) || this.#streamedText === undefined) return error;
+    if (!(error instanceof Fault) || !this.#stream) return error;
     const advice = error.traits.timedOut ? " If its stream stays open, `response.done` must match its last event." : "";
-    const said = this.#streamedText && ` Its words so far: ${this.#streamedText}`;
-    return new Fault(error.blame, error.message + advice + said, error.traits);
+    const fault = new Fault(error.blame, error.message + advice, error.traits);
+    return new BrokenTurn(fault, [this.#stream.words], this.#stream.mapped.callsSoFar());
   }
 
   async #readBody(answer: AgentAnswer): Promise<Reply> {
@@ -48,9 +48,9 @@ export class AnswerReader {
     const isText = this.#isPlainText(body, answer.headers.get("content-type") ?? "");
     const value = isText ? body : parseJsonAnswer(body, answer.who);
     if (!isText && !this.#config.response) return readReply(value, answer.who);
-    const mapped = new MappedAnswer(this.#config, answer.who, false);
-    mapped.take({ value });
-    return { ...mapped.finish(this.#memory), ...(isText && { firstOutputAt: this.#firstOutputAt }) };
+    const mapped = new MappedAnswer(this.#config, this.#memory, answer.who, false);
+    mapped.take({ value, source: isText ? undefined : body });
+    return { ...mapped.finish(), ...(isText && { firstOutputAt: this.#firstOutputAt }) };
   }
 
   #isPlainText(body: string, contentType: string): boolean {
@@ -62,53 +62,45 @@ export class AnswerReader {
   }
 
   async #readStream(answer: AgentAnswer): Promise<Reply> {
+    const { who } = answer;
     const { done } = this.#config.response ?? {};
-    const mapped = new MappedAnswer(this.#config, answer.who, true);
-    let [isDone, isEmpty] = [false, true];
-    this.#streamedText = "";
+    const pieces: Piece[] = [];
+    const stream = { mapped: new MappedAnswer(this.#config, this.#memory, who, true), words: "" };
+    this.#stream = stream;
+    let isDone = false;
     for await (const event of sseEvents(answer)) {
-      isDone = event.data === "[DONE]" || done === event.data;
-      if (isDone) break;
-      const piece = pieceOf(event, answer.who);
-      const words = mapped.take(piece);
+      const piece = pieceOf(event, who);
+      isDone = done === event.data || (done !== undefined && marksEnd(done, piece));
+      // `[DONE]` stops the reading, but does not stand in for an end that never came.
+      if (event.data === done || event.data === "[DONE]") break;
+      const { words, isOfTool } = stream.mapped.take(piece);
+      if (!isOfTool && holdsError(piece)) throw errorFault(event, who);
       this.#noteOutput(words);
-      this.#streamedText += words;
-      isEmpty = false;
-      isDone = done !== undefined && marksEnd(done, piece);
+      stream.words += words;
+      pieces.push(piece);
       if (isDone) break;
     }
-    if (isEmpty) throw new Fault("agent", `${answer.who} sent a stream with no answer. Check its \`url\` and its log.`);
+    if (pieces.length === 0)
+      throw new Fault("agent", `${who} sent a stream with no answer. Check its \`url\` and its log.`);
     if (done !== undefined && !isDone) {
       const advice = "Check its log, and that `response.done` matches its last event.";
-      throw new Fault("agent", `${answer.who} cut its answer short: the stream closed before its end. ${advice}`);
+      throw new Fault("agent", `${who} cut its answer short: the stream closed before its end. ${advice}`);
     }
-    this.#streamedText = undefined;
-    return { ...mapped.finish(this.#memory), firstOutputAt: this.#firstOutputAt };
+    this.#stream = undefined;
+    return { ...this.#withBareWords(pieces, stream.mapped, who).finish(), firstOutputAt: this.#firstOutputAt };
+  }
+
+  /** Among bare words, `"no"` and `[]` are words too. Only the whole stream tells whether it is one of bare words. */
+  #withBareWords(pieces: Piece[], asRead: MappedAnswer, who: string): MappedAnswer {
+    const bare = new Set(pieces.filter(isBare).map(({ event }) => event));
+    const isWord = ({ event, source, value }: Piece) => source !== undefined && bare.has(event) && !hasFields(value);
+    if (!pieces.some(isWord)) return asRead;
+    const mapped = new MappedAnswer(this.#config, this.#memory, who, true);
+    for (const piece of pieces) mapped.take(isWord(piece) ? { event: piece.event, value: piece.source ?? "" } : piece);
+    return mapped;
   }
 
   #noteOutput(text: string): void {
     if (text.trim() !== "") this.#firstOutputAt ??= this.#now();
   }
-}
-
-function pieceOf({ event = "message", data }: SseEvent, who: string): Piece {
-  const parsed = tryParseJson(data);
-  if (parsed === undefined && LOOKS_LIKE_JSON.test(data)) {
-    const advice = "Check its log, and any proxy before its `url`.";
-    throw new Fault("agent", `${who} sent an event that is not valid JSON. ${advice} It sent: ${data}`);
-  }
-  const isError = isObject(parsed) && (parsed.type === "error" || (parsed.error && Object.keys(parsed).length === 1));
-  if (event === "error" || (isError && event === "message")) {
-    throw new Fault("agent", `${who} reported an error in its stream. Look in its log. It sent: ${data}`);
-  }
-  // In a stream of bare words, `12` and `[1]` are words too.
-  const isData =
-    isObject(parsed) || typeof parsed === "string" || (Array.isArray(parsed) && typeof parsed[0] !== "number");
-  return { event, value: isData ? parsed : data };
-}
-
-function marksEnd(done: NonNullable<ResponseMapping["done"]>, piece: Piece): boolean {
-  if (typeof done === "string" && !done.startsWith("$")) return piece.event === done;
-  const selector = selectorOf(done);
-  return valuesIn(piece, selector).some((value) => selector.path === undefined || [value].flat().some(Boolean));
 }

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { asText, isObject, type Json, parsedJson, parsedJsonObject, tryParseJson } from "../json.ts";
 import { guardrail } from "../result/transcript.ts";
 import type { Tokens } from "../result/usage.ts";
+import { unreadIn } from "./http-tools.ts";
 
 /** Many serialisers write an unset field as null. */
 function withoutNulls(value: unknown): unknown {
@@ -24,7 +25,7 @@ const toolCall = z
   .preprocess(
     // OpenAI's form keeps the name and the arguments under `function`.
     (call) => (isObject(call) && isObject(call.function) ? { ...call, ...call.function } : call),
-    z.object({
+    z.looseObject({
       name: z.string().min(1),
       arguments: parsedJson.optional(),
       result: parsedJson.optional(),
@@ -34,6 +35,7 @@ const toolCall = z
   .transform((call) => ({
     name: call.name,
     arguments: readArguments(call.arguments),
+    ...(call.arguments === undefined && unreadIn(call as Json, [call.result, call.error])),
     ...(call.result !== undefined && { result: call.result }),
     ...(call.error ? { error: asText(call.error) } : {}),
   }));

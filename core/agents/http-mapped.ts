@@ -1,17 +1,11 @@
 import * as z from "zod";
 import { Fault } from "../fault.ts";
-import { isObject, type Json, type JsonObject } from "../json.ts";
-import type { Reply } from "./agent-type.ts";
+import { isObject, type Json } from "../json.ts";
+import { observable } from "../result/trial.ts";
+import type { Reply, ReportedCall } from "./agent-type.ts";
 import { answerFields } from "./http-fields.ts";
-import {
-  type Piece,
-  type ResponseMapping,
-  type Selector,
-  selectorOf,
-  sessionSelectors,
-  type ToolSelector,
-  valuesIn,
-} from "./http-mapping.ts";
+import { Field, type Standing, standing } from "./http-mapped-field.ts";
+import { type Piece, type ResponseMapping, type Selector, selectorOf, sessionSelectors } from "./http-mapping.ts";
 import { readReply } from "./http-reply.ts";
 import { shapeOf } from "./http-shape.ts";
 import { joinToolCalls } from "./http-tools.ts";
@@ -21,14 +15,12 @@ const LISTS = ["buttons", "cards", "sources", "guardrails"];
 const MAPS = ["variables", "scores", "usage"];
 const MOST_SHAPES = 8;
 
-/** The mappings that have matched in this conversation, and so are known to be right. */
-const memorySchema = z.array(z.string()).catch([]);
+const ARGUMENTS = "tool_calls.arguments";
 
-interface Field {
-  selector: ToolSelector & { optional?: boolean };
-  isMapped: boolean;
-  values: Json[];
-}
+/** Where each mapping stood after the last answer. */
+const memorySchema = z.record(z.string(), standing).catch({});
+
+export type Reading = { response?: ResponseMapping; reports?: string[] };
 
 /** Gathers the fields of the default contract from a body or a stream's events, by the agent's `response`. */
 export class MappedAnswer {
@@ -36,56 +28,86 @@ export class MappedAnswer {
   readonly #shapes = new Set<string>();
   readonly #who: string;
   readonly #streamed: boolean;
+  readonly #before: Record<string, Standing>;
 
-  constructor(config: { response?: ResponseMapping; reports?: string[] }, who: string, streamed: boolean) {
+  constructor(config: Reading, memory: Json | undefined, who: string, streamed: boolean) {
     this.#who = who;
     this.#streamed = streamed;
+    this.#before = memorySchema.parse(memory);
+    const add = (name: string, selector: Selector, isMapped: boolean) =>
+      this.#fields.set(name, new Field(name, selector, isMapped, this.#before[name]));
     const { session, done: _, ...mapped } = config.response ?? {};
     // Another format may use our names for other things, so they count only where the config vouches for them.
     const usual = mapped.reply || mapped.output ? (config.reports ?? []) : Object.keys(answerFields.shape);
-    for (const name of usual) this.#fields.set(name, { selector: { path: `$.${name}` }, isMapped: false, values: [] });
+    for (const name of usual) add(name, { path: `$.${name}` }, false);
     for (const [name, mapping] of Object.entries({ ...mapped, ...sessionSelectors(session) })) {
-      if (mapping) this.#fields.set(name, { selector: selectorOf<Selector>(mapping), isMapped: true, values: [] });
+      if (mapping) add(name, selectorOf<Selector>(mapping), true);
     }
   }
 
-  /** Gives the words that the piece adds. */
-  take(piece: Piece): string {
+  /** Gives the words that the piece adds, and whether it tells of a tool call. */
+  take(piece: Piece): { words: string; isOfTool: boolean } {
     const shape = shapeOf(piece.value);
     if (this.#shapes.size < MOST_SHAPES) this.#shapes.add(piece.event ? `${piece.event}: ${shape}` : shape);
-    const before = this.#valuesOf("reply").length;
-    for (const [name, { selector, isMapped, values }] of this.#fields) {
-      const isBareText = name === "reply" && !isMapped && typeof piece.value === "string" && isUnnamed(piece);
-      const isMark = (name === "end" || name === "handoff") && selector.path === undefined;
-      for (const value of isBareText ? [piece.value] : valuesIn(piece, selector)) values.push(isMark || value);
-    }
-    return this.#valuesOf("reply").slice(before).flat().filter(isText).join("");
+    const added = new Map([...this.#fields].map(([name, field]) => [name, field.take(piece).flat()]));
+    return {
+      words: added.get("reply")?.filter(isText).join("") ?? "",
+      isOfTool: ["tool_calls", "tool_results"].some((name) => added.get(name)?.some(isSet)),
+    };
   }
 
-  finish(memory: Json | undefined): Reply {
-    const proven = memorySchema.parse(memory);
-    const fields = [...this.#fields];
-    const matched = fields
-      .filter(([name, { values }]) => (isSessionName(name) ? values.some(isId) : values.length > 0))
-      .map(([name]) => name);
-    const absent = fields.filter(([name, field]) => field.isMapped && ![...matched, ...proven].includes(name));
+  finish(): Reply {
+    const fields = [...this.#fields.values()];
+    const matched = fields.filter(({ values }) => values.length > 0).map(({ name }) => name);
+    const absent = fields.filter((field) => field.isMapped && field.standing !== "found" && field.standing !== "empty");
     const main = this.#fields.has("reply") ? "reply" : "output";
-    for (const [name, { selector }] of absent) {
+    for (const { name, selector } of absent) {
       if ((name === main || isSessionName(name)) && !selector.optional) throw this.#mismatch(name);
     }
     if (matched.every(isSessionName)) throw this.#mismatch(main);
 
-    const sessions = matched.filter(isSessionName);
-    const named = matched.filter((name) => !isSessionName(name) && name !== "tool_results");
-    const body = Object.fromEntries(named.map((name) => [name, this.#combined(name)]));
-    if (this.#valuesOf("tool_results").flat().some(Boolean)) body.tool_calls ??= this.#toolCalls();
-    const captured = sessions.map((name) => [name, this.#valuesOf(name).findLast(isId)]);
+    const reply = this.#read(matched.filter((name) => !isSessionName(name) && name !== "tool_results"));
+    const standings = { ...this.#before, ...Object.fromEntries(fields.map((field) => [field.name, field.standing])) };
+    const unmatched = absent.map(({ name }) => this.#mismatch(name).message);
+    const calls = this.#toolCalls();
+    if (calls.some((call) => call.arguments !== undefined)) standings[ARGUMENTS] = "found";
+    else if (calls.length > 0) standings[ARGUMENTS] ??= "missed";
+    const argumentsPath = this.#fields.get("tool_calls")?.selector.arguments;
+    if (argumentsPath && standings[ARGUMENTS] === "missed")
+      unmatched.push(this.#fault(`\`response.${ARGUMENTS}\` (${argumentsPath})`).message);
+    // An answer may well have no calls, but tokens that a filter did not find were spent all the same.
+    const hasNone = (name: string) =>
+      standings[name] === "empty" || (standings[name] === "filtered" && name !== "usage");
+    const isProven = standings[ARGUMENTS] === "found";
     return {
-      ...readReply(body, this.#who),
-      session: Object.fromEntries(captured),
-      unmatched: absent.map(([name]) => this.#mismatch(name).message),
-      memory: [...new Set([...proven, ...matched])],
+      ...reply,
+      reportedCalls: reply.reportedCalls?.map((call, at) => (isProven ? call : { ...call, unread: calls[at]?.unread })),
+      shows: reply.shows?.filter((name) => standings[name] === "found"),
+      presumed: observable.options.filter(hasNone),
+      session: Object.fromEntries(matched.filter(isSessionName).map((name) => [name, this.#combined(name)])),
+      unmatched,
+      memory: standings,
     };
+  }
+
+  /** For an answer that broke off. Calls that cannot be read are left out, since the break is the finding. */
+  callsSoFar(): ReportedCall[] {
+    try {
+      return this.#read(["tool_calls"]).reportedCalls ?? [];
+    } catch (error) {
+      if (error instanceof Fault) return [];
+      throw error;
+    }
+  }
+
+  #read(names: string[]): Reply {
+    const body = Object.fromEntries(names.map((name) => [name, this.#combined(name)]));
+    return readReply(body, this.#who, (name, problem) => {
+      if (!this.#fields.get(name)?.isMapped)
+        return new Fault("agent", `${this.#who} answered with ${problem}. ${this.#seen()}`);
+      const found = `What ${this.#setting(name)} finds in its answer makes ${problem}`;
+      return new Fault("agent_connection", `${this.#who} could not be read. ${found}. ${this.#seen()}`);
+    });
   }
 
   #valuesOf(name: string): Json[] {
@@ -97,7 +119,7 @@ export class MappedAnswer {
   }
 
   #combined(name: string): Json {
-    if (name === "tool_calls") return this.#toolCalls();
+    if (name === "tool_calls") return this.#toolCalls().map(({ unread: _, ...call }) => call);
     if (name === "reply" && this.#streamed) return messagesOf(this.#valuesOf(name).filter(isSet));
     if (name === "reply" || LISTS.includes(name)) return this.#itemsOf(name);
     const values = name === "output" ? this.#valuesOf(name).filter(isSet) : this.#itemsOf(name);
@@ -106,28 +128,33 @@ export class MappedAnswer {
     return values.at(-1) ?? null;
   }
 
-  #toolCalls(): JsonObject[] {
+  #toolCalls() {
     const side = (name: string) => ({ items: this.#itemsOf(name), selector: this.#fields.get(name)?.selector ?? {} });
     return joinToolCalls(side("tool_calls"), side("tool_results"), (part) => this.#fault(`\`response.${part}\``));
   }
 
-  #mismatch(name: string): Fault {
+  #setting(name: string): string {
     const { path = "$", event, when } = this.#fields.get(name)?.selector ?? {};
     const where = [path, event && `event ${event}`, when && `when ${JSON.stringify(when)}`].filter(Boolean).join(", ");
-    return this.#fault(`\`response.${name}\` (${where})`);
+    return `\`response.${name}\` (${where})`;
+  }
+
+  #mismatch(name: string): Fault {
+    return this.#fault(this.#setting(name));
   }
 
   #fault(setting: string): Fault {
+    return new Fault("agent_connection", `${this.#who} sent nothing that ${setting} matches. ${this.#seen()}`);
+  }
+
+  #seen(): string {
     const shapes = [...this.#shapes].join("; ");
-    const seen = this.#streamed ? `The events' shapes: ${shapes}` : `The body's shape: ${shapes}`;
-    return new Fault("agent_connection", `${this.#who} sent nothing that ${setting} matches. ${seen}`);
+    return this.#streamed ? `The events' shapes: ${shapes}` : `The body's shape: ${shapes}`;
   }
 }
 
 const isSet = (value: Json) => value !== null;
-const isId = (value: Json) => value !== null && value !== "" && !Array.isArray(value);
 const isText = (value: Json) => typeof value === "string";
-const isUnnamed = ({ event }: Piece) => event === undefined || event === "message";
 
 /** A stream's texts run on in one message, and a list holds whole messages. */
 function messagesOf(values: Json[]): Json[] {

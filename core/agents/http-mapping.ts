@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { isObject, type Json, type JsonObject } from "../json.ts";
+import type { Json, JsonObject } from "../json.ts";
 import { selectAll } from "../json-path.ts";
 import { flag, map, text } from "../language/primitives.ts";
 import { matches, objectPattern } from "../matching/index.ts";
@@ -66,6 +66,8 @@ export type ResponseMapping = z.infer<typeof responseMapping>;
 export interface Piece {
   event?: string;
   value: Json;
+  /** The JSON that `value` was parsed from. */
+  source?: string;
 }
 
 export function selectorOf<T extends Selector>(mapping: string | T): T {
@@ -89,13 +91,5 @@ export function selects({ event, when }: Selector, piece: Piece): boolean {
 export function valuesIn(piece: Piece, selector: Selector): Json[] {
   if (!selects(selector, piece)) return [];
   const path = selector.path ?? "$";
-  const found = path === "$" ? [piece.value] : selectAll(piece.value, path);
-  return found.length === 0 && runsIntoEmptyList(piece.value, path) ? [[]] : found;
-}
-
-/** `$.steps[*].tool` on `{ steps: [] }` says that there were none, which a misspelt `steps` would not. */
-function runsIntoEmptyList(value: Json, path: string): boolean {
-  const list = /^(\$(?:\.\w+|\[\d+\])*)(?:\[[*?]|\.\*)/.exec(path)?.[1];
-  const [found] = list && (isObject(value) || Array.isArray(value)) ? selectAll(value, list) : [];
-  return Array.isArray(found) && found.length === 0;
+  return path === "$" ? [piece.value] : selectAll(piece.value, path);
 }

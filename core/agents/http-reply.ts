@@ -7,8 +7,8 @@ import type { Reply } from "./agent-type.ts";
 import { type AnswerFields, answerFields } from "./http-fields.ts";
 import { shapeOf } from "./http-shape.ts";
 
-/** Reads a body in the default contract. `who` names the agent in a fault. */
-export function readReply(body: Json, who: string): Reply {
+/** Reads a body in the default contract. `who` names the agent in a fault, and `invalid` words one about a field. */
+export function readReply(body: Json, who: string, invalid?: (field: string, problem: string) => Fault): Reply {
   const garbage = (what: string) => new Fault("agent", `${who} answered ${what}. The body's shape: ${shapeOf(body)}`);
   if (!isObject(body)) throw garbage("with JSON that is not an object such as { reply: string }");
   const names = Object.keys(body);
@@ -19,7 +19,8 @@ export function readReply(body: Json, who: string): Reply {
   if (error) {
     const [issue] = error.issues;
     const field = showPath(issue?.path.filter((step) => typeof step !== "symbol") ?? []);
-    throw garbage(`with an invalid \`${field}\` (${issue?.message.replace("Invalid input: ", "")})`);
+    const problem = `an invalid \`${field}\` (${issue?.message.replace("Invalid input: ", "")})`;
+    throw invalid?.(String(issue?.path[0]), problem) ?? garbage(`with ${problem}`);
   }
   return {
     messages: messagesOf(data),

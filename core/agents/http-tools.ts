@@ -1,9 +1,19 @@
-import { asText, isObject, type Json, type JsonObject } from "../json.ts";
+import { asText, isObject, type Json, type JsonObject, tryParseJson } from "../json.ts";
 import { selectAll } from "../json-path.ts";
 import type { ToolSelector } from "./http-mapping.ts";
 
 type Part = "id" | "name" | "arguments" | "result" | "error";
-type Item = Partial<Record<Part, Json>>;
+type Item = Partial<Record<Part, Json>> & { index?: number; unread?: JsonObject };
+
+/** The fields of a call that could be its arguments, other than those that were `read` as something else. */
+export function unreadIn(call: Json, read: (Json | undefined)[]): { unread?: JsonObject } {
+  const fields = Object.entries(isObject(call) ? call : {}).flatMap(([key, value]) => {
+    const data = typeof value === "string" ? tryParseJson(value) : value;
+    const isCandidate = key !== "function" && isObject(data) && Object.keys(data).length > 0 && !read.includes(value);
+    return isCandidate ? [[key, data]] : [];
+  });
+  return fields.length > 0 ? { unread: Object.fromEntries(fields) } : {};
+}
 
 function readItem(item: Json, selector: ToolSelector): Item {
   // OpenAI's form keeps the name and the arguments under `function`.
@@ -12,12 +22,16 @@ function readItem(item: Json, selector: ToolSelector): Item {
     const path = selector[part];
     return (path === undefined ? (usual as Item)[part] : selectAll(item, path)[0]) ?? undefined;
   };
+  const [id, args, result, error] = [read("id"), read("arguments"), read("result"), read("error")];
   return {
-    id: read("id"),
+    // Some servers send an empty id with each later fragment.
+    id: id === "" ? undefined : id,
+    index: isObject(item) && typeof item.index === "number" ? item.index : undefined,
     name: read("name"),
-    arguments: read("arguments"),
-    result: read("result"),
-    error: read("error"),
+    arguments: args,
+    result,
+    error,
+    ...(args === undefined && unreadIn(usual, [result, error])),
   };
 }
 
@@ -31,7 +45,9 @@ const hasArguments = (call: Item) => !["", "{}"].includes(asText(call.arguments 
 function gatherCalls(items: Item[], mismatch: (part: string) => Error): Item[] {
   const calls: Item[] = [];
   for (const item of items) {
-    const begun = calls.findLast((call) => sameId(call, item));
+    // OpenAI's fragments have no id, and those of parallel calls differ only in their `index`.
+    const sameIndex = (call: Item) => item.id === undefined && item.index !== undefined && call.index === item.index;
+    const begun = calls.findLast(sameIndex) ?? calls.findLast((call) => sameId(call, item));
     if (item.name && item.id !== undefined && begun?.name === item.name && !hasArguments(begun) && hasArguments(item)) {
       Object.assign(begun, item);
     } else if (item.name) calls.push(item);
@@ -46,7 +62,7 @@ export function joinToolCalls(
   calls: { items: Json[]; selector: ToolSelector },
   results: { items: Json[]; selector: ToolSelector },
   mismatch: (part: string) => Error,
-): JsonObject[] {
+): Item[] {
   const all = gatherCalls(
     calls.items.map((item) => readItem(item, calls.selector)),
     mismatch,
@@ -59,5 +75,5 @@ export function joinToolCalls(
     waiting.delete(call);
     Object.assign(call, { result, error });
   }
-  return all as JsonObject[];
+  return all;
 }

@@ -22,6 +22,13 @@ export const hook = z.strictObject({
 });
 export type Hook = z.infer<typeof hook>;
 
+/** Parses valid JSON to capture from. An integer that a number would round, such as a 64-bit id, becomes its digits. */
+export function parseKeepingIds(text: string): Json {
+  return JSON.parse(text, (_, value, { source = "" }: { source?: string } = {}) =>
+    /^-?\d+$/.test(source) && !Number.isSafeInteger(value) ? source : value,
+  );
+}
+
 export function isSessionName(name: string): boolean {
   return name === "session" || name.startsWith("session.");
 }

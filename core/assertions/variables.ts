@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { JsonObject } from "../json.ts";
+import type { Json, JsonObject } from "../json.ts";
 import { describePattern, differences, showDifferences, showPath } from "../matching/index.ts";
 import type { PatternFault } from "../matching/operators.ts";
 import { checkedPattern } from "../matching/pattern.ts";
@@ -15,11 +15,19 @@ export function variablesSchema(findFaults: (wanted: JsonObject) => PatternFault
 /** Compares the latest value of each collected variable. */
 export function checkVariables(wanted: JsonObject, { transcript }: Observed): Miss | undefined {
   const states = entriesOf(transcript, "state");
-  const collected = Object.fromEntries(states.flatMap((state) => Object.entries(state.variables ?? {})));
+  const latest = new Map<string, Json>();
+  for (const { variables = {}, removed_variables = [] } of states) {
+    for (const name of removed_variables) latest.delete(name);
+    for (const [name, value] of Object.entries(variables)) latest.set(name, value);
+  }
+  const collected = Object.fromEntries(latest);
   const found = differences(wanted, collected);
   const [first] = found;
   if (!first) return undefined;
-  const setBy = states.findLast((state) => Object.hasOwn(state.variables ?? {}, first.path[0] ?? ""));
+  const name = String(first.path[0] ?? "");
+  const setBy = states.findLast(
+    (state) => Object.hasOwn(state.variables ?? {}, name) || state.removed_variables?.includes(name),
+  );
   const names = Object.keys(collected).join(", ") || "none";
   return {
     message: `The collected variables differ (${showDifferences(found)})`,

@@ -58,6 +58,7 @@ export const stateEntry = z.object({
   role: z.literal("state"),
   turn,
   variables: parsedJsonObject.optional(),
+  removed_variables: z.array(z.string()).optional().describe("Variables that the agent no longer holds."),
   outcome: z.string().optional(),
   handoff: z.union([z.string(), z.literal(true)]).optional(),
   output: parsedJson.optional(),

@@ -1,14 +1,16 @@
 import type { AgentType, Exchange, Message, Reply } from "../agents/agent-type.ts";
+import { BrokenTurn } from "../agents/broken-turn.ts";
 import { findAgentType } from "../agents/index.ts";
+import { canonicalName } from "../assertions/index.ts";
 import { fillText } from "../language/templates.ts";
+import { matches } from "../matching/index.ts";
 import { type CallerEntry, type Entry, entriesOf, visibleTexts } from "../result/transcript.ts";
 import type { TurnRecord } from "../result/trial.ts";
 import { tokenCount } from "../result/usage.ts";
 import { type PlannedAgent, scopeOf } from "../suite/plan.ts";
 import { cutShort, heardOf } from "../voice/heard.ts";
 import { addressed, capture, conversationScope, ioOf } from "./connection.ts";
-import { notYetEntered } from "./reported-calls.ts";
-import { recordCall } from "./signals.ts";
+import { enterReported, notYetServed, requireArguments } from "./reported-calls.ts";
 import { agentOf, currentTurn, endConversation, markShown, type Trial, type TrialState } from "./state.ts";
 import { spend, traced } from "./trace.ts";
 
@@ -29,7 +31,10 @@ export async function agentPhase(trial: Trial): Promise<void> {
   const headers = trial.tools ? { ...trial.tools.headers, ...config.headers } : config.headers;
   const reply = await traced(trial, { kind: "agent" }, () =>
     typeOfAgent(agent).exchange({ ...config, headers }, exchange, ioOf(trial)),
-  );
+  ).catch((error) => {
+    if (error instanceof BrokenTurn) enterReported(trial, error.calls);
+    throw error;
+  });
 
   if (reply.timing) Object.assign(record, reply.timing);
   else {
@@ -98,7 +103,7 @@ function takeReply(trial: Trial, reply: Reply): void {
   const turn = currentTurn(state);
   markShown(state, [...(reply.shows ?? []), ...(agentOf(trial).config.reports ?? [])]);
   if (reply.late?.length) enterLate(state, reply.late);
-  for (const call of notYetEntered(trial, reply.reportedCalls)) recordCall(trial, { ...call, origin: "reported" });
+  const entered = enterReported(trial, reply.reportedCalls);
   for (const message of reply.messages) {
     if (visibleTexts(message).length > 0 || message.interrupted || message.cards?.length || message.sources?.length)
       state.transcript.push({ role: "agent", turn, ...message });
@@ -107,9 +112,11 @@ function takeReply(trial: Trial, reply: Reply): void {
     state.transcript.push({ role: "state", turn, ...reply.state });
   if (reply.session) capture(state, reply.session);
   state.unmatched = reply.unmatched;
+  state.presumed = reply.presumed;
   state.agentMemory = reply.memory;
-  state.pending = reply.pendingCalls ?? [];
+  state.pending = notYetServed(trial, reply.pendingCalls);
   state.answered = [];
+  for (const call of entered) requireArguments(trial, call);
 }
 
 function enterLate(state: TrialState, messages: Reply["messages"]): void {
@@ -130,7 +137,7 @@ export function agentHasEnded(state: TrialState): boolean {
 function closeTurn(trial: Trial): void {
   const { state } = trial;
   if (agentHasEnded(state)) endConversation(state, "agent");
-  else if (entriesOfThisTurn(state).some((entry) => isAnswer(entry) || isSilence(entry))) {
+  else if (entriesOfThisTurn(state).some((entry) => isAnswer(entry, trial) || isSilence(entry))) {
     // With audio, the reply holds only what was heard.
     if (state.cut && typeOfAgent(agentOf(trial)).call !== "audio") {
       state.transcript = cutShort(state.transcript, currentTurn(state), state.cut.afterMs);
@@ -148,12 +155,19 @@ function isSilence(entry: Entry): boolean {
   return entry.role === "caller" && entry.silence_seconds !== undefined;
 }
 
-/** Variables and an outcome alone are no answer: many agents repeat them with every reply, even an empty one. */
-function isAnswer(entry: Entry): boolean {
+/** Variables, an outcome and a null output are no answer: many agents send them with every reply, even an empty one. */
+function isAnswer(entry: Entry, trial: Trial): boolean {
   if (entry.role !== "state") return entry.role !== "caller";
   return (
     entry.handoff !== undefined ||
-    entry.output !== undefined ||
+    (entry.output === null ? asksForNull(trial) : entry.output !== undefined) ||
     !!entry.guardrails?.some((guardrail) => guardrail.passed === false)
+  );
+}
+
+function asksForNull({ scenario, state }: Trial): boolean {
+  const expected = scenario.script[state.turns.at(-1)?.step ?? -1]?.expect ?? [];
+  return [...expected, ...scenario.assertions].some(
+    (assertion) => canonicalName(assertion) === "output" && matches(assertion.value, null),
   );
 }

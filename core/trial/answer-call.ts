@@ -20,11 +20,15 @@ export interface Answered {
  * Answers a tool call from the trial's mocks and enters it in the transcript, or throws a live mock's `Fault`.
  * Calls may overlap: each takes its place in a sequence before anything is awaited.
  */
-export async function answerCall(trial: Trial, { name, arguments: args }: ToolCall): Promise<Answered> {
+export async function answerCall(
+  trial: Trial,
+  { name, arguments: args }: ToolCall,
+  record = recordCall,
+): Promise<Answered> {
   const { scenario, state, io } = trial;
   const enter = (answer: Omit<Call, keyof ToolCall>, delayMs = 0) => {
     const call = { name, arguments: args, ...answer };
-    recordCall(trial, call);
+    record(trial, call);
     return { call, delayMs };
   };
   const signal = signalOf(trial, name);

@@ -1,10 +1,9 @@
-import { callAgent, readJsonAnswer, wholeText } from "../agents/call-agent.ts";
+import { callAgent, parseJsonAnswer, wholeText } from "../agents/call-agent.ts";
 import type { CommonConfig } from "../agents/common-config.ts";
 import { shapeOf } from "../agents/http-shape.ts";
-import { type Hook, type Session, sessionName, wholeSession } from "../agents/session.ts";
+import { type Hook, parseKeepingIds, type Session, sessionName, wholeSession } from "../agents/session.ts";
 import { Fault } from "../fault.ts";
 import { shownUrl } from "../http.ts";
-import type { Json } from "../json.ts";
 import { selectAll } from "../json-path.ts";
 import { fillRequest } from "../language/templates.ts";
 import { typeOfAgent } from "./agent-phase.ts";
@@ -101,9 +100,8 @@ function callHook(trial: Trial, kind: "setup" | "teardown", hook: Hook, conversa
       const request = { url, who, method: hook.method, body, timeoutMs: config.timeout_seconds * 1000 };
       const connection = { ...sent, timeout_seconds: config.timeout_seconds };
       return await callAgent(connection, request, ioOf(trial, conversation), async (answer) => {
-        if (paths.length > 0) return captured(await readJsonAnswer(answer), paths, who);
-        await wholeText(answer);
-        return {};
+        const text = await wholeText(answer);
+        return paths.length > 0 ? captured(text, paths, who) : {};
       });
     } catch (error) {
       // Even a 500 here is no verdict on the agent, which has not been asked anything.
@@ -118,9 +116,10 @@ function addressOf({ url, headers }: Hook, agent: CommonConfig & Address): Addre
   return isAgents ? { url, headers: { ...agent.headers, ...headers }, query: agent.query } : { url, headers };
 }
 
-function captured(body: Json, paths: [string, string][], who: string): Session {
+function captured(text: string, paths: [string, string][], who: string): Session {
+  const body = parseJsonAnswer(text, who);
   const entries = paths.map(([key, path]) => {
-    const value = selectAll(body, path)[0] ?? "";
+    const value = selectAll(parseKeepingIds(text), path)[0] ?? "";
     if (value !== "") return [sessionName(key), value];
     const message = `${who} sent nothing that \`response.${key}\` (${path}) matches. The body's shape: ${shapeOf(body)}`;
     throw new Fault("agent_connection", message);

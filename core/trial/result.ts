@@ -35,7 +35,7 @@ export function resultOf(trial: Trial, secrets: Secrets): TrialResult {
     turns: state.turns,
     shows: state.shows,
     trace: state.trace.map((step) => ({ ...step, fault: clip(step.fault) })),
-    notes: [...state.notes, ...(status === "passed" ? [] : (state.unmatched ?? []))].map(clip),
+    notes: [...state.notes, ...(state.unmatched ?? [])].map(clip),
     duration_seconds: (trial.io.now() - state.startedAt) / 1000,
   };
 }

@@ -2,9 +2,11 @@ import type { ToolDefinition } from "../agents/agent-type.ts";
 import { Fault } from "../fault.ts";
 import type { Json } from "../json.ts";
 import { toolNames } from "../models/tool-names.ts";
+import type { Entry } from "../result/transcript.ts";
 import { answerCall } from "./answer-call.ts";
+import { recordCallBefore } from "./call-order.ts";
 import { coversAssertions, offeredTools } from "./offered-tools.ts";
-import { type Call, recordCall } from "./signals.ts";
+import type { Call, recordCall } from "./signals.ts";
 import { agentOf, currentTurn, endConversation, markShown, type Trial } from "./state.ts";
 
 /** `failed` is the tool's own error, and `unanswered` means that no mock gave one. */
@@ -18,11 +20,15 @@ const OVER: ServedAnswer = { error: "The conversation is over.", kind: "over" };
 export class ServedTools {
   readonly toolsUrl: string;
   readonly mcpUrl: string;
+  /** The entries of served calls that no report of the agent's has been paired with. */
+  readonly unpaired = new WeakSet<Entry>();
   /** The trial, with an `io` that also stops when the conversation is cut short. */
   readonly #trial: Trial;
   readonly #stopped = new AbortController();
   readonly #underWay = new Set<Promise<unknown>>();
   readonly #callsByTurn = new Map<number, number>();
+  readonly #arrivals = new WeakMap<Entry, number>();
+  #arrived = 0;
   #cutShort: (() => void) | undefined;
 
   constructor(trial: Trial, urls: { toolsUrl: string; mcpUrl: string }, sleep: Sleep) {
@@ -56,18 +62,19 @@ export class ServedTools {
     const count = (this.#callsByTurn.get(turn) ?? 0) + 1;
     this.#callsByTurn.set(turn, count);
     markShown(state, ["tool_calls"]);
+    const record = this.#keepPlace();
     if (count > scenario.maxToolSteps) {
       const error = "not run: the turn has reached max_tool_steps";
-      recordCall(this.#trial, { ...call, origin: "invalid", error });
+      record(this.#trial, { ...call, origin: "invalid", error });
       const note = `Turn ${turn} was stopped at max_tool_steps (${scenario.maxToolSteps}).`;
       this.#cut(() => endConversation(state, "max_tool_steps", note));
       return { error, kind: "over" };
     }
     if (invalid !== undefined) {
-      recordCall(this.#trial, { ...call, origin: "invalid", error: invalid });
+      record(this.#trial, { ...call, origin: "invalid", error: invalid });
       return { error: invalid, kind: "invalid" };
     }
-    const answering = this.#answer(call);
+    const answering = this.#answer(call, record);
     this.#underWay.add(answering);
     return answering.finally(() => this.#underWay.delete(answering));
   }
@@ -101,10 +108,21 @@ export class ServedTools {
     this.#stopped.abort();
   }
 
-  async #answer(request: Pick<Call, "name" | "arguments">): Promise<ServedAnswer> {
+  /** Gives a way to enter the call that has just arrived ahead of those that arrive later but are answered sooner. */
+  #keepPlace(): typeof recordCall {
+    const arrival = ++this.#arrived;
+    return (trial, call) => {
+      for (const entry of recordCallBefore(trial, call, (other) => (this.#arrivals.get(other) ?? 0) > arrival)) {
+        this.#arrivals.set(entry, arrival);
+        this.unpaired.add(entry);
+      }
+    };
+  }
+
+  async #answer(request: Pick<Call, "name" | "arguments">, record: typeof recordCall): Promise<ServedAnswer> {
     const { state } = this.#trial;
     try {
-      const { error, result = null, origin } = (await answerCall(this.#trial, request)).call;
+      const { error, result = null, origin } = (await answerCall(this.#trial, request, record)).call;
       return error === undefined ? { result } : { error, kind: origin === "blocked" ? "unanswered" : "failed" };
     } catch (error) {
       if (!this.isOpen) return OVER;

@@ -51,8 +51,9 @@ export interface TrialState extends Conversation {
   credentials?: string[];
   /** The conversation that a restart cut off, until it is torn down. */
   abandoned?: Conversation;
-  /** The last reply's `unmatched`. */
+  /** The last reply's `unmatched` and `presumed`. */
   unmatched?: string[];
+  presumed?: Observable[];
   asking?: AskState;
   /** How often the present step has been tried in vain. */
   setbacks: number;
@@ -113,6 +114,7 @@ export function endConversation(state: TrialState, endedBy: Ending, note?: strin
   state.endedBy = endedBy;
   state.phase = "teardown";
   state.asking = undefined;
+  markShown(state, state.presumed ?? []);
   if (note) state.notes.push(note);
 }
 
