@@ -4,6 +4,7 @@ import { verbatim } from "../core/language/templates.ts";
 import { matches } from "../core/matching/index.ts";
 import type { MockKeys } from "../core/mocks/schema.ts";
 import { type CallerEntry, type Entry, entriesOf, type ToolEntry } from "../core/result/transcript.ts";
+import { hidesSecret } from "./hidden-secrets.ts";
 
 export interface TranscriptOptions {
   name: string;
@@ -79,8 +80,10 @@ function answerOf({ result = null, error }: ToolEntry): MockKeys {
   return verbatim(error === undefined ? { returns: result } : { error: error.trim() ? error : "The call failed." });
 }
 
+/** An argument that held a secret is left open, since no call would match its stars. */
 function patternOf({ arguments: given }: ToolEntry): JsonObject | undefined {
-  return isObject(given) && Object.keys(given).length > 0 ? verbatim(asPattern(given) as JsonObject) : undefined;
+  const known = Object.entries(isObject(given) ? given : {}).filter((entry) => !hidesSecret(entry));
+  return known.length > 0 ? verbatim(asPattern(Object.fromEntries(known)) as JsonObject) : undefined;
 }
 
 /** Data with a key such as `$gt` would otherwise be read as an operator. */

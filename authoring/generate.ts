@@ -73,5 +73,6 @@ export async function generateScenarios(
     if ("problems" in draft) notes.push(`The draft "${draft.name}" was dropped: ${draft.problems.join("; ")}.`);
   const valid = drafts.filter((draft) => "scenario" in draft);
   if (valid.length === 0) throw new ClientError(["The model wrote no valid scenario.", ...notes].join("\n"));
-  return { yaml: toYaml(valid.map(({ scenario }) => scenario)), names: valid.map(({ name }) => name), notes };
+  const yaml = toYaml(valid.map(({ scenario }) => scenario));
+  return { suite: config.suite().name, yaml, names: valid.map(({ name }) => name), notes };
 }

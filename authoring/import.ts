@@ -1,17 +1,19 @@
 import { existsSync } from "node:fs";
 import { extname, resolve } from "node:path";
 import { ClientError } from "../client/client-error.ts";
+import { loadRun } from "../client/history.ts";
 import type { Connection, Place, Selection } from "../client/options.ts";
-import { asList, type JsonObject, tryParseJson } from "../core/json.ts";
+import { type JsonObject, tryParseJson } from "../core/json.ts";
 import { withoutEmpty } from "./from-transcript.ts";
+import { secretNotes } from "./hidden-secrets.ts";
 import { importChatLog } from "./import/chat-log.ts";
-import { importCsv } from "./import/csv.ts";
+import { importCsv, isSheet } from "./import/csv.ts";
 import type { Imported, ImportedScenario } from "./import/imported.ts";
 import { importMessageList } from "./import/message-list.ts";
 import { importStoredTrial, type TrialChoice } from "./import/stored-trial.ts";
 import { ProjectConfig } from "./project-config.ts";
-import { checkScenarios, type Drafted, toYaml } from "./scenario-files.ts";
-import { claimName } from "./scenario-names.ts";
+import { checkScenarios, type Drafted, tagsFor, toYaml } from "./scenario-files.ts";
+import { claimName, nameFrom } from "./scenario-names.ts";
 import { readTextFile, type TextFile } from "./text-file.ts";
 
 export interface ImportOptions extends TrialChoice {
@@ -29,32 +31,42 @@ export async function importScenarios(
   source?: string,
   options: ImportOptions = {},
 ): Promise<Drafted> {
+  if (source === undefined || (/^[0-9a-f]+$/.test(source) && !existsSync(resolve(place.cwd, source)))) {
+    const suites = new ProjectConfig(place).suites().map(({ name }) => name);
+    const run = await loadRun(place, source);
+    const beside = { ...place, suite: place.suite ?? suites.find((name) => name === run.suite) };
+    const choice = { ...place, name: options.name, trial: options.trial };
+    return draftOf(beside, importStoredTrial(run, choice, new ProjectConfig(beside)), options);
+  }
   const config = new ProjectConfig(place);
-  const isRun = source === undefined || (/^[0-9a-f]+$/.test(source) && !existsSync(resolve(place.cwd, source)));
-  if (!isRun && (options.name ?? options.trial) !== undefined)
+  if ((options.name ?? options.trial) !== undefined)
     throw new ClientError("--name and --trial choose from a stored run, not from a file.");
-  const { scenarios, notes } = isRun
-    ? await importStoredTrial({ ...place, name: options.name, trial: options.trial }, source, config)
-    : importFile(unfenced(readTextFile(place.cwd, source)), config, options);
+  const { scenarios, notes } = importFile(unfenced(readTextFile(place.cwd, source)), config, options);
+  // In this order, since a secret is no longer recognized once it is spelled as a name.
+  const named = config.redact(scenarios).map((each) => ({ ...each, scenario: nameFrom(each.scenario) }));
+  return draftOf(place, { scenarios: named, notes }, options);
+}
 
-  const taken = config.scenarioNames();
-  const suiteTags = asList(config.suite().tags);
-  const fitted = config.redact(scenarios).map(
-    ({ scenario, tags = [], fixtures, script, assertions, ...rest }): ImportedScenario => ({
+/** Gives scenarios what they need in this project: unused names, the suite's tag, the agent and its variables. */
+function draftOf(place: ImportPlace, { scenarios, notes }: Imported, options: ImportOptions): Drafted {
+  const config = new ProjectConfig(place);
+  const [taken, suite, variables] = [config.scenarioNames(), config.suite(), config.redact(options.variables)];
+  const fitted = scenarios.map(
+    ({ scenario, tags, fixtures, script, assertions, ...rest }): ImportedScenario => ({
       scenario: claimName(scenario, taken),
       ...rest,
       ...withoutEmpty({
         agent: place.agent,
-        // Without one of its tags, the suite would find the file and still not play it.
-        tags: suiteTags.some((tag) => tags.includes(tag)) ? tags : [...tags, ...suiteTags.slice(0, 1)],
-        fixtures: { ...fixtures, ...withoutEmpty({ variables: { ...fixtures?.variables, ...options.variables } }) },
+        tags: tagsFor(suite, tags),
+        fixtures: { ...fixtures, ...withoutEmpty({ variables: { ...fixtures?.variables, ...variables } }) },
       }),
       script,
       assertions,
     }),
   );
   const yaml = toYaml(fitted);
-  return { yaml, names: checkScenarios(place, yaml), notes: config.redact(notes) };
+  const names = checkScenarios(place, yaml);
+  return { suite: suite.name, yaml, names, notes: [...config.redact(notes), ...secretNotes(fitted)] };
 }
 
 /** Without the code fence that copying from a chat leaves around it. Lines keep their numbers. */
@@ -62,6 +74,7 @@ function unfenced({ path, text }: TextFile): TextFile {
   return { path, text: text.replace(/^(\s*)```\w*(\n.*\n)```\s*$/s, "$1$2") };
 }
 
+/** Each scenario is still called by the text that its name will be made from. */
 function importFile(file: TextFile, config: ProjectConfig, { conversation }: ImportOptions): Imported {
   const extension = extname(file.path).toLowerCase();
   if ([".csv", ".tsv"].includes(extension)) return importCsv(file);
@@ -70,9 +83,6 @@ function importFile(file: TextFile, config: ProjectConfig, { conversation }: Imp
   const isJson =
     [".json", ".jsonl", ".ndjson"].includes(extension) ||
     [file.text, file.text.split("\n", 1)[0] ?? ""].some((text) => tryParseJson(text) instanceof Object);
-  if (!isJson) return importMessageList(file, conversation);
-  return importChatLog(
-    file,
-    config.agent().tools?.map(({ name }) => name),
-  );
+  if (isJson) return importChatLog(file, config);
+  return isSheet(file) ? importCsv(file) : importMessageList(file, conversation);
 }

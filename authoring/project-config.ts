@@ -40,12 +40,13 @@ export class ProjectConfig {
     throw new InvalidInput(this.redact(problems.toError().diagnostics));
   }
 
-  redact<T>(data: T): T {
+  /** Secrets that `published` spells out are left as they are. */
+  redact<T>(data: T, published = ""): T {
     const { config, variables } = this.compilation;
     // Expanding is what marks a variable's value as secret, also in the parts that nothing here needs.
     variables.expand(config, undefined);
     variables.read("OPENAI_API_KEY");
-    return new Secrets([...variables.secrets]).redact(data);
+    return new Secrets([...variables.secrets].filter((secret) => !published.includes(secret))).redact(data);
   }
 
   suite(name = this.#selection.suite): Suite {

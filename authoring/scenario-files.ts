@@ -14,14 +14,22 @@ import { readYaml } from "../core/language/yaml.ts";
 import { InvalidInput } from "../core/result/diagnostic.ts";
 import { compileSuite } from "../core/suite/compile.ts";
 import { ProjectFiles, type Repository } from "../core/suite/files.ts";
-import { type Suite, scenarioFilesOf } from "../core/suite/selection.ts";
+import type { Scenario } from "../core/suite/plan.ts";
+import { isSelected, type Suite, scenarioFilesOf } from "../core/suite/selection.ts";
 import { ProjectConfig } from "./project-config.ts";
 import { nameFrom } from "./scenario-names.ts";
 
 /** What `import` and `generate` give: valid scenarios that are not saved yet. */
 export interface Drafted {
+  /** The suite that they were fitted to. */
+  suite: string;
   yaml: string;
   names: string[];
+  notes: string[];
+}
+
+export interface Saved {
+  file: string;
   notes: string[];
 }
 
@@ -51,11 +59,17 @@ export function checkScenarios(place: Place & Selection, yaml: string): string[]
   const config = new ProjectConfig(place);
   const path =
     freePath(config, config.suite(), "draft") ?? posix.join(posix.dirname(config.project.configPath), "draft.yaml");
-  return checkAt(place, config, path, yaml);
+  return checkAt(place, config, path, yaml).names;
 }
 
-/** Writes valid scenarios to a new file that a suite finds. Both `path` and the result start at `cwd`. */
-export function saveScenarios(place: Place & Selection, yaml: string, path?: string): string {
+/** Without one of its tags, the suite would find a scenario and still not play it. */
+export function tagsFor(suite: Suite, tags: string[] = []): string[] {
+  const wanted = asList(suite.tags);
+  return wanted.some((tag) => tags.includes(tag)) ? tags : [...tags, ...wanted.slice(0, 1)];
+}
+
+/** Writes valid scenarios to a new file that a suite finds. Both `path` and `file` start at `cwd`. */
+export function saveScenarios(place: Place & Selection, yaml: string, path?: string): Saved {
   const config = new ProjectConfig(place);
   const { root } = config.project;
   const cwd = realpathSync(place.cwd);
@@ -69,16 +83,28 @@ export function saveScenarios(place: Place & Selection, yaml: string, path?: str
     const suites = config.suites().filter((suite) => finds(config, suite, target));
     if (suites.length === 0)
       throw new ClientError(`No suite would find ${shown}. Choose a path that a suite's "scenarios" match.`);
-    const { name: own } = suites.find(({ name }) => name === config.suite().name) ?? (suites[0] as Suite);
-    checkAt({ ...place, suite: own }, config, target, yaml);
-    for (const { name } of suites) if (name !== own) checkInOtherSuite(place, config, name, target, yaml);
+    const own = suites.find(({ name }) => name === config.suite().name) ?? (suites[0] as Suite);
+    const { scenarios } = checkAt({ ...place, suite: own.name }, config, target, yaml);
+    const elsewhere = suites.flatMap((suite) =>
+      suite === own ? [] : playedByOtherSuite(place, config, suite.name, target, yaml).map(({ name }) => name),
+    );
+    const unplayed = scenarios.filter(
+      ({ name, tags }) =>
+        !elsewhere.includes(name) && !isSelected([], tags, own, { config: config.project.configPath }),
+    );
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, yaml, { flag: "wx" });
+    return { file: shown, notes: unplayed.length > 0 ? [unplayedNote(unplayed, own)] : [] };
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     throw code ? new ClientError(`${shown} cannot be written (${code}).`) : error;
   }
-  return shown;
+}
+
+/** No error, since a scenario may be meant to run only when its tag or name is asked for. */
+function unplayedNote(scenarios: Scenario[], suite: Suite): string {
+  const names = scenarios.map(({ name }) => name).join(", ");
+  return `NO SUITE PLAYS ${names}: the tags and exclude_tags of the suite "${suite.name}" rule that out. Change the scenario's tags, or ask for it with --name.`;
 }
 
 function namesIn(path: string, yaml: string) {
@@ -93,32 +119,33 @@ function namesIn(path: string, yaml: string) {
   });
 }
 
-function checkAt(place: Place & Selection, config: ProjectConfig, path: string, yaml: string): string[] {
+function checkAt(place: Place & Selection, config: ProjectConfig, path: string, yaml: string) {
   const named = namesIn(path, yaml);
   const names = named.map(({ name }) => name);
   // By name, so that those which the suite's tags leave out are checked too.
-  compileDraft({ ...place, names }, config, path, yaml);
+  const scenarios = compileDraft({ ...place, names }, config, path, yaml);
   const [taken, problems] = [config.scenarioNames(), new Problems()];
   for (const { name, where } of named) {
     if (taken.has(name))
       problems.at(where, `the scenario name "${name}" is already used`, "give this one another name");
   }
   problems.throwIfAny();
-  return names;
+  return { names, scenarios };
 }
 
 /** Another suite may play the same file against another agent, if its tags select any of it. */
-function checkInOtherSuite(
+function playedByOtherSuite(
   { cwd, env }: Place,
   config: ProjectConfig,
   suite: string,
   path: string,
   yaml: string,
-): void {
+): Scenario[] {
   try {
-    compileDraft({ cwd, env, suite }, config, path, yaml);
+    return compileDraft({ cwd, env, suite }, config, path, yaml);
   } catch (error) {
     if (!(error instanceof InvalidInput) || error.diagnostics.some(({ file }) => file === path)) throw error;
+    return [];
   }
 }
 
@@ -127,8 +154,8 @@ function compileDraft(
   { project }: ProjectConfig,
   path: string,
   yaml: string,
-): void {
-  compileSuite(
+): Scenario[] {
+  return compileSuite(
     { config: project.configPath, paths: [path], suite, agent, version, names },
     {
       repository: withFile(project.root, path, yaml),
@@ -137,7 +164,7 @@ function compileDraft(
       startedAt: new Date().toISOString(),
       checkOnly: true,
     },
-  );
+  ).scenarios;
 }
 
 /** The checkout as it would be with one more file. */

@@ -156,3 +156,17 @@ test("an agent with only_tags talks only under its tag", async () => {
   expect([(await runCli(["chat", "--message", "Hi"], { cwd })).code, agent.requests]).toEqual([2, []]);
   expect((await runCli(["chat", "--message", "Hi", "--tag", "safe"], { cwd })).code).toBe(0);
 });
+
+test("a saved talk gets the suite's tag, and goes without a file from outside the project", async () => {
+  const outside = join(makeProject({ "far.txt": "far" }), "far.txt");
+  const rest = { suites: { core: { tags: ["smoke"] } } };
+  const { cwd } = await projectFor(echo, undefined, { rest }, { "near.txt": "near" });
+  const typed = `Hi\n/attach ${outside}\n/attach near.txt\n`;
+  const { code, stderr } = await pipeToCli(["chat", "--save", "scenarios/a.yaml"], typed, { cwd });
+  expect([code, stderr]).toEqual([0, expect.stringContaining("far.txt was left out")]);
+  const { tags, script } = parse(readFileSync(join(cwd, "scenarios/a.yaml"), "utf8"));
+  expect([tags, script]).toEqual([
+    ["smoke"],
+    [{ caller: "Hi" }, { caller: "" }, { caller: "", attach: ["../near.txt"] }],
+  ]);
+});

@@ -62,7 +62,7 @@ test("any text survives being written and filled", () => {
 test("saving goes where the suite looks, and never over a file or out of the project", async () => {
   const config = httpConfig("http://localhost:1", {}, { suites: { main: { scenarios: ["tests/**/*.case.yml"] } } });
   const place = placeWith({ "tableread.yaml": config });
-  expect(saveScenarios(place, SCENARIO)).toBe("tests/a.case.yml");
+  expect(saveScenarios(place, SCENARIO)).toEqual({ file: "tests/a.case.yml", notes: [] });
   expect(await validateProject(place)).toMatchObject({ scenarios: 1 });
   const outside = makeProject();
   symlinkSync(outside, join(place.cwd, "tests/link"));
@@ -107,7 +107,7 @@ test.each([
   await play(place.cwd, { failOnAny: true });
   const drafted = await importScenarios(place);
   expect(read(drafted)[0].fixtures).toMatchObject({ now: "2027-01-02", variables: { shop: "Quay" } });
-  const replay = { paths: [saveScenarios(place, drafted.yaml)], failOnAny: true };
+  const replay = { paths: [saveScenarios(place, drafted.yaml).file], failOnAny: true };
   expect((await play(place.cwd, replay)).verdict).toBe("failed");
   plan = fixed;
   expect((await play(place.cwd, replay)).verdict).toBe("passed");
@@ -172,6 +172,13 @@ test.each([
   ["a.jsonl", '{"role":"user","content":"a"}\n{"role":', 2, "invalid JSON"],
   ["a.json", '[\n{"role":"user","content":"a"},\n{"role":"tool","tool_call_id":"x"}]', 3, "no earlier tool call"],
   ["a.txt", "\n", 1, "is empty"],
+  ["a.csv", "message,handover,handover to\nHi,yes,billing\nHo,no,billing", 3, "contradicts"],
+  [
+    "a.json",
+    '[\n{"role":"user","content":"a"},\n{"role":"assistant","content":[{"type":"tool_use"}]}]',
+    3,
+    "not OpenAI's",
+  ],
 ])("bad input in %s is placed: %j", async (file, text, line, cause) => {
   await expect(imported(file, text)).rejects.toMatchObject({
     diagnostics: [{ file, line, message: expect.stringContaining(cause) }],
@@ -191,4 +198,94 @@ test("the command saves a list, whose messages arrive as typed", async () => {
   expect(readFileSync(join(cwd, "scenarios/it_is_now.yaml"), "utf8")).toBe(printed.stdout);
   expect((await play(cwd)).passed).toBe(3);
   expect(said.sort()).toEqual(messages.sort());
+}, 60_000);
+
+test.each([
+  ["a.csv", "message,Expected response text,handover\nHi,hello,N/A\nHo,-,yes\nHa,N/A,no"],
+  ["a.txt", "message\tExpected text in reply\tHanded over\nHi\thello\t\nHo\t\tyes\nHa\t\tno"],
+])("%s is read as a sheet whose dashes expect nothing", async (name, text) => {
+  expect((await imported(name, text)).map(({ assertions }) => assertions)).toEqual([
+    [{ transcript_contains: "hello" }],
+    [{ handoff_to: true }],
+    [{ handoff_to: false }],
+  ]);
+  expect(await imported("a.txt", "Question, please\nmessage")).toHaveLength(2);
+});
+
+test("a logged completion is read, and a number that cannot be kept is named", async () => {
+  const made = { id: "1", function: { name: "find", arguments: '{"id":12345678901234567890}' } };
+  const log = {
+    messages: [{ role: "user", content: "Hi" }],
+    choices: [{ message: { role: "assistant", tool_calls: [made] } }],
+  };
+  const drafted = await importScenarios(placeWith({ "a.json": JSON.stringify(log) }), "a.json");
+  expect(read(drafted)[0].assertions).toMatchObject([{ tool_called: { name: "find" } }]);
+  expect(drafted.notes.join()).toContain("compared as 12345678901234567000");
+});
+
+const TENANT = { headers: { "X-Tenant": `\${TENANT}` } };
+const DOT_ENV = "TENANT=acme-widgets-42\nKEY=sk-not-in-any-file\n";
+
+test.each([
+  ["a.txt", "Is acme-widgets-42 open"],
+  ["a.csv", "message\nIs acme-widgets-42 open"],
+  ["a.json", JSON.stringify([{ role: "user", content: "Is acme-widgets-42 open" }])],
+])("a secret in %s reaches no name, and its stars are explained", async (name, text) => {
+  const place = placeWith({
+    "tableread.yaml": httpConfig("http://localhost:1", TENANT),
+    ".env": DOT_ENV,
+    [name]: text,
+  });
+  const { names, yaml, notes } = await importScenarios(place, name);
+  expect([names, yaml.includes("acme")]).toEqual([["is_open"], false]);
+  expect(notes.join()).toContain("In is_open, *** stands for");
+});
+
+test.each([
+  ["its own file", "acme-widgets-42", "[{ transcript_excludes: acme-widgets-42 }]", []],
+  ["a variable", "{{key}}", '[{ transcript_excludes: "{{key}}" }]', []],
+  ["the defaults", "{{key}}", "[{ turns_under: 9 }]", [{ transcript_excludes: `\${KEY}` }]],
+])("a replay still checks a secret from %s", async (_, said, checks, assertions) => {
+  let leaks = true;
+  const agent = await serving(
+    startHttpAgent(({ message }) => ({
+      reply: leaks ? message : "No.",
+      tool_calls: [{ name: "find", arguments: { id: 1, text: message }, result: 1 }],
+    })),
+  );
+  const defaults = { fixtures: { variables: { key: `\${KEY}` } }, ...(assertions.length > 0 && { assertions }) };
+  const place = placeWith({
+    "tableread.yaml": httpConfig(agent.url, TENANT, { defaults }),
+    ".env": DOT_ENV,
+    "scenarios/a.yaml": `scenario: a\nscript: ["Say ${said}"]\nassertions: ${checks}\n`,
+  });
+  await play(place.cwd, { failOnAny: true });
+  const { yaml } = await importScenarios(place);
+  expect(yaml).not.toMatch(/\*\*\*|sk-not/);
+  const replay = { paths: [saveScenarios(place, yaml).file], failOnAny: true };
+  expect((await play(place.cwd, replay)).verdict).toBe("failed");
+  leaks = false;
+  expect((await play(place.cwd, replay)).verdict).toBe("passed");
+  expect(read(await importScenarios(place))[0].assertions).toEqual([
+    { tool_called: { name: "find", with: { id: 1 } } },
+  ]);
+});
+
+test("a replay joins the run's suite, keeps its strictness and names the version", async () => {
+  const agent = await serving(startHttpAgent(() => ({ reply: "no" })));
+  const suites = { core: { scenarios: "core", exclude_tags: ["slow"] }, nightly: { scenarios: "slow" } };
+  const strict = "critical: true\ntrials: 2\nmin_pass_rate: 1\n";
+  const place = placeWith({
+    "tableread.yaml": httpConfig(agent.url, { versions: { next: { timeout_seconds: 20 } } }, { suites }),
+    "core/a.yaml": SCENARIO,
+    "slow/n.yaml": `scenario: n\ntags: [slow]\n${strict}script: [hi]\nassertions: [{ reply: ok }]\n`,
+  });
+  await play(place.cwd, { suite: "nightly", version: "next", trials: 3 });
+  const { stdout, stderr } = await runCli(["import"], { cwd: place.cwd });
+  expect(stdout).toContain("to slow/n_replay.yaml");
+  expect(stderr).toContain("of the version next");
+  expect(stderr).not.toContain("NO SUITE");
+  expect(readFileSync(join(place.cwd, "slow/n_replay.yaml"), "utf8")).toContain(strict);
+  const astray = await runCli(["import", "--suite", "core"], { cwd: place.cwd });
+  expect(astray.stderr).toContain("NO SUITE PLAYS n_replay_2");
 }, 60_000);

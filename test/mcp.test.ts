@@ -39,7 +39,7 @@ test.each(Object.keys(MODES))("an assistant drives the whole loop: %s", async (m
   expect((await client.listTools()).tools.map(({ name }) => name).join(" ")).toBe(
     "list validate create generate import run results compare suggest verify",
   );
-  expect(await call("create", { yaml: scenario("made") })).toEqual({ file: "scenarios/made.yaml" });
+  expect(await call("create", { yaml: scenario("made") })).toEqual({ file: "scenarios/made.yaml", notes: [] });
   expect(await call("generate", { count: 1, save: true })).toMatchObject({ file: "scenarios/drafted.yaml" });
   expect((await call("validate", { yaml: "scenario: x\nscrpt: [a]" })).diagnostics).toContainEqual(
     expect.objectContaining({ line: 2 }),

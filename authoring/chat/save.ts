@@ -2,9 +2,10 @@ import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, parse, resolve } from "node:path";
 import { ClientError } from "../../client/client-error.ts";
 import { isInside, pathFrom } from "../../client/locate.ts";
-import { scenarioFromTranscript } from "../from-transcript.ts";
+import { scenarioFromTranscript, withoutEmpty } from "../from-transcript.ts";
+import { secretNotes } from "../hidden-secrets.ts";
 import { ProjectConfig } from "../project-config.ts";
-import { finds, freePath, saveScenarios, toYaml } from "../scenario-files.ts";
+import { finds, freePath, type Saved, saveScenarios, tagsFor, toYaml } from "../scenario-files.ts";
 import { claimName, nameFrom } from "../scenario-names.ts";
 import type { Chat } from "./chat.ts";
 import type { ChatOptions } from "./stage.ts";
@@ -20,8 +21,8 @@ export function checkSavePath(path: string, options: ChatOptions): void {
     throw new ClientError(`No suite would find ${path}. Choose a path that a suite's "scenarios" match.`);
 }
 
-/** Writes the talk so far as a scenario that is named after its file, and gives the path from `cwd`. */
-export function saveChat({ options, stage, conversation, sent }: Chat, path?: string): string {
+/** Writes the talk so far as a scenario that is named after its file. */
+export function saveChat({ options, stage, conversation, sent }: Chat, path?: string): Saved {
   const { transcript } = conversation.state;
   if (transcript.length === 0) throw new ClientError("Nothing has been said, so there is nothing to save.");
   const config = new ProjectConfig(options);
@@ -33,11 +34,24 @@ export function saveChat({ options, stage, conversation, sent }: Chat, path?: st
     variables: conversation.redact(options.variables),
     now: stage.scenario.now,
   });
-  const steps = script.map((step, index) => ({
-    ...step,
-    attach: sent[index]?.attach?.map((attached) => pathFrom(dirname(file), resolve(cwd, attached))),
-  }));
+  const { root } = config.project;
+  const attached = sent.map(({ attach = [] }) => attach);
+  const leftOut = [...new Set(attached.flat())].filter((each) => !isInProject(root, resolve(cwd, each)));
+  const steps = script.map((step, index) => {
+    const kept = attached[index]?.filter((each) => !leftOut.includes(each));
+    return { ...step, ...withoutEmpty({ attach: kept?.map((each) => pathFrom(dirname(file), resolve(cwd, each))) }) };
+  });
   const { assertions, ...world } = rest;
-  const yaml = toYaml([{ scenario, agent: options.agent, tags: options.tags, ...world, script: steps, assertions }]);
-  return saveScenarios(options, yaml, file);
+  const choices = withoutEmpty({ agent: options.agent, tags: tagsFor(config.suite(), options.tags) });
+  const talk = { scenario, ...choices, ...world, script: steps, assertions };
+  const saved = saveScenarios(options, toYaml([talk]), file);
+  const omissions = leftOut.map(
+    (each) => `${each} was left out, since it is no file of the project. Copy it in, and add it with \`attach\`.`,
+  );
+  return { ...saved, notes: [...omissions, ...secretNotes([talk]), ...saved.notes] };
+}
+
+/** A talk may attach any file, but a scenario only one of these. */
+function isInProject(root: string, file: string): boolean {
+  return isInside(root, file) && existsSync(file) && isInside(root, realpathSync(file));
 }

@@ -1,6 +1,5 @@
 import { Scalar } from "yaml";
 import type { Place, Selection } from "../../client/options.ts";
-import { asList } from "../../core/json.ts";
 import type { Located } from "../../core/language/located.ts";
 import { anyText, Spelled } from "../../core/language/primitives.ts";
 import { Problems } from "../../core/language/problems.ts";
@@ -8,7 +7,7 @@ import { readYaml } from "../../core/language/yaml.ts";
 import { InvalidInput } from "../../core/result/diagnostic.ts";
 import { withoutEmpty } from "../from-transcript.ts";
 import type { ProjectConfig } from "../project-config.ts";
-import { checkScenarios, toYaml } from "../scenario-files.ts";
+import { checkScenarios, tagsFor, toYaml } from "../scenario-files.ts";
 import { claimName, nameFrom } from "../scenario-names.ts";
 
 export type Reviewed = { name: string; scenario: object } | { name: string; yaml: string; problems: string[] };
@@ -45,7 +44,7 @@ export function reviewDraft(
     if (!draft || problems.count > 0) throw problems.toError();
     const scenario = {
       scenario: claimName(name, new Set(taken)),
-      ...withoutEmpty({ agent: place.agent, tags: asList(config.suite().tags).slice(0, 1) }),
+      ...withoutEmpty({ agent: place.agent, tags: tagsFor(config.suite()) }),
       ...(asWritten(draft.without("scenario")) as object),
     };
     checkScenarios(place, toYaml([scenario]));

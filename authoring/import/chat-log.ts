@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { isObject, type Json, parsedJson, tryParseJson } from "../../core/json.ts";
+import { asList, isObject, type Json, parsedJson, tryParseJson } from "../../core/json.ts";
 import { toolNames } from "../../core/models/tool-names.ts";
 import { InvalidInput } from "../../core/result/diagnostic.ts";
 import { type Entry, entriesOf, type ToolEntry } from "../../core/result/transcript.ts";
 import { scenarioFromTranscript } from "../from-transcript.ts";
-import { nameFrom } from "../scenario-names.ts";
+import type { ProjectConfig } from "../project-config.ts";
 import { problemAt, type TextFile } from "../text-file.ts";
 import type { Imported } from "./imported.ts";
 import { conversationsIn, type Placed } from "./json-conversations.ts";
@@ -32,19 +32,20 @@ const chatMessage = z.discriminatedUnion("role", [
   }),
 ]);
 
-/** A scenario for each conversation in OpenAI's chat format. `tools` are those that the agent declares, if it does. */
-export function importChatLog(file: TextFile, tools: string[] | undefined): Imported {
+/** A scenario for each conversation in OpenAI's chat format. */
+export function importChatLog(file: TextFile, config: ProjectConfig): Imported {
+  const tools = config.agent().tools?.map(({ name }) => name);
   const notes = new Set<string>();
   const scenarios = conversationsIn(file).map((messages) => {
     const reader = new ChatReader(file, tools, notes);
     for (const message of messages) reader.read(message);
-    const transcript = reader.finish();
+    const transcript = config.redact(reader.finish());
     const [first] = entriesOf(transcript, "caller");
     if (!first)
       throw new InvalidInput([
         problemAt(file, messages[0]?.line() ?? 1, 'this conversation has no message with the role "user"'),
       ]);
-    return scenarioFromTranscript(transcript, { name: nameFrom(first.text) });
+    return scenarioFromTranscript(transcript, { name: first.text });
   });
   if (scenarios.some(({ assertions }) => assertions !== "none"))
     notes.add("The calls are expected exactly as they were made. If one was the mistake, correct its assertion.");
@@ -106,6 +107,10 @@ class ChatReader {
       if (omission) this.#notes.add(`A call to ${entry.name} was left out: ${omission}.`);
       else if (entry.result === undefined)
         this.#notes.add(`A call to ${entry.name} has no result in the log. Check its mock.`);
+      for (const number of omission ? [] : inexactNumbers([entry.arguments, entry.result ?? null]))
+        this.#notes.add(
+          `A call to ${entry.name} holds a number with too many digits to keep. It is written and compared as ${number}.`,
+        );
       return !omission;
     });
   }
@@ -133,6 +138,12 @@ class ChatReader {
         'give a list of OpenAI chat messages, or { "messages": [...] }',
       );
     const { data, error } = chatMessage.safeParse({ ...value, role: value.role.trim().toLowerCase() });
+    if ((data?.role === "user" || data?.role === "assistant") && asList(value.content).some(isToolPart))
+      throw this.#problem(
+        placed,
+        "this message holds a tool call or result among its content, which is not OpenAI's chat format",
+        'give calls as "tool_calls", and results as messages with the role "tool"',
+      );
     if (data) return data;
     const key = error.issues[0]?.path.join(".");
     if (key === "role")
@@ -147,6 +158,16 @@ class ChatReader {
   #problem(placed: Placed, message: string, hint?: string): InvalidInput {
     return new InvalidInput([problemAt(this.#file, placed.line(), message, hint)]);
   }
+}
+
+/** As other providers write them: `{ type: "tool_use" }`, `{ toolResult }` or `{ functionCall }`. */
+function isToolPart(part: Json): boolean {
+  return isObject(part) && [part.type, ...Object.keys(part)].some((name) => /tool|function/i.test(String(name)));
+}
+
+function inexactNumbers(value: Json): number[] {
+  if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER ? [value] : [];
+  return typeof value === "object" ? Object.values(value ?? {}).flatMap(inexactNumbers) : [];
 }
 
 function textOf(said: z.infer<typeof content>): string {

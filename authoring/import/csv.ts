@@ -1,17 +1,16 @@
 import { Problems } from "../../core/language/problems.ts";
 import { verbatim } from "../../core/language/templates.ts";
 import { InvalidInput } from "../../core/result/diagnostic.ts";
-import { nameFrom } from "../scenario-names.ts";
 import { problemAt, type TextFile } from "../text-file.ts";
 import type { Imported } from "./imported.ts";
-import { type Row, readSheet } from "./sheet.ts";
+import { ROWS_BEFORE_HEADER, type Row, readSheet } from "./sheet.ts";
 
 /** Each is matched against a header's letters, in lower case. */
 const COLUMNS = {
   message: /^(user|caller|customer|test)?(message|question|utterance|input|query|prompt|says)s?$|^(user|caller)$/,
   expected:
-    /^(expect(ed|s)?|(should|must)contain)(text|answer|reply|response|output|phrase)?s?(contains)?$|^(answer|reply|response)?contains$/,
-  handover: /^(expect(ed|s)?|should|human)?(hand(over|off)|transfer|escalat(e|ion))(expected|tohuman)?$/,
+    /^(expect(ed|s)?|(should|must)contain)((agent|bot|text|answer|reply|response|output|phrase|in|the)s?)*(contains)?$|^(answer|reply|response)?contains$/,
+  handover: /^(expect(ed|s)?|should|human)?(hand(ed)?(over|off)|transfer|escalat(e|ion))(expected|tohuman)?$/,
   target: /^(expect(ed|s)?)?(hand(over|off)|transfer|escalate)(to|target|team)$/,
   name: /^(scenario|test|case)?name$|^scenario$/,
 };
@@ -22,6 +21,11 @@ const YES = /^(y|yes|true|t|1|ja|wahr|oui|vrai|s[ií]|verdadero)$/i;
 const NO = /^(n|no|false|f|0|nein|falsch|non|faux|falso)$/i;
 const BLANK = /^([-–—]|n\/a)?$/i;
 
+function answerOf(mark: string): boolean | undefined {
+  if (TICK.test(mark) || YES.test(mark)) return true;
+  return NO.test(mark) ? false : undefined;
+}
+
 function columnOf(header: string): Column | undefined {
   const letters = header.toLowerCase().replace(/\(.*\)|\[.*\]|\P{L}/gu, "");
   return (Object.keys(COLUMNS) as Column[]).find((column) => COLUMNS[column].test(letters));
@@ -31,6 +35,14 @@ function headerScore(cells: string[]): number {
   const columns = new Set(cells.flatMap((cell) => columnOf(cell) ?? []));
   // Of two rows that name as many columns, the narrower is a title.
   return columns.has("message") ? columns.size + 1 - 1 / cells.filter(Boolean).length : 0;
+}
+
+/** Whether a file of any name has a spreadsheet's header, as one saved as "Text (Tab delimited)" has. */
+export function isSheet({ text }: TextFile): boolean {
+  // Commas are also found in messages, so there it takes a second known column.
+  return text
+    .split("\n", ROWS_BEFORE_HEADER)
+    .some((line) => headerScore(line.split("\t")) > 1 || headerScore(line.split(/[,;|]/)) >= 2);
 }
 
 /** A scenario for each row. */
@@ -56,26 +68,26 @@ export function importCsv(file: TextFile): Imported {
   const rows = below.filter(({ cells }) => cells.join("\n") !== header.cells.join("\n"));
   if (rows.length === 0) complain(header, "there are no rows under the header");
   const cellOf = (row: Row, column: Column) => row.cells[columns.indexOf(column)] ?? "";
-  const marks = rows.flatMap((row) => cellOf(row, "handover") || []);
+  const expectationOf = (row: Row, column: Column) => cellOf(row, column).replace(BLANK, "");
+  const marks = rows.flatMap((row) => expectationOf(row, "handover") || []);
   const isTicked = marks.length > 0 && marks.every((mark) => TICK.test(mark));
 
   function handoverOf(row: Row): boolean | string | undefined {
-    const target = cellOf(row, "target");
-    const mark = BLANK.test(target) ? cellOf(row, "handover") : target;
-    if (BLANK.test(mark)) return isTicked ? false : undefined;
-    if (TICK.test(mark) || YES.test(mark)) return true;
-    if (NO.test(mark)) return false;
-    if (mark === target) return target;
-    complain(
-      row,
-      `the handover "${mark}" is neither yes nor no`,
-      'for the names of teams, call the column "handover to"',
-    );
-    return undefined;
+    const [mark, target] = [expectationOf(row, "handover"), expectationOf(row, "target")];
+    const [wanted, to] = [answerOf(mark), answerOf(target) ?? target];
+    if (mark && wanted === undefined)
+      complain(
+        row,
+        `the handover "${mark}" is neither yes nor no`,
+        'for the names of teams, call the column "handover to"',
+      );
+    else if (mark && target && wanted !== Boolean(to))
+      complain(row, `the handover "${mark}" contradicts the handover to "${target}"`, "correct or empty one of them");
+    return target ? to : (wanted ?? (isTicked ? false : undefined));
   }
 
   const scenarios = rows.map((row) => {
-    const [message, expected, handover] = [cellOf(row, "message"), cellOf(row, "expected"), handoverOf(row)];
+    const [message, expected, handover] = [cellOf(row, "message"), expectationOf(row, "expected"), handoverOf(row)];
     if (row.cells.slice(columns.length).some(Boolean))
       complain(row, "this row has more cells than the header", "put quotes around a cell that holds the separator");
     else if (message === "") complain(row, "this row has no message");
@@ -84,7 +96,7 @@ export function importCsv(file: TextFile): Imported {
       ...(handover === undefined ? [] : [{ handoff_to: handover }]),
     ];
     return {
-      scenario: nameFrom(cellOf(row, "name") || message),
+      scenario: cellOf(row, "name") || message,
       ...verbatim({ script: [{ caller: message }], assertions: assertions.length > 0 ? assertions : "none" }),
     };
   });

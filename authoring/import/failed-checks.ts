@@ -22,7 +22,7 @@ export function failedAssertions(trial: TrialResult, original: Scenario): Failed
 }
 
 function sourcesOf(check: Check, written: FailedAssertion[], original: Scenario): FailedAssertion[] {
-  const isAlike = (at: Span) => at.source === check.source && at.column === check.column;
+  const isAlike = (at: Span) => readsAs(at.source, check.source) && at.column === check.column;
   const isSame = (at: Span) => isAlike(at) && at.file === check.file && at.line === check.line;
   for (const fits of [isSame, isAlike]) {
     const found = written.filter(
@@ -37,6 +37,12 @@ function sourcesOf(check: Check, written: FailedAssertion[], original: Scenario)
   throw new ClientError(
     `The check that failed at ${check.file}:${check.line} has changed since the run. Run the scenario again, then import it.`,
   );
+}
+
+/** A stored line has `***` in place of each secret. */
+function readsAs(line: string, stored: string): boolean {
+  const pieces = stored.split("***").map((piece) => piece.replace(/[^\w\s]/g, "\\$&"));
+  return new RegExp(`^${pieces.join(".+")}$`, "s").test(line);
 }
 
 /** The calls made before anything can have gone wrong. Expecting a later one could make the mistake a requirement. */

@@ -1,5 +1,5 @@
 import { isNode, parseDocument } from "yaml";
-import { isObject, type Json, tryParseJson } from "../../core/json.ts";
+import { asList, isObject, type Json, tryParseJson } from "../../core/json.ts";
 import { InvalidInput } from "../../core/result/diagnostic.ts";
 import { problemAt, type TextFile } from "../text-file.ts";
 
@@ -41,9 +41,12 @@ export function conversationsIn(file: TextFile): Placed[][] {
 function messagesOf(part: Part): Part[] | undefined {
   const { value } = part;
   if (Array.isArray(value)) return value.map((item, index) => part.child(index, item));
-  return isObject(value) && Array.isArray(value.messages)
-    ? messagesOf(part.child("messages", value.messages))
-    : undefined;
+  if (!isObject(value) || !Array.isArray(value.messages)) return undefined;
+  const messages = messagesOf(part.child("messages", value.messages)) ?? [];
+  // A request that was logged with its completion.
+  const [choice] = asList(value.choices);
+  if (!isObject(choice) || choice.message === undefined) return messages;
+  return [...messages, part.child("choices", [choice]).child(0, choice).child("message", choice.message)];
 }
 
 function topLevelOf(file: TextFile): Part[] {

@@ -1,7 +1,6 @@
 import { parse } from "node:path";
 import type { Entry } from "../../core/result/transcript.ts";
 import { scenarioFromTranscript } from "../from-transcript.ts";
-import { nameFrom } from "../scenario-names.ts";
 import type { TextFile } from "../text-file.ts";
 import type { Imported } from "./imported.ts";
 
@@ -10,7 +9,7 @@ export function importMessageList({ path, text }: TextFile, asConversation = fal
   const messages = text.split("\n").flatMap((line) => line.trim() || []);
   const saying = (name: string, said: string[]) => {
     const transcript = said.map((message, index): Entry => ({ role: "caller", turn: index + 1, text: message }));
-    return scenarioFromTranscript(transcript, { name: nameFrom(name) });
+    return scenarioFromTranscript(transcript, { name });
   };
   return {
     scenarios: asConversation

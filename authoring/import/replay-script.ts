@@ -3,6 +3,7 @@ import { verbatim } from "../../core/language/templates.ts";
 import { entriesOf } from "../../core/result/transcript.ts";
 import type { TrialResult } from "../../core/result/trial.ts";
 import type { Scenario, Step } from "../../core/suite/plan.ts";
+import { hidesSecret } from "../hidden-secrets.ts";
 import type { FailedAssertion } from "./failed-checks.ts";
 
 /** Checks on a conversation's course, which a simulated caller's recorded lines would fix for good. */
@@ -39,8 +40,12 @@ export function scriptOf(trial: TrialResult, original: Scenario, said: object[],
     const lines = said.filter((_, line) => stepOfLine[line] === index);
     const isUnplayed = index > lastPlayed && (goesOn || failed.some((failure) => (failure.step ?? -1) >= index));
     if (step.greeting && expected.length === 0) return [];
+    const isRedacted = step.intent === undefined && !step.improvise && lines.length === 1 && hidesSecret(lines);
     const steps =
-      step.greeting || isUnplayed || (step.improvise && (keepsSimulator || (expected.length > 0 && lines.length !== 1)))
+      step.greeting ||
+      isUnplayed ||
+      isRedacted ||
+      (step.improvise && (keepsSimulator || (expected.length > 0 && lines.length !== 1)))
         ? [asWritten(step)]
         : lines;
     if (steps.length !== 1 || expected.length === 0) return steps;

@@ -8,7 +8,7 @@ export interface Row {
 }
 
 const DELIMITERS = [",", ";", "\t", "|"];
-const ROWS_BEFORE_HEADER = 30;
+export const ROWS_BEFORE_HEADER = 30;
 
 /** A spreadsheet's rows from its header on. The header is the early row that `score` rates highest, above zero. */
 export function readSheet(file: TextFile, score: (cells: string[]) => number): Row[] {

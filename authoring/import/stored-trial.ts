@@ -1,5 +1,5 @@
 import { ClientError } from "../../client/client-error.ts";
-import { type HistoryOptions, loadRun } from "../../client/history.ts";
+import type { HistoryOptions } from "../../client/history.ts";
 import { prepareSuite } from "../../client/prepare.ts";
 import { selectingAs } from "../../client/retry.ts";
 import { defaultsSchema } from "../../core/language/scenario-schema.ts";
@@ -18,6 +18,7 @@ import { blamelessCalls, failedAssertions } from "./failed-checks.ts";
 import type { Imported } from "./imported.ts";
 import { entryOf, scriptOf } from "./replay-script.ts";
 import { withOriginalMocks } from "./written-mocks.ts";
+import { gateKeysOf, secretsOf } from "./written-scenario.ts";
 
 export interface TrialChoice {
   /** The scenario of the run. By default the first that failed. */
@@ -28,12 +29,11 @@ export interface TrialChoice {
 
 const DEFAULTS = defaultsSchema.parse({});
 
-export async function importStoredTrial(
+export function importStoredTrial(
+  run: RunResult,
   options: HistoryOptions & TrialChoice,
-  id: string | undefined,
   config: ProjectConfig,
-): Promise<Imported> {
-  const run = await loadRun(options, id);
+): Imported {
   const result = chooseScenario(run, options.name);
   const { trial, number } = chooseTrial(result, options.trial);
   const { compiled, original } = todaysScenario(run, result, options);
@@ -44,24 +44,32 @@ export async function importStoredTrial(
 
   const failed = original ? failedAssertions(trial, original) : [];
   const now = !original || original.now === compiled.startedAt ? run.created_at : original.now;
-  // A variable that holds a secret came from the config's defaults, and still will.
-  const variables = Object.fromEntries(
-    Object.entries(original?.variables ?? {}).filter(([, value]) => config.redact(value) === value),
-  );
-  const replay = scenarioFromTranscript(trial.transcript, { name: `${nameFrom(result.name)}_replay`, variables, now });
+  const { variables, isSecret, hide } = secretsOf(original, config);
+  const replay = scenarioFromTranscript(trial.transcript, {
+    name: `${nameFrom(config.redact(result.name))}_replay`,
+    variables,
+    now,
+  });
   const { script, unplaced, isSimulated } = original
     ? scriptOf(trial, original, replay.script, failed)
     : { script: replay.script, unplaced: [], isSimulated: false };
   const calls = blamelessCalls(trial, failed);
-  const assertions = [...unplaced.map(entryOf), ...callAssertions(calls)];
+  // The config's own checks apply to the replay too, and there they keep their secrets.
+  const copied = unplaced.filter(
+    ({ assertion: { at, value } }) => at.file !== config.project.configPath || !isSecret(value),
+  );
+  const assertions = [...copied.map(entryOf), ...callAssertions(calls)];
   const history = original?.history.map(({ role, text }) => verbatim({ [role]: text }));
   const tools = withOriginalMocks(replay.fixtures?.tools ?? {}, original?.mocks ?? {}, compiled?.plan.mocks);
+  const version = run.version === (config.suite().version ?? null) ? null : run.version;
+  const played = `run ${run.run_id}${version === null ? "" : `, on the version ${version}`}`;
   const scenario = {
     scenario: replay.scenario,
     ...withoutEmpty({
-      description: verbatim(`Trial ${number} of ${result.name}, which ${trial.status} in run ${run.run_id}.`),
+      description: verbatim(`Trial ${number} of ${result.name}, which ${trial.status} in ${played}.`),
       agent: configuredName(result.agent) === config.agent().name ? undefined : configuredName(result.agent),
       tags: result.tags,
+      ...(original && gateKeysOf(original, config)),
       channel: (trial.channel ?? original?.channel) === "voice" ? "voice" : undefined,
       first_turn: original?.script[0]?.greeting ? "agent" : replay.first_turn,
       max_turns: original && original.maxTurns !== DEFAULTS.max_turns ? original.maxTurns : replay.max_turns,
@@ -75,6 +83,8 @@ export async function importStoredTrial(
   const notes = [
     trial.status === "failed" &&
       "The trial failed. The scenario keeps the checks that failed, so it should fail until the agent is fixed.",
+    version !== null &&
+      `The run was of the version ${version}, which the suite plays only with --agent-version. \`tableread runs\` lists the others.`,
     trial.status === "errored" && `The trial errored, so its conversation may be incomplete: ${trial.error?.message}`,
     calls.length < entriesOf(trial.transcript, "tool").length &&
       "Calls that may be part of the mistake are not expected.",
@@ -82,7 +92,7 @@ export async function importStoredTrial(
     entriesOf(trial.transcript, "caller").some(({ attachments }) => attachments?.length) &&
       "Attachments were left out. Add them with `attach`.",
   ];
-  return { scenarios: [scenario], notes: notes.filter((note) => note !== false) };
+  return { scenarios: [hide(scenario)], notes: notes.filter((note) => note !== false) };
 }
 
 function chooseScenario({ scenarios, run_id }: RunResult, name: string | undefined): ScenarioResult {

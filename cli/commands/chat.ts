@@ -107,7 +107,9 @@ function note(text: string): void {
 }
 
 function save(talk: Chat, path: string | undefined): void {
-  note(`Saved ${saveChat(talk, path)}. Read its assertions before you rely on them.`);
+  const { file, notes } = saveChat(talk, path);
+  note(`Saved ${file}. Read its assertions before you rely on them.`);
+  for (const text of notes) note(text);
 }
 
 function conclude(talk: Chat): number {

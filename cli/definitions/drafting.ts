@@ -6,7 +6,7 @@ historyCommand("import", "turn a stored trial, a chat log, a CSV or a list of me
   .option("--trial <n>", "that scenario's trial, from 1 (default: its first failure)")
   .option("--conversation", "send a list's messages in one conversation")
   .option("--var <name=value>", "set one of the agent's variables; repeatable", repeated)
-  .option("--suite <name>", "the suite to add to (default: the first)")
+  .option("--suite <name>", "the suite to add to (default: the run's, or the first)")
   .option("--agent <name>", "the agent that the scenarios test")
   .option("--out <file>", "save to this new file (default: one named after the first scenario)")
   .option("--print", "print the scenarios and save nothing")

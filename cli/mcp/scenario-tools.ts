@@ -25,7 +25,8 @@ const saveKey = z
   .describe('Save to a new file that the suite finds. To choose one, pass "yaml" to create.');
 
 function delivered(place: Parameters<typeof saveScenarios>[0], drafted: Drafted, save = false) {
-  return { file: save ? saveScenarios(place, drafted.yaml) : null, ...drafted };
+  const saved = save ? saveScenarios({ ...place, suite: drafted.suite }, drafted.yaml) : undefined;
+  return { file: saved?.file ?? null, ...drafted, notes: [...drafted.notes, ...(saved?.notes ?? [])] };
 }
 
 export const scenarioTools = [
@@ -74,9 +75,8 @@ export const scenarioTools = [
     description:
       "Saves scenarios as a new file, if they are valid. It overwrites nothing. For example:\nscenario: opening_hours\nscript: [When do you open?]\nassertions: [{ transcript_contains: 9am }, { tool_called: get_hours }]",
     input: z.strictObject({ yaml: z.string().describe("Several are parted by ---."), path: pathKey, ...agentKeys }),
-    call: ({ yaml, path, ...args }, { workspace }) => ({
-      file: saveScenarios(optionsOf(workspace, args), yaml, path && withinProject(path)),
-    }),
+    call: ({ yaml, path, ...args }, { workspace }) =>
+      saveScenarios(optionsOf(workspace, args), yaml, path && withinProject(path)),
   }),
   tool({
     name: "generate",
