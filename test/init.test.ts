@@ -94,6 +94,14 @@ test("in a monorepo, the workflows go to the root and name the project's folder"
   expect(linted).toMatchObject({ code: 0, stdout: "" });
 });
 
+test("the workflows pass on every variable that a run reads", async () => {
+  const cwd = repository({ ".env": "OPENAI_BASE_URL=http://127.0.0.1:1/v1\n" });
+  const { stdout } = await runCli(["init", "--url", `${URL}?api_key=\${AGENT_KEY}`], { cwd });
+  expect(stdout).toMatch(/Set AGENT_KEY.*reach the model by OPENAI_BASE_URL/s);
+  const { env } = parse(read(cwd, ".github/workflows/tableread.yml")).jobs.scenarios.steps[2];
+  expect(Object.keys(env)).toEqual(["OPENAI_API_KEY", "AGENT_KEY", "OPENAI_BASE_URL"]);
+});
+
 test("it overwrites nothing, and says what it kept", async () => {
   const cwd = repository({ ".gitignore": "/.env\nbuild", "scenarios/first.yaml": "# mine" });
   const first = await runCli(["init", "--url", URL], { cwd });
@@ -113,6 +121,7 @@ test.each([
   [["--type", "htp"], "http"],
   [["--type", "a2a"], "--url is needed"],
   [["--url", "localhost:3000"], "--url must be a URL"],
+  [["--url", `${URL}?author=somebody&api_key=sk-123456`], `write api_key=\${AGENT_KEY}`],
   [["--url", URL, "--model", "m"], "--model does not suit type http"],
   [["--model", "m", "--prompt-file", "lost.md"], "lost.md, which is not a file"],
 ])("%j is refused, and nothing is written", async (flags, message) => {

@@ -7,6 +7,8 @@ import { AGENT_TYPES, findAgentType } from "../../core/agents/index.ts";
 import { isCallUrl } from "../../core/calls/orders.ts";
 import { httpUrl } from "../../core/language/primitives.ts";
 import { Problems, suggest } from "../../core/language/problems.ts";
+import { holdsReference } from "../../core/language/variables.ts";
+import { SHORTEST_SECRET } from "../../core/limits.ts";
 
 /** How to reach the agent. Each key is also a flag. */
 export interface Answers {
@@ -43,10 +45,21 @@ interface Question {
 const takes = (type: string | undefined, key: string) => key in (findAgentType(type)?.schema.shape ?? {});
 const TYPES = AGENT_TYPES.map(({ type }) => type).filter((type) => takes(type, "url") || takes(type, "model"));
 
+const CREDENTIAL_PARAMETER = /(key|token|secret|password|signature)$|^(auth|code|sig)$/i;
+
 function urlProblem(url: string, schema: z.ZodType = httpUrl): string | undefined {
   const { error } = schema.safeParse(url);
   if (error) return error.issues[0]?.message;
-  return new URL(url).password ? "holds a password, which would be committed with the config" : undefined;
+  const { password, searchParams } = new URL(url);
+  if (password) return "holds a password, which would be committed with the config";
+  const [name] =
+    [...searchParams].find(
+      ([key, value]) => CREDENTIAL_PARAMETER.test(key) && value.length >= SHORTEST_SECRET && !holdsReference(value),
+    ) ?? [];
+  return (
+    name &&
+    `holds a credential, which would be committed with the config: write ${name}=\${AGENT_KEY}, and set that variable`
+  );
 }
 
 function fileProblem(path: string, { root, folder }: Folders): string | undefined {

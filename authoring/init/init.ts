@@ -41,12 +41,18 @@ export async function initProject(place: Place, flags: InitFlags, ask?: Ask) {
   // A suite that is under way gets no starter back that its owner deleted.
   const hasSuite = kept && checkout.find(join(directory, "scenarios"), FOLDER_PATTERN).length > 0;
   const starters = Object.entries(starterScenarios(hasModel));
-  const secrets = answers.tokenEnv ? [answers.tokenEnv] : [];
+  const configured = configText(answers, folder);
+  const needed = new Set(Array.from(configured.matchAll(/(?<!\$)\$\{(\w+)\}/g), ([, name = ""]) => name));
+  const modelVariables = [
+    OPENAI_API_KEY && "OPENAI_API_KEY",
+    OPENAI_BASE_URL && !answers.baseUrl && "OPENAI_BASE_URL",
+  ].filter((name): name is string => Boolean(name));
+  const secrets = [...needed, ...modelVariables];
   const automation = workflows({ directory, branch: await defaultBranch(root), action, secrets });
 
   const inFolder = (path: string, text: string) => create(join(folder, path), text);
   const written: Written[] = [
-    create(configFile, configText(answers, folder)),
+    create(configFile, configured),
     ...(answers.model && !answers.promptFile ? [inFolder(PROMPT_FILE, FIRST_PROMPT)] : []),
     ...starters.flatMap(([path, text]) => (hasSuite && !existsSync(join(folder, path)) ? [] : inFolder(path, text))),
     ...Object.entries(editorSchemas()).map(([name, schema]) =>
@@ -60,7 +66,10 @@ export async function initProject(place: Place, flags: InitFlags, ask?: Ask) {
     kept && (flags.url || flags.model) && "The config was kept, so the flags about the agent were not used.",
     made(PROMPT_FILE) && `Put your agent's prompt in ${PROMPT_FILE}.`,
     answers.model && !hasModel && "The agent is a model: set OPENAI_API_KEY or OPENAI_BASE_URL, here or in .env.",
-    answers.tokenEnv && `Set ${answers.tokenEnv}, here or in .env, and as a secret of the repository.`,
+    ...[...needed].map((name) => `Set ${name}, here or in .env, and as a secret of the repository.`),
+    made(".yml") &&
+      modelVariables.length > 0 &&
+      `The workflows reach the model by ${modelVariables.join(" and ")}. Add the same to the repository's secrets.`,
     made("troll.yaml") &&
       !hasModel &&
       "The troll, the out-of-scope caller and the adversary need a model, so they are skipped. Each file says how to turn it on.",

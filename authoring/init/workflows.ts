@@ -9,7 +9,7 @@ export interface WorkflowSettings {
   directory: string;
   branch: string;
   action: string;
-  /** The variables that the config reads, beside the model's key. */
+  /** The variables that a run reads. The model's key is passed in any case. */
   secrets: string[];
 }
 
