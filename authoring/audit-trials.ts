@@ -28,20 +28,31 @@ const ROLES: Role[] = ["simulator", "judge"];
 const AT_A_TIME = 4;
 /** Answered in this process: no request for it is ever sent. */
 const IDLE_URL = "http://idle-agent.invalid/";
-const IDLE_ANSWER = { reply: "That is good of you to mention.", usage: { input_tokens: 0, output_tokens: 0 } };
+/** They share no word, so that a scenario which happens to forbid one of them gets another. */
+const IDLE_REPLIES = ["That is good of you to mention.", "Duly heard, many thanks!", "Hm…"];
 
-/** Plays each scenario once against an agent that is polite and does nothing. */
+/** Plays each scenario against an agent that is polite and does nothing. */
 export async function playIdle(prepared: PreparedSuite, place: Place, local: Io): Promise<AuditedScenario[]> {
   const { scenarios, plan } = prepared.compiled;
   const { models, unavailable, secrets } = modelsOf(prepared, place);
   const idle = { config: httpAgent.schema.parse({ type: "http", url: IDLE_URL, reports: observable.options }) };
-  const io = withIdleAgent(local);
 
   async function examine(scenario: Scenario): Promise<Finding> {
     if (scenario.skip !== undefined) return { status: "skipped", reason: scenario.skip || undefined };
     const needs = ROLES.filter((role) => modelNeeds(scenario)[role]);
     const reason = needs.map((role) => unavailable[role]).find(Boolean);
     if (reason) return { status: "not_audited", reason };
+    for (const reply of IDLE_REPLIES) {
+      const { status, error, checks } = await play(scenario, withIdleAgent(local, reply));
+      if (error) return { status: "not_audited", reason: error.message };
+      if (status === "passed")
+        return { status: "vacuous", reason: scenario.onlyAnswers && "It says `assertions: none`." };
+      if (checks.some((check) => check.status === "failed" && check.assertion !== "transcript_excludes")) break;
+    }
+    return { status: "sound" };
+  }
+
+  async function play(scenario: Scenario, io: Io) {
     const idlePlan = { agents: { [scenario.agent]: idle }, models, prices: {}, attachments: plan.attachments };
     const trial: Trial = { scenario, plan: idlePlan, seed: 0, io, state: newTrialState(io) };
     while (trial.state.phase !== "done") {
@@ -51,10 +62,7 @@ export async function playIdle(prepared: PreparedSuite, place: Place, local: Io)
       if (retryInMs) await io.sleep(retryInMs).catch(() => {});
     }
     io.signal.throwIfAborted();
-    const { status, error } = resultOf(trial, secrets);
-    if (error) return { status: "not_audited", reason: error.message };
-    if (status === "failed") return { status: "sound" };
-    return { status: "vacuous", reason: scenario.onlyAnswers && "It says `assertions: none`." };
+    return resultOf(trial, secrets);
   }
 
   const audited: AuditedScenario[] = [];
@@ -87,12 +95,13 @@ function modelsOf(prepared: PreparedSuite, place: Place) {
   return { models, unavailable, secrets: new Secrets(secrets) };
 }
 
-function withIdleAgent(io: Io): Io {
+function withIdleAgent(io: Io, reply: string): Io {
+  const answer = { reply, usage: { input_tokens: 0, output_tokens: 0 } };
   const network = followingRedirects(io.transport);
   return {
     ...io,
     transport: {
-      fetch: async (url, request) => (url === IDLE_URL ? Response.json(IDLE_ANSWER) : network.fetch(url, request)),
+      fetch: async (url, request) => (url === IDLE_URL ? Response.json(answer) : network.fetch(url, request)),
     },
   };
 }

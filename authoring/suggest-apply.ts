@@ -10,6 +10,7 @@ import { configuredName } from "../core/suite/plan.ts";
 import { ProjectConfig } from "./project-config.ts";
 import type { Failed, Suggestion } from "./suggest.ts";
 import { withVersion } from "./suggest-config.ts";
+import { storedLike } from "./suggest-edits.ts";
 
 export interface Tried extends Pick<RunResult, "run_id" | "verdict" | "stopped"> {
   version: string;
@@ -96,9 +97,7 @@ function writeVersion(prepared: PreparedSuite, { agent, promptFile, run, played 
     promptFile: pathFrom(dirname(configFile), file),
     basedOn: run.version ?? undefined,
   });
-  const original = readFileSync(live, "utf8");
-  const mark = original.startsWith("\uFEFF") ? "\uFEFF" : "";
-  writeFileSync(file, mark + (original.includes("\r\n") ? prompt.replaceAll("\n", "\r\n") : prompt), { flag: "wx" });
+  writeFileSync(file, storedLike(readFileSync(live, "utf8"), prompt), { flag: "wx" });
   try {
     writeFileSync(configFile, config);
   } catch (error) {

@@ -34,3 +34,9 @@ export function applyEdits(prompt: string, edits: Edit[]): Reading<string> {
   const unknown = placeholdersIn(edited).find(({ name }) => !known.has(name));
   return unknown ? { complaint: `The edits add {{${unknown.name}}}, which nothing fills in.` } : { value: edited };
 }
+
+/** A prompt with the byte order mark and the line ends of the file that it was read from. */
+export function storedLike(original: string, prompt: string): string {
+  const mark = original.startsWith("\uFEFF") ? "\uFEFF" : "";
+  return mark + (original.includes("\r\n") ? prompt.replaceAll("\n", "\r\n") : prompt);
+}

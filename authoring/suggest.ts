@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import * as z from "zod";
@@ -16,7 +17,7 @@ import { configuredName } from "../core/suite/plan.ts";
 import { askModel } from "./ask-model.ts";
 import { ProjectConfig } from "./project-config.ts";
 import { SUGGEST_PROMPT } from "./prompts/suggest.ts";
-import { applyEdits } from "./suggest-edits.ts";
+import { applyEdits, storedLike } from "./suggest-edits.ts";
 
 export type SuggestOptions = HistoryOptions & Pick<RunOptions, "agent" | "maxCost" | "maxTokens">;
 
@@ -108,8 +109,11 @@ export async function suggestChange(failed: Failed, signal?: AbortSignal): Promi
     return "value" in edited ? { value: { reason: data.reason, prompt: edited.value } } : edited;
   };
   const question = { system: SUGGEST_PROMPT, user: JSON.stringify(caseOf(failed)), schema: strictSchema(answer), read };
+  // A diff applies only to the file's own bytes.
+  const stored = readFileSync(join(locateProject(played).root, promptFile), "utf8");
   const change = await askModel(played, question, signal);
-  const patch = createTwoFilesPatch(`a/${promptFile}`, `b/${promptFile}`, prompt, change.prompt, undefined, undefined, {
+  const changed = storedLike(stored, change.prompt);
+  const patch = createTwoFilesPatch(`a/${promptFile}`, `b/${promptFile}`, stored, changed, undefined, undefined, {
     context: 3,
     headerOptions: FILE_HEADERS_ONLY,
   });

@@ -78,3 +78,16 @@ test("it lists shared mocks that nothing uses, and mocks that the latest run did
   expect((await auditSuite(place)).uncalled_mocks).toEqual({ run_id, mocks: uncalled });
   expect(await listRuns(place)).toHaveLength(1);
 });
+
+test("forbidding a word that the stand-in happens to say proves nothing", async () => {
+  const cwd = makeProject({
+    "tableread.yaml": httpConfig("http://localhost:1"),
+    "scenarios/a.yaml": [
+      scenario("forbids", "{ transcript_excludes: [good, thanks] }"),
+      "scenario: step\nscript: [{ caller: Hi, expect: [{ excludes: you }] }]\n",
+      scenario("asks", "{ transcript_excludes: good }, { transcript_contains: booked }"),
+    ].join("---\n"),
+  });
+  const { scenarios } = await auditSuite({ cwd, env: {} });
+  expect(scenarios.map(({ status }) => status)).toEqual(["vacuous", "vacuous", "sound"]);
+});

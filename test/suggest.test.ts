@@ -7,6 +7,7 @@ import { applyEdits } from "../authoring/suggest-edits.ts";
 import { loadRun } from "../client/history.ts";
 import { startHttpAgent } from "./fakes/http-agent.ts";
 import { runCli } from "./support/cli.ts";
+import { git } from "./support/git.ts";
 import { httpConfig, manyScenarios, play, serving } from "./support/hosts.ts";
 import { makeProject } from "./support/project.ts";
 import { EDIT, PROMPT, promptedProject } from "./support/prompted.ts";
@@ -18,12 +19,23 @@ test("an edit that does not apply is asked for again, and only a diff comes of i
   const before = readdirSync(cwd);
   const { code, stdout } = await runCli(["suggest"], { cwd });
   expect(stdout).toContain(
-    "--- a/prompt.md\n+++ b/prompt.md\n@@ -1,2 +1,2 @@\n Sell tea.\n-Offer mint.\n+Offer jasmine.\n",
+    "--- a/prompt.md\n+++ b/prompt.md\n@@ -1,2 +1,2 @@\n Sell tea.\r\n-Offer mint.\r\n+Offer jasmine.\r\n",
   );
   expect(stdout).toMatch(/No \\u001b.*has not been measured/s);
   expect(JSON.parse(asked[0].lastUser).failures).toMatchObject([{ scenario: "jasmine" }]);
   expect(asked[1].lastUser).toContain("not in the prompt");
   expect([code, readdirSync(cwd)]).toEqual([0, before]);
+});
+
+test("the printed diff applies to a prompt with a byte order mark, tabs and CRLF", async () => {
+  const { cwd } = await promptedProject();
+  const prompt = `\ufeff\t${PROMPT}`;
+  writeFileSync(join(cwd, "prompt.md"), prompt);
+  await play(cwd);
+  writeFileSync(join(cwd, "change.patch"), (await runCli(["suggest"], { cwd })).stdout);
+  git(cwd, "init");
+  git(cwd, "apply", "change.patch");
+  expect(readFileSync(join(cwd, "prompt.md"), "utf8")).toBe(prompt.replace("mint", "jasmine"));
 });
 
 test("--apply adds a version, and says what it fixed and broke", async () => {

@@ -55,7 +55,9 @@ async function suggestAndTry(id: string | undefined, flags: SuggestFlags, signal
 }
 
 function renderSuggestion({ reason, diff, notes }: Suggestion): string {
-  const change = diff ? withoutLogCommands(printable(diff)) : "The model proposes no change to the prompt.\n";
+  // Tabs and line ends stay, or the diff would not apply.
+  const shown = diff.replace(/[^\t\r\n]+|\r(?!\n)/g, printable);
+  const change = diff ? withoutLogCommands(shown) : "The model proposes no change to the prompt.\n";
   return [lines(reason), change, lines(...notes)].join("\n");
 }
 
