@@ -4,6 +4,9 @@ import type { Check, ErrorSource, TrialError, TrialResult } from "../core/result
 
 export type Position = Pick<Span, "file" | "line"> & Partial<Span>;
 
+/** An error's source, with an answer that lacks what a check needs told apart from one that never came. */
+type Cause = ErrorSource | "missing_evidence";
+
 /** One thing that went wrong in a scenario, however many of its trials it went wrong in. */
 export interface Finding {
   /** A failure is the agent's fault. An error left a trial without a verdict. */
@@ -19,7 +22,7 @@ export interface Finding {
   actual?: string;
   turn?: number;
   evidence?: Check["evidence"];
-  source?: ErrorSource;
+  source?: Cause;
   /** How many trials it was found in. */
   trials: number;
   /** The first of them, which the other fields describe. */
@@ -29,8 +32,9 @@ export interface Finding {
 /** Findings that one conversation illustrates. */
 export type FindingGroup = [Finding, ...Finding[]];
 
-export const AT_FAULT: Record<ErrorSource, string> = {
+export const AT_FAULT: Record<Cause, string> = {
   agent_connection: "The connection to the agent failed",
+  missing_evidence: "The agent does not report what a check needs",
   provider: "The model provider failed",
   simulator: "The simulated caller failed",
   judge: "The judge gave no verdict",
@@ -119,10 +123,15 @@ function errorFinding(scenario: ScenarioResult, example: TrialResult, error: Tri
     headline: error.message,
     assertion: check?.assertion,
     turn: error.turn,
-    source: error.source,
+    source: causeOf(error, example),
     trials: 1,
     example,
   };
+}
+
+export function causeOf({ source, message }: TrialError, { checks }: TrialResult): Cause {
+  const isOfCheck = checks.some((check) => check.status === "errored" && check.message === message);
+  return source === "agent_connection" && isOfCheck ? "missing_evidence" : source;
 }
 
 function spanOf({ file, line, column, source }: Check): Span {

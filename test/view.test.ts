@@ -76,3 +76,36 @@ test("it shows a run that another process plays, and does not take it over when 
   expect(await listRuns({ cwd, env: {} })).toMatchObject([{ interrupted: true }]);
   expect(asked).toBe(1);
 }, 60_000);
+
+test("a trial's page words its passed checks, and does not blame the connection for missing usage", async () => {
+  const agent = await serving(startHttpAgent(() => ({ reply: "ok, 1.50", tool_calls: [{ name: "find" }] })));
+  const script = "script: [{ caller: Hi, expect: [{ contains: 1.50 }, { excludes: [a b, c] }] }]";
+  const checks = ["tool_called:\n      name: find", "transcript_contains: [ok,\n      ok]", "tokens_under: 9 # few"];
+  const cwd = makeProject({
+    "tableread.yaml": httpConfig(agent.url),
+    "scenarios/a.yaml": `scenario: a\n${script}\nassertions:\n  - ${checks.join("\n  - ")}\n`,
+  });
+  await play(cwd);
+  const page = await textAt(`${(await viewing(cwd)).run}/scenarios/1/trials/1`);
+  expect(Array.from(page.matchAll(/-c-\d">([^<]+)<p/g), ([, label]) => label)).toEqual([
+    "Tokens under: 9",
+    "Transcript contains: 1.50",
+    "Transcript excludes: [a b, c]",
+    "Tool called, as line 4 asks",
+    "Transcript contains, as line 6 asks",
+  ]);
+  expect(page).toContain("The agent does not report what a check needs");
+});
+
+test("a run of another version is no flip in the history", async () => {
+  let reply = "ok";
+  const agent = await serving(startHttpAgent(() => ({ reply })));
+  const config = httpConfig(agent.url, { versions: { next: { timeout_seconds: 20 } } });
+  const cwd = makeProject({ "tableread.yaml": config, "scenarios/a.yaml": manyScenarios(1) });
+  await play(cwd);
+  reply = "no";
+  await play(cwd, { version: "next", failOnAny: true });
+  const page = await textAt((await viewing(cwd)).history);
+  expect(page).toMatch(/<h2>Agent bot<.*<h2>Agent bot, version next</s);
+  expect(page).not.toContain("1 flip");
+});

@@ -1,3 +1,4 @@
+import { isNode, isScalar, parseDocument, visit } from "yaml";
 import type { Check, TrialResult } from "../../core/result/trial.ts";
 import { clipBytes, oneLine, printable } from "../text.ts";
 import { Glyph } from "./parts.tsx";
@@ -10,8 +11,26 @@ export function turnOf({ turn, evidence }: Check): number | undefined {
   return turn ?? evidence?.at(-1)?.turn;
 }
 
-function subject({ expected, source, assertion }: Check): string {
-  return oneLine(expected ?? (source.replace(/^\s*-\s*/, "") || assertion));
+function subject(check: Check): string {
+  if (check.expected !== undefined) return oneLine(check.expected);
+  const words = check.assertion.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
+  const value = writtenValue(check);
+  return oneLine(value ? `${words}: ${value}` : `${words}, as line ${check.line} asks`);
+}
+
+/** A result holds only a check's first line, which may have other checks on it, or not all of this one. */
+function writtenValue({ source, column }: Check): string | undefined {
+  const document = parseDocument(source);
+  let value: string | undefined;
+  visit(document, {
+    Pair(_, { key, value: node }) {
+      if (!isNode(key) || !isNode(node) || !node.range || key.range?.[0] !== column - 1) return;
+      const [start, end] = node.range;
+      const isWhole = document.errors.every(({ pos }) => pos[0] < start || pos[0] > end);
+      if (isWhole) value = isScalar(node) ? node.source : source.slice(start, end);
+    },
+  });
+  return value;
 }
 
 export function CheckCard({ check, id }: { check: Check; id: string }) {

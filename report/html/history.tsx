@@ -23,9 +23,7 @@ export interface HistoryOptions {
 }
 
 export function HistoryView({ history, links, suites, suite }: HistoryOptions & { history: HistoryEntry[] }) {
-  const finished = history.filter(({ run }) => isOver(run.status)).reverse();
-  const points = (measure: (entry: HistoryEntry) => number | null | undefined) =>
-    finished.map((entry) => ({ label: moment(entry.run), value: measure(entry) ?? undefined }));
+  const series = seriesOf(history);
   return (
     <>
       <div class="filters">
@@ -40,20 +38,13 @@ export function HistoryView({ history, links, suites, suite }: HistoryOptions & 
           </nav>
         )}
       </div>
-      {finished.length > 0 && (
+      {series.map(([name, finished], at) => (
         <>
-          <div class="plots">
-            <Plot title="Trials passed" points={points(passRate)} show={percent} top={1} />
-            <Plot
-              title="Cost of a run"
-              points={points(({ run }) => totalSpending(run.usage).cost_usd)}
-              show={dollars}
-            />
-            <Plot title="Latency of a turn" points={points((entry) => entry.latency_ms)} show={milliseconds} />
-          </div>
+          {series.length > 1 && <h2>{oneLine(name)}</h2>}
+          {(at === 0 || finished.length > 1) && <Plots history={finished} />}
           <Grid history={finished} links={links} />
         </>
-      )}
+      ))}
       {history.length > 0 ? (
         <Runs history={history} links={links} />
       ) : (
@@ -62,6 +53,37 @@ export function HistoryView({ history, links, suites, suite }: HistoryOptions & 
         </p>
       )}
     </>
+  );
+}
+
+/**
+ * The finished runs of each agent and version, oldest first: a difference between two of those is no flakiness.
+ * What the suite plays by itself comes before what a run had to ask for.
+ */
+function seriesOf(history: HistoryEntry[]): [string, HistoryEntry[]][] {
+  const series = Map.groupBy(
+    history.filter(({ run }) => isOver(run.status)),
+    ({ run }) => `Agent ${run.agent}${run.version === null ? "" : `, version ${run.version}`}`,
+  );
+  const isAskedFor = (runs: HistoryEntry[]) => runs.every(({ run }) => run.selection?.version ?? run.selection?.agent);
+  return [...series]
+    .sort(([, a], [, b]) => Number(isAskedFor(a)) - Number(isAskedFor(b)))
+    .map(([name, runs]) => [name, runs.toReversed()]);
+}
+
+function Plots({ history }: { history: HistoryEntry[] }) {
+  const points = (measure: (entry: HistoryEntry) => number | null | undefined) =>
+    history.map((entry) => ({ label: moment(entry.run), value: measure(entry) ?? undefined }));
+  return (
+    <div class="plots">
+      <Plot title="Trials passed" points={points(passRate)} show={percent} top={1} />
+      <Plot title="Cost of a run" points={points(({ run }) => totalSpending(run.usage).cost_usd)} show={dollars} />
+      <Plot
+        title="Latency of a turn, over all trials"
+        points={points((entry) => entry.latency_ms)}
+        show={milliseconds}
+      />
+    </div>
   );
 }
 

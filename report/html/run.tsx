@@ -22,6 +22,7 @@ export function RunView({ result, links, faults = [], progress }: RunOptions & {
   const going = isGoingOn(result);
   const groups = grouped(result.scenarios, going);
   const tone = going ? "running" : result.verdict;
+  const shift = usageShift(result);
   return (
     <div id="run">
       <section id="summary" class="panel summary">
@@ -57,7 +58,7 @@ export function RunView({ result, links, faults = [], progress }: RunOptions & {
           of={[
             result.interrupted && `The run was interrupted. Go on with: tableread resume ${result.run_id}`,
             result.stopped?.message,
-            usageShift(result),
+            shift && `${shift}. These are means over the scenarios that both sides have.`,
             missingBaseline(result, oneLine),
             ...result.notes,
           ]}

@@ -1,6 +1,6 @@
 import type { RunSummary, ScenarioResult } from "../../core/result/run.ts";
 import type { Ending, TrialResult } from "../../core/result/trial.ts";
-import { AT_FAULT } from "../findings.ts";
+import { AT_FAULT, causeOf } from "../findings.ts";
 import { rerunCommand } from "../rerun.ts";
 import { ruling } from "../standing.ts";
 import { oneLine, printable } from "../text.ts";
@@ -69,7 +69,7 @@ export function TrialView({ run, scenario, trial, options, audio }: TrialProps &
           {options.statuses.length > 1 && <Pager runId={run.run_id} options={options} />}
           <p class="quiet">{ruling(scenario)}</p>
         </div>
-        <Notes of={[error && `${AT_FAULT[error.source]}: ${error.message}`, ...trial.notes]} />
+        <Notes of={[error && `${AT_FAULT[causeOf(error, trial)]}: ${error.message}`, ...trial.notes]} />
       </header>
       <div class="columns">
         <div>
