@@ -1,6 +1,6 @@
 import { distance } from "fastest-levenshtein";
 
-/** The form in which texts are compared: without letter case, Unicode form, curly quotes or runs of spaces. */
+/** The form in which texts are compared: without letter case, Unicode form, curly quotes, kinds of hyphen or runs of spaces. */
 export function foldText(text: string): string {
   return (
     text
@@ -13,6 +13,7 @@ export function foldText(text: string): string {
       .normalize("NFKC")
       .replace(/[‘’‚‛ʼ]/g, "'")
       .replace(/[“”„‟]/g, '"')
+      .replace(/[\u2010\u2012]/g, "-")
       .replace(/\s+/g, " ")
       .trim()
   );

@@ -35,6 +35,17 @@ describe("a pattern", () => {
     [{ constructor: { $exists: false } }, {}, { constructor: 1 }],
     [{ $unordered: [{ $gt: 0 }, 1] }, [1, 2], [1, 0]],
     [{ $schema: { type: "object", required: ["a"] } }, { a: 1 }, {}],
+    [
+      {
+        $schema: {
+          "x-note": { a: 1 },
+          title: "T",
+          properties: { next: { $ref: "#" }, n: { format: "int32", minimum: 1 } },
+        },
+      },
+      { next: { n: 1 } },
+      { next: { n: 0 } },
+    ],
     [{ $schema: { pattern: "^(a+)+$" } }, "aaa", `${"a".repeat(80)}!`],
   ])("%j accepts %j and refuses %j", (wanted, good, bad) => {
     expect(pattern.parse(wanted)).toEqual(wanted);
@@ -64,6 +75,15 @@ describe("a pattern", () => {
     [{ $exists: "yes" }, "$exists", "true or false"],
     [{ $schema: { properties: { a: { type: "text" } } } }, "$schema", "`type`"],
     [{ $schema: { $ref: "#/$defs/gone" } }, "$schema", "leads nowhere"],
+    [{ $schema: { requried: ["a"] } }, "$schema", "did you mean `required`?"],
+    [{ $schema: { items: { amount: { type: "number" } } } }, "$schema", "go under `properties`"],
+    [{ $schema: { properties: { a: { minimum: "five" } } } }, "$schema", "`minimum`"],
+    [{ $schema: { additionalProperties: "no" } }, "$schema", "`additionalProperties`"],
+    [{ $schema: { format: "emial" } }, "$schema", "did you mean `email`?"],
+    [{ $schema: { $ref: "#" } }, "$schema", "back to itself"],
+    [{ $schema: { $defs: { a: { anyOf: [{ $ref: "#/$defs/a" }] } } } }, "$schema", "back to itself"],
+    [{ $schema: { patternProperties: { "(": {} } } }, "$schema", "regular expression"],
+    [{ $matches: "\bfree\b" }, "$matches", "single quotes"],
     [{ a: Number.POSITIVE_INFINITY }, "a", "finite"],
   ])("%j is refused at %s", (wanted, path, message) => {
     const issues = pattern.safeParse(wanted).error.issues;
@@ -127,6 +147,7 @@ describe("for any value", () => {
 
 test("folding ignores case, Unicode form, curly quotes and runs of spaces", () => {
   expect(foldText(" It’s “CAFE\u0301”\u00a0\n STRASSE ")).toBe(foldText('it\'s "café" Straße'));
+  expect(foldText("money\u2011back")).toBe("money-back");
   expect(foldText("café")).not.toBe(foldText("cafe"));
 });
 

@@ -1,24 +1,11 @@
 import { dereference, format, type Schema, validate } from "@cfworker/json-schema";
-import * as z from "zod";
-import { isObject, type Json, own } from "../json.ts";
+import { isObject, type Json, type JsonObject, own } from "../json.ts";
 import { type Difference, type Path, showValue } from "./difference.ts";
 import { findRegex, regexFault } from "./regex.ts";
+import { keywordFault, subschemasOf } from "./schema-keywords.ts";
 
-const typeName = z.enum(["string", "number", "integer", "boolean", "null", "array", "object"]);
-const subschema = z.union([z.boolean(), z.looseObject({})]);
-
-/** The keywords that the validator would crash on, or silently skip, if they had another shape. */
-const keywords = z
-  .looseObject({
-    type: z.union([typeName, z.array(typeName)]),
-    required: z.array(z.string()),
-    enum: z.array(z.unknown()),
-    properties: z.record(z.string(), subschema),
-    allOf: z.array(subschema),
-    anyOf: z.array(subschema),
-    oneOf: z.array(subschema),
-  })
-  .partial();
+/** These hold a value against another schema without going into the value. */
+const ON_THE_SAME_VALUE = ["allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependentSchemas", "dependencies"];
 
 /** The validator writes into the schema that it is given, so it gets a copy. */
 function prepare(schema: Json) {
@@ -31,21 +18,36 @@ function prepare(schema: Json) {
 /** Why `schema` cannot be used, if it cannot. */
 export function schemaFault(schema: Json): string | undefined {
   if (!isObject(schema) || Object.keys(schema).length === 0) return "must be a JSON Schema with at least one keyword";
+  const unchecked = keywordFault(schema);
+  if (unchecked) return unchecked;
   try {
     const { lookup, parts } = prepare(schema);
+    const targetOf = (part: Schema) => (part.$ref ? lookup[part.__absolute_ref__ ?? part.$ref] : undefined);
     for (const part of parts) {
-      const issue = keywords.safeParse(part).error?.issues[0];
-      if (issue) return `is not a valid JSON Schema: check \`${issue.path.join(".")}\``;
-      if (part.$ref && lookup[part.__absolute_ref__ ?? part.$ref] === undefined) {
-        return `has a \`$ref\` that leads nowhere: ${part.$ref}`;
-      }
+      if (part.$ref && targetOf(part) === undefined) return `has a \`$ref\` that leads nowhere: ${part.$ref}`;
       const fault = typeof part.pattern === "string" && regexFault(part.pattern);
       if (fault) return `has a \`pattern\` that ${fault}`;
+      // This throws for an expression that the validator would throw on.
+      for (const source of Object.keys(part.patternProperties ?? {})) new RegExp(source, "u");
     }
-    return undefined;
+    return hasLoop(parts, targetOf) ? "has a `$ref` that leads back to itself without end" : undefined;
   } catch (error) {
     return `is not a valid JSON Schema: ${error instanceof Error ? error.message : error}`;
   }
+}
+
+function hasLoop(parts: Schema[], targetOf: (part: Schema) => Schema | boolean | undefined): boolean {
+  const entered = new Set<Schema>();
+  const cleared = new Set<Schema>();
+  function loops(part: Schema | boolean | undefined): boolean {
+    if (typeof part !== "object" || cleared.has(part)) return false;
+    if (entered.has(part)) return true;
+    entered.add(part);
+    if ([targetOf(part), ...subschemasOf(part as JsonObject, ON_THE_SAME_VALUE)].some(loops)) return true;
+    cleared.add(part);
+    return false;
+  }
+  return parts.some(loops);
 }
 
 const RE2_FORMAT = "pattern ";

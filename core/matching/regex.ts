@@ -22,6 +22,8 @@ export function regexFault(source: unknown): string | undefined {
   // The slashes would be looked for as text, and an exclusion would then always hold.
   if (/^\/[^/]+\/[gims]{0,3}$/.test(source))
     return "is written between slashes: leave them out, use (?i) to ignore case, and write \\/ for a real slash";
+  if (source.includes("\b"))
+    return "holds a backspace, which is what \\b means in double quotes: use single quotes, or write \\\\b";
   try {
     compile(source);
     return undefined;
