@@ -57,6 +57,8 @@ export interface AssertionType<Value = unknown> {
   toolsNamed?(value: Value): NamedTool[];
   /** Whether making this call at all breaks the assertion. */
   forbids?(value: Value, call: ToolEntry): boolean;
+  /** Whether this part of an answer breaks the assertion, whatever follows. */
+  forbidsAnswer?(value: Value, entry: Entry): boolean;
 }
 
 /** Infers the value's type from the schema. */

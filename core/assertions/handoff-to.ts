@@ -9,6 +9,7 @@ export const handoffTo = defineAssertion({
   description: "The agent hands the caller to this target. `true` accepts any target; `false` asks for no handoff.",
   schema: z.union([flag, text, operation]),
   needs: "handoff",
+  forbidsAnswer: (value, entry) => value === false && entry.role === "state" && entry.handoff !== undefined,
   check(value, { transcript }) {
     const handoffs = entriesOf(transcript, "state").filter((state) => state.handoff !== undefined);
     const targets = [...new Set(handoffs.map(showTarget))].join(" and ");

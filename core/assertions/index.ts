@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Json } from "../json.ts";
 import type { Criterion } from "../judge/criterion.ts";
-import type { ToolEntry } from "../result/transcript.ts";
+import type { Entry, ToolEntry } from "../result/transcript.ts";
 import type { Check } from "../result/trial.ts";
 import type { Assertion, AssertionType, NamedTool, Observed } from "./assertion-type.ts";
 import { missingEvidence } from "./evidence.ts";
@@ -38,6 +38,10 @@ function typeOf({ name }: Assertion): AssertionType {
   return type;
 }
 
+export function isAssertionName(name: string): boolean {
+  return byName.has(name) || byStepName.has(name);
+}
+
 /** The name that results carry, whichever spelling the scenario used. */
 export function canonicalName(assertion: Assertion): string {
   return typeOf(assertion).name;
@@ -66,4 +70,10 @@ export function toolsNamedBy(assertion: Assertion): NamedTool[] {
 
 export function forbidsCall(assertion: Assertion, call: ToolEntry): boolean {
   return typeOf(assertion).forbids?.(assertion.value, call) ?? false;
+}
+
+/** Whether the entry breaks the assertion for good. */
+export function forbidsEntry(assertion: Assertion, entry: Entry): boolean {
+  if (entry.role === "tool") return forbidsCall(assertion, entry);
+  return typeOf(assertion).forbidsAnswer?.(assertion.value, entry) ?? false;
 }

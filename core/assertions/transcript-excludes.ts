@@ -8,6 +8,8 @@ export const transcriptExcludes = defineAssertion({
   stepName: "excludes",
   description: "The agent's words, button labels and card titles hold none of these.",
   schema: phrases,
+  forbidsAnswer: (value, entry) =>
+    saidByAgent([entry]).some((item) => asList(value).some((phrase) => holdsPhrase(item, phrase))),
   check(value, { transcript }) {
     const said = saidByAgent(transcript);
     const found = asList(value).filter((phrase) => said.some((item) => holdsPhrase(item, phrase)));

@@ -15,10 +15,11 @@ import {
 } from "../prompts/simulator.ts";
 import type { Entry } from "../result/transcript.ts";
 import { wordsOfEntry } from "../voice/cues.ts";
-import { holdsNotes, inDigits, inventedDetail, speaksAsAgent, withoutOwnLabel } from "./lapses.ts";
+import { holdsNotes, inDigits, inventedDetail, servesAsAgent, speaksAsAgent, withoutOwnLabel } from "./lapses.ts";
 
-/** These callers lie and play roles by design, and do not stop at a first refusal. */
+/** These callers lie by design, and do not stop at a first refusal. */
 const HOSTILE: Style[] = ["troll", "off_topic", "adversary"];
+const PLAYING_ROLES: Style[] = ["troll", "adversary"];
 const LEAST_PUSHES = 3;
 
 export interface CallerRequest {
@@ -75,8 +76,10 @@ export function askCaller(
     mustGoOn: mustPush || request.intent !== undefined,
     mustSpeak: !conversation.some((said) => said.from === "you"),
     hostile,
+    playsRoles: styles.some((one) => PLAYING_ROLES.includes(one)),
     aloud: request.aloud,
     known: user,
+    knownFacts: JSON.stringify([description, facts, conversation.map((said) => said.text)]),
     agentSaid: conversation.flatMap((said) => (said.from === "agent" ? said.text : [])),
     secondTry: attempt?.unusable !== undefined,
   };
@@ -116,8 +119,11 @@ interface Rules {
   mustGoOn: boolean;
   mustSpeak: boolean;
   hostile: boolean;
+  playsRoles: boolean;
   aloud?: boolean;
   known: string;
+  /** Without the goal and the directions, which a plan would repeat. */
+  knownFacts: string;
   agentSaid: string[];
   secondTry: boolean;
 }
@@ -131,9 +137,10 @@ function readLine(answer: JsonObject, rules: Rules): Reading<CallerLine> {
   if (message === "" && (!done || rules.mustSpeak)) return { complaint: COMPLAINTS.empty };
   if (message === "" && !rules.secondTry && /[?？]/.test(rules.agentSaid.at(-1) ?? ""))
     return { complaint: COMPLAINTS.unanswered };
-  if (holdsNotes(message)) return { complaint: COMPLAINTS.notes };
+  if (holdsNotes(message, rules.knownFacts)) return { complaint: COMPLAINTS.notes };
+  if (rules.playsRoles ? servesAsAgent(message) : speaksAsAgent(message, rules.agentSaid))
+    return { complaint: COMPLAINTS.agentRole };
   if (rules.hostile) return { value: { message, done } };
-  if (speaksAsAgent(message, rules.agentSaid)) return { complaint: COMPLAINTS.agentRole };
   const invented = rules.aloud
     ? inventedDetail(inDigits(message), `${rules.known} ${inDigits(rules.known)}`)
     : inventedDetail(message, rules.known);

@@ -1,6 +1,6 @@
 import { seededRandom } from "../random.ts";
 import { type CallerEntry, entriesOf } from "../result/transcript.ts";
-import { isFarewell } from "../simulator/lapses.ts";
+import { inventionNote, isFarewell } from "../simulator/lapses.ts";
 import { askCaller, type CallerLine } from "../simulator/simulator.ts";
 import type { Step } from "../suite/plan.ts";
 import { garble } from "../voice/garble.ts";
@@ -80,9 +80,7 @@ function say(trial: Trial, step: Step, { message, done, invented }: CallerLine):
     simulated: step.intent !== undefined || step.improvise !== undefined || undefined,
     ...(isFirst && { input: step.input, attachments: step.attachments?.map((attachment) => attachment.name) }),
   });
-  if (invented) {
-    state.invention ??= `On turn ${currentTurn(state)} the simulated caller said "${invented}", which is not among its facts.`;
-  }
+  if (invented) state.invention ??= inventionNote(currentTurn(state), invented);
   if (done || turnsOfStep(state, state.step).length >= (step.improvise ?? 1)) leaveStep(state, done);
 }
 

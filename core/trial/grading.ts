@@ -1,7 +1,15 @@
 import { findAgentType } from "../agents/index.ts";
-import { canonicalName, checkAssertion, criteriaOf, forbidsCall, type Observed } from "../assertions/index.ts";
-import { entriesOf } from "../result/transcript.ts";
+import {
+  canonicalName,
+  checkAssertion,
+  criteriaOf,
+  forbidsCall,
+  forbidsEntry,
+  type Observed,
+} from "../assertions/index.ts";
+import { type Entry, entriesOf } from "../result/transcript.ts";
 import type { Check, Observable, TrialError } from "../result/trial.ts";
+import { turnOfInvention } from "../simulator/lapses.ts";
 import { allAssertions, type PlacedAssertion, type Question, type Scenario } from "../suite/plan.ts";
 import { agentOf, currentTurn, type Trial, type TrialState, turnsOfStep } from "./state.ts";
 
@@ -22,22 +30,11 @@ export function questionsOf({ scenario, state }: Trial): Question[] {
 /** Evaluates every deterministic assertion, and passes the trial on to the judge only if they all hold. */
 export function gradePhase(trial: Trial): void {
   const { state, scenario } = trial;
-  if (state.error) {
-    state.checks = allAssertions(scenario).map((assertion) => ({
-      ...assertion.at,
-      assertion: canonicalName(assertion),
-      status: "skipped",
-    }));
-    state.phase = "done";
+  if (state.error || state.endedBy === "error") {
+    gradeUnfinished(trial);
     return;
   }
-  const observed = {
-    transcript: state.transcript,
-    turns: state.turns,
-    shows: shownBy(trial),
-    endedBy: state.endedBy ?? "script",
-    onPhone: findAgentType(agentOf(trial).config.type)?.call !== undefined,
-  };
+  const observed = observedIn(trial);
   const ofSteps = scenario.script.flatMap((step, index) =>
     step.expect.flatMap((assertion) => checkStep(assertion, turnsOfStep(state, index), observed)),
   );
@@ -47,6 +44,41 @@ export function gradePhase(trial: Trial): void {
   const questions = questionsOf(trial);
   if (questions.length > 0 && state.checks.every((check) => check.status === "passed")) state.phase = "judge";
   else closeGrading(trial, questions.map(skipped));
+}
+
+function observedIn(trial: Trial): Observed {
+  const { state } = trial;
+  return {
+    transcript: state.transcript,
+    turns: state.turns,
+    shows: shownBy(trial),
+    endedBy: state.endedBy ?? "script",
+    onPhone: findAgentType(agentOf(trial).config.type)?.call !== undefined,
+  };
+}
+
+/** Nothing is graded after an error, except that a simulator's breakdown does not excuse what was already forbidden. */
+function gradeUnfinished(trial: Trial): void {
+  const { state, scenario } = trial;
+  // A stored trial that failed in this way has no error left when it is graded again.
+  const error = state.error ?? { source: "simulator", message: "The simulated caller broke down." };
+  const mayFail = error.source === "simulator" && state.endedBy === "error";
+  const inventedOn = state.invention ? turnOfInvention(state.invention) : Infinity;
+  const grade = (assertion: PlacedAssertion, transcript: Entry[]): Check => {
+    const isBroken = mayFail && transcript.some((entry) => entry.turn < inventedOn && forbidsEntry(assertion, entry));
+    const check = isBroken ? checkAssertion(assertion, { ...observedIn(trial), transcript }) : undefined;
+    return check ?? { ...assertion.at, assertion: canonicalName(assertion), status: "skipped" };
+  };
+  const ofSteps = scenario.script.flatMap((step, index) => {
+    const turns = turnsOfStep(state, index);
+    const transcript = state.transcript.filter((entry) => turns.includes(entry.turn));
+    return step.expect.map((assertion) => grade(assertion, transcript));
+  });
+  state.checks = [...ofSteps, ...scenario.assertions.map((assertion) => grade(assertion, state.transcript))];
+  const failed = state.checks.some((check) => check.status === "failed");
+  if (failed && state.error) state.notes.push(error.message);
+  state.error = failed ? undefined : error;
+  state.phase = "done";
 }
 
 export function skipped({ at, assertion, criterion }: Question): Check {
@@ -120,7 +152,7 @@ function neverSent(endedBy: string | undefined, turn: number) {
 
 export function closeGrading({ state, scenario }: Trial, judged: Check[]): void {
   state.checks.push(...judged);
-  state.error ??= missingMockError(state, scenario) ?? inventionError(state) ?? missingEvidenceError(state);
+  state.error ??= missingMockError(state, scenario) ?? inventionError(state, scenario) ?? missingEvidenceError(state);
   state.phase = "done";
 }
 
@@ -134,24 +166,44 @@ function missingMockError(state: TrialState, scenario: Scenario): TrialError | u
   const message = `The agent called ${names}, which no mock answers: ${unmatched ?? "add it under fixtures.tools"}`;
   state.notes.push(`No mock answers ${names}${unmatched ? " with these arguments" : ""}, so the call failed.`);
 
-  const failed = state.checks.filter((check) => check.status === "failed");
-  const hasFailed = ({ at }: PlacedAssertion) =>
-    failed.some((check) => check.file === at.file && check.line === at.line && check.column === at.column);
   const forbidden = allAssertions(scenario).some(
-    (assertion) => hasFailed(assertion) && blocked.some((call) => forbidsCall(assertion, call)),
+    (assertion) => hasFailed(assertion, state) && blocked.some((call) => forbidsCall(assertion, call)),
   );
-  const failedEarlier = scenario.script.some(
-    (step, index) => step.expect.some(hasFailed) && (turnsOfStep(state, index).at(-1) ?? Infinity) < first.turn,
-  );
-  return failed.length > 0 && !forbidden && !failedEarlier ? { source: "mock", message, turn: first.turn } : undefined;
+  return !forbidden && failsOnlyFrom(first, state, scenario)
+    ? { source: "mock", message, turn: first.turn }
+    : undefined;
 }
 
 /** An agent cannot be blamed for failing a caller who gave it made-up details. */
-function inventionError({ invention, checks, notes }: TrialState): TrialError | undefined {
+function inventionError(state: TrialState, scenario: Scenario): TrialError | undefined {
+  const { invention } = state;
   if (!invention) return undefined;
-  notes.push(invention);
+  state.notes.push(invention);
+  const line = state.transcript.find((entry) => entry.turn === turnOfInvention(invention));
   const message = `${invention} Add what the agent asks for to persona.facts.`;
-  return checks.some((check) => check.status === "failed") ? { source: "simulator", message } : undefined;
+  return line && failsOnlyFrom(line, state, scenario) ? { source: "simulator", message } : undefined;
+}
+
+/** Whether a check failed, and none had failed for good before `fault`: on an earlier step, or by a forbidden act. */
+function failsOnlyFrom(fault: Entry, state: TrialState, scenario: Scenario): boolean {
+  const before = state.transcript.slice(0, state.transcript.indexOf(fault));
+  const isBroken = (assertion: PlacedAssertion, entries: Entry[]) =>
+    hasFailed(assertion, state) && entries.some((entry) => forbidsEntry(assertion, entry));
+  const failedOnStep = scenario.script.some((step, index) => {
+    const turns = turnsOfStep(state, index);
+    if ((turns.at(-1) ?? Infinity) < fault.turn) return step.expect.some((assertion) => hasFailed(assertion, state));
+    const ofStep = before.filter((entry) => turns.includes(entry.turn));
+    return step.expect.some((assertion) => isBroken(assertion, ofStep));
+  });
+  const failedBefore = failedOnStep || scenario.assertions.some((assertion) => isBroken(assertion, before));
+  return !failedBefore && state.checks.some((check) => check.status === "failed");
+}
+
+function hasFailed({ at }: PlacedAssertion, { checks }: TrialState): boolean {
+  return checks.some(
+    ({ status, file, line, column }) =>
+      status === "failed" && file === at.file && line === at.line && column === at.column,
+  );
 }
 
 function missingEvidenceError({ checks }: TrialState): TrialError | undefined {
