@@ -148,3 +148,20 @@ test("a delay that uses up the agent's timeout fails the turn", async () => {
   const [trial] = await trialsOf([call("find")], { find: { returns: 1, delay_ms: 1000 } }, more);
   expect(trial).toMatchObject({ status: "failed", ended_by: "no_answer_in_time" });
 });
+
+test.each([
+  [["book", "find"], { tool_not_called: "book" }, "failed"],
+  [["find", "book"], { tool_not_called: "book" }, "errored"],
+  [["book", "find"], { transcript_excludes: "booked" }, "errored"],
+])("with no mock for find, the calls %j under %j are %s", async (names, assertion, status) => {
+  const calls = names.map((name) => call(name));
+  const [trial] = await trialsOf(calls, { book: { returns: "booked" } }, { assertions: [assertion] });
+  expect(trial.status).toBe(status);
+});
+
+test("a table is searched in any Unicode form, and its long ids keep their digits", async () => {
+  const files = { "scenarios/t.json": '[{ "name": "Jos\u00e9", "id": 12345678901234567890, "at": 1700000000000000 }]' };
+  const mocks = { find: { lookup: { file: "t.json", by: ["name"] } } };
+  const [trial] = await trialsOf([call("find", { name: "Jose\u0301" })], mocks, { files });
+  expect(answersOf(trial)).toEqual([{ name: "Jos\u00e9", id: "12345678901234567890", at: 1700000000000000 }]);
+});

@@ -92,7 +92,11 @@ export function fieldOf(data: Json, name: string): Json | undefined {
 
 function findRecord(table: Json, by: string[], args: Json): Json | undefined {
   if (by.some((name) => fieldOf(args, name) === undefined)) return undefined;
-  const keyOf = (data: Json) => by.map((name) => canonicalJson(fieldOf(data, name))).join("\n");
+  const keyOf = (data: Json) =>
+    by
+      .map((name) => canonicalJson(fieldOf(data, name)))
+      .join("\n")
+      .normalize();
   const wanted = keyOf(args);
   return recordsOf(table).find((record) => keyOf(record) === wanted);
 }

@@ -123,7 +123,9 @@ export class MockResolver {
     const text = files.text(path, namedAt);
     if (text === undefined || !/\.json$/i.test(path)) return text;
     // The YAML reader is slow on a large table, but it can say on which line a broken one goes wrong.
-    return tryParseJson(text) ?? files.json(path, namedAt);
+    const data = tryParseJson(text);
+    if (data === undefined) return files.json(path, namedAt);
+    return /\d{16}/.test(text) ? JSON.parse(text, keepDigits) : data;
   }
 
   #checkTable(file: string, by: string[], where: Located): void {
@@ -148,6 +150,11 @@ export class MockResolver {
     const { willRun, config } = this.#compilation;
     return !willRun && holdsReference(text) && config.position.file.text.includes(text);
   }
+}
+
+/** A whole number that is too long to hold becomes text, as it does in YAML, since a rounded id names nothing. */
+function keepDigits(_key: string, value: Json, { source = "" }: { source?: string } = {}): Json {
+  return /^-?\d+$/.test(source) && !Number.isSafeInteger(value) ? source : value;
 }
 
 function conditionOf({ when, after }: Condition): Condition {
