@@ -13,6 +13,7 @@ const parameters = {
     open: { oneOf: [{ type: "string" }, {}] },
     loop: { $ref: "#/properties/loop" },
     far: { $ref: "other.json#/a" },
+    mode: { anyOf: [{ type: "string", enum: ["cash", "card"] }, { type: "null" }] },
     tags: { type: "array", items: { enum: ["a", "b"] } },
   },
 };
@@ -36,6 +37,9 @@ test.each([
   ["count: { $equals: '1' }", 'a whole number as "count", not "1"'],
   ["either: true", 'a number or text as "either"'],
   ["place: { next: { zip: 1234 } }", 'text as "place.next.zip"'],
+  ["count: { $gt: '100' }", 'a whole number as "count", not more than "100"'],
+  ["id: { $between: [1, 5] }", 'text as "id"'],
+  ["count: { $matches: '^1' }", 'a whole number as "count"'],
   ["id: { a: 1 }", 'text as "id"'],
   ["tags: [a, 2]", 'text as "tags[1]"'],
 ])("%s is ruled out", (args, message) => expect(problemsWith(args)).toEqual([expect.stringContaining(message)]));
@@ -56,3 +60,28 @@ test("the error is on the value's own line", () => {
     'scenarios/a.yaml:11:17 the tool "ship" takes text as "id", not 7 (put the value in quotes)',
   ]);
 });
+
+const forbidding = (args) =>
+  problems(`script: [Hi]\nassertions: [{ tool_not_called: { name: ship, with: { ${args} } } }]`);
+
+test("choices that are all of the wrong type are ruled out", () => {
+  expect(forbidding("id: { $one_of: [12, 13] }")).toHaveLength(2);
+});
+
+test.each([
+  ["cuont: { $gt: 100 }", 'has no argument "cuont" (did you mean "count"?'],
+  ["place: { zipp: '1' }", 'has no argument "place.zipp"'],
+  ["mode: csh", 'does not take "csh" as "mode" (did you mean "cash"?'],
+])("the slip %s is refused where it would never show", (args, message) => {
+  expect(forbidding(args)).toEqual([expect.stringContaining(message)]);
+  expect(
+    problems(`script: [Hi]\nassertions: [{ tool_called: { name: ship, times: 0, with: { ${args} } } }]`),
+  ).toHaveLength(1);
+  expect(problemsWith(args)).toEqual([]);
+});
+
+test.each([
+  "admin: true, mode: voucher, count: { $gt: 1.5 }",
+  "cuont: { $exists: true }, mode: { $equals: Cash }",
+  "mode: { $one_of: [cash, Cash] }",
+])("%s may be forbidden", (args) => expect(forbidding(args)).toEqual([]));

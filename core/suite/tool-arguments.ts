@@ -1,24 +1,18 @@
 import type { ToolDefinition } from "../agents/agent-type.ts";
-import { toolsNamedBy } from "../assertions/index.ts";
-import { asList, isObject, type Json, type JsonObject, own } from "../json.ts";
+import { checkAssertion, type Observed, toolsNamedBy } from "../assertions/index.ts";
+import { asList, isObject, type Json, type JsonObject } from "../json.ts";
 import type { Located } from "../language/located.ts";
 import type { Problems } from "../language/problems.ts";
 import { type Path, showPath, showValue } from "../matching/difference.ts";
-import { isOperation } from "../matching/index.ts";
+import { describePattern, isOperation } from "../matching/index.ts";
 import type { Span } from "../result/diagnostic.ts";
+import { composed, nearest } from "../text.ts";
+import { argumentSchemas, TYPES, typesAllowedBy, typesOf } from "./argument-schemas.ts";
 import { allAssertions, type Scenario } from "./plan.ts";
 
-const TYPES = new Map([
-  ["string", "text"],
-  ["integer", "a whole number"],
-  ["number", "a number"],
-  ["boolean", "true or false"],
-  ["array", "a list"],
-  ["object", "a map"],
-  ["null", "null"],
-]);
+const NO_CALLS: Observed = { transcript: [], turns: [], shows: ["tool_calls"], endedBy: "script" };
 
-/** Reports each `with` value whose type no valid call could have. Whatever the schema leaves in doubt is let through. */
+/** Reports each part of a `with` that no valid call could match. Whatever the schema leaves in doubt is let through. */
 export function checkToolArguments(
   scenario: Scenario,
   source: Located,
@@ -29,16 +23,12 @@ export function checkToolArguments(
     for (const { name, with: args, path = [] } of toolsNamedBy(assertion)) {
       const root = tools?.find((tool) => tool.name === name)?.parameters;
       if (!root || args === undefined) continue;
-      for (const literal of literalsIn(args, [], [])) {
-        const allowed = typesAt(root, literal.path, root, []);
-        if (!allowed?.length || typesOf(literal.value).some((type) => allowed.includes(type))) continue;
-        const takes = [...new Set(allowed)].map((type) => TYPES.get(type)).join(" or ");
-        const needsQuotes = allowed.includes("string") && typeof literal.value !== "object";
+      const forbids = () => checkAssertion(assertion, NO_CALLS)?.status === "passed";
+      for (const { written, message, hint } of faultsIn(args, { root, forbids, path: [], written: [] })) {
         problems.add({
-          ...(writtenAt(source, assertion.name, assertion.at)?.at(...path, "with", ...literal.written).span ??
-            assertion.at),
-          message: `the tool "${name}" takes ${takes} as "${showPath(literal.path)}", not ${showValue(literal.value)}`,
-          ...(needsQuotes && { hint: "put the value in quotes" }),
+          ...(writtenAt(source, assertion.name, assertion.at)?.at(...path, "with", ...written).span ?? assertion.at),
+          message: `the tool "${name}" ${message}`,
+          ...(hint && { hint }),
         });
       }
     }
@@ -53,78 +43,95 @@ function writtenAt(source: Located, name: string, at: Span): Located | undefined
     .find(({ isSet, span }) => isSet && span.file === at.file && span.line === at.line && span.column === at.column);
 }
 
-interface Literal {
-  value: Json;
-  /** Its place in the arguments. */
+interface Place {
+  root: JsonObject;
+  /** Whether the assertion holds when no call matches, so that a slip in it would never show. */
+  forbids(): boolean;
+  /** In the arguments. */
   path: Path;
-  /** Its place in the pattern, operators included. */
+  /** In the pattern, operators included. */
   written: Path;
+  /** Inside `$equals`, where nothing is an operator. */
+  isExact?: boolean;
 }
 
-/** The parts of a pattern that ask for a value of their own type. */
-function literalsIn(value: Json, path: Path, written: Path, isExact = false): Literal[] {
-  if (!isExact && isObject(value) && isOperation(value)) {
-    const choices = Array.isArray(value.$one_of) ? value.$one_of : [];
-    return [
-      ...(value.$equals === undefined ? [] : literalsIn(value.$equals, path, [...written, "$equals"], true)),
-      // One choice that fits is enough, so only a single choice is certain to be wrong.
-      ...(choices.length === 1 ? literalsIn(choices[0] as Json, path, [...written, "$one_of", 0]) : []),
-    ];
-  }
-  const parts: [string | number, Json][] = Array.isArray(value)
-    ? [...value.entries()]
-    : Object.entries(isObject(value) ? value : {});
+interface Fault {
+  written: Path;
+  message: string;
+  hint?: string;
+}
+
+function faultsIn(pattern: Json, place: Place): Fault[] {
+  if (!place.isExact && isObject(pattern) && isOperation(pattern))
+    return Object.entries(pattern).flatMap(([key, operand]) => operatorFaults(key, operand, place));
+  const parts = Array.isArray(pattern) ? [...pattern.entries()] : Object.entries(isObject(pattern) ? pattern : {});
   return [
-    ...(path.length > 0 ? [{ value, path, written }] : []),
-    ...parts.flatMap(([key, part]) => literalsIn(part, [...path, key], [...written, key], isExact)),
+    ...wrongType(typesOf(pattern), pattern, place),
+    ...misspeltChoice(pattern, place),
+    ...parts.flatMap(([key, part]) => partFaults(key, part, place)),
   ];
 }
 
-function typesOf(value: Json): string[] {
-  if (value === null) return ["null"];
-  if (Array.isArray(value)) return ["array"];
-  return Number.isInteger(value) ? ["integer", "number"] : [typeof value];
+function partFaults(key: string | number, part: Json, parent: Place): Fault[] {
+  const place = { ...parent, path: [...parent.path, key], written: [...parent.written, key] };
+  return [...misspeltName(part, place), ...faultsIn(part, place)];
 }
 
-/** Every type that the schema may allow at `path`, or undefined if any may be. `refs` were followed to get here. */
-function typesAt(schema: Json | undefined, path: Path, root: JsonObject, refs: string[]): string[] | undefined {
-  if (!isObject(schema)) return undefined;
-  const within = (part: Json | undefined) => typesAt(part, path, root, refs);
-  const ofAny = (choices: Json | undefined) => {
-    const each = asList(choices).map(within);
-    return each.length > 0 && each.every((types) => types !== undefined) ? each.flat() : undefined;
-  };
-  const { $ref } = schema;
-  const isNewRef = typeof $ref === "string" && !refs.includes($ref);
-  // Older drafts ignore what stands beside a `$ref`.
-  const types = $ref
-    ? isNewRef
-      ? typesAt(resolve($ref, root), path, root, [...refs, $ref])
-      : undefined
-    : (ownTypes(schema, path, root) ??
-      ofAny(schema.anyOf) ??
-      ofAny(schema.oneOf) ??
-      asList(schema.allOf).map(within).find(Boolean));
-  const isNullable = path.length === 0 && (schema.nullable === true || schema.default === null);
-  return types && isNullable ? [...types, "null"] : types;
+function operatorFaults(key: string, operand: Json, parent: Place): Fault[] {
+  if (!key.startsWith("$")) return partFaults(key, operand, parent);
+  const place = { ...parent, written: [...parent.written, key] };
+  if (key === "$equals") return faultsIn(operand, { ...place, isExact: true });
+  if (key === "$one_of") {
+    const each = asList(operand).map((choice, index) =>
+      faultsIn(choice, { ...place, written: [...place.written, index] }),
+    );
+    // One choice that fits is enough.
+    return each.every((faults) => faults.length > 0) ? each.flat() : [];
+  }
+  const types = typesMatchedBy(key, operand);
+  return types ? wrongType(types, { [key]: operand }, place) : [];
 }
 
-function ownTypes(schema: JsonObject, [key, ...rest]: Path, root: JsonObject): string[] | undefined {
-  const named = asList(schema.type).map(String);
-  const stated = named.length > 0 && named.every((type) => TYPES.has(type)) ? named : undefined;
-  if (key === undefined) return stated ?? (Array.isArray(schema.enum) ? schema.enum.flatMap(typesOf) : undefined);
-  // Nothing lies inside a value of another type, as in the null branch of an optional object.
-  if (stated && !stated.includes(typeof key === "number" ? "array" : "object")) return [];
-  if (typeof key === "number") return typesAt(asList(schema.prefixItems)[key] ?? schema.items, rest, root, []);
-  const declared = isObject(schema.properties) ? own(schema.properties, key) : undefined;
-  return typesAt(declared ?? (schema.patternProperties ? undefined : schema.additionalProperties), rest, root, []);
+function typesMatchedBy(operator: string, operand: Json): string[] | undefined {
+  if (/^\$(gte?|lte?|between)$/.test(operator))
+    return typeof asList(operand)[0] === "string" ? ["string"] : ["integer", "number"];
+  return { $matches: ["string"], $contains: ["string", "array"], $length: ["string", "array"], $unordered: ["array"] }[
+    operator
+  ];
 }
 
-function resolve(ref: string, root: JsonObject): Json | undefined {
-  const [start, ...steps] = ref.split("/");
-  if (start !== "#") return undefined;
-  return steps.reduce<Json | undefined>(
-    (part, step) => (isObject(part) ? own(part, step.replaceAll("~1", "/").replaceAll("~0", "~")) : undefined),
-    root,
-  );
+function wrongType(types: string[], pattern: Json, { root, path, written, isExact }: Place): Fault[] {
+  const allowed = path.length > 0 ? argumentSchemas(root, path).flatMap(typesAllowedBy) : [];
+  if (allowed.length === 0 || types.some((type) => allowed.includes(type))) return [];
+  const takes = [...new Set(allowed)].map((type) => TYPES.get(type)).join(" or ");
+  const shown = !isExact && isOperation(pattern) ? describePattern(pattern) : showValue(pattern);
+  const needsQuotes = allowed.includes("string") && (types.includes("number") || types.includes("boolean"));
+  const hint = needsQuotes ? "put the value in quotes" : undefined;
+  return [{ written, message: `takes ${takes} as "${showPath(path)}", not ${shown}`, hint }];
+}
+
+// Models do break schemas, so a name or a value outside one may be forbidden on purpose. Only a near miss is refused.
+
+function misspeltName(pattern: Json, { root, forbids, path, written }: Place): Fault[] {
+  const name = path.at(-1);
+  if (typeof name !== "string" || (isObject(pattern) && "$exists" in pattern)) return [];
+  const owners = argumentSchemas(root, path.slice(0, -1));
+  if (owners.some((owner) => owner.additionalProperties || owner.patternProperties)) return [];
+  const names = owners.flatMap(({ properties }) => (isObject(properties) ? Object.keys(properties) : []));
+  const meant = !names.includes(name) && nearest(name, names);
+  // Another part of the schema, such as a branch of an `allOf`, may declare it.
+  if (!meant || JSON.stringify(root).includes(`${JSON.stringify(name)}:{`) || !forbids()) return [];
+  const hint = `did you mean "${meant}"? To forbid an undeclared argument, use $exists: true`;
+  return [{ written, message: `has no argument "${showPath(path)}"`, hint }];
+}
+
+function misspeltChoice(value: Json, { root, forbids, path, written, isExact }: Place): Fault[] {
+  if (typeof value !== "string" || isExact) return [];
+  const ofText = argumentSchemas(root, path).filter((schema) => typesAllowedBy(schema).includes("string"));
+  if (!ofText.every((schema) => Array.isArray(schema.enum))) return [];
+  const choices = ofText.flatMap((schema) => asList(schema.enum)).filter((choice) => typeof choice === "string");
+  const meant = !choices.map(composed).includes(composed(value)) && nearest(value, choices);
+  if (!meant || !forbids()) return [];
+  const hint = `did you mean "${meant}"? To forbid a value outside the schema, use $equals`;
+  return [{ written, message: `does not take ${showValue(value)} as "${showPath(path)}"`, hint }];
 }
