@@ -3,10 +3,11 @@ import { dirname, join, resolve } from "node:path";
 import { parseEnv } from "node:util";
 import { globSync } from "tinyglobby";
 import { Problems } from "../core/language/problems.ts";
+import { InvalidInput } from "../core/result/diagnostic.ts";
 import { type CompiledSuite, compileSuite } from "../core/suite/compile.ts";
 import type { FileContent } from "../core/suite/files.ts";
 import { GIT_PREFIX } from "../core/suite/live-baseline.ts";
-import { FOLDER_PATTERN, type SuiteRequest } from "../core/suite/selection.ts";
+import { FOLDER_PATTERN, type SuiteRequest, scenarioFilesIn } from "../core/suite/selection.ts";
 import { nearest } from "../core/text.ts";
 import { Checkout } from "./checkout.ts";
 import { Commit } from "./commit.ts";
@@ -35,7 +36,11 @@ export function prepareSuite(options: Place & Selection & Connection, checkOnly 
   const checkout = new Checkout(project.root);
   const host = options.apiUrl ? "unknown" : {};
   const compiled = compileSuite(request, {
-    repository: checkout,
+    repository: {
+      read: (path) => checkout.read(path),
+      peek: (path) => new Checkout(project.root).read(path),
+      find: (folder, glob) => checkout.find(folder, glob),
+    },
     earlier,
     environment,
     host,
@@ -50,15 +55,21 @@ export function prepareSuite(options: Place & Selection & Connection, checkOnly 
 export function environmentOf(project: Project, env: Environment): Environment {
   const file = join(dirname(project.configFile), ".env");
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return env;
+  const text = new TextDecoder().decode(readFileSync(file));
+  // PowerShell writes UTF-16, in which every variable would read as unset.
+  if (text.includes("\0")) {
+    const path = pathFrom(project.root, file);
+    throw new InvalidInput([{ file: path, line: 1, message: `${path} is not UTF-8 text`, hint: "save it as UTF-8" }]);
+  }
   const set = Object.entries(env).filter(([, value]) => value);
-  return { ...parseEnv(new TextDecoder().decode(readFileSync(file))), ...Object.fromEntries(set) };
+  return { ...parseEnv(text), ...Object.fromEntries(set) };
 }
 
 function findPaths(paths: string[], cwd: string, project: Project): string[] {
   const problems = new Problems();
   const from = realpathSync(cwd);
   const files = paths.flatMap((path) => {
-    const found = expand(path, from).filter((file) => file !== project.configFile);
+    const found = expand(path, from, project).filter((file) => file !== project.configFile);
     if (found.length === 0) {
       const match = nearest(
         path,
@@ -74,9 +85,10 @@ function findPaths(paths: string[], cwd: string, project: Project): string[] {
   return [...new Set(files.map((file) => pathFrom(project.root, file)))];
 }
 
-function expand(path: string, cwd: string): string[] {
+function expand(path: string, cwd: string, { root }: Project): string[] {
   const options = { absolute: true, expandDirectories: false, ignore: ["**/node_modules/**"] };
   if (!existsSync(resolve(cwd, path))) return globSync(path, { ...options, cwd });
   const file = realpathSync(resolve(cwd, path));
-  return statSync(file).isDirectory() ? globSync(FOLDER_PATTERN, { ...options, cwd: file }) : [file];
+  if (!statSync(file).isDirectory() || !isInside(root, file)) return [file];
+  return scenarioFilesIn(pathFrom(root, file), new Checkout(root)).map((found) => join(root, found));
 }

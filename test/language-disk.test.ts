@@ -68,3 +68,23 @@ test("validation covers every suite and needs no variable", async () => {
   const error = await validate(scenario("b", "trails: 2")).catch((thrown) => thrown);
   expect(error.diagnostics.map(showProblem)).toEqual(['more/b.yaml:4:1 unknown key "trails" (did you mean "trials"?)']);
 });
+
+test("a named folder plays its JSON scenarios, and uploads no other JSON", () => {
+  const files = {
+    "scenarios/b.json": JSON.stringify({ scenario: "b", script: ["Hi"], assertions: "none" }),
+    "scenarios/table.json": JSON.stringify([{ scenario: "storm", wind: 40 }]),
+  };
+  const inConfig = project({ ...files, "tableread.yaml": `${CONFIG}suites: { all: { scenarios: scenarios } }` });
+  for (const place of [{ cwd: project(files), paths: ["scenarios"] }, { cwd: inConfig }]) {
+    const prepared = prepareSuite({ ...place, env: {} });
+    expect(prepared.compiled.scenarios.map(({ name }) => name)).toEqual(["a", "b"]);
+    expect(Object.keys(prepared.files)).not.toContain("scenarios/table.json");
+  }
+  const broken = project({ "scenarios/b.json": '{ "scenario": "b", "script": [' });
+  expect(refused(broken, { paths: ["scenarios"] })).toEqual([expect.stringContaining("scenarios/b.json")]);
+});
+
+test("a .env in UTF-16 is named as the cause", () => {
+  const root = project({ ".env": Buffer.from("\ufeffKEY=1\r\n", "utf16le") });
+  expect(refused(root)).toEqual([".env:1 .env is not UTF-8 text (save it as UTF-8)"]);
+});

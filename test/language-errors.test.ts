@@ -50,7 +50,7 @@ test("a scenario needs something to say and something to check", () => {
     inScenario(`${HEAD}fixtures:\n  variables:\n    assertions:\n      - outcome_is: done`),
   ).toMatchInlineSnapshot(`
     [
-      "scenarios/a.yaml:5:5 the scenario "a" checks nothing: "assertions" is indented under another key (move it to the left, in line with "scenario")",
+      "scenarios/a.yaml:5:5 "assertions" is indented under another key, so it checks nothing (move it to the left, in line with "scenario"; if it is data, put the key in quotes)",
     ]
   `);
   expect(inScenario("scenario: a\nscript:\n  - Hi\n  - expect: { contains: hi }")).toMatchInlineSnapshot(`
@@ -255,4 +255,20 @@ test.each([
   [`${HEAD}assertions:\n  - tool_not_called: *`, /a.yaml:4:22 .*starts with "\*" or "&", put the whole text in quotes/],
 ])("%j is told how to mend it", (text, told) => {
   expect(inScenario(text)).toEqual([expect.stringMatching(told)]);
+});
+
+test.each([
+  ["fixtures:\n  variables:\n    KEY: [{ transcript_contains: x }]", "assertions"],
+  ["fixtures:\n  tools:\n    find:\n      returns:\n        KEY: [{ contains: x }]", "expect"],
+  ["persona:\n  facts:\n    KEY: It is booked.", "ideal_outcome"],
+])("a check that slid into %j is refused beside other checks, unless its key is quoted", (data, key) => {
+  expect(inScenario(scenario("a", data.replace("KEY", key)))).toEqual([
+    expect.stringContaining(`"${key}" is indented`),
+  ]);
+  expect(inScenario(scenario("a", data.replace("KEY", `"${key}"`)))).toEqual([]);
+});
+
+test("an `expect` inside a step's input is refused only if it holds assertions", () => {
+  const withInput = (value) => inScenario(scenario("a").replace("Hello", `{ input: { expect: ${value} } }`));
+  expect([withInput("[{ contains: x }]").length, withInput("[rain]").length]).toEqual([1, 0]);
 });

@@ -90,6 +90,13 @@ suites:
     ]);
   });
 
+  test("a key that is left blank removes nothing", () => {
+    const script = "scenario: a\nscript: [{ caller: Hi, expect: { contains: hi } }]\n";
+    const blank = only(`${script}assertions:\n#  - outcome_is: done\nfixtures:\n  tools:\n`, config);
+    expect([blank.assertions.length, Object.keys(blank.mocks)]).toEqual([1, ["find", "book"]]);
+    expect(only(`${script}assertions: ~`, config).assertions).toEqual([]);
+  });
+
   test("a single tag appends like a list", () => {
     expect(only(scenario("a", "tags: own"), config).tags).toEqual(["all", "own"]);
     expect(only(scenario("a", "tags: [own]"), `${CONFIG}defaults: { tags: all }`).tags).toEqual(["all", "own"]);
@@ -126,4 +133,16 @@ test("a name or tag that is asked for overrides the suite and `skip`", () => {
 
 test("`now` keeps its offset, and may be written with a space", () => {
   expect(only(scenario("a", "fixtures:\n  now: 2027-06-09 10:00:00+02:00")).now).toBe("2027-06-09T10:00:00+02:00");
+});
+
+test("a list or a map keeps its type in assertions and input, and is text in a message", () => {
+  const { script, assertions } = only(`scenario: a
+fixtures: { variables: { banned: [free, 1.50], order: { id: 7, note: "{{banned}}" } } }
+script: [{ caller: "{{order}}", input: "{{order}}", expect: { excludes: "{{banned}}" } }]
+assertions: [{ output: { order: "{{order}}" } }]`);
+  const order = { id: 7, note: "{{banned}}" };
+  expect(script).toMatchObject([
+    { caller: JSON.stringify(order), input: order, expect: [{ value: ["free", "1.50"] }] },
+  ]);
+  expect(assertions[0].value).toEqual({ order });
 });

@@ -16,6 +16,8 @@ export interface Position {
   /** Of the key, or of the item in a list. */
   offset: number;
   quoted?: boolean;
+  /** Nothing follows the key. The value is null, but nobody wrote that. */
+  blank?: boolean;
 }
 
 type Key = string | number;

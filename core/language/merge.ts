@@ -19,8 +19,12 @@ export function merge(base: Located | undefined, over: Located, path: string[] =
     return Located.list([...itemsOf(base), ...itemsOf(over)], over.position);
   if (!over.isMap || REPLACED_WHOLE.test(name)) return over;
   const entries = new Map(base?.entries());
-  for (const [key] of path.length === 0 ? over.entries() : []) entries.delete(RIVALS.get(key) ?? "");
-  for (const [key, value] of over.entries()) {
+  // A key is left blank when all under it is commented out, which does not ask to lose what is inherited.
+  const given = over
+    .entries()
+    .filter(([key, { position }]) => !position.blank || (!entries.has(key) && path.length > 0));
+  for (const [key] of path.length === 0 ? given : []) entries.delete(RIVALS.get(key) ?? "");
+  for (const [key, value] of given) {
     if (value.value === null && (entries.has(key) || path.length < DEEPEST_KEY)) entries.delete(key);
     else entries.set(key, merge(entries.get(key), value, [...path, key]));
   }

@@ -110,6 +110,8 @@ class Reader {
       const items = node.items.map((item) => this.#read(item, (item as Node).range?.[0] ?? position.offset, depth + 1));
       return Located.list(items, position);
     }
+    if (node === null || (isScalar(node) && node.value === null && !node.source))
+      return new Located(null, { ...position, blank: true });
     if (isScalar(node))
       return new Located(scalarValue(node), node.type === "PLAIN" ? position : { ...position, quoted: true });
     if (!isAlias(node)) return new Located(null, position);

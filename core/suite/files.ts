@@ -21,6 +21,8 @@ export function checkFileSize(bytes: number): void {
 /** A checkout or an upload. Paths start at its root. */
 export interface Repository {
   read(path: string): FileContent | undefined;
+  /** Reads a file that may prove to be of no use, where `read` would have it uploaded. */
+  peek?(path: string): FileContent | undefined;
   /** The files under `folder` that match a glob. */
   find(folder: string, glob: string): string[];
 }

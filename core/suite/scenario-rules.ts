@@ -5,6 +5,7 @@ import { type Problems, suggest } from "../language/problems.ts";
 import { lookUp } from "../language/templates.ts";
 import type { Span } from "../result/diagnostic.ts";
 import type { DeclaredAgent } from "./agents.ts";
+import { reportMisplacedChecks } from "./misplaced-checks.ts";
 import { allAssertions, type Scenario, scopeOf } from "./plan.ts";
 import { checkToolArguments } from "./tool-arguments.ts";
 
@@ -18,24 +19,9 @@ export function checkScenario(scenario: Scenario, source: Located, problems: Pro
     .at("script")
     .items()
     .some((step) => step.at("expect").isSet);
-  if (allAssertions(scenario).length + scenario.criteria.length === 0 && !scenario.onlyAnswers && !expects) {
-    const misplaced = findKey(source, "assertions");
-    if (misplaced)
-      problems.at(
-        misplaced,
-        `the scenario "${scenario.name}" checks nothing: "assertions" is indented under another key`,
-        'move it to the left, in line with "scenario"',
-      );
-    else complain("checks nothing", 'give it "assertions" or an "expect" on a step, or say "assertions: none"');
-  }
-}
-
-function findKey(parent: Located, wanted: string): Located | undefined {
-  for (const [, child] of parent.entries()) {
-    const found = child.at(wanted).isSet ? child.at(wanted) : findKey(child, wanted);
-    if (found) return found;
-  }
-  return undefined;
+  if (reportMisplacedChecks(source, problems) || expects || scenario.onlyAnswers) return;
+  if (allAssertions(scenario).length + scenario.criteria.length === 0)
+    complain("checks nothing", 'give it "assertions" or an "expect" on a step, or say "assertions: none"');
 }
 
 export function checkAgainstAgent(scenario: Scenario, source: Located, agent: DeclaredAgent, problems: Problems): void {

@@ -1,6 +1,6 @@
 import type { HistoryMessage } from "../agents/agent-type.ts";
 import { asList, type JsonObject } from "../json.ts";
-import type { Located } from "../language/located.ts";
+import { Located } from "../language/located.ts";
 import { parseAt } from "../language/parse.ts";
 import { anyText, Spelled, toValue } from "../language/primitives.ts";
 import { type EarlierMessage, isoMoment, scenarioSchema } from "../language/scenario-schema.ts";
@@ -77,17 +77,33 @@ const TEMPLATED = [
   ["ideal_outcome"],
   ["fixtures", "history"],
 ];
+/** Where data is expected, so that a placeholder alone stands for a list, a map or null as well. */
+const TAKES_DATA = new Set(["assertions", "expect", "input"]);
 
 /** Mocks are filled later, with the call's arguments, so that nothing is filled twice. */
 function fillTemplates(source: Located, scope: Scope): Located {
-  const fill = (text: string) => {
+  // As they were read, their parts keep their spelling and their lines.
+  const written = { values: (source.at("fixtures", "variables").value ?? {}) as JsonObject };
+  const fill = (text: string, takesData: boolean) => {
     const name = soleName(text);
     const value = name === undefined ? undefined : lookUp(scope, name);
+    if (name && takesData && typeof value === "object") return lookUp(written, name) ?? value;
     const filled = fillText(text, scope);
     return typeof value === "number" || typeof value === "boolean" ? new Spelled(value, filled) : filled;
   };
-  const fillAt = (parent: Located, [key, ...rest]: string[]): Located =>
-    key === undefined ? parent.mapStrings(fill) : parent.with(key, fillAt(parent.at(key), rest));
+  const fillKey = (key: string, data: Located): Located =>
+    key === "script" && data.isList
+      ? Located.list(data.items().map(fillStep), data.position)
+      : data.mapStrings((text) => fill(text, TAKES_DATA.has(key)));
+  const fillStep = (step: Located) =>
+    step.isMap
+      ? Located.map(
+          step.entries().map(([key, data]) => [key, fillKey(key, data)]),
+          step.position,
+        )
+      : fillKey("caller", step);
+  const fillAt = (parent: Located, [key = "", ...rest]: string[]): Located =>
+    parent.with(key, rest.length > 0 ? fillAt(parent.at(key), rest) : fillKey(key, parent.at(key)));
   return TEMPLATED.filter((path) => JSON.stringify(source.at(...path).value)?.includes("{{")).reduce(fillAt, source);
 }
 

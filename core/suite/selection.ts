@@ -1,10 +1,11 @@
 import { dirname } from "pathe";
 import picomatch from "picomatch/posix.js";
-import { asList } from "../json.ts";
+import { asList, isObject, tryParseJson } from "../json.ts";
 import { type SuiteKeys, suiteSchema } from "../language/config-schema.ts";
 import { Located } from "../language/located.ts";
 import { suggest } from "../language/problems.ts";
 import { type Compilation, resolvePart } from "./config.ts";
+import { type Repository, UnreadableFile } from "./files.ts";
 
 export const DEFAULT_SUITE = "default";
 const DEFAULT_PATTERN = "scenarios/**/*.{yaml,yml}";
@@ -62,9 +63,31 @@ function findFiles(pattern: string, where: Located, { files }: Compilation): str
   const start = files.resolve(base, where)?.replace(/(.)\/$/, "$1");
   if (start === undefined) return undefined;
   if (glob) return files.repository.find(start, glob);
-  const inFolder = files.repository.find(start, FOLDER_PATTERN);
+  const inFolder = scenarioFilesIn(start, files.repository);
   if (inFolder.length > 0) return inFolder;
   return files.repository.find(dirname(start), "*").filter((path) => path === start);
+}
+
+/** A folder's YAML files, and those of its JSON files that are scenarios and not data for mocks. */
+export function scenarioFilesIn(folder: string, repository: Repository): string[] {
+  const json = repository.find(folder, "**/*.json").filter((path) => holdsScenario(path, repository));
+  return [...repository.find(folder, FOLDER_PATTERN), ...json];
+}
+
+function holdsScenario(path: string, repository: Repository): boolean {
+  try {
+    const text = repository.peek ? repository.peek(path) : repository.read(path);
+    if (typeof text !== "string" || !text.includes('"scenario"')) return false;
+    const data = tryParseJson(text.trim());
+    // A broken one is kept, so that its mistake is reported.
+    if (data === undefined) return true;
+    return asList(data).some(
+      (item) => isObject(item) && "scenario" in item && ["script", "persona", "assertions"].some((key) => key in item),
+    );
+  } catch (error) {
+    if (error instanceof UnreadableFile) return false;
+    throw error;
+  }
 }
 
 /** What is asked for by name or tag is played even where the suite leaves it out. */
