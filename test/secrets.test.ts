@@ -42,6 +42,61 @@ test("what is concealed holds no echo of a secret, and is revealed as it was", (
   expect(secrets.reveal(concealed, "mark")).toEqual(said);
 });
 
+test("a secret of any length is hidden whole, and a number comes back as one", () => {
+  const long = Array.from({ length: 2000 }, (_, n) => `line ${n} 🙂 of a prompt`).join("\n");
+  const secrets = new Secrets([long, "8472910356"]);
+  const said = { long: `(${long})`, pin: 8472910356, text: "8472910356", other: 18472910356 };
+  expect(secrets.redact(said)).toEqual({ long: "(***)", pin: "***", text: "***", other: 18472910356 });
+  expect(secrets.reveal(secrets.conceal(said, "mark"), "mark")).toEqual(said);
+  const alike = [long.slice(0, 1000)];
+  expect(secrets.redact(alike)).toBe(alike);
+});
+
+const KEY = "Zq8mVx3TnB7kLp2WdY5cHr9J";
+
+test.each([
+  ["a URL's query", { url: "${AGENT}" }, { AGENT: `URL/chat?code=${KEY}&format=streaming` }],
+  ["a secret URL's path", { url: "${WEBHOOK}" }, { WEBHOOK: `URL/streaming/${KEY}?v=1` }],
+  ["a URL's encoded password", { url: "${AGENT}" }, { AGENT: `http://bob:%5A${KEY.slice(1)}@HOST` }],
+  ["a typed query", { url: `\${AGENT}/?format=streaming&api_key=${KEY}` }, { AGENT: "URL" }],
+  ["a whole header", { headers: { Authorization: "${HEADER}" } }, { HEADER: `Bearer ${KEY}` }],
+  ["a list of cookies", { headers: { Cookie: "${JAR}" } }, { JAR: `mode=streaming; sid=${KEY}` }],
+  ["a default", { headers: { "x-api-key": `\${K:-${KEY}}` } }, {}],
+])("a key in %s is hidden when it comes back alone, and the words beside it are not", async (_, settings, given) => {
+  const agent = await serving(startHttpAgent(() => ({ reply: `ok streaming ${KEY}` })));
+  const filled = (value) => value.replace("URL", agent.url).replace("HOST", new URL(agent.url).host);
+  const env = Object.fromEntries(Object.entries(given).map(([name, value]) => [name, filled(value)]));
+  const folder = makeProject({
+    "tableread.yaml": httpConfig(agent.url, settings),
+    "scenarios/a.yaml": manyScenarios(1),
+  });
+  const result = await play(folder, { env });
+  expect(result.scenarios[0].trials[0].transcript[1].text).toBe("ok streaming ***");
+  expect(bytesUnder(join(folder, ".tableread"))).not.toContain(KEY);
+});
+
+test.each(["script", "caller", "failed", "message", "tableread"])(
+  "the word %s in a variable leaves a result's own fields alone",
+  async (word) => {
+    const agent = await serving(startHttpAgent(() => ({ reply: `a ${word}` })));
+    for (const [name, reply] of [
+      ["SOURCE", `a ${word}`],
+      ["PASSWORD", "a ***"],
+    ]) {
+      const config = httpConfig(agent.url, { headers: { "x-value": `\${${name}}` } });
+      const files = { "tableread.yaml": config, "scenarios/a.yaml": manyScenarios(1) };
+      const result = await play(files, { env: { [name]: word }, failOnAny: true });
+      expect(result).toMatchObject({ verdict: "failed", failed: 1, config: "tableread.yaml" });
+      expect(result.scenarios[0].trials[0]).toMatchObject({
+        status: "failed",
+        ended_by: "script",
+        transcript: [{ role: "caller" }, { role: "agent", text: reply }],
+        checks: [{ assertion: "transcript_contains", status: "failed", message: expect.any(String) }],
+      });
+    }
+  },
+);
+
 test("a mistake's line is shown without the key that is written on it", async () => {
   const config = httpConfig("http://127.0.0.1:1", { headers: { Authorization: `Bearer ${secret("own")}` }, typo: 1 });
   const error = await play({ "tableread.yaml": config, "scenarios/a.yaml": manyScenarios(1) }).catch((it) => it);

@@ -1,10 +1,11 @@
+import { credentialsInUrl, SCHEME, SECRET_NAME, SHORTEST_GUESS, withParts } from "./credentials.ts";
 import type { Located } from "./located.ts";
-import { holdsReference, SECRET_NAME } from "./variables.ts";
+import { REFERENCE } from "./variables.ts";
 
 const CREDENTIAL_KEY = /^(api_key|auth_token|authorization)$/i;
 const NAMED_VALUES = /^(headers|query|parameters|env)$/;
-/** Under a name that only suggests a secret, anything shorter is likelier a setting, as in `AUTH_MODE: disabled`. */
-const SHORTEST_GUESS = 12;
+/** Stands for a variable or a template, and is left as it is when a URL is parsed. */
+const GAP = "~gap~";
 
 /** The credentials that are typed into a config, where they should have been read from the environment. */
 export function writtenSecrets(data: Located, key = "", parent = ""): string[] {
@@ -15,9 +16,14 @@ export function writtenSecrets(data: Located, key = "", parent = ""): string[] {
       ...data.entries().flatMap(([name, item]) => writtenSecrets(item, name, key)),
     ];
   }
-  if (holdsReference(value) || value.includes("{{")) return [];
-  const isLikely = NAMED_VALUES.test(parent) && SECRET_NAME.test(key) && value.length >= SHORTEST_GUESS;
-  if (isLikely || CREDENTIAL_KEY.test(key)) return [value.trim().replace(/^(Bearer|Basic|Token) +/i, "")];
-  const password = URL.parse(value)?.password;
-  return password ? [password] : [];
+  const isSecretKey = NAMED_VALUES.test(parent) && SECRET_NAME.test(key);
+  const secretsIn = (text: string, isLikely: boolean) => {
+    const isSecret = CREDENTIAL_KEY.test(key) || (isLikely && text.length >= SHORTEST_GUESS);
+    if (isSecret && !text.includes(GAP)) return withParts(text.trim().replace(SCHEME, ""));
+    return credentialsInUrl(text).filter((found) => !found.includes(GAP));
+  };
+  const defaults = [...value.matchAll(REFERENCE)].flatMap(([, escaped, name = "", fallback]) =>
+    fallback && !escaped ? secretsIn(fallback, isSecretKey || SECRET_NAME.test(name)) : [],
+  );
+  return [...defaults, ...secretsIn(value.replace(REFERENCE, GAP).replaceAll("{{", GAP), isSecretKey)];
 }
