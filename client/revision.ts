@@ -3,7 +3,7 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
-import { type Digests, digestsOf } from "../core/suite/digests.ts";
+import { type Digests, digestsOf, withStartVariables } from "../core/suite/digests.ts";
 import { git } from "./git.ts";
 import type { PreparedSuite } from "./prepare.ts";
 
@@ -41,9 +41,10 @@ export async function workingTree(root: string): Promise<string | undefined> {
 
 /** The digests that a run of this checkout would carry, and the revision that went into them. */
 export async function todaysDigests(
-  { project, compiled }: PreparedSuite,
+  { project, compiled, environment }: PreparedSuite,
   options: { revision?: string },
 ): Promise<Digests & { revision?: string }> {
   const revision = options.revision ?? (await workingTree(project.root));
-  return { ...digestsOf(compiled, { config: project.configPath, revision }), revision };
+  const origin = { config: project.configPath, revision: withStartVariables(revision, compiled, environment) };
+  return { ...digestsOf(compiled, origin), revision };
 }

@@ -1,5 +1,6 @@
 import type { RunResult } from "../core/result/run.ts";
 import type { StartBody } from "../core/run/request.ts";
+import { withStartVariables } from "../core/suite/digests.ts";
 import { headOfCheckout } from "./git.ts";
 import { secretsToSend } from "./local-agents.ts";
 import type { RunListener, RunOptions } from "./options.ts";
@@ -17,7 +18,7 @@ export async function runSuite(options: RunOptions, listener: RunListener = {}):
 }
 
 export async function startBody(prepared: PreparedSuite, options: RunOptions): Promise<StartBody> {
-  const { project, request, files, baselineFiles } = prepared;
+  const { project, request, files, baselineFiles, compiled, environment } = prepared;
   const { agent, ...selection } = request;
   const head = await headOfCheckout(project.root, Object.keys(files));
   return {
@@ -38,7 +39,7 @@ export async function startBody(prepared: PreparedSuite, options: RunOptions): P
     branch: options.branch ?? head.branch,
     base: options.base,
     commit: options.commit ?? head.commit,
-    revision: options.revision ?? (await workingTree(project.root)),
+    revision: withStartVariables(options.revision ?? (await workingTree(project.root)), compiled, environment),
     seed: options.seed,
   };
 }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Verification } from "../core/result/verification.ts";
+import { unsetChoices } from "../core/suite/digests.ts";
 import { ClientError } from "./client-error.ts";
 import { type HistoryOptions, withApi } from "./history.ts";
 import type { RunOptions } from "./options.ts";
@@ -25,8 +26,11 @@ export async function verifyAgent(options: VerifyOptions): Promise<VerifyResult>
   }
   const trials = Object.fromEntries(compiled.scenarios.map((scenario) => [scenario.name, scenario.trials]));
   const request = { project: options.project, config: project.configPath, suite: compiled.suite, ...digests, trials };
+  const answer = await withApi(options, (api) => api.verify(request));
+  const unset = answer.verified ? [] : unsetChoices(compiled, prepared.environment);
   return {
-    ...(await withApi(options, (api) => api.verify(request))),
+    ...answer,
+    reasons: [...answer.reasons, ...unset.map((name) => `The agent reads ${name}, which is not set here.`)],
     suite: compiled.suite,
     revision: revision ?? null,
   };

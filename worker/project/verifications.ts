@@ -19,7 +19,10 @@ const DEMANDS: [condition: string, otherwise: string][] = [
   // A run that stopped at a failure has its answer, and must not be passed over for an older one.
   ["coalesce(summary ->> '$.stopped.reason', 'fail_fast') = 'fail_fast'", "was stopped before its end"],
   ["summary ->> 'suite_digest' = wanted_suite", "played other scenarios or floors than today's"],
-  ["summary ->> 'agent_digest' = wanted_agent", "tested another agent: its settings, files or revision differ"],
+  [
+    "summary ->> 'agent_digest' = wanted_agent",
+    "tested another agent: its settings, variables, files or revision differ",
+  ],
 ];
 
 const RUNS_OF_SUITE = "FROM runs, (SELECT ? AS wanted_agent, ? AS wanted_suite) WHERE config = ? AND suite = ?";
