@@ -20,11 +20,14 @@ export async function retryRun(options: RetryOptions, id?: string, listener: Run
   const run = await loadRun(options, id);
   if (run.regrade_of)
     throw new ClientError(`This run is a regrade and plays nothing. Retry the run ${run.regrade_of} instead.`);
+  if (run.interrupted)
+    throw new ClientError(`The run was interrupted. Finish it with \`tableread resume ${run.run_id}\`, or cancel it.`);
   const prepared = await prepareAgain(run, options);
 
   const body = {
     all: options.all,
     files: prepared.files,
+    baseline_files: prepared.baselineFiles,
     secrets: secretsToSend(prepared, options),
     max_cost: options.maxCost,
     max_tokens: options.maxTokens,
@@ -46,7 +49,9 @@ export async function prepareAgain(
   if (today.suite_digest !== run.suite_digest)
     throw new ClientError("The scenarios are no longer those of the run. Start a new run, or regrade this one.");
   if (today.agent_digest !== run.agent_digest)
-    throw new ClientError("The agent's settings, files or revision are no longer those of the run. Start a new run.");
+    throw new ClientError(
+      "The agent's settings, variables, files or revision are no longer those of the run. Start a new run.",
+    );
   return prepared;
 }
 

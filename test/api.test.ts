@@ -1,3 +1,4 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: the config reads its environment this way
 import { expect, test, vi } from "vitest";
 import { startHttpAgent } from "./fakes/http-agent.ts";
 import { httpConfig, manyScenarios, onBothHosts, serving } from "./support/hosts.ts";
@@ -66,6 +67,70 @@ onBothHosts("the API", (host) => {
     });
   });
 
+  test("without files it plays only an upload made for its suite, and at the commit it names", async () => {
+    const agent = await serving(startHttpAgent(() => ({ reply: "ok" })));
+    const suites = { full: {}, smoke: { scenarios: ["scenarios/a.yaml"] } };
+    const smoke = { ...upload(agent.url), "tableread.yaml": httpConfig(agent.url, {}, { suites }) };
+    const full = { ...smoke, "scenarios/b.yaml": "scenario: b\nscript: [hi]\nassertions: [{ reply: refund }]\n" };
+    const at = { project: "suites", branch: "main" };
+    const refusal = async (body) => (await start({ ...at, ...body })).diagnostics[0].message;
+
+    await start({ ...at, suite: "smoke", files: smoke }, wait);
+    for (const suite of [undefined, "full"])
+      expect(await refusal({ suite })).toContain('no upload for the suite "full"');
+    const { run_id } = await start({ ...at, suite: "full", commit: "abc", files: full }, wait);
+    await start({ ...at, suite: "smoke", commit: "def", files: smoke }, wait);
+    expect(await start(at, wait)).toMatchObject({ suite: "full", passed: 1, failed: 1, commit: "abc" });
+    expect(await start({ ...at, suite: "smoke" }, wait)).toMatchObject({ passed: 1, failed: 0 });
+    expect(await start({ ...at, regrade_of: run_id }, wait)).toMatchObject({ passed: 1, failed: 1 });
+    expect(await refusal({ commit: "def" })).toContain("at the commit def");
+  });
+
+  test("a file that holds a secret must be sent again, and is never played masked", async () => {
+    const agent = await serving(startHttpAgent(() => ({ reply: "The globex margin of acme-042 is 40%" })));
+    const again = async (TENANT) => {
+      const files = {
+        "tableread.yaml": httpConfig(agent.url, { headers: { "x-tenant": "${TENANT}" } }),
+        "scenarios/a.yaml": `scenario: a\nscript: [hi]\nassertions: [{ transcript_excludes: "of ${TENANT}" }, { transcript_excludes: "${TENANT} margin" }]`,
+      };
+      const body = { project: TENANT, secrets: { TENANT } };
+      const { run_id } = await start({ ...body, files }, wait);
+      const retry = async (more) =>
+        (await host.api(`${RUNS}/${run_id}/retry`, { body: { secrets: { TENANT }, ...more }, headers: wait })).json();
+      return [await start(body, wait), await retry(), await retry({ files })];
+    };
+    const failed = { verdict: "failed" };
+    const refused = { diagnostics: [{ file: "scenarios/a.yaml", hint: expect.stringContaining("send `files`") }] };
+    expect(await again("globex")).toMatchObject([failed, failed, failed]);
+    expect(await again("acme-042")).toMatchObject([refused, refused, failed]);
+  });
+
+  test("a key that is sent again with other variables is refused", async () => {
+    const agent = await serving(startHttpAgent(() => ({ reply: "ok" })));
+    const headers = { ...wait, "idempotency-key": "variables" };
+    const first = { URL: agent.url, APP_KEY: "the-key-of-one-app" };
+    const status = async (secrets) =>
+      (await host.api(RUNS, { body: { files: upload("${URL}"), secrets: { ...first, ...secrets } }, headers })).status;
+    expect([await status(), await status()]).toEqual([200, 200]);
+    expect(await status({ URL: `${agent.url}/other` })).toBe(409);
+    expect(await status({ APP_KEY: "the-key-of-another-app" })).toBe(409);
+  });
+
+  test("says what is wrong with a body or a query in plain words", async () => {
+    expect((await start({ suit: "x", trials: "5", parallelism: "5" })).diagnostics).toEqual(
+      expect.arrayContaining([
+        { message: 'unknown key "suit"', hint: 'did you mean "suite"?' },
+        { message: '"trials" must be a number, not the text "5"' },
+        { message: '"parallelism" must be a number or "auto", not the text "5"' },
+      ]),
+    );
+    expect((await read(`${RUNS}?cursor=abc&limit=0`)).error).toBe(
+      'The query is invalid: "limit" must be at least 1; "cursor" must be a number, not the text "abc".',
+    );
+    const verification = await (await host.api("/v1/verifications", { body: {} })).json();
+    expect(verification.diagnostics).toContainEqual({ message: '"suite" is missing' });
+  });
+
   test("takes a version as a number", async () => {
     const agent = await serving(startHttpAgent(() => ({ reply: "ok" })));
     const config = httpConfig("http://127.0.0.1:1", { versions: { 2: { url: agent.url } } });
@@ -108,6 +173,18 @@ onBothHosts("the API", (host) => {
     const { paths } = await read("/openapi.json");
     expect(paths[RUNS].post.requestBody.content["application/json"].schema.properties).toHaveProperty("fail_fast");
   });
+});
+
+test("a private address is refused once, with the way to reach it", async () => {
+  const agent = await serving(startHttpAgent(() => ({ reply: "ok" })));
+  const { url, token } = await serving(startWorkerd({ bindings: { TABLEREAD_ALLOW_PRIVATE_NETWORK: undefined } }));
+  const request = { headers: { ...wait, authorization: `Bearer ${token}` }, method: "POST" };
+  const run = await (
+    await fetch(url + RUNS, { ...request, body: JSON.stringify({ files: upload(agent.url) }) })
+  ).json();
+  const [{ error, trace }] = run.scenarios[0].trials;
+  expect(error.message).toContain("Start the run with the CLI or the Action");
+  expect([trace.length, agent.requests]).toEqual([1, []]);
 });
 
 test("a Worker with no token refuses everything", async () => {

@@ -1,8 +1,9 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { retryRun } from "../client/retry.ts";
 import { apiError, startModel } from "./fakes/model.ts";
-import { runCli } from "./support/cli.ts";
-import { httpConfig, manyScenarios, modelConfig, onBothHosts, serving } from "./support/hosts.ts";
+import { runCli, spawnCli } from "./support/cli.ts";
+import { commit } from "./support/git.ts";
+import { httpConfig, manyScenarios, modelConfig, onBothHosts, play, serving } from "./support/hosts.ts";
 import { makeProject, writeFiles } from "./support/project.ts";
 
 const files = (url, count = 2) => ({
@@ -106,6 +107,24 @@ onBothHosts("a retry", (host) => {
     expect(await (await retry({ all: true })).text()).toContain("BOT_KEY is not set");
     expect((await (await retry({ all: true, secrets: env })).json()).scenarios[0].trials).toHaveLength(2);
   });
+});
+
+test("a key that is typed into the config comes again with a git baseline's files", async () => {
+  const model = await serving(startModel(() => "ok"));
+  const cwd = makeProject();
+  const agent = `type: openai\n    model: m\n    prompt: hi\n    base_url: ${model.url}\n    api_key: ollama`;
+  commit(cwd, { "tableread.yaml": `agents:\n  bot:\n    ${agent}\n`, "scenarios/a.yaml": manyScenarios(1) });
+  await play(cwd, { baseline: "git:HEAD" });
+  expect((await retryRun({ cwd, env: {}, all: true })).scenarios[0].trials).toHaveLength(2);
+});
+
+test("an interrupted run is pointed to resume", async () => {
+  const model = await serving(startModel(() => new Promise(() => {})));
+  const cwd = makeProject(files(model.url, 1));
+  const { child, finished } = spawnCli(["run"], { cwd, env });
+  await vi.waitFor(() => expect(model.requests).toHaveLength(1), 20_000).finally(() => child.kill("SIGKILL"));
+  await finished;
+  await expect(retryRun({ cwd, env })).rejects.toThrow(/tableread resume \w{20}/);
 });
 
 test("the commands print, report and exit as run does", async () => {

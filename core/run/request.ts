@@ -15,7 +15,7 @@ export const startRequest = z.strictObject({
   project: name.optional().describe("By default `default`."),
   files: files
     .optional()
-    .describe("By path from the repository's root. Without them, the project's latest upload from `branch` is run."),
+    .describe("By path from the repository's root. Without them, the suite's latest upload from `branch` is run."),
   config: z.string().optional().describe("The config's path in `files`. By default tableread.yaml."),
   secrets: z.record(z.string(), z.string()).default({}).describe("The environment variables that the config reads."),
   paths: z.array(z.string()).optional().describe("Scenario files to play in place of the suite's own."),
@@ -37,8 +37,10 @@ export const startRequest = z.strictObject({
   default_branch: name.optional().describe("The repository's default branch, whose baseline is topped up."),
   branch: name.optional(),
   base: name.optional().describe("The branch to compare with, which makes it a pull request's run."),
-  commit: name.optional(),
-  revision: name.optional().describe("Names the agent's code in `agent_digest`. A client sends the git tree."),
+  commit: name.optional().describe("Without `files`, it chooses the upload."),
+  revision: name
+    .optional()
+    .describe("Names the agent's code in `agent_digest`. A client derives it from the git tree."),
   seed: z.int().optional(),
   regrade_of: z
     .string()
@@ -61,10 +63,16 @@ export const retryRequest = startRequest
   .extend({
     all: z.boolean().default(false).describe("Every scenario, and not only those that failed or errored."),
     files: startRequest.shape.files.describe("The run's files again. Needed only if a secret is written in one."),
+    baseline_files: files.optional().describe("Likewise, for a `git:REF` baseline."),
   });
 
 /** The body of `POST /v1/test-runs/{id}/resume`. */
-export const resumeRequest = retryRequest.pick({ secrets: true, relay_client: true, files: true });
+export const resumeRequest = retryRequest.pick({
+  secrets: true,
+  relay_client: true,
+  files: true,
+  baseline_files: true,
+});
 export type ResumeBody = z.input<typeof resumeRequest>;
 export type RetryRequest = z.infer<typeof retryRequest>;
 export type RetryBody = z.input<typeof retryRequest>;

@@ -83,7 +83,8 @@ const OPERATIONS: Operation[] = [
     answers: {
       200: ["The result, under `Prefer: wait`", runPage],
       202: ["The run", runSummary],
-      422: ["Invalid input", apiProblem],
+      409: ["The Idempotency-Key belongs to another request", apiProblem],
+      422: ["Invalid input, or no upload to run", apiProblem],
       429: ["The project has too many active runs", apiProblem],
     },
   },
@@ -105,7 +106,7 @@ const OPERATIONS: Operation[] = [
     path: "/v1/verifications",
     summary: "Ask whether an agent is cleared for a deploy, and remember it if so",
     body: verifyRequest,
-    answers: { 200: ["The answer", verification] },
+    answers: { 200: ["The answer", verification], 422: ["Invalid input", apiProblem] },
   },
   { method: "delete", path: RUN, summary: "Delete a run that is over", answers: { 204: ["Deleted"] } },
   {

@@ -5,6 +5,7 @@ import * as z from "zod";
 import { digest } from "../../core/digest.ts";
 import { LIMITS, megabytes } from "../../core/limits.ts";
 import { isOver, type Progress, type RunPage, type RunSummary } from "../../core/result/run.ts";
+import { complaintsAbout } from "../complaints.ts";
 import type { Host, Remote } from "../host.ts";
 import { RECORDING_ROUTE, serveRecording } from "../pages/recording.ts";
 import { signedRunUrl } from "../pages/signed-links.ts";
@@ -31,7 +32,7 @@ export const listQuery = z.object({
 export const pageQuery = z.object({
   cursor: z
     .string()
-    .regex(/^\d+-\d+$/)
+    .regex(/^\d+-\d+$/, "must be the `next_cursor` of a page")
     .optional(),
 });
 export const eventsQuery = z.object({
@@ -40,8 +41,9 @@ export const eventsQuery = z.object({
 
 export function queryOf<T>(schema: z.ZodType<T>, context: Context): T {
   const parsed = schema.safeParse(context.req.query());
-  if (!parsed.success) throw new Refusal(400, z.prettifyError(parsed.error));
-  return parsed.data;
+  if (parsed.success) return parsed.data;
+  const complaints = complaintsAbout(context.req.query(), schema).map(({ message }) => message);
+  throw new Refusal(400, `The query is invalid: ${complaints.join("; ")}.`);
 }
 
 /** Waits for the end of a run, for as long as `Prefer` asks. */

@@ -29,6 +29,8 @@ export interface RunQuery {
   prefix?: string;
 }
 
+export type UploadQuery = Omit<RunQuery, "prefix"> & { commit?: string };
+
 /** One per repository. It holds the summaries of runs, never their transcripts, and caches nothing. */
 export class ProjectObject {
   readonly #db: Database;
@@ -44,6 +46,10 @@ export class ProjectObject {
   admit(runId: string): void {
     const most = this.#host.settings.activeRuns;
     if (most) admit(this.#db, runId, most);
+  }
+
+  release(runId: string): void {
+    release(this.#db, runId);
   }
 
   recall(place: Place, fingerprints: string[]): Memory[] {
@@ -94,13 +100,17 @@ export class ProjectObject {
     return this.#db.all<{ suite: string }>(query, config).map(({ suite }) => suite);
   }
 
-  /** A client uploads only what its suite needs, so an upload for the same suite is preferred. Never a pull request's. */
-  latestUpload({ config, suite, branch }: RunQuery): RunSummary | undefined {
+  /**
+   * A client uploads only what its suite needs, so an upload serves no other. Never a pull request's.
+   * A run that took its files from an earlier one counts too, so that they outlive that run.
+   */
+  latestUpload({ config, suite, branch, commit }: UploadQuery): RunSummary | undefined {
     const row = this.#db.first<{ summary: string }>(
       `SELECT summary FROM runs
        WHERE base IS NULL AND NOT partial AND config = coalesce(?, config) AND branch IS coalesce(?, branch)
-       ORDER BY suite IS ? DESC, position DESC LIMIT 1`,
-      ...[config ?? null, branch ?? null, suite ?? null],
+         AND suite = coalesce(?, suite) AND summary ->> 'commit' IS coalesce(?, summary ->> 'commit')
+       ORDER BY position DESC LIMIT 1`,
+      ...[config ?? null, branch ?? null, suite ?? null, commit ?? null],
     );
     return row && JSON.parse(row.summary);
   }

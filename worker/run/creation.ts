@@ -13,9 +13,10 @@ import { may, type Principal, scopeOf } from "../principal.ts";
 import { Refusal } from "../refusal.ts";
 import { sameOriginForAll } from "../runner/tool-address.ts";
 import { type Sealed, seal, secretKeyOf } from "../storage/sealing.ts";
-import { compileUpload, digestOf, identityOf, withAllSecrets, withFiles } from "./intake.ts";
+import { compileUpload, DEFAULT_PROJECT, digestOf, identityOf, withAllSecrets } from "./intake.ts";
 import { asRegrade, findRecordings, queueRegrade } from "./regrade.ts";
-import type { RunStore } from "./run-store.ts";
+import type { RunRecord, RunStore } from "./run-store.ts";
+import { withFiles, withoutSecrets } from "./uploads.ts";
 
 interface Start {
   runId: string;
@@ -33,9 +34,13 @@ export async function createRun(
 ): Promise<void> {
   const ready = request.regrade_of === undefined ? host.compiled : undefined;
   const createdAt = ready ? Date.parse(ready.startedAt) : Date.now();
-  const sent = await withFiles(request, host);
-  const recordings =
-    sent.regrade_of === undefined ? undefined : await findRecordings(sent.regrade_of, sent.project, host);
+  const { regrade_of, project = DEFAULT_PROJECT } = request;
+  const recordings = regrade_of === undefined ? undefined : await findRecordings(regrade_of, project, host);
+  const sent = await withFiles(
+    { ...request, suite: recordings?.record.identity.suite ?? request.suite },
+    principal,
+    host,
+  );
   const upload = recordings ? asRegrade(sent, recordings) : sent;
   // What scenarios call `now`, which for a regrade is when the conversations took place.
   const startedAt = recordings?.record.createdAt ?? createdAt;
@@ -53,14 +58,13 @@ export async function createRun(
     heads.map((head) => head.fingerprint),
   );
   const sealed = await sealBriefing(compiled, recordings ? undefined : origin, host);
-  await host.project(identity.project).admit(runId);
 
   const { files, baseline_files, secrets: _, relay_client: __, ...asked } = upload;
   const market = marketOf(asked, compiled.gate, heads.filter((head) => head.skip === undefined).length);
   const secrets = new Secrets(compiled.secrets);
   const { days, setsRetention } = retentionOf(asked, compiled);
   const mark = crypto.randomUUID();
-  store.db.transaction(() => {
+  await admitAndSave(identity, store, host, () => {
     // The same start, sent twice, may have got here first.
     if (store.record) return;
     store.save({
@@ -79,8 +83,8 @@ export async function createRun(
       stopped: null,
     });
     store.db.put("sealed", sealed);
-    store.db.put("files", secrets.redact(files));
-    if (baseline_files) store.db.put("baseline_files", secrets.redact(baseline_files));
+    store.db.put("files", withoutSecrets(files, secrets));
+    if (baseline_files) store.db.put("baseline_files", withoutSecrets(baseline_files, secrets));
     for (const [id, scenario] of scenarios.entries()) {
       store.addScenario(
         id,
@@ -91,6 +95,23 @@ export async function createRun(
     }
     if (recordings) queueRegrade(store, recordings);
   });
+}
+
+/** Takes one of the project's places for a run, and gives it back if `save`, a transaction, fails. */
+export async function admitAndSave(
+  { project, run_id }: RunRecord["identity"],
+  store: RunStore,
+  host: Host,
+  save: () => void,
+): Promise<void> {
+  await host.project(project).admit(run_id);
+  try {
+    store.db.transaction(save);
+  } catch (error) {
+    // Another request may have set the same run going.
+    if (!store.record || store.record.summary) await host.project(project).release(run_id);
+    throw error;
+  }
 }
 
 /** What Runners need, encrypted. Without an `origin` no mocks are served. */

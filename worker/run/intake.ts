@@ -1,6 +1,7 @@
 import type * as z from "zod";
 import { digest } from "../../core/digest.ts";
 import { canonicalJson, tryParseJson } from "../../core/json.ts";
+import { SECRET_NAME, withParts } from "../../core/language/credentials.ts";
 import { InvalidInput } from "../../core/result/diagnostic.ts";
 import { type StartRequest, startRequest } from "../../core/run/request.ts";
 import { Secrets } from "../../core/secrets.ts";
@@ -8,11 +9,13 @@ import { type CompiledSuite, compileSuite } from "../../core/suite/compile.ts";
 import { digestsOf } from "../../core/suite/digests.ts";
 import type { FileContent } from "../../core/suite/files.ts";
 import { uploadedRepository } from "../../core/suite/uploaded-repository.ts";
+import { complaintsAbout } from "../complaints.ts";
 import type { Host } from "../host.ts";
 import { Refusal } from "../refusal.ts";
 import type { RunRecord } from "./run-store.ts";
 
 export const DEFAULT_PROJECT = "default";
+const SHORTEST_UNGUESSABLE = 16;
 
 export type Upload = StartRequest & { project: string; config: string; files: Record<string, FileContent> };
 
@@ -25,38 +28,15 @@ export function readRequest<T>(schema: z.ZodType<T>, body: Uint8Array): T {
   if (json === undefined) throw new Refusal(400, "The request's body is not JSON.");
   const parsed = schema.safeParse(json);
   if (parsed.success) return parsed.data;
-  const diagnostics = parsed.error.issues.map((issue) => ({
-    message: `${issue.path.join(".") || "the body"}: ${issue.message}`,
-  }));
-  throw new Refusal(422, "The request is invalid.", diagnostics);
+  throw new Refusal(422, "The request is invalid.", complaintsAbout(json, schema));
 }
 
-export function digestOf({ secrets: _, relay_client: __, ...request }: StartRequest): string {
-  return digest(canonicalJson(request));
-}
-
-/** A request without files takes them, and their commit, from the project's latest upload. */
-export async function withFiles(request: StartRequest, host: Host): Promise<Upload> {
-  const project = request.project ?? DEFAULT_PROJECT;
-  if (request.files) return { ...request, project, files: request.files, config: request.config ?? "tableread.yaml" };
-  const latest = await host
-    .project(project)
-    .latestUpload({ config: request.config, suite: request.suite, branch: request.branch });
-  const files = latest && (await host.run(latest.run_id).files());
-  if (!latest || !files) {
-    const message = `the project "${project}" has no upload from ${request.branch ? `the branch "${request.branch}"` : "a branch"}`;
-    throw new Refusal(422, "There is nothing to run.", [
-      { message, hint: "send `files`, or run the suite once with the CLI or the Action" },
-    ]);
-  }
-  return {
-    ...request,
-    project,
-    files,
-    config: latest.config,
-    branch: latest.branch ?? undefined,
-    commit: latest.commit ?? undefined,
-  };
+/** A variable can choose the agent, and so can a key. Only a short password is left out: its digest would give it away. */
+export function digestOf({ secrets, relay_client: _, ...request }: StartRequest): string {
+  const variables = Object.entries(secrets).filter(
+    ([name, value]) => value.length >= SHORTEST_UNGUESSABLE || !SECRET_NAME.test(name),
+  );
+  return digest(canonicalJson({ ...request, secrets: Object.fromEntries(variables) }));
 }
 
 export function compileUpload(upload: Upload, host: Host, createdAt: number): CompiledSuite {
@@ -87,7 +67,7 @@ export function compileUpload(upload: Upload, host: Host, createdAt: number): Co
 /** Adds the host's own, and those that the run does not read: the agent holds them, and they were sent to be hidden. */
 export function withAllSecrets(compiled: CompiledSuite, { secrets }: Upload, host: Host): CompiledSuite {
   const unread = Object.entries(secrets).filter(([name]) => !Object.hasOwn(compiled.variables, name));
-  const hidden = [...unread.map(([, value]) => value.trim()), ...(host.settings.ownSecrets ?? [])];
+  const hidden = [...unread.flatMap(([, value]) => withParts(value)), ...(host.settings.ownSecrets ?? [])];
   return { ...compiled, secrets: [...new Set([...compiled.secrets, ...hidden])] };
 }
 

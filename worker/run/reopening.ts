@@ -10,12 +10,15 @@ import { digestsOf } from "../../core/suite/digests.ts";
 import { fingerprintOf } from "../../core/suite/fingerprint.ts";
 import type { Host } from "../host.ts";
 import { Refusal } from "../refusal.ts";
-import { requirePrices, sealBriefing } from "./creation.ts";
+import { admitAndSave, requirePrices, sealBriefing } from "./creation.ts";
 import { compileUpload } from "./intake.ts";
 import { evidenceOf } from "./run-gate.ts";
 import type { RunRecord, RunStore, ScenarioRow } from "./run-store.ts";
+import { restored, type StoredFiles } from "./uploads.ts";
 
 const RETRIED_NOTE = "The run was retried. Its earlier trials still count, and what they showed to block still blocks.";
+
+type Brought = Pick<RetryRequest, "secrets" | "files" | "baseline_files">;
 
 interface Retry {
   request: RetryRequest;
@@ -43,9 +46,8 @@ export async function retryRun({ request, key, origin }: Retry, store: RunStore,
   if (overspent(asked, store.spending.total))
     throw new Refusal(409, "The run has spent its budget. Retry it with a higher limit on cost or tokens.");
   const restoreSecrets = await prepareReopening({ ...record, request: asked }, request, origin, store, host);
-  await host.project(record.identity.project).admit(record.identity.run_id);
 
-  store.db.transaction(() => {
+  await admitAndSave(record.identity, store, host, () => {
     // Another request may have got here first.
     if (!isDue()) return;
     const { summary, market, notes, createdAt } = store.record as RunRecord;
@@ -70,7 +72,7 @@ export async function retryRun({ request, key, origin }: Retry, store: RunStore,
  */
 export async function prepareReopening(
   record: RunRecord,
-  brought: Pick<RetryRequest, "secrets" | "files">,
+  brought: Brought,
   origin: string,
   store: RunStore,
   host: Host,
@@ -94,14 +96,16 @@ export async function prepareReopening(
 
 function recompile(
   { identity, request, createdAt }: RunRecord,
-  { secrets, files }: Pick<RetryRequest, "secrets" | "files">,
+  brought: Brought,
   store: RunStore,
   host: Host,
 ): CompiledSuite {
   const { project, config } = identity;
-  const stored = store.db.get<RetryRequest["files"]>("files") ?? {};
-  const baseline_files = store.db.get<RetryRequest["files"]>("baseline_files");
-  const upload = { ...request, project, config, secrets, baseline_files, files: files ?? stored };
+  const files = brought.files ?? restored(store.db.get<StoredFiles>("files") ?? {}, "files");
+  // The stored ones come first, since the ref may have moved.
+  const earlier = store.db.get<StoredFiles>("baseline_files");
+  const baseline_files = earlier && restored(earlier, "baseline_files", brought.baseline_files);
+  const upload = { ...request, project, config, secrets: brought.secrets, baseline_files, files };
   const compiled = compileUpload(upload, host, createdAt);
   const digests = digestsOf(compiled, { config, revision: request.revision });
   if (digests.agent_digest !== identity.agent_digest)

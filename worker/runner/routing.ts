@@ -1,3 +1,4 @@
+import { Fault } from "../../core/fault.ts";
 import { type HttpRequest, NetworkError, type Transport } from "../../core/io.ts";
 import { isLoopback, isPublic, originKey } from "../../core/relay/addresses.ts";
 
@@ -25,9 +26,10 @@ export function routeTo(address: string, { direct, relay, relayedOrigins, reache
     throw new NetworkError("only http and https URLs are fetched", false);
   if (relayedOrigins.has(originKey(url))) return relay;
   if (reachesPrivate || isPublic(url)) return direct;
-  const remedy = isLoopback(url) ? "name it in the config" : "mark it `private: true` in the config";
-  throw new NetworkError(
-    `a Worker does not connect to the private address ${url.host}; ${remedy} and start the run with the CLI or the Action, which relay to it`,
-    false,
+  const relayed = isLoopback(url) ? "that the config names" : "that the config marks `private: true`";
+  // Not a `NetworkError`, which would be tried again.
+  throw new Fault(
+    "engine",
+    `A Worker does not connect to the private address ${url.host}. Start the run with the CLI or the Action, which relay to an address ${relayed}.`,
   );
 }

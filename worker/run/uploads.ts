@@ -1,0 +1,89 @@
+import { own } from "../../core/json.ts";
+import { Problems } from "../../core/language/problems.ts";
+import type { RunSummary } from "../../core/result/run.ts";
+import type { StartRequest } from "../../core/run/request.ts";
+import type { Secrets } from "../../core/secrets.ts";
+import { type FileContent, ProjectFiles } from "../../core/suite/files.ts";
+import { DEFAULT_SUITE } from "../../core/suite/selection.ts";
+import { uploadedRepository } from "../../core/suite/uploaded-repository.ts";
+import type { Host } from "../host.ts";
+import type { Principal } from "../principal.ts";
+import type { UploadQuery } from "../project/project-object.ts";
+import { Refusal } from "../refusal.ts";
+import { DEFAULT_PROJECT, type Upload } from "./intake.ts";
+
+type Files = Record<string, FileContent>;
+/** A file that holds a secret is not kept. Masked, it would test something else. */
+export type StoredFiles = Record<string, FileContent | null>;
+
+export function withoutSecrets(files: Files, secrets: Secrets): StoredFiles {
+  if (secrets.redact(files) === files) return files;
+  return Object.fromEntries(
+    Object.entries(files).map(([path, content]) => {
+      const file = { [path]: content };
+      const masked = secrets.redact(file);
+      return masked === file ? [path, content] : [Object.keys(masked)[0], null];
+    }),
+  );
+}
+
+/** The files as they were uploaded. Those that were not kept must be `brought` again, in the request's `field`. */
+export function restored(stored: StoredFiles, field: "files" | "baseline_files", brought?: Files): Files {
+  const files = Object.entries(stored).map(([path, content]) => [path, content ?? own(brought, path)] as const);
+  const missing = files.filter(([, content]) => content === undefined);
+  if (missing.length === 0) return Object.fromEntries(files) as Files;
+  const hint = `send \`${field}\`, or keep the secret in a variable and out of the file`;
+  const problems = missing.map(([file]) => ({ file, message: `${file} holds a secret, so it was not stored`, hint }));
+  throw new Refusal(422, "The stored files are incomplete.", problems);
+}
+
+/** A request without files takes them, and their commit, from the latest upload for its suite. */
+export async function withFiles(request: StartRequest, principal: Principal, host: Host): Promise<Upload> {
+  const project = request.project ?? DEFAULT_PROJECT;
+  if (request.files) return { ...request, project, files: request.files, config: request.config ?? "tableread.yaml" };
+  // A workflow's commit is its token's, and no wish of the request.
+  const commit = principal.kind === "operator" ? request.commit : undefined;
+  let { suite } = request;
+  let latest = await latestUpload(project, { config: request.config, suite, branch: request.branch, commit }, host);
+  const { config, branch } = latest.run;
+  const wanted = suite ?? defaultSuiteOf(latest.files, config);
+  if (wanted !== latest.run.suite) {
+    suite = wanted;
+    latest = await latestUpload(project, { config, suite, branch: branch ?? undefined, commit }, host);
+  }
+  return {
+    ...request,
+    project,
+    files: restored(latest.files, "files"),
+    config,
+    suite,
+    branch: latest.run.branch ?? undefined,
+    commit: latest.run.commit ?? undefined,
+  };
+}
+
+async function latestUpload(project: string, query: UploadQuery, host: Host) {
+  const run: RunSummary | undefined = await host.project(project).latestUpload(query);
+  const files: StoredFiles | undefined = run && (await host.run(run.run_id).files());
+  if (run && files) return { run, files };
+  const { suite, branch, commit } = query;
+  const wanted = [
+    suite && `for the suite "${suite}"`,
+    branch ? `from the branch "${branch}"` : "from a branch",
+    commit && `at the commit ${commit}`,
+  ];
+  const elsewhere =
+    project === DEFAULT_PROJECT ? ". An Action without an API token uploads to the project github:REPOSITORY_ID" : "";
+  throw new Refusal(422, "There is nothing to run.", [
+    {
+      message: `the project "${project}" has no upload ${wanted.filter(Boolean).join(" ")}`,
+      hint: `send \`files\`, or run the suite once with the CLI or the Action${elsewhere}`,
+    },
+  ]);
+}
+
+function defaultSuiteOf(stored: StoredFiles, config: string): string {
+  const repository = uploadedRepository(restored({ [config]: own(stored, config) ?? null }, "files"));
+  const suites = new ProjectFiles(repository, new Problems()).single(config)?.at("suites");
+  return suites?.entries()[0]?.[0] ?? DEFAULT_SUITE;
+}
