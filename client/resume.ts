@@ -18,7 +18,11 @@ export async function resumeRun(options: ResumeOptions, id?: string, listener: R
   if (run.regrade_of)
     throw new ClientError(`This run is a regrade. Cancel it, and regrade the run ${run.regrade_of} again.`);
   const prepared = await prepareAgain(run, options);
-  const body = { files: prepared.files, secrets: secretsToSend(prepared, options) };
+  const body = {
+    files: prepared.files,
+    baseline_files: prepared.baselineFiles,
+    secrets: secretsToSend(prepared, options),
+  };
   return playToEnd(prepared, options, listener, (api, relay_client) =>
     api.resume(run.run_id, { ...body, relay_client }),
   );

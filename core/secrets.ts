@@ -1,7 +1,7 @@
 import { isObject, mapStrings } from "./json.ts";
 import { SHORTEST_SECRET } from "./limits.ts";
 
-const REDACTED = "***";
+export const REDACTED = "***";
 /** A key or token, as opposed to a URL or a phrase, whose start may well be public. */
 const TOKEN = /^[\w.~+/=-]{24,}$/;
 /** How much of a token's start gives it away in a message that was cut short. */

@@ -3,6 +3,7 @@ import { canonicalName, forbidsCall, toolsNamedBy } from "../../core/assertions/
 import type { Span } from "../../core/result/diagnostic.ts";
 import { type Entry, entriesOf, type ToolEntry } from "../../core/result/transcript.ts";
 import type { Check, TrialResult } from "../../core/result/trial.ts";
+import { REDACTED } from "../../core/secrets.ts";
 import type { PlacedAssertion, Scenario } from "../../core/suite/plan.ts";
 
 export interface FailedAssertion {
@@ -41,7 +42,7 @@ function sourcesOf(check: Check, written: FailedAssertion[], original: Scenario)
 
 /** A stored line has `***` in place of each secret. */
 function readsAs(line: string, stored: string): boolean {
-  const pieces = stored.split("***").map((piece) => piece.replace(/[^\w\s]/g, "\\$&"));
+  const pieces = stored.split(REDACTED).map((piece) => piece.replace(/[^\w\s]/g, "\\$&"));
   return new RegExp(`^${pieces.join(".+")}$`, "s").test(line);
 }
 

@@ -1,5 +1,6 @@
 import type { Io } from "../io.ts";
 import type { Ending, TrialResult } from "../result/trial.ts";
+import { REDACTED } from "../secrets.ts";
 import { newTrialState, type TrialState } from "./state.ts";
 
 const AGENT_FAULTS: Ending[] = ["no_answer", "no_answer_in_time", "agent_fault"];
@@ -29,10 +30,10 @@ export function replayedState(stored: TrialResult, io: Io): TrialState {
 export function doubtMaskedPass(state: TrialState, { checks, transcript }: TrialResult): void {
   if (!state.checks.every(({ status }) => status === "passed")) return;
   const isMasked = (turn?: number) =>
-    transcript.some((entry) => (turn ?? entry.turn) === entry.turn && JSON.stringify(entry).includes("***"));
+    transcript.some((entry) => (turn ?? entry.turn) === entry.turn && JSON.stringify(entry).includes(REDACTED));
   const failed = checks.find(({ status, turn }) => status === "failed" && isMasked(turn));
   if (!failed) return;
-  const message = `${failed.assertion} failed on text in which a secret now reads ***. Play the scenario again.`;
+  const message = `${failed.assertion} failed on text in which a secret now reads ${REDACTED}. Play the scenario again.`;
   state.error ??= { source: "engine", message, turn: failed.turn };
 }
 

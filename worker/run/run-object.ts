@@ -5,7 +5,6 @@ import type { Progress, RunSummary, ScenarioPage } from "../../core/result/run.t
 import type { Entry } from "../../core/result/transcript.ts";
 import type { TrialResult } from "../../core/result/trial.ts";
 import { type RetryRequest, resumeRequest, retryRequest } from "../../core/run/request.ts";
-import type { FileContent } from "../../core/suite/files.ts";
 import type { FirstFault } from "../../report/findings.ts";
 import type { Host, ObjectStorage } from "../host.ts";
 import { confined, type Ownership, type Principal } from "../principal.ts";
@@ -27,6 +26,7 @@ import { buyNextRound, spareBaselineAnOutage } from "./run-gate.ts";
 import { faultsOf, type Overview, overviewOf, type TrialInContext, trialAt } from "./run-pages.ts";
 import { pageOf, summarizeRun } from "./run-report.ts";
 import { type RunRecord, RunStore } from "./run-store.ts";
+import type { StoredFiles } from "./uploads.ts";
 
 const LONGEST_POLL_MS = 10_000;
 const PROGRESS_PAUSE_MS = 200;
@@ -82,7 +82,7 @@ export class RunObject {
   }
 
   /** Leases stay as they are, so that each Runner finds the trials that it saved. */
-  async #takeUp(brought: Pick<RetryRequest, "secrets" | "files">, origin: string): Promise<void> {
+  async #takeUp(brought: Pick<RetryRequest, "secrets" | "files" | "baseline_files">, origin: string): Promise<void> {
     if (this.#record.summary || (await this.isPlayable())) return;
     const restoreSecrets = await prepareReopening(this.#record, brought, origin, this.#store, this.#host);
     if (this.#record.summary) return;
@@ -162,7 +162,7 @@ export class RunObject {
     return new Uint8Array(decodeMulaw(this.#audio.read(trial, start)).buffer);
   }
 
-  files(): Record<string, FileContent> | undefined {
+  files(): StoredFiles | undefined {
     return this.#store.record && this.#store.db.get("files");
   }
 

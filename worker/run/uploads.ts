@@ -64,7 +64,7 @@ export async function withFiles(request: StartRequest, principal: Principal, hos
 
 async function latestUpload(project: string, query: UploadQuery, host: Host) {
   const run: RunSummary | undefined = await host.project(project).latestUpload(query);
-  const files: StoredFiles | undefined = run && (await host.run(run.run_id).files());
+  const files = run && (await host.run(run.run_id).files());
   if (run && files) return { run, files };
   const { suite, branch, commit } = query;
   const wanted = [
