@@ -4,7 +4,7 @@ import { ClientError } from "../client/client-error.ts";
 import type { HistoryOptions } from "../client/history.ts";
 import { locateProject } from "../client/locate.ts";
 import { environmentOf } from "../client/prepare.ts";
-import { SECRET_NAME } from "../core/language/variables.ts";
+import { SECRET_NAME } from "../core/language/credentials.ts";
 import { InvalidInput } from "../core/result/diagnostic.ts";
 import { Secrets } from "../core/secrets.ts";
 import { UnreadableFile } from "../core/suite/files.ts";

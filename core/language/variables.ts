@@ -6,7 +6,6 @@ import { Spelled } from "./primitives.ts";
 import type { Problems } from "./problems.ts";
 
 export const REFERENCE = /\$(\$?)\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
-export { SECRET_NAME };
 
 const CREDENTIAL_PLACE = /^(api_key|auth_token)$/;
 const SENT_PLACE = /^(headers|query|request|parameters|env)$/;
