@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{h as i}from"./chunk-4P2U3ON2.js";import{b as e}from"./chunk-NPZZGOMR.js";import{j as r}from"./chunk-22GW47P6.js";function d(n,{yaml:t,names:p,notes:o},s,l){process.stdout.write(s?e(`Saved ${r(p.length,"scenario")} to ${i(n,t,l)}`):t),o.length>0&&process.stderr.write(e(...o.map(a=>`Note: ${a}`)))}export{d as a};

@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{c as a}from"./chunk-EPKH5URD.js";import"./chunk-J44CGQ2I.js";import"./chunk-74VDXQBF.js";import"./chunk-UH5WGKSU.js";import"./chunk-POXQJ7V5.js";import"./chunk-L7AY5BTW.js";import"./chunk-5VR6FYEU.js";import"./chunk-22GW47P6.js";import"./chunk-4C3IWLAF.js";import"./chunk-KCZSP7QX.js";import"./chunk-HBPDAP4H.js";import"./chunk-NNP4TTW2.js";import"./chunk-JKVNYZF4.js";import"./chunk-4OTMHKU4.js";export{a as explain};
