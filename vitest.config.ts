@@ -2,7 +2,10 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
+    projects: ["unit", "integration", "e2e"].map((name) => ({
+      extends: true,
+      test: { name, include: [`test/${name}/**/*.test.ts`] },
+    })),
     globalSetup: "test/support/global-setup.ts",
     // Many tests start real processes, which is slow on a small, busy machine.
     testTimeout: 60_000,

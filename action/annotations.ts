@@ -1,5 +1,5 @@
-import type { Diagnostic } from "../core/result/diagnostic.ts";
-import type { RunResult } from "../core/result/run.ts";
+import type { Diagnostic } from "../core/types/diagnostic.ts";
+import type { RunResult } from "../core/types/run.ts";
 import { AT_FAULT, type Finding, findings, frequency } from "../report/findings.ts";
 import { ruling } from "../report/standing.ts";
 import { clipBytes, oneLine, printable } from "../report/text.ts";

@@ -1,6 +1,6 @@
 import { getInput } from "@actions/core";
 import * as z from "zod";
-import type { Diagnostic } from "../core/result/diagnostic.ts";
+import type { Diagnostic } from "../core/types/diagnostic.ts";
 
 const text = z.string().optional();
 const flag = z.stringbool({ truthy: ["true"], falsy: ["false"], error: "must be true or false" }).default(false);

@@ -1,6 +1,6 @@
 import { info } from "@actions/core";
 import { listRuns } from "../client/history.ts";
-import type { RunResult, RunSummary } from "../core/result/run.ts";
+import type { RunResult, RunSummary } from "../core/types/run.ts";
 import { connectionOf, type Job } from "./job.ts";
 
 const RUNS_SEARCHED = 300;

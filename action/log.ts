@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { error, info, warning } from "@actions/core";
-import type { Progress } from "../core/result/run.ts";
+import type { Progress } from "../core/types/run.ts";
 import type { Annotation } from "./annotations.ts";
 
 /** The runner shows ten errors a step, and the verdict needs one of them. */

@@ -1,6 +1,6 @@
 import { setSecret } from "@actions/core";
 import { redact } from "../client/redact.ts";
-import { SHORTEST_SECRET } from "../core/limits.ts";
+import { SHORTEST_SECRET } from "../core/util/limits.ts";
 
 /** The runner masks secrets in the log and the job summary, but not in what we send to the API or write to files. */
 export class Masks {

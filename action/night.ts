@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { tryParseJson } from "../core/json.ts";
-import type { RunResult } from "../core/result/run.ts";
+import type { RunResult } from "../core/types/run.ts";
+import { tryParseJson } from "../core/util/json.ts";
 import { byteLength, codeSpan } from "../report/text.ts";
 
 /** As base64 they take a third of an issue's body. */

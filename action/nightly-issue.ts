@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { info } from "@actions/core";
 import { context } from "@actions/github";
-import type { RunResult } from "../core/result/run.ts";
-import { link, paragraphs } from "../report/markdown-layout.ts";
+import type { RunResult } from "../core/types/run.ts";
+import { link, paragraphs } from "../report/markdown/layout.ts";
 import { byteLength, clipBytes, codeSpan, oneLine } from "../report/text.ts";
 import { COMMENT_BYTES, findComments } from "./comment.ts";
 import { type GitHub, writeOnce } from "./github.ts";

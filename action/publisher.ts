@@ -1,5 +1,5 @@
 import { summary, warning } from "@actions/core";
-import type { RunResult } from "../core/result/run.ts";
+import type { RunResult } from "../core/types/run.ts";
 import { plainText } from "../report/text.ts";
 import { CHECK_SUMMARY_BYTES, completeCheck, openCheck } from "./check.ts";
 import { COMMENT_BYTES, publishComment } from "./comment.ts";

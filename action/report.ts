@@ -1,11 +1,11 @@
-import type { Diagnostic } from "../core/result/diagnostic.ts";
-import type { RunResult } from "../core/result/run.ts";
+import type { Diagnostic } from "../core/types/diagnostic.ts";
+import type { RunResult } from "../core/types/run.ts";
 import { someOf } from "../report/findings.ts";
 import { headline } from "../report/headline.ts";
 import { renderDiagnosticsJunit, renderJunit } from "../report/junit.ts";
-import { type MarkdownOptions, renderDiagnosticsMarkdown, renderMarkdown } from "../report/markdown.ts";
-import { link, paragraphs } from "../report/markdown-layout.ts";
-import { renderDiagnostics, renderTerminal } from "../report/terminal.ts";
+import { type MarkdownOptions, renderDiagnosticsMarkdown, renderMarkdown } from "../report/markdown/index.ts";
+import { link, paragraphs } from "../report/markdown/layout.ts";
+import { renderDiagnostics, renderTerminal } from "../report/terminal/index.ts";
 import { clipBytes, codeSpan, fence, plural, printable } from "../report/text.ts";
 import { type Annotation, diagnosticAnnotations, resultAnnotations } from "./annotations.ts";
 import type { Conclusion } from "./check.ts";

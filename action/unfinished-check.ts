@@ -1,6 +1,6 @@
 import { getState, saveState } from "@actions/core";
 import * as z from "zod";
-import { tryParseJson } from "../core/json.ts";
+import { tryParseJson } from "../core/util/json.ts";
 import { conclusions } from "./check.ts";
 
 const STATE = "unfinished_check";

@@ -1,13 +1,13 @@
 import { ClientError } from "../client/client-error.ts";
 import { withLocalIo } from "../client/local-io.ts";
 import type { Place, Selection } from "../client/options.ts";
-import { Fault } from "../core/fault.ts";
-import type { Io } from "../core/io.ts";
-import { type AskState, askJson, type Question } from "../core/models/ask-json.ts";
-import { type ModelConfig, modelConfig } from "../core/models/config.ts";
-import { resolvePart } from "../core/suite/config.ts";
-import { withAccess } from "../core/suite/models.ts";
-import { retryDelay } from "../core/trial/retry.ts";
+import { resolvePart } from "../core/config/config.ts";
+import { withAccess } from "../core/config/models.ts";
+import { type AskState, askJson, type JsonRequest } from "../core/llm/ask-json.ts";
+import { type ModelConfig, modelConfig } from "../core/llm/config.ts";
+import type { Io } from "../core/net/io.ts";
+import { retryDelay } from "../core/net/retry.ts";
+import { Fault } from "../core/types/fault.ts";
 import { ProjectConfig } from "./project-config.ts";
 
 const LONGEST_MESSAGE = 2000;
@@ -15,12 +15,12 @@ const LONGEST_MESSAGE = 2000;
 /** One JSON answer from the config's judge, else its simulator, else its `openai` agent's model. */
 export async function askModel<T>(
   place: Place & Selection,
-  question: Omit<Question<T>, "role">,
+  question: Omit<JsonRequest<T>, "role">,
   signal?: AbortSignal,
 ): Promise<T> {
   const config = new ProjectConfig(place);
   const { model, role } = chooseModel(config);
-  const safe: Question<T> = {
+  const safe: JsonRequest<T> = {
     role,
     schema: question.schema,
     system: config.redact(question.system),
@@ -36,7 +36,7 @@ export async function askModel<T>(
   }
 }
 
-function chooseModel(config: ProjectConfig): { model: ModelConfig; role: Question<unknown>["role"] } {
+function chooseModel(config: ProjectConfig): { model: ModelConfig; role: JsonRequest<unknown>["role"] } {
   const compilation = { ...config.compilation, willRun: true };
   const role = (["judge", "simulator"] as const).find((name) => compilation.config.at("models", name).isSet);
   const source = role ? compilation.config.at("models", role) : agentModel(config);
@@ -59,7 +59,7 @@ function agentModel(config: ProjectConfig) {
   return agent.without("options", ...agent.entries().flatMap(([key]) => (key in modelConfig.shape ? [] : key)));
 }
 
-async function askUntilAnswered<T>(model: ModelConfig, question: Question<T>, io: Io): Promise<T> {
+async function askUntilAnswered<T>(model: ModelConfig, question: JsonRequest<T>, io: Io): Promise<T> {
   let attempt: AskState | undefined;
   for (let retries = 0; ; ) {
     try {

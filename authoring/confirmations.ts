@@ -3,8 +3,8 @@ import { estimateSuite } from "../client/estimate.ts";
 import type { RunListener, RunOptions } from "../client/options.ts";
 import { prepareSuite } from "../client/prepare.ts";
 import { workingTree } from "../client/revision.ts";
-import { digest } from "../core/digest.ts";
-import { canonicalJson } from "../core/json.ts";
+import { digest } from "../core/util/digest.ts";
+import { canonicalJson } from "../core/util/json.ts";
 
 const LIFETIME_MINUTES = 15;
 const MOST_PENDING = 100;

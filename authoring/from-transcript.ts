@@ -1,9 +1,9 @@
-import { canonicalJson, isObject, type Json, type JsonObject } from "../core/json.ts";
-import { scenarioKeys } from "../core/language/scenario-schema.ts";
-import { verbatim } from "../core/language/templates.ts";
-import { matches } from "../core/matching/index.ts";
-import type { MockKeys } from "../core/mocks/schema.ts";
-import { type CallerEntry, type Entry, entriesOf, type ToolEntry } from "../core/result/transcript.ts";
+import { scenarioKeys } from "../core/config/schema/scenario.ts";
+import { matches } from "../core/match/index.ts";
+import type { MockKeys } from "../core/tools/schema.ts";
+import { type CallerEntry, type Entry, entriesOf, type ToolEntry } from "../core/types/transcript.ts";
+import { canonicalJson, isObject, type Json, type JsonObject } from "../core/util/json.ts";
+import { verbatim } from "../core/util/templates.ts";
 import { hidesSecret } from "./hidden-secrets.ts";
 
 export interface TranscriptOptions {

@@ -2,17 +2,17 @@ import { Checkout } from "../client/checkout.ts";
 import { locateProject, type Project } from "../client/locate.ts";
 import type { Place, Selection } from "../client/options.ts";
 import { environmentOf } from "../client/prepare.ts";
-import { anyText } from "../core/language/primitives.ts";
-import { Problems } from "../core/language/problems.ts";
-import { Variables } from "../core/language/variables.ts";
-import { writtenSecrets } from "../core/language/written-secrets.ts";
-import { InvalidInput } from "../core/result/diagnostic.ts";
-import { Secrets } from "../core/secrets.ts";
-import { type DeclaredAgent, declareAgent, findAgent } from "../core/suite/agents.ts";
-import { type Compilation, checkConfig } from "../core/suite/config.ts";
-import { ProjectFiles } from "../core/suite/files.ts";
-import { ScenarioLoader } from "../core/suite/scenario-loader.ts";
-import { chooseSuite, type Suite, scenarioFilesOf } from "../core/suite/selection.ts";
+import { type DeclaredAgent, declareAgent, findAgent } from "../core/config/agents/index.ts";
+import { type Compilation, checkConfig } from "../core/config/config.ts";
+import { ProjectFiles } from "../core/config/files.ts";
+import { ScenarioLoader } from "../core/config/scenario/loader.ts";
+import { Variables } from "../core/config/secrets/variables.ts";
+import { writtenSecrets } from "../core/config/secrets/written-secrets.ts";
+import { chooseSuite, type Suite, scenarioFilesOf } from "../core/config/selection.ts";
+import { Problems } from "../core/config/yaml/problems.ts";
+import { InvalidInput } from "../core/types/diagnostic.ts";
+import { anyText } from "../core/util/field-schemas.ts";
+import { Secrets } from "../core/util/secrets.ts";
 
 /** A project's checked config, which unlike a compiled suite needs no scenario to exist yet. */
 export class ProjectConfig {

@@ -1,9 +1,9 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { contentOf, refuseSecretFile } from "../client/checkout.ts";
-import { Problems } from "../core/language/problems.ts";
-import { type Diagnostic, InvalidInput } from "../core/result/diagnostic.ts";
-import { checkFileSize, ProjectFiles, UnreadableFile } from "../core/suite/files.ts";
+import { checkFileSize, ProjectFiles, UnreadableFile } from "../core/config/files.ts";
+import { Problems } from "../core/config/yaml/problems.ts";
+import { type Diagnostic, InvalidInput } from "../core/types/diagnostic.ts";
 
 export interface TextFile {
   /** As the user typed it. */

@@ -4,10 +4,10 @@ import { ClientError } from "../client/client-error.ts";
 import type { HistoryOptions } from "../client/history.ts";
 import { locateProject } from "../client/locate.ts";
 import { environmentOf } from "../client/prepare.ts";
-import { SECRET_NAME } from "../core/language/credentials.ts";
-import { InvalidInput } from "../core/result/diagnostic.ts";
-import { Secrets } from "../core/secrets.ts";
-import { UnreadableFile } from "../core/suite/files.ts";
+import { UnreadableFile } from "../core/config/files.ts";
+import { SECRET_NAME } from "../core/config/secrets/credentials.ts";
+import { InvalidInput } from "../core/types/diagnostic.ts";
+import { Secrets } from "../core/util/secrets.ts";
 import { ProjectConfig } from "./project-config.ts";
 
 /** The server keeps to one config, and every path starts at its repository's root, as those in results do. */

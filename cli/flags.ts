@@ -1,6 +1,6 @@
 import type { Connection, Place, Selection } from "../client/options.ts";
-import { type Json, tryParseJson } from "../core/json.ts";
-import { InvalidInput } from "../core/result/diagnostic.ts";
+import { InvalidInput } from "../core/types/diagnostic.ts";
+import { type Json, tryParseJson } from "../core/util/json.ts";
 
 export interface SelectionFlags {
   config?: string;

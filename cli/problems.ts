@@ -1,7 +1,7 @@
 import { ClientError } from "../client/client-error.ts";
-import { type Diagnostic, InvalidInput } from "../core/result/diagnostic.ts";
+import { type Diagnostic, InvalidInput } from "../core/types/diagnostic.ts";
 import type { Viewpoint } from "../report/rerun.ts";
-import { renderDiagnostics } from "../report/terminal.ts";
+import { renderDiagnostics } from "../report/terminal/index.ts";
 import { paintFor } from "./terminal.ts";
 
 /** Says why a command could not do its work, and returns what it said. Only a bug gets a stack trace. */

@@ -1,8 +1,8 @@
 import { lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { HistoryOptions } from "../client/history.ts";
-import { type Diagnostic, InvalidInput } from "../core/result/diagnostic.ts";
-import type { RunResult } from "../core/result/run.ts";
+import { type Diagnostic, InvalidInput } from "../core/types/diagnostic.ts";
+import type { RunResult } from "../core/types/run.ts";
 import { type Format, formats } from "../report/formats.ts";
 
 /** A command's flags, of which those named after a format hold a path. */

@@ -2,9 +2,9 @@ import { join, relative, sep } from "node:path";
 import { styleText } from "node:util";
 import { locateProject } from "../client/locate.ts";
 import type { Place, Selection } from "../client/options.ts";
-import { InvalidInput } from "../core/result/diagnostic.ts";
+import { InvalidInput } from "../core/types/diagnostic.ts";
 import type { Viewpoint } from "../report/rerun.ts";
-import type { Paint } from "../report/terminal.ts";
+import type { Paint } from "../report/terminal/index.ts";
 
 /** Colours only where the stream is a terminal, subject to NO_COLOR and FORCE_COLOR. */
 export function paintFor(stream: NodeJS.WriteStream): Paint {

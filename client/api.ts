@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import type * as z from "zod";
-import { shownUrl } from "../core/http.ts";
-import { tryParseJson } from "../core/json.ts";
-import { LIMITS, megabytes } from "../core/limits.ts";
-import { apiProblem, InvalidInput } from "../core/result/diagnostic.ts";
-import { type HistoryLink, historyLink, recordingPath } from "../core/result/links.ts";
+import { shownUrl } from "../core/net/http.ts";
+import type { ResumeBody, RetryBody, StartBody } from "../core/run/request.ts";
+import { failuresOf } from "../core/run/verdict.ts";
+import { apiProblem, InvalidInput } from "../core/types/diagnostic.ts";
+import { type HistoryLink, historyLink, recordingPath } from "../core/types/links.ts";
 import {
   isOver,
   type Progress,
@@ -18,11 +18,10 @@ import {
   runPage,
   runSummary,
   scenarioPage,
-} from "../core/result/run.ts";
-import { type Verification, type VerifyRequest, verification } from "../core/result/verification.ts";
-import type { ResumeBody, RetryBody, StartBody } from "../core/run/request.ts";
-import { failuresOf } from "../core/run/verdict.ts";
-import type { CompiledSuite } from "../core/suite/compile.ts";
+} from "../core/types/run.ts";
+import { type Verification, type VerifyRequest, verification } from "../core/types/verification.ts";
+import { tryParseJson } from "../core/util/json.ts";
+import { LIMITS, megabytes } from "../core/util/limits.ts";
 import { ClientError } from "./client-error.ts";
 
 /** The Worker, deployed or embedded. */
@@ -34,8 +33,6 @@ export interface Endpoint {
   attempts: number;
   /** Aborts, with a `ClientError`, when no request can succeed any more. */
   failure?: AbortSignal;
-  /** An embedded engine can take the suite as it was compiled here. */
-  expect?(compiled: CompiledSuite): void;
   close(): void;
 }
 

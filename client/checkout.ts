@@ -2,8 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { lstatSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, posix } from "node:path";
 import { globSync } from "tinyglobby";
-import { checkFileSize, type FileContent, type Repository, UnreadableFile } from "../core/suite/files.ts";
-import { keepHeapSmall } from "./heap.ts";
+import { checkFileSize, type FileContent, type Repository, UnreadableFile } from "../core/config/files.ts";
 import { isInside } from "./locate.ts";
 
 /** The repository on disk. It remembers what was read, which is all that is uploaded. */
@@ -11,7 +10,6 @@ export class Checkout implements Repository {
   readonly filesRead: Record<string, FileContent> = {};
   readonly #root: string;
   readonly #realFolders = new Map<string, string>();
-  #loaded = 0;
 
   constructor(root: string) {
     this.#root = root;
@@ -23,7 +21,6 @@ export class Checkout implements Repository {
   }
 
   #load(path: string): FileContent | undefined {
-    if (++this.#loaded % 100 === 0) keepHeapSmall(this.#loaded);
     try {
       const written = join(this.#realFolder(dirname(path)), basename(path));
       const link = lstatSync(written);

@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
-import { LIMITS } from "../core/limits.ts";
-import { InvalidInput } from "../core/result/diagnostic.ts";
-import type { FileContent, Repository } from "../core/suite/files.ts";
-import { GIT_PREFIX } from "../core/suite/live-baseline.ts";
+import { GIT_PREFIX } from "../core/config/agents/live-baseline.ts";
+import type { FileContent, Repository } from "../core/config/files.ts";
+import { InvalidInput } from "../core/types/diagnostic.ts";
+import { LIMITS } from "../core/util/limits.ts";
 import { contentOf, refuseSecretFile } from "./checkout.ts";
 
 const FETCH_TIMEOUT_MS = 120_000;

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { httpUrl } from "../core/language/primitives.ts";
-import { InvalidInput } from "../core/result/diagnostic.ts";
+import { InvalidInput } from "../core/types/diagnostic.ts";
+import { httpUrl } from "../core/util/field-schemas.ts";
 import { remedyFor } from "../embedded/sqlite-errors.ts";
 import type { Endpoint } from "./api.ts";
 import { ClientError } from "./client-error.ts";
@@ -44,7 +44,6 @@ async function embeddedEndpoint(directory: string): Promise<Endpoint> {
     url: "http://embedded",
     token: async () => engine.token,
     fetch: (request) => engine.fetch(request),
-    expect: (compiled) => engine.expect(compiled),
     attempts: 1,
     failure: failure.signal,
     close: () => engine.close(),

@@ -1,7 +1,7 @@
-import type { Estimate } from "../core/result/estimate.ts";
 import { estimateRun } from "../core/run/estimate.ts";
-import { marketOf } from "../core/run/market.ts";
+import { gatePolicyOf } from "../core/run/gate-policy.ts";
 import { startRequest } from "../core/run/request.ts";
+import type { Estimate } from "../core/types/estimate.ts";
 import type { RunOptions } from "./options.ts";
 import { prepareSuite } from "./prepare.ts";
 import { startBody } from "./run-suite.ts";
@@ -10,7 +10,7 @@ import { startBody } from "./run-suite.ts";
 export async function estimateSuite(options: RunOptions): Promise<Estimate> {
   const prepared = prepareSuite(options, true);
   const { scenarios, plan, gate } = prepared.compiled;
-  const { failOnAny, live, topUpBudget } = marketOf(
+  const { failOnAny, live, topUpBudget } = gatePolicyOf(
     startRequest.parse(await startBody(prepared, options)),
     gate,
     scenarios.length,

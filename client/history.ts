@@ -1,4 +1,4 @@
-import { isOver, type RunResult, type RunSummary } from "../core/result/run.ts";
+import { isOver, type RunResult, type RunSummary } from "../core/types/run.ts";
 import { Api } from "./api.ts";
 import { ClientError } from "./client-error.ts";
 import { openEndpoint } from "./endpoint.ts";

@@ -1,9 +1,9 @@
 import { dirname, resolve } from "node:path";
 import { commonKeys, type Start } from "../core/agents/common-config.ts";
-import { parseAt } from "../core/language/parse.ts";
-import { Problems } from "../core/language/problems.ts";
-import { holdsReference, Variables } from "../core/language/variables.ts";
-import { Secrets } from "../core/secrets.ts";
+import { holdsReference, Variables } from "../core/config/secrets/variables.ts";
+import { parseAt } from "../core/config/yaml/parse.ts";
+import { Problems } from "../core/config/yaml/problems.ts";
+import { Secrets } from "../core/util/secrets.ts";
 import { isInside } from "./locate.ts";
 import type { Connection } from "./options.ts";
 import type { PreparedSuite } from "./prepare.ts";

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { InvalidInput } from "../core/result/diagnostic.ts";
+import { InvalidInput } from "../core/types/diagnostic.ts";
 import type { Place } from "./options.ts";
 
 const CONFIG_NAMES = ["tableread.yaml", "tableread.yml"];

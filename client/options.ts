@@ -1,4 +1,4 @@
-import type { Progress } from "../core/result/run.ts";
+import type { Progress } from "../core/types/run.ts";
 
 export type Environment = Record<string, string | undefined>;
 

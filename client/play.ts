@@ -1,8 +1,7 @@
-import { relayedOrigins } from "../core/relay/addresses.ts";
-import type { Progress, RunResult, RunSummary } from "../core/result/run.ts";
+import { relayedOrigins } from "../core/run/addresses.ts";
+import type { RunResult, RunSummary } from "../core/types/run.ts";
 import { Api } from "./api.ts";
 import { openEndpoint } from "./endpoint.ts";
-import { keepHeapSmall } from "./heap.ts";
 import { LocalAgents } from "./local-agents.ts";
 import type { Connection, RunListener } from "./options.ts";
 import type { PreparedSuite } from "./prepare.ts";
@@ -26,7 +25,6 @@ export async function playToEnd(
   try {
     await agents.start(listener.signal);
     listener.signal?.throwIfAborted();
-    endpoint.expect?.(prepared.compiled);
     const api = new Api(endpoint);
     const origins = connection.apiUrl ? relayedOrigins(prepared.compiled.plan) : new Set<string>();
     const client = origins.size > 0 ? crypto.randomUUID() : undefined;
@@ -41,17 +39,13 @@ export async function playToEnd(
   }
 }
 
-async function followToEnd(api: Api, runId: string, { signal, onProgress }: RunListener): Promise<void> {
-  const report = (progress: Progress) => {
-    keepHeapSmall(progress.total_trials);
-    onProgress?.(progress);
-  };
+async function followToEnd(api: Api, runId: string, { signal, onProgress = () => {} }: RunListener): Promise<void> {
   const cancelFailed = Promise.withResolvers<never>();
   const cancel = () => void api.cancel(runId).catch(cancelFailed.reject);
   if (signal?.aborted) cancel();
   signal?.addEventListener("abort", cancel);
   try {
-    await Promise.race([api.follow(runId, report), cancelFailed.promise]);
+    await Promise.race([api.follow(runId, onProgress), cancelFailed.promise]);
   } finally {
     signal?.removeEventListener("abort", cancel);
   }

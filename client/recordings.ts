@@ -1,7 +1,7 @@
-import { LIMITS } from "../core/limits.ts";
-import type { EmbeddedAudio } from "../core/result/links.ts";
-import type { RunResult } from "../core/result/run.ts";
-import type { TrialResult } from "../core/result/trial.ts";
+import type { EmbeddedAudio } from "../core/types/links.ts";
+import type { RunResult } from "../core/types/run.ts";
+import type { TrialResult } from "../core/types/trial.ts";
+import { LIMITS } from "../core/util/limits.ts";
 import { ClientError } from "./client-error.ts";
 import { type HistoryOptions, withApi } from "./history.ts";
 

@@ -1,4 +1,4 @@
-import { Secrets } from "../core/secrets.ts";
+import { Secrets } from "../core/util/secrets.ts";
 
 export function redact<T>(data: T, secrets: string[]): T {
   return new Secrets(secrets).redact(data);

@@ -1,4 +1,4 @@
-import type { RunResult } from "../core/result/run.ts";
+import type { RunResult } from "../core/types/run.ts";
 import { type HistoryOptions, loadRun } from "./history.ts";
 import type { RunListener, RunOptions } from "./options.ts";
 import { playToEnd } from "./play.ts";

@@ -1,4 +1,4 @@
-import { isOver, type RunResult } from "../core/result/run.ts";
+import { isOver, type RunResult } from "../core/types/run.ts";
 import { ClientError } from "./client-error.ts";
 import { type HistoryOptions, loadRun } from "./history.ts";
 import { secretsToSend } from "./local-agents.ts";

@@ -1,4 +1,4 @@
-import type { Progress, RunResult, RunSummary } from "../core/result/run.ts";
+import type { Progress, RunResult, RunSummary } from "../core/types/run.ts";
 import { ClientError } from "./client-error.ts";
 import { type HistoryOptions, loadRun } from "./history.ts";
 import { secretsToSend } from "./local-agents.ts";

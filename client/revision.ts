@@ -3,7 +3,7 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
-import { type Digests, digestsOf, withStartVariables } from "../core/suite/digests.ts";
+import { type Digests, digestsOf, withStartVariables } from "../core/config/digests.ts";
 import { git } from "./git.ts";
 import type { PreparedSuite } from "./prepare.ts";
 

@@ -1,6 +1,6 @@
-import type { RunResult } from "../core/result/run.ts";
+import { withStartVariables } from "../core/config/digests.ts";
 import type { StartBody } from "../core/run/request.ts";
-import { withStartVariables } from "../core/suite/digests.ts";
+import type { RunResult } from "../core/types/run.ts";
 import { headOfCheckout } from "./git.ts";
 import { secretsToSend } from "./local-agents.ts";
 import type { RunListener, RunOptions } from "./options.ts";

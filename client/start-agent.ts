@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Start } from "../core/agents/common-config.ts";
-import { shownUrl } from "../core/http.ts";
+import { shownUrl } from "../core/net/http.ts";
 import { type AgentProcess, spawnAgent } from "./agent-process.ts";
 import { ClientError } from "./client-error.ts";
 import type { Environment } from "./options.ts";

@@ -1,6 +1,6 @@
-import { Problems } from "../core/language/problems.ts";
-import { InvalidInput } from "../core/result/diagnostic.ts";
-import { ProjectFiles } from "../core/suite/files.ts";
+import { ProjectFiles } from "../core/config/files.ts";
+import { Problems } from "../core/config/yaml/problems.ts";
+import { InvalidInput } from "../core/types/diagnostic.ts";
 import { Checkout } from "./checkout.ts";
 import { locateProject } from "./locate.ts";
 import type { Place, Selection } from "./options.ts";

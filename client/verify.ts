@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Verification } from "../core/result/verification.ts";
-import { unsetChoices } from "../core/suite/digests.ts";
+import { unsetChoices } from "../core/config/digests.ts";
+import type { Verification } from "../core/types/verification.ts";
 import { ClientError } from "./client-error.ts";
 import { type HistoryOptions, withApi } from "./history.ts";
 import type { RunOptions } from "./options.ts";

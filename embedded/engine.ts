@@ -1,17 +1,16 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { Switchboard } from "../core/calls/switchboard.ts";
-import { digest } from "../core/digest.ts";
-import type { CompiledSuite } from "../core/suite/compile.ts";
+import { CallManager } from "../core/agents/call-manager.ts";
+import { digest } from "../core/util/digest.ts";
 import { createApp } from "../worker/api/app.ts";
 import { type Host, invoke, type ObjectStorage, type Remote, remote } from "../worker/host.ts";
 import { ProjectObject } from "../worker/project/project-object.ts";
 import { RunObject } from "../worker/run/run-object.ts";
 import { RunnerObject } from "../worker/runner/runner-object.ts";
 import { ToolListener } from "./listener.ts";
-import { nodeConnect } from "./node-connect.ts";
-import { NodeTransport } from "./node-transport.ts";
+import { NodeTransport } from "./network/transport.ts";
+import { nodeConnect } from "./network/websocket.ts";
 import { Ownership } from "./ownership.ts";
 import { SqliteStorage } from "./sqlite-storage.ts";
 
@@ -24,7 +23,7 @@ export class EmbeddedEngine {
   readonly #objects = new Map<string, { object: object; storage: SqliteStorage }>();
   readonly #transport = new NodeTransport();
   readonly #ownership: Ownership;
-  readonly #switchboard = new Switchboard(this.#transport, nodeConnect);
+  readonly #switchboard = new CallManager(this.#transport, nodeConnect);
   readonly #failure = new AbortController();
   readonly #host: Host = {
     project: (name) => this.#ownership.project(this.#object(ProjectObject, `projects/${digest(name).slice(0, 16)}`)),
@@ -61,11 +60,6 @@ export class EmbeddedEngine {
   /** Aborts when the engine cannot go on, as when its disk is full. */
   get failure(): AbortSignal {
     return this.#failure.signal;
-  }
-
-  /** Hands over the suite that the next start request will upload. */
-  expect(compiled: CompiledSuite): void {
-    this.#host.compiled = compiled;
   }
 
   async fetch(request: Request): Promise<Response> {

@@ -2,11 +2,11 @@ import { once } from "node:events";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { CommonConfig } from "../core/agents/common-config.ts";
-import { Problems } from "../core/language/problems.ts";
-import { isLoopback } from "../core/relay/addresses.ts";
-import type { CompiledSuite } from "../core/suite/compile.ts";
+import type { CompiledSuite } from "../core/config/compile.ts";
+import { Problems } from "../core/config/yaml/problems.ts";
+import { isLoopback } from "../core/run/addresses.ts";
 import { noSuchTrial, type ToolHost, toolRoutes } from "../worker/api/tool-routes.ts";
-import { Refusal } from "../worker/refusal.ts";
+import { HttpError } from "../worker/http-error.ts";
 import { agentsWithOwnTools, type ToolOrigins } from "../worker/runner/tool-address.ts";
 
 const ANY_PORT = 0;
@@ -50,7 +50,7 @@ export class ToolListener {
         );
       }
     }
-    if (problems.count > 0) throw new Refusal(422, "The mocks cannot be served.", problems.toError().diagnostics);
+    if (problems.count > 0) throw new HttpError(422, "The mocks cannot be served.", problems.toError().diagnostics);
     return Object.fromEntries(origins);
   }
 

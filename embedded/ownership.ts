@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isOver, type RunList, type RunSummary } from "../core/result/run.ts";
+import { isOver, type RunList, type RunSummary } from "../core/types/run.ts";
 import { invoke, type Remote, remote } from "../worker/host.ts";
+import { HttpError } from "../worker/http-error.ts";
 import type { ProjectObject } from "../worker/project/project-object.ts";
-import { Refusal } from "../worker/refusal.ts";
 import type { RunObject } from "../worker/run/run-object.ts";
 import { RunLocks } from "./run-locks.ts";
 
@@ -28,7 +28,10 @@ export class Ownership {
       if (method === "summary") return this.#marked(await run.summary());
       if (method === "cancel") return this.#cancel(id);
       if (FOR_THE_OWNER.has(method) && !this.#locks.claim(id))
-        throw new Refusal(409, "The run is not over: another process is playing it. Cancel it first, or wait for it.");
+        throw new HttpError(
+          409,
+          "The run is not over: another process is playing it. Cancel it first, or wait for it.",
+        );
       if (method === "delete") await this.#end(run);
       return invoke(run, method, args);
     });
@@ -65,7 +68,7 @@ export class Ownership {
     const deadline = Date.now() + LONGEST_HANDOVER_MS;
     while (!this.#locks.claim(id)) {
       if (Date.now() > deadline)
-        throw new Refusal(409, "The process that plays the run does not answer. End it, and cancel again.");
+        throw new HttpError(409, "The process that plays the run does not answer. End it, and cancel again.");
       this.#locks.askToCancel(id);
       await sleep(POLL_MS);
       if (await run.waitForEnd(0)) return before;

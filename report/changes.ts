@@ -1,4 +1,4 @@
-import type { RunResult, ScenarioResult } from "../core/result/run.ts";
+import type { RunResult, ScenarioResult } from "../core/types/run.ts";
 import type { Excerpt } from "./conversation.ts";
 import type { FindingGroup } from "./findings.ts";
 import { standingOf } from "./standing.ts";

@@ -1,5 +1,5 @@
-import { asText } from "../core/json.ts";
-import type { AgentEntry, CallerEntry, Entry, ToolEntry } from "../core/result/transcript.ts";
+import type { AgentEntry, CallerEntry, Entry, ToolEntry } from "../core/types/transcript.ts";
+import { asText } from "../core/util/json.ts";
 import type { FindingGroup } from "./findings.ts";
 import { clipBytes, plural, printable } from "./text.ts";
 

@@ -1,4 +1,4 @@
-import type { Estimate } from "../core/result/estimate.ts";
+import type { Estimate } from "../core/types/estimate.ts";
 import { printable, withoutLogCommands } from "./text.ts";
 import { usageFacts } from "./usage.ts";
 

@@ -1,6 +1,6 @@
-import type { Span } from "../core/result/diagnostic.ts";
-import type { RunResult, ScenarioResult } from "../core/result/run.ts";
-import type { Check, ErrorSource, TrialError, TrialResult } from "../core/result/trial.ts";
+import type { Span } from "../core/types/diagnostic.ts";
+import type { RunResult, ScenarioResult } from "../core/types/run.ts";
+import type { Check, ErrorSource, TrialError, TrialResult } from "../core/types/trial.ts";
 
 export type Position = Pick<Span, "file" | "line"> & Partial<Span>;
 

@@ -1,9 +1,9 @@
-import type { Diagnostic } from "../core/result/diagnostic.ts";
-import type { EmbeddedAudio } from "../core/result/links.ts";
-import type { RunResult } from "../core/result/run.ts";
+import type { Diagnostic } from "../core/types/diagnostic.ts";
+import type { EmbeddedAudio } from "../core/types/links.ts";
+import type { RunResult } from "../core/types/run.ts";
 import { renderDiagnosticsJson, renderJson } from "./json.ts";
 import { renderDiagnosticsJunit, renderJunit } from "./junit.ts";
-import { renderDiagnosticsMarkdown, renderMarkdown } from "./markdown.ts";
+import { renderDiagnosticsMarkdown, renderMarkdown } from "./markdown/index.ts";
 
 export interface Format {
   /** Also its flag. */

@@ -1,4 +1,4 @@
-import type { RunResult, RunSummary } from "../core/result/run.ts";
+import type { RunResult, RunSummary } from "../core/types/run.ts";
 import { type Standing, withStanding } from "./standing.ts";
 import { plural } from "./text.ts";
 

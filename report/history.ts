@@ -1,5 +1,5 @@
-import type { RunSummary, ScenarioResult } from "../core/result/run.ts";
-import type { TrialResult } from "../core/result/trial.ts";
+import type { RunSummary, ScenarioResult } from "../core/types/run.ts";
+import type { TrialResult } from "../core/types/trial.ts";
 import { columns, lines } from "./columns.ts";
 import { transcriptLines } from "./conversation.ts";
 import { duration, tallies } from "./headline.ts";

@@ -1,5 +1,5 @@
-import type { Diagnostic } from "../core/result/diagnostic.ts";
-import type { RunResult } from "../core/result/run.ts";
+import type { Diagnostic } from "../core/types/diagnostic.ts";
+import type { RunResult } from "../core/types/run.ts";
 
 export function renderJson(result: RunResult): string {
   return `${JSON.stringify(result, null, 2)}\n`;

@@ -1,10 +1,10 @@
-import type { Diagnostic } from "../core/result/diagnostic.ts";
-import type { RunResult, ScenarioResult } from "../core/result/run.ts";
-import { addUsage } from "../core/result/usage.ts";
+import type { Diagnostic } from "../core/types/diagnostic.ts";
+import type { RunResult, ScenarioResult } from "../core/types/run.ts";
+import { addUsage } from "../core/types/usage.ts";
 import { errorGroups, failureGroups, scenarioFindings } from "./findings.ts";
 import { headline } from "./headline.ts";
 import { judgedTrials, ruling, standingOf } from "./standing.ts";
-import { renderDiagnostics, renderFindings } from "./terminal.ts";
+import { renderDiagnostics, renderFindings } from "./terminal/index.ts";
 import { oneLine, printable } from "./text.ts";
 import { usageFacts } from "./usage.ts";
 

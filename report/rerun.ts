@@ -1,4 +1,4 @@
-import type { RunSummary, ScenarioSummary } from "../core/result/run.ts";
+import type { RunSummary, ScenarioSummary } from "../core/types/run.ts";
 import { printable } from "./text.ts";
 
 const DEFAULT_CONFIG = "tableread.yaml";

@@ -1,4 +1,4 @@
-import type { RunResult, ScenarioResult, ScenarioSummary } from "../core/result/run.ts";
+import type { RunResult, ScenarioResult, ScenarioSummary } from "../core/types/run.ts";
 import { plural } from "./text.ts";
 
 /** Where a report files a scenario. Only the first two block. */

@@ -1,5 +1,5 @@
-import { trialUrl } from "../core/result/links.ts";
-import type { RunResult } from "../core/result/run.ts";
+import { trialUrl } from "../core/types/links.ts";
+import type { RunResult } from "../core/types/run.ts";
 import type { Finding } from "./findings.ts";
 
 /** The page of the trial that a finding describes, where a Worker hosts the run. */

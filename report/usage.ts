@@ -1,5 +1,5 @@
-import type { RunSummary } from "../core/result/run.ts";
-import { tokenCount, totalSpending, type Usage, usage } from "../core/result/usage.ts";
+import type { RunSummary } from "../core/types/run.ts";
+import { tokenCount, totalSpending, type Usage, usage } from "../core/types/usage.ts";
 
 export const count = (tokens: number) => String(tokens).replace(/\B(?=(\d{3})+$)/g, ",");
 

@@ -1,6 +1,6 @@
 import { diffWordsWithSpace } from "diff";
-import type { ScenarioResult } from "../core/result/run.ts";
-import { type Entry, entriesOf, visibleTexts } from "../core/result/transcript.ts";
+import type { ScenarioResult } from "../core/types/run.ts";
+import { type Entry, entriesOf, visibleTexts } from "../core/types/transcript.ts";
 import { describeEntry } from "./conversation.ts";
 
 /** Its text is raw: a renderer must escape it. */

@@ -1,5 +1,5 @@
+import { nextRound } from "../core/gate/extra-trials.ts";
 import { rule } from "../core/gate/gate.ts";
-import { nextRound } from "../core/gate/purchases.ts";
 import { judged } from "../core/gate/statistics.ts";
 
 const repeat = (count: number, rate: number) => Array<number>(count).fill(rate);

@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { editorSchemas } from "../core/language/editor-schemas.ts";
+import { editorSchemas } from "../core/config/schema/editor.ts";
 
 const { values, positionals } = parseArgs({ options: { check: { type: "boolean" } }, allowPositionals: true });
 const directory = resolve(positionals[0] ?? join(import.meta.dirname, "../schemas"));

@@ -1,7 +1,7 @@
 import type { DurableObjectStorage } from "@cloudflare/workers-types";
-import type { Transport } from "../core/io.ts";
-import type { CompiledSuite } from "../core/suite/compile.ts";
-import type { HostModel } from "../core/suite/models.ts";
+import type { CompiledSuite } from "../core/config/compile.ts";
+import type { HostModel } from "../core/config/models.ts";
+import type { Transport } from "../core/net/io.ts";
 import type { ProjectObject } from "./project/project-object.ts";
 import type { RunObject } from "./run/run-object.ts";
 import type { RunnerObject } from "./runner/runner-object.ts";
@@ -60,8 +60,6 @@ export interface Host {
   openRelay?(runId: string, request: Request): Promise<Response>;
   /** For a host that agents cannot reach where it got the start request: serves the mocks elsewhere, or refuses. */
   listenForTools?(suite: CompiledSuite): Promise<ToolOrigins>;
-  /** The upload as a client in this very process has just compiled it, which need not be done twice. */
-  compiled?: CompiledSuite;
   /** For a host that sends `Content-Length` only with a stream that knows its own length. */
   ofLength?(body: ReadableStream<Uint8Array>, bytes: number): ReadableStream<Uint8Array>;
   transport: Transport;

@@ -5,12 +5,12 @@ import type {
   Response as WorkersResponse,
 } from "@cloudflare/workers-types";
 import type { Hono } from "hono";
-import { CLIENT_HEADER } from "../core/relay/protocol.ts";
+import { CLIENT_HEADER } from "../core/net/relay-protocol.ts";
 import { createApp } from "./api/app.ts";
 import { cloudflareHost, type Env } from "./cloudflare/host.ts";
 import { type Host, invoke, type ObjectStorage } from "./host.ts";
+import { isHttpError } from "./http-error.ts";
 import { ProjectObject } from "./project/project-object.ts";
-import { isRefusal } from "./refusal.ts";
 import { RunObject } from "./run/run-object.ts";
 import { RunnerObject } from "./runner/runner-object.ts";
 
@@ -47,7 +47,7 @@ export class Run extends durable(RunObject) {
       this.call("attachRelay", [request.headers.get(CLIENT_HEADER) ?? "", server]);
     } catch (error) {
       server.close();
-      if (!isRefusal(error)) throw error;
+      if (!isHttpError(error)) throw error;
       return Response.json({ error: error.message }, { status: error.status });
     }
     return new Response(null, { status: 101, webSocket: client });

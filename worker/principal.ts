@@ -1,5 +1,5 @@
 import type { StartRequest } from "../core/run/request.ts";
-import { Refusal } from "./refusal.ts";
+import { HttpError } from "./http-error.ts";
 
 /** A GitHub Actions job, as its OIDC token describes it. */
 export interface Workflow {
@@ -28,7 +28,7 @@ export interface Ownership {
 export function projectFor(principal: Principal, named: string | undefined): string | undefined {
   if (principal.kind === "operator") return named;
   if (named !== undefined && named !== principal.project)
-    throw new Refusal(404, `There is no such project. This repository's is "${principal.project}".`);
+    throw new HttpError(404, `There is no such project. This repository's is "${principal.project}".`);
   return principal.project;
 }
 
@@ -62,7 +62,7 @@ export function may(principal: Principal, right: "speaksForBranch" | "setsRetent
 
 /** Another repository's run is refused in the words used for one that does not exist. */
 export function requireAccess({ project, scope }: Workflow, run: Ownership, access: "read" | "change"): void {
-  if (run.project !== project) throw new Refusal(404, "There is no such run.");
+  if (run.project !== project) throw new HttpError(404, "There is no such run.");
   if (access === "change" && run.scope !== scope)
-    throw new Refusal(403, "A workflow can change only the runs that its own branch or pull request started.");
+    throw new HttpError(403, "A workflow can change only the runs that its own branch or pull request started.");
 }

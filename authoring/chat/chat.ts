@@ -1,6 +1,6 @@
-import { Conversation } from "../../client/conversation.ts";
-import type { Json } from "../../core/json.ts";
-import type { Entry } from "../../core/result/transcript.ts";
+import { InteractiveTrial } from "../../client/interactive-trial.ts";
+import type { Entry } from "../../core/types/transcript.ts";
+import type { Json } from "../../core/util/json.ts";
 import { type ChatOptions, readAttached, type Stage, setStage } from "./stage.ts";
 
 export interface Message {
@@ -14,19 +14,19 @@ export interface Message {
 export class Chat {
   readonly options: ChatOptions;
   readonly stage: Stage;
-  readonly conversation: Conversation;
+  readonly conversation: InteractiveTrial;
   readonly sent: Message[] = [];
 
   static async open(options: ChatOptions, signal: AbortSignal, onEntry: (entry: Entry) => void): Promise<Chat> {
     const stage = setStage(options);
     const scenario = { ...stage.scenario, script: [], assertions: [], criteria: [] };
-    const chat = new Chat(options, stage, await Conversation.open(stage.prepared, scenario, signal, onEntry));
+    const chat = new Chat(options, stage, await InteractiveTrial.open(stage.prepared, scenario, signal, onEntry));
     const [first] = stage.scenario.script;
     if (first?.greeting) await chat.conversation.play(first);
     return chat;
   }
 
-  private constructor(options: ChatOptions, stage: Stage, conversation: Conversation) {
+  private constructor(options: ChatOptions, stage: Stage, conversation: InteractiveTrial) {
     this.options = options;
     this.stage = stage;
     this.conversation = conversation;

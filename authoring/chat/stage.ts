@@ -4,14 +4,14 @@ import { Checkout, contentOf, refuseSecretFile } from "../../client/checkout.ts"
 import { locateProject } from "../../client/locate.ts";
 import type { Place, Selection } from "../../client/options.ts";
 import { environmentOf, type PreparedSuite } from "../../client/prepare.ts";
-import type { JsonObject } from "../../core/json.ts";
-import { Problems } from "../../core/language/problems.ts";
-import { LIMITS } from "../../core/limits.ts";
-import { AUTO, weightSchema } from "../../core/mocks/schema.ts";
-import { type Diagnostic, InvalidInput } from "../../core/result/diagnostic.ts";
-import { compileSuite } from "../../core/suite/compile.ts";
-import { checkFileSize, type FileContent, ProjectFiles, UnreadableFile } from "../../core/suite/files.ts";
-import type { Scenario } from "../../core/suite/plan.ts";
+import { compileSuite } from "../../core/config/compile.ts";
+import { checkFileSize, type FileContent, ProjectFiles, UnreadableFile } from "../../core/config/files.ts";
+import { Problems } from "../../core/config/yaml/problems.ts";
+import type { Scenario } from "../../core/play/plan.ts";
+import { AUTO, weightSchema } from "../../core/tools/schema.ts";
+import { type Diagnostic, InvalidInput } from "../../core/types/diagnostic.ts";
+import type { JsonObject } from "../../core/util/json.ts";
+import { LIMITS } from "../../core/util/limits.ts";
 
 export interface ChatOptions extends Place, Pick<Selection, "suite" | "agent" | "version" | "tags"> {
   variables: JsonObject;

@@ -1,10 +1,10 @@
 import { Scalar } from "yaml";
 import type { Place, Selection } from "../../client/options.ts";
-import type { Located } from "../../core/language/located.ts";
-import { anyText, Spelled } from "../../core/language/primitives.ts";
-import { Problems } from "../../core/language/problems.ts";
-import { readYaml } from "../../core/language/yaml.ts";
-import { InvalidInput } from "../../core/result/diagnostic.ts";
+import type { Located } from "../../core/config/yaml/located.ts";
+import { Problems } from "../../core/config/yaml/problems.ts";
+import { readYaml } from "../../core/config/yaml/read.ts";
+import { InvalidInput } from "../../core/types/diagnostic.ts";
+import { anyText, YamlScalar } from "../../core/util/field-schemas.ts";
 import { withoutEmpty } from "../from-transcript.ts";
 import type { ProjectConfig } from "../project-config.ts";
 import { checkScenarios, tagsFor, toYaml } from "../scenario-files.ts";
@@ -76,7 +76,7 @@ function refuseReach(draft: Located, problems: Problems): void {
 function asWritten(data: Located): unknown {
   if (data.isList) return data.items().map(asWritten);
   if (data.isMap) return Object.fromEntries(data.entries().map(([key, item]) => [key, asWritten(item)]));
-  if (!(data.value instanceof Spelled)) return data.value;
+  if (!(data.value instanceof YamlScalar)) return data.value;
   const { value, spelling } = data.value;
   return Object.assign(new Scalar(value), {
     source: spelling,

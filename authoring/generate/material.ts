@@ -1,9 +1,9 @@
 import { basename } from "node:path";
 import { ClientError } from "../../client/client-error.ts";
-import { toValue } from "../../core/language/primitives.ts";
+import { toValue } from "../../core/util/field-schemas.ts";
 import type { ProjectConfig } from "../project-config.ts";
-import type { Focus } from "../prompts/generate.ts";
 import { readTextFile } from "../text-file.ts";
+import type { Focus } from "./prompts.ts";
 
 const PROMPT_CHARACTERS = 40_000;
 const TOOL_CHARACTERS = 60_000;

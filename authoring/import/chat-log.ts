@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { asList, isObject, type Json, parsedJson, tryParseJson } from "../../core/json.ts";
-import { toolNames } from "../../core/models/tool-names.ts";
-import { InvalidInput } from "../../core/result/diagnostic.ts";
-import { type Entry, entriesOf, type ToolEntry } from "../../core/result/transcript.ts";
+import { toolNames } from "../../core/llm/tool-names.ts";
+import { InvalidInput } from "../../core/types/diagnostic.ts";
+import { type Entry, entriesOf, type ToolEntry } from "../../core/types/transcript.ts";
+import { asList, isObject, type Json, parsedJson, tryParseJson } from "../../core/util/json.ts";
 import { scenarioFromTranscript } from "../from-transcript.ts";
 import type { ProjectConfig } from "../project-config.ts";
 import { problemAt, type TextFile } from "../text-file.ts";

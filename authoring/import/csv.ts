@@ -1,6 +1,6 @@
-import { Problems } from "../../core/language/problems.ts";
-import { verbatim } from "../../core/language/templates.ts";
-import { InvalidInput } from "../../core/result/diagnostic.ts";
+import { Problems } from "../../core/config/yaml/problems.ts";
+import { InvalidInput } from "../../core/types/diagnostic.ts";
+import { verbatim } from "../../core/util/templates.ts";
 import { problemAt, type TextFile } from "../text-file.ts";
 import type { Imported } from "./imported.ts";
 import { ROWS_BEFORE_HEADER, type Row, readSheet } from "./sheet.ts";

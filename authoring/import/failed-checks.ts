@@ -1,10 +1,11 @@
 import { ClientError } from "../../client/client-error.ts";
-import { canonicalName, forbidsCall, toolsNamedBy } from "../../core/assertions/index.ts";
-import type { Span } from "../../core/result/diagnostic.ts";
-import { type Entry, entriesOf, type ToolEntry } from "../../core/result/transcript.ts";
-import type { Check, TrialResult } from "../../core/result/trial.ts";
-import { REDACTED } from "../../core/secrets.ts";
-import type { PlacedAssertion, Scenario } from "../../core/suite/plan.ts";
+import { canonicalName, forbidsCall, toolsNamedBy } from "../../core/grade/assertions/index.ts";
+import type { PlacedAssertion } from "../../core/grade/checks.ts";
+import type { Scenario } from "../../core/play/plan.ts";
+import type { Span } from "../../core/types/diagnostic.ts";
+import { type Entry, entriesOf, type ToolEntry } from "../../core/types/transcript.ts";
+import type { Check, TrialResult } from "../../core/types/trial.ts";
+import { REDACTED } from "../../core/util/secrets.ts";
 
 export interface FailedAssertion {
   assertion: PlacedAssertion;

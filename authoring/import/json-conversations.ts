@@ -1,6 +1,6 @@
 import { isNode, parseDocument } from "yaml";
-import { asList, isObject, type Json, tryParseJson } from "../../core/json.ts";
-import { InvalidInput } from "../../core/result/diagnostic.ts";
+import { InvalidInput } from "../../core/types/diagnostic.ts";
+import { asList, isObject, type Json, tryParseJson } from "../../core/util/json.ts";
 import { problemAt, type TextFile } from "../text-file.ts";
 
 /** A value of a JSON or JSONL file. Its line is only worked out for an error. */

@@ -1,5 +1,5 @@
 import { parse } from "node:path";
-import type { Entry } from "../../core/result/transcript.ts";
+import type { Entry } from "../../core/types/transcript.ts";
 import { scenarioFromTranscript } from "../from-transcript.ts";
 import type { TextFile } from "../text-file.ts";
 import type { Imported } from "./imported.ts";

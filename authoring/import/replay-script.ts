@@ -1,8 +1,8 @@
-import { canonicalName } from "../../core/assertions/index.ts";
-import { verbatim } from "../../core/language/templates.ts";
-import { entriesOf } from "../../core/result/transcript.ts";
-import type { TrialResult } from "../../core/result/trial.ts";
-import type { Scenario, Step } from "../../core/suite/plan.ts";
+import { canonicalName } from "../../core/grade/assertions/index.ts";
+import type { Scenario, Step } from "../../core/play/plan.ts";
+import { entriesOf } from "../../core/types/transcript.ts";
+import type { TrialResult } from "../../core/types/trial.ts";
+import { verbatim } from "../../core/util/templates.ts";
 import { hidesSecret } from "../hidden-secrets.ts";
 import type { FailedAssertion } from "./failed-checks.ts";
 

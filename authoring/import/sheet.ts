@@ -1,5 +1,5 @@
 import { CsvError, type Options, parse } from "csv-parse/sync";
-import { InvalidInput } from "../../core/result/diagnostic.ts";
+import { InvalidInput } from "../../core/types/diagnostic.ts";
 import { problemAt, type TextFile } from "../text-file.ts";
 
 export interface Row {

@@ -1,8 +1,8 @@
-import { isObject, type JsonObject } from "../../core/json.ts";
-import { verbatim } from "../../core/language/templates.ts";
-import { fieldOf, recordsOf } from "../../core/mocks/choose.ts";
-import { EVERY_TOOL, type Mock, type MockStore, mayGoLive } from "../../core/mocks/mock.ts";
-import type { MockKeys } from "../../core/mocks/schema.ts";
+import { fieldOf, recordsOf } from "../../core/tools/choose.ts";
+import { EVERY_TOOL, type Mock, type MockStore, mayGoLive } from "../../core/tools/mock.ts";
+import type { MockKeys } from "../../core/tools/schema.ts";
+import { isObject, type JsonObject } from "../../core/util/json.ts";
+import { verbatim } from "../../core/util/templates.ts";
 
 /**
  * A corrected agent may call other tools, or the same ones with other arguments. So the scenario's own mocks stay

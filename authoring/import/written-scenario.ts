@@ -1,6 +1,6 @@
-import { mapStrings } from "../../core/json.ts";
-import { toValue } from "../../core/language/primitives.ts";
-import type { Scenario } from "../../core/suite/plan.ts";
+import type { Scenario } from "../../core/play/plan.ts";
+import { toValue } from "../../core/util/field-schemas.ts";
+import { mapStrings } from "../../core/util/json.ts";
 import type { ProjectConfig } from "../project-config.ts";
 
 const GATE_KEYS = ["critical", "trials", "min_pass_rate"];

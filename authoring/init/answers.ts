@@ -4,11 +4,11 @@ import type * as z from "zod";
 import { isInside } from "../../client/locate.ts";
 import { commonKeys } from "../../core/agents/common-config.ts";
 import { AGENT_TYPES, findAgentType } from "../../core/agents/index.ts";
-import { isCallUrl } from "../../core/calls/orders.ts";
-import { httpUrl } from "../../core/language/primitives.ts";
-import { Problems, suggest } from "../../core/language/problems.ts";
-import { holdsReference } from "../../core/language/variables.ts";
-import { SHORTEST_SECRET } from "../../core/limits.ts";
+import { holdsReference } from "../../core/config/secrets/variables.ts";
+import { Problems, suggest } from "../../core/config/yaml/problems.ts";
+import { httpUrl } from "../../core/util/field-schemas.ts";
+import { SHORTEST_SECRET } from "../../core/util/limits.ts";
+import { isCallUrl } from "../../core/voice/call/orders.ts";
 
 /** How to reach the agent. Each key is also a flag. */
 export interface Answers {

@@ -1,6 +1,6 @@
-import { type Audit, auditSuite } from "../../authoring/audit.ts";
-import type { AuditedScenario } from "../../authoring/audit-trials.ts";
-import type { MockPlace } from "../../authoring/audit-unused.ts";
+import { type Audit, auditSuite } from "../../authoring/audit/index.ts";
+import type { AuditedScenario } from "../../authoring/audit/trials.ts";
+import type { MockPlace } from "../../authoring/audit/unused.ts";
 import { columns, lines } from "../../report/columns.ts";
 import type { Viewpoint } from "../../report/rerun.ts";
 import { plural } from "../../report/text.ts";

@@ -1,9 +1,9 @@
 import { Chat, type Message } from "../../authoring/chat/chat.ts";
 import { checkSavePath, saveChat } from "../../authoring/chat/save.ts";
 import { ClientError } from "../../client/client-error.ts";
-import { type Json, tryParseJson } from "../../core/json.ts";
-import { InvalidInput } from "../../core/result/diagnostic.ts";
-import type { Entry } from "../../core/result/transcript.ts";
+import { InvalidInput } from "../../core/types/diagnostic.ts";
+import type { Entry } from "../../core/types/transcript.ts";
+import { type Json, tryParseJson } from "../../core/util/json.ts";
 import { describeEntry } from "../../report/conversation.ts";
 import type { Viewpoint } from "../../report/rerun.ts";
 import { oneLine, printable, withoutLogCommands } from "../../report/text.ts";

@@ -1,7 +1,7 @@
 import { ClientError } from "../../client/client-error.ts";
 import { compareRuns, compareVersions } from "../../client/compare.ts";
-import { isOver } from "../../core/result/run.ts";
 import type { SideBySide } from "../../core/run/comparison.ts";
+import { isOver } from "../../core/types/run.ts";
 import { lines } from "../../report/columns.ts";
 import { renderSideBySide } from "../../report/side-by-side.ts";
 import { EXIT_CODES } from "../exit-codes.ts";

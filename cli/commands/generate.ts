@@ -1,4 +1,4 @@
-import { type GenerateOptions, generateScenarios } from "../../authoring/generate.ts";
+import { type GenerateOptions, generateScenarios } from "../../authoring/generate/index.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
 import { type SelectionFlags, selectionOf, wholeNumber } from "../flags.ts";
 import { deliver } from "./drafts.ts";

@@ -1,10 +1,10 @@
 import { ClientError } from "../../client/client-error.ts";
 import { cancelRun, deleteRun, deleteSuiteRuns, listRuns, loadRun } from "../../client/history.ts";
-import type { RunResult, ScenarioResult } from "../../core/result/run.ts";
-import { nearest } from "../../core/text.ts";
+import type { RunResult, ScenarioResult } from "../../core/types/run.ts";
+import { nearest } from "../../core/util/text.ts";
 import { lines } from "../../report/columns.ts";
 import { renderRuns, renderScenario } from "../../report/history.ts";
-import { renderTerminal } from "../../report/terminal.ts";
+import { renderTerminal } from "../../report/terminal/index.ts";
 import { plural } from "../../report/text.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
 import { type ConnectionFlags, connectionOf, wholeNumber } from "../flags.ts";

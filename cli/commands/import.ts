@@ -1,4 +1,4 @@
-import { importScenarios } from "../../authoring/import.ts";
+import { importScenarios } from "../../authoring/import/index.ts";
 import { ClientError } from "../../client/client-error.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
 import { type ConnectionFlags, connectionOf, variableOf, wholeNumber } from "../flags.ts";

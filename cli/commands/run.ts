@@ -1,9 +1,9 @@
 import type { RunListener, RunOptions } from "../../client/options.ts";
 import { runSuite } from "../../client/run-suite.ts";
-import { InvalidInput } from "../../core/result/diagnostic.ts";
-import type { RunResult } from "../../core/result/run.ts";
+import { InvalidInput } from "../../core/types/diagnostic.ts";
+import type { RunResult } from "../../core/types/run.ts";
 import type { Viewpoint } from "../../report/rerun.ts";
-import { renderTerminal } from "../../report/terminal.ts";
+import { renderTerminal } from "../../report/terminal/index.ts";
 import { EXIT_CODES } from "../exit-codes.ts";
 import { dollars, type SelectionFlags, selectionOf, wholeNumber } from "../flags.ts";
 import { watchInterruption } from "../interruption.ts";

@@ -1,5 +1,5 @@
-import { loadFailures, type Suggestion, suggestChange } from "../../authoring/suggest.ts";
-import { rerunOptions, type Tried, trySuggestion } from "../../authoring/suggest-apply.ts";
+import { rerunOptions, type Tried, trySuggestion } from "../../authoring/suggest/apply.ts";
+import { loadFailures, type Suggestion, suggestChange } from "../../authoring/suggest/index.ts";
 import { prepareSuite } from "../../client/prepare.ts";
 import { lines } from "../../report/columns.ts";
 import { printable, withoutLogCommands } from "../../report/text.ts";

@@ -1,4 +1,4 @@
-import { isObject, type Json } from "../../core/json.ts";
+import { isObject, type Json } from "../../core/util/json.ts";
 import { byteLength, clipBytes } from "../../report/text.ts";
 
 export const MOST_RESULT_BYTES = 50_000;

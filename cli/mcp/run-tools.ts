@@ -1,13 +1,13 @@
 import * as z from "zod";
-import { loadFailures, suggestChange } from "../../authoring/suggest.ts";
-import { rerunOptions, trySuggestion } from "../../authoring/suggest-apply.ts";
+import { rerunOptions, trySuggestion } from "../../authoring/suggest/apply.ts";
+import { loadFailures, suggestChange } from "../../authoring/suggest/index.ts";
 import { ClientError } from "../../client/client-error.ts";
 import { compareRuns, compareVersions, versionPlans } from "../../client/compare.ts";
 import { listRuns, loadRun } from "../../client/history.ts";
 import { prepareSuite } from "../../client/prepare.ts";
 import { runSuite } from "../../client/run-suite.ts";
 import { verifyAgent } from "../../client/verify.ts";
-import type { RunResult, RunSummary } from "../../core/result/run.ts";
+import type { RunResult, RunSummary } from "../../core/types/run.ts";
 import { agentKeys, optionsOf, runKey, selectionKeys, spendingKeys, tool, trialsKey } from "./tool.ts";
 
 const { version: _, ...allButVersion } = selectionKeys;

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { generateScenarios } from "../../authoring/generate.ts";
-import { importScenarios } from "../../authoring/import.ts";
+import { generateScenarios } from "../../authoring/generate/index.ts";
+import { FOCUSES, type Focus } from "../../authoring/generate/prompts.ts";
+import { importScenarios } from "../../authoring/import/index.ts";
 import { ProjectConfig } from "../../authoring/project-config.ts";
-import { FOCUSES, type Focus } from "../../authoring/prompts/generate.ts";
 import { checkScenarios, type Drafted, saveScenarios } from "../../authoring/scenario-files.ts";
 import { projectFile, withinProject } from "../../authoring/workspace.ts";
 import { ClientError } from "../../client/client-error.ts";

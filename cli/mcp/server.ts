@@ -4,7 +4,7 @@ import { withoutSecrets } from "../../authoring/workspace.ts";
 import { ClientError } from "../../client/client-error.ts";
 import type { HistoryOptions } from "../../client/history.ts";
 import type { RunListener } from "../../client/options.ts";
-import { InvalidInput } from "../../core/result/diagnostic.ts";
+import { InvalidInput } from "../../core/types/diagnostic.ts";
 import manifest from "../../package.json" with { type: "json" };
 import { boundedJson } from "./bounded.ts";
 import { runTools } from "./run-tools.ts";

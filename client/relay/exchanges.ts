@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { NetworkError, type Transport } from "../../core/io.ts";
-import { LIMITS } from "../../core/limits.ts";
-import { originKey } from "../../core/relay/addresses.ts";
-import { LONGEST_PULL_MS, type Part, type RelayCall, type RelayedRequest } from "../../core/relay/protocol.ts";
+import { NetworkError, type Transport } from "../../core/net/io.ts";
+import { LONGEST_PULL_MS, type Part, type RelayCall, type RelayedRequest } from "../../core/net/relay-protocol.ts";
+import { originKey } from "../../core/run/addresses.ts";
+import { LIMITS } from "../../core/util/limits.ts";
 
 /** Most responses are whole by then, and travel as one message. */
 const GATHER_MS = 5;

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { WebSocket } from "ws";
-import { Switchboard } from "../../core/calls/switchboard.ts";
-import { tryParseJson } from "../../core/json.ts";
-import { CLIENT_HEADER, HEARTBEAT_MS, toClient } from "../../core/relay/protocol.ts";
-import { nodeConnect } from "../../embedded/node-connect.ts";
-import { NodeTransport } from "../../embedded/node-transport.ts";
+import { CallManager } from "../../core/agents/call-manager.ts";
+import { CLIENT_HEADER, HEARTBEAT_MS, toClient } from "../../core/net/relay-protocol.ts";
+import { tryParseJson } from "../../core/util/json.ts";
+import { NodeTransport } from "../../embedded/network/transport.ts";
+import { nodeConnect } from "../../embedded/network/websocket.ts";
 import type { Endpoint } from "../api.ts";
 import { Exchanges } from "./exchanges.ts";
 
@@ -22,7 +22,7 @@ export interface RelayOptions {
 /** The client's end of a run's relay. It reconnects until it is closed; the Run decides when to give up on it. */
 export class RelayClient {
   readonly #transport = new NodeTransport();
-  readonly #switchboard = new Switchboard(this.#transport, nodeConnect);
+  readonly #switchboard = new CallManager(this.#transport, nodeConnect);
   readonly #exchanges: Exchanges;
   readonly #closed = new AbortController();
   #socket: WebSocket | undefined;

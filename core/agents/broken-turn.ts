@@ -1,5 +1,5 @@
-import { Fault } from "../fault.ts";
-import type { ReportedCall } from "./agent-type.ts";
+import { Fault } from "../types/fault.ts";
+import type { ReportedCall } from "../types/messages.ts";
 
 /** A fault in mid-answer. It quotes the words that had arrived, and carries the calls for the transcript. */
 export class BrokenTurn extends Fault {

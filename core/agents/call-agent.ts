@@ -1,4 +1,3 @@
-import { Fault } from "../fault.ts";
 import {
   AnswerTooLarge,
   DeadlineExceeded,
@@ -7,11 +6,12 @@ import {
   textChunks,
   withDeadline,
   withQuery,
-} from "../http.ts";
-import type { HttpResponse, ResponseHeaders } from "../io.ts";
-import { type Io, NetworkError } from "../io.ts";
-import { type Json, tryParseJson } from "../json.ts";
-import { LIMITS } from "../limits.ts";
+} from "../net/http.ts";
+import type { HttpResponse, ResponseHeaders } from "../net/io.ts";
+import { type Io, NetworkError } from "../net/io.ts";
+import { Fault } from "../types/fault.ts";
+import { type Json, tryParseJson } from "../util/json.ts";
+import { LIMITS } from "../util/limits.ts";
 import type { CommonConfig } from "./common-config.ts";
 
 type Connection = Pick<CommonConfig, "timeout_seconds" | "headers" | "query">;

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { anyText, flag, httpUrl, json, map, oneOrMore, positive, text, whole } from "../language/primitives.ts";
-import { connectionKeys } from "../models/config.ts";
-import { observable } from "../result/trial.ts";
+import { connectionKeys } from "../llm/config.ts";
+import { capability } from "../types/trial.ts";
+import { anyText, flag, httpUrl, integer, json, map, oneOrMore, positive, text } from "../util/field-schemas.ts";
 import { hook } from "./session.ts";
 
 const signal = z.strictObject({
@@ -38,7 +38,7 @@ export const commonKeys = {
   tools_base_url: httpUrl
     .optional()
     .describe("Where an agent on another machine reaches the embedded host's mocks. It forwards to `tools_port`."),
-  tools_port: whole(1, 65_535)
+  tools_port: integer(1, 65_535)
     .optional()
     .describe("The loopback port on which the embedded host serves the mocks. By default any free one."),
   setup: hook.optional().describe("A request before each trial, to seed data, log in or open a thread."),
@@ -53,7 +53,7 @@ export const toolKeys = {
 
 export const reportsKey = {
   reports: z
-    .array(observable)
+    .array(capability)
     .optional()
     .describe("What the agent reports whenever it happens, so that silence means none."),
 };

@@ -1,10 +1,10 @@
-import { a2aAgent } from "./a2a.ts";
-import { agUiAgent } from "./ag-ui.ts";
+import { a2aAgent } from "./a2a/index.ts";
+import { agUiAgent } from "./ag-ui/index.ts";
 import type { AgentType } from "./agent-type.ts";
-import { conversationRelayAgent } from "./conversation-relay.ts";
-import { httpAgent } from "./http.ts";
-import { mediaStreamAgent } from "./media-stream.ts";
-import { openaiAgent } from "./openai.ts";
+import { httpAgent } from "./http/index.ts";
+import { openaiAgent } from "./openai/index.ts";
+import { conversationRelayAgent } from "./twilio/conversation-relay/index.ts";
+import { mediaStreamAgent } from "./twilio/media-stream/index.ts";
 
 export const AGENT_TYPES = [
   openaiAgent,

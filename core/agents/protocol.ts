@@ -1,6 +1,6 @@
 import type * as z from "zod";
-import { Fault } from "../fault.ts";
-import { type Json, type JsonObject, tryParseJson } from "../json.ts";
+import { Fault } from "../types/fault.ts";
+import { type Json, type JsonObject, tryParseJson } from "../util/json.ts";
 import { callFields } from "../voice/cues.ts";
 import type { Exchange } from "./agent-type.ts";
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { isObject, type Json, type JsonObject } from "../json.ts";
-import { isJsonPath } from "../json-path.ts";
-import { headers, httpUrl, json, map } from "../language/primitives.ts";
+import { headers, httpUrl, json, map } from "../util/field-schemas.ts";
+import { isObject, type Json, type JsonObject } from "../util/json.ts";
+import { isJsonPath } from "../util/json-path.ts";
 
 /** What answers gave a conversation to be known by, under the names that templates read: `session`, `session.token`. */
 export type Session = JsonObject;

@@ -1,8 +1,8 @@
-import { own } from "../json.ts";
-import type { Stop } from "../result/run.ts";
-import { type Spending, tokenCount } from "../result/usage.ts";
-import { callsModel } from "../suite/models.ts";
-import type { Plan } from "../suite/plan.ts";
+import type { Plan } from "../play/plan.ts";
+import { callsModel } from "../play/plan.ts";
+import type { Stop } from "../types/run.ts";
+import { type Spending, tokenCount } from "../types/usage.ts";
+import { own } from "../util/json.ts";
 
 export interface Budget {
   max_cost?: number;

@@ -1,6 +1,6 @@
 import { significanceLevel } from "../gate/sequential.ts";
 import { type Counts, chanceOfSoFew, judged, passRate, passRateInterval } from "../gate/statistics.ts";
-import { RESULT_FORMAT, type RunResult, type RunSummary, type ScenarioResult } from "../result/run.ts";
+import { RESULT_FORMAT, type RunResult, type RunSummary, type ScenarioResult } from "../types/run.ts";
 import { type Measures, measuresOf } from "./measures.ts";
 
 export interface Score extends Counts, Measures {

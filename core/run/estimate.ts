@@ -1,11 +1,10 @@
-import { own } from "../json.ts";
-import type { GateSettings } from "../language/config-schema.ts";
-import { JUDGE_PROMPT } from "../prompts/judge.ts";
-import { SIMULATOR_PROMPT } from "../prompts/simulator.ts";
-import type { Estimate } from "../result/estimate.ts";
-import { addUsage, costOf, type Party, type Tokens, type Usage } from "../result/usage.ts";
-import { callsModel, priceOf } from "../suite/models.ts";
-import { modelNeeds, type Plan, type Scenario } from "../suite/plan.ts";
+import type { GateSettings } from "../config/schema/config.ts";
+import { JUDGE_PROMPT } from "../grade/judge/prompt.ts";
+import { SIMULATOR_PROMPT } from "../play/caller/prompts.ts";
+import { callsModel, modelNeeds, type Plan, priceOf, type Scenario } from "../play/plan.ts";
+import type { Estimate } from "../types/estimate.ts";
+import { addUsage, costOf, type Party, type Tokens, type Usage } from "../types/usage.ts";
+import { own } from "../util/json.ts";
 import { unpricedModels } from "./budget.ts";
 
 /** Guesses, each stated in docs/gate.md. */

@@ -1,8 +1,8 @@
-import { digest } from "../digest.ts";
-import type { Comparison } from "../result/run.ts";
-import { entriesOf, visibleTexts } from "../result/transcript.ts";
-import type { TrialResult } from "../result/trial.ts";
-import { tokenCount } from "../result/usage.ts";
+import type { Comparison } from "../types/run.ts";
+import { entriesOf, visibleTexts } from "../types/transcript.ts";
+import type { TrialResult } from "../types/trial.ts";
+import { tokenCount } from "../types/usage.ts";
+import { digest } from "../util/digest.ts";
 
 /** What the agent itself took for one conversation, or on average. Null where it is not known. */
 export interface Measures {

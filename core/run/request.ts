@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { LIMITS } from "../limits.ts";
-import { fileContent } from "../suite/files.ts";
+import { fileContent } from "../config/files.ts";
+import { LIMITS } from "../util/limits.ts";
 
 const name = z.string().min(1).max(255);
 const files = z

@@ -1,4 +1,4 @@
-import type { GateSettings, HistorySettings } from "../language/config-schema.ts";
+import type { GateSettings, HistorySettings } from "../config/schema/config.ts";
 import type { StartRequest } from "./request.ts";
 
 export interface Retention {

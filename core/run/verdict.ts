@@ -1,10 +1,10 @@
-import { digest } from "../digest.ts";
 import { type Evidence, type GateRules, rule } from "../gate/gate.ts";
 import { judged, passHatK, passRate, passRateInterval } from "../gate/statistics.ts";
-import { canonicalJson } from "../json.ts";
-import { trialUrl } from "../result/links.ts";
-import type { Failure, RunSummary, ScenarioResult, ScenarioSummary, Stop } from "../result/run.ts";
-import type { Scenario } from "../suite/plan.ts";
+import type { Scenario } from "../play/plan.ts";
+import { trialUrl } from "../types/links.ts";
+import type { Failure, RunSummary, ScenarioResult, ScenarioSummary, Stop } from "../types/run.ts";
+import { digest } from "../util/digest.ts";
+import { canonicalJson } from "../util/json.ts";
 
 /** What a run keeps at hand of each scenario, without its script. */
 export interface ScenarioHead

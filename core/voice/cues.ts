@@ -1,7 +1,7 @@
-import type { Message } from "../agents/agent-type.ts";
-import type { JsonObject } from "../json.ts";
-import { CALL_CUES } from "../prompts/call-cues.ts";
-import type { CallerEntry } from "../result/transcript.ts";
+import type { Message } from "../types/messages.ts";
+import type { CallerEntry } from "../types/transcript.ts";
+import type { JsonObject } from "../util/json.ts";
+import { CALL_CUES } from "./call-cues.ts";
 
 /** A message's words, or the cue for its silence or keys. */
 export function wordsOf({ text, silenceMs, dtmf }: Message): string {

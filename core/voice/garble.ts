@@ -1,5 +1,5 @@
-import { asList } from "../json.ts";
-import type { Persona, Style } from "../language/scenario-schema.ts";
+import type { Persona, Style } from "../types/persona.ts";
+import { asList } from "../util/json.ts";
 
 /** The chance that a word is misheard, and that it is lost. */
 const EFFECTS: Partial<Record<Style, { misheard: number; dropped: number }>> = {

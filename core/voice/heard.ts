@@ -1,4 +1,4 @@
-import { type Entry, entriesOf } from "../result/transcript.ts";
+import { type Entry, entriesOf } from "../types/transcript.ts";
 
 /** Without audio, an agent is taken to speak 150 words a minute. */
 const MS_PER_WORD = 400;

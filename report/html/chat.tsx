@@ -1,5 +1,5 @@
-import type { Entry } from "../../core/result/transcript.ts";
-import type { TrialResult, TurnRecord } from "../../core/result/trial.ts";
+import type { Entry } from "../../core/types/transcript.ts";
+import type { TrialResult, TurnRecord } from "../../core/types/trial.ts";
 import { count } from "../usage.ts";
 import { CheckCard, turnOf } from "./checks.tsx";
 import { AgentMessage, CallerMessage, StateChange, ToolCall } from "./messages.tsx";

@@ -1,5 +1,5 @@
 import { isNode, isScalar, parseDocument, visit } from "yaml";
-import type { Check, TrialResult } from "../../core/result/trial.ts";
+import type { Check, TrialResult } from "../../core/types/trial.ts";
 import { clipBytes, oneLine, printable } from "../text.ts";
 import { Glyph } from "./parts.tsx";
 

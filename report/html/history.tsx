@@ -1,5 +1,5 @@
-import { isOver, type RunSummary, type ScenarioSummary } from "../../core/result/run.ts";
-import { totalSpending } from "../../core/result/usage.ts";
+import { isOver, type RunSummary, type ScenarioSummary } from "../../core/types/run.ts";
+import { totalSpending } from "../../core/types/usage.ts";
 import { duration, headline, tallies } from "../headline.ts";
 import { percent } from "../standing.ts";
 import { oneLine, plural } from "../text.ts";

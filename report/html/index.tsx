@@ -1,7 +1,7 @@
-import type { Diagnostic } from "../../core/result/diagnostic.ts";
-import { belowRun, type EmbeddedAudio, recordingPath } from "../../core/result/links.ts";
-import type { RunResult, RunSummary, ScenarioResult, ScenarioSummary } from "../../core/result/run.ts";
-import type { TrialResult } from "../../core/result/trial.ts";
+import type { Diagnostic } from "../../core/types/diagnostic.ts";
+import { belowRun, type EmbeddedAudio, recordingPath } from "../../core/types/links.ts";
+import type { RunResult, RunSummary, ScenarioResult, ScenarioSummary } from "../../core/types/run.ts";
+import type { TrialResult } from "../../core/types/trial.ts";
 import { firstFault } from "../findings.ts";
 import { headline } from "../headline.ts";
 import { printable } from "../text.ts";

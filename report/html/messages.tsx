@@ -1,5 +1,5 @@
-import { isObject } from "../../core/json.ts";
-import type { AgentEntry, CallerEntry, StateEntry, ToolEntry } from "../../core/result/transcript.ts";
+import type { AgentEntry, CallerEntry, StateEntry, ToolEntry } from "../../core/types/transcript.ts";
+import { isObject } from "../../core/util/json.ts";
 import { oneLine } from "../text.ts";
 import { Badge, milliseconds, type Tone } from "./parts.tsx";
 import { Quoted, Value } from "./values.tsx";

@@ -1,5 +1,5 @@
 import type { Child } from "hono/jsx";
-import type { RunSummary } from "../../core/result/run.ts";
+import type { RunSummary } from "../../core/types/run.ts";
 import { oneLine, printable } from "../text.ts";
 
 export type Tone = "passed" | "failed" | "flaky" | "errored" | "skipped" | "running";

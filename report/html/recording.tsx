@@ -1,6 +1,6 @@
-import { LIMITS } from "../../core/limits.ts";
-import type { EmbeddedAudio } from "../../core/result/links.ts";
-import type { TrialResult } from "../../core/result/trial.ts";
+import type { EmbeddedAudio } from "../../core/types/links.ts";
+import type { TrialResult } from "../../core/types/trial.ts";
+import { LIMITS } from "../../core/util/limits.ts";
 import { Facts, milliseconds, Notes } from "./parts.tsx";
 
 /** Where a recording is, or why the page does not have it. */

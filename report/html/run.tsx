@@ -1,4 +1,4 @@
-import { isOver, type RunResult, type RunSummary } from "../../core/result/run.ts";
+import { isOver, type RunResult, type RunSummary } from "../../core/types/run.ts";
 import { answerTally } from "../changes.ts";
 import { comparedWith, duration, headline } from "../headline.ts";
 import { missingBaseline } from "../standing.ts";

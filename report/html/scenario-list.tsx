@@ -1,4 +1,4 @@
-import type { RunResult, ScenarioResult, ScenarioSummary } from "../../core/result/run.ts";
+import type { RunResult, ScenarioResult, ScenarioSummary } from "../../core/types/run.ts";
 import type { FirstFault } from "../findings.ts";
 import { baselineScore, judgedTrials, ruling, type Standing, score, standingOf } from "../standing.ts";
 import { clipBytes, oneLine } from "../text.ts";

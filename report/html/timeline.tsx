@@ -1,4 +1,4 @@
-import type { TraceStep } from "../../core/result/trial.ts";
+import type { TraceStep } from "../../core/types/trial.ts";
 import { oneLine } from "../text.ts";
 import { count } from "../usage.ts";
 import { milliseconds, share } from "./parts.tsx";

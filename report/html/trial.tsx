@@ -1,5 +1,5 @@
-import type { RunSummary, ScenarioResult } from "../../core/result/run.ts";
-import type { Ending, TrialResult } from "../../core/result/trial.ts";
+import type { RunSummary, ScenarioResult } from "../../core/types/run.ts";
+import type { Ending, TrialResult } from "../../core/types/trial.ts";
 import { AT_FAULT, causeOf } from "../findings.ts";
 import { rerunCommand } from "../rerun.ts";
 import { ruling } from "../standing.ts";

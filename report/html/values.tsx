@@ -1,4 +1,4 @@
-import { foldText } from "../../core/text.ts";
+import { foldText } from "../../core/util/text.ts";
 import { printable } from "../text.ts";
 
 const WEB_ADDRESS = /^https?:\/\/[^\s\p{C}]+$/iu;

@@ -1,4 +1,4 @@
-import { digest } from "../../core/digest.ts";
+import { digest } from "../../core/util/digest.ts";
 import { startHttpAgent } from "../../test/fakes/http-agent.ts";
 import { apiError, judgeAnswer, startModel } from "../../test/fakes/model.ts";
 import { makeProject } from "../../test/support/project.ts";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
-import { runResult, type ScenarioResult } from "../../core/result/run.ts";
+import { runResult, type ScenarioResult } from "../../core/types/run.ts";
 import { apiError, type ModelRequest, startModel } from "../../test/fakes/model.ts";
 import { runCli } from "../../test/support/cli.ts";
 import { makeProject } from "../../test/support/project.ts";

@@ -1,4 +1,4 @@
-import { isObject, tryParseJson } from "../../core/json.ts";
+import { isObject, tryParseJson } from "../../core/util/json.ts";
 import { type Conversation, isFailure, type Message } from "./recordings.ts";
 
 export interface ToolRoles {

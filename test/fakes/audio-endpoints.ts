@@ -1,6 +1,6 @@
 import { buffer } from "node:stream/consumers";
-import { SAMPLE_RATE } from "../../core/audio/mulaw.ts";
-import { readWav } from "../../core/audio/wav.ts";
+import { SAMPLE_RATE } from "../../core/voice/audio/mulaw.ts";
+import { readWav } from "../../core/voice/audio/wav.ts";
 import { listen } from "../support/server.ts";
 
 export interface AudioRequest {

@@ -1,5 +1,5 @@
-import { decodeMulaw, encodeMulaw, SAMPLE_RATE } from "../../core/audio/mulaw.ts";
-import { writeWav } from "../../core/audio/wav.ts";
+import { decodeMulaw, encodeMulaw, SAMPLE_RATE } from "../../core/voice/audio/mulaw.ts";
+import { writeWav } from "../../core/voice/audio/wav.ts";
 import { type AudioOptions, startAudioEndpoints } from "./audio-endpoints.ts";
 
 // Each byte of the text is two tones: one of 16 low ones for its first half, then one of 16 high ones. Since they

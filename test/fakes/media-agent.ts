@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type WebSocket, WebSocketServer } from "ws";
-import { level, MULAW_SILENCE } from "../../core/audio/mulaw.ts";
+import { level, MULAW_SILENCE } from "../../core/voice/audio/mulaw.ts";
 import { listen } from "../support/server.ts";
 import { textToTones, tonesToText } from "./audio.ts";
 

@@ -3,7 +3,7 @@ import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { writeWav } from "../../core/audio/wav.ts";
+import { writeWav } from "../../core/voice/audio/wav.ts";
 import { startAudioEndpoints } from "./audio-endpoints.ts";
 
 const MODEL = "/usr/share/pocketsphinx/model/en-us";

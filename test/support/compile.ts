@@ -1,8 +1,8 @@
-import { type Diagnostic, InvalidInput } from "../../core/result/diagnostic.ts";
-import { compileSuite } from "../../core/suite/compile.ts";
-import type { FileContent } from "../../core/suite/files.ts";
-import type { SuiteRequest } from "../../core/suite/selection.ts";
-import { uploadedRepository } from "../../core/suite/uploaded-repository.ts";
+import { compileSuite } from "../../core/config/compile.ts";
+import type { FileContent } from "../../core/config/files.ts";
+import type { SuiteRequest } from "../../core/config/selection.ts";
+import { uploadedRepository } from "../../core/config/uploaded-repository.ts";
+import { type Diagnostic, InvalidInput } from "../../core/types/diagnostic.ts";
 
 type Files = Record<string, FileContent>;
 type Options = Partial<SuiteRequest> & { env?: Record<string, string> };

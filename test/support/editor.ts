@@ -1,6 +1,6 @@
 import { Validator } from "@cfworker/json-schema";
 import { parseAllDocuments } from "yaml";
-import { editorSchemas } from "../../core/language/editor-schemas.ts";
+import { editorSchemas } from "../../core/config/schema/editor.ts";
 
 export const SCHEMAS = JSON.parse(JSON.stringify(editorSchemas()));
 

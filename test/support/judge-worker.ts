@@ -1,4 +1,4 @@
-import { askJudge } from "../../core/judge/judge.ts";
+import { askJudge } from "../../core/grade/judge/judge.ts";
 
 /** Asks the judge from inside workerd. */
 export default {

@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { modelConfig } from "../../core/models/config.ts";
+import { modelConfig } from "../../core/llm/config.ts";
 import { startModel } from "../fakes/model.ts";
 
 /** A fake model that lasts for one test, with a config and an `Io` that reach it. A list is answered in order. */

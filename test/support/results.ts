@@ -1,6 +1,6 @@
 import { passHatK, passRateInterval } from "../../core/gate/statistics.ts";
-import type { RunResult, ScenarioResult } from "../../core/result/run.ts";
-import type { Check, TrialError, TrialResult } from "../../core/result/trial.ts";
+import type { RunResult, ScenarioResult } from "../../core/types/run.ts";
+import type { Check, TrialError, TrialResult } from "../../core/types/trial.ts";
 
 export function failedCheck(fields: Partial<Check> = {}): Check {
   return {

@@ -1,9 +1,9 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { parse } from "smol-toml";
-import { REPOSITORY } from "./project.ts";
+import { REPOSITORY, scratch } from "./project.ts";
 
 interface Options {
   /** Added to the Worker's variables. `undefined` removes one of the defaults. */
@@ -40,7 +40,10 @@ const loopbackOnly = {
   };`,
 };
 
-async function bundle(entry: string) {
+/** The bundled Worker. The first test that asks for an entry builds it, and the others read it from disk. */
+async function bundle(entry: string): Promise<{ script: string; exported: string[] }> {
+  const cached = join(scratch(), `worker-${entry.replaceAll("/", "-")}.json`);
+  if (existsSync(cached)) return JSON.parse(readFileSync(cached, "utf8"));
   const { outputFiles, metafile } = await build({
     absWorkingDir: REPOSITORY,
     entryPoints: [entry],
@@ -51,7 +54,11 @@ async function bundle(entry: string) {
     write: false,
     metafile: true,
   });
-  return { script: outputFiles[0].text, exported: Object.values(metafile.outputs)[0].exports };
+  const bundled = { script: outputFiles[0].text, exported: Object.values(metafile.outputs)[0].exports };
+  // Test files run in parallel, so the file appears only once it is whole.
+  writeFileSync(`${cached}.${process.pid}`, JSON.stringify(bundled));
+  renameSync(`${cached}.${process.pid}`, cached);
+  return bundled;
 }
 
 /** Runs the Worker in real workerd, as wrangler.toml configures it. It can reach loopback and nothing else. */

@@ -1,8 +1,8 @@
 import { Hono } from "hono";
 import type { Host } from "../host.ts";
+import { isHttpError } from "../http-error.ts";
 import { pageRoutes } from "../pages/routes.ts";
 import { signedAccess } from "../pages/signed-links.ts";
-import { isRefusal } from "../refusal.ts";
 import { authentication } from "./auth.ts";
 import { historyLinkRoutes } from "./history-link.ts";
 import { runRoutes } from "./runs.ts";
@@ -23,7 +23,7 @@ export function createApp(host: Host): Hono {
 
   app.notFound((context) => context.json({ error: "There is no such route. See /openapi.json." }, 404));
   app.onError((error, context) => {
-    if (!isRefusal(error)) {
+    if (!isHttpError(error)) {
       host.report(error);
       return context.json({ error: "The Worker failed. Its log has the cause." }, 500);
     }

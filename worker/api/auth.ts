@@ -1,8 +1,8 @@
 import type { MiddlewareHandler } from "hono";
 import { timingSafeEqual } from "hono/utils/buffer";
 import type { Settings } from "../host.ts";
+import { HttpError } from "../http-error.ts";
 import type { Principal } from "../principal.ts";
-import { Refusal } from "../refusal.ts";
 import type { workflowVerifier } from "./oidc.ts";
 
 declare module "hono" {
@@ -20,12 +20,15 @@ export function authentication({ apiToken, oidc }: Settings): MiddlewareHandler 
 
   async function identify(token: string | undefined, origin: string): Promise<Principal> {
     if (!apiToken && !oidc)
-      throw new Refusal(401, `This Worker has no TABLEREAD_API_TOKEN, ${ALLOW_LISTS}, so it refuses every request.`);
+      throw new HttpError(401, `This Worker has no TABLEREAD_API_TOKEN, ${ALLOW_LISTS}, so it refuses every request.`);
     if (!token)
-      throw new Refusal(401, "Send the Worker's TABLEREAD_API_TOKEN, or an OIDC token, as `Authorization: Bearer …`.");
+      throw new HttpError(
+        401,
+        "Send the Worker's TABLEREAD_API_TOKEN, or an OIDC token, as `Authorization: Bearer …`.",
+      );
     if (apiToken && (await timingSafeEqual(token, apiToken))) return { kind: "operator" };
-    if (!JWT.test(token)) throw new Refusal(401, "The token is not this Worker's TABLEREAD_API_TOKEN.");
-    if (!oidc) throw new Refusal(401, `This Worker takes no OIDC token until ${ALLOW_LISTS} is set.`);
+    if (!JWT.test(token)) throw new HttpError(401, "The token is not this Worker's TABLEREAD_API_TOKEN.");
+    if (!oidc) throw new HttpError(401, `This Worker takes no OIDC token until ${ALLOW_LISTS} is set.`);
     verifyWorkflow ??= (await import("./oidc.ts")).workflowVerifier(oidc);
     return verifyWorkflow(token, origin);
   }

@@ -1,8 +1,8 @@
 import { createRemoteJWKSet, errors, type JWTVerifyGetKey, jwtVerify } from "jose";
 import * as z from "zod";
 import type { OidcSettings } from "../host.ts";
+import { HttpError, isHttpError } from "../http-error.ts";
 import type { Workflow } from "../principal.ts";
-import { isRefusal, Refusal } from "../refusal.ts";
 
 const BRANCH_EVENTS = ["push", "schedule", "workflow_dispatch"];
 const BRANCH_REF = /^refs\/heads\//;
@@ -32,12 +32,12 @@ export function workflowVerifier({ issuer, repositoryIds, ownerIds }: OidcSettin
       requiredClaims: ["exp"],
       clockTolerance: CLOCK_TOLERANCE_SECONDS,
     }).catch((error: unknown) => {
-      throw isRefusal(error) ? error : new Refusal(401, `The OIDC token ${flawOf(error, issuer, audience)}.`);
+      throw isHttpError(error) ? error : new HttpError(401, `The OIDC token ${flawOf(error, issuer, audience)}.`);
     });
     const claims = jobClaims.safeParse(payload).data;
-    if (!claims) throw new Refusal(401, "The OIDC token is not that of a GitHub Actions job.");
+    if (!claims) throw new HttpError(401, "The OIDC token is not that of a GitHub Actions job.");
     if (!repositoryIds.includes(claims.repository_id) && !ownerIds.includes(claims.repository_owner_id)) {
-      throw new Refusal(
+      throw new HttpError(
         403,
         `This repository may not use the Worker. Add ${claims.repository_id} to its TABLEREAD_ALLOWED_REPOSITORY_IDS, or ${claims.repository_owner_id} to its TABLEREAD_ALLOWED_OWNER_IDS.`,
       );
@@ -51,7 +51,7 @@ function keysOf(issuer: string): JWTVerifyGetKey {
   return (header, token) =>
     published(header, token).catch((error: unknown) => {
       if (error instanceof errors.JWKSNoMatchingKey || error instanceof errors.JWKSMultipleMatchingKeys) throw error;
-      const outage = new Refusal(503, `The Worker could not get the signing keys of ${issuer}. Try again shortly.`);
+      const outage = new HttpError(503, `The Worker could not get the signing keys of ${issuer}. Try again shortly.`);
       outage.retryAfterSeconds = 1;
       throw outage;
     });

@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { CLIENT_HEADER } from "../../core/relay/protocol.ts";
-import { apiProblem } from "../../core/result/diagnostic.ts";
-import { historyLink } from "../../core/result/links.ts";
-import { progress, runList, runPage, runSummary, scenarioPage } from "../../core/result/run.ts";
-import { verification, verifyRequest } from "../../core/result/verification.ts";
+import { CLIENT_HEADER } from "../../core/net/relay-protocol.ts";
 import { resumeRequest, retryRequest, startRequest } from "../../core/run/request.ts";
+import { apiProblem } from "../../core/types/diagnostic.ts";
+import { historyLink } from "../../core/types/links.ts";
+import { progress, runList, runPage, runSummary, scenarioPage } from "../../core/types/run.ts";
+import { verification, verifyRequest } from "../../core/types/verification.ts";
 import { historyLinkQuery } from "./history-link.ts";
 import { eventsQuery, listQuery, pageQuery } from "./runs.ts";
 

@@ -2,18 +2,18 @@ import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { streamSSE } from "hono/streaming";
 import * as z from "zod";
-import { digest } from "../../core/digest.ts";
-import { LIMITS, megabytes } from "../../core/limits.ts";
-import { isOver, type Progress, type RunPage, type RunSummary } from "../../core/result/run.ts";
-import { complaintsAbout } from "../complaints.ts";
+import { isOver, type Progress, type RunPage, type RunSummary } from "../../core/types/run.ts";
+import { digest } from "../../core/util/digest.ts";
+import { LIMITS, megabytes } from "../../core/util/limits.ts";
 import type { Host, Remote } from "../host.ts";
+import { HttpError } from "../http-error.ts";
 import { RECORDING_ROUTE, serveRecording } from "../pages/recording.ts";
 import { signedRunUrl } from "../pages/signed-links.ts";
 import { projectFor, requireAccess, scopedKey } from "../principal.ts";
-import { Refusal } from "../refusal.ts";
 import { DEFAULT_PROJECT } from "../run/intake.ts";
 import { checkedRunId, RUN_ID_LENGTH } from "../run/run-id.ts";
 import type { RunObject } from "../run/run-object.ts";
+import { validationErrors } from "../validation-errors.ts";
 
 /** A request may make only so many calls to an object, so a stream ends after these and the client opens another. */
 const EVENTS_PER_STREAM = 500;
@@ -42,8 +42,8 @@ export const eventsQuery = z.object({
 export function queryOf<T>(schema: z.ZodType<T>, context: Context): T {
   const parsed = schema.safeParse(context.req.query());
   if (parsed.success) return parsed.data;
-  const complaints = complaintsAbout(context.req.query(), schema).map(({ message }) => message);
-  throw new Refusal(400, `The query is invalid: ${complaints.join("; ")}.`);
+  const complaints = validationErrors(context.req.query(), schema).map(({ message }) => message);
+  throw new HttpError(400, `The query is invalid: ${complaints.join("; ")}.`);
 }
 
 /** Waits for the end of a run, for as long as `Prefer` asks. */
@@ -59,7 +59,7 @@ export function runRoutes(host: Host): Hono {
   const idOf = (context: Context) => checkedRunId(context.req.param("id"));
   const runOf = (context: Context) => host.run(idOf(context));
   const tooLarge = () => {
-    throw new Refusal(413, `The upload is larger than the limit of ${megabytes(LIMITS.uploadBytes)}.`);
+    throw new HttpError(413, `The upload is larger than the limit of ${megabytes(LIMITS.uploadBytes)}.`);
   };
 
   const urlOf = (context: Context, id: string) => signedRunUrl(host.settings, new URL(context.req.url).origin, id);
@@ -152,7 +152,7 @@ export function runRoutes(host: Host): Hono {
 
   routes.get("/:id/relay", (context) => {
     if (!host.openRelay || context.req.header("Upgrade")?.toLowerCase() !== "websocket") {
-      throw new Refusal(400, "The relay is a WebSocket to a deployed Worker.");
+      throw new HttpError(400, "The relay is a WebSocket to a deployed Worker.");
     }
     return host.openRelay(idOf(context), context.req.raw);
   });

@@ -1,6 +1,6 @@
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { LIMITS, megabytes } from "../../core/limits.ts";
+import { LIMITS, megabytes } from "../../core/util/limits.ts";
 import type { Settings } from "../host.ts";
 import { isGenuine, TRIALS_PATH } from "../runner/tool-address.ts";
 import type { ToolRequest, ToolResponse } from "../runner/tool-endpoints.ts";

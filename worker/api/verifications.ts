@@ -1,15 +1,15 @@
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import { LIMITS, megabytes } from "../../core/limits.ts";
-import { verifyRequest } from "../../core/result/verification.ts";
+import { verifyRequest } from "../../core/types/verification.ts";
+import { LIMITS, megabytes } from "../../core/util/limits.ts";
 import type { Host } from "../host.ts";
+import { HttpError } from "../http-error.ts";
 import { may, projectFor } from "../principal.ts";
-import { Refusal } from "../refusal.ts";
 import { DEFAULT_PROJECT, readRequest } from "../run/intake.ts";
 
 export function verificationRoutes(host: Host): Hono {
   const tooLarge = () => {
-    throw new Refusal(413, `The request is larger than the limit of ${megabytes(LIMITS.uploadBytes)}.`);
+    throw new HttpError(413, `The request is larger than the limit of ${megabytes(LIMITS.uploadBytes)}.`);
   };
   return new Hono().post("/", bodyLimit({ maxSize: LIMITS.uploadBytes, onError: tooLarge }), async (context) => {
     const request = readRequest(verifyRequest, new Uint8Array(await context.req.arrayBuffer()));

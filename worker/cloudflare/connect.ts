@@ -1,5 +1,5 @@
 import type { WebSocket } from "@cloudflare/workers-types";
-import { BufferedSocket, type Connect, HandshakeRefused } from "../../core/calls/line.ts";
+import { BufferedSocket, type Connect, HandshakeRefused } from "../../core/voice/call/line.ts";
 import { cloudflareTransport } from "./transport.ts";
 
 export const cloudflareConnect: Connect = async (url, headers, signal) => {

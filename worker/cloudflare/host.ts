@@ -1,8 +1,8 @@
 import type { DurableObjectNamespace } from "@cloudflare/workers-types";
-import { Switchboard } from "../../core/calls/switchboard.ts";
-import { LIMITS } from "../../core/limits.ts";
+import { CallManager } from "../../core/agents/call-manager.ts";
+import { sleep } from "../../core/net/host-io.ts";
+import { LIMITS } from "../../core/util/limits.ts";
 import { type Host, type OidcSettings, type Remote, remote } from "../host.ts";
-import { sleep } from "../runner/io.ts";
 import { cloudflareConnect } from "./connect.ts";
 import { cloudflareTransport } from "./transport.ts";
 
@@ -64,7 +64,7 @@ export function cloudflareHost(env: Env): Host {
     runner: (runId, index) => objectIn(env.RUNNERS, `${runId}-${index}`),
     openRelay: (runId, request) => (env.RUNS.getByName(runId) as unknown as { fetch: typeof fetch }).fetch(request),
     ofLength: (body, bytes) => body.pipeThrough(new FixedLengthStream(bytes)),
-    transport: new Switchboard(cloudflareTransport, cloudflareConnect),
+    transport: new CallManager(cloudflareTransport, cloudflareConnect),
     report: (error) => console.error(error),
     settings: {
       apiToken: env.TABLEREAD_API_TOKEN?.trim(),

@@ -1,4 +1,4 @@
-import { NetworkError, type Transport } from "../../core/io.ts";
+import { NetworkError, type Transport } from "../../core/net/io.ts";
 
 /** Where Node would throw, Cloudflare's network answers in the origin's place. */
 const UNREACHABLE: Record<number, string> = {

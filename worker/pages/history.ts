@@ -1,5 +1,5 @@
 import type { Host } from "../host.ts";
-import { isRefusal, Refusal } from "../refusal.ts";
+import { HttpError, isHttpError } from "../http-error.ts";
 import type { HistoryScope } from "./access.ts";
 
 /** Each is a call to another object. */
@@ -10,8 +10,8 @@ export async function historyOf(host: Host, { project: name, config }: HistorySc
   const project = host.project(name);
   const suites = await project.suites(config);
   const suite = asked ?? suites[0];
-  if (suite === undefined) throw new Refusal(404, `There is no run of ${config} yet.`);
-  if (!suites.includes(suite)) throw new Refusal(404, "There is no run of that suite.");
+  if (suite === undefined) throw new HttpError(404, `There is no run of ${config} yet.`);
+  if (!suites.includes(suite)) throw new HttpError(404, "There is no run of that suite.");
   const listed = await project.listRuns({ config, suite }, RUNS_SHOWN);
   const runs = await Promise.all(
     listed.runs.map(async (run) => {
@@ -20,7 +20,7 @@ export async function historyOf(host: Host, { project: name, config }: HistorySc
         return [{ run, scenarios, latency_ms }];
       } catch (error) {
         // It was deleted after it was listed.
-        if (isRefusal(error) && error.status === 404) return [];
+        if (isHttpError(error) && error.status === 404) return [];
         throw error;
       }
     }),

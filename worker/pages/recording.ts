@@ -1,5 +1,5 @@
 import type { Context } from "hono";
-import { wavHeader } from "../../core/audio/wav.ts";
+import { wavHeader } from "../../core/voice/audio/wav.ts";
 import type { Host } from "../host.ts";
 import { checkedRunId } from "../run/run-id.ts";
 import { CHANNELS } from "../runner/recorder.ts";

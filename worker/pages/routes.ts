@@ -1,8 +1,8 @@
 import { type Context, Hono } from "hono";
-import { trialUrl } from "../../core/result/links.ts";
+import { trialUrl } from "../../core/types/links.ts";
 import type { Links } from "../../report/html/links.ts";
 import type { Host } from "../host.ts";
-import { isRefusal, Refusal } from "../refusal.ts";
+import { HttpError, isHttpError } from "../http-error.ts";
 import { checkedRunId } from "../run/run-id.ts";
 import type { PageAccess, Pass } from "./access.ts";
 import { historyOf } from "./history.ts";
@@ -66,10 +66,10 @@ export function pageRoutes(host: Host, access: PageAccess): Hono {
   });
 
   routes.all("/runs/*", () => {
-    throw new Refusal(404, "There is no such page.");
+    throw new HttpError(404, "There is no such page.");
   });
   routes.onError((error) => {
-    if (isRefusal(error)) return problemPage(error.status, error.message);
+    if (isHttpError(error)) return problemPage(error.status, error.message);
     host.report(error);
     return problemPage(500, "Tableread could not make this page. Its log has the cause.");
   });

@@ -2,9 +2,9 @@ import { hmac } from "@noble/hashes/hmac.js";
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import { timingSafeEqual } from "hono/utils/buffer";
-import type { HistoryLink } from "../../core/result/links.ts";
+import type { HistoryLink } from "../../core/types/links.ts";
 import type { Settings } from "../host.ts";
-import { Refusal } from "../refusal.ts";
+import { HttpError } from "../http-error.ts";
 import { secretKeyOf } from "../storage/sealing.ts";
 import { type HistoryScope, historyPath, type PageAccess, runPath } from "./access.ts";
 
@@ -43,12 +43,12 @@ export function signedAccess(settings: Settings): PageAccess {
   async function expiryOf(subject: Subject, key = ""): Promise<number> {
     const expires = Number.parseInt(key, 10);
     if (!(await timingSafeEqual(key, keyFor(secretKeyOf(settings), subject, expires))))
-      throw new Refusal(
+      throw new HttpError(
         403,
         "This link is not valid. Check that all of it was copied, or get a new one with `tableread view`.",
       );
     if (expires <= now())
-      throw new Refusal(410, `This link expired at ${isoTime(expires)}. Get a new one with \`tableread view\`.`);
+      throw new HttpError(410, `This link expired at ${isoTime(expires)}. Get a new one with \`tableread view\`.`);
     return expires;
   }
   const runUrlsUntil = (expires: number) => (runId: string) =>

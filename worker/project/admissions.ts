@@ -1,4 +1,4 @@
-import { Refusal } from "../refusal.ts";
+import { HttpError } from "../http-error.ts";
 import type { Database } from "../storage/database.ts";
 
 export const ADMISSION_TABLES = ["CREATE TABLE admitted (id TEXT PRIMARY KEY, at INTEGER NOT NULL) WITHOUT ROWID"];
@@ -11,7 +11,10 @@ export function admit(db: Database, runId: string, most: number): void {
   db.run("DELETE FROM admitted WHERE at < ?", Date.now() - LONGEST_STAY_MS);
   const others = db.first<{ runs: number }>("SELECT count(*) AS runs FROM admitted WHERE id != ?", runId)?.runs ?? 0;
   if (others >= most)
-    throw new Refusal(429, `This project is at its limit of ${most} active runs. Wait for one to end, or cancel one.`);
+    throw new HttpError(
+      429,
+      `This project is at its limit of ${most} active runs. Wait for one to end, or cancel one.`,
+    );
   db.run("REPLACE INTO admitted VALUES (?, ?)", runId, Date.now());
 }
 

@@ -1,6 +1,6 @@
-import { isOver, type RunList, type RunSummary } from "../../core/result/run.ts";
-import type { Verification, VerifyRequest } from "../../core/result/verification.ts";
 import type { Retention } from "../../core/run/retention.ts";
+import { isOver, type RunList, type RunSummary } from "../../core/types/run.ts";
+import type { Verification, VerifyRequest } from "../../core/types/verification.ts";
 import type { Host, ObjectStorage } from "../host.ts";
 import { Database } from "../storage/database.ts";
 import { ADMISSION_TABLES, admit, release } from "./admissions.ts";

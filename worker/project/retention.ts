@@ -1,6 +1,6 @@
-import { DEFAULT_KEEP_DAYS } from "../../core/language/config-schema.ts";
-import type { RunSummary } from "../../core/result/run.ts";
+import { DEFAULT_KEEP_DAYS } from "../../core/config/schema/config.ts";
 import type { Retention } from "../../core/run/retention.ts";
+import type { RunSummary } from "../../core/types/run.ts";
 import type { Database } from "../storage/database.ts";
 
 export const RETENTION_TABLES = ["CREATE TABLE retention (config TEXT PRIMARY KEY, days INTEGER NOT NULL)"];

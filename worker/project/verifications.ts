@@ -1,7 +1,7 @@
 import { shortfallOf } from "../../core/gate/floor.ts";
-import { own } from "../../core/json.ts";
-import type { RunSummary } from "../../core/result/run.ts";
-import type { Verification, VerifyRequest } from "../../core/result/verification.ts";
+import type { RunSummary } from "../../core/types/run.ts";
+import type { Verification, VerifyRequest } from "../../core/types/verification.ts";
+import { own } from "../../core/util/json.ts";
 import type { Host } from "../host.ts";
 import type { Database } from "../storage/database.ts";
 

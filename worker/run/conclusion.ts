@@ -1,8 +1,8 @@
 import { rule } from "../../core/gate/gate.ts";
 import { judged } from "../../core/gate/statistics.ts";
 import { startsAgain } from "../../core/gate/window.ts";
-import type { ScenarioResult } from "../../core/result/run.ts";
 import { compareAnswers } from "../../core/run/measures.ts";
+import type { ScenarioResult } from "../../core/types/run.ts";
 import type { Host } from "../host.ts";
 import type { Lesson, TrialAddress } from "../project/baselines.ts";
 import { evidenceOf } from "./run-gate.ts";

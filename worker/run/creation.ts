@@ -1,19 +1,19 @@
-import { mostCallsOf } from "../../core/calls/phone-config.ts";
+import type { CompiledSuite } from "../../core/config/compile.ts";
+import { fingerprintOf } from "../../core/config/fingerprint.ts";
+import type { Plan } from "../../core/play/plan.ts";
+import { maxCallsOf } from "../../core/play/plan.ts";
 import { unpricedModels } from "../../core/run/budget.ts";
-import { marketOf } from "../../core/run/market.ts";
+import { gatePolicyOf } from "../../core/run/gate-policy.ts";
 import type { StartRequest } from "../../core/run/request.ts";
 import { retentionOf } from "../../core/run/retention.ts";
 import { headOf, type ScenarioHead } from "../../core/run/verdict.ts";
-import { Secrets } from "../../core/secrets.ts";
-import type { CompiledSuite } from "../../core/suite/compile.ts";
-import { fingerprintOf } from "../../core/suite/fingerprint.ts";
-import type { Plan } from "../../core/suite/plan.ts";
+import { Secrets } from "../../core/util/secrets.ts";
 import type { Host } from "../host.ts";
+import { HttpError } from "../http-error.ts";
 import { may, type Principal, scopeOf } from "../principal.ts";
-import { Refusal } from "../refusal.ts";
 import { sameOriginForAll } from "../runner/tool-address.ts";
 import { type Sealed, seal, secretKeyOf } from "../storage/sealing.ts";
-import { compileUpload, DEFAULT_PROJECT, digestOf, identityOf, withAllSecrets } from "./intake.ts";
+import { compileUpload, DEFAULT_PROJECT, digestOf, identityOf } from "./intake.ts";
 import { asRegrade, findRecordings, queueRegrade } from "./regrade.ts";
 import type { RunRecord, RunStore } from "./run-store.ts";
 import { withFiles, withoutSecrets } from "./uploads.ts";
@@ -32,8 +32,7 @@ export async function createRun(
   store: RunStore,
   host: Host,
 ): Promise<void> {
-  const ready = request.regrade_of === undefined ? host.compiled : undefined;
-  const createdAt = ready ? Date.parse(ready.startedAt) : Date.now();
+  const createdAt = Date.now();
   const { regrade_of, project = DEFAULT_PROJECT } = request;
   const recordings = regrade_of === undefined ? undefined : await findRecordings(regrade_of, project, host);
   const sent = await withFiles(
@@ -44,7 +43,7 @@ export async function createRun(
   const upload = recordings ? asRegrade(sent, recordings) : sent;
   // What scenarios call `now`, which for a regrade is when the conversations took place.
   const startedAt = recordings?.record.createdAt ?? createdAt;
-  const compiled = ready ? withAllSecrets(ready, upload, host) : compileUpload(upload, host, startedAt);
+  const compiled = compileUpload(upload, host, startedAt);
   const { plan, scenarios } = compiled;
   if (upload.max_cost !== undefined) requirePrices(plan);
   const identity = {
@@ -60,7 +59,7 @@ export async function createRun(
   const sealed = await sealBriefing(compiled, recordings ? undefined : origin, host);
 
   const { files, baseline_files, secrets: _, relay_client: __, ...asked } = upload;
-  const market = marketOf(asked, compiled.gate, heads.filter((head) => head.skip === undefined).length);
+  const market = gatePolicyOf(asked, compiled.gate, heads.filter((head) => head.skip === undefined).length);
   const secrets = new Secrets(compiled.secrets);
   const { days, setsRetention } = retentionOf(asked, compiled);
   const mark = crypto.randomUUID();
@@ -75,7 +74,7 @@ export async function createRun(
       mark,
       createdAt,
       market,
-      mostCalls: recordings ? undefined : mostCallsOf(plan),
+      mostCalls: recordings ? undefined : maxCallsOf(plan),
       retention: { days, setsRetention: setsRetention && may(principal, "setsRetention") },
       notes: recordings
         ? [`The transcripts of the run ${upload.regrade_of} were graded again, and nothing was played.`]
@@ -127,5 +126,5 @@ export function requirePrices(plan: Plan): void {
   const unpriced = unpricedModels(plan);
   const hint = "add it under `prices` in the config, or limit the tokens instead";
   const problems = unpriced.map((model) => ({ message: `a limit on cost needs a price for "${model}"`, hint }));
-  if (problems.length > 0) throw new Refusal(422, "The request is invalid.", problems);
+  if (problems.length > 0) throw new HttpError(422, "The request is invalid.", problems);
 }

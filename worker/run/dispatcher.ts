@@ -1,9 +1,10 @@
-import type { Stop } from "../../core/result/run.ts";
-import type { TrialResult } from "../../core/result/trial.ts";
+import { baselineAgentKey } from "../../core/play/plan.ts";
 import { overspent } from "../../core/run/budget.ts";
-import { baselineAgentKey } from "../../core/suite/plan.ts";
+import { gotNoAnswer } from "../../core/run/outage.ts";
+import type { Stop } from "../../core/types/run.ts";
+import type { TrialResult } from "../../core/types/trial.ts";
 import type { Host } from "../host.ts";
-import { Refusal } from "../refusal.ts";
+import { HttpError } from "../http-error.ts";
 import type { Briefing, Job, SyncReply, SyncRequest } from "../runner/protocol.ts";
 import { type Sealed, secretKeyOf, unseal } from "../storage/sealing.ts";
 import { GIVEN_UP, Losses } from "./losses.ts";
@@ -43,13 +44,15 @@ export class Dispatcher {
     const unheld = (leases: Lease[]) => leases.filter(({ id }) => !held.has(id));
     // A fault met under an older briefing is from before a retry.
     const ending: Stop | undefined =
-      fatal && !needsBriefing ? { reason: "fault", message: fatal.message, source: fatal.source } : undefined;
+      fatal && !needsBriefing
+        ? { reason: "fault", cause: "fatal_error", message: fatal.message, source: fatal.source }
+        : undefined;
     this.#pacemaker.hear(calls);
     this.#store.db.transaction(() => {
       this.#pool.heardFrom(runner);
       for (const { id, result } of finished) {
         this.#takeResult(id, this.#relayWatch.excuse(result));
-        if (ending && result.error?.message === ending.message) this.stop(ending);
+        if (ending && result.error?.fatal) this.stop(ending);
       }
       if (ending) this.stop(ending);
       if (restarted) this.#blame(unheld(this.#store.queue.leasesOf(runner)));
@@ -106,7 +109,7 @@ export class Dispatcher {
 
   get #record(): RunRecord {
     const record = this.#store.record;
-    if (!record) throw new Refusal(404, "There is no such run.");
+    if (!record) throw new HttpError(404, "There is no such run.");
     return record;
   }
 
@@ -120,6 +123,7 @@ export class Dispatcher {
     if (opened) return { ...opened, mark: this.#record.mark, relayed: this.#relayWatch.isUsed };
     this.stop({
       reason: "fault",
+      cause: "key_changed",
       source: "engine",
       message: "The run's secrets cannot be read, because TABLEREAD_SECRET_KEY has changed.",
     });
@@ -156,7 +160,8 @@ export class Dispatcher {
   }
 }
 
-/** A provider's wording differs from one request to the next, as with a request id. */
-function repeats({ error }: TrialResult, { source, message }: Stop): boolean {
-  return !!error && error.source === source && (source === "provider" || message.endsWith(error.message));
+/** Whether a trial ended in the error that stopped the run. */
+function repeats(result: TrialResult, { source, cause }: Stop): boolean {
+  if (!result.error || result.error.source !== source) return false;
+  return cause === "fatal_error" ? result.error.fatal === true : cause === "outage" && gotNoAnswer(result);
 }

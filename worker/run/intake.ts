@@ -1,17 +1,17 @@
 import type * as z from "zod";
-import { digest } from "../../core/digest.ts";
-import { canonicalJson, tryParseJson } from "../../core/json.ts";
-import { SECRET_NAME, withParts } from "../../core/language/credentials.ts";
-import { InvalidInput } from "../../core/result/diagnostic.ts";
+import { type CompiledSuite, compileSuite } from "../../core/config/compile.ts";
+import { digestsOf } from "../../core/config/digests.ts";
+import type { FileContent } from "../../core/config/files.ts";
+import { SECRET_NAME, withParts } from "../../core/config/secrets/credentials.ts";
+import { uploadedRepository } from "../../core/config/uploaded-repository.ts";
 import { type StartRequest, startRequest } from "../../core/run/request.ts";
-import { Secrets } from "../../core/secrets.ts";
-import { type CompiledSuite, compileSuite } from "../../core/suite/compile.ts";
-import { digestsOf } from "../../core/suite/digests.ts";
-import type { FileContent } from "../../core/suite/files.ts";
-import { uploadedRepository } from "../../core/suite/uploaded-repository.ts";
-import { complaintsAbout } from "../complaints.ts";
+import { InvalidInput } from "../../core/types/diagnostic.ts";
+import { digest } from "../../core/util/digest.ts";
+import { canonicalJson, tryParseJson } from "../../core/util/json.ts";
+import { Secrets } from "../../core/util/secrets.ts";
 import type { Host } from "../host.ts";
-import { Refusal } from "../refusal.ts";
+import { HttpError } from "../http-error.ts";
+import { validationErrors } from "../validation-errors.ts";
 import type { RunRecord } from "./run-store.ts";
 
 export const DEFAULT_PROJECT = "default";
@@ -25,10 +25,10 @@ export function readStartRequest(body: Uint8Array): StartRequest {
 
 export function readRequest<T>(schema: z.ZodType<T>, body: Uint8Array): T {
   const json = tryParseJson(new TextDecoder().decode(body));
-  if (json === undefined) throw new Refusal(400, "The request's body is not JSON.");
+  if (json === undefined) throw new HttpError(400, "The request's body is not JSON.");
   const parsed = schema.safeParse(json);
   if (parsed.success) return parsed.data;
-  throw new Refusal(422, "The request is invalid.", complaintsAbout(json, schema));
+  throw new HttpError(422, "The request is invalid.", validationErrors(json, schema));
 }
 
 /** A variable can choose the agent, and so can a key. Only a short password is left out: its digest would give it away. */
@@ -56,7 +56,7 @@ export function compileUpload(upload: Upload, host: Host, createdAt: number): Co
     return withAllSecrets(compiled, upload, host);
   } catch (error) {
     if (!(error instanceof InvalidInput)) throw error;
-    throw new Refusal(
+    throw new HttpError(
       422,
       "The files are invalid.",
       new Secrets(Object.values(upload.secrets)).redact(error.diagnostics),
@@ -65,7 +65,7 @@ export function compileUpload(upload: Upload, host: Host, createdAt: number): Co
 }
 
 /** Adds the host's own, and those that the run does not read: the agent holds them, and they were sent to be hidden. */
-export function withAllSecrets(compiled: CompiledSuite, { secrets }: Upload, host: Host): CompiledSuite {
+function withAllSecrets(compiled: CompiledSuite, { secrets }: Upload, host: Host): CompiledSuite {
   const unread = Object.entries(secrets).filter(([name]) => !Object.hasOwn(compiled.variables, name));
   const hidden = [...unread.flatMap(([, value]) => withParts(value)), ...(host.settings.ownSecrets ?? [])];
   return { ...compiled, secrets: [...new Set([...compiled.secrets, ...hidden])] };

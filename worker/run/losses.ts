@@ -1,4 +1,4 @@
-import type { TrialResult } from "../../core/result/trial.ts";
+import type { TrialResult } from "../../core/types/trial.ts";
 import type { Database } from "../storage/database.ts";
 import type { Lease } from "./trial-queue.ts";
 

@@ -1,10 +1,10 @@
-import type { Stop } from "../../core/result/run.ts";
-import type { TrialResult } from "../../core/result/trial.ts";
 import { affordableTrials } from "../../core/run/budget.ts";
 import { nextOutage, stopForOutage } from "../../core/run/outage.ts";
-import { type Call, FIRST_PACE, limitWithinBudget, nextPace, reportWithinMs } from "../../core/run/pace.ts";
-import type { RunnerLoad } from "../../core/run/schedule.ts";
+import type { Stop } from "../../core/types/run.ts";
+import type { TrialResult } from "../../core/types/trial.ts";
 import type { Orders } from "../runner/protocol.ts";
+import { type Call, FIRST_PACE, limitWithinBudget, nextPace, reportWithinMs } from "../scheduler/pace.ts";
+import type { RunnerLoad } from "../scheduler/schedule.ts";
 import type { RunRecord, RunStore } from "./run-store.ts";
 
 /** Refusals of one burst arrive a little apart, and each would otherwise wake every Runner again. */

@@ -1,5 +1,5 @@
-import { LIMITS } from "../../core/limits.ts";
-import type { TrialResult } from "../../core/result/trial.ts";
+import type { TrialResult } from "../../core/types/trial.ts";
+import { LIMITS } from "../../core/util/limits.ts";
 import { type AudioChunk, STORED_BYTES_PER_SECOND } from "../runner/recorder.ts";
 import type { Database } from "../storage/database.ts";
 

@@ -1,6 +1,6 @@
 import type { ScenarioHead } from "../../core/run/verdict.ts";
 import type { Host } from "../host.ts";
-import { Refusal } from "../refusal.ts";
+import { HttpError } from "../http-error.ts";
 import type { Replay } from "../runner/protocol.ts";
 import type { Upload } from "./intake.ts";
 import type { RunRecord, RunStore } from "./run-store.ts";
@@ -15,7 +15,7 @@ export interface Recordings {
 type Takes = Record<Side, number[]> | { problem: string };
 
 export function recordingsOf(store: RunStore, record: RunRecord): Recordings {
-  if (!record.summary) throw new Refusal(409, "The run is not over, so it cannot be regraded yet.");
+  if (!record.summary) throw new HttpError(409, "The run is not over, so it cannot be regraded yet.");
   const trialsOf = (id: number, side: Side) =>
     store.db
       .all<{ trial: number }>("SELECT trial FROM results WHERE scenario = ? AND side = ? ORDER BY trial", id, side)
@@ -29,7 +29,7 @@ export function recordingsOf(store: RunStore, record: RunRecord): Recordings {
 
 /** To regrade a regrade is to go back to the run that held the conversations. */
 export async function findRecordings(runId: string, project: string, host: Host): Promise<Recordings> {
-  if ((await host.run(runId).ownership()).project !== project) throw new Refusal(404, "There is no such run.");
+  if ((await host.run(runId).ownership()).project !== project) throw new HttpError(404, "There is no such run.");
   const found = await host.run(runId).recordings();
   const original = found.record.request.regrade_of;
   return original === undefined ? found : host.run(original).recordings();

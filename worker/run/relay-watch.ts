@@ -1,7 +1,7 @@
-import { digest } from "../../core/digest.ts";
-import type { Stop } from "../../core/result/run.ts";
-import type { TrialResult } from "../../core/result/trial.ts";
-import { Refusal } from "../refusal.ts";
+import type { Stop } from "../../core/types/run.ts";
+import type { TrialResult } from "../../core/types/trial.ts";
+import { digest } from "../../core/util/digest.ts";
+import { HttpError } from "../http-error.ts";
 import { Relay, type RelaySocket } from "./relay.ts";
 import type { RunStore } from "./run-store.ts";
 
@@ -49,7 +49,7 @@ export class RelayWatch {
   attach(secret: string, socket: RelaySocket): void {
     const expected = this.#expected;
     if (expected?.client !== digest(secret))
-      throw new Refusal(403, "This run is relayed by another client, or by none.");
+      throw new HttpError(403, "This run is relayed by another client, or by none.");
     if (expected.absences > 0) this.#store.db.put("relay", { ...expected, absences: 0 });
     this.relay.attach(socket);
   }
@@ -62,7 +62,9 @@ export class RelayWatch {
     if (absences !== expected.absences) this.#store.db.put("relay", { ...expected, absences });
     const message =
       "The client that relays this run's local requests is gone, or cannot open a WebSocket to the Worker.";
-    return absences > MOST_ABSENCES ? { reason: "fault", source: "agent_connection", message } : undefined;
+    return absences > MOST_ABSENCES
+      ? { reason: "fault", cause: "relay_lost", source: "agent_connection", message }
+      : undefined;
   }
 
   /** An agent is not to blame for an answer that was late while the relay was down. */

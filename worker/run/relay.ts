@@ -1,5 +1,5 @@
-import { tryParseJson } from "../../core/json.ts";
-import { HEARTBEAT_MS, LONGEST_PULL_MS, type Part, type RelayCall, toWorker } from "../../core/relay/protocol.ts";
+import { HEARTBEAT_MS, LONGEST_PULL_MS, type Part, type RelayCall, toWorker } from "../../core/net/relay-protocol.ts";
+import { tryParseJson } from "../../core/util/json.ts";
 
 const SILENCE_MS = 3 * HEARTBEAT_MS;
 

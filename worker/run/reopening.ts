@@ -1,15 +1,15 @@
-import { digest } from "../../core/digest.ts";
+import type { CompiledSuite } from "../../core/config/compile.ts";
+import { digestsOf } from "../../core/config/digests.ts";
+import { fingerprintOf } from "../../core/config/fingerprint.ts";
+import { type GatePolicy, purchaseFor } from "../../core/gate/extra-trials.ts";
 import { rule } from "../../core/gate/gate.ts";
-import { type Market, purchaseFor } from "../../core/gate/purchases.ts";
 import { judged } from "../../core/gate/statistics.ts";
 import { overspent } from "../../core/run/budget.ts";
 import type { RetryRequest } from "../../core/run/request.ts";
-import { Secrets } from "../../core/secrets.ts";
-import type { CompiledSuite } from "../../core/suite/compile.ts";
-import { digestsOf } from "../../core/suite/digests.ts";
-import { fingerprintOf } from "../../core/suite/fingerprint.ts";
+import { digest } from "../../core/util/digest.ts";
+import { Secrets } from "../../core/util/secrets.ts";
 import type { Host } from "../host.ts";
-import { Refusal } from "../refusal.ts";
+import { HttpError } from "../http-error.ts";
 import { admitAndSave, requirePrices, sealBriefing } from "./creation.ts";
 import { compileUpload } from "./intake.ts";
 import { evidenceOf } from "./run-gate.ts";
@@ -32,19 +32,19 @@ export async function retryRun({ request, key, origin }: Retry, store: RunStore,
   const receipt = `retry:${digest(key)}`;
   const isDue = () => {
     if (store.db.get(receipt)) return false;
-    if (!store.record?.summary) throw new Refusal(409, "The run is not over, so it cannot be retried yet.");
+    if (!store.record?.summary) throw new HttpError(409, "The run is not over, so it cannot be retried yet.");
     return true;
   };
   if (!isDue()) return;
   const record = store.record as RunRecord;
   const original = record.request.regrade_of;
-  if (original) throw new Refusal(409, `This run is a regrade and plays nothing. Retry the run ${original} instead.`);
+  if (original) throw new HttpError(409, `This run is a regrade and plays nothing. Retry the run ${original} instead.`);
   if (!record.stopped && ![...store.scenarios()].some((row) => trialsFor(row, record.market, request.all) > 0)) return;
 
   const { max_cost = record.request.max_cost, max_tokens = record.request.max_tokens } = request;
   const asked = { ...record.request, max_cost, max_tokens, fail_fast: false };
   if (overspent(asked, store.spending.total))
-    throw new Refusal(409, "The run has spent its budget. Retry it with a higher limit on cost or tokens.");
+    throw new HttpError(409, "The run has spent its budget. Retry it with a higher limit on cost or tokens.");
   const restoreSecrets = await prepareReopening({ ...record, request: asked }, request, origin, store, host);
 
   await admitAndSave(record.identity, store, host, () => {
@@ -109,18 +109,18 @@ function recompile(
   const compiled = compileUpload(upload, host, createdAt);
   const digests = digestsOf(compiled, { config, revision: request.revision });
   if (digests.agent_digest !== identity.agent_digest)
-    throw new Refusal(409, "With these files and variables the agent is not that of the run. Start a new run.");
+    throw new HttpError(409, "With these files and variables the agent is not that of the run. Start a new run.");
   const subject = { config, version: compiled.version, startedAt: new Date(createdAt).toISOString() };
   const today = compiled.scenarios.map((scenario) => fingerprintOf(scenario, compiled.plan, subject));
   if (
     digests.suite_digest !== identity.suite_digest ||
     today.join() !== [...store.scenarios()].map(({ head }) => head.fingerprint).join()
   )
-    throw new Refusal(409, "With these files and variables the scenarios are not those of the run. Start a new run.");
+    throw new HttpError(409, "With these files and variables the scenarios are not those of the run. Start a new run.");
   return compiled;
 }
 
-function trialsFor(row: ScenarioRow, market: Market, all: boolean): number {
+function trialsFor(row: ScenarioRow, market: GatePolicy, all: boolean): number {
   const { head, here } = row;
   if (head.skip !== undefined) return 0;
   if (all) return head.trials;
@@ -128,7 +128,7 @@ function trialsFor(row: ScenarioRow, market: Market, all: boolean): number {
   return here.passed === 0 || rule(evidenceOf(row, market), market).blocking ? head.trials : 0;
 }
 
-function queueAgain(store: RunStore, row: ScenarioRow, market: Market, all: boolean): void {
+function queueAgain(store: RunStore, row: ScenarioRow, market: GatePolicy, all: boolean): void {
   const { id, head, here } = row;
   const evidence = evidenceOf(row, market);
   const { blocking, settled } = rule(evidence, market);

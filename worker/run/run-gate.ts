@@ -1,15 +1,15 @@
+import { type GatePolicy, nextRound, type Purchase, purchaseFor } from "../../core/gate/extra-trials.ts";
 import { type Evidence, rule } from "../../core/gate/gate.ts";
-import { type Market, nextRound, type Purchase, purchaseFor } from "../../core/gate/purchases.ts";
 import { tallyOf } from "../../core/gate/window.ts";
-import { isServiceFault, type TrialResult } from "../../core/result/trial.ts";
 import { affordableTrials } from "../../core/run/budget.ts";
+import { isServiceFault, type TrialResult } from "../../core/types/trial.ts";
 import type { RunRecord, RunStore, ScenarioRow } from "./run-store.ts";
 
 const OUTBREAK_NOTE = "Much of the suite failed at once, so no more trials were played to confirm each failure.";
 const UNPLAYABLE_NOTE = "Some trials of the baseline could not be played, and excuse nothing. The first:";
 const OUTAGE_NOTE = "The agent's service broke or hung in most scenarios, so this run wrote no baseline.";
 
-export function evidenceOf({ head, memory, here, live }: ScenarioRow, market: Market): Evidence {
+export function evidenceOf({ head, memory, here, live }: ScenarioRow, market: GatePolicy): Evidence {
   const window = memory.baseline?.window.slice(-market.baselineTrials) ?? "";
   return {
     here,
@@ -71,7 +71,7 @@ export function buyNextRound(store: RunStore, record: RunRecord): void {
 }
 
 /** For fail-fast, which cannot wait for a round to end: a failure's extra trials go to the front of the queue. */
-export function isSettledAsBlocking(store: RunStore, scenario: number, market: Market): boolean {
+export function isSettledAsBlocking(store: RunStore, scenario: number, market: GatePolicy): boolean {
   const row = store.row(scenario);
   const evidence = evidenceOf(row, market);
   const { rule: applied, blocking, settled } = rule(evidence, market);

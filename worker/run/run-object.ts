@@ -1,14 +1,14 @@
-import { decodeMulaw } from "../../core/audio/mulaw.ts";
 import type { Standing } from "../../core/gate/floor.ts";
-import type { Part, RelayCall } from "../../core/relay/protocol.ts";
-import type { Progress, RunSummary, ScenarioPage } from "../../core/result/run.ts";
-import type { Entry } from "../../core/result/transcript.ts";
-import type { TrialResult } from "../../core/result/trial.ts";
+import type { Part, RelayCall } from "../../core/net/relay-protocol.ts";
 import { type RetryRequest, resumeRequest, retryRequest } from "../../core/run/request.ts";
+import type { Progress, RunSummary, ScenarioPage } from "../../core/types/run.ts";
+import type { Entry } from "../../core/types/transcript.ts";
+import type { TrialResult } from "../../core/types/trial.ts";
+import { decodeMulaw } from "../../core/voice/audio/mulaw.ts";
 import type { FirstFault } from "../../report/findings.ts";
 import type { Host, ObjectStorage } from "../host.ts";
+import { HttpError } from "../http-error.ts";
 import { confined, type Ownership, type Principal } from "../principal.ts";
-import { Refusal } from "../refusal.ts";
 import type { SyncReply, SyncRequest } from "../runner/protocol.ts";
 import type { AudioChunk } from "../runner/recorder.ts";
 import { type Sealed, secretKeyOf, unseal } from "../storage/sealing.ts";
@@ -57,7 +57,8 @@ export class RunObject {
     const isResent = this.#store.record !== undefined;
     if (!isResent) await createRun({ runId, request, origin, principal }, this.#store, this.#host);
     const record = this.#record;
-    if (record.digest !== digest) throw new Refusal(409, "This Idempotency-Key was already used for another request.");
+    if (record.digest !== digest)
+      throw new HttpError(409, "This Idempotency-Key was already used for another request.");
     if (isResent) await this.#takeUp(request, origin);
     return this.#begin(request.relay_client);
   }
@@ -153,7 +154,7 @@ export class RunObject {
 
   findAudio(conversation: string): StoredRecording {
     const found = this.#audio.find(conversation);
-    if (!found) throw new Refusal(404, "The run has no recording of this conversation.");
+    if (!found) throw new HttpError(404, "The run has no recording of this conversation.");
     return found;
   }
 
@@ -204,7 +205,7 @@ export class RunObject {
 
   async delete(): Promise<void> {
     const { identity, summary } = this.#record;
-    if (!summary) throw new Refusal(409, "The run is not over. Cancel it first.");
+    if (!summary) throw new HttpError(409, "The run is not over. Cancel it first.");
     await this.#host.project(identity.project).forgetRun(identity.run_id);
     await this.#store.db.destroy();
   }
@@ -228,7 +229,7 @@ export class RunObject {
   }
 
   attachRelay(client: string, socket: RelaySocket): void {
-    if (this.#record.summary) throw new Refusal(409, "The run is over.");
+    if (this.#record.summary) throw new HttpError(409, "The run is over.");
     this.#relayWatch.attach(client, socket);
     this.#proceed();
   }
@@ -251,13 +252,13 @@ export class RunObject {
 
   get #record(): RunRecord {
     const record = this.#store.record;
-    if (!record) throw new Refusal(404, "There is no such run.");
+    if (!record) throw new HttpError(404, "There is no such run.");
     return record;
   }
 
   /** Reading a run that is gone must not make its tables again. */
   get #audio(): RecordingStore {
-    if (!this.#store.record) throw new Refusal(404, "There is no such run.");
+    if (!this.#store.record) throw new HttpError(404, "There is no such run.");
     return this.#store.audio;
   }
 

@@ -1,7 +1,7 @@
-import type { ScenarioResult, ScenarioSummary } from "../../core/result/run.ts";
-import type { TrialResult } from "../../core/result/trial.ts";
+import type { ScenarioResult, ScenarioSummary } from "../../core/types/run.ts";
+import type { TrialResult } from "../../core/types/trial.ts";
 import { type FirstFault, firstFault } from "../../report/findings.ts";
-import { Refusal } from "../refusal.ts";
+import { HttpError } from "../http-error.ts";
 import { answersOf } from "./conclusion.ts";
 import { summaryOf } from "./run-report.ts";
 import type { RunRecord, RunStore } from "./run-store.ts";
@@ -42,7 +42,7 @@ export function faultsOf(store: RunStore): (FirstFault | undefined)[] {
 export function trialAt(store: RunStore, record: RunRecord, scenario: number, position: number): TrialInContext {
   const results = store.resultsOf(scenario);
   const found = results[position];
-  if (!found) throw new Refusal(404, "The run has no such trial, or has not finished it yet.");
+  if (!found) throw new HttpError(404, "The run has no such trial, or has not finished it yet.");
   const row = store.row(scenario);
   return {
     scenario: { ...summaryOf(row, record), answers: answersOf(store, row), ...store.references(scenario) },

@@ -1,8 +1,8 @@
 import { judged } from "../../core/gate/statistics.ts";
-import { RESULT_FORMAT, type RunSummary, type ScenarioPage, type ScenarioResult } from "../../core/result/run.ts";
-import { isFiltered } from "../../core/run/market.ts";
+import { isFiltered } from "../../core/run/gate-policy.ts";
 import { compareMeasures } from "../../core/run/measures.ts";
 import { failuresOf, summarizeScenario, totalsOf } from "../../core/run/verdict.ts";
+import { RESULT_FORMAT, type RunSummary, type ScenarioPage, type ScenarioResult } from "../../core/types/run.ts";
 import { answersOf } from "./conclusion.ts";
 import { evidenceOf } from "./run-gate.ts";
 import type { RunRecord, RunStore, ScenarioRow } from "./run-store.ts";

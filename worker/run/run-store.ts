@@ -1,12 +1,12 @@
+import type { GatePolicy } from "../../core/gate/extra-trials.ts";
 import type { Tally } from "../../core/gate/gate.ts";
-import type { Market } from "../../core/gate/purchases.ts";
-import type { Progress, RunSummary, Stop } from "../../core/result/run.ts";
-import { isServiceFault, type TrialResult } from "../../core/result/trial.ts";
+import type { Scenario } from "../../core/play/plan.ts";
 import { answerDigests, type Measures, measuresOf } from "../../core/run/measures.ts";
 import type { StartRequest } from "../../core/run/request.ts";
 import type { Retention } from "../../core/run/retention.ts";
 import type { ScenarioHead } from "../../core/run/verdict.ts";
-import type { Scenario } from "../../core/suite/plan.ts";
+import type { Progress, RunSummary, Stop } from "../../core/types/run.ts";
+import { isServiceFault, type TrialResult } from "../../core/types/trial.ts";
 import type { ObjectStorage } from "../host.ts";
 import type { Memory } from "../project/baselines.ts";
 import { Database } from "../storage/database.ts";
@@ -56,7 +56,7 @@ export interface RunRecord {
   createdAt: number;
   /** How long it lay finished before it was retried. */
   closedMs?: number;
-  market: Market;
+  market: GatePolicy;
   /** With a phone agent, the most trials in play at once. */
   mostCalls?: number;
   retention: Retention;

@@ -1,5 +1,5 @@
-import { type RunnerLoad, shareOut } from "../../core/run/schedule.ts";
 import type { Host } from "../host.ts";
+import { type RunnerLoad, shareOut } from "../scheduler/schedule.ts";
 import type { RunStore } from "./run-store.ts";
 import type { Lease } from "./trial-queue.ts";
 

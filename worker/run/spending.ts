@@ -1,4 +1,4 @@
-import { addUsage, type Spending, totalSpending, type Usage } from "../../core/result/usage.ts";
+import { addUsage, type Spending, totalSpending, type Usage } from "../../core/types/usage.ts";
 import type { Database } from "../storage/database.ts";
 
 /** What a run has spent, from its stored results. It reads each row once, and after a restart all of them again. */

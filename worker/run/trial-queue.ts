@@ -1,4 +1,4 @@
-import type { RunnerLoad } from "../../core/run/schedule.ts";
+import type { RunnerLoad } from "../scheduler/schedule.ts";
 import type { Database } from "../storage/database.ts";
 
 export const QUEUE_TABLES = [

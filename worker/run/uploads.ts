@@ -1,15 +1,15 @@
-import { own } from "../../core/json.ts";
-import { Problems } from "../../core/language/problems.ts";
-import type { RunSummary } from "../../core/result/run.ts";
+import { type FileContent, ProjectFiles } from "../../core/config/files.ts";
+import { DEFAULT_SUITE } from "../../core/config/selection.ts";
+import { uploadedRepository } from "../../core/config/uploaded-repository.ts";
+import { Problems } from "../../core/config/yaml/problems.ts";
 import type { StartRequest } from "../../core/run/request.ts";
-import type { Secrets } from "../../core/secrets.ts";
-import { type FileContent, ProjectFiles } from "../../core/suite/files.ts";
-import { DEFAULT_SUITE } from "../../core/suite/selection.ts";
-import { uploadedRepository } from "../../core/suite/uploaded-repository.ts";
+import type { RunSummary } from "../../core/types/run.ts";
+import { own } from "../../core/util/json.ts";
+import type { Secrets } from "../../core/util/secrets.ts";
 import type { Host } from "../host.ts";
+import { HttpError } from "../http-error.ts";
 import type { Principal } from "../principal.ts";
 import type { UploadQuery } from "../project/project-object.ts";
-import { Refusal } from "../refusal.ts";
 import { DEFAULT_PROJECT, type Upload } from "./intake.ts";
 
 type Files = Record<string, FileContent>;
@@ -34,7 +34,7 @@ export function restored(stored: StoredFiles, field: "files" | "baseline_files",
   if (missing.length === 0) return Object.fromEntries(files) as Files;
   const hint = `send \`${field}\`, or keep the secret in a variable and out of the file`;
   const problems = missing.map(([file]) => ({ file, message: `${file} holds a secret, so it was not stored`, hint }));
-  throw new Refusal(422, "The stored files are incomplete.", problems);
+  throw new HttpError(422, "The stored files are incomplete.", problems);
 }
 
 /** A request without files takes them, and their commit, from the latest upload for its suite. */
@@ -74,7 +74,7 @@ async function latestUpload(project: string, query: UploadQuery, host: Host) {
   ];
   const elsewhere =
     project === DEFAULT_PROJECT ? ". An Action without an API token uploads to the project github:REPOSITORY_ID" : "";
-  throw new Refusal(422, "There is nothing to run.", [
+  throw new HttpError(422, "There is nothing to run.", [
     {
       message: `the project "${project}" has no upload ${wanted.filter(Boolean).join(" ")}`,
       hint: `send \`files\`, or run the suite once with the CLI or the Action${elsewhere}`,

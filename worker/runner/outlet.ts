@@ -1,6 +1,5 @@
-import type { Transport } from "../../core/io.ts";
-import { followingRedirects } from "../../core/redirects.ts";
-import type { RelayCall } from "../../core/relay/protocol.ts";
+import type { Transport } from "../../core/net/io.ts";
+import type { RelayCall } from "../../core/net/relay-protocol.ts";
 import type { Host } from "../host.ts";
 import { relayTransport } from "./relay-transport.ts";
 import { OBJECT_CALL, OUTSIDE_REQUEST, RequestWindow } from "./request-window.ts";
@@ -46,10 +45,10 @@ export class Outlet {
       relayedOrigins: new Set(),
       reachesPrivate: host.settings.reachesPrivate,
     };
-    this.transport = followingRedirects({
+    this.transport = {
       fetch: async (url, request) =>
         routeTo(url, routesFor(request, this.routes, host.settings.model.apiKey)).fetch(url, request),
-    });
+    };
   }
 
   /** A call to another object on a trial's behalf. */

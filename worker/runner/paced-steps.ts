@@ -1,8 +1,8 @@
-import { mayGoLive } from "../../core/mocks/mock.ts";
-import type { TraceStep } from "../../core/result/trial.ts";
-import { advanceTrial, type StepOutcome } from "../../core/trial/advance.ts";
-import { crowdedDelay } from "../../core/trial/retry.ts";
-import { agentOf, type Trial } from "../../core/trial/state.ts";
+import { throttledDelay } from "../../core/net/retry.ts";
+import { agentOf, type Trial } from "../../core/play/state.ts";
+import type { StepOutcome } from "../../core/play/trial.ts";
+import { mayGoLive } from "../../core/tools/mock.ts";
+import type { TraceStep } from "../../core/types/trial.ts";
 import type { Pacer, Seat } from "./pacer.ts";
 import type { RequestWindow } from "./request-window.ts";
 
@@ -33,14 +33,14 @@ export class PacedSteps {
     this.#lead = trial.state.endedBy === undefined ? "agent" : "judge";
   }
 
-  async next(): Promise<StepOutcome> {
+  async run(attempt: () => Promise<StepOutcome>): Promise<StepOutcome> {
     await this.#pacer.turn(this.#seat);
     await this.#window.admit();
     this.#forgiveCrowding();
     const { burst, progress } = this.#pacer;
     const { trace } = this.#trial.state;
     const before = trace.length;
-    const outcome = await advanceTrial(this.#trial);
+    const outcome = await attempt();
     const { fault, retryInMs } = outcome;
     if (!fault?.traits.throttled) {
       this.#refusals = 0;
@@ -53,7 +53,7 @@ export class PacedSteps {
     const { retryAfterMs = 0 } = fault.traits;
     this.#pacer.record({ type: "pause", ms: retryAfterMs });
     this.#progressAtRefusal = progress;
-    return { fault, retryInMs: Math.max(retryInMs, crowdedDelay(this.#refusals, Math.random())) };
+    return { fault, retryInMs: Math.max(retryInMs, throttledDelay(this.#refusals, Math.random())) };
   }
 
   end(): void {
@@ -63,7 +63,7 @@ export class PacedSteps {
   /** A trial that was turned away while others were served has only lost a race, which costs it no retry. */
   #forgiveCrowding(): void {
     const lostRace = this.#progressAtRefusal !== undefined && this.#pacer.progress > this.#progressAtRefusal;
-    if (lostRace && this.#refusals <= MOST_FORGIVEN) this.#trial.state.setbacks--;
+    if (lostRace && this.#refusals <= MOST_FORGIVEN) this.#trial.state.retries--;
     this.#progressAtRefusal = undefined;
   }
 

@@ -1,5 +1,5 @@
-import type { Call } from "../../core/run/pace.ts";
-import { sleep } from "./io.ts";
+import { sleep } from "../../core/net/host-io.ts";
+import type { Call } from "../scheduler/pace.ts";
 import type { Orders } from "./protocol.ts";
 
 /** A call that takes this much of its timeout is worth a message of its own. */

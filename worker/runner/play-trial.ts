@@ -1,11 +1,10 @@
-import type { Io } from "../../core/io.ts";
-import type { TrialError, TrialResult } from "../../core/result/trial.ts";
-import type { Secrets } from "../../core/secrets.ts";
-import { canResume, restarted } from "../../core/trial/advance.ts";
-import { typeOfAgent } from "../../core/trial/agent-phase.ts";
-import { doubtMaskedPass, replayedState, unplayableState } from "../../core/trial/replay.ts";
-import { resultOf } from "../../core/trial/result.ts";
-import { agentOf, newTrialState, type Trial, type TrialState } from "../../core/trial/state.ts";
+import type { Io } from "../../core/net/io.ts";
+import { doubtMaskedPass, stateBeforeGrading, stateWithoutConversation } from "../../core/play/regrade.ts";
+import { resultOf } from "../../core/play/result.ts";
+import { agentOf, agentTypeOf, newTrialState, type Trial, type TrialState } from "../../core/play/state.ts";
+import { canResume, restartedState, runTrial } from "../../core/play/trial.ts";
+import type { TrialResult } from "../../core/types/trial.ts";
+import type { Secrets } from "../../core/util/secrets.ts";
 import type { Host } from "../host.ts";
 import type { Outlet } from "./outlet.ts";
 import { PacedSteps } from "./paced-steps.ts";
@@ -31,7 +30,6 @@ interface Stage {
   tools: ToolEndpoints;
   identity: Identity;
   briefing: OpenBriefing;
-  onFatal(error: TrialError | undefined): void;
 }
 
 /** Plays one trial to its end, from its saved state if there is any, and saves it after every step. */
@@ -49,28 +47,23 @@ export async function playTrial({ id, scenario, seed, replay }: Job, io: Io, sta
     record: (caller, agent) => recorder.add(trial.state.conversationId, caller, agent),
     state: saved ?? firstState(stored, io),
   };
-  if (saved && !canResume(trial)) trial.state = { ...restarted(trial), notes: saved.abandoned ? saved.notes : [] };
+  if (saved && !canResume(trial)) trial.state = restartedState(trial);
   // A crash during the very first request must leave something to tear down.
-  const agent = agentOf(trial);
-  if (agent.config.teardown || typeOfAgent(agent).call) await savedTrials.save(id, trial.state, secrets);
+  if (agentOf(trial).config.teardown || agentTypeOf(trial).call) await savedTrials.save(id, trial.state, secrets);
   const endpoints = stage.tools.open(trial, toolOrigins, stage.identity);
   const steps = new PacedSteps(trial, stage.pacer, stage.outlet.window);
 
   try {
-    while (trial.state.phase !== "done") {
-      const { fault, retryInMs } = await steps.next();
-      if (fault?.traits.endsRun) stage.onFatal(resultOf(trial, secrets).error ?? undefined);
-      await savedTrials.save(id, endpoints.hide(trial.state), secrets);
-      // A stop cuts the wait short, and the next step ends the trial.
-      if (retryInMs) await io.sleep(retryInMs).catch(() => {});
-    }
+    await runTrial(trial, {
+      schedule: (attempt) => steps.run(attempt),
+      onProgress: () => savedTrials.save(id, endpoints.hide(trial.state), secrets),
+    });
   } finally {
     steps.end();
     endpoints.close();
   }
-  trial.state = endpoints.hide(trial.state);
-  if (stored && !("problem" in stored)) doubtMaskedPass(trial.state, stored);
-  return recorder.finish(resultOf(trial, secrets));
+  const result = resultOf({ ...trial, state: endpoints.hide(trial.state) }, secrets);
+  return recorder.finish(stored && !("problem" in stored) ? doubtMaskedPass(result, stored) : result);
 }
 
 function recorderOf(trial: number, { host, outlet, identity }: Stage): Recorder {
@@ -89,5 +82,5 @@ async function storedTrial(replay: Replay, { host, outlet }: Stage): Promise<Sto
 
 function firstState(stored: Stored | undefined, io: Io): TrialState {
   if (!stored) return newTrialState(io);
-  return "problem" in stored ? unplayableState(stored.problem, io) : replayedState(stored, io);
+  return "problem" in stored ? stateWithoutConversation(stored.problem, io) : stateBeforeGrading(stored, io);
 }

@@ -1,6 +1,6 @@
-import type { TrialError, TrialResult } from "../../core/result/trial.ts";
-import type { Call } from "../../core/run/pace.ts";
-import type { Plan, Scenario } from "../../core/suite/plan.ts";
+import type { Plan, Scenario } from "../../core/play/plan.ts";
+import type { TrialError, TrialResult } from "../../core/types/trial.ts";
+import type { Call } from "../scheduler/pace.ts";
 import type { ToolOrigins } from "./tool-address.ts";
 
 /** What a Runner tells its Run. Sending it twice does no harm. */

@@ -1,5 +1,5 @@
-import { SAMPLE_RATE } from "../../core/audio/mulaw.ts";
-import type { TrialResult } from "../../core/result/trial.ts";
+import type { TrialResult } from "../../core/types/trial.ts";
+import { SAMPLE_RATE } from "../../core/voice/audio/mulaw.ts";
 
 export const CHANNELS = 2;
 export const STORED_BYTES_PER_SECOND = SAMPLE_RATE * CHANNELS;

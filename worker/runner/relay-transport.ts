@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { hasBody } from "../../core/http.ts";
-import { type HttpRequest, NetworkError, type Transport } from "../../core/io.ts";
-import type { Part, RelayCall, RelayedRequest } from "../../core/relay/protocol.ts";
-import { sleep } from "./io.ts";
+import { sleep } from "../../core/net/host-io.ts";
+import { hasBody } from "../../core/net/http.ts";
+import { type HttpRequest, NetworkError, type Transport } from "../../core/net/io.ts";
+import type { Part, RelayCall, RelayedRequest } from "../../core/net/relay-protocol.ts";
 
 const RETRY_MS = 250;
 

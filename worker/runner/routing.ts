@@ -1,6 +1,6 @@
-import { Fault } from "../../core/fault.ts";
-import { type HttpRequest, NetworkError, type Transport } from "../../core/io.ts";
-import { isLoopback, isPublic, originKey } from "../../core/relay/addresses.ts";
+import { type HttpRequest, NetworkError, type Transport } from "../../core/net/io.ts";
+import { isLoopback, isPublic, originKey } from "../../core/run/addresses.ts";
+import { Fault } from "../../core/types/fault.ts";
 
 export interface Routes {
   direct: Transport;

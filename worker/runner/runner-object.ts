@@ -1,9 +1,9 @@
-import { relayedOrigins } from "../../core/relay/addresses.ts";
-import type { TrialError, TrialResult } from "../../core/result/trial.ts";
-import { Secrets } from "../../core/secrets.ts";
+import { createIo, sleep } from "../../core/net/host-io.ts";
+import { relayedOrigins } from "../../core/run/addresses.ts";
+import type { TrialError, TrialResult } from "../../core/types/trial.ts";
+import { Secrets } from "../../core/util/secrets.ts";
 import type { Host, ObjectStorage } from "../host.ts";
 import { Database } from "../storage/database.ts";
-import { realIo, sleep } from "./io.ts";
 import { Outlet } from "./outlet.ts";
 import { Pacer } from "./pacer.ts";
 import { type Identity, type OpenBriefing, playTrial } from "./play-trial.ts";
@@ -180,7 +180,7 @@ export class RunnerObject {
 
   async #play(job: Job, signal: AbortSignal): Promise<void> {
     if (!this.#briefing || !this.#identity) throw new Error("a Runner got trials before its briefing");
-    const io = { ...realIo(this.#outlet.transport, signal), trialKey: `${this.#runId} ${job.id}` };
+    const io = { ...createIo(this.#outlet.transport, signal), trialKey: `${this.#runId} ${job.id}` };
     const result = await playTrial(job, io, {
       host: this.#host,
       savedTrials: this.#saved,
@@ -189,12 +189,10 @@ export class RunnerObject {
       tools: this.#tools,
       identity: this.#identity,
       briefing: this.#briefing,
-      onFatal: (error) => {
-        this.#fatal ??= error;
-      },
     });
     this.#playing.delete(job.id);
     this.#finished.set(job.id, result);
+    if (result.error?.fatal) this.#fatal ??= result.error;
     this.#syncWithin(this.#playing.size >= CROWD && !this.#fatal ? GATHER_MS : 0);
   }
 }

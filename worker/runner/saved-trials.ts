@@ -1,13 +1,18 @@
-import type { Io } from "../../core/io.ts";
-import { Secrets } from "../../core/secrets.ts";
-import { newTrialState, type TrialState } from "../../core/trial/state.ts";
+import type { Io } from "../../core/net/io.ts";
+import { type SavedState, upgradeState } from "../../core/play/older-state.ts";
+import { newTrialState, type TrialState } from "../../core/play/state.ts";
+import type { Note } from "../../core/types/trial.ts";
+import { Secrets } from "../../core/util/secrets.ts";
 import type { Settings } from "../host.ts";
 import type { Database } from "../storage/database.ts";
 import { type Sealed, seal, secretKeyOf, unseal } from "../storage/sealing.ts";
 
-type Saved = { state: TrialState } | { sealed: Sealed; conversationId: string };
+type Saved = { state: SavedState } | { sealed: Sealed; conversationId: string };
 
-const LOST_NOTE = "The trial began again: its saved state held a secret or a session, which no later process can read.";
+const LOST_NOTE: Note = {
+  kind: "restarted",
+  message: "The trial began again: its saved state held a secret or a session, which no later process can read.",
+};
 
 /**
  * A Runner's trials between steps. State that holds a secret, a session or a cookie is encrypted whole under the
@@ -39,9 +44,10 @@ export class SavedTrials {
   /** State that was encrypted under another key gives a fresh start, which tears down what it can of the old one. */
   async load(id: number, io: Io): Promise<TrialState | undefined> {
     const saved = this.#db.get<Saved>(`trial:${id}`);
-    if (!saved || "state" in saved) return saved?.state;
-    const state = await unseal<TrialState>(saved.sealed, secretKeyOf(this.#settings));
-    return state ?? { ...newTrialState(io), abandoned: { conversationId: saved.conversationId }, notes: [LOST_NOTE] };
+    if (!saved || "state" in saved) return saved && upgradeState(saved.state);
+    const state = await unseal<SavedState>(saved.sealed, secretKeyOf(this.#settings));
+    if (state) return upgradeState(state);
+    return { ...newTrialState(io), abandoned: { conversationId: saved.conversationId }, notes: [LOST_NOTE] };
   }
 }
 

@@ -2,8 +2,8 @@ import { hmac } from "@noble/hashes/hmac.js";
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import { timingSafeEqual } from "hono/utils/buffer";
-import { callsModel } from "../../core/suite/models.ts";
-import type { Plan } from "../../core/suite/plan.ts";
+import type { Plan } from "../../core/play/plan.ts";
+import { callsModel } from "../../core/play/plan.ts";
 
 export const TRIALS_PATH = "/v1/trials";
 const HALF = 32;

@@ -1,10 +1,9 @@
-import { digest } from "../../core/digest.ts";
-import { asText, own, tryParseJson } from "../../core/json.ts";
-import { Secrets } from "../../core/secrets.ts";
-import { ServedTools } from "../../core/trial/served-tools.ts";
-import type { Trial } from "../../core/trial/state.ts";
+import type { Trial } from "../../core/play/state.ts";
+import { ServedTools } from "../../core/play/tool-calls/served.ts";
+import { digest } from "../../core/util/digest.ts";
+import { asText, own, tryParseJson } from "../../core/util/json.ts";
+import { Secrets } from "../../core/util/secrets.ts";
 import type { Settings } from "../host.ts";
-import { sleep } from "./io.ts";
 import { newToken, type ToolOrigins, TRIALS_PATH } from "./tool-address.ts";
 
 /** A request and its answer as plain data, which can pass between objects. Without `tool` it is an MCP message. */
@@ -49,7 +48,7 @@ export class ToolEndpoints {
     if (!origin || !secretKey || !runner) return { hide: (value) => value, close() {} };
     const token = newToken(secretKey, runner.runId, runner.index);
     const base = `${origin}${TRIALS_PATH}/${runner.runId}/${runner.index}/${token}`;
-    const tools = new ServedTools(trial, { toolsUrl: `${base}/tools`, mcpUrl: `${base}/mcp` }, sleep);
+    const tools = new ServedTools(trial, { toolsUrl: `${base}/tools`, mcpUrl: `${base}/mcp` });
     const secret = new Secrets([token]);
     trial.tools = tools;
     this.#open.set(digest(token), tools);

@@ -1,6 +1,6 @@
 import { type CallToolResult, createMcpHandler, Server } from "@modelcontextprotocol/server";
-import { asText, isObject, type JsonObject } from "../../core/json.ts";
-import type { ServedAnswer, ServedTools } from "../../core/trial/served-tools.ts";
+import type { ServedAnswer, ServedTools } from "../../core/play/tool-calls/served.ts";
+import { asText, isObject, type JsonObject } from "../../core/util/json.ts";
 import type { ToolRequest, ToolResponse } from "./tool-endpoints.ts";
 
 /** Answers one MCP message, of the stateless protocol or of a client that shakes hands. Neither needs a session. */

@@ -1,5 +1,5 @@
 import type { ObjectStorage, SqlValue } from "../host.ts";
-import { Refusal } from "../refusal.ts";
+import { HttpError } from "../http-error.ts";
 
 /** A UTF-16 unit takes at most three bytes, so that a part stays under Cloudflare's 2 MB a row. */
 const PART_LENGTH = 600_000;
@@ -105,7 +105,7 @@ export class Database {
         // Read again under the lock: another process may have been first.
         const version = this.#version();
         if (version > latest) {
-          throw new Refusal(
+          throw new HttpError(
             409,
             `This data was stored by a newer Tableread (schema ${version}; this one reads up to ${latest}) and was left untouched. Upgrade Tableread.`,
           );

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Settings } from "../host.ts";
-import { Refusal } from "../refusal.ts";
+import { HttpError } from "../http-error.ts";
 
 export interface Sealed {
   iv: string;
@@ -34,6 +34,6 @@ export async function unseal<T>({ iv, data }: Sealed, secretKey: string): Promis
 }
 
 export function secretKeyOf({ secretKey }: Settings): string {
-  if (!secretKey) throw new Refusal(503, "The Worker has no TABLEREAD_SECRET_KEY. `npm run deploy` creates it.");
+  if (!secretKey) throw new HttpError(503, "The Worker has no TABLEREAD_SECRET_KEY. `npm run deploy` creates it.");
   return secretKey;
 }

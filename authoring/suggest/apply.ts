@@ -1,0 +1,108 @@
+import { existsSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join, parse } from "node:path";
+import { ClientError } from "../../client/client-error.ts";
+import { isInside, pathFrom } from "../../client/locate.ts";
+import type { RunListener, RunOptions } from "../../client/options.ts";
+import { type PreparedSuite, prepareSuite } from "../../client/prepare.ts";
+import { runSuite } from "../../client/run-suite.ts";
+import { configuredName } from "../../core/play/plan.ts";
+import type { RunResult, ScenarioResult } from "../../core/types/run.ts";
+import { ProjectConfig } from "../project-config.ts";
+import { withVersion } from "./config.ts";
+import { storedLike } from "./edits.ts";
+import type { Failed, Suggestion } from "./index.ts";
+
+export interface Tried extends Pick<RunResult, "run_id" | "verdict" | "stopped"> {
+  version: string;
+  prompt_file: string;
+  fixed: string[];
+  broke: string[];
+  still_failing: string[];
+  /** Failing now, with no verdict in the first run to hold that against. */
+  failing_without_comparison: string[];
+  errored: string[];
+}
+
+/** The agent's whole suite on both channels, with whatever else the run played: a change may break what the run left out. */
+export function rerunOptions({ run, agent, played }: Failed): RunOptions {
+  const options = { ...played, seed: run.seed, writeBaseline: false };
+  const whole = { ...options, paths: undefined, tags: undefined, names: undefined };
+  const { compiled, project } = prepareSuite(whole, true);
+  if (!run.filtered && compiled.agentSources.size === 1) return whole;
+  const scenarios = [...compiled.scenarios, ...prepareSuite(played, true).compiled.scenarios].filter(
+    (scenario) => configuredName(scenario.agent) === configuredName(agent) && scenario.skip === undefined,
+  );
+  return {
+    ...whole,
+    paths: [...new Set(scenarios.map(({ at }) => join(project.root, at.file)))],
+    names: [...new Set(scenarios.map(({ name }) => name))],
+  };
+}
+
+/** Writes the suggestion as a version beside the live prompt, and plays the suite on it. */
+export async function trySuggestion(
+  failed: Failed,
+  suggestion: Suggestion,
+  listener: RunListener = {},
+): Promise<Tried> {
+  const options = rerunOptions(failed);
+  const written = writeVersion(prepareSuite(options), failed, suggestion.prompt);
+  const after = await runSuite({ ...options, version: written.version }, listener);
+  const earlier = new Map(failed.run.scenarios.map((scenario) => [scenario.name, outcomeOf(scenario)]));
+  const that = (was: Outcome, is: Outcome) =>
+    after.scenarios
+      .filter((one) => (earlier.get(one.name) ?? "unknown") === was && outcomeOf(one) === is)
+      .map(({ name }) => name);
+  return {
+    ...written,
+    run_id: after.run_id,
+    verdict: after.verdict,
+    stopped: after.stopped,
+    fixed: that("failing", "passing"),
+    broke: that("passing", "failing"),
+    still_failing: that("failing", "failing"),
+    failing_without_comparison: that("unknown", "failing"),
+    errored: after.scenarios.filter(({ status }) => status === "errored").map(({ name }) => name),
+  };
+}
+
+type Outcome = "passing" | "failing" | "unknown";
+
+function outcomeOf({ status, failed_trials }: ScenarioResult): Outcome {
+  if (failed_trials > 0) return "failing";
+  return status === "passed" ? "passing" : "unknown";
+}
+
+function writeVersion(prepared: PreparedSuite, { agent, promptFile, run, played }: Failed, prompt: string) {
+  const { root, configFile } = prepared.project;
+  const live = join(root, promptFile);
+  const { dir, name, ext } = parse(live);
+  if (!isInside(root, realpathSync(dir)))
+    throw new ClientError(`The folder of ${promptFile} is outside the repository.`);
+  const configured = new ProjectConfig(played).compilation.config.at("agents", configuredName(agent));
+  const versions = configured.at("versions");
+  // A file that calls share with text is changed for both, as it will be once adopted.
+  const layers = run.version ? [configured, versions.at(run.version)] : [configured];
+  const callsHaveOwnPrompt = layers.some((layer) => layer.at("voice", "prompt_file").isSet);
+  const fileOf = (version: string) => join(dir, `${name.replace(/\.suggestion-\d+$/, "")}.${version}${ext}`);
+  let number = 1;
+  while (versions.at(`suggestion-${number}`).isSet || existsSync(fileOf(`suggestion-${number}`))) number++;
+  const version = `suggestion-${number}`;
+  const file = fileOf(version);
+
+  const config = withVersion(readFileSync(configFile, "utf8"), {
+    agent: configuredName(agent),
+    voice: configuredName(agent) !== agent && callsHaveOwnPrompt,
+    name: version,
+    promptFile: pathFrom(dirname(configFile), file),
+    basedOn: run.version ?? undefined,
+  });
+  writeFileSync(file, storedLike(readFileSync(live, "utf8"), prompt), { flag: "wx" });
+  try {
+    writeFileSync(configFile, config);
+  } catch (error) {
+    rmSync(file);
+    throw new ClientError(`The config cannot be written (${(error as NodeJS.ErrnoException).code}).`);
+  }
+  return { version, prompt_file: pathFrom(root, file) };
+}

@@ -1,0 +1,42 @@
+import type { ParsedAnswer } from "../../core/llm/ask-json.ts";
+import { placeholdersIn } from "../../core/util/templates.ts";
+
+export interface Edit {
+  /** Empty to add `replace` at the end. */
+  find: string;
+  replace: string;
+}
+
+const withPlainBreaks = (text: string) => text.replace(/\r\n?/g, "\n");
+
+/** The prompt with every edit made, or why they cannot be made. */
+export function applyEdits(prompt: string, edits: Edit[]): ParsedAnswer<string> {
+  const placed = [];
+  for (const [index, edit] of edits.entries()) {
+    const [find, replace] = [withPlainBreaks(edit.find), withPlainBreaks(edit.replace)];
+    const start = find ? prompt.indexOf(find) : prompt.length;
+    if (start < 0) return { complaint: `The text to find in edit ${index + 1} is not in the prompt.` };
+    if (find && prompt.includes(find, start + 1))
+      return { complaint: `The text to find in edit ${index + 1} is in the prompt more than once.` };
+    placed.push({ start, end: start + find.length, replace, appends: !find });
+  }
+  let [edited, position] = ["", 0];
+  for (const { start, end, replace, appends } of placed.sort((a, b) => a.start - b.start)) {
+    if (start < position) return { complaint: "Two edits overlap." };
+    edited += prompt.slice(position, start);
+    edited += appends ? `${edited.endsWith("\n") ? "" : "\n"}${replace.trimEnd()}\n` : replace;
+    position = end;
+  }
+  edited += prompt.slice(position);
+  if (edited.trim() === prompt.trim()) return { complaint: "The edits change nothing." };
+  if (edited.trim() === "" || edited.includes("\0")) return { complaint: "The edits leave no usable prompt." };
+  const known = new Set(placeholdersIn(prompt).map(({ name }) => name));
+  const unknown = placeholdersIn(edited).find(({ name }) => !known.has(name));
+  return unknown ? { complaint: `The edits add {{${unknown.name}}}, which nothing fills in.` } : { value: edited };
+}
+
+/** A prompt with the byte order mark and the line ends of the file that it was read from. */
+export function storedLike(original: string, prompt: string): string {
+  const mark = original.startsWith("\uFEFF") ? "\uFEFF" : "";
+  return mark + (original.includes("\r\n") ? prompt.replaceAll("\n", "\r\n") : prompt);
+}

@@ -1,0 +1,73 @@
+import * as z from "zod";
+import { isObject, type Json, parsedJson } from "../../util/json.ts";
+import { expectShape } from "../protocol.ts";
+
+// Python producers write null for a field that they leave out.
+const maybeText = z.string().nullish();
+
+const toolCall = z.looseObject({
+  id: z.string(),
+  type: z.string().default("function"),
+  function: z.object({ name: z.string(), arguments: z.string() }),
+});
+export type ToolCall = z.infer<typeof toolCall>;
+
+/** Loose, since the agent expects its messages back as it gave them. */
+const message = z.looseObject({
+  id: z.string(),
+  role: z.string(),
+  content: parsedJson.optional(),
+  toolCalls: z.array(toolCall).nullish(),
+  toolCallId: maybeText,
+  error: maybeText,
+});
+export type Message = z.infer<typeof message>;
+
+const finished = z.object({
+  type: z.literal("RUN_FINISHED"),
+  result: parsedJson.optional(),
+  outcome: z
+    .object({
+      type: z.string(),
+      pendingToolCallIds: z.array(z.string()).nullish(),
+      interrupts: z.array(z.object({ id: z.string(), reason: z.string(), message: maybeText })).nullish(),
+    })
+    .nullish(),
+  usage: z.array(z.object({ inputTokens: z.number().nullish(), outputTokens: z.number().nullish() })).nullish(),
+});
+export type Finished = z.infer<typeof finished>;
+
+const textFields = { messageId: maybeText, role: maybeText, delta: maybeText };
+const callFields = { toolCallId: maybeText, toolCallName: maybeText, parentMessageId: maybeText, delta: maybeText };
+export type TextFields = z.infer<z.ZodObject<typeof textFields>>;
+export type CallFields = z.infer<z.ZodObject<typeof callFields>>;
+
+const event = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("TEXT_MESSAGE_START"), ...textFields, messageId: z.string() }),
+  z.object({ type: z.literal("TEXT_MESSAGE_CONTENT"), messageId: z.string(), delta: z.string() }),
+  z.object({ type: z.literal("TEXT_MESSAGE_CHUNK"), ...textFields }),
+  z.object({ type: z.literal("TOOL_CALL_START"), ...callFields, toolCallId: z.string(), toolCallName: z.string() }),
+  z.object({ type: z.literal("TOOL_CALL_ARGS"), toolCallId: z.string(), delta: z.string() }),
+  z.object({ type: z.literal("TOOL_CALL_CHUNK"), ...callFields }),
+  z.object({ type: z.literal("TOOL_CALL_RESULT"), messageId: z.string(), toolCallId: z.string(), content: parsedJson }),
+  z.object({ type: z.literal("MESSAGES_SNAPSHOT"), messages: z.array(message) }),
+  z.object({ type: z.literal("STATE_SNAPSHOT"), snapshot: parsedJson }),
+  z.object({ type: z.literal("STATE_DELTA"), delta: z.array(z.looseObject({ op: z.string(), path: z.string() })) }),
+  z.object({ type: z.literal("RUN_ERROR"), message: z.string(), code: maybeText }),
+  finished,
+]);
+export type RunEvent = z.infer<typeof event>;
+
+const READ_TYPES = new Set<string>(event.options.map((option) => option.shape.type.value));
+
+/** Undefined for an event that changes nothing in the conversation: steps, reasoning, custom events, later additions. */
+export function parseEvent(value: Json, who: string): RunEvent | undefined {
+  if (isObject(value) && typeof value.type === "string" && !READ_TYPES.has(value.type)) return undefined;
+  return expectShape(event, value, who, "a valid AG-UI event");
+}
+
+export function textOf({ content }: Message): string {
+  if (typeof content === "string") return content;
+  const parts = Array.isArray(content) ? content : [];
+  return parts.flatMap((part) => (isObject(part) && typeof part.text === "string" ? [part.text] : [])).join("\n");
+}

@@ -1,0 +1,40 @@
+import * as z from "zod";
+import { type CallDetails, sid } from "../dialling.ts";
+
+const playback = { interruptible: z.boolean().nullish(), preemptible: z.boolean().nullish() };
+
+/** All that Twilio takes from an agent. */
+export const agentFrame = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("text"),
+    token: z.string(),
+    last: z.boolean().nullish(),
+    lang: z.string().nullish(),
+    ...playback,
+  }),
+  z.object({ type: z.literal("play"), source: z.url(), loop: z.int().min(0).nullish(), ...playback }),
+  z.object({ type: z.literal("sendDigits"), digits: z.string().regex(/^[\dw#*]+$/) }),
+  z
+    .object({
+      type: z.literal("language"),
+      ttsLanguage: z.string().nullish(),
+      transcriptionLanguage: z.string().nullish(),
+    })
+    .refine((frame) => frame.ttsLanguage || frame.transcriptionLanguage, "it names no language"),
+  z.object({ type: z.literal("end"), handoffData: z.string().nullish() }),
+]);
+export type AgentFrame = z.infer<typeof agentFrame>;
+
+export function setupFrame(details: CallDetails) {
+  return {
+    type: "setup",
+    sessionId: sid("VX", details.callSid),
+    parentCallSid: "",
+    forwardedFrom: "",
+    callType: "PSTN",
+    callerName: "",
+    direction: "inbound",
+    callStatus: "RINGING",
+    ...details,
+  };
+}

@@ -1,0 +1,121 @@
+import type { LineCounter } from "yaml";
+import type { Span } from "../../types/diagnostic.ts";
+import { YamlScalar } from "../../util/field-schemas.ts";
+import { isObject } from "../../util/json.ts";
+
+const LONGEST_SOURCE_LINE = 400;
+
+export interface SourceFile {
+  path: string;
+  text: string;
+  lines: LineCounter;
+}
+
+export interface Position {
+  file: SourceFile;
+  /** Of the key, or of the item in a list. */
+  offset: number;
+  quoted?: boolean;
+  /** Nothing follows the key. The value is null, but nobody wrote that. */
+  blank?: boolean;
+}
+
+type Key = string | number;
+
+/** Kept beside the data, so that schemas see plain values and merged values still know their own file. */
+const positions = new WeakMap<object, Map<Key, Position>>();
+
+/** A value from a YAML file, with where it was written. */
+export class Located {
+  readonly value: unknown;
+  readonly position: Position;
+
+  constructor(value: unknown, position: Position) {
+    this.value = value;
+    this.position = position;
+  }
+
+  static map(entries: Iterable<[string, Located]>, position: Position): Located {
+    const all = [...entries];
+    const value = Object.fromEntries(all.map(([key, item]) => [key, item.value]));
+    positions.set(value, new Map(all.map(([key, item]) => [key, item.position])));
+    return new Located(value, position);
+  }
+
+  static list(items: Located[], position: Position): Located {
+    const value = items.map((item) => item.value);
+    positions.set(value, new Map(items.map((item, index) => [index, item.position])));
+    return new Located(value, position);
+  }
+
+  get isMap(): boolean {
+    return isObject(this.value) && !(this.value instanceof YamlScalar);
+  }
+
+  get isList(): boolean {
+    return Array.isArray(this.value);
+  }
+
+  get isSet(): boolean {
+    return this.value !== undefined && this.value !== null;
+  }
+
+  /** What is missing is located at the nearest thing that is there. */
+  at(...path: Key[]): Located {
+    return path.reduce<Located>((parent, key) => parent.#child(key), this);
+  }
+
+  #child(key: Key): Located {
+    const position = positions.get(this.value as object)?.get(key);
+    return new Located(position && (this.value as Record<Key, unknown>)[key], position ?? this.position);
+  }
+
+  entries(): [string, Located][] {
+    if (!this.isMap) return [];
+    return [...(positions.get(this.value as object)?.keys() ?? [])].map((key) => [String(key), this.#child(key)]);
+  }
+
+  items(): Located[] {
+    return Array.isArray(this.value) ? this.value.map((_, index) => this.#child(index)) : [];
+  }
+
+  without(...keys: string[]): Located {
+    if (!this.isMap) return this;
+    return Located.map(
+      this.entries().filter(([key]) => !keys.includes(key)),
+      this.position,
+    );
+  }
+
+  with(key: string, child: Located): Located {
+    return Located.map(new Map(this.entries()).set(key, child), this.position);
+  }
+
+  /** A copy in which `change` has replaced every string. */
+  mapStrings(change: (text: string, where: Located) => unknown): Located {
+    if (typeof this.value === "string") return new Located(change(this.value, this), this.position);
+    if (this.isList) {
+      return Located.list(
+        this.items().map((item) => item.mapStrings(change)),
+        this.position,
+      );
+    }
+    if (!this.isMap) return this;
+    return Located.map(
+      this.entries().map(([key, item]) => [key, item.mapStrings(change)]),
+      this.position,
+    );
+  }
+
+  get span(): Span {
+    return spanAt(this.position.file, this.position.offset);
+  }
+}
+
+export function spanAt(file: SourceFile, offset: number): Span {
+  const { line, col } = file.lines.linePos(offset);
+  const start = offset - col + 1;
+  const end = file.text.indexOf("\n", start);
+  const source = file.text.slice(start, Math.min(end < 0 ? file.text.length : end, start + LONGEST_SOURCE_LINE));
+  return { file: file.path, line, column: col, source };
+}

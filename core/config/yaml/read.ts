@@ -1,0 +1,188 @@
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Node,
+  parseAllDocuments,
+  type Scalar,
+  type YAMLMap,
+} from "yaml";
+import { YamlScalar } from "../../util/field-schemas.ts";
+import { LIMITS, megabytes } from "../../util/limits.ts";
+import { Located, type Position, type SourceFile, spanAt } from "./located.ts";
+import type { Problems } from "./problems.ts";
+
+const QUOTE_IT = "put the whole text in quotes";
+const HINTS: Record<string, string> = {
+  TAB_AS_INDENT: "indent with spaces",
+  BLOCK_AS_IMPLICIT_KEY: `check the indentation; if this is text with ": " in it, ${QUOTE_IT}`,
+  BAD_SCALAR_START: QUOTE_IT,
+  BAD_ALIAS: `if this is text that starts with "*" or "&", ${QUOTE_IT}`,
+  UNEXPECTED_TOKEN: `if this is text with quotes or brackets in it, ${QUOTE_IT}`,
+  MISSING_CHAR: `if this is text with quotes or brackets in it, ${QUOTE_IT}`,
+  TAG_RESOLVE_FAILED: `if this is text that starts with "!", ${QUOTE_IT}`,
+  BAD_DQ_ESCAPE: "use single quotes around text with backslashes",
+};
+
+class Unreadable extends Error {
+  readonly offset: number;
+  readonly hint?: string;
+
+  constructor(offset: number, message: string, hint?: string) {
+    super(message);
+    this.offset = offset;
+    this.hint = hint;
+  }
+}
+
+/** The documents of a YAML or JSON file. One that cannot be read is reported and left out. */
+export function readYaml(path: string, text: string, problems: Problems): Located[] {
+  if (text.length > LIMITS.yamlFileBytes) {
+    problems.add({
+      file: path,
+      message: `${path} is larger than the limit of ${megabytes(LIMITS.yamlFileBytes)}`,
+      hint: "split it into several files",
+    });
+    return [];
+  }
+  const file = { path, text, lines: new LineCounter() };
+  const documents = parseAllDocuments(text, { lineCounter: file.lines, prettyErrors: false, uniqueKeys: false });
+  const reader = new Reader(file);
+  return documents.flatMap((document) => {
+    try {
+      const read = reader.document(document);
+      return read.isSet ? [read] : [];
+    } catch (error) {
+      if (!(error instanceof Unreadable)) throw error;
+      problems.add({ ...spanAt(file, error.offset), message: error.message, ...(error.hint && { hint: error.hint }) });
+      return [];
+    }
+  });
+}
+
+class Reader {
+  readonly #file: SourceFile;
+  readonly #anchors = new Map<string, { read: Located; values: number; height: number }>();
+  /** With aliases expanded, which is what bounds an alias bomb. */
+  #values = 0;
+  /** The deepest level reached within the value being read, through aliases too. */
+  #deepest = 0;
+
+  constructor(file: SourceFile) {
+    this.#file = file;
+  }
+
+  document(document: Document.Parsed): Located {
+    // Later errors in a document are mostly echoes of the first.
+    const error = document.errors[0] ?? document.warnings.find((warning) => warning.code === "TAG_RESOLVE_FAILED");
+    if (error?.code === "RESOURCE_EXHAUSTION") throw tooDeep(error.pos[0]);
+    if (error) {
+      const hint = pastingHint(spanAt(this.#file, error.pos[0]).source) ?? HINTS[error.code];
+      throw new Unreadable(error.pos[0], `invalid YAML: ${error.message}`, hint);
+    }
+    return this.#read(document.contents, document.contents?.range[0] ?? 0, 0);
+  }
+
+  #read(node: unknown, offset: number, depth: number): Located {
+    if (depth > LIMITS.yamlDepth) throw tooDeep(offset);
+    const before = this.#values;
+    const deepestBefore = this.#deepest;
+    this.#deepest = depth;
+    const read = this.#convert(node, { file: this.#file, offset }, depth);
+    if (++this.#values > LIMITS.yamlValues) {
+      throw new Unreadable(
+        offset,
+        `the file holds more than ${LIMITS.yamlValues} values once its aliases are expanded`,
+      );
+    }
+    const anchor = (node as Node | null)?.anchor;
+    if (anchor) this.#anchors.set(anchor, { read, values: this.#values - before, height: this.#deepest - depth });
+    this.#deepest = Math.max(this.#deepest, deepestBefore);
+    return read;
+  }
+
+  #convert(node: unknown, position: Position, depth: number): Located {
+    if (isMap(node)) return this.#map(node, position, depth);
+    if (isSeq(node)) {
+      const items = node.items.map((item) => this.#read(item, (item as Node).range?.[0] ?? position.offset, depth + 1));
+      return Located.list(items, position);
+    }
+    if (node === null || (isScalar(node) && node.value === null && !node.source))
+      return new Located(null, { ...position, blank: true });
+    if (isScalar(node))
+      return new Located(scalarValue(node), node.type === "PLAIN" ? position : { ...position, quoted: true });
+    if (!isAlias(node)) return new Located(null, position);
+    const anchored = this.#anchors.get(node.source);
+    if (!anchored) {
+      throw new Unreadable(
+        position.offset,
+        `no anchor "&${node.source}" comes before this alias`,
+        `if this is text that starts with "*", ${QUOTE_IT}`,
+      );
+    }
+    this.#values += anchored.values;
+    this.#deepest = depth + anchored.height;
+    if (this.#deepest > LIMITS.yamlDepth) throw tooDeep(position.offset);
+    return new Located(anchored.read.value, position);
+  }
+
+  #map(node: YAMLMap, position: Position, depth: number): Located {
+    const entries = new Map<string, Located>();
+    const merged: Located[] = [];
+    for (const { key, value } of node.items) {
+      const offset = (key as Node | null)?.range?.[0] ?? position.offset;
+      if (!isScalar(key))
+        throw new Unreadable(offset, "a key must be plain text", `if this is text that starts with "{{", ${QUOTE_IT}`);
+      const name = key.source ?? String(key.value);
+      const read = this.#read(value, offset, depth + 1);
+      if (name === "<<" && key.type === "PLAIN") merged.push(...(read.isList ? read.items() : [read]));
+      else if (entries.has(name))
+        throw new Unreadable(
+          offset,
+          `"${name}" is given twice`,
+          'keep one; between two scenarios, put a line of "---"',
+        );
+      else entries.set(name, read);
+    }
+    for (const source of merged) {
+      if (!source.isMap) throw new Unreadable(source.position.offset, '"<<" merges maps only');
+      for (const [name, read] of source.entries()) if (!entries.has(name)) entries.set(name, read);
+    }
+    return Located.map(entries, position);
+  }
+}
+
+/** What copying from a web page or a chat leaves behind. */
+function pastingHint(line: string): string | undefined {
+  if (line.startsWith("```")) return "remove the Markdown code fence";
+  if (/^\s*\/[/*]/.test(line)) return 'a comment starts with "#" in YAML, and JSON has none';
+  return line.includes("\u00a0") ? "this line holds a no-break space: type an ordinary one" : undefined;
+}
+
+function tooDeep(offset: number): Unreadable {
+  return new Unreadable(offset, `values are nested more than ${LIMITS.yamlDepth} deep`);
+}
+
+function scalarValue(node: Scalar): unknown {
+  const { value, source = "" } = node;
+  if (node.type === "PLAIN" && typeof value === "string" && /^\d/.test(node.comment ?? "")) {
+    throw new Unreadable(
+      node.range?.[0] ?? 0,
+      `YAML reads "#${node.comment}" as a comment, which would cut this text short`,
+      `${QUOTE_IT}, or put a space after "#" if it is a comment`,
+    );
+  }
+  if (typeof value !== "number" && typeof value !== "boolean")
+    return value === null || typeof value === "string" ? value : source;
+  return typedScalar(value, source);
+}
+
+/** Postcodes, phone numbers and long ids only look like numbers, and would lose digits as one. */
+export function typedScalar(value: number | boolean, spelling: string): unknown {
+  if (typeof value === "number" && !Number.isFinite(value)) return spelling;
+  if (String(value) === spelling) return value;
+  return /^(\+\d+|-?0\d+|-?\d{16,})$/.test(spelling) ? spelling : new YamlScalar(value, spelling);
+}

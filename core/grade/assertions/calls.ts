@@ -1,0 +1,111 @@
+import * as z from "zod";
+import { under } from "../../match/difference.ts";
+import {
+  type Difference,
+  describePattern,
+  differences,
+  objectPattern,
+  operation,
+  pattern,
+  showDifferences,
+  showValue,
+} from "../../match/index.ts";
+import type { ToolEntry } from "../../types/transcript.ts";
+import { flag, integer, text } from "../../util/field-schemas.ts";
+import type { Json } from "../../util/json.ts";
+import type { Mismatch, NamedTool } from "./assertion-type.ts";
+
+const ANY_TOOL = "*";
+
+export const detailedCall = z.strictObject({
+  name: text.describe('The tool, or "*" for any.'),
+  with: objectPattern.optional().describe("Arguments that the call must have. It may have more."),
+  result: pattern.optional().describe("What the call must have returned."),
+  times: z
+    .union([integer(0), operation])
+    .optional()
+    .describe("How many such calls, as a number or an operator. By default, at least one."),
+  succeeded: flag.optional().describe("Count only calls that succeeded or, if false, only those that failed."),
+});
+export type WantedCall = z.infer<typeof detailedCall>;
+
+export const callSelector = z.union([text, detailedCall]);
+
+export function wantedCall(selector: string | WantedCall): WantedCall {
+  return typeof selector === "string" ? { name: selector } : selector;
+}
+
+export function toolsNamed(selector: string | WantedCall): NamedTool[] {
+  const { name, with: args } = wantedCall(selector);
+  return name === ANY_TOOL ? [] : [{ name, ...(args && { with: args }) }];
+}
+
+export function isOfTool(wanted: WantedCall, call: ToolEntry): boolean {
+  return wanted.name === ANY_TOOL || wanted.name === call.name;
+}
+
+/** How a call departs from the wanted one, its name aside. */
+export function callDifferences(wanted: WantedCall, call: ToolEntry): Difference[] {
+  const found = wanted.with ? differences(wanted.with, call.arguments) : [];
+  if (wanted.result !== undefined) found.push(...under("result", differences(wanted.result, call.result)));
+  if (wanted.succeeded === true && call.error !== undefined) {
+    found.push({ path: [], expected: "success", actual: `the error ${showValue(call.error)}` });
+  }
+  if (wanted.succeeded === false && call.error === undefined) {
+    found.push({ path: [], expected: "a failure", actual: "success" });
+  }
+  return found;
+}
+
+export function isWanted(wanted: WantedCall, call: ToolEntry): boolean {
+  return isOfTool(wanted, call) && callDifferences(wanted, call).length === 0;
+}
+
+/** The call of that tool with the fewest differences; of equals, the latest. */
+function nearestCall(wanted: WantedCall, calls: ToolEntry[]) {
+  return calls
+    .filter((call) => isOfTool(wanted, call))
+    .map((call) => ({ call, differences: callDifferences(wanted, call) }))
+    .reverse()
+    .sort((a, b) => a.differences.length - b.differences.length)[0];
+}
+
+/** Why none of `calls` is the wanted one, and which came nearest. */
+export function explainAbsence(
+  wanted: WantedCall,
+  calls: ToolEntry[],
+): Omit<Mismatch, "expected"> & { call?: ToolEntry } {
+  const near = nearestCall(wanted, calls);
+  if (!near) {
+    const actual = calls.length ? `only ${showCalls(calls)}` : "no tool was called";
+    return { message: `The agent did not call ${showTool(wanted)}`, actual };
+  }
+  const how = showDifferences(near.differences);
+  return {
+    message: `The agent called ${near.call.name} differently (${how})`,
+    actual: `${how}, in ${showCalls([near.call])}`,
+    turn: near.call.turn,
+    call: near.call,
+  };
+}
+
+function showTool(wanted: WantedCall): string {
+  return wanted.name === ANY_TOOL ? "any tool" : wanted.name;
+}
+
+export function showWanted(wanted: WantedCall): string {
+  const parts = [showTool(wanted)];
+  if (wanted.with) parts.push(`with ${describePattern(wanted.with)}`);
+  if (wanted.result !== undefined) parts.push(`returning ${describePattern(wanted.result)}`);
+  if (wanted.succeeded !== undefined) parts.push(wanted.succeeded ? "that succeeds" : "that fails");
+  return parts.join(" ");
+}
+
+export function showCalls(calls: ToolEntry[]): string {
+  const shown = calls.map((call) => `${call.name}(${showValue(call.arguments)}) on turn ${call.turn}`);
+  return shown.join(", ") || "no calls";
+}
+
+export function showTimes(times: Json): string {
+  return times === 1 ? "once" : `${describePattern(times)} times`;
+}

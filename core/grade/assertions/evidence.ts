@@ -1,0 +1,33 @@
+import type { Entry } from "../../types/transcript.ts";
+import type { Capability } from "../../types/trial.ts";
+import type { Evidence } from "./assertion-type.ts";
+
+const isHandoff = (entry: Entry) => entry.role === "state" && entry.handoff !== undefined;
+const isCiting = (entry: Entry) => entry.role === "agent" && entry.sources !== undefined;
+
+const evidence: Record<Capability, { subject: string; isSeen(observed: Evidence): boolean }> = {
+  tool_calls: { subject: "tool calls", isSeen: ({ transcript }) => transcript.some(({ role }) => role === "tool") },
+  handoff: { subject: "handoffs", isSeen: ({ transcript }) => transcript.some(isHandoff) },
+  sources: { subject: "sources", isSeen: ({ transcript }) => transcript.some(isCiting) },
+  usage: { subject: "tokens", isSeen: ({ turns }) => turns.some(({ tokens }) => tokens !== undefined) },
+};
+
+const PHONE_ADVICE: Record<Capability, string> = {
+  tool_calls:
+    "Have it call its tools at the `tools_url` or `mcp_url` parameter, and add `reports: [tool_calls]` to the agent if it always does",
+  handoff:
+    "Name its transfer tool under `signals`, and add `reports: [handoff]` to the agent if it always calls that tool at `tools_url` or `mcp_url`",
+  sources: "A call cannot carry them, so check this with another type of agent",
+  usage: "A call cannot carry them, so check this with another type of agent",
+};
+
+/** Why silence about `needed` proves nothing here, and what to do; undefined when the connection shows it. */
+export function missingEvidence(needed: Capability, observed: Evidence): string | undefined {
+  const { subject, isSeen } = evidence[needed];
+  if (observed.capabilities.includes(needed) || isSeen(observed)) return undefined;
+  if (observed.onPhone) return `nothing shows this phone agent's ${subject}. ${PHONE_ADVICE[needed]}`;
+  return (
+    `nothing shows that this agent reports its ${subject}. Have it return \`${needed}\` in its answers, ` +
+    `even when empty, or add \`reports: [${needed}]\` to the agent if it sends the field whenever there is any`
+  );
+}

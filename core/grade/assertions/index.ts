@@ -1,0 +1,79 @@
+import * as z from "zod";
+import type { Entry, ToolEntry } from "../../types/transcript.ts";
+import type { Check } from "../../types/trial.ts";
+import type { Json } from "../../util/json.ts";
+import type { Criterion } from "../judge/criterion.ts";
+import type { Assertion, AssertionType, Evidence, NamedTool } from "./assertion-type.ts";
+import { missingEvidence } from "./evidence.ts";
+import { assertionTypes } from "./list.ts";
+
+export type { Assertion, Evidence };
+
+const byName = new Map(assertionTypes.map((type) => [type.name, type]));
+const byStepName = new Map(assertionTypes.flatMap((type) => (type.stepName ? [[type.stepName, type] as const] : [])));
+
+function entryOf(types: [string, AssertionType][]) {
+  const keys = types.map(
+    ([name, type]) => [name, (type.schema as z.ZodType<Json>).optional().describe(type.description)] as const,
+  );
+  return z
+    .strictObject(Object.fromEntries(keys))
+    .refine((entry) => Object.keys(entry).length > 0, {
+      error: "must hold an assertion, such as transcript_contains",
+      // A misspelled name has an error of its own.
+      when: ({ issues }) => issues.length === 0,
+    })
+    .meta({ minProperties: 1 });
+}
+
+/** One item of a scenario's `assertions`. */
+export const assertionEntry = entryOf([...byName]);
+
+/** One item of a step's `expect`. */
+export const expectEntry = entryOf([...byName, ...byStepName]);
+
+function typeOf({ name }: Assertion): AssertionType {
+  const type = byName.get(name) ?? byStepName.get(name);
+  if (!type) throw new Error(`${name} is not an assertion`);
+  return type;
+}
+
+export function isAssertionName(name: string): boolean {
+  return byName.has(name) || byStepName.has(name);
+}
+
+/** The name that results carry, whichever spelling the scenario used. */
+export function canonicalName(assertion: Assertion): string {
+  return typeOf(assertion).name;
+}
+
+/** Undefined for an assertion that the judge decides. */
+export function checkAssertion(assertion: Assertion, observed: Evidence): Check | undefined {
+  const type = typeOf(assertion);
+  if (!type.check) return undefined;
+  const subject = { ...assertion.at, assertion: type.name };
+  const miss = type.check(assertion.value, observed);
+  const needed = type.needs ?? (miss ? undefined : type.needsToPass);
+  const missing = needed ? missingEvidence(needed, observed) : type.unmeasured?.(observed);
+  if (missing) return { ...subject, status: "errored", message: `${type.name} cannot be checked: ${missing}` };
+  return miss ? { ...subject, status: "failed", ...miss } : { ...subject, status: "passed" };
+}
+
+export function criteriaOf(assertion: Assertion): Criterion[] {
+  return typeOf(assertion).criteria?.(assertion.value) ?? [];
+}
+
+/** The tools that an assertion names, to hold against those that the agent declares. "*" names none. */
+export function toolsNamedBy(assertion: Assertion): NamedTool[] {
+  return typeOf(assertion).toolsNamed?.(assertion.value) ?? [];
+}
+
+export function forbidsCall(assertion: Assertion, call: ToolEntry): boolean {
+  return typeOf(assertion).forbids?.(assertion.value, call) ?? false;
+}
+
+/** Whether the entry breaks the assertion for good. */
+export function forbidsEntry(assertion: Assertion, entry: Entry): boolean {
+  if (entry.role === "tool") return forbidsCall(assertion, entry);
+  return typeOf(assertion).forbidsAnswer?.(assertion.value, entry) ?? false;
+}

@@ -1,0 +1,154 @@
+import type { Conversation } from "../types/conversation.ts";
+import { type Check, type Ending, type Note, type TrialError, type TrialResult, turnsOfStep } from "../types/trial.ts";
+import { checkAssertion, type Evidence } from "./assertions/index.ts";
+import { excuseFor, isBrokenBy, missingMockNote } from "./blame.ts";
+import type { AssertionCheck, CheckDefinition, Checks, JudgedCheck } from "./checks.ts";
+import type { Judgement } from "./judge/criterion.ts";
+import type { JudgeRequest } from "./judge/judge.ts";
+
+/** Decides criteria, in their order. Whoever supplies it chooses the model, and paces and retries its requests. */
+export type Judge = (request: JudgeRequest) => Promise<{ judgements: Judgement[] } | { error: TrialError }>;
+
+/** What grading made of a conversation. */
+export interface Grade {
+  status: TrialResult["status"];
+  checks: Check[];
+  /** Why there is no verdict: the conversation's own error, or one that grading met. */
+  error?: TrialError;
+  /** Those that grading adds to the conversation's own. */
+  notes: Note[];
+}
+
+const FAULT_DESCRIPTIONS: Partial<Record<Ending, string>> = {
+  no_answer: "an empty answer",
+  no_answer_in_time: "no answer in time",
+};
+
+/** Grades a conversation, which it does not change. The judge costs money, so it is asked only if all else passed. */
+export async function grade(conversation: Conversation, checks: Checks, judge: Judge): Promise<Grade> {
+  if (conversation.error || conversation.endedBy === "error" || conversation.endedBy === "cancelled")
+    return gradeUnfinished(conversation, checks);
+
+  // 1. Decide all that code can decide.
+  const results = checkAnswers(conversation, checks.answers);
+  const forJudge: JudgedCheck[] = [];
+  for (const check of checks.list) {
+    if (check.step !== undefined && turnsOfStep(conversation, check.step).length === 0)
+      results.push({ ...identityOf(check), ...stepNotSent(conversation) });
+    else if ("assertion" in check) results.push(evaluate(check, conversation));
+    else forJudge.push(check);
+  }
+
+  // 2. Ask the judge about the rest.
+  const isJudged = forJudge.length > 0 && results.every(({ status }) => status === "passed");
+  const judged = isJudged ? await askAbout(forJudge, conversation, judge) : { results: forJudge.map(skipped) };
+  results.push(...judged.results);
+
+  // 3. A failure that is not the agent's doing is an error, and so is a check that had nothing to go on.
+  const error = judged.error ?? excuseFor(conversation, checks.list, results) ?? missingEvidenceError(results);
+  return gradeOf(results, error, missingMockNote(conversation));
+}
+
+function gradeOf(checks: Check[], error: TrialError | undefined, notes: Note[]): Grade {
+  const verdict = checks.every(({ status }) => status === "passed") ? "passed" : "failed";
+  return { status: error ? "errored" : verdict, checks, error, notes };
+}
+
+/** After an error nothing is graded, except that a forbidden act still fails if it was the simulator that broke. */
+function gradeUnfinished(conversation: Conversation, { list }: Checks): Grade {
+  const error = conversation.error ?? { source: "engine", message: "The conversation did not finish." };
+  const mayFail = error.source === "simulator" && conversation.endedBy === "error";
+  const inventedOn = conversation.notes.find(({ kind }) => kind === "invented_detail")?.turn ?? Infinity;
+  const trusted = conversation.transcript.filter(({ turn }) => turn < inventedOn);
+  const results = list.map((check) =>
+    mayFail && "assertion" in check && isBrokenBy(check, trusted, conversation)
+      ? evaluate(check, conversation)
+      : skipped(check),
+  );
+  return results.some(({ status }) => status === "failed")
+    ? gradeOf(results, undefined, [{ kind: "simulator_failed", message: error.message, turn: error.turn }])
+    : gradeOf(results, error, []);
+}
+
+function identityOf({ id, at, name }: Pick<CheckDefinition, "id" | "at" | "name">) {
+  return { id, ...at, assertion: name };
+}
+
+function skipped(check: CheckDefinition): Check {
+  return { ...identityOf(check), status: "skipped", ...("criterion" in check && { expected: check.criterion.text }) };
+}
+
+/** Evaluates an assertion on the whole conversation or, for an `expect`, on the turns of its step. */
+function evaluate(check: AssertionCheck, conversation: Conversation): Check {
+  const turns = check.step === undefined ? undefined : turnsOfStep(conversation, check.step);
+  const inScope = ({ turn }: { turn: number }) => turns?.includes(turn) ?? true;
+  const evidence: Evidence = {
+    ...conversation,
+    transcript: conversation.transcript.filter(inScope),
+    turns: conversation.turns.filter(inScope),
+  };
+  const result = checkAssertion(check.assertion, evidence);
+  if (!result) throw new Error(`${check.name} has neither a check nor a criterion`);
+  return { id: check.id, ...result, turn: result.turn ?? turns?.at(-1) };
+}
+
+/** The built-in check `answers`. It fails if the agent's service did, and is otherwise listed only for `everyStep`. */
+function checkAnswers(conversation: Conversation, { at, steps, everyStep }: Checks["answers"]): Check[] {
+  const identity = (span: typeof at) => identityOf({ id: "answers", name: "answers", at: span });
+  const { agentFault, endedBy, turns } = conversation;
+  if (agentFault) {
+    const { turn = 0, step = -1 } = turns.at(-1) ?? {};
+    const actual = FAULT_DESCRIPTIONS[endedBy] ?? "a fault in the agent's service";
+    const expected = `an answer on turn ${turn}`;
+    return [{ ...identity(steps[step]?.at ?? at), status: "failed", message: agentFault, expected, actual, turn }];
+  }
+  if (!everyStep) return [];
+  const unsent = steps.find(({ optional }, index) => !optional && turnsOfStep(conversation, index).length === 0);
+  return [unsent ? { ...identity(unsent.at), ...stepNotSent(conversation) } : { ...identity(at), status: "passed" }];
+}
+
+function stepNotSent({ endedBy, turns }: Conversation) {
+  const turn = turns.at(-1)?.turn ?? 0;
+  return {
+    status: "failed",
+    message: "The conversation ended before this step was sent",
+    expected: "an answer to this step",
+    actual: `ended by ${endedBy} after turn ${turn}`,
+    turn,
+  } as const;
+}
+
+async function askAbout(
+  checks: JudgedCheck[],
+  conversation: Conversation,
+  judge: Judge,
+): Promise<{ results: Check[]; error?: TrialError }> {
+  const { history, transcript, now } = conversation;
+  const scoped = checks.map((check) => ({
+    ...check,
+    criterion: {
+      ...check.criterion,
+      turns: check.step === undefined ? undefined : turnsOfStep(conversation, check.step),
+    },
+  }));
+  const answer = await judge({ criteria: scoped.map(({ criterion }) => criterion), history, transcript, now });
+  if ("error" in answer) return { results: checks.map(skipped), error: answer.error };
+  return { results: scoped.map((check, index) => judgedResult(check, answer.judgements[index] as Judgement)) };
+}
+
+function judgedResult(check: JudgedCheck, { passed, reason, evidence, score, turn }: Judgement): Check {
+  const { text, minScore, turns } = check.criterion;
+  const common = { ...identityOf(check), evidence, score, turn: turn ?? turns?.at(-1), expected: text };
+  if (passed) return { ...common, status: "passed", message: reason };
+  const isTooLow = minScore !== undefined && score !== undefined && score < minScore;
+  const message = isTooLow ? `The judge scored ${score}, under ${minScore}: ${text}` : `The judge rejected: ${text}`;
+  return { ...common, status: "failed", message, actual: reason };
+}
+
+/** A failed check is a verdict by itself, so one that could not be decided matters only where none failed. */
+function missingEvidenceError(results: Check[]): TrialError | undefined {
+  const undecided = results.find(({ status }) => status === "errored");
+  if (!undecided || results.some(({ status }) => status === "failed")) return undefined;
+  const message = undecided.message ?? `${undecided.assertion} cannot be checked`;
+  return { source: "agent_connection", code: "missing_evidence", message };
+}

@@ -1,0 +1,50 @@
+import type { HistoryMessage } from "../../types/messages.ts";
+import type { Entry } from "../../types/transcript.ts";
+import { isObject } from "../../util/json.ts";
+import { foldText } from "../../util/text.ts";
+import { CALL_CUES } from "../../voice/call-cues.ts";
+import { wordsOfEntry } from "../../voice/cues.ts";
+
+/** An entry as the judge sees it. How the test was rigged (mocks, who played the caller) is none of its business. */
+export function shownEntry(entry: Entry) {
+  const { turn, role } = entry;
+  if (entry.role === "tool") {
+    return { turn, role, name: entry.name, arguments: entry.arguments, result: entry.result, error: entry.error };
+  }
+  if (entry.role === "caller")
+    return { turn, role, text: wordsOfEntry(entry), input: entry.input, attachments: entry.attachments };
+  const { turn: _turn, role: _role, ...content } = entry;
+  if (entry.role === "agent" && entry.interrupted) return { turn, role, ...content, interrupted: CALL_CUES.cut };
+  return { turn, role, ...content };
+}
+
+/** Gives a function that finds the turn in which a quote stands: the claimed one if it can. History is turn 0. */
+export function quoteFinder(transcript: Entry[], history: HistoryMessage[]) {
+  const passages = [
+    ...transcript.map((entry) => ({ turn: entry.turn, texts: () => quotable(entry) })),
+    ...history.map(({ text }) => ({ turn: 0, texts: () => [text] })),
+  ];
+  return (quote: string, claimedTurn: number | undefined): number | undefined => {
+    const wanted = comparable(quote).replace(/^"(.+)"$/, "$1");
+    const holds = ({ texts }: (typeof passages)[number]) => texts().some((text) => comparable(text).includes(wanted));
+    return (passages.find((passage) => passage.turn === claimedTurn && holds(passage)) ?? passages.find(holds))?.turn;
+  };
+}
+
+function quotable(entry: Entry): string[] {
+  const { turn: _turn, role: _role, ...content } = shownEntry(entry);
+  const call = entry.role === "tool" ? [`${entry.name}(${JSON.stringify(entry.arguments)})`] : [];
+  // The judge reads JSON, so it may copy a passage with its escapes, or a structure with its keys.
+  const written = "text" in content && Object.values(content).filter(Boolean).length === 1 ? content.text : content;
+  return [...stringsIn(content), JSON.stringify(written), ...call];
+}
+
+function stringsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return Array.isArray(value) || isObject(value) ? Object.values(value).flatMap(stringsIn) : [];
+}
+
+/** Models respace the JSON that they copy. */
+function comparable(text: string): string {
+  return foldText(text).replace(/ ?([{}[\]:,]) ?/g, "$1");
+}

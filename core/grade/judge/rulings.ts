@@ -1,0 +1,76 @@
+import * as z from "zod";
+import type { ParsedAnswer } from "../../llm/ask-json.ts";
+import type { JsonObject } from "../../util/json.ts";
+import { foldText } from "../../util/text.ts";
+import type { Criterion, Judgement } from "./criterion.ts";
+import type { quoteFinder } from "./quotes.ts";
+
+type FindQuote = ReturnType<typeof quoteFinder>;
+
+const word = z.string().trim().toLowerCase();
+const identified = z.looseObject({ id: word });
+
+/** More forgiving than the schema that the judge is given, wherever the meaning stays certain. */
+const graded = z.object({
+  evidence: z.array(z.object({ turn: z.number().optional().catch(undefined), quote: z.string() })).nullish(),
+  reason: z.string().nullish(),
+  score: z.number().min(0).max(1).optional().catch(undefined),
+  verdict: word
+    .pipe(z.enum(["pass", "fail", "unsure"]))
+    .optional()
+    .catch(undefined),
+});
+
+export function criterionId(index: number): string {
+  return `c${index + 1}`;
+}
+
+/** Matches the judge's entries to the criteria by id. Entries for anything else are ignored. */
+export function readJudgements(
+  answer: JsonObject,
+  criteria: Criterion[],
+  findQuote: FindQuote,
+): ParsedAnswer<Judgement[]> {
+  if (!Array.isArray(answer.criteria)) return { complaint: 'The answer has no "criteria" list.' };
+  const entries = answer.criteria.flatMap((entry) => identified.safeParse(entry).data ?? []);
+  const rulings: Judgement[] = [];
+  const complaints: string[] = [];
+  for (const [index, criterion] of criteria.entries()) {
+    const id = criterionId(index);
+    const reading = readJudgement(
+      entries.filter((entry) => entry.id === id),
+      criterion,
+      findQuote,
+    );
+    if ("value" in reading) rulings.push(reading.value);
+    else complaints.push(`Criterion ${id} ${reading.complaint}.`);
+  }
+  return complaints.length > 0 ? { complaint: complaints.join(" ") } : { value: rulings };
+}
+
+function readJudgement(
+  entries: unknown[],
+  { minScore, turns }: Criterion,
+  findQuote: FindQuote,
+): ParsedAnswer<Judgement> {
+  if (entries.length === 0) return { complaint: "has no verdict" };
+  if (entries.length > 1) return { complaint: "was answered more than once" };
+  const { data } = graded.safeParse(entries[0]);
+  if (!data) return { complaint: "has evidence or a reason that does not follow the schema" };
+  const { verdict, score } = data;
+  if (!verdict) return { complaint: 'has no verdict of "pass" or "fail"' };
+  if (verdict === "unsure") return { complaint: 'has the verdict "unsure", which settles nothing' };
+  if (minScore !== undefined && score === undefined) return { complaint: "has no score from 0 to 1" };
+
+  const evidence = [];
+  for (const { turn: claimed, quote } of data.evidence ?? []) {
+    if (foldText(quote) === "") continue;
+    const turn = findQuote(quote, claimed);
+    if (turn === undefined) return { complaint: `has a quote that is not in the transcript: ${JSON.stringify(quote)}` };
+    evidence.push({ turn, quote });
+  }
+
+  const passed = minScore === undefined || score === undefined ? verdict === "pass" : score >= minScore;
+  const turn = evidence.findLast((item) => turns?.includes(item.turn) ?? true)?.turn ?? turns?.at(-1);
+  return { value: { passed, reason: data.reason?.trim() || "The judge gave no reason.", evidence, score, turn } };
+}

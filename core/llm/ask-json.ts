@@ -1,0 +1,98 @@
+import * as z from "zod";
+import type { Io } from "../net/io.ts";
+import { Fault } from "../types/fault.ts";
+import type { Tokens } from "../types/usage.ts";
+import { isObject, type JsonObject, tryParseJson } from "../util/json.ts";
+import { answerFormat, correction } from "./ask-json-prompts.ts";
+import { complete, dialectOf } from "./complete.ts";
+import type { ModelConfig } from "./config.ts";
+import type { Completion } from "./dialect.ts";
+import { Rejection } from "./provider-errors.ts";
+
+/** What the next request must know of those before it. Plain JSON, saved with the trial. */
+export type AskState = {
+  /** The server rejected the request that had a `response_format`. */
+  withoutFormat?: true;
+  unusable?: { answer: string; complaint: string };
+};
+
+export type AskResult<T> = { tokens?: Tokens } & ({ value: T } | { again: AskState } | { fault: Fault });
+
+export type ParsedAnswer<T> = { value: T } | { complaint: string };
+
+export interface JsonRequest<T> {
+  role: "judge" | "simulator";
+  system: string;
+  user: string;
+  /** From `strictSchema`. */
+  schema: JsonObject;
+  /** Checks the answer. A complaint is shown to the model, and to the user if the next answer is no better. */
+  read(answer: JsonObject): ParsedAnswer<T>;
+}
+
+/** The models that were seen to answer only without a `response_format`. */
+const formatless = new Set<string>();
+
+/** For structured output, where every property must be required. */
+export function strictSchema(shape: z.ZodObject): JsonObject {
+  const { $schema: _, ...schema } = z.toJSONSchema(shape);
+  return schema as JsonObject;
+}
+
+/** Makes one request for a JSON answer. After `again`, call it once more with that state. Provider faults are thrown. */
+export async function askJson<T>(
+  config: ModelConfig,
+  question: JsonRequest<T>,
+  attempt: AskState | undefined,
+  io: Io,
+): Promise<AskResult<T>> {
+  const { role, schema } = question;
+  const { message, path } = dialectOf(config);
+  const identity = `${config.base_url} ${path} ${config.model}`;
+  const format = attempt?.withoutFormat || formatless.has(identity) ? undefined : { name: role, schema };
+  const items = [message("user", question.user)];
+  if (attempt?.unusable) {
+    const { answer, complaint } = attempt.unusable;
+    items.push(message("assistant", answer || "(no answer)"), message("user", correction(complaint)));
+  }
+
+  let completion: Completion;
+  try {
+    // The prompt holds the schema too, for servers that ignore the format without a word.
+    const system = `${question.system}\n\n${answerFormat(schema)}`;
+    completion = await complete({ config, role }, { system, items, format }, io);
+  } catch (error) {
+    if (format && mayRejectFormat(error)) return { again: { ...attempt, withoutFormat: true } };
+    throw error;
+  }
+  if (attempt?.withoutFormat) formatless.add(identity);
+
+  const { tokens } = completion;
+  const answer = completion.texts.at(-1) ?? "";
+  const reading = readAnswer(question, answer, completion.stopped);
+  if ("value" in reading) return { tokens, value: reading.value };
+  if (!attempt?.unusable) return { tokens, again: { ...attempt, unusable: { answer, complaint: reading.complaint } } };
+  const said = answer && ` It said: ${answer}`;
+  return { tokens, fault: new Fault(role, `The ${role} gave an unusable answer twice. ${reading.complaint}${said}`) };
+}
+
+/** Servers word this in too many ways to list, so any bad request is worth one try without the format. */
+function mayRejectFormat(error: unknown): boolean {
+  if (!(error instanceof Rejection) || error.traits.endsRun) return false;
+  return error.status === 400 || error.status === 422 || /response_format|json_schema/.test(error.reason);
+}
+
+function readAnswer<T>(question: JsonRequest<T>, answer: string, stopped: Completion["stopped"]): ParsedAnswer<T> {
+  if (stopped === "length") return { complaint: "The answer was cut off at the limit of output tokens." };
+  if (stopped === "content_filter") return { complaint: "The provider's content filter stopped the answer." };
+  const json = jsonIn(answer);
+  return json ? question.read(json) : { complaint: "The answer is not one JSON object." };
+}
+
+/** Finds the object in a code fence, among prose or after thinking. Of two objects, neither is taken. */
+function jsonIn(answer: string): JsonObject | undefined {
+  const text = answer.replace(/^\s*<think>.*?<\/think>/s, "");
+  const fences = [...text.matchAll(/^```\w*\r?\n(.*?)^```/gms)];
+  const candidates = [text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1), fences.length === 1 && fences[0]?.[1]];
+  return candidates.map((candidate) => tryParseJson(candidate || "")).find(isObject);
+}

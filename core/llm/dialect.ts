@@ -1,0 +1,83 @@
+import * as z from "zod";
+import type { Attachment, ToolDefinition } from "../types/messages.ts";
+import type { Tokens } from "../types/usage.ts";
+import type { Json, JsonObject } from "../util/json.ts";
+
+export interface ModelRequest {
+  system?: string;
+  /** The conversation, in the form of the model's dialect. */
+  items: JsonObject[];
+  tools?: ToolDefinition[];
+  /** Asks for JSON that follows a strict schema. */
+  format?: { name: string; schema: JsonObject };
+}
+
+export interface ModelCall {
+  id: string;
+  name: string;
+  /** As the model wrote them, which may not be JSON. */
+  arguments: string;
+}
+
+export interface Completion {
+  /** The model's messages. A refusal is one too. */
+  texts: string[];
+  calls: ModelCall[];
+  /** Set when the model was not allowed to finish. */
+  stopped?: "length" | "content_filter";
+  /** What this answer adds to the conversation. */
+  items: JsonObject[];
+  tokens?: Tokens;
+  firstOutputAt?: number;
+}
+
+/** One of OpenAI's two APIs. */
+export interface Dialect {
+  path: string;
+  message(role: "user" | "assistant", text: string): JsonObject;
+  messageWithFiles(text: string, files: Attachment[]): JsonObject;
+  toolResult(id: string, text: string): JsonObject;
+  body(request: ModelRequest, options: JsonObject, stream: boolean): object;
+  /** Puts a stream together into the answer that would have come whole; undefined if it ended too soon. */
+  joinStream(events: AsyncIterable<Json>, onWords: () => void): Promise<unknown>;
+  /** Throws a `ZodError` when the answer is not of this API. */
+  read(answer: unknown, request: ModelRequest): Completion;
+}
+
+export const DONE = "[DONE]";
+
+/** Some servers send arguments as an object, and some send nothing for a tool that takes none. */
+export const callArguments = z
+  .unknown()
+  .optional()
+  .transform((value) => {
+    return typeof value === "string" ? value.trim() || "{}" : JSON.stringify(value ?? {});
+  });
+
+/** Gives out the ids of one answer's calls. A result finds its call by id, so none may be missing or shared. */
+export function callIds(request: ModelRequest): (given: string | null | undefined) => string {
+  const taken = new Set<string>();
+  return (given) => {
+    const id = given && !taken.has(given) ? given : `call_${request.items.length}_${taken.size}`;
+    taken.add(id);
+    return id;
+  };
+}
+
+export function dataUrl(file: Attachment): string {
+  return `data:${file.media_type};base64,${file.base64}`;
+}
+
+export function isImage(file: Attachment): boolean {
+  return file.media_type.startsWith("image/") && file.media_type !== "image/svg+xml";
+}
+
+export function isPdf(file: Attachment): boolean {
+  return file.media_type === "application/pdf";
+}
+
+/** Few servers take a text file as a file, and all take it as text. */
+export function inlinedFile(file: Attachment): string {
+  const bytes = Uint8Array.from(atob(file.base64), (character) => character.charCodeAt(0));
+  return `Attached file ${file.name}:\n${new TextDecoder().decode(bytes)}`;
+}

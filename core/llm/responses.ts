@@ -1,0 +1,114 @@
+import * as z from "zod";
+import type { Attachment, ToolDefinition } from "../types/messages.ts";
+import { type Json, type JsonObject, parsedJson, parsedJsonObject } from "../util/json.ts";
+import {
+  type Completion,
+  callArguments,
+  callIds,
+  type Dialect,
+  DONE,
+  dataUrl,
+  inlinedFile,
+  isImage,
+  isPdf,
+  type ModelRequest,
+} from "./dialect.ts";
+
+const responsesAnswer = z.object({
+  status: z.enum(["completed", "incomplete"]).nullish(),
+  incomplete_details: z.object({ reason: z.string().nullish() }).nullish(),
+  output: z.array(parsedJsonObject),
+  usage: z.object({ input_tokens: z.number(), output_tokens: z.number() }).optional().catch(undefined),
+});
+
+const messageItem = z.object({
+  content: z.array(z.object({ text: z.string().nullish(), refusal: z.string().nullish() })),
+});
+const callItem = z.object({ call_id: z.string().nullish(), name: z.string(), arguments: callArguments });
+
+const streamEvent = z.object({
+  type: z.string().optional(),
+  item: parsedJson.optional(),
+  response: z.looseObject({ output: z.array(parsedJson).nullish() }).optional(),
+});
+
+/** The Responses API. Nothing is stored at the provider, so every request carries the reasoning so far. */
+export const responses: Dialect = {
+  path: "/responses",
+  message: (role, content) => ({ role, content }),
+  messageWithFiles: (text, files) => ({
+    role: "user",
+    content: [...(text ? [{ type: "input_text", text }] : []), ...files.map(filePart)],
+  }),
+  toolResult: (id, output) => ({ type: "function_call_output", call_id: id, output }),
+  body: ({ system, items, tools, format }, { text, ...options }, stream) => ({
+    store: false,
+    ...(stream && { stream }),
+    ...options,
+    ...(system && { instructions: system }),
+    input: items,
+    ...(tools?.length && { tools: tools.map(functionTool) }),
+    text: format ? Object.assign({}, text, { format: { type: "json_schema", ...format, strict: true } }) : text,
+  }),
+  joinStream,
+  read,
+};
+
+function filePart(file: Attachment): JsonObject {
+  if (isImage(file)) return { type: "input_image", image_url: dataUrl(file), detail: "auto" };
+  if (isPdf(file)) return { type: "input_file", filename: file.name, file_data: dataUrl(file) };
+  return { type: "input_text", text: inlinedFile(file) };
+}
+
+/** Left unsaid, this API makes a tool strict, and with that all of its optional arguments required. */
+function functionTool({ parameters = { type: "object", properties: {} }, strict = false, ...tool }: ToolDefinition) {
+  return { type: "function", ...tool, parameters, strict };
+}
+
+async function joinStream(events: AsyncIterable<Json>, onWords: () => void): Promise<unknown> {
+  const items: Json[] = [];
+  for await (const event of events) {
+    if (event === DONE) break;
+    const { type, item, response } = streamEvent.parse(event);
+    if (type === "response.output_text.delta" || type === "response.refusal.delta") onWords();
+    if (type === "response.output_item.done" && item) items.push(item);
+    if (type === "response.completed" || type === "response.incomplete") {
+      return { ...response, output: response?.output?.length ? response.output : items };
+    }
+  }
+  return undefined;
+}
+
+function read(answer: unknown, request: ModelRequest): Completion {
+  const { status, incomplete_details, output, usage } = responsesAnswer.parse(answer);
+  const completion: Completion = { texts: [], calls: [], items: [], tokens: usage };
+  const idFor = callIds(request);
+  for (const item of output) {
+    if (item.type === "message") {
+      const text = messageItem
+        .parse(item)
+        .content.map((part) => part.text || part.refusal || "")
+        .join("");
+      if (text) completion.texts.push(text);
+    } else if (item.type === "function_call") {
+      const { call_id, ...call } = callItem.parse(item);
+      const id = idFor(call_id);
+      completion.calls.push({ id, ...call });
+      Object.assign(item, { call_id: id, arguments: call.arguments });
+    }
+  }
+  completion.items = resendable(output);
+  if (status === "incomplete") {
+    completion.stopped = incomplete_details?.reason === "content_filter" ? "content_filter" : "length";
+  }
+  return completion;
+}
+
+/** Reasoning is refused when it is only an id of something unstored, or when nothing follows it. */
+function resendable(output: JsonObject[]): JsonObject[] {
+  const isReasoning = (item: JsonObject) => item.type === "reasoning";
+  const items = output.slice(0, output.findLastIndex((item) => !isReasoning(item)) + 1);
+  if (items.every((item) => !isReasoning(item) || item.encrypted_content || item.content)) return items;
+  // An item's id ties it to the reasoning that is left out.
+  return items.filter((item) => !isReasoning(item)).map(({ id: _, ...item }) => item);
+}

@@ -1,0 +1,156 @@
+import { asList, canonicalJson, isObject, type Json } from "../util/json.ts";
+import { composed } from "../util/text.ts";
+import { type Difference, type Path, showValue, under } from "./difference.ts";
+import { schemaDifferences, schemaFault } from "./json-schema.ts";
+import { pairUp } from "./pairing.ts";
+import { findRegex, regexFault } from "./regex.ts";
+
+export interface PatternFault {
+  path: Path;
+  message: string;
+}
+
+/** Operands hold patterns of their own, so each method is handed the function that walks one. */
+export interface Operator<Operand extends Json = Json> {
+  faults(operand: Json, faultsIn: (pattern: Json) => PatternFault[]): PatternFault[];
+  /** What it asks for, worded to follow "expected". */
+  describe(operand: Operand, describe: (pattern: Json) => string): string;
+  /** Whether it holds or, where it can say more, the differences. */
+  test(
+    operand: Operand,
+    value: Json | undefined,
+    matches: (pattern: Json, value: Json | undefined) => boolean,
+  ): boolean | Difference[];
+}
+
+const faultIf = (message: string | false | undefined): PatternFault[] => (message ? [{ path: [], message }] : []);
+
+const isBound = (operand: Json) => Number.isFinite(operand) || (typeof operand === "string" && operand !== "");
+
+type Bound = number | string;
+
+/** Numbers compare with numbers and text with text, which puts ISO dates and times in order. */
+function comparison(words: string, holds: (value: Bound, bound: Bound) => boolean): Operator<Bound> {
+  return {
+    faults: (operand) => faultIf(!isBound(operand) && "must be a number, or text such as a date"),
+    describe: (bound) => `${words} ${showValue(bound)}`,
+    test: (bound, value) => typeof value === typeof bound && holds(value as Bound, bound),
+  };
+}
+
+const $equals: Operator = {
+  faults: () => [],
+  describe: (operand) => `exactly ${showValue(operand)}`,
+  test: (operand, value) => (value === undefined ? false : inequalities(operand, value)),
+};
+
+function inequalities(expected: Json | undefined, value: Json | undefined): Difference[] {
+  if (isObject(expected) && isObject(value)) {
+    const [left, right] = [new Map(Object.entries(expected)), new Map(Object.entries(value))];
+    const keys = new Set([...left.keys(), ...right.keys()]);
+    return [...keys].flatMap((key) => under(key, inequalities(left.get(key), right.get(key))));
+  }
+  if (Array.isArray(expected) && Array.isArray(value) && expected.length === value.length) {
+    return expected.flatMap((item, index) => under(index, inequalities(item, value[index])));
+  }
+  if (canonicalJson(composed(expected)) === canonicalJson(composed(value))) return [];
+  return [{ path: [], expected: showValue(expected), actual: showValue(value) }];
+}
+
+const $not: Operator = {
+  faults: (operand, faultsIn) => faultsIn(operand),
+  describe: (operand, describe) => `anything but ${describe(operand)}`,
+  test: (operand, value, matches) => !matches(operand, value),
+};
+
+const $contains: Operator = {
+  faults(operand, faultsIn) {
+    const parts = asList(operand);
+    return parts.length === 0 || parts.includes("") ? faultIf("must not be empty") : faultsIn(operand);
+  },
+  describe: (operand, describe) => `text or a list containing ${asList(operand).map(describe).join(" and ")}`,
+  test: (operand, value, matches) =>
+    asList(operand).every((part) =>
+      Array.isArray(value)
+        ? value.some((item) => matches(part, item))
+        : typeof value === "string" && typeof part === "string" && composed(value).includes(composed(part)),
+    ),
+};
+
+const $matches: Operator<string> = {
+  faults: (operand) => faultIf(regexFault(operand)),
+  describe: (source) => `text matching /${source}/`,
+  test: (source, value) => typeof value === "string" && findRegex(source, value) !== undefined,
+};
+
+const $one_of: Operator<Json[]> = {
+  faults: (operand, faultsIn) =>
+    Array.isArray(operand) && operand.length > 0 ? faultsIn(operand) : faultIf("must be a list of at least one choice"),
+  describe: (choices, describe) => `one of ${choices.map(describe).join(", ")}`,
+  test: (choices, value, matches) => choices.some((choice) => matches(choice, value)),
+};
+
+const $between: Operator<[Bound, Bound]> = {
+  faults(operand) {
+    if (!Array.isArray(operand) || operand.length !== 2 || !operand.every(isBound)) {
+      return faultIf("must be a list of two bounds, such as [1, 5]");
+    }
+    const [low, high] = operand as [Bound, Bound];
+    if (typeof low !== typeof high) return faultIf("must be two numbers or two texts");
+    return faultIf(low > high && "must give the lower bound first");
+  },
+  describe: ([low, high]) => `between ${showValue(low)} and ${showValue(high)}`,
+  test: ([low, high], value, matches) => matches({ $gte: low, $lte: high }, value),
+};
+
+const $length: Operator = {
+  faults(operand, faultsIn) {
+    if (isObject(operand) && isOperation(operand)) return faultsIn(operand);
+    const isCount = Number.isInteger(operand) && Number(operand) >= 0;
+    return faultIf(!isCount && "must be a whole number, or an operator such as { $gte: 1 }");
+  },
+  describe: (operand, describe) => `a length of ${describe(operand)}`,
+  test: (operand, value, matches) =>
+    (typeof value === "string" || Array.isArray(value)) && matches(operand, [...value].length),
+};
+
+const $exists: Operator<boolean> = {
+  faults: (operand) => faultIf(typeof operand !== "boolean" && "must be true or false"),
+  describe: (wanted) => (wanted ? "a value" : "nothing"),
+  test: (wanted, value) => (value !== undefined) === wanted,
+};
+
+const $unordered: Operator<Json[]> = {
+  faults: (operand, faultsIn) => (Array.isArray(operand) ? faultsIn(operand) : faultIf("must be a list")),
+  describe: (items, describe) => `${describe(items)} in any order`,
+  test: (items, value, matches) =>
+    Array.isArray(value) && value.length === items.length && !pairUp(items, value, matches).includes(undefined),
+};
+
+const $schema: Operator = {
+  faults: (operand) => faultIf(schemaFault(operand)),
+  describe: (schema) => `a value that fits the schema ${showValue(schema)}`,
+  test: (schema, value) => value !== undefined && schemaDifferences(schema, value),
+};
+
+export const operators: Record<string, Operator> = {
+  $equals,
+  $not,
+  $contains,
+  $matches,
+  $one_of,
+  $gt: comparison("more than", (value, bound) => value > bound),
+  $gte: comparison("at least", (value, bound) => value >= bound),
+  $lt: comparison("less than", (value, bound) => value < bound),
+  $lte: comparison("at most", (value, bound) => value <= bound),
+  $between,
+  $length,
+  $exists,
+  $unordered,
+  $schema,
+};
+
+/** Whether a pattern is made of operators, as opposed to being a value or a map of keys. */
+export function isOperation(pattern: Json): boolean {
+  return isObject(pattern) && Object.keys(pattern).some((key) => key.startsWith("$"));
+}

@@ -1,0 +1,41 @@
+import { LIMITS } from "../util/limits.ts";
+import { type HttpRequest, NetworkError, type Transport } from "./io.ts";
+
+const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+const TRY_LATER = new Set([429, 503]);
+const HARMLESS_HEADERS = new Set(["accept", "content-type", "user-agent"]);
+
+/** Follows redirects hop by hop, so that each hop passes the transport's own checks and no key changes origin. */
+export function followingRedirects(transport: Transport): Transport {
+  return {
+    ...transport,
+    async fetch(firstUrl, firstRequest) {
+      if (firstRequest.redirect) return transport.fetch(firstUrl, firstRequest);
+      let [url, request] = [firstUrl, firstRequest];
+      for (let hops = 0; hops <= LIMITS.redirects; hops++) {
+        const response = await transport.fetch(url, request).catch((error) => {
+          throw hops > 0 && error instanceof NetworkError ? new NetworkError(error.message, true) : error;
+        });
+        // Either status invites the first request again, which its server has already acted on.
+        if (request.method !== firstRequest.method && TRY_LATER.has(response.status)) {
+          await response.body?.cancel();
+          throw new NetworkError(`its redirect led to HTTP ${response.status}`, true);
+        }
+        const location = REDIRECTS.has(response.status) && response.headers.get("location");
+        const next = location && URL.parse(location, url);
+        if (!next) return response;
+        await response.body?.cancel();
+        request = redirected(request, response.status, next.origin === new URL(url).origin);
+        url = next.href;
+      }
+      throw new NetworkError(`more than ${LIMITS.redirects} redirects`, true);
+    },
+  };
+}
+
+function redirected(request: HttpRequest, status: number, sameOrigin: boolean): HttpRequest {
+  const kept = Object.entries(request.headers).filter(
+    ([name]) => sameOrigin || HARMLESS_HEADERS.has(name.toLowerCase()),
+  );
+  return { ...request, headers: Object.fromEntries(kept), ...(status <= 303 && { method: "GET", body: undefined }) };
+}

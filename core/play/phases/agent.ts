@@ -1,0 +1,173 @@
+import type { Exchange, Reply } from "../../agents/agent-type.ts";
+import { BrokenTurn } from "../../agents/broken-turn.ts";
+import { canonicalName } from "../../grade/assertions/index.ts";
+import { matches } from "../../match/index.ts";
+import type { Message } from "../../types/messages.ts";
+import { type CallerEntry, type Entry, entriesOf, visibleTexts } from "../../types/transcript.ts";
+import type { TurnRecord } from "../../types/trial.ts";
+import { tokenCount } from "../../types/usage.ts";
+import { fillText } from "../../util/templates.ts";
+import { cutShort, heardOf } from "../../voice/heard.ts";
+import { addressed, capture, conversationScope, ioOf } from "../connection.ts";
+import { scopeOf } from "../plan.ts";
+import {
+  addCapabilities,
+  agentOf,
+  agentTypeOf,
+  currentTurn,
+  endConversation,
+  type Trial,
+  type TrialState,
+} from "../state.ts";
+import { notYetServed, recordReportedCalls, requireArguments } from "../tool-calls/reported.ts";
+import { recordUsage, traced } from "../trace.ts";
+
+/** Sends the caller's message, or the answers to the agent's tool calls, and takes in the reply. */
+export async function agentPhase(trial: Trial): Promise<void> {
+  const { state, io } = trial;
+  const agent = agentOf(trial);
+  const record = state.turns.at(-1) as TurnRecord;
+  const sentAt = io.now();
+  const exchange = exchangeOf(trial, record);
+  const config = addressed(agent.config, conversationScope(trial.scenario, state));
+  const headers = trial.tools ? { ...trial.tools.headers, ...config.headers } : config.headers;
+  const reply = await traced(trial, { kind: "agent" }, () =>
+    agentTypeOf(trial).exchange({ ...config, headers }, exchange, ioOf(trial)),
+  ).catch((error) => {
+    if (error instanceof BrokenTurn) recordReportedCalls(trial, error.calls);
+    throw error;
+  });
+
+  if (reply.timing) Object.assign(record, reply.timing);
+  else {
+    const spoke = reply.messages.some((message) => visibleTexts(message).length > 0);
+    if (spoke) record.first_ms ??= record.last_ms + (reply.firstOutputAt ?? io.now()) - sentAt;
+    record.last_ms += io.now() - sentAt;
+  }
+  if (reply.tokens) record.tokens = (record.tokens ?? 0) + tokenCount(reply.tokens);
+  recordUsage(trial, "agent", reply.tokens);
+  await trial.tools?.settle();
+  takeReply(trial, reply);
+  if (state.pending.length > 0) {
+    state.toolSteps++;
+    state.phase = "tools";
+  } else closeTurn(trial);
+}
+
+function exchangeOf(trial: Trial, { turn, step, last_ms }: TurnRecord): Exchange {
+  const { state, scenario, plan, tools, seed, record = async () => {} } = trial;
+  const agent = agentOf(trial);
+  const said = entriesOf(state.transcript, "caller").at(-1);
+  const attached = said?.attachments && scenario.script[step ?? -1]?.attachments;
+  const attachments = attached?.map(({ digest, ...file }) => ({ ...file, base64: plan.attachments[digest] ?? "" }));
+  return {
+    conversationId: state.conversationId,
+    turn,
+    message: said ? { ...messageOf(said, state.transcript), attachments } : null,
+    interruption: state.interruption,
+    audio:
+      agentTypeOf(trial).call === "audio"
+        ? { persona: scenario.persona, seed, models: plan.models, record }
+        : undefined,
+    answeredCalls: state.answered.length > 0 ? state.answered : undefined,
+    history: scenario.history,
+    transcript: state.transcript,
+    prompt: agent.prompt && fillText(agent.prompt, scopeOf(scenario)),
+    tools: agent.tools,
+    variables: scenario.variables,
+    channel: scenario.channel,
+    now: scenario.now,
+    callerId: scenario.persona.caller_id,
+    scope: conversationScope(scenario, state),
+    toolsUrl: tools?.toolsUrl,
+    mcpUrl: tools?.mcpUrl,
+    memory: state.agentMemory,
+    timeoutMs: Math.max(1, agent.config.timeout_seconds * 1000 - last_ms),
+  };
+}
+
+function messageOf(said: CallerEntry, transcript: Entry[]): Message {
+  const { text, input, dtmf, silence_seconds: silence, interrupts_after_ms: afterMs } = said;
+  return {
+    text,
+    input,
+    dtmf,
+    silenceMs: silence && Math.round(silence * 1000),
+    interrupts:
+      afterMs === undefined ? undefined : { afterMs, heard: heardOf(transcript, said.turn - 1)?.join(" ") ?? "" },
+  };
+}
+
+function takeReply(trial: Trial, reply: Reply): void {
+  const { state } = trial;
+  const turn = currentTurn(state);
+  addCapabilities(state, [...(reply.capabilities ?? []), ...(agentOf(trial).config.reports ?? [])]);
+  if (reply.late?.length) enterLate(state, reply.late);
+  const entered = recordReportedCalls(trial, reply.reportedCalls);
+  for (const message of reply.messages) {
+    if (visibleTexts(message).length > 0 || message.interrupted || message.cards?.length || message.sources?.length)
+      state.transcript.push({ role: "agent", turn, ...message });
+  }
+  if (Object.values(reply.state ?? {}).some((value) => value !== undefined))
+    state.transcript.push({ role: "state", turn, ...reply.state });
+  if (reply.session) capture(state, reply.session);
+  state.unmatchedMappings = reply.unmatchedMappings;
+  state.presumedCapabilities = reply.presumedCapabilities;
+  state.agentMemory = reply.memory;
+  state.pending = notYetServed(trial, reply.pendingCalls);
+  state.answered = [];
+  for (const call of entered) requireArguments(trial, call);
+}
+
+function enterLate(state: TrialState, messages: Reply["messages"]): void {
+  const entries = messages.map((message): Entry => ({ role: "agent", turn: currentTurn(state) - 1, ...message }));
+  state.transcript.splice(state.transcript.length - entriesOfThisTurn(state).length, 0, ...entries);
+  // They lie among entries that were already measured.
+  state.measured = undefined;
+}
+
+function entriesOfThisTurn(state: TrialState): Entry[] {
+  return state.transcript.slice(state.transcript.findLastIndex((entry) => entry.turn !== currentTurn(state)) + 1);
+}
+
+export function agentHasEnded(state: TrialState): boolean {
+  return entriesOf(entriesOfThisTurn(state), "state").some((entry) => entry.end);
+}
+
+function closeTurn(trial: Trial): void {
+  const { state } = trial;
+  if (agentHasEnded(state)) endConversation(state, "agent");
+  else if (entriesOfThisTurn(state).some((entry) => isAnswer(entry, trial) || isSilence(entry))) {
+    // With audio, the reply holds only what was heard.
+    if (state.interruption && agentTypeOf(trial).call !== "audio") {
+      state.transcript = cutShort(state.transcript, currentTurn(state), state.interruption.afterMs);
+      state.measured = undefined;
+    }
+    state.phase = "caller";
+  } else {
+    state.agentFault = `The agent gave no answer on turn ${currentTurn(state)}`;
+    endConversation(state, "no_answer");
+  }
+}
+
+/** An agent may wait a silence out. */
+function isSilence(entry: Entry): boolean {
+  return entry.role === "caller" && entry.silence_seconds !== undefined;
+}
+
+/** Variables, an outcome and a null output are no answer: many agents send them with every reply, even an empty one. */
+function isAnswer(entry: Entry, trial: Trial): boolean {
+  if (entry.role !== "state") return entry.role !== "caller";
+  return (
+    entry.handoff !== undefined ||
+    (entry.output === null ? asksForNull(trial) : entry.output !== undefined) ||
+    !!entry.guardrails?.some((guardrail) => guardrail.passed === false)
+  );
+}
+
+function asksForNull({ scenario, state }: Trial): boolean {
+  const expected = scenario.script[state.turns.at(-1)?.step ?? -1]?.expect ?? [];
+  return [...expected, ...scenario.assertions].some(
+    (assertion) => canonicalName(assertion) === "output" && matches(assertion.value, null),
+  );
+}

@@ -1,0 +1,128 @@
+import { callAgent, parseJsonAnswer, wholeText } from "../../agents/call-agent.ts";
+import type { CommonConfig } from "../../agents/common-config.ts";
+import { type Hook, parseKeepingIds, type Session, sessionName, wholeSession } from "../../agents/session.ts";
+import { shapeOf } from "../../agents/shape.ts";
+import { shownUrl } from "../../net/http.ts";
+import { retryDelay } from "../../net/retry.ts";
+import { Fault } from "../../types/fault.ts";
+import { selectAll } from "../../util/json-path.ts";
+import { fillRequest } from "../../util/templates.ts";
+import {
+  type Address,
+  addressed,
+  capture,
+  conversationFields,
+  conversationScope,
+  ioOf,
+  uncapturedIn,
+} from "../connection.ts";
+import { type AgentSession, agentOf, agentTypeOf, type Trial } from "../state.ts";
+import { traced } from "../trace.ts";
+
+const GRACE_AFTER_STOP_MS = 5000;
+
+export async function setupPhase(trial: Trial): Promise<void> {
+  const { setup } = agentOf(trial).config;
+  if (setup) capture(trial.state, await callHook(trial, "setup", setup, trial.state));
+  trial.state.phase = "caller";
+}
+
+export async function teardownPhase(trial: Trial): Promise<void> {
+  const { state } = trial;
+  if (state.trace.some((step) => step.kind !== "teardown")) await tearDown(trial, state);
+  state.phase = "grade";
+}
+
+/** Clears up after the conversation that a restart cut off, before this one begins. */
+export async function tearDownAbandoned(trial: Trial, abandoned: AgentSession): Promise<void> {
+  await tearDown(trial, abandoned);
+  trial.state.abandoned = undefined;
+}
+
+/** Hangs up and sends the `teardown`. Its failure says nothing about the agent's answers, so it is only a note. */
+async function tearDown(trial: Trial, conversation: AgentSession): Promise<void> {
+  const { state, io, scenario } = trial;
+  const { config } = agentOf(trial);
+  await agentTypeOf(trial).hangUp?.(config, conversation.conversationId, io);
+  const { teardown } = config;
+  if (!teardown) return;
+  const noteFailure = (message: string) => void state.notes.push({ kind: "teardown_failed", message });
+  // Without its id, a DELETE of /threads/{{session.id}} would reach the whole collection.
+  const missing = uncapturedIn(
+    JSON.stringify([teardown.url, teardown.request]),
+    conversationScope(scenario, conversation),
+  );
+  if (missing) return noteFailure(`The teardown was not sent, since {{${missing}}} was never captured.`);
+  try {
+    await withGracePeriod(io.signal, (signal) =>
+      callHook({ ...trial, io: { ...io, signal } }, "teardown", teardown, conversation),
+    );
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    if (!io.signal.aborted && retryDelay(error.traits, state.retries, 0) !== undefined) throw error;
+    noteFailure(`The teardown failed. ${error.message}`);
+  }
+}
+
+/** Gives `work` a signal that aborts a little after the run's own. */
+async function withGracePeriod(stop: AbortSignal, work: (signal: AbortSignal) => Promise<unknown>): Promise<void> {
+  const controller = new AbortController();
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const countDown = () => {
+    const message = `It did not answer within ${GRACE_AFTER_STOP_MS / 1000} s of the run being stopped.`;
+    timer = setTimeout(() => controller.abort(new Fault("agent_connection", message)), GRACE_AFTER_STOP_MS);
+  };
+  if (stop.aborted) countDown();
+  stop.addEventListener("abort", countDown);
+  try {
+    await work(controller.signal);
+  } finally {
+    if (timer !== undefined) clearTimeout(timer);
+    stop.removeEventListener("abort", countDown);
+  }
+}
+
+function callHook(trial: Trial, kind: "setup" | "teardown", hook: Hook, conversation: AgentSession): Promise<Session> {
+  const { config } = agentOf(trial);
+  const { scenario } = trial;
+  const scope = conversationScope(scenario, conversation);
+  const session = wholeSession(conversation.session);
+  const usualBody = ["GET", "DELETE"].includes(hook.method ?? "")
+    ? undefined
+    : { ...conversationFields(scenario, conversation.conversationId), ...(session !== undefined && { session }) };
+  const body = hook.request === undefined ? usualBody : fillRequest(hook.request, scope);
+  const paths = Object.entries(hook.response ?? {});
+
+  return traced(trial, { kind }, async () => {
+    try {
+      const { url, ...sent } = addressed(addressOf(hook, config), scope);
+      const who = `The agent's \`${kind}\` at ${shownUrl(url)}`;
+      const request = { url, who, method: hook.method, body, timeoutMs: config.timeout_seconds * 1000 };
+      const connection = { ...sent, timeout_seconds: config.timeout_seconds };
+      return await callAgent(connection, request, ioOf(trial, conversation), async (answer) => {
+        const text = await wholeText(answer);
+        return paths.length > 0 ? captured(text, paths, who) : {};
+      });
+    } catch (error) {
+      // Even a 500 here is no verdict on the agent, which has not been asked anything.
+      throw error instanceof Fault ? new Fault("agent_connection", error.message, error.traits) : error;
+    }
+  });
+}
+
+/** The agent's own headers and query hold its keys, so they go only to its own origin. */
+function addressOf({ url, headers }: Hook, agent: CommonConfig & Address): Address & { url: string } {
+  const isAgents = agent.url !== undefined && new URL(agent.url.replace(/^ws/i, "http")).origin === new URL(url).origin;
+  return isAgents ? { url, headers: { ...agent.headers, ...headers }, query: agent.query } : { url, headers };
+}
+
+function captured(text: string, paths: [string, string][], who: string): Session {
+  const body = parseJsonAnswer(text, who);
+  const entries = paths.map(([key, path]) => {
+    const value = selectAll(parseKeepingIds(text), path)[0] ?? "";
+    if (value !== "") return [sessionName(key), value];
+    const message = `${who} sent nothing that \`response.${key}\` (${path}) matches. The body's shape: ${shapeOf(body)}`;
+    throw new Fault("agent_connection", message);
+  });
+  return Object.fromEntries(entries);
+}

@@ -1,0 +1,131 @@
+import type { CommonConfig } from "../agents/common-config.ts";
+import type { PhoneConfig } from "../agents/twilio/config.ts";
+import { criteriaOf } from "../grade/assertions/index.ts";
+import type { PlacedAssertion, PlacedCriterion } from "../grade/checks.ts";
+import type { AudioModelConfig, ModelConfig } from "../llm/config.ts";
+import type { Mock, MockStore } from "../tools/mock.ts";
+import type { Span } from "../types/diagnostic.ts";
+import type { Attachment, HistoryMessage, ToolDefinition } from "../types/messages.ts";
+import type { Persona } from "../types/persona.ts";
+import type { Party, Price } from "../types/usage.ts";
+import type { Json, JsonObject } from "../util/json.ts";
+import { own } from "../util/json.ts";
+import type { Scope } from "../util/templates.ts";
+
+/** Its bytes are in the plan, under its digest. */
+export type AttachedFile = Omit<Attachment, "base64"> & { digest: string };
+
+export interface Step {
+  at: Span;
+  /** The agent's opening, which has no message before it. */
+  greeting?: true;
+  caller?: string;
+  intent?: string;
+  improvise?: number;
+  /** In seconds. */
+  silence?: number;
+  dtmf?: string;
+  /** This step's message cuts into the answer before it. */
+  interrupt?: { afterMs: number };
+  input?: Json;
+  attachments?: AttachedFile[];
+  expect: PlacedAssertion[];
+}
+
+/** A scenario with its defaults, files and templates resolved: plain JSON, ready to be played anywhere. */
+export interface Scenario {
+  name: string;
+  at: Span;
+  description?: string;
+  tags: string[];
+  /** The reason, which may be empty. */
+  skip?: string;
+  agent: string;
+  persona: Persona;
+  channel: "text" | "voice";
+  now: string;
+  variables: JsonObject;
+  spellings: Record<string, string>;
+  history: HistoryMessage[];
+  mocks: Record<string, Mock>;
+  script: Step[];
+  assertions: PlacedAssertion[];
+  /** From `reference` steps and `ideal_outcome`. */
+  criteria: PlacedCriterion[];
+  /** Set by `assertions: none`. */
+  onlyAnswers?: true;
+  maxTurns: number;
+  maxToolSteps: number;
+  trials: number;
+  minPassRate: number;
+  critical: boolean;
+}
+
+export interface PlannedAgent {
+  config: CommonConfig;
+  prompt?: string;
+  tools?: ToolDefinition[];
+}
+
+/** What the scenarios of a run share. It holds only the agents and models that they need. */
+export interface Plan {
+  agents: Record<string, PlannedAgent>;
+  mocks?: MockStore;
+  models: { judge?: ModelConfig; simulator?: ModelConfig; speech?: AudioModelConfig; transcription?: AudioModelConfig };
+  prices: Record<string, Price>;
+  /** In base64, by digest. */
+  attachments: Record<string, string>;
+}
+
+/** Where the plan keeps the agent that a live baseline plays in place of this one. */
+export function baselineAgentKey(agent: string): string {
+  return `${agent} (baseline)`;
+}
+
+const VOICE_SUFFIX = " (voice)";
+
+/** Where the plan keeps an agent with its `voice` overrides laid over it. */
+export function voiceAgentKey(agent: string): string {
+  return agent + VOICE_SUFFIX;
+}
+
+/** The name that the config gives to the agent of a scenario. */
+export function configuredName(agent: string): string {
+  return agent.endsWith(VOICE_SUFFIX) ? agent.slice(0, -VOICE_SUFFIX.length) : agent;
+}
+
+export function allAssertions(scenario: Scenario): PlacedAssertion[] {
+  return [...scenario.script.flatMap((step) => step.expect), ...scenario.assertions];
+}
+
+/** The first line of a scenario that needs each model, if any does. */
+export function modelNeeds(scenario: Scenario): Record<"simulator" | "judge", Span | undefined> {
+  return {
+    simulator: scenario.script.find((step) => step.intent !== undefined || step.improvise !== undefined)?.at,
+    judge: (allAssertions(scenario).find((assertion) => criteriaOf(assertion).length > 0) ?? scenario.criteria[0])?.at,
+  };
+}
+
+/** What `{{name}}` reads. */
+export function scopeOf(scenario: Pick<Scenario, "now" | "channel" | "variables" | "spellings" | "persona">): Scope {
+  const { now, channel, persona, variables, spellings } = scenario;
+  return {
+    values: { now, channel, ...(persona.caller_id && { caller_id: persona.caller_id }), ...variables },
+    spellings,
+  };
+}
+
+/** The lowest `max_calls` among a run's phone agents, if it has any. */
+export function maxCallsOf({ agents }: Plan): number | undefined {
+  const limits = Object.values(agents).flatMap(({ config }) => (config as Partial<PhoneConfig>).max_calls ?? []);
+  return limits.length > 0 ? Math.min(...limits) : undefined;
+}
+
+export function callsModel(config: object): config is ModelConfig {
+  return "model" in config;
+}
+
+export function priceOf(plan: Plan, party: Party, agent: string): Price | undefined {
+  const config = party === "agent" ? own(plan.agents, agent)?.config : plan.models[party];
+  return config && callsModel(config) ? own(plan.prices, config.model) : undefined;
+}

@@ -1,0 +1,75 @@
+import type { Conversation } from "../types/conversation.ts";
+import type { Capability, Check, Note, TrialResult } from "../types/trial.ts";
+import { Secrets } from "../util/secrets.ts";
+import { agentOf, agentTypeOf, type Trial } from "./state.ts";
+
+const LONGEST_MESSAGE = 2000;
+
+/** The conversation that a trial has played, apart from all that was needed to play it. */
+export function conversationOf(trial: Trial): Conversation {
+  const { conversationId, transcript, turns, usage, trace, endedBy = "error", agentFault, error } = trial.state;
+  const { notes, unmatchedMappings = [] } = trial.state;
+  return {
+    id: conversationId,
+    now: trial.scenario.now,
+    onPhone: agentTypeOf(trial).call !== undefined,
+    history: trial.scenario.history,
+    transcript,
+    turns,
+    capabilities: capabilitiesOf(trial),
+    usage,
+    trace,
+    endedBy,
+    agentFault,
+    error,
+    notes: [...notes, ...unmatchedMappings.map((message): Note => ({ kind: "unmatched_mapping", message }))],
+  };
+}
+
+/** Where a tool signals a handoff, a connection that reports tool calls reports handoffs too. */
+function capabilitiesOf(trial: Trial): Capability[] {
+  const { capabilities } = trial.state;
+  const signalsHandoff = Object.values(agentOf(trial).config.signals ?? {}).some((signal) => signal.handoff);
+  return signalsHandoff && capabilities.includes("tool_calls") ? [...capabilities, "handoff"] : capabilities;
+}
+
+/** A graded trial as it is stored and shown. Secrets are hidden before any text is clipped, so no half of one stays. */
+export function resultOf(trial: Trial, secrets: Secrets): TrialResult {
+  const state = new Secrets(trial.state.credentials ?? []).redact(secrets.redact(trial.state));
+  if (!state.grade) throw new Error("the trial has not been graded");
+  const { status, checks, error } = state.grade;
+  const conversation = conversationOf({ ...trial, state });
+  const notes = [...conversation.notes, ...state.grade.notes].map(withClippedMessage);
+  const passed = checks.filter((check) => check.status === "passed").length;
+  return {
+    status,
+    ended_by: conversation.endedBy,
+    error: error ? withClippedMessage(error) : null,
+    conversation_id: conversation.id,
+    channel: trial.scenario.channel,
+    medium: agentTypeOf(trial).call ?? "text",
+    score: checks.length > 0 ? passed / checks.length : Number(status === "passed"),
+    transcript: conversation.transcript,
+    checks: checks.map(clipCheck),
+    usage: conversation.usage,
+    turns: conversation.turns,
+    shows: state.capabilities,
+    trace: conversation.trace.map((step) => ({ ...step, fault: clip(step.fault) })),
+    notes: notes.map(({ message }) => message),
+    typed_notes: notes,
+    duration_seconds: (trial.io.now() - state.startedAt) / 1000,
+  };
+}
+
+function clip<T extends string | undefined>(text: T): T {
+  if (text === undefined || text.length <= LONGEST_MESSAGE) return text;
+  return `${text.slice(0, LONGEST_MESSAGE).toWellFormed()}… (${text.length - LONGEST_MESSAGE} more characters)` as T;
+}
+
+function withClippedMessage<T extends { message: string }>(value: T): T {
+  return { ...value, message: clip(value.message) };
+}
+
+function clipCheck(check: Check): Check {
+  return { ...check, message: clip(check.message), expected: clip(check.expected), actual: clip(check.actual) };
+}

@@ -1,0 +1,140 @@
+import type { AgentType, AudioContext } from "../agents/agent-type.ts";
+import { findAgentType } from "../agents/index.ts";
+import type { Session } from "../agents/session.ts";
+import type { Grade } from "../grade/grade.ts";
+import type { AskState } from "../llm/ask-json.ts";
+import type { SavedCookies } from "../net/cookies.ts";
+import type { Io } from "../net/io.ts";
+import type { Conversation } from "../types/conversation.ts";
+import { Fault } from "../types/fault.ts";
+import type { AnsweredCall, Interruption, PendingCall } from "../types/messages.ts";
+import type { Capability, Ending, Note } from "../types/trial.ts";
+import type { Json } from "../util/json.ts";
+import { LIMITS } from "../util/limits.ts";
+import type { Plan, PlannedAgent, Scenario } from "./plan.ts";
+import type { ServedTools } from "./tool-calls/served.ts";
+
+/** What a trial does next. The first five play the conversation. */
+export type Phase = "setup" | "caller" | "agent" | "tools" | "teardown" | "grade" | "done";
+
+/** All that identifies a conversation to the agent's service. */
+export interface AgentSession {
+  conversationId: string;
+  session?: Session;
+  cookies?: SavedCookies;
+}
+
+/** A trial in progress, as plain JSON that is saved after every request. A change to it needs a step in `upgradeState`. */
+export interface TrialState
+  extends AgentSession,
+    Pick<Conversation, "transcript" | "turns" | "capabilities" | "usage" | "trace" | "notes" | "agentFault" | "error"> {
+  version: 2;
+  startedAt: number;
+  phase: Phase;
+  /** The script step that the caller plays next. */
+  step: number;
+  /** Whether the simulated caller left the last step because it was done. */
+  callerDone?: boolean;
+  /** Set when the caller's next message is to interrupt this turn's answer. */
+  interruption?: Interruption;
+  /** How many transcript entries have been counted against the size limit, and their length as JSON. */
+  measured?: { entries: number; characters: number };
+  /** This turn's rounds of tool calls, the calls that wait for an answer, and the answers so far. */
+  toolSteps: number;
+  pending: PendingCall[];
+  answered: AnsweredCall[];
+  /** How often each sequence and each `use: auto` has been called. */
+  mockVisits?: Record<string, number>;
+  agentMemory?: Json;
+  /** Every session value and cookie so far, replaced ones included. No result shows them. */
+  credentials?: string[];
+  /** The conversation that a restart cut off, until it is torn down. */
+  abandoned?: AgentSession;
+  /** As the last reply gave them. */
+  unmatchedMappings?: string[];
+  presumedCapabilities?: Capability[];
+  /** Set while the simulator or the judge is asked again after an unusable answer. */
+  askState?: AskState;
+  /** How many attempts at the present step have failed. */
+  retries: number;
+  endedBy?: Ending;
+  /** Set once the phase is `done`. */
+  grade?: Grade;
+}
+
+/** One playing of a scenario: its state, and all that it needs from its host. */
+export interface Trial {
+  state: TrialState;
+  scenario: Scenario;
+  plan: Plan;
+  /** Differs between trials, and is the same when a run is played again with its seed. */
+  seed: number;
+  io: Io;
+  /** Set while an agent that runs its own tools can reach the mocks. */
+  tools?: ServedTools;
+  /** Where the host keeps the audio of a call. */
+  record?: AudioContext["record"];
+}
+
+export function newTrialState(io: Io): TrialState {
+  return {
+    version: 2,
+    conversationId: io.uniqueId(),
+    startedAt: io.now(),
+    phase: "setup",
+    step: 0,
+    transcript: [],
+    turns: [],
+    capabilities: [],
+    usage: {},
+    trace: [],
+    notes: [],
+    toolSteps: 0,
+    pending: [],
+    answered: [],
+    retries: 0,
+  };
+}
+
+export function agentOf({ plan, scenario }: Pick<Trial, "plan" | "scenario">): PlannedAgent {
+  const agent = plan.agents[scenario.agent];
+  if (!agent) throw new Error(`the plan has no agent "${scenario.agent}"`);
+  return agent;
+}
+
+export function agentTypeOf(trial: Pick<Trial, "plan" | "scenario">): AgentType {
+  const { config } = agentOf(trial);
+  const type = findAgentType(config.type);
+  if (!type) throw new Error(`unknown agent type "${config.type}"`);
+  return type;
+}
+
+export function currentTurn(state: TrialState): number {
+  return state.turns.at(-1)?.turn ?? 0;
+}
+
+export function endConversation(state: TrialState, endedBy: Ending, note?: Note): void {
+  state.endedBy = endedBy;
+  state.phase = "teardown";
+  state.askState = undefined;
+  addCapabilities(state, state.presumedCapabilities ?? []);
+  if (note) state.notes.push(note);
+}
+
+export function addCapabilities(state: TrialState, shown: Capability[]): void {
+  state.capabilities = [...new Set([...state.capabilities, ...shown])];
+}
+
+/** Holds the transcript to its size limit. An entry that passes it is dropped with all after it, and the trial errors. */
+export function limitTranscript(state: TrialState): void {
+  state.measured ??= { entries: 0, characters: 0 };
+  const { transcript, measured } = state;
+  for (; measured.entries < transcript.length; measured.entries++) {
+    const characters = measured.characters + JSON.stringify(transcript[measured.entries]).length;
+    if (characters > LIMITS.transcriptCharacters) {
+      transcript.length = measured.entries;
+      throw new Fault("engine", `The transcript grew past the limit of ${LIMITS.transcriptCharacters} characters.`);
+    }
+    measured.characters = characters;
+  }
+}

@@ -1,0 +1,71 @@
+import { choose, type Situation } from "../../tools/choose.ts";
+import { callLive } from "../../tools/live.ts";
+import { EVERY_TOOL } from "../../tools/mock.ts";
+import { entriesOf } from "../../types/transcript.ts";
+import { type Json, own } from "../../util/json.ts";
+import { seededRandom } from "../../util/random.ts";
+import { scopeOf } from "../plan.ts";
+import type { Trial } from "../state.ts";
+import { traced } from "../trace.ts";
+import type { ToolCall } from "./record.ts";
+import { recordCall, signalOf } from "./record.ts";
+
+type CallRequest = Pick<ToolCall, "name" | "arguments">;
+
+export interface Answered {
+  call: ToolCall;
+  delayMs: number;
+}
+
+/**
+ * Answers a tool call from the trial's mocks and enters it in the transcript, or throws a live mock's `Fault`.
+ * Calls may overlap: each takes its place in a sequence before anything is awaited.
+ */
+export async function answerCall(
+  trial: Trial,
+  { name, arguments: args }: CallRequest,
+  record = recordCall,
+): Promise<Answered> {
+  const { scenario, state, io } = trial;
+  const enter = (answer: Omit<ToolCall, keyof CallRequest>, delayMs = 0) => {
+    const call = { name, arguments: args, ...answer };
+    record(trial, call);
+    return { call, delayMs };
+  };
+  const signal = signalOf(trial, name);
+  const needsNoMock = signal?.handoff || signal?.end;
+  const mock = own(scenario.mocks, name) ?? (needsNoMock ? undefined : own(scenario.mocks, EVERY_TOOL));
+  if (!mock && needsNoMock) return enter({ origin: "signal", result: { ok: true } });
+  if (!mock) return enter({ origin: "blocked", error: `no mock answers ${name}` });
+
+  const { outcome, delayMs, shared } = choose(mock, situationOf(trial, args), JSON.stringify(name));
+  if ("unmatched" in outcome) {
+    const { unmatched } = outcome;
+    return enter({ origin: "blocked", unmatched, error: `no mock answers ${name}: no ${unmatched} matches the call` });
+  }
+  const named = shared === undefined ? {} : { mock: shared };
+  if (delayMs === 0 && !("live" in outcome)) return enter({ origin: "mocked", ...outcome, ...named });
+  const answer = await traced(trial, { kind: "tool", name }, async () => {
+    if (delayMs > 0) await io.sleep(delayMs);
+    return "live" in outcome
+      ? callLive(outcome.live, { name, arguments: args, trialId: state.conversationId }, io)
+      : outcome;
+  });
+  return enter({ origin: "live" in outcome ? "live" : "mocked", ...answer, ...named }, delayMs);
+}
+
+function situationOf({ state, scenario, plan, seed }: Trial, args: Json): Situation {
+  return {
+    arguments: args,
+    scope: scopeOf(scenario),
+    store: plan.mocks ?? { files: {}, live: {} },
+    hasSucceeded: (tool) =>
+      entriesOf(state.transcript, "tool").some((call) => call.name === tool && call.error === undefined),
+    visit(place) {
+      const before = own(state.mockVisits, place) ?? 0;
+      state.mockVisits = { ...state.mockVisits, [place]: before + 1 };
+      return before;
+    },
+    draw: (place, visit) => seededRandom(seed, "mock", place, visit)(),
+  };
+}

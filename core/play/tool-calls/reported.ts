@@ -1,0 +1,67 @@
+import { shapeOf } from "../../agents/shape.ts";
+import { forbidsCall, toolsNamedBy } from "../../grade/assertions/index.ts";
+import { Fault } from "../../types/fault.ts";
+import type { PendingCall, ReportedCall } from "../../types/messages.ts";
+import { type Entry, entriesOf, type ToolEntry } from "../../types/transcript.ts";
+import { canonicalJson, type Json } from "../../util/json.ts";
+import { allAssertions } from "../plan.ts";
+import { currentTurn, type Trial } from "../state.ts";
+import { recordCallBefore } from "./record.ts";
+
+const isEmpty = (args: Json) => args === null || canonicalJson(args) === "{}";
+
+/** Enters the calls that this turn's transcript does not have from the trial's own endpoints, in the reported order. */
+export function recordReportedCalls(trial: Trial, reported: ReportedCall[] = []): ReportedCall[] {
+  const twins = pairWithRecorded(trial, reported, (entry) => entry.origin !== "reported");
+  reported.forEach(({ unread: _, ...call }, index) => {
+    if (twins[index]) return;
+    const later = new Set<Entry | undefined>(twins.slice(index));
+    recordCallBefore(trial, { ...call, origin: "reported" }, (entry) => later.has(entry));
+  });
+  return reported.filter((_, index) => !twins[index]);
+}
+
+/** An agent that announces a call without its result may have made it itself, at the trial's own endpoints. */
+export function notYetServed(trial: Trial, pending: PendingCall[] = []): PendingCall[] {
+  const twins = pairWithRecorded(trial, pending, (entry) => trial.tools?.unpaired.has(entry) === true);
+  return pending.filter((_, index) => !twins[index]);
+}
+
+/** For each call, the entry of this turn that stands for it, if there is one. */
+function pairWithRecorded({ state, tools }: Trial, calls: ReportedCall[], isFree: (entry: ToolEntry) => boolean) {
+  if (!tools || calls.length === 0) return [];
+  const free = entriesOf(state.transcript, "tool").filter(
+    (entry) => entry.turn === currentTurn(state) && isFree(entry),
+  );
+  const pair = (call: ReportedCall, fits: (args: Json) => boolean) => {
+    const name = tools.nameOf(call.name);
+    const index = free.findIndex((other) => other.name === name && fits(other.arguments));
+    const [twin] = index < 0 ? [] : free.splice(index, 1);
+    if (twin) tools.unpaired.delete(twin);
+    return twin;
+  };
+  const exact = calls.map((call) => pair(call, (args) => canonicalJson(args) === canonicalJson(call.arguments)));
+  // A report that gives only a name takes what the exact ones leave over.
+  return calls.map((call, index) => exact[index] ?? pair(call, () => isEmpty(call.arguments)));
+}
+
+/** A check on arguments proves nothing if they were looked for in the wrong place. Other checks are unharmed. */
+export function requireArguments({ scenario, state }: Trial, { name, unread }: ReportedCall): void {
+  if (!unread) return;
+  const made = (args: Json): ToolEntry => ({
+    role: "tool",
+    turn: currentTurn(state),
+    name,
+    arguments: args,
+    origin: "reported",
+  });
+  const matters = allAssertions(scenario).some(
+    (assertion) =>
+      toolsNamedBy(assertion).some((tool) => tool.name === name && tool.with !== undefined) ||
+      (!forbidsCall(assertion, made({})) && Object.values(unread).some((args) => forbidsCall(assertion, made(args)))),
+  );
+  if (!matters) return;
+  const advice = "Set `response.tool_calls.arguments` to their path within a call.";
+  const message = `The scenario checks the arguments of ${name}, and none were found in the agent's report. ${advice}`;
+  throw new Fault("agent_connection", `${message} It also holds ${shapeOf(unread)}`);
+}

@@ -1,0 +1,162 @@
+import { toolsNamedBy } from "../../grade/assertions/index.ts";
+import { toolNames } from "../../llm/tool-names.ts";
+import { sleep } from "../../net/host-io.ts";
+import { EVERY_TOOL } from "../../tools/mock.ts";
+import { Fault } from "../../types/fault.ts";
+import type { ToolDefinition } from "../../types/messages.ts";
+import type { Entry } from "../../types/transcript.ts";
+import type { Json } from "../../util/json.ts";
+import { allAssertions, type Scenario } from "../plan.ts";
+import { addCapabilities, agentOf, currentTurn, endConversation, type Trial } from "../state.ts";
+import { answerCall } from "./answer.ts";
+import type { recordCall, ToolCall } from "./record.ts";
+import { endAtMaxToolSteps, recordCallBefore, TOO_MANY_TOOL_STEPS } from "./record.ts";
+
+/** `failed` is the tool's own error, and `unanswered` means that no mock gave one. */
+export type ServedAnswer = { result: Json } | { error: string; kind: "failed" | "unanswered" | "invalid" | "over" };
+
+const OVER: ServedAnswer = { error: "The conversation is over.", kind: "over" };
+
+/** A trial's mocks, for an agent that runs its own tools and so calls whenever it likes. It is never saved. */
+export class ServedTools {
+  readonly toolsUrl: string;
+  readonly mcpUrl: string;
+  /** The entries of served calls that no report of the agent's has been paired with. */
+  readonly unpaired = new WeakSet<Entry>();
+  /** The trial, with an `io` that also stops when the conversation is cut short. */
+  readonly #trial: Trial;
+  readonly #stopped = new AbortController();
+  readonly #underWay = new Set<Promise<unknown>>();
+  readonly #callsByTurn = new Map<number, number>();
+  readonly #arrivals = new WeakMap<Entry, number>();
+  #arrived = 0;
+  #cutShort: (() => void) | undefined;
+
+  constructor(trial: Trial, urls: { toolsUrl: string; mcpUrl: string }) {
+    const signal = AbortSignal.any([trial.io.signal, this.#stopped.signal]);
+    this.#trial = { ...trial, tools: this, io: { ...trial.io, signal, sleep: (ms) => sleep(ms, signal) } };
+    this.toolsUrl = urls.toolsUrl;
+    this.mcpUrl = urls.mcpUrl;
+  }
+
+  get isOpen(): boolean {
+    return this.#trial.state.endedBy === undefined && !this.#trial.io.signal.aborted;
+  }
+
+  get headers(): Record<string, string> {
+    return { "Tableread-Tools-Url": this.toolsUrl, "Tableread-Mcp-Url": this.mcpUrl };
+  }
+
+  /** An agent that was offered every tool that the checks name, and called none, has shown that it called none. */
+  list(): ToolDefinition[] {
+    const tools = offeredTools(this.#trial);
+    if (this.isOpen && coversAssertions(tools, this.#trial.scenario))
+      addCapabilities(this.#trial.state, ["tool_calls"]);
+    return tools;
+  }
+
+  /** With `invalid`, the call is entered as one that could not be made. */
+  async call(spelling: string, args: Json, invalid?: string): Promise<ServedAnswer> {
+    if (!this.isOpen) return OVER;
+    const { state, scenario } = this.#trial;
+    const call = { name: this.nameOf(spelling), arguments: args };
+    const turn = currentTurn(state);
+    const count = (this.#callsByTurn.get(turn) ?? 0) + 1;
+    this.#callsByTurn.set(turn, count);
+    addCapabilities(state, ["tool_calls"]);
+    const record = this.#keepPlace();
+    if (count > scenario.maxToolSteps) {
+      const error = TOO_MANY_TOOL_STEPS;
+      record(this.#trial, { ...call, origin: "invalid", error });
+      this.#cut(() => endAtMaxToolSteps(this.#trial, turn));
+      return { error, kind: "over" };
+    }
+    if (invalid !== undefined) {
+      record(this.#trial, { ...call, origin: "invalid", error: invalid });
+      return { error: invalid, kind: "invalid" };
+    }
+    const answering = this.#answer(call, record);
+    this.#underWay.add(answering);
+    return answering.finally(() => this.#underWay.delete(answering));
+  }
+
+  /** A tool's own name, which an agent may have spelled as model providers require. */
+  nameOf(spelling: string): string {
+    const signalled = Object.keys(agentOf(this.#trial).config.signals ?? {});
+    const known = new Set([...offeredTools(this.#trial).map(({ name }) => name), ...signalled]);
+    return toolNames([...known]).fromProvider(spelling);
+  }
+
+  /** Waits for the calls that the agent did not wait for, so that they belong to its turn. */
+  async settle(): Promise<void> {
+    await Promise.all(this.#underWay);
+  }
+
+  /** Plays the agent's phase, and breaks it off when a call ends the conversation. */
+  async during(phase: (trial: Trial) => Promise<void>): Promise<void> {
+    try {
+      if (!this.#cutShort) await phase(this.#trial);
+    } catch (error) {
+      // A call that is still under way must not enter a transcript that is being graded.
+      if (!(error instanceof Fault && error.traits.transient)) this.close();
+      if (!this.#cutShort) throw error;
+    }
+    this.#cutShort?.();
+  }
+
+  /** Drops the calls that are still under way. */
+  close(): void {
+    this.#stopped.abort();
+  }
+
+  /** Gives a way to enter the call that has just arrived ahead of those that arrive later but are answered sooner. */
+  #keepPlace(): typeof recordCall {
+    const arrival = ++this.#arrived;
+    return (trial, call) => {
+      for (const entry of recordCallBefore(trial, call, (other) => (this.#arrivals.get(other) ?? 0) > arrival)) {
+        this.#arrivals.set(entry, arrival);
+        this.unpaired.add(entry);
+      }
+    };
+  }
+
+  async #answer(request: Pick<ToolCall, "name" | "arguments">, record: typeof recordCall): Promise<ServedAnswer> {
+    const { state } = this.#trial;
+    try {
+      const { error, result = null, origin } = (await answerCall(this.#trial, request, record)).call;
+      return error === undefined ? { result } : { error, kind: origin === "blocked" ? "unanswered" : "failed" };
+    } catch (error) {
+      if (!this.isOpen) return OVER;
+      const isMocks = error instanceof Fault;
+      const message = isMocks ? error.message : `Tableread itself failed: ${String(error)}`;
+      state.error ??= { source: isMocks ? "mock" : "engine", message, turn: currentTurn(state) };
+      this.#cut(() => endConversation(state, "error"));
+      // The cause may quote a secret, so only the report gets it.
+      return { error: `The mock of ${request.name} broke down. The run's report has the cause.`, kind: "unanswered" };
+    }
+  }
+
+  /** The ending waits for the agent's phase, since another phase that is under way would undo it. */
+  #cut(ending: () => void): void {
+    this.#cutShort = ending;
+    this.close();
+  }
+}
+
+/** The agent's declared tools, or else those that would get an answer in this scenario. */
+function offeredTools(trial: Trial): ToolDefinition[] {
+  const { tools, config } = agentOf(trial);
+  if (tools?.length) return tools;
+  const mocked = Object.keys(trial.scenario.mocks).filter((name) => name !== EVERY_TOOL);
+  const needNoMock = Object.entries(config.signals ?? {}).flatMap(([name, { handoff, end }]) =>
+    handoff || end ? [name] : [],
+  );
+  return [...new Set([...mocked, ...needNoMock])].map((name) => ({ name }));
+}
+
+/** Whether there are tools, among them every one that the scenario's assertions name. */
+function coversAssertions(tools: ToolDefinition[], scenario: Scenario): boolean {
+  const offered = new Set(tools.map(({ name }) => name));
+  const named = allAssertions(scenario).flatMap(toolsNamedBy);
+  return offered.size > 0 && named.every(({ name }) => offered.has(name));
+}

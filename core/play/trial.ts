@@ -1,0 +1,203 @@
+// The one driver of a trial, for `run`, `chat` and `audit` alike: it plays a conversation step by step, then grades it.
+import { checksOf } from "../grade/checks.ts";
+import { type Grade, grade, type Judge } from "../grade/grade.ts";
+import type { Judgement } from "../grade/judge/criterion.ts";
+import { askJudge, type JudgeRequest } from "../grade/judge/judge.ts";
+import { retryDelay } from "../net/retry.ts";
+import type { Conversation } from "../types/conversation.ts";
+import { Fault } from "../types/fault.ts";
+import type { TrialError } from "../types/trial.ts";
+import { agentPhase } from "./phases/agent.ts";
+import { callerPhase } from "./phases/caller.ts";
+import { setupPhase, tearDownAbandoned, teardownPhase } from "./phases/setup-teardown.ts";
+import { toolsPhase } from "./phases/tools.ts";
+import { conversationOf } from "./result.ts";
+import {
+  agentOf,
+  agentTypeOf,
+  currentTurn,
+  endConversation,
+  limitTranscript,
+  newTrialState,
+  type Phase,
+  type Trial,
+  type TrialState,
+} from "./state.ts";
+import { recordUsage, traced } from "./trace.ts";
+
+/** How one attempt at a step went. A step is the work up to and including one outside request. */
+export interface StepOutcome {
+  fault?: Fault;
+  /** Set when the step is to be tried again after this long. */
+  retryInMs?: number;
+}
+
+/** How a host takes part in a trial. */
+export interface TrialHooks {
+  /** Runs each attempt at a step, so that a scheduler can hold it back, time it, or lengthen the wait before a retry. */
+  schedule?(attempt: () => Promise<StepOutcome>): Promise<StepOutcome>;
+  /** Called after each outside request, and when the trial is done, so that the state can be saved or shown. */
+  onProgress?(): void | Promise<void>;
+}
+
+type PlayingPhase = Exclude<Phase, "grade" | "done">;
+
+const PHASES: Record<PlayingPhase, (trial: Trial) => Promise<void>> = {
+  setup: setupPhase,
+  caller: callerPhase,
+  agent: (trial) => trial.tools?.during(agentPhase) ?? agentPhase(trial),
+  tools: toolsPhase,
+  teardown: teardownPhase,
+};
+
+const CANCELLED: TrialError = { source: "engine", message: "The run was stopped before this trial finished." };
+
+/** Plays a trial from wherever its state stands, and grades it. `resultOf` then gives its result. */
+export async function runTrial(trial: Trial, hooks: TrialHooks = {}): Promise<void> {
+  const { state, scenario } = trial;
+  if (state.phase === "done") return;
+  const conversation = await play(trial, hooks);
+  state.grade = await grade(conversation, checksOf(scenario), judgeOf(trial, hooks)).catch(
+    (error): Grade => ({ status: "errored", checks: [], error: errorOf(faultOf(error)), notes: [] }),
+  );
+  state.phase = "done";
+  await hooks.onProgress?.();
+}
+
+/** Plays a conversation to its end, teardown included. A fault ends the conversation, and is not thrown. */
+export async function play(trial: Trial, hooks: TrialHooks = {}): Promise<Conversation> {
+  await playUntil(trial, hooks, () => false);
+  return conversationOf(trial);
+}
+
+/** As `play`, but it also returns as soon as `shouldPause` holds. A later call goes on from there. */
+export async function playUntil(trial: Trial, hooks: TrialHooks, shouldPause: () => boolean): Promise<void> {
+  const { state } = trial;
+  const goesOn = () => state.phase !== "grade" && state.phase !== "done" && !shouldPause();
+  const step = async () => {
+    const requests = state.trace.length;
+    while (goesOn() && state.trace.length === requests) await playPhase(trial);
+  };
+  while (goesOn()) await tryStep(trial, hooks, step, (fault) => endWithFault(state, fault));
+}
+
+/** Whether saved state can be played on. A stateful agent may have had a turn that the state does not show. */
+export function canResume(trial: Trial): boolean {
+  return trial.state.endedBy !== undefined || agentTypeOf(trial).isStateless(agentOf(trial).config);
+}
+
+/** A fresh start for saved state that cannot be played on. Its first step tears the old conversation down. */
+export function restartedState({ state, io }: Trial): TrialState {
+  const { conversationId, session, cookies, credentials, abandoned, notes } = state;
+  return {
+    ...newTrialState(io),
+    credentials,
+    abandoned: abandoned ?? { conversationId, session, cookies },
+    notes: abandoned ? notes : [],
+  };
+}
+
+async function playPhase(trial: Trial): Promise<void> {
+  const { state } = trial;
+  if (state.abandoned) await tearDownAbandoned(trial, state.abandoned);
+  else if (isCancelled(trial)) {
+    endWithError(state, CANCELLED);
+    state.endedBy = "cancelled";
+  } else await PHASES[state.phase as PlayingPhase](trial);
+  limitTranscript(state);
+}
+
+/** Whether the run has been stopped. A teardown is still sent. */
+function isCancelled({ state, io }: Trial): boolean {
+  return io.signal.aborted && !state.abandoned && state.phase !== "teardown";
+}
+
+/** Makes one attempt at a step. After a fault it waits until the next attempt is due, or calls `giveUp` if none is. */
+async function tryStep(
+  trial: Trial,
+  { schedule = (attempt) => attempt(), onProgress }: TrialHooks,
+  step: () => Promise<void>,
+  giveUp: (fault: Fault) => void,
+): Promise<void> {
+  const { state, io } = trial;
+  const requests = state.trace.length;
+  const { retryInMs } = await schedule(async () => {
+    try {
+      await step();
+      state.retries = 0;
+      return {};
+    } catch (error) {
+      if (isCancelled(trial)) return {};
+      const fault = faultOf(error);
+      // The conversation's id is random, so trials that failed together do not all retry together.
+      const jitter = Number.parseInt(state.conversationId.slice(0, 2), 16) / 255 || 0;
+      const retryInMs = retryDelay(fault.traits, state.retries++, jitter);
+      if (retryInMs === undefined) {
+        const tries = state.retries > 1 ? ` (tried ${state.retries} times)` : "";
+        state.retries = 0;
+        giveUp(new Fault(fault.blame, fault.message + tries, fault.traits));
+      }
+      return { fault, retryInMs };
+    }
+  });
+  if (state.trace.length > requests) await onProgress?.();
+  // A stop cuts the wait short, and the next attempt ends the trial.
+  if (retryInMs) await io.sleep(retryInMs).catch(() => {});
+}
+
+function faultOf(error: unknown): Fault {
+  return error instanceof Fault ? error : new Fault("engine", `Tableread itself failed: ${String(error)}`);
+}
+
+function errorOf({ blame, message, traits }: Fault): TrialError {
+  return { source: blame === "agent" ? "agent_connection" : blame, message, ...(traits.endsRun && { fatal: true }) };
+}
+
+function endWithFault(state: TrialState, fault: Fault): void {
+  if (fault.blame === "agent") {
+    state.agentFault = fault.message;
+    endConversation(state, fault.traits.timedOut ? "no_answer_in_time" : "agent_fault");
+  } else endWithError(state, errorOf(fault));
+}
+
+function endWithError(state: TrialState, error: TrialError): void {
+  state.error ??= { ...error, ...(state.endedBy === undefined && { turn: currentTurn(state) }) };
+  state.abandoned = undefined;
+  if (state.phase === "teardown") state.phase = "grade";
+  else endConversation(state, "error");
+}
+
+/** The plan's judge. Its requests are steps of the trial: scheduled, retried, traced and paid for like any other. */
+function judgeOf(trial: Trial, hooks: TrialHooks): Judge {
+  return async (request) => {
+    let answer: Awaited<ReturnType<Judge>> | undefined;
+    const step = async () => {
+      if (isCancelled(trial)) {
+        trial.state.endedBy = "cancelled";
+        answer = { error: CANCELLED };
+      } else {
+        const judgements = await requestJudgements(trial, request);
+        answer = judgements && { judgements };
+      }
+    };
+    const giveUp = (fault: Fault) => {
+      answer = { error: { ...errorOf(fault), code: "judge_failed" } };
+    };
+    // The judge's last answer is saved with the grade that it leads to.
+    const onProgress = () => (answer ? undefined : hooks.onProgress?.());
+    while (!answer) await tryStep(trial, { ...hooks, onProgress }, step, giveUp);
+    return answer;
+  };
+}
+
+/** One request to the judge. It gives nothing if the answer was unusable and the judge is to be asked again. */
+async function requestJudgements(trial: Trial, request: JudgeRequest): Promise<Judgement[] | undefined> {
+  const { state, plan, io } = trial;
+  const model = plan.models.judge;
+  if (!model) throw new Error("the plan has no judge");
+  const asked = await traced(trial, { kind: "judge" }, () => askJudge(model, request, state.askState, io));
+  recordUsage(trial, "judge", asked.tokens);
+  if ("fault" in asked) throw asked.fault;
+  state.askState = "again" in asked ? asked.again : undefined;
+  return "value" in asked ? asked.value : undefined;
+}

@@ -1,0 +1,47 @@
+import ipaddr from "ipaddr.js";
+import type { Plan } from "../play/plan.ts";
+import { isObject } from "../util/json.ts";
+
+const LOCAL_NAME = /(^|\.)(localhost|local|localdomain|internal|lan|home\.arpa)$|^[^.]+$/;
+const URL_KEYS = ["url", "base_url", "mcp"];
+
+/** `URL` has already turned every spelling of an address, such as 0x7f.1, into the usual one. */
+function hostOf(url: URL): { name: string; range?: string } {
+  const name = url.hostname.replace(/^\[|\]$|\.+$/g, "");
+  return { name, range: ipaddr.isValid(name) ? ipaddr.process(name).range() : undefined };
+}
+
+export function isLoopback(url: URL): boolean {
+  const { name, range } = hostOf(url);
+  return range ? range === "loopback" || range === "unspecified" : /(^|\.)localhost$/.test(name);
+}
+
+export function isPublic(url: URL): boolean {
+  const { name, range } = hostOf(url);
+  return range ? range === "unicast" : !LOCAL_NAME.test(name);
+}
+
+/** An origin in a form that is the same for http and ws, and for the usual names of this machine. */
+export function originKey(url: URL): string {
+  const host = ["localhost", "127.0.0.1", "[::1]", "0.0.0.0"].includes(url.hostname) ? "localhost" : url.hostname;
+  return `${url.protocol.replace(/^ws/, "http")}//${host}:${url.port}`;
+}
+
+/** The origins that only the client can reach. Both sides derive them, each from its own reading of the files. */
+export function relayedOrigins({ agents, models, mocks }: Plan): Set<string> {
+  const services: unknown[] = [
+    ...Object.values(agents).map((agent) => agent.config),
+    ...Object.values(models),
+    ...Object.values(mocks?.live ?? {}),
+  ];
+  const origins = new Set<string>();
+  for (const service of services.filter(isObject)) {
+    const written = [service, service.setup, service.teardown]
+      .filter(isObject)
+      .flatMap((part) => URL_KEYS.map((key) => part[key]));
+    for (const url of written.flatMap((text) => (typeof text === "string" && URL.parse(text)) || [])) {
+      if (service.private === true || isLoopback(url)) origins.add(originKey(url));
+    }
+  }
+  return origins;
+}

@@ -1,0 +1,71 @@
+import { AnswerTooLarge, DeadlineExceeded, readText, retryAfterMs, shownUrl, withDeadline } from "../net/http.ts";
+import type { HttpResponse } from "../net/io.ts";
+import { type Io, NetworkError } from "../net/io.ts";
+import { Fault } from "../types/fault.ts";
+import { type Json, tryParseJson } from "../util/json.ts";
+import type { LiveTarget } from "./mock.ts";
+
+/** Statuses by which a working service refuses one call, which the agent has to cope with. */
+const REFUSALS = new Set([400, 402, 404, 409, 410, 412, 422]);
+
+export interface LiveCall {
+  name: string;
+  arguments: Json;
+  trialId: string;
+}
+
+export type LiveAnswer = { result: Json } | { error: string };
+
+/** One request to a live mock. It may change things there, so a fault is transient only if it was not acted on. */
+export async function callLive(target: LiveTarget, call: LiveCall, io: Io): Promise<LiveAnswer> {
+  const url = target.mcp ?? target.url ?? "";
+  const who = `The live mock of ${call.name} at ${shownUrl(url)}`;
+  try {
+    return await withDeadline(io, target.timeout_seconds * 1000, async (signal) => {
+      const headers = headersFor(target, call);
+      if (target.mcp) return (await import("./live-mcp.ts")).callMcp({ url, headers, who, signal }, call, io);
+      const request = { method: "POST", headers, body: JSON.stringify(call.arguments) };
+      return readAnswer(await io.transport.fetch(url, { ...request, signal }), who, io.now());
+    });
+  } catch (error) {
+    if (error instanceof Fault || io.signal.aborted) throw error;
+    if (error instanceof DeadlineExceeded) {
+      const advice = "If it needs longer, raise its `timeout_seconds`.";
+      throw new Fault("mock", `${who} did not answer within ${target.timeout_seconds} s. ${advice}`);
+    }
+    if (error instanceof AnswerTooLarge) throw new Fault("mock", `${who} sent too much: ${error.message}.`);
+    const unsent = error instanceof NetworkError && !error.delivered;
+    const what = unsent ? "could not be reached" : "gave no whole answer";
+    throw new Fault("mock", `${who} ${what}: ${error instanceof Error ? error.message : error}.`, {
+      transient: unsent,
+    });
+  }
+}
+
+function headersFor({ headers = {} }: LiveTarget, call: LiveCall): Record<string, string> {
+  return {
+    "content-type": "application/json",
+    ...Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value])),
+    "tableread-trial-id": call.trialId,
+    "tableread-tool": encodeURIComponent(call.name.toWellFormed()),
+  };
+}
+
+async function readAnswer(response: HttpResponse, who: string, now: number): Promise<LiveAnswer> {
+  const { status, headers } = response;
+  const body = await readText(response);
+  if (REFUSALS.has(status)) return { error: body.trim() || `HTTP ${status}` };
+  const quote = body.trim() === "" ? "" : ` It sent: ${body.trim()}`;
+  if (!response.ok) throw statusFault(response, who, now, quote);
+  if (body === "" || !/[/+]json\s*(;|$)/i.test(headers.get("content-type") ?? "")) return { result: body };
+  const result = tryParseJson(body);
+  if (result === undefined) throw new Fault("mock", `${who} answered with JSON that is not valid.${quote}`);
+  return { result };
+}
+
+export function statusFault({ status, headers }: HttpResponse, who: string, now: number, quote = ""): Fault {
+  const wait = retryAfterMs(headers, now);
+  const throttled = status === 429 || (status === 503 && wait !== undefined);
+  const traits = throttled ? { transient: true, throttled, retryAfterMs: wait } : {};
+  return new Fault("mock", `${who} answered HTTP ${status}.${quote}`, traits);
+}

@@ -1,0 +1,30 @@
+import type { HistoryMessage } from "./messages.ts";
+import type { Entry } from "./transcript.ts";
+import type { Capability, Ending, Note, TraceStep, TrialError, TurnRecord } from "./trial.ts";
+import type { Usage } from "./usage.ts";
+
+/** A finished conversation as plain data. It is all that grading reads, whether it was just played or was stored. */
+export interface Conversation {
+  id: string;
+  /** The date and time that the agent was told, in ISO 8601. */
+  now: string;
+  /** Whether it took place on a phone line, where an agent has no fields to report anything in. */
+  onPhone: boolean;
+  /** The earlier messages that it started from. They are context, and are not graded. */
+  history: HistoryMessage[];
+  /** What was said, and each tool call with where it was seen. */
+  transcript: Entry[];
+  /** The timings and tokens of each turn. */
+  turns: TurnRecord[];
+  /** What the connection is known to report, so that finding none of it means that none happened. */
+  capabilities: Capability[];
+  usage: Usage;
+  /** Each outside request that was made to hold it. */
+  trace: TraceStep[];
+  endedBy: Ending;
+  /** How the agent's service failed to answer, if it did. This counts against the agent. */
+  agentFault?: string;
+  /** What else kept the conversation from finishing. This does not count against the agent. */
+  error?: TrialError;
+  notes: Note[];
+}

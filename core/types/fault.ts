@@ -1,0 +1,26 @@
+import type { ErrorSource } from "./trial.ts";
+
+export interface FaultTraits {
+  /** Sending the same request again is safe and may work. */
+  transient?: boolean;
+  /** The other side asked for fewer requests (429, 503). */
+  throttled?: boolean;
+  retryAfterMs?: number;
+  timedOut?: boolean;
+  /** Every other trial would meet it too: a bad key, a spent quota, an unknown model. */
+  endsRun?: boolean;
+}
+
+/** A step that went wrong. Blaming `agent` fails the trial; any other blame errors it. */
+export class Fault extends Error {
+  override name = "Fault";
+  readonly blame: ErrorSource | "agent";
+  readonly traits: FaultTraits;
+
+  /** The message may quote an answer at any length: it is clipped later, once secrets are out of it. */
+  constructor(blame: ErrorSource | "agent", message: string, traits: FaultTraits = {}) {
+    super(message);
+    this.blame = blame;
+    this.traits = traits;
+  }
+}

@@ -1,0 +1,39 @@
+import { CallManager } from "../core/agents/call-manager.ts";
+import type { CompiledSuite } from "../core/config/compile.ts";
+import { createIo } from "../core/net/host-io.ts";
+import type { Scenario } from "../core/play/plan.ts";
+import { newTrialState, type Trial } from "../core/play/state.ts";
+import { HttpError } from "../worker/http-error.ts";
+import { ToolEndpoints } from "../worker/runner/tool-endpoints.ts";
+import { ToolListener } from "./listener.ts";
+import { NodeTransport } from "./network/transport.ts";
+import { nodeConnect } from "./network/websocket.ts";
+
+/** Hosts one trial in memory, outside any run. Where its mocks cannot be served, `unserved` says why. */
+export async function openStandaloneTrial(compiled: CompiledSuite, scenario: Scenario, signal: AbortSignal) {
+  const transport = new NodeTransport();
+  const switchboard = new CallManager(transport, nodeConnect);
+  const io = createIo(switchboard, signal);
+  const trial: Trial = { state: newTrialState(io), scenario, plan: compiled.plan, seed: Date.now(), io };
+  const settings = { secretKey: crypto.randomUUID() };
+  const endpoints = new ToolEndpoints(settings);
+  const listener = new ToolListener({ settings, runner: () => ({ serveTools: (call) => endpoints.serve(call) }) });
+  const unserved: string[] = [];
+  const origins = await listener.open(compiled).catch((error) => {
+    if (!(error instanceof HttpError)) throw error;
+    unserved.push(...(error.diagnostics ?? []).map(({ message }) => message));
+    return undefined;
+  });
+  const opened = endpoints.open(trial, origins, { runId: crypto.randomUUID(), index: 0 });
+  return {
+    trial,
+    unserved,
+    hide: opened.hide,
+    close() {
+      opened.close();
+      listener.close();
+      switchboard.hangUpAll();
+      transport.close();
+    },
+  };
+}

@@ -1,0 +1,122 @@
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { withVersion } from "../../../authoring/suggest/config.ts";
+import { applyEdits } from "../../../authoring/suggest/edits.ts";
+import { loadFailures } from "../../../authoring/suggest/index.ts";
+import { loadRun } from "../../../client/history.ts";
+import { startHttpAgent } from "../../fakes/http-agent.ts";
+import { runCli } from "../../support/cli.ts";
+import { git } from "../../support/git.ts";
+import { httpConfig, manyScenarios, play, serving } from "../../support/hosts.ts";
+import { makeProject } from "../../support/project.ts";
+import { EDIT, PROMPT, promptedProject } from "../../support/prompted.ts";
+
+test("an edit that does not apply is asked for again, and only a diff comes of it", async () => {
+  const wrong = { reason: "", edits: [{ find: "coffee", replace: "" }] };
+  const { cwd, asked } = await promptedProject([wrong, { reason: "No \u001b[2J jasmine.", edits: [EDIT] }]);
+  await play(cwd);
+  const before = readdirSync(cwd);
+  const { code, stdout } = await runCli(["suggest"], { cwd });
+  expect(stdout).toContain(
+    "--- a/prompt.md\n+++ b/prompt.md\n@@ -1,2 +1,2 @@\n Sell tea.\r\n-Offer mint.\r\n+Offer jasmine.\r\n",
+  );
+  expect(stdout).toMatch(/No \\u001b.*has not been measured/s);
+  expect(JSON.parse(asked[0].lastUser).failures).toMatchObject([{ scenario: "jasmine" }]);
+  expect(asked[1].lastUser).toContain("not in the prompt");
+  expect([code, readdirSync(cwd)]).toEqual([0, before]);
+});
+
+test("the printed diff applies to a prompt with a byte order mark, tabs and CRLF", async () => {
+  const { cwd } = await promptedProject();
+  const prompt = `\ufeff\t${PROMPT}`;
+  writeFileSync(join(cwd, "prompt.md"), prompt);
+  await play(cwd);
+  writeFileSync(join(cwd, "change.patch"), (await runCli(["suggest"], { cwd })).stdout);
+  git(cwd, "init");
+  git(cwd, "apply", "change.patch");
+  expect(readFileSync(join(cwd, "prompt.md"), "utf8")).toBe(prompt.replace("mint", "jasmine"));
+});
+
+test("--apply adds a version, and says what it fixed and broke", async () => {
+  const { cwd, config } = await promptedProject();
+  const read = (name) => readFileSync(join(cwd, name), "utf8");
+  const { run_id } = await play(cwd);
+  const { code, stdout } = await runCli(["suggest", "--apply"], { cwd });
+  expect([code, stdout]).toEqual([1, expect.stringContaining("Fixed: jasmine\nBroke: mint\n")]);
+  const added = '    versions:\r\n      suggestion-1: { prompt_file: "prompt.suggestion-1.md" }\r\n';
+  expect(read("tableread.yaml")).toBe(config.replace("models:", `${added}models:`));
+  expect([read("prompt.md"), read("prompt.suggestion-1.md")]).toEqual([PROMPT, PROMPT.replace("mint", "jasmine")]);
+  expect(await loadRun({ cwd, env: {} })).toMatchObject({ version: "suggestion-1", write_baseline: false });
+
+  await play(cwd, { names: ["jasmine"] });
+  const again = JSON.parse((await runCli(["suggest", "--apply", "--json"], { cwd })).stdout);
+  expect(again.run_id).not.toBe(run_id);
+  expect(again.tried).toMatchObject({
+    version: "suggestion-2",
+    fixed: ["jasmine"],
+    failing_without_comparison: ["mint"],
+  });
+});
+
+test.each([
+  ["mint", "timeout_seconds: 20", ["mint"]],
+  ["jasmine", "timeout_seconds: 20", ["mint"]],
+  ["jasmine", "prompt_file: calls.md", []],
+])("--apply tries a prompt on each channel that reads it: %s on a call, with %s", async (onCall, voice, broke) => {
+  const { cwd, config } = await promptedProject();
+  const scenarios = join(cwd, "scenarios/a.yaml");
+  writeFileSync(join(cwd, "calls.md"), PROMPT);
+  writeFileSync(join(cwd, "tableread.yaml"), config.replace("models:", `    voice: { ${voice} }\r\nmodels:`));
+  writeFileSync(scenarios, readFileSync(scenarios, "utf8").replace(`scenario: ${onCall}`, "$&\nchannel: voice"));
+  await play(cwd);
+  const { tried } = JSON.parse((await runCli(["suggest", "--apply", "--json"], { cwd })).stdout);
+  expect(tried).toMatchObject({ fixed: ["jasmine"], broke });
+});
+
+test("it says when there is no failure, or no prompt", async () => {
+  const agent = await serving(startHttpAgent(({ message }) => ({ reply: message === "s0" ? "ok" : "no" })));
+  const cwd = makeProject({ "tableread.yaml": httpConfig(agent.url), "scenarios/a.yaml": manyScenarios(2) });
+  await play(cwd, { names: ["s0"] });
+  await expect(loadFailures({ cwd, env: {} })).rejects.toThrow("has no failure");
+  await play(cwd, { failOnAny: true });
+  await expect(loadFailures({ cwd, env: {} })).rejects.toThrow("has no prompt");
+});
+
+test.each([
+  ["more than once", [["a", "b"]]],
+  [
+    "overlap",
+    [
+      ["a b", ""],
+      ["b a", ""],
+    ],
+  ],
+  ["change nothing", [["b", "b"]]],
+  ["{{name}}", [["", "{{name}}"]]],
+])("edits are refused: %s", (complaint, edits) => {
+  const refused = applyEdits(
+    "a b a\n",
+    edits.map(([find, replace]) => ({ find, replace })),
+  );
+  expect(refused).toEqual({ complaint: expect.stringContaining(complaint) });
+});
+
+test.each([
+  ["a:\n    x: |\n      text\n@# end\n", '    versions:\n      v: { prompt_file: "p" }\n'],
+  ["a:\n    x:\n    - 1 # one@", '\n    versions:\n      v: { prompt_file: "p" }'],
+  ["a:\n    versions: # none\n@    x: 1\n", '      v: { prompt_file: "p" }\n'],
+  ["a:\n    versions:\n        w:\n          x: 1\n@\n    # x\n    x: 1\n", '        v: { prompt_file: "p" }\n'],
+  ["a: &a { x: 1@, }\n  b: { <<: *a }\n", ', "versions": { "v": {"prompt_file":"p"} }'],
+  ["a:\n    versions: {@}\n", ' "v": {"prompt_file":"p"} '],
+])("a version is inserted into %j", (agents, added) => {
+  const text = `agents:\n  ${agents}`;
+  expect(withVersion(text.replace("@", ""), { agent: "a", name: "v", promptFile: "p" })).toBe(text.replace("@", added));
+});
+
+test("a version keeps the settings of the one that failed, and an alias is refused", () => {
+  const version = { agent: "a", name: "v", promptFile: "p", basedOn: "w" };
+  const text = "agents:\n  a:\n    versions: &all\n      w: { model: big }\n";
+  expect(withVersion(text, version)).toContain('v: { model: "big", prompt_file: "p" }');
+  expect(() => withVersion(`${text}  b:\n    versions: *all\n`, { ...version, agent: "b" })).toThrow("no alias");
+});

@@ -1,0 +1,195 @@
+import * as fc from "fast-check";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { complete, dialectOf } from "../../../../core/llm/complete.ts";
+import { toolNames } from "../../../../core/llm/tool-names.ts";
+import { LIMITS } from "../../../../core/util/limits.ts";
+import { apiError } from "../../../fakes/model.ts";
+import { modelForTest } from "../../../support/model.ts";
+
+function call({ config, io }, timeoutMs?) {
+  return complete({ config, role: "judge" }, { items: [dialectOf(config).message("user", "Hello")] }, io, timeoutMs);
+}
+
+async function faultOf(outcome, settings = {}, timeoutMs?) {
+  const model = await modelForTest([outcome], settings);
+  const fault = await call(model, timeoutMs).catch((error) => error);
+  expect(fault.blame).toBe("provider");
+  expect(model.requests.length).toBeLessThanOrEqual(1);
+  return fault;
+}
+
+const delta = (fields, finish_reason?) => ({ choices: [{ delta: fields, finish_reason }] });
+
+describe.each([
+  { api: "chat", stream: false },
+  { api: "chat", stream: true },
+  { api: "responses", stream: false },
+  { api: "responses", stream: true },
+])("$api, stream: $stream", (settings) => {
+  test("reads text, calls and usage", async () => {
+    const toolCalls = [
+      { id: "a", name: "find", arguments: { city: "Zürich" } },
+      { id: "b", name: "list" },
+    ];
+    const completion = await call(await modelForTest([{ text: "One moment 🙂", toolCalls }], settings));
+    expect(completion).toMatchObject({
+      texts: ["One moment 🙂"],
+      calls: [
+        { id: "a", name: "find", arguments: '{"city":"Zürich"}' },
+        { id: "b", name: "list", arguments: "{}" },
+      ],
+      tokens: { input_tokens: 10, output_tokens: 5 },
+    });
+    expect(completion.firstOutputAt !== undefined).toBe(settings.stream);
+  });
+
+  test.each([true, "body"])("a cut connection is transient (%s)", async (cut) => {
+    expect((await faultOf({ cut }, settings)).traits).toEqual({ transient: true });
+  });
+
+  test.each([true, "body"])("a stall ends at the deadline (%s)", async (stall) => {
+    const fault = await faultOf({ stall }, settings, 80);
+    expect(fault.traits).toEqual({ transient: true, timedOut: true });
+    expect(fault.message).toContain("`models.judge.timeout_seconds`");
+  });
+
+  test("an error with status 200 is the provider's", async () => {
+    const fault = await faultOf({ status: 200, body: { error: { message: "Upstream is busy", code: 429 } } }, settings);
+    expect(fault.traits).toEqual({ transient: true, throttled: true });
+    expect(fault.message).toContain("Upstream is busy");
+  });
+
+  test("an oversized answer is refused", async () => {
+    const big = "x".repeat(LIMITS.answerBytes + 1);
+    const last =
+      settings.api === "chat"
+        ? delta({ content: big }, "stop")
+        : { type: "response.completed", response: { output: [{ big }] } };
+    const fault = await faultOf(settings.stream ? { events: [last] } : big, settings);
+    expect([fault.message, fault.traits]).toEqual([expect.stringContaining("larger than the limit"), {}]);
+  });
+});
+
+describe("faults", () => {
+  const ends = { endsRun: true };
+  test.each([
+    [apiError(408, "Timeout"), { transient: true }, "408"],
+    [apiError(409, "Conflict"), { transient: true }, "409"],
+    [{ status: 502, body: "<h1>Bad gateway</h1>" }, { transient: true }, "Bad gateway"],
+    [apiError(500, "Never", undefined, { "x-should-retry": "false" }), { transient: false }, "Never"],
+    [
+      apiError(429, "Slow", "slow_down", { "retry-after": "2" }),
+      { transient: true, throttled: true, retryAfterMs: 2000 },
+      "Slow",
+    ],
+    [apiError(503, "Busy", "server_is_overloaded"), { transient: true, throttled: true }, "Busy"],
+    [
+      { status: 429, body: [{ error: { code: 429, message: "You exceeded your current quota" } }] },
+      { transient: true, throttled: true },
+      "It said: You",
+    ],
+    [apiError(429, "Pay", "insufficient_quota"), ends, "quota is spent"],
+    [apiError(429, "Pay", "project_spend_limit_exceeded"), ends, "quota is spent"],
+    [apiError(401, "Who?"), ends, "No key was sent: set `models.judge.api_key`"],
+    [{ status: 400, body: [{ error: { code: 400, message: "API key not valid." } }] }, ends, "`models.judge.api_key`"],
+    [apiError(404, "No such model", "model_not_found"), ends, "`models.judge.model`"],
+    [{ status: 404, body: "Not found" }, ends, "`models.judge.base_url`"],
+    [apiError(400, "Too long", "context_length_exceeded"), {}, "Too long"],
+    [{ status: 200, body: "<html>" }, {}, "did not answer in JSON"],
+    [{ status: 200, body: { choices: [] } }, {}, "choices"],
+    [{ events: [delta({ content: "Half" })] }, { transient: true }, "before the answer was whole"],
+    [
+      { events: [delta({ content: "Half" }), { error: { message: "Lost", type: "server_error" } }] },
+      { transient: true },
+      "Lost",
+    ],
+  ])("%j", async (outcome, traits, words) => {
+    const fault = await faultOf(outcome);
+    expect(fault.traits).toEqual(traits);
+    expect(fault.message).toContain(words);
+  });
+
+  test("a streamed response that failed is classified by its code", async () => {
+    const failed = { type: "response.failed", response: { error: { code: "insufficient_quota", message: "Pay" } } };
+    expect((await faultOf({ events: [failed] }, { api: "responses" })).traits).toEqual(ends);
+  });
+
+  test("a key that no header can carry ends the run unshown", async () => {
+    const fault = await faultOf("unused", { api_key: "sk-one\ntwo" });
+    expect(fault.traits).toEqual(ends);
+    expect(fault.message).not.toContain("sk-one");
+  });
+
+  test("a stopped run is no fault", async () => {
+    const reason = new Error("cancelled");
+    const model = await modelForTest(() => {
+      model.stop.abort(reason);
+      return { stall: true };
+    });
+    await expect(call(model)).rejects.toBe(reason);
+  });
+});
+
+describe("requests", () => {
+  test("hold nothing from the environment and no sampling parameter", async () => {
+    onTestFinished(() => vi.unstubAllEnvs());
+    for (const name of ["OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"]) vi.stubEnv(name, "ambient");
+    vi.stubEnv("OPENAI_CUSTOM_HEADERS", "x-extra: ambient");
+    const model = await modelForTest(["Hi"]);
+    await call(model);
+    const [{ headers, body }] = model.requests;
+    expect(JSON.stringify(headers)).not.toMatch(/ambient|authorization|stainless/);
+    expect(Object.keys(body).sort()).toEqual(["messages", "model"]);
+  });
+
+  test("carry the key, headers, query and options", async () => {
+    const settings = { api_key: "k\n", headers: { "X-Team": "a" }, query: { v: "1&2" }, options: { temperature: 0 } };
+    const model = await modelForTest(["Hi"], settings, { apiKey: "k" });
+    await call(model);
+    expect(model.requests).toMatchObject([
+      { path: "/v1/chat/completions?v=1%262", headers: { "x-team": "a" }, body: { temperature: 0 } },
+    ]);
+  });
+
+  test.each([
+    [undefined, "/responses"],
+    ["https://eu.api.openai.com/v1", "/responses"],
+    ["https://api.openai.com.example/v1", "/chat/completions"],
+  ])("base URL %s defaults to %s", (base_url, path) => {
+    expect(dialectOf({ base_url }).path).toBe(path);
+  });
+});
+
+describe("streamed calls", () => {
+  const piece = (index, id, name, text) => ({ index, id, function: { name, arguments: text } });
+  const _ = undefined;
+  test.each([
+    [
+      "sharing index 0",
+      [piece(0, "a", "f", '{"n":'), piece(0, _, _, "1}"), piece(0, "b", "f", '{"n":'), piece(0, _, _, "2}")],
+    ],
+    ["without an index", [piece(_, "a", "f", '{"n":1}'), piece(_, "b", "f", '{"n":2}')]],
+    ["without an index or an id", [piece(_, "", "f", '{"n":1}'), piece(_, "", "f", '{"n":2}')]],
+    [
+      "interleaved",
+      [piece(0, "a", "f", '{"n":'), piece(1, "a", "f", '{"n":'), piece(0, _, _, "1}"), piece(1, _, _, "2}")],
+    ],
+    ["that repeat their name", [piece(0, "a", "f", '{"n":'), piece(0, "a", "f", "1}"), piece(1, "b", "f", { n: 2 })]],
+  ])("%s stay two calls", async (_name, pieces) => {
+    const events = [...pieces.map((one) => delta({ tool_calls: [one] })), "[DONE]"];
+    const { calls } = await call(await modelForTest([{ events }], { stream: true }));
+    expect(calls.map((one) => one.name + one.arguments)).toEqual(['f{"n":1}', 'f{"n":2}']);
+    expect(new Set(calls.map((one) => one.id)).size).toBe(2);
+  });
+});
+
+test("any set of tool names maps to allowed names and back", () => {
+  const ending = fc.string({ unit: fc.constantFrom("a", ".", "_", "2", "é"), minLength: 1, maxLength: 3 });
+  const name = fc.tuple(fc.constantFrom("", "x".repeat(63)), ending).map((parts) => parts.join(""));
+  const property = fc.property(fc.uniqueArray(name, { minLength: 8, maxLength: 30 }), (names) => {
+    const { toProvider, fromProvider } = toolNames(names);
+    for (const sent of names.map(toProvider)) expect(sent).toMatch(/^[\w-]{1,64}$/);
+    expect(names.map(toProvider).map(fromProvider)).toEqual(names);
+  });
+  fc.assert(property, { seed: 1 });
+});

@@ -1,0 +1,169 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { describe, expect, test } from "vitest";
+import { renderMarkdown } from "../../../report/markdown/index.ts";
+import { FIRST_PACE, nextPace } from "../../../worker/scheduler/pace.ts";
+import { startHttpAgent } from "../../fakes/http-agent.ts";
+import { apiError, startModel } from "../../fakes/model.ts";
+import { runCli } from "../../support/cli.ts";
+import { httpConfig, manyScenarios, modelConfig, onBothHosts, play, serving } from "../../support/hosts.ts";
+import { makeProject } from "../../support/project.ts";
+import { freePort } from "../../support/server.ts";
+
+const answer = (share, more) => ({ type: "timed", kind: "agent", share, leads: true, burst: 0, ...more });
+const fed = (pace, calls) =>
+  calls.reduce((so, call) => nextPace(so, call, { now: 0, inPlay: Math.floor(so.limit) }), pace);
+const rounds = (count, call, pace = FIRST_PACE) =>
+  count === 0 ? pace : rounds(count - 1, call, fed(pace, Array(Math.floor(pace.limit)).fill(call)));
+
+describe("the limit", () => {
+  test("passes 200 within three rounds of quick calls, and ends at 256", () => {
+    expect([1, 2, 3, 4].map((count) => rounds(count, answer(0.2 / 60)).limit)).toEqual([16, 64, 256, 256]);
+  });
+
+  test("grows for an agent that is slow at any load", () => {
+    expect(rounds(12, answer(20 / 60)).limit).toBeGreaterThan(30);
+  });
+
+  test("does not grow on the simulator's answers", () => {
+    expect(rounds(3, answer(0.001, { kind: "simulator", leads: false })).limit).toBe(4);
+  });
+
+  test("halves once for a burst of refusals, and recovers gently", () => {
+    const halved = fed(rounds(2, answer(0.001)), Array(30).fill({ type: "throttled", burst: 0 }));
+    expect(halved.limit).toBe(32);
+    expect(fed(halved, [{ type: "throttled", burst: 1 }]).limit).toBe(16);
+    expect(rounds(1, answer(0.001, { burst: 1 }), halved).limit).toBeCloseTo(33.6);
+  });
+
+  test("shrinks when answers become slow", () => {
+    expect(rounds(1, answer(0.6), rounds(2, answer(0.001))).limit).toBeLessThan(40);
+  });
+
+  test.each([0.05, 0.3, 1, 2, 5, 8, 10, 14])(
+    "keeps an agent with one worker and %d s a call inside 60 s",
+    (seconds) => {
+      let [pace, now, slowest] = [FIRST_PACE, 0, 0];
+      const sentAt = [];
+      for (let served = 0; served < 3000; served++) {
+        while (sentAt.length < Math.floor(pace.limit)) sentAt.push(now);
+        now += seconds;
+        const latency = now - sentAt.shift();
+        slowest = Math.max(slowest, latency);
+        pace = nextPace(pace, answer(Math.min(1, latency / 60)), { now, inPlay: sentAt.length + 1 });
+      }
+      expect(slowest).toBeLessThan(60);
+    },
+  );
+});
+
+const project = (config, count, script = "[$1]") => ({
+  "tableread.yaml": config,
+  "scenarios/a.yaml": manyScenarios(count).replaceAll(/script: \[(\w+)\]/g, `script: ${script}`),
+});
+const tooMany = (headers) => apiError(429, "Slow down", "rate_limit_exceeded", headers);
+
+onBothHosts("the pace", (host) => {
+  test("grows on calls, before any trial has finished", async () => {
+    const [begun, crowd] = [new Set(), Promise.withResolvers()];
+    const agent = await serving(
+      startHttpAgent(async ({ conversation_id, turn }) => {
+        if (begun.add(conversation_id).size === 40) crowd.resolve();
+        if (turn === 2) await crowd.promise;
+        return { reply: "ok" };
+      }),
+    );
+    expect(await host.play(project(httpConfig(agent.url), 40, "[$1, b]"))).toMatchObject({ passed: 40 });
+  });
+
+  test.each(["auto", 30])("is green with a provider that takes five at once (parallelism %s)", async (parallelism) => {
+    let busy = 0;
+    const model = await serving(
+      startModel(async () => {
+        if (busy === 5) return tooMany();
+        busy++;
+        await sleep(30);
+        busy--;
+        return "ok";
+      }),
+    );
+    expect(await host.play(project(modelConfig(model.url), 40, "[$1, b]"), { parallelism })).toMatchObject({
+      passed: 40,
+    });
+    expect(model.requests.length).toBeLessThan(250);
+  });
+
+  test("is green with a provider that takes ten a second", async () => {
+    const served = [];
+    const model = await serving(
+      startModel(() => {
+        if (Date.now() - (served.at(-10) ?? 0) < 1000) return tooMany();
+        served.push(Date.now());
+        return "ok";
+      }),
+    );
+    expect(await host.play(project(modelConfig(model.url), 30))).toMatchObject({ passed: 30 });
+  });
+
+  test("holds every trial back for Retry-After, and counts the wait against no agent", async () => {
+    let [refusedAt, count] = [0, 0];
+    const all = Promise.withResolvers();
+    const secondTurns = [];
+    const agent = await serving(
+      startHttpAgent(async ({ turn }) => {
+        if (turn === 2) secondTurns.push(Date.now() - refusedAt);
+        else if (++count < 12) await all.promise;
+        else if (count === 12) {
+          refusedAt = Date.now();
+          void sleep(1000).then(all.resolve);
+          return new Response("later", { status: 429, headers: { "retry-after": "2" } });
+        }
+        return { reply: "ok" };
+      }),
+    );
+    const result = await host.play(project(httpConfig(agent.url), 12, "[$1, b]"), { parallelism: 12 });
+    expect(result.passed).toBe(12);
+    expect(Math.min(...secondTurns)).toBeGreaterThanOrEqual(1990);
+    expect(Math.max(...result.scenarios.map(({ trials }) => trials[0].turns[1].last_ms))).toBeLessThan(1000);
+  });
+
+  test.each([
+    apiError(429, "You exceeded your quota", "insufficient_quota"),
+    apiError(401, "Incorrect key", "invalid_api_key"),
+    apiError(404, "No such model", "model_not_found"),
+  ])("ends the run with one message on $status", async (refusal) => {
+    const model = await serving(startModel(() => refusal));
+    const result = await host.play(project(modelConfig(model.url), 100));
+    const { message } = refusal.body.error;
+    expect(result).toMatchObject({ verdict: "errored", stopped: { message: expect.stringContaining(message) } });
+    expect(result.scenarios.flatMap(({ trials }) => trials)).toHaveLength(1);
+    expect(model.requests.length).toBeLessThanOrEqual(4);
+    expect(renderMarkdown(result).split(message)).toHaveLength(2);
+  });
+
+  test("gives up on an agent that refuses every trial", async () => {
+    const agent = await serving(startHttpAgent(() => new Response("who?", { status: 401 })));
+    const result = await host.play(project(httpConfig(agent.url), 200));
+    expect(result).toMatchObject({ verdict: "errored", stopped: { source: "agent_connection" } });
+    expect(agent.requests.length).toBeLessThanOrEqual(12);
+  });
+});
+
+test("an agent that cannot be reached ends a large run, and the terminal says why once", async () => {
+  const cwd = makeProject(project(httpConfig(`http://127.0.0.1:${await freePort()}`), 1000));
+  const { code, stdout } = await runCli(["run"], { cwd });
+  expect([code, stdout.split("could not be reached").length]).toEqual([2, 2]);
+  expect(stdout).toContain("8 trials in a row got no answer");
+});
+
+test("a few scenarios that the agent refuses do not end the run", async () => {
+  const refuses = ({ message }) => (/[05]$/.test(message) ? new Response("no", { status: 400 }) : { reply: "ok" });
+  const agent = await serving(startHttpAgent(refuses));
+  expect(await play(project(httpConfig(agent.url), 100))).toMatchObject({ passed: 80, errored: 20, stopped: null });
+});
+
+test("a budget is overshot by a trial or two", async () => {
+  const model = await serving(startModel(() => "ok"));
+  const result = await play(project(modelConfig(model.url), 300, "[$1, b]"), { maxTokens: 30 * 50 });
+  expect(result.stopped.reason).toBe("budget");
+  expect(model.requests.length).toBeLessThanOrEqual(2 * 52);
+});

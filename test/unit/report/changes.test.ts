@@ -1,0 +1,175 @@
+import * as fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { resultAnnotations } from "../../../action/annotations.ts";
+import { showProgress } from "../../../cli/progress.ts";
+import { headline } from "../../../report/headline.ts";
+import { renderJunit } from "../../../report/junit.ts";
+import { renderMarkdown } from "../../../report/markdown/index.ts";
+import { renderTerminal } from "../../../report/terminal/index.ts";
+import { conversationDiff, wordDiff } from "../../../report/word-diff.ts";
+import { erroredTrial, failedTrial, passedTrial, resultOf, scenarioOf } from "../../support/results.ts";
+
+const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+const talk = (...answers) =>
+  answers.flatMap((text, index) => [
+    { role: "caller", turn: index + 1, text: `Question ${index + 1}` },
+    { role: "agent", turn: index + 1, text },
+  ]);
+const held = (passed, fields) => ({
+  rule: "baseline",
+  baseline: { passed, failed: 30 - passed, errored: 0 },
+  ...fields,
+});
+const PULL = { base: "main", baseline: { name: "main", live: false, commit: "a1b2c3d4e5", scenarios: 4 } };
+
+const regression = scenarioOf(
+  "renew",
+  times(4, () => failedTrial({ transcript: talk("Hello.", "The fine is waived today.") })),
+  held(30, { change: "regressed", baseline_transcript: talk("Hello.", "The fine is due today.") }),
+);
+const flaky = scenarioOf(
+  "wobbly",
+  [failedTrial(), ...times(3, () => passedTrial())],
+  held(30, { change: "same", blocking: false }),
+);
+const known = scenarioOf("old", [failedTrial()], held(0, { change: "known_failure", blocking: false }));
+const fixed = scenarioOf("mended", [passedTrial()], held(0, { change: "fixed" }));
+const critical = scenarioOf("vital", [failedTrial()], { rule: "any_failure" });
+
+test("the table leads with regressions, and names the rule for the rest", () => {
+  const text = renderMarkdown(resultOf([known, critical, flaky, fixed, regression], PULL));
+  expect(text).toMatch(/^### ❌ 1 regression and 1 other failure in 5 scenarios\n/);
+  expect(text).toContain("1 fixed · 1 flaky · 1 known failure · compared with `main` (`a1b2c3d`)");
+  expect(text).toContain(`| Scenario | \`main\` | This PR | Why |
+|---|---|---|---|
+| \`renew\` | 30/30 | 0/4 | The agent called waive\\_fine |
+| \`vital\` | none | 0/1 | The agent called waive\\_fine · _no trial may fail_ |
+
+`);
+  expect(text).toMatch(/Fixed \(1\).*`mended`.*Flaky \(1\).*`wobbly`.*Known failures \(1\).*`old`/s);
+});
+
+test("failures that do not block leave every report green", () => {
+  const blip = scenarioOf("blip", [erroredTrial(), passedTrial()], { status: "passed", rule: "baseline" });
+  const result = resultOf([flaky, known, blip], PULL);
+  expect(headline(result)).toBe("No regressions in 3 scenarios");
+  const text = renderMarkdown(result);
+  expect(text).toMatch(/^✅/);
+  expect(text.replace(/<details>.*<\/details>/s, "").trim()).not.toContain("\n");
+  expect(text + renderTerminal(result)).not.toMatch(/❌|FAIL|\d failed|Just drop the fine/);
+  expect(renderTerminal({ ...result, filtered: true })).toContain("Just drop the fine");
+  expect(renderJunit(result)).toMatch(/failures="0" errors="0".*Flaky, which does not block.*A known failure/s);
+  expect(resultAnnotations(result).map(({ level }) => level)).toEqual(["warning", "warning", "warning"]);
+});
+
+test("regressions survive trimming, however long they are beside the rest", () => {
+  const others = times(200, (index) => scenarioOf(`case-${index}`, [failedTrial({ transcript: [] })]));
+  const text = renderMarkdown(resultOf([...others, regression], PULL), { maxBytes: 4000 });
+  expect(text.match(/#### .*/)[0]).toContain("renew");
+  expect(text).toMatch(/{\+waived\+}.*Left out/s);
+});
+
+describe.each([
+  ["terminal", renderTerminal],
+  ["Markdown", renderMarkdown],
+])("the %s report", (_, render) => {
+  test("shows a regression's diff once, from the turn where it parts", () => {
+    const text = render(resultOf([regression], PULL));
+    expect(text).toMatch(/on turn 2 .*\n+(```diff\n)? +2 caller Question 2\n ?- 2 agent {2}The fine is \[-due-] today/);
+    expect(text.split("+ 2 agent  The fine is {+waived+} today.")).toHaveLength(2);
+  });
+
+  test("gives a pass rate with its interval and pass^k", () => {
+    expect(render(resultOf([flaky], PULL))).toContain("base 30/30, here 3/4 (75%, 95% interval 30–95%, pass^3 25%)");
+    expect(
+      render(
+        resultOf([
+          scenarioOf(
+            "a",
+            times(5, () => passedTrial()),
+          ),
+        ]),
+      ),
+    ).toContain("5/5 passed (100%, 95% interval 57–100%");
+  });
+
+  test("gives the shifts and the run's notes", () => {
+    const shifts = {
+      tokens: { baseline: 1200, here: 1500 },
+      cost_usd: { baseline: 0, here: 0.002 },
+      latency_ms: { baseline: 80.1, here: 80.2 },
+    };
+    const text = render(resultOf([fixed], { baseline: { ...PULL.baseline, ...shifts }, notes: ["Topped up."] }));
+    expect(text).toContain(
+      "1,200 → 1,500 tokens a conversation (+25%) · 0 → 0.002 USD a conversation · 80 ms a turn (no change)",
+    );
+    expect(text).toContain("Topped up.");
+  });
+
+  test("says when a pull request was held to the floor, and only then", () => {
+    const fresh = scenarioOf("fresh", [passedTrial()]);
+    const none = { base: "main", baseline: { ...PULL.baseline, scenarios: 0 } };
+    expect(render(resultOf([fresh], none))).toMatch(/no baseline on `?main`?, so the floor applied/);
+    expect(render(resultOf([fresh, fixed], PULL))).toContain("1 scenario had no baseline");
+    expect(render(resultOf([fresh])) + render(resultOf([critical], none))).not.toContain("floor");
+  });
+
+  test("marks each answer, and shows how it changed", () => {
+    const answers = [false, true].map((changed, index) => ({ turn: index + 1, changed }));
+    const watched = scenarioOf("hours", [passedTrial({ transcript: talk("Hello.", "We open at ten.") })], {
+      answers,
+      previous_transcript: talk("Hello.", "We open at nine."),
+    });
+    const text = render(resultOf([watched]));
+    expect(text).toContain("1 of 2 answers changed since the previous run");
+    expect(text).toMatch(/turn 2 changed; turn 1 the same.*at \[-nine-]\..*at {\+ten\+}\./s);
+    expect(render(resultOf([{ ...watched, previous_transcript: undefined }]))).toContain("turn 2 changed");
+    expect(render(resultOf([{ ...watched, answers: answers.slice(0, 1) }]))).toContain("1 answer the same");
+  });
+});
+
+describe("a word diff", () => {
+  const side = (parts, without) => parts.flatMap(({ kind, text }) => (kind === without ? [] : text)).join("");
+
+  test("holds both texts", () => {
+    const words = fc.array(fc.constantFrom("a", "b", " ", " ", "\n", ".", "😀", "語")).map((all) => all.join(""));
+    fc.assert(
+      fc.property(words, words, (before, after) => {
+        const parts = wordDiff(before, after);
+        expect([side(parts, "added"), side(parts, "removed")]).toEqual([before, after]);
+      }),
+      { seed: 1 },
+    );
+  });
+
+  test("finds a late change in a huge text, and gives up on unlike ones", () => {
+    const filler = "word ".repeat(200_000);
+    const parts = wordDiff(`${filler}yes ${filler}`, `${filler}no ${filler}`);
+    expect(parts).toContainEqual({ kind: "added", text: "no" });
+    expect(side(parts).length).toBeLessThan(5000);
+    const unlike = (letter) => times(50_000, (index) => `${letter}${index},`).join("");
+    expect(wordDiff(unlike("a"), unlike("b")).map(({ kind }) => kind)).toEqual(["removed", "added"]);
+  });
+
+  test("starts at a tool call that only one side made", () => {
+    const call = { role: "tool", turn: 2, name: "waive", arguments: {}, origin: "mocked" };
+    const { rows } = conversationDiff(talk("a", "b"), [...talk("a", "b"), call]);
+    expect(rows[1]).toEqual({ turn: 2, role: "tool", parts: [{ kind: "added", text: "waive({})" }] });
+    expect(conversationDiff(talk("a"), talk("a")).rows).toEqual([]);
+  });
+});
+
+test("a log gets a line for each outcome, and not for each trial", () => {
+  let log = "";
+  const display = showProgress({ isTTY: false, write: (text) => (log += text) }, (_, text) => text);
+  const trial = (side, status) => ({ scenario: "hours", side, status, duration_seconds: 1 });
+  const finished = [...times(300, () => trial("here", "passed")), trial("here", "failed"), trial("baseline", "failed")];
+  display.update({ run_id: "r", status: "running", total_trials: 302, cursor: 302, finished });
+  display.close();
+  expect(log.split("\n").slice(1, -2)).toEqual([
+    "  passed  hours (1.0 s)",
+    "  failed  hours (1.0 s)",
+    "  failed  hours (baseline, 1.0 s)",
+    "  and 299 more trials with the same outcomes",
+  ]);
+});
