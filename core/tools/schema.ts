@@ -23,30 +23,46 @@ export interface MockKeys {
 
 const live = z
   .strictObject({
-    url: httpUrl.optional().describe("Gets a POST with the call's arguments as its JSON body."),
-    mcp: httpUrl.optional().describe("An MCP server that has a tool of the same name."),
-    private: flag.optional().describe("A deployed Worker reaches it through the client's relay."),
-    headers: headers.optional().describe("Sent with each call."),
+    url: httpUrl
+      .optional()
+      .describe(
+        "The URL that receives each call as a POST, with the arguments as its JSON body. Give either `url` or `mcp`.",
+      ),
+    mcp: httpUrl
+      .optional()
+      .describe("The URL of an MCP server that has a tool of the same name. Give either `url` or `mcp`."),
+    private: flag
+      .optional()
+      .describe(
+        "Set it to `true` if a deployed Worker cannot reach the service. Calls then go through the client's relay.",
+      ),
+    headers: headers.optional().describe("HTTP headers that are sent with each call."),
     timeout_seconds: valueLike(z.number().positive().max(LONGEST_WAIT_SECONDS))
       .default(30)
-      .describe("How long a call may take."),
+      .describe("How many seconds a call may take."),
   })
   .refine(({ url, mcp }) => (url === undefined) !== (mcp === undefined), "needs exactly one of `url`, `mcp`");
 
 const answerKeys = {
   returns: json.optional().describe("The tool's result. A string reaches the agent as it is, any other value as JSON."),
-  returns_file: text.optional().describe("A file with the result: data if it is JSON or YAML, otherwise text."),
-  error: text.optional().describe("The call fails with this message."),
-  use: text.optional().describe("The name of one of this tool's shared mocks, or `auto` to choose at each call."),
-  live: live.optional().describe("Passes the call on to a real service."),
+  returns_file: text
+    .optional()
+    .describe("A file that holds the tool's result. A JSON or YAML file is read as data, and any other file as text."),
+  error: text.optional().describe("The tool call fails with this message."),
+  use: text
+    .optional()
+    .describe(
+      "The name of one of this tool's shared mocks in the config. With `auto`, one of them is chosen at each call.",
+    ),
+  live: live.optional().describe("Forwards the call to a real service, and returns its answer."),
   delay_ms: integer(0, LONGEST_WAIT_SECONDS * 1000)
     .optional()
-    .describe("Waits this long before answering. It counts as the agent's time."),
+    .describe("How many milliseconds to wait before answering. The wait counts as the agent's time."),
 };
 
 const conditionKeys = {
-  when: objectPattern.optional().describe("Only for a call whose arguments match this."),
-  after: text.optional().describe("Only once a call of this tool has succeeded."),
+  when: objectPattern.optional().describe("The mock applies only to a call whose arguments match this pattern."),
+  after: text.optional().describe("The mock applies only after a call of the named tool has succeeded."),
 };
 
 const hasOneForm = (mock: object) => FORMS.filter((form) => form in mock).length === 1;
@@ -57,16 +73,28 @@ const mockOf = (keys: z.ZodRawShape) => z.strictObject(keys).refine(hasOneForm, 
 /** Adds the forms that choose among mocks with the `inner` keys. */
 function choosingAmong(inner: z.ZodRawShape) {
   const lookup = z.strictObject({
-    file: text.describe("A JSON or YAML file of records, in a list or a map."),
-    by: oneOrMore(text).describe("The arguments that must equal the record's fields of the same names."),
-    otherwise: mockOf(inner).optional().describe("The answer when no record matches."),
+    file: text.describe("A JSON or YAML file that holds the records, as a list or a map."),
+    by: oneOrMore(text).describe(
+      "The names of the arguments to look up. A record matches when its fields of the same names have the same values.",
+    ),
+    otherwise: mockOf(inner).optional().describe("The mock that answers when no record matches."),
   });
   const oneCase = mockOf({ ...conditionKeys, ...inner });
   return {
     ...answerKeys,
-    sequence: z.array(mockOf(inner)).min(1).optional().describe("One answer per call. The last one repeats."),
-    cases: z.array(oneCase).min(1).optional().describe("The first case whose conditions hold answers."),
-    lookup: lookup.optional().describe("Answers with a record from a table."),
+    sequence: z
+      .array(mockOf(inner))
+      .min(1)
+      .optional()
+      .describe("A list of mocks that answer one call each, in order. The last one answers all later calls."),
+    cases: z
+      .array(oneCase)
+      .min(1)
+      .optional()
+      .describe(
+        "A list of mocks with `when` or `after` conditions. The first one whose conditions hold answers the call.",
+      ),
+    lookup: lookup.optional().describe("Answers with the record of a file that matches the call's arguments."),
   };
 }
 
@@ -81,8 +109,16 @@ export const sharedMockSchema = z
   .strictObject({
     ...mockKeys,
     ...conditionKeys,
-    priority: valueLike(z.number()).default(0).describe("`use: auto` prefers the highest."),
-    weight: weightSchema.default(1).describe("Its share of the draws of `use: auto`. With 0 it is only used by name."),
+    priority: valueLike(z.number())
+      .default(0)
+      .describe(
+        "Among the shared mocks that apply to a call, `use: auto` chooses from those with the highest priority.",
+      ),
+    weight: weightSchema
+      .default(1)
+      .describe(
+        "How likely `use: auto` is to choose this mock, relative to others of the same priority. With 0, it is used only by name.",
+      ),
   })
   .refine(hasOneForm, ONE_FORM);
 

@@ -7,35 +7,51 @@ import { LIMITS } from "../../util/limits.ts";
 const later = z.unknown();
 
 export const suiteSchema = z.strictObject({
-  scenarios: oneOrMore(text).optional().describe("Files, folders or globs, from the config's folder."),
-  tags: oneOrMore(text).optional().describe("Only scenarios with one of these tags."),
-  exclude_tags: oneOrMore(text).optional().describe("No scenario with one of these tags."),
-  agent: text.optional().describe("The agent for scenarios that name none."),
-  version: text.optional().describe("The version of the agent to test."),
-  tools: map(mockSchema).optional().describe('Mocks that replace those of the scenarios. "*" covers every tool.'),
-  trials: integer(1, LIMITS.trialsPerScenario).optional().describe("How many trials every scenario plays."),
+  scenarios: oneOrMore(text)
+    .optional()
+    .describe(
+      "The suite's scenario files, as files, folders or globs relative to the config's folder. A pattern that starts with `!` leaves files out. The default is `scenarios/**/*.{yaml,yml}`.",
+    ),
+  tags: oneOrMore(text).optional().describe("The suite plays only the scenarios that have at least one of these tags."),
+  exclude_tags: oneOrMore(text).optional().describe("The suite leaves out every scenario that has one of these tags."),
+  agent: text.optional().describe("The agent that is tested by scenarios that do not name one."),
+  version: text.optional().describe("The name of the agent's version to test, from its `versions`."),
+  tools: map(mockSchema)
+    .optional()
+    .describe(
+      'Mocks, by tool name, that replace the scenarios\' own mocks in this suite. The name `"*"` stands for every tool.',
+    ),
+  trials: integer(1, LIMITS.trialsPerScenario)
+    .optional()
+    .describe("How many trials every scenario plays. It overrides each scenario's own `trials`."),
   defaults: later.optional(),
 });
 export type SuiteKeys = z.infer<typeof suiteSchema>;
 
 const dollars = valueLike(z.number().min(0));
 const price = z.strictObject({
-  input: dollars.describe("USD per million tokens sent."),
-  output: dollars.describe("USD per million tokens received."),
+  input: dollars.describe("The price of a million input tokens, in USD."),
+  output: dollars.describe("The price of a million output tokens, in USD."),
 });
 
 export const gateSchema = z.strictObject({
-  max_trials: integer(1, 1000).default(20).describe("The most trials that a failing scenario is played for."),
+  max_trials: integer(1, 1000)
+    .default(20)
+    .describe("The most trials that a failing scenario is played for while the gate decides whether it has regressed."),
   baseline_trials: integer(1, 1000)
     .default(30)
-    .describe("How many of a branch's latest trials make a scenario's baseline."),
+    .describe("How many of a scenario's latest trials on a branch make up its baseline."),
   top_up_trials: integer(0, 10_000)
     .default(200)
-    .describe("The most trials that a run of a base branch adds to short baselines."),
+    .describe(
+      "The most extra trials that one run of a base branch plays to fill baselines that have fewer than `baseline_trials`.",
+    ),
   base_branches: z
     .array(text)
     .default(["main", "master"])
-    .describe("The branches whose baselines are topped up, beside the default branch."),
+    .describe(
+      "The branches whose runs play extra trials to fill their baselines, in addition to the repository's default branch.",
+    ),
 });
 export type GateSettings = z.infer<typeof gateSchema>;
 
@@ -44,29 +60,39 @@ export const DEFAULT_KEEP_DAYS = 90;
 export const historySchema = z.strictObject({
   keep_days: integer(0, 36_500)
     .default(DEFAULT_KEEP_DAYS)
-    .describe("How many days a run is kept. The last 10 of each suite are kept however old they are."),
+    .describe("How many days a run is kept. The last 10 runs of each suite are kept however old they are."),
 });
 export type HistorySettings = z.infer<typeof historySchema>;
 
 export const configSchema = z.strictObject({
-  $schema: z.string().optional().describe("For editors."),
+  $schema: z.string().optional().describe("The address of this file's JSON Schema, for editors. Tableread ignores it."),
   agents: map(later)
     .refine((agents) => Object.keys(agents).length > 0, "needs at least one agent")
-    .describe("The agents under test. The first is the default."),
+    .describe("The agents under test, by name. The first one is the default."),
   models: z
     .strictObject({
       simulator: later.optional().describe("The model that plays the caller."),
       judge: later.optional().describe("The model that grades rubrics, references and ideal outcomes."),
-      speech: later.optional().describe("The model that gives the caller a voice, in calls with audio."),
-      transcription: later.optional().describe("The model that writes down what the agent says, in calls with audio."),
+      speech: later.optional().describe("The text-to-speech model that gives the caller a voice in calls with audio."),
+      transcription: later
+        .optional()
+        .describe("The speech-to-text model that transcribes the agent in calls with audio."),
     })
     .optional()
-    .describe("The models that help with testing."),
-  gate: gateSchema.optional().describe("How a regression is told from noise."),
-  history: historySchema.optional().describe("How long runs are stored."),
-  prices: map(price).optional().describe("USD per million tokens, by model id. None are built in."),
+    .describe("The models that Tableread itself uses to play and grade conversations."),
+  gate: gateSchema
+    .optional()
+    .describe("Settings of the gate, which decides whether a failure is a regression or flakiness."),
+  history: historySchema.optional().describe("Settings for how long runs are stored."),
+  prices: map(price)
+    .optional()
+    .describe("The price of each model, by model id, from which a run's cost is worked out. No prices are built in."),
   defaults: later.optional(),
-  mocks: map(sharedMocksSchema).optional().describe("For each tool, named answers that scenarios can `use`."),
-  suites: map(later).optional().describe("Named sets of scenarios. The first is the default."),
+  mocks: map(sharedMocksSchema)
+    .optional()
+    .describe("Shared mocks, by tool name and then by mock name. A scenario selects one with `use`."),
+  suites: map(later)
+    .optional()
+    .describe("Named sets of scenarios that are run together. The first one is the default."),
 });
 export type ConfigKeys = z.infer<typeof configSchema>;

@@ -80,7 +80,10 @@ function config(convert: Convert): Schema {
 }
 
 function agent(defaults: Schema, convert: Convert): Schema {
-  const type = { description: "How Tableread talks to the agent.", enum: AGENT_TYPES.map(({ type }) => type) };
+  const type = {
+    description: "The protocol that Tableread uses to talk to the agent. It decides which other keys the agent takes.",
+    enum: AGENT_TYPES.map(({ type }) => type),
+  };
   const byType = AGENT_TYPES.map((agentType) => {
     const own = withKeys(convert(agentType.schema), { type: { description: type.description } });
     const otherType = { required: ["type"], properties: { type: { not: { const: agentType.type } } } };
@@ -90,10 +93,14 @@ function agent(defaults: Schema, convert: Convert): Schema {
       if: otherType,
       else: withKeys(asLayer(own), keys),
     });
-    const voice = { ...orNull(override({})), description: "Overrides for scenarios with `channel: voice`." };
+    const voice = {
+      ...orNull(override({})),
+      description: "Settings that override the agent's own in scenarios with `channel: voice`.",
+    };
     const versions = {
       type: ["object", "null"],
-      description: "Named overrides of this agent, for comparing.",
+      description:
+        "Named versions of this agent, each of which overrides some of its settings. Select one with `--agent-version` or a suite's `version`.",
       additionalProperties: override({ voice, defaults }),
     };
     return {

@@ -21,10 +21,13 @@ const moment = textLike(
 
 const earlierMessage = z
   .strictObject({
-    caller: anyText.optional().describe("What the caller said."),
-    agent: anyText.optional().describe("What the agent said."),
-    role: z.enum(["user", "assistant", "caller", "agent"]).optional().describe("Who said `content`, as in a chat log."),
-    content: anyText.optional().describe("What `role` said."),
+    caller: anyText.optional().describe("A message that the caller sent earlier."),
+    agent: anyText.optional().describe("A message that the agent sent earlier."),
+    role: z
+      .enum(["user", "assistant", "caller", "agent"])
+      .optional()
+      .describe("The sender of `content`, as in a chat log. Use `role` and `content` in place of `caller` or `agent`."),
+    content: anyText.optional().describe("The text of the message that `role` sent."),
   })
   .refine(
     ({ caller, agent, role, content }) =>
@@ -37,17 +40,37 @@ export type EarlierMessage = z.infer<typeof earlierMessage>;
 
 const fixtures = z
   .strictObject({
-    now: moment.optional().describe("The agent's clock and `{{now}}`. By default the run's start."),
-    history: z.array(earlierMessage).optional().describe("Earlier messages that the conversation starts from."),
-    variables: map(json).optional().describe("The agent's input variables, also read by `{{name}}`."),
-    tools: map(mockSchema).optional().describe("How each tool answers."),
+    now: moment
+      .optional()
+      .describe(
+        "The current time as the agent is told it, and the value of `{{now}}`: a date, or a date and time with its offset. The default is the time at which the run started.",
+      ),
+    history: z
+      .array(earlierMessage)
+      .optional()
+      .describe(
+        "Earlier messages, which the agent receives as the conversation so far. Assertions do not look at them.",
+      ),
+    variables: map(json)
+      .optional()
+      .describe(
+        "The agent's input variables, by name. A `{{name}}` in the scenario or the prompt is replaced by its value.",
+      ),
+    tools: map(mockSchema).optional().describe("Mocks, by tool name, that answer the agent's tool calls."),
   })
-  .describe("The world that the conversation happens in.");
+  .describe("The fixed data that the conversation runs against: the time, earlier messages, variables and mocks.");
 
 export const scenarioKeys = {
-  description: text.optional().describe("What the scenario is for."),
-  agent: text.optional().describe("Which of the config's agents to test. By default the first."),
-  tags: oneOrMore(text).or(z.array(text)).optional().describe("For choosing scenarios by `--tag` or in a suite."),
+  description: text.optional().describe("A note that tells readers what the scenario tests."),
+  agent: text
+    .optional()
+    .describe(
+      "The name of the agent to test, from the config's `agents`. The default is the suite's agent, or else the first one.",
+    ),
+  tags: oneOrMore(text)
+    .or(z.array(text))
+    .optional()
+    .describe("Labels by which `--tag`, or a suite's `tags` and `exclude_tags`, select scenarios."),
   skip: z
     .union([flag, text])
     .refine(
@@ -55,35 +78,63 @@ export const scenarioKeys = {
       "is read as a reason to skip: write `skip: false`, or remove it",
     )
     .optional()
-    .describe("`true` or a reason. The scenario can still be run by name."),
+    .describe("Skips the scenario when it is `true` or a reason. `--name` still plays a skipped scenario."),
   persona: persona.optional(),
   fixtures: fixtures.optional(),
-  script: z.array(stepSchema).optional().describe("What the caller does, step by step."),
+  script: z
+    .array(stepSchema)
+    .optional()
+    .describe("The steps that the caller takes, in order. A step that is plain text is sent word for word."),
   assertions: z
     .union([z.array(assertionEntry), z.literal("none")])
     .optional()
-    .describe("What must hold of the whole conversation. `none` asks only that every message is answered."),
-  ideal_outcome: text.optional().describe("What a good ending looks like. The judge grades it as one criterion."),
-  first_turn: z.enum(["caller", "agent"]).optional().describe("Who speaks first. By default the caller."),
+    .describe(
+      "Checks on the whole conversation. With `none`, the only requirement is that the agent answers every message.",
+    ),
+  ideal_outcome: text
+    .optional()
+    .describe("A description of how the conversation should end. The judge grades it as one criterion."),
+  first_turn: z
+    .enum(["caller", "agent"])
+    .optional()
+    .describe("Whether the caller or the agent speaks first. The default is `caller`."),
   channel: z
     .enum(["text", "voice"])
     .optional()
-    .describe("How the caller reaches the agent. By default `text`, or `voice` for a phone agent."),
+    .describe(
+      "Whether the conversation is a text chat or a voice call. The default is `text`, or `voice` for a phone agent.",
+    ),
   matrix: map(z.array(json).min(1))
     .optional()
-    .describe("Lists of `caller_id`, `channel`, `style` or any variable. Each combination is a scenario."),
-  max_turns: integer(1, LIMITS.turns).default(25).describe("The most turns in one trial."),
-  max_tool_steps: integer(1, LIMITS.turns).default(30).describe("The most rounds of tool calls in one turn."),
-  trials: integer(1, LIMITS.trialsPerScenario).default(1).describe("How many conversations to play."),
-  min_pass_rate: fraction.default(0.7).describe("The share of trials that must pass."),
-  critical: flag.default(false).describe("Any failed trial blocks."),
+    .describe(
+      "Lists of values for `caller_id`, `channel`, `style` or any variable. Each combination of values becomes a scenario of its own.",
+    ),
+  max_turns: integer(1, LIMITS.turns)
+    .default(25)
+    .describe("The most turns in one trial. A trial that reaches the limit is graded as it stands."),
+  max_tool_steps: integer(1, LIMITS.turns)
+    .default(30)
+    .describe("The most rounds of tool calls in one turn. A trial that reaches the limit is graded as it stands."),
+  trials: integer(1, LIMITS.trialsPerScenario)
+    .default(1)
+    .describe("How many trials to play. The gate may add more when one fails."),
+  min_pass_rate: fraction
+    .default(0.7)
+    .describe(
+      "The share of trials, from 0 to 1, that must pass when the scenario has no baseline to be compared with.",
+    ),
+  critical: flag.default(false).describe("When it is `true`, a single failed trial blocks the run."),
 };
 
-export const defaultsSchema = z.strictObject(scenarioKeys).describe("Any scenario key, for every scenario.");
+export const defaultsSchema = z
+  .strictObject(scenarioKeys)
+  .describe(
+    "Default values for any scenario key. A scenario's own keys override them, except that `assertions` and `tags` are added together.",
+  );
 
 export const scenarioSchema = z.strictObject({
-  $schema: z.string().optional().describe("For editors."),
-  scenario: text.describe("A unique name."),
+  $schema: z.string().optional().describe("The address of this file's JSON Schema, for editors. Tableread ignores it."),
+  scenario: text.describe("The scenario's name, which must be unique in the suite."),
   ...scenarioKeys,
 });
 export type ScenarioKeys = z.infer<typeof scenarioSchema>;
