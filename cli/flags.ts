@@ -1,6 +1,34 @@
-import type { Connection, Place, Selection } from "../client/options.ts";
+// The flags that several commands share: each group's definitions, their type, and the client options that they become.
+import type { Connection, Place, RunOptions, Selection } from "../client/options.ts";
 import { InvalidInput } from "../core/types/diagnostic.ts";
 import { type Json, tryParseJson } from "../core/util/json.ts";
+import { flag, type Parameter, repeatableFlag } from "./command.ts";
+
+export const RUN_ARGUMENT: Parameter = {
+  syntax: "[run]",
+  help: "a run's id, or its first characters (default: the latest run)",
+};
+
+export const PATHS_ARGUMENT: Parameter = {
+  syntax: "[paths...]",
+  help: "scenario files, folders or globs (default: those of the suite)",
+};
+
+export const CONFIG_FLAG = flag("--config <file>", "use this config file (default: the nearest tableread.yaml)");
+export const SUITE_FLAG = flag("--suite <name>", "use this suite (default: the first in the config)");
+export const AGENT_FLAG = flag("--agent <name>", "use this agent instead of the one that each scenario names");
+export const VERSION_FLAG = flag("--agent-version <name>", "use this named version of the agent");
+export const VARIABLE_FLAG = repeatableFlag("--var <name=value>", "set one of the agent's variables");
+export const JSON_FLAG = flag("--json", "print JSON instead of text");
+export const SAME_REVISION_FLAG = flag("--revision <id>", "the --revision that the run was started with, if any");
+
+export const FILTER_FLAGS = [
+  repeatableFlag("--tag <tag>", "select only the scenarios with this tag"),
+  repeatableFlag("--name <name>", "select only the scenario with this name, even if it is skipped"),
+];
+
+/** Chooses the scenarios and the agent. */
+export const SELECTION_FLAGS = [SUITE_FLAG, AGENT_FLAG, VERSION_FLAG, ...FILTER_FLAGS];
 
 export interface SelectionFlags {
   config?: string;
@@ -11,7 +39,7 @@ export interface SelectionFlags {
   name?: string[];
 }
 
-export function selectionOf(paths: string[], flags: SelectionFlags): Place & Selection {
+export function selectionOptions(paths: string[], flags: SelectionFlags): Place & Selection {
   return {
     cwd: process.cwd(),
     env: process.env,
@@ -25,13 +53,20 @@ export function selectionOf(paths: string[], flags: SelectionFlags): Place & Sel
   };
 }
 
+/** Says where runs are played and stored. */
+export const CONNECTION_FLAGS = [
+  CONFIG_FLAG,
+  flag("--project <name>", "the project that runs are stored under"),
+  flag("--api-url <url>", "use the Worker at this URL (default: TABLEREAD_API_URL, or else the embedded engine)"),
+];
+
 export interface ConnectionFlags {
   config?: string;
   project?: string;
   apiUrl?: string;
 }
 
-export function connectionOf({ config, project, apiUrl }: ConnectionFlags): Place & Connection {
+export function connectionOptions({ config, project, apiUrl }: ConnectionFlags): Place & Connection {
   return {
     cwd: process.cwd(),
     env: process.env,
@@ -42,22 +77,68 @@ export function connectionOf({ config, project, apiUrl }: ConnectionFlags): Plac
   };
 }
 
-export function wholeNumber(flag: string, text: string | undefined, least: number, hint?: string): number | undefined {
-  if (text === undefined) return undefined;
-  if (/^\d{1,15}$/.test(text) && Number(text) >= least) return Number(text);
-  throw new InvalidInput([{ message: `${flag} takes a whole number of at least ${least}, not "${text}".`, hint }]);
+/** Limits what a run may spend. `subject` names that run in the help. */
+export function budgetFlags(subject = "the run"): Parameter[] {
+  return [
+    flag("--max-cost <usd>", `stop ${subject}, as errored, once it has spent more than this many US dollars`),
+    flag("--max-tokens <n>", `stop ${subject}, as errored, once it has used more than this many tokens`),
+  ];
 }
 
-export function dollars(flag: string, text: string | undefined): number | undefined {
+export interface BudgetFlags {
+  maxCost?: string;
+  maxTokens?: string;
+}
+
+export function budgetOptions(flags: BudgetFlags): Pick<RunOptions, "maxCost" | "maxTokens"> {
+  return {
+    maxCost: parseDollars("--max-cost", flags.maxCost),
+    maxTokens: parseWholeNumber("--max-tokens", flags.maxTokens, 1),
+  };
+}
+
+export const PARALLELISM_FLAG = flag("--parallelism <n|auto>", "play this many conversations at a time");
+export const SEED_FLAG = flag("--seed <n>", "seed the random choices with this number, to repeat them");
+
+/** The flags of every command that starts a new run. */
+export interface PlayFlags extends SelectionFlags, ConnectionFlags, BudgetFlags {
+  trials?: string;
+  parallelism?: string;
+  seed?: string;
+}
+
+export function playOptions(paths: string[], flags: PlayFlags): RunOptions {
+  const { parallelism } = flags;
+  return {
+    ...selectionOptions(paths, flags),
+    ...connectionOptions(flags),
+    trials: parseWholeNumber("--trials", flags.trials, 1),
+    parallelism:
+      parallelism === "auto" ? "auto" : parseWholeNumber("--parallelism", parallelism, 1, 'It also takes "auto".'),
+    seed: parseWholeNumber("--seed", flags.seed, 0),
+    ...budgetOptions(flags),
+  };
+}
+
+export function parseWholeNumber(name: string, text: string | undefined, min: number, hint?: string) {
+  if (text === undefined) return undefined;
+  if (/^\d{1,15}$/.test(text) && Number(text) >= min) return Number(text);
+  throw new InvalidInput([{ message: `${name} takes a whole number of at least ${min}, not "${text}".`, hint }]);
+}
+
+function parseDollars(name: string, text: string | undefined): number | undefined {
   if (text === undefined) return undefined;
   if (/^\d*\.?\d+$/.test(text) && Number(text) > 0) return Number(text);
-  throw new InvalidInput([{ message: `${flag} takes an amount of USD above 0, such as 2.50, not "${text}".` }]);
+  throw new InvalidInput([{ message: `${name} takes an amount of USD above 0, such as 2.50, not "${text}".` }]);
 }
 
-/** A value is text unless JSON spells it exactly so, which keeps `01234` and `1.50` as they were typed. */
-export function variableOf(typed: string): [string, Json] {
-  const [, name, text = ""] = /^([^=]+)=(.*)$/s.exec(typed) ?? [];
-  if (!name) throw new InvalidInput([{ message: `--var takes name=value, not "${typed}"` }]);
-  const value = tryParseJson(text);
-  return [name, value != null && JSON.stringify(value) === text ? value : text];
+/** Parses `--var name=value` flags. A value stays text unless JSON writes it the same way, so `01234` and `1.50` do. */
+export function parseVariables(assignments: string[] = []): Record<string, Json> {
+  const entries = assignments.map((assignment) => {
+    const [, name, text = ""] = /^([^=]+)=(.*)$/s.exec(assignment) ?? [];
+    if (!name) throw new InvalidInput([{ message: `--var takes name=value, not "${assignment}"` }]);
+    const value = tryParseJson(text);
+    return [name, value != null && JSON.stringify(value) === text ? value : text];
+  });
+  return Object.fromEntries(entries);
 }

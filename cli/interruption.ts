@@ -1,15 +1,15 @@
-import { EXIT_CODES } from "./exit-codes.ts";
+import { EXIT_CODES } from "./command.ts";
 
-/** npm and the launcher pass on a signal that the terminal has also sent, so one Ctrl-C can arrive twice. */
-const ECHO_MS = 1000;
+/** npm and the launcher forward a signal that the terminal has also sent, so one Ctrl-C can arrive twice. */
+const DUPLICATE_SIGNAL_MS = 1000;
 
-/** Aborts on Ctrl-C or SIGTERM, so that the command can wind down. A later one ends the process at once. */
+/** Returns a signal that aborts on Ctrl-C or SIGTERM, so that a command can stop cleanly. A second one exits at once. */
 export function watchInterruption(): AbortSignal {
   const controller = new AbortController();
   let firstAt: number | undefined;
   const interrupt = () => {
     firstAt ??= performance.now();
-    if (performance.now() - firstAt > ECHO_MS) process.exit(EXIT_CODES.interrupted);
+    if (performance.now() - firstAt > DUPLICATE_SIGNAL_MS) process.exit(EXIT_CODES.interrupted);
     controller.abort();
   };
   process.on("SIGINT", interrupt).on("SIGTERM", interrupt);

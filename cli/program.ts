@@ -2,45 +2,42 @@ import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { formats } from "../report/formats.ts";
 import { printable, withoutLogCommands } from "../report/text.ts";
+import type { CommandDefinition } from "./command.ts";
+import { commands } from "./commands/index.ts";
 
-export const RUN_ID = "a run's id, or its start (default: the latest run)";
-
-export const program = new Command("tableread")
-  .description(manifest.description)
-  .version(manifest.version)
-  .enablePositionalOptions()
-  .showHelpAfterError("Add --help to see what it takes.")
-  .configureOutput({ outputError: (text, write) => write(withoutLogCommands(printable(text))) })
-  .exitOverride();
-
-export function repeated(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
+/** Builds the CLI from the list of commands. Parsing with it throws a `CommanderError` instead of exiting. */
+export function createProgram(): Command {
+  const program = new Command("tableread")
+    .description(manifest.description)
+    .version(manifest.version, undefined, "print Tableread's version")
+    .enablePositionalOptions()
+    .showHelpAfterError("Add --help to see the arguments and flags.")
+    .configureOutput({ outputError: (text, write) => write(withoutLogCommands(printable(text))) })
+    .exitOverride();
+  for (const definition of commands) addCommand(program, definition);
+  return program;
 }
 
-export function selectingCommand(name: string, description: string): Command {
-  return program
-    .command(name)
-    .description(description)
-    .argument("[paths...]", "scenario files, folders or globs (default: the suite's)")
-    .option("--config <file>", "the config file (default: the nearest tableread.yaml)")
-    .option("--suite <name>", "the suite (default: the first)")
-    .option("--agent <name>", "use this agent, whichever a scenario names")
-    .option("--agent-version <name>", "use one of the agent's named versions")
-    .option("--tag <tag>", "only scenarios with this tag; repeatable", repeated)
-    .option("--name <name>", "only this scenario, even if it is skipped; repeatable", repeated);
+function addCommand(program: Command, definition: CommandDefinition): void {
+  const { name, description, argument, flags, writesReports } = definition;
+  const command = program.command(name).description(description);
+  if (argument) command.argument(argument.syntax, argument.help);
+  for (const { syntax, help, repeatable } of flags) {
+    if (repeatable) command.option(syntax, help, (value, earlier: string[] = []) => [...earlier, value]);
+    else command.option(syntax, help);
+  }
+  for (const format of writesReports ? formats : []) {
+    command.option(`--${format.name} <file>`, `write the result to this file as ${format.title}`);
+  }
+  command.action(async () => {
+    // Each handler declares the type of its own flags.
+    process.exitCode = await definition.handler(command.opts() as never, command.args);
+  });
 }
 
-/** A command that works on stored runs. `connectionOf` reads its flags. */
-export function historyCommand(name: string, description: string): Command {
-  return program
-    .command(name)
-    .description(description)
-    .option("--config <file>", "the config file (default: the nearest tableread.yaml)")
-    .option("--project <name>", "the project that runs are stored under")
-    .option("--api-url <url>", "use this Worker (default: TABLEREAD_API_URL, or else the embedded engine)");
-}
-
-export function withReportFlags(command: Command): Command {
-  for (const { name, title } of formats) command.option(`--${name} <file>`, `write the result as ${title}`);
-  return command;
+/** The flags that `program` has parsed so far, if its command writes report files. */
+export function parsedReportFlags(program: Command): Record<string, unknown> {
+  const names = commands.filter(({ writesReports }) => writesReports).map(({ name }) => name);
+  const reporting = program.commands.filter((command) => names.includes(command.name()));
+  return Object.assign({}, ...reporting.map((command) => command.opts()));
 }

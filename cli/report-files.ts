@@ -5,13 +5,16 @@ import { type Diagnostic, InvalidInput } from "../core/types/diagnostic.ts";
 import type { RunResult } from "../core/types/run.ts";
 import { type Format, formats } from "../report/formats.ts";
 
-/** A command's flags, of which those named after a format hold a path. */
+/** A command's flags. Those that are named after a report format hold a path. */
 export type ReportFlags = Record<string, unknown>;
 
-/** Finds a bad path before the run is paid for, and removes old reports so that not even a kill leaves a green one. */
+/**
+ * Checks the report paths and removes the old files, before the run costs anything.
+ * Even a process that is killed then leaves no passing report from an earlier run.
+ */
 export async function prepareReports(flags: ReportFlags): Promise<void> {
   const taken = new Set<string>();
-  raise(
+  throwIfAny(
     await forEachReport(flags, (path) => {
       if (taken.has(resolve(path))) throw new Error("another report goes to the same file");
       taken.add(resolve(path));
@@ -22,31 +25,33 @@ export async function prepareReports(flags: ReportFlags): Promise<void> {
   );
 }
 
+/** Writes the result in each format that the flags ask for. Recordings are fetched from `source`. */
 export async function writeReports(flags: ReportFlags, result: RunResult, source: HistoryOptions): Promise<void> {
   const fetchAudio = async () => (await import("../client/recordings.ts")).audioToEmbed(source, result);
-  raise(
+  throwIfAny(
     await forEachReport(flags, async (path, format) => writeFileSync(path, await format.render(result, fetchAudio))),
   );
 }
 
-/** Writes why there is no result. A path that cannot be written is passed over: the command is already failing. */
-export async function replaceReports(flags: ReportFlags, diagnostics: Diagnostic[]): Promise<void> {
+/** Writes reports that say why there is no result. It skips a path that it cannot write: the command has failed anyway. */
+export async function writeErrorReports(flags: ReportFlags, diagnostics: Diagnostic[]): Promise<void> {
   await forEachReport(flags, async (path, format) => writeFileSync(path, await format.renderDiagnostics(diagnostics)));
 }
 
+/** Calls `action` for each report that the flags ask for, and returns a diagnostic for each that fails. */
 async function forEachReport(
   flags: ReportFlags,
-  act: (path: string, format: Format) => unknown,
+  action: (path: string, format: Format) => unknown,
 ): Promise<Diagnostic[]> {
   const problems = formats.map(async (format) => {
     const path = flags[format.name];
     if (typeof path !== "string") return [];
     try {
-      // `run --json scenarios/a.yaml` is an easy slip, and would cost the scenario.
+      // `run --json scenarios/a.yaml` is an easy mistake, and would overwrite the scenario.
       if (/\.ya?ml$/i.test(path)) throw new Error("it is a YAML file, and the flag takes the name of the report");
       if (path === "" || path.startsWith("-")) throw new Error("the flag takes the name of a file");
       mkdirSync(dirname(path), { recursive: true });
-      await act(path, format);
+      await action(path, format);
       return [];
     } catch (error) {
       const cause = error instanceof Error ? error.message : error;
@@ -56,6 +61,6 @@ async function forEachReport(
   return (await Promise.all(problems)).flat();
 }
 
-function raise(problems: Diagnostic[]): void {
+function throwIfAny(problems: Diagnostic[]): void {
   if (problems.length > 0) throw new InvalidInput(problems);
 }

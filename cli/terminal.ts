@@ -1,28 +1,42 @@
 import { join, relative, sep } from "node:path";
 import { styleText } from "node:util";
+import { ClientError } from "../client/client-error.ts";
 import { locateProject } from "../client/locate.ts";
 import type { Place, Selection } from "../client/options.ts";
-import { InvalidInput } from "../core/types/diagnostic.ts";
+import { type Diagnostic, InvalidInput } from "../core/types/diagnostic.ts";
 import type { Viewpoint } from "../report/rerun.ts";
-import type { Paint } from "../report/terminal/index.ts";
+import { type Paint, renderDiagnostics } from "../report/terminal/index.ts";
 
-/** Colours only where the stream is a terminal, subject to NO_COLOR and FORCE_COLOR. */
+/** Colours text only if the stream is a terminal, subject to NO_COLOR and FORCE_COLOR. */
 export function paintFor(stream: NodeJS.WriteStream): Paint {
   return (style, text) => styleText(style, text, { stream });
 }
 
-/** Shows a project's paths from the working directory, so that they can be opened and typed. */
-export function viewpointOf(place: Place & Selection): Viewpoint {
-  const { root, configFile } = locateProject(place);
+/** Makes a report show paths relative to the working directory, so that the user can open and type them. */
+export function viewpointOf(options: Place & Selection): Viewpoint {
+  const { root, configFile } = locateProject(options);
   return {
-    showPath: (path) => relative(place.cwd, join(root, path)).replaceAll(sep, "/"),
+    showPath: (path) => relative(options.cwd, join(root, path)).replaceAll(sep, "/"),
     findsConfig(file) {
       try {
-        return locateProject({ ...place, config: undefined, paths: [join(root, file)] }).configFile === configFile;
+        return locateProject({ ...options, config: undefined, paths: [join(root, file)] }).configFile === configFile;
       } catch (error) {
         if (error instanceof InvalidInput) return false;
         throw error;
       }
     },
   };
+}
+
+/** Prints why a command failed, and returns the diagnostics that it printed. Only a bug gets a stack trace. */
+export function printError(error: unknown, viewpoint: Viewpoint = {}): Diagnostic[] {
+  const diagnostics = diagnosticsOf(error);
+  process.stderr.write(renderDiagnostics(diagnostics, { ...viewpoint, paint: paintFor(process.stderr) }));
+  return diagnostics;
+}
+
+function diagnosticsOf(error: unknown): Diagnostic[] {
+  if (error instanceof InvalidInput) return error.diagnostics;
+  if (error instanceof ClientError) return [{ message: error.message }];
+  return [{ message: `Tableread failed unexpectedly.\n${error instanceof Error ? error.stack : error}` }];
 }

@@ -1,4 +1,5 @@
-import { isOver, type RunResult, type RunSummary } from "../core/types/run.ts";
+import { isOver, type RunResult, type RunSummary, type ScenarioResult } from "../core/types/run.ts";
+import { nearest } from "../core/util/text.ts";
 import { Api } from "./api.ts";
 import { ClientError } from "./client-error.ts";
 import { openEndpoint } from "./endpoint.ts";
@@ -61,6 +62,15 @@ export async function resolveRunId(api: Api, options: HistoryOptions, id?: strin
 
 export function loadRun(options: HistoryOptions, id?: string): Promise<RunResult> {
   return withApi(options, async (api) => api.result(await resolveRunId(api, options, id)));
+}
+
+/** Finds a scenario in a run's result, or throws with the nearest name. */
+export function scenarioNamed({ scenarios }: RunResult, name: string): ScenarioResult {
+  const found = scenarios.find((scenario) => scenario.name === name);
+  if (found) return found;
+  const names = scenarios.map((scenario) => scenario.name);
+  const match = nearest(name, names);
+  throw new ClientError(`The run has no scenario "${name}".${match ? ` Did you mean "${match}"?` : ""}`);
 }
 
 /** Waits until the run has ended. One that was over already is left as it was. */

@@ -1,42 +1,76 @@
 import { ClientError } from "../../client/client-error.ts";
-import { compareRuns, compareVersions } from "../../client/compare.ts";
 import type { SideBySide } from "../../core/run/comparison.ts";
-import { isOver } from "../../core/types/run.ts";
 import { lines } from "../../report/columns.ts";
-import { renderSideBySide } from "../../report/side-by-side.ts";
-import { EXIT_CODES } from "../exit-codes.ts";
-import { type ConnectionFlags, connectionOf, type SelectionFlags } from "../flags.ts";
+import { type CommandDefinition, EXIT_CODES, flag, repeatableFlag } from "../command.ts";
+import {
+  AGENT_FLAG,
+  budgetFlags,
+  CONNECTION_FLAGS,
+  connectionOptions,
+  FILTER_FLAGS,
+  JSON_FLAG,
+  PARALLELISM_FLAG,
+  type PlayFlags,
+  playOptions,
+  SEED_FLAG,
+  SUITE_FLAG,
+} from "../flags.ts";
 import { watchInterruption } from "../interruption.ts";
-import { type ProgressDisplay, showProgress } from "../progress.ts";
-import { paintFor } from "../terminal.ts";
-import { optionsOf } from "./run.ts";
+import type { ProgressDisplay } from "../progress.ts";
 
-interface CompareFlags extends ConnectionFlags, Omit<SelectionFlags, "agentVersion"> {
+interface CompareFlags extends Omit<PlayFlags, "agentVersion"> {
   agentVersion?: string[];
   json?: boolean;
 }
 
-export async function compare(args: string[], flags: CompareFlags): Promise<number> {
-  const comparison = await (flags.agentVersion ? ofVersions(args, flags.agentVersion, flags) : ofRuns(args, flags));
-  if (!comparison) return EXIT_CODES.interrupted;
-  process.stdout.write(flags.json ? `${JSON.stringify(comparison, null, 2)}\n` : renderSideBySide(comparison));
-  const isWhole = comparison.sides.every(({ status, errored, stopped }) => isOver(status) && !errored && !stopped);
-  return isWhole && comparison.scenarios.length > 0 ? EXIT_CODES.passed : EXIT_CODES.errored;
-}
+export const compare: CommandDefinition<CompareFlags> = {
+  name: "compare",
+  description: "compare two stored runs, or play versions of the agent and compare them",
+  argument: {
+    syntax: "[runs...]",
+    help: "two runs' ids (default: the last two), or scenario paths with --agent-version",
+  },
+  flags: [
+    repeatableFlag("--agent-version <name>", 'play this version, where "current" is the agent with no version applied'),
+    flag("--trials <n>", "play this many conversations for each scenario and version (default: 10)"),
+    SUITE_FLAG,
+    AGENT_FLAG,
+    ...FILTER_FLAGS,
+    PARALLELISM_FLAG,
+    ...budgetFlags("each version's run"),
+    SEED_FLAG,
+    JSON_FLAG,
+    ...CONNECTION_FLAGS,
+  ],
+  async handler({ agentVersion: versions, json, ...flags }, args) {
+    const { isOver } = await import("../../core/types/run.ts");
+    const { renderSideBySide } = await import("../../report/side-by-side.ts");
+    const comparison = await (versions ? playVersions(versions, args, flags) : compareStoredRuns(args, flags));
+    if (!comparison) return EXIT_CODES.interrupted;
+    process.stdout.write(json ? `${JSON.stringify(comparison, null, 2)}\n` : renderSideBySide(comparison));
+    const isComplete = comparison.sides.every(({ status, errored, stopped }) => isOver(status) && !errored && !stopped);
+    return isComplete && comparison.scenarios.length > 0 ? EXIT_CODES.passed : EXIT_CODES.errored;
+  },
+};
 
-function ofRuns(ids: string[], { config, project, apiUrl, json: _, ...others }: CompareFlags): Promise<SideBySide> {
+async function compareStoredRuns(ids: string[], { config, project, apiUrl, ...others }: PlayFlags) {
   if (ids.length > 2) throw new ClientError("Give at most two runs to compare.");
   if (Object.keys(others).length > 0) {
     throw new ClientError("Stored runs are compared whole. To choose and play scenarios, add --agent-version.");
   }
-  return compareRuns(connectionOf({ config, project, apiUrl }), ids[0], ids[1]);
+  const { compareRuns } = await import("../../client/compare.ts");
+  return compareRuns(connectionOptions({ config, project, apiUrl }), ids[0], ids[1]);
 }
 
-async function ofVersions(paths: string[], versions: string[], flags: CompareFlags): Promise<SideBySide | undefined> {
+/** Returns undefined if the user interrupts. */
+async function playVersions(versions: string[], paths: string[], flags: PlayFlags): Promise<SideBySide | undefined> {
+  const { compareVersions } = await import("../../client/compare.ts");
+  const { showProgress } = await import("../progress.ts");
+  const { paintFor } = await import("../terminal.ts");
   const signal = watchInterruption();
   let display: ProgressDisplay | undefined;
   try {
-    return await compareVersions(optionsOf(paths, { ...flags, agentVersion: undefined }), versions, {
+    return await compareVersions(playOptions(paths, flags), versions, {
       signal,
       onProgress: (progress) => display?.update(progress),
       onVersion(name) {

@@ -1,8 +1,13 @@
-import { importScenarios } from "../../authoring/import/index.ts";
 import { ClientError } from "../../client/client-error.ts";
-import { EXIT_CODES } from "../exit-codes.ts";
-import { type ConnectionFlags, connectionOf, variableOf, wholeNumber } from "../flags.ts";
-import { deliver } from "./drafts.ts";
+import { type CommandDefinition, EXIT_CODES, flag } from "../command.ts";
+import {
+  CONNECTION_FLAGS,
+  type ConnectionFlags,
+  connectionOptions,
+  parseVariables,
+  parseWholeNumber,
+  VARIABLE_FLAG,
+} from "../flags.ts";
 
 interface ImportFlags extends ConnectionFlags {
   suite?: string;
@@ -15,15 +20,34 @@ interface ImportFlags extends ConnectionFlags {
   print?: boolean;
 }
 
-export async function importCommand(source: string | undefined, flags: ImportFlags): Promise<number> {
-  if (flags.print && flags.out !== undefined) throw new ClientError("Give --print or --out, not both.");
-  const place = { ...connectionOf(flags), suite: flags.suite, agent: flags.agent };
-  const drafted = await importScenarios(place, source, {
-    name: flags.name,
-    trial: wholeNumber("--trial", flags.trial, 1),
-    conversation: flags.conversation,
-    variables: Object.fromEntries(flags.var?.map(variableOf) ?? []),
-  });
-  deliver(place, drafted, !flags.print, flags.out);
-  return EXIT_CODES.passed;
-}
+export const importCommand: CommandDefinition<ImportFlags> = {
+  name: "import",
+  description: "turn a stored trial, a chat log, a CSV or a list of messages into scenarios",
+  argument: { syntax: "[source]", help: "a file, or a run's id (default: the latest run)" },
+  flags: [
+    flag("--name <name>", "import this scenario of the run (default: the first that failed)"),
+    flag("--trial <n>", "import this trial of the scenario, counting from 1 (default: its first failure)"),
+    flag("--conversation", "make one scenario that sends all of a list's messages, instead of one for each"),
+    VARIABLE_FLAG,
+    flag("--suite <name>", "add the scenarios to this suite (default: the run's, or the first)"),
+    flag("--agent <name>", "make the scenarios test this agent"),
+    flag("--out <file>", "save to this new file (default: one named after the first scenario)"),
+    flag("--print", "print the scenarios and save nothing"),
+    ...CONNECTION_FLAGS,
+  ],
+  async handler(flags, [source]) {
+    if (flags.print && flags.out !== undefined) throw new ClientError("Give --print or --out, not both.");
+    const { importScenarios } = await import("../../authoring/import/index.ts");
+    const { printDraft, saveDraft } = await import("../drafts.ts");
+    const options = { ...connectionOptions(flags), suite: flags.suite, agent: flags.agent };
+    const draft = await importScenarios(options, source, {
+      name: flags.name,
+      trial: parseWholeNumber("--trial", flags.trial, 1),
+      conversation: flags.conversation,
+      variables: parseVariables(flags.var),
+    });
+    if (flags.print) printDraft(draft);
+    else saveDraft(options, draft, flags.out);
+    return EXIT_CODES.passed;
+  },
+};

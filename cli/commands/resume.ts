@@ -1,11 +1,26 @@
-import { resumeRun } from "../../client/resume.ts";
-import { connectionOf } from "../flags.ts";
-import { playAndReport, type RunFlags } from "./run.ts";
+import type { CommandDefinition } from "../command.ts";
+import {
+  CONNECTION_FLAGS,
+  type ConnectionFlags,
+  connectionOptions,
+  RUN_ARGUMENT,
+  SAME_REVISION_FLAG,
+} from "../flags.ts";
+import type { ReportFlags } from "../report-files.ts";
 
-export function resume(id: string | undefined, flags: RunFlags): Promise<number> {
-  return playAndReport(
-    flags,
-    () => ({ ...connectionOf(flags), revision: flags.revision }),
-    (options, listener) => resumeRun(options, id, listener),
-  );
-}
+export const resume: CommandDefinition<ConnectionFlags & ReportFlags & { revision?: string }> = {
+  name: "resume",
+  description: "finish a run whose process died, or attach to a run on a Worker",
+  argument: RUN_ARGUMENT,
+  flags: [SAME_REVISION_FLAG, ...CONNECTION_FLAGS],
+  writesReports: true,
+  async handler(flags, [id]) {
+    const { resumeRun } = await import("../../client/resume.ts");
+    const { playAndReport } = await import("../play-and-report.ts");
+    return playAndReport(
+      flags,
+      () => ({ ...connectionOptions(flags), revision: flags.revision }),
+      (options, listener) => resumeRun(options, id, listener),
+    );
+  },
+};

@@ -1,100 +1,78 @@
-import type { RunListener, RunOptions } from "../../client/options.ts";
-import { runSuite } from "../../client/run-suite.ts";
-import { InvalidInput } from "../../core/types/diagnostic.ts";
-import type { RunResult } from "../../core/types/run.ts";
+import type { RunOptions } from "../../client/options.ts";
 import type { Viewpoint } from "../../report/rerun.ts";
-import { renderTerminal } from "../../report/terminal/index.ts";
-import { EXIT_CODES } from "../exit-codes.ts";
-import { dollars, type SelectionFlags, selectionOf, wholeNumber } from "../flags.ts";
-import { watchInterruption } from "../interruption.ts";
-import { explain } from "../problems.ts";
-import { showProgress } from "../progress.ts";
-import { prepareReports, type ReportFlags, replaceReports, writeReports } from "../report-files.ts";
-import { paintFor, viewpointOf } from "../terminal.ts";
+import { type CommandDefinition, EXIT_CODES, flag } from "../command.ts";
+import {
+  budgetFlags,
+  CONNECTION_FLAGS,
+  PARALLELISM_FLAG,
+  PATHS_ARGUMENT,
+  type PlayFlags,
+  playOptions,
+  SEED_FLAG,
+  SELECTION_FLAGS,
+} from "../flags.ts";
+import type { ReportFlags } from "../report-files.ts";
 
-export interface RunFlags extends SelectionFlags, ReportFlags {
-  trials?: string;
-  parallelism?: string;
+interface RunFlags extends PlayFlags, ReportFlags {
   failFast?: boolean;
   failOnAny?: boolean;
   baseline?: string;
-  maxCost?: string;
-  maxTokens?: string;
+  dryRun?: boolean;
   branch?: string;
   base?: string;
   revision?: string;
-  project?: string;
-  seed?: string;
-  apiUrl?: string;
 }
 
-type Player<Options> = (options: Options, listener: RunListener) => Promise<RunResult>;
+export const run: CommandDefinition<RunFlags> = {
+  name: "run",
+  description: "play scenarios against the agent and grade them",
+  argument: PATHS_ARGUMENT,
+  flags: [
+    ...SELECTION_FLAGS,
+    flag("--trials <n>", "play this many conversations for each scenario"),
+    PARALLELISM_FLAG,
+    flag("--fail-fast", "stop at the first scenario that blocks"),
+    flag("--fail-on-any", "let any failed trial block, and play no extra trials"),
+    flag("--baseline <version|git:ref>", "also play the failing scenarios on this version or commit, and compare"),
+    flag("--dry-run", "estimate conversations, tokens and cost without calling the agent or a model"),
+    ...budgetFlags(),
+    flag("--branch <name>", "record the run under this branch (default: the branch that is checked out)"),
+    flag("--base <name>", "compare with this branch's baseline, as for a pull request"),
+    flag("--revision <id>", "identify the agent's code by this id, for verify (default: the git tree)"),
+    SEED_FLAG,
+    ...CONNECTION_FLAGS,
+  ],
+  writesReports: true,
+  async handler(flags, paths) {
+    if (flags.dryRun) return dryRun(flags, paths);
+    const [{ runSuite }, { playAndReport }] = await Promise.all([
+      import("../../client/run-suite.ts"),
+      import("../play-and-report.ts"),
+    ]);
+    return playAndReport(flags, () => runOptions(paths, flags), runSuite);
+  },
+};
 
-export function run(paths: string[], flags: RunFlags): Promise<number> {
-  return playAndReport(flags, () => optionsOf(paths, flags), runSuite);
+function runOptions(paths: string[], flags: RunFlags): RunOptions {
+  const { failFast, failOnAny, baseline, branch, base, revision } = flags;
+  return { ...playOptions(paths, flags), failFast, failOnAny, baseline, branch, base, revision };
 }
 
-/** Shows progress, prints the result, writes the reports and gives the exit code, for every command that ends in a run. */
-export async function playAndReport<Options extends RunOptions>(
-  flags: RunFlags,
-  readOptions: () => Options,
-  player: Player<Options>,
-): Promise<number> {
-  const signal = watchInterruption();
+async function dryRun(flags: RunFlags, paths: string[]): Promise<number> {
+  const { estimateSuite } = await import("../../client/estimate.ts");
+  const { renderEstimate } = await import("../../report/estimate.ts");
+  const { writeErrorReports } = await import("../report-files.ts");
+  const { printError, viewpointOf } = await import("../terminal.ts");
   let viewpoint: Viewpoint | undefined;
-  let options: Options;
-  let result: RunResult;
   try {
-    await prepareReports(flags);
-    options = readOptions();
-    viewpoint = { ...viewpointOf(options), extraFlags: connectionFlags(flags) };
-    result = await play(player, options, signal);
+    const options = runOptions(paths, flags);
+    viewpoint = viewpointOf(options);
+    process.stdout.write(renderEstimate(await estimateSuite(options)));
+    // An earlier run's passing report must not be taken for this one's.
+    await writeErrorReports(flags, [{ message: "This was a dry run, so there is no result." }]);
+    return EXIT_CODES.passed;
   } catch (error) {
-    const cause = signal.aborted ? new InvalidInput([{ message: "Interrupted before there was a result." }]) : error;
-    await replaceReports(flags, explain(cause, viewpoint));
-    return signal.aborted ? EXIT_CODES.interrupted : EXIT_CODES.errored;
+    await writeErrorReports(flags, printError(error, viewpoint));
+    return EXIT_CODES.errored;
   }
-  process.stdout.write(renderTerminal(result, { ...viewpoint, paint: paintFor(process.stdout) }));
-  await writeReports(flags, result, options);
-  return signal.aborted ? EXIT_CODES.interrupted : EXIT_CODES[result.verdict];
-}
-
-async function play<Options>(player: Player<Options>, options: Options, signal: AbortSignal): Promise<RunResult> {
-  const display = showProgress(process.stderr, paintFor(process.stderr));
-  try {
-    return await player(options, { signal, onProgress: display.update });
-  } finally {
-    display.close();
-  }
-}
-
-export function optionsOf(paths: string[], flags: RunFlags): RunOptions {
-  const { parallelism, failFast, failOnAny, baseline, branch, base, project } = flags;
-  return {
-    ...selectionOf(paths, flags),
-    trials: wholeNumber("--trials", flags.trials, 1),
-    parallelism:
-      parallelism === "auto" ? "auto" : wholeNumber("--parallelism", parallelism, 1, 'It also takes "auto".'),
-    seed: wholeNumber("--seed", flags.seed, 0),
-    failFast,
-    failOnAny,
-    ...budgetOf(flags),
-    baseline,
-    branch,
-    base,
-    revision: flags.revision,
-    project,
-    apiUrl: (flags.apiUrl ?? process.env.TABLEREAD_API_URL) || undefined,
-    apiToken: async () => process.env.TABLEREAD_API_TOKEN || undefined,
-  };
-}
-
-function connectionFlags({ apiUrl, project }: RunFlags): string[] {
-  // The origin alone, so that no credential in the URL is printed.
-  const origin = apiUrl && (URL.parse(apiUrl)?.origin ?? apiUrl);
-  return [...(origin === undefined ? [] : ["--api-url", origin]), ...(project ? ["--project", project] : [])];
-}
-
-export function budgetOf(flags: RunFlags): Pick<RunOptions, "maxCost" | "maxTokens"> {
-  return { maxCost: dollars("--max-cost", flags.maxCost), maxTokens: wholeNumber("--max-tokens", flags.maxTokens, 1) };
 }

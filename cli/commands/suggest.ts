@@ -1,53 +1,68 @@
-import { rerunOptions, type Tried, trySuggestion } from "../../authoring/suggest/apply.ts";
-import { loadFailures, type Suggestion, suggestChange } from "../../authoring/suggest/index.ts";
-import { prepareSuite } from "../../client/prepare.ts";
+import type { Tried } from "../../authoring/suggest/apply.ts";
+import type { Suggestion } from "../../authoring/suggest/index.ts";
 import { lines } from "../../report/columns.ts";
 import { printable, withoutLogCommands } from "../../report/text.ts";
-import { EXIT_CODES } from "../exit-codes.ts";
-import { type ConnectionFlags, connectionOf } from "../flags.ts";
+import { type CommandDefinition, EXIT_CODES, flag } from "../command.ts";
+import {
+  type BudgetFlags,
+  budgetFlags,
+  budgetOptions,
+  CONNECTION_FLAGS,
+  type ConnectionFlags,
+  connectionOptions,
+  JSON_FLAG,
+  RUN_ARGUMENT,
+} from "../flags.ts";
 import { watchInterruption } from "../interruption.ts";
-import { showProgress } from "../progress.ts";
-import { paintFor } from "../terminal.ts";
-import { budgetOf } from "./run.ts";
 
-interface SuggestFlags extends ConnectionFlags {
+interface SuggestFlags extends ConnectionFlags, BudgetFlags {
   agent?: string;
   apply?: boolean;
-  maxCost?: string;
-  maxTokens?: string;
   json?: boolean;
 }
 
-export async function suggest(id: string | undefined, flags: SuggestFlags): Promise<number> {
-  const signal = watchInterruption();
-  try {
-    const code = await suggestAndTry(id, flags, signal);
-    return signal.aborted ? EXIT_CODES.interrupted : code;
-  } catch (error) {
-    if (signal.aborted) return EXIT_CODES.interrupted;
-    throw error;
-  }
-}
+export const suggest: CommandDefinition<SuggestFlags> = {
+  name: "suggest",
+  description: "have a model propose a change to the prompt file that would fix a run's failures",
+  argument: RUN_ARGUMENT,
+  flags: [
+    flag("--agent <name>", "look at this agent's failures (default: the first agent that failed)"),
+    flag("--apply", "save the change as a separate version of the agent, and play the suite on it"),
+    ...budgetFlags("the run of --apply"),
+    JSON_FLAG,
+    ...CONNECTION_FLAGS,
+  ],
+  async handler(flags, [id]) {
+    const signal = watchInterruption();
+    try {
+      const code = await suggestAndApply(id, flags, signal);
+      return signal.aborted ? EXIT_CODES.interrupted : code;
+    } catch (error) {
+      if (signal.aborted) return EXIT_CODES.interrupted;
+      throw error;
+    }
+  },
+};
 
-async function suggestAndTry(id: string | undefined, flags: SuggestFlags, signal: AbortSignal): Promise<number> {
-  const failed = await loadFailures(
-    { ...connectionOf(flags), ...budgetOf({ maxCost: flags.maxCost, maxTokens: flags.maxTokens }), agent: flags.agent },
-    id,
-  );
-  // A suite that cannot run must not show only once the model has been paid.
+async function suggestAndApply(id: string | undefined, flags: SuggestFlags, signal: AbortSignal): Promise<number> {
+  const { rerunOptions, trySuggestion } = await import("../../authoring/suggest/apply.ts");
+  const { loadFailures, suggestChange } = await import("../../authoring/suggest/index.ts");
+  const { prepareSuite } = await import("../../client/prepare.ts");
+  const { showProgress } = await import("../progress.ts");
+  const { paintFor } = await import("../terminal.ts");
+  const failed = await loadFailures({ ...connectionOptions(flags), ...budgetOptions(flags), agent: flags.agent }, id);
+  // Find out that the suite cannot run before paying for the model's answer.
   if (flags.apply) prepareSuite(rerunOptions(failed));
   const suggestion = await suggestChange(failed, signal);
   if (!flags.json) process.stdout.write(renderSuggestion(suggestion));
   let tried: Tried | undefined;
   if (flags.apply && suggestion.diff) {
     const display = showProgress(process.stderr, paintFor(process.stderr));
-    tried = await trySuggestion(failed, suggestion, { signal, onProgress: display.update }).finally(() =>
-      display.close(),
-    );
+    tried = await trySuggestion(failed, suggestion, { signal, onProgress: display.update }).finally(display.close);
   }
   const { prompt: _, ...shown } = suggestion;
   if (flags.json) process.stdout.write(`${JSON.stringify({ ...shown, tried }, null, 2)}\n`);
-  else if (tried) process.stdout.write(renderTried(tried));
+  else if (tried) process.stdout.write(renderOutcome(tried));
   else if (suggestion.diff)
     process.stdout.write(lines("Nothing was written. --apply asks again, and tries the change as a version."));
   if (!suggestion.diff || tried?.broke.length) return EXIT_CODES.failed;
@@ -61,18 +76,18 @@ function renderSuggestion({ reason, diff, notes }: Suggestion): string {
   return [lines(reason), change, lines(...notes)].join("\n");
 }
 
-function renderTried(tried: Tried): string {
+function renderOutcome(outcome: Tried): string {
   const list = (title: string, names: string[]) => `${title}: ${names.join(", ") || "none"}`;
-  const ifAny = (title: string, names: string[]) => (names.length > 0 ? [list(title, names)] : []);
+  const listIfAny = (title: string, names: string[]) => (names.length > 0 ? [list(title, names)] : []);
   return lines(
     "",
-    `Added the version ${tried.version}, with the prompt ${tried.prompt_file}. The live prompt is as it was.`,
-    `Its run is ${tried.run_id} (${tried.verdict}). ${tried.stopped?.message ?? ""}`,
-    list("Fixed", tried.fixed),
-    list("Broke", tried.broke),
-    ...ifAny("Still failing", tried.still_failing),
-    ...ifAny("Failing, with no earlier verdict", tried.failing_without_comparison),
-    ...ifAny("Errored", tried.errored),
-    `A few trials can differ by chance. To be surer: tableread compare --agent-version ${tried.version}`,
+    `Added the version ${outcome.version}, with the prompt ${outcome.prompt_file}. The live prompt is as it was.`,
+    `Its run is ${outcome.run_id} (${outcome.verdict}). ${outcome.stopped?.message ?? ""}`,
+    list("Fixed", outcome.fixed),
+    list("Broke", outcome.broke),
+    ...listIfAny("Still failing", outcome.still_failing),
+    ...listIfAny("Failing, with no earlier verdict", outcome.failing_without_comparison),
+    ...listIfAny("Errored", outcome.errored),
+    `A few trials can differ by chance. To be surer: tableread compare --agent-version ${outcome.version}`,
   );
 }

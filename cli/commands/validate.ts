@@ -1,24 +1,43 @@
-import { validateProject } from "../../client/validate.ts";
 import type { Viewpoint } from "../../report/rerun.ts";
 import { oneLine, plural, withoutLogCommands } from "../../report/text.ts";
-import { EXIT_CODES } from "../exit-codes.ts";
-import { type SelectionFlags, selectionOf } from "../flags.ts";
-import { explain } from "../problems.ts";
-import { paintFor, viewpointOf } from "../terminal.ts";
+import { type CommandDefinition, EXIT_CODES, flag } from "../command.ts";
+import {
+  AGENT_FLAG,
+  CONFIG_FLAG,
+  FILTER_FLAGS,
+  PATHS_ARGUMENT,
+  type SelectionFlags,
+  selectionOptions,
+  VERSION_FLAG,
+} from "../flags.ts";
 
-export async function validate(paths: string[], flags: SelectionFlags): Promise<number> {
-  const selection = selectionOf(paths, flags);
-  let viewpoint: Viewpoint | undefined;
-  try {
-    viewpoint = viewpointOf(selection);
-    const { scenarios, files, suites } = await validateProject(selection);
-    const names = withoutLogCommands(oneLine(suites.join(", ")));
-    const checked = `${plural(scenarios, "scenario")} in ${plural(files, "file")}`;
-    const scope = suites.length > 0 ? ` (${suites.length === 1 ? "suite" : "suites"} ${names})` : "";
-    process.stdout.write(`${paintFor(process.stdout)("green", "Valid:")} ${checked}${scope}\n`);
-    return EXIT_CODES.passed;
-  } catch (error) {
-    explain(error, viewpoint);
-    return EXIT_CODES.errored;
-  }
-}
+export const validate: CommandDefinition<SelectionFlags> = {
+  name: "validate",
+  description: "check the config and scenarios without calling the agent or a model",
+  argument: PATHS_ARGUMENT,
+  flags: [
+    flag("--suite <name>", "check only this suite (default: every suite, or the first if scenarios are selected)"),
+    AGENT_FLAG,
+    VERSION_FLAG,
+    ...FILTER_FLAGS,
+    CONFIG_FLAG,
+  ],
+  async handler(flags, paths) {
+    const { validateProject } = await import("../../client/validate.ts");
+    const { paintFor, printError, viewpointOf } = await import("../terminal.ts");
+    const options = selectionOptions(paths, flags);
+    let viewpoint: Viewpoint | undefined;
+    try {
+      viewpoint = viewpointOf(options);
+      const { scenarios, files, suites } = await validateProject(options);
+      const names = withoutLogCommands(oneLine(suites.join(", ")));
+      const checked = `${plural(scenarios, "scenario")} in ${plural(files, "file")}`;
+      const scope = suites.length > 0 ? ` (${suites.length === 1 ? "suite" : "suites"} ${names})` : "";
+      process.stdout.write(`${paintFor(process.stdout)("green", "Valid:")} ${checked}${scope}\n`);
+      return EXIT_CODES.passed;
+    } catch (error) {
+      printError(error, viewpoint);
+      return EXIT_CODES.errored;
+    }
+  },
+};

@@ -1,16 +1,38 @@
-import { type VerifyResult, verifyAgent } from "../../client/verify.ts";
+import type { VerifyResult } from "../../client/verify.ts";
 import { lines } from "../../report/columns.ts";
-import { EXIT_CODES } from "../exit-codes.ts";
-import { type ConnectionFlags, connectionOf, type SelectionFlags, selectionOf } from "../flags.ts";
+import { type CommandDefinition, EXIT_CODES, flag } from "../command.ts";
+import {
+  CONNECTION_FLAGS,
+  type ConnectionFlags,
+  connectionOptions,
+  type SelectionFlags,
+  SUITE_FLAG,
+  selectionOptions,
+} from "../flags.ts";
 
-export async function verify(flags: ConnectionFlags & SelectionFlags & { revision?: string }): Promise<number> {
-  const result = await verifyAgent({ ...selectionOf([], flags), ...connectionOf(flags), revision: flags.revision });
-  const subject = `Agent ${result.agent_digest}, ${result.revision ? `revision ${result.revision}` : "with no git tree or --revision to cover its code"}.`;
-  process.stdout.write(lines(conclusionOf(result), ...result.reasons, subject));
-  return result.verified ? EXIT_CODES.passed : EXIT_CODES.failed;
-}
+export const verify: CommandDefinition<ConnectionFlags & SelectionFlags & { revision?: string }> = {
+  name: "verify",
+  description: "exit 0 only if exactly this agent has passed the suite, as a check before a deploy",
+  flags: [
+    SUITE_FLAG,
+    flag("--agent <name>", "the --agent that the run was started with, if any"),
+    flag("--agent-version <name>", "the --agent-version that the run was started with, if any"),
+    flag("--revision <id>", "the --revision that the run was started with (default: the git tree)"),
+    ...CONNECTION_FLAGS,
+  ],
+  async handler(flags) {
+    const { verifyAgent } = await import("../../client/verify.ts");
+    const options = { ...selectionOptions([], flags), ...connectionOptions(flags), revision: flags.revision };
+    const result = await verifyAgent(options);
+    const revision = result.revision
+      ? `revision ${result.revision}`
+      : "with no git tree or --revision to cover its code";
+    process.stdout.write(lines(headline(result), ...result.reasons, `Agent ${result.agent_digest}, ${revision}.`));
+    return result.verified ? EXIT_CODES.passed : EXIT_CODES.failed;
+  },
+};
 
-function conclusionOf({ verified, earlier, run_id, suite }: VerifyResult): string {
+function headline({ verified, earlier, run_id, suite }: VerifyResult): string {
   if (earlier) return `Verified: this agent cleared the suite "${suite}" before, in the run ${run_id}.`;
   if (verified) return `Verified: the run ${run_id} cleared the floor in every scenario of the suite "${suite}".`;
   return run_id

@@ -1,0 +1,131 @@
+// The terminal side of `tableread chat`: reading lines, running slash commands and printing the transcript.
+import { Chat, type Message } from "../authoring/chat/chat.ts";
+import { checkSavePath, saveChat } from "../authoring/chat/save.ts";
+import { ClientError } from "../client/client-error.ts";
+import { InvalidInput } from "../core/types/diagnostic.ts";
+import type { Entry } from "../core/types/transcript.ts";
+import { type Json, tryParseJson } from "../core/util/json.ts";
+import { describeEntry } from "../report/conversation.ts";
+import type { Viewpoint } from "../report/rerun.ts";
+import { oneLine, printable, withoutLogCommands } from "../report/text.ts";
+import { EXIT_CODES } from "./command.ts";
+import { parseVariables, type SelectionFlags, selectionOptions } from "./flags.ts";
+import { watchInterruption } from "./interruption.ts";
+import { openLineReader } from "./line-reader.ts";
+import { paintFor, printError, viewpointOf } from "./terminal.ts";
+
+export interface ChatFlags extends SelectionFlags {
+  message?: string;
+  input?: string;
+  attach?: string[];
+  var?: string[];
+  agentFirst?: boolean;
+  save?: string;
+}
+
+const HELP = "Commands: /input JSON, /attach FILE, /save [FILE], /quit. Start with // to send a slash.";
+const COLOURS = { caller: "cyan", agent: "green", tool: "yellow", state: "dim" } as const;
+const LABEL_WIDTH = 7;
+
+/** Sends the one message in the flags, or else each line of standard input. Returns the exit code. */
+export async function runChat(flags: ChatFlags): Promise<number> {
+  const signal = watchInterruption();
+  let viewpoint: Viewpoint | undefined;
+  try {
+    const options = {
+      ...selectionOptions([], flags),
+      variables: parseVariables(flags.var),
+      agentFirst: flags.agentFirst,
+    };
+    viewpoint = viewpointOf(options);
+    const input = flags.input === undefined ? undefined : parseInput("--input", flags.input);
+    const message = { text: flags.message, input, attach: flags.attach };
+    const hasMessage = Object.values(message).some((part) => part !== undefined);
+    if (flags.save !== undefined) checkSavePath(flags.save, options);
+    const isInteractive = !hasMessage && process.stdin.isTTY;
+    const chat = await Chat.open(options, signal, (entry) => {
+      // The terminal already shows what the user typed.
+      if (!(isInteractive && entry.role === "caller")) printEntry(entry);
+    });
+    for (const cause of chat.conversation.unserved) printNote(`This talk has no tool endpoints: ${cause}.`);
+    try {
+      if (!hasMessage) await readLines(chat, signal);
+      else if (!chat.conversation.isOver) await chat.send(message);
+    } finally {
+      await chat.conversation.close();
+    }
+    const code = printEnding(chat);
+    if (flags.save !== undefined) save(chat, flags.save);
+    return signal.aborted ? EXIT_CODES.interrupted : code;
+  } catch (error) {
+    if (signal.aborted) return EXIT_CODES.interrupted;
+    printError(error, viewpoint);
+    return EXIT_CODES.errored;
+  }
+}
+
+async function readLines(chat: Chat, signal: AbortSignal): Promise<void> {
+  const reader = openLineReader(signal);
+  if (process.stdin.isTTY) printNote(HELP);
+  try {
+    while (!chat.conversation.isOver) {
+      const line = await reader.next(paintFor(process.stderr)(COLOURS.caller, "caller".padEnd(LABEL_WIDTH)));
+      if (line === undefined || /^\/(quit|exit)\s*$/.test(line)) return;
+      await handleLine(chat, line).catch((error) => {
+        // A typo at the terminal must not end the conversation, but a script should fail on one.
+        if (!process.stdin.isTTY) throw error;
+        printError(error);
+      });
+    }
+  } finally {
+    reader.close();
+  }
+}
+
+async function handleLine(chat: Chat, line: string): Promise<void> {
+  const [, command, rest = ""] = /^\/(\w+)(?:\s+(.*?))?\s*$/.exec(line) ?? [];
+  if (command === "help") printNote(HELP);
+  else if (command === "save") save(chat, rest || undefined);
+  else if (line.trim()) await chat.send(messageOf(line, command, rest));
+}
+
+function messageOf(line: string, command: string | undefined, rest: string): Message {
+  if (command === undefined) return { text: line.replace(/^\/\//, "/") };
+  if (command === "input") return { input: parseInput("/input", rest) };
+  if (command === "attach" && rest) return { attach: [rest] };
+  throw new InvalidInput([{ message: `"${line}" is not a whole command`, hint: HELP }]);
+}
+
+function parseInput(name: string, text: string): Json {
+  const value = tryParseJson(text);
+  if (value === undefined) throw new InvalidInput([{ message: `${name} takes JSON, such as {"plan":"basic"}` }]);
+  return value;
+}
+
+function save(chat: Chat, path: string | undefined): void {
+  const { file, notes } = saveChat(chat, path);
+  printNote(`Saved ${file}. Read its assertions before you rely on them.`);
+  for (const text of notes) printNote(text);
+}
+
+function printEntry(entry: Entry): void {
+  const origin = entry.role === "tool" ? ` [${entry.origin}]` : "";
+  const text = withoutLogCommands(printable(describeEntry(entry))).replaceAll("\n", `\n${" ".repeat(LABEL_WIDTH)}`);
+  const label = paintFor(process.stdout)(COLOURS[entry.role], entry.role.padEnd(LABEL_WIDTH));
+  process.stdout.write(`${label}${text}${origin}\n`);
+}
+
+function printNote(text: string): void {
+  process.stderr.write(`${paintFor(process.stderr)("dim", withoutLogCommands(oneLine(text)))}\n`);
+}
+
+/** Prints the conversation's notes and why it ended, and returns the exit code. */
+function printEnding(chat: Chat): number {
+  const { endedBy, agentFault, error, notes } = chat.conversation.state;
+  for (const text of notes) printNote(text);
+  if (endedBy === "agent") printNote("The agent ended the conversation.");
+  const problem = error?.message ?? agentFault;
+  if (problem === undefined) return endedBy?.startsWith("max_") ? EXIT_CODES.failed : EXIT_CODES.passed;
+  if (endedBy !== "cancelled") printError(new ClientError(problem));
+  return error ? EXIT_CODES.errored : EXIT_CODES.failed;
+}

@@ -1,0 +1,43 @@
+import type { CommandDefinition } from "../command.ts";
+import { audit } from "./audit.ts";
+import { cancel } from "./cancel.ts";
+import { chat } from "./chat.ts";
+import { compare } from "./compare.ts";
+import { deleteCommand } from "./delete.ts";
+import { generate } from "./generate.ts";
+import { importCommand } from "./import.ts";
+import { init } from "./init.ts";
+import { mcp } from "./mcp.ts";
+import { regrade } from "./regrade.ts";
+import { resume } from "./resume.ts";
+import { retry } from "./retry.ts";
+import { run } from "./run.ts";
+import { runs } from "./runs.ts";
+import { show } from "./show.ts";
+import { suggest } from "./suggest.ts";
+import { validate } from "./validate.ts";
+import { verify } from "./verify.ts";
+import { view } from "./view.ts";
+
+/** Every command, in the order of `--help`. */
+export const commands: CommandDefinition[] = [
+  init,
+  chat,
+  validate,
+  run,
+  retry,
+  regrade,
+  resume,
+  runs,
+  show,
+  view,
+  cancel,
+  deleteCommand,
+  compare,
+  verify,
+  importCommand,
+  generate,
+  audit,
+  suggest,
+  mcp,
+];

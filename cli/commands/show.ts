@@ -1,0 +1,33 @@
+import { type CommandDefinition, EXIT_CODES, flag } from "../command.ts";
+import { CONNECTION_FLAGS, type ConnectionFlags, connectionOptions, RUN_ARGUMENT } from "../flags.ts";
+import type { ReportFlags } from "../report-files.ts";
+
+export const show: CommandDefinition<ConnectionFlags & ReportFlags & { name?: string }> = {
+  name: "show",
+  description: "print a stored run's result",
+  argument: RUN_ARGUMENT,
+  flags: [flag("--name <name>", "print only this scenario, with all of its conversations"), ...CONNECTION_FLAGS],
+  writesReports: true,
+  async handler(flags, [id]) {
+    const { loadRun, scenarioNamed } = await import("../../client/history.ts");
+    const { renderRuns, renderScenario } = await import("../../report/history.ts");
+    const { renderTerminal } = await import("../../report/terminal/index.ts");
+    const { prepareReports, writeErrorReports, writeReports } = await import("../report-files.ts");
+    const { paintFor, printError, viewpointOf } = await import("../terminal.ts");
+    try {
+      await prepareReports(flags);
+      const options = connectionOptions(flags);
+      const result = await loadRun(options, id);
+      const body =
+        flags.name === undefined
+          ? renderTerminal(result, { ...viewpointOf(options), paint: paintFor(process.stdout) })
+          : renderScenario(scenarioNamed(result, flags.name));
+      process.stdout.write(`${renderRuns([result])}\n${body}`);
+      await writeReports(flags, result, options);
+      return EXIT_CODES.passed;
+    } catch (error) {
+      await writeErrorReports(flags, printError(error));
+      return EXIT_CODES.errored;
+    }
+  },
+};

@@ -1,0 +1,21 @@
+import { type Drafted, saveScenarios } from "../authoring/scenario-files.ts";
+import type { Place, Selection } from "../client/options.ts";
+import { lines } from "../report/columns.ts";
+import { plural } from "../report/text.ts";
+
+/** Prints drafted scenarios. Their notes go to standard error, so that the YAML can be redirected to a file. */
+export function printDraft({ yaml, notes }: Drafted): void {
+  process.stdout.write(yaml);
+  printNotes(notes);
+}
+
+/** Saves drafted scenarios to a new file, by default one that their suite finds, and says where. */
+export function saveDraft(options: Place & Selection, { suite, yaml, names, notes }: Drafted, path?: string): void {
+  const saved = saveScenarios({ ...options, suite }, yaml, path);
+  process.stdout.write(lines(`Saved ${plural(names.length, "scenario")} to ${saved.file}`));
+  printNotes([...notes, ...saved.notes]);
+}
+
+function printNotes(notes: string[]): void {
+  if (notes.length > 0) process.stderr.write(lines(...notes.map((note) => `Note: ${note}`)));
+}
