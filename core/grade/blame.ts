@@ -1,4 +1,5 @@
 // Tells a failure that is the agent's doing from one that the test caused, by a missing mock or a made-up detail.
+
 import type { Conversation } from "../types/conversation.ts";
 import { type Entry, entriesOf, type ToolEntry } from "../types/transcript.ts";
 import { type Check, type Note, type TrialError, turnsOfStep } from "../types/trial.ts";

@@ -19,6 +19,7 @@ export function conversationFields({ variables, channel, now, persona }: Scenari
   return { conversation_id: conversationId, variables, channel, now, caller_id: persona.caller_id ?? null };
 }
 
+/** What `{{name}}` reads in a request: the scenario's variables, the conversation's fields and its session values. */
 export function conversationScope(scenario: Scenario, { conversationId, session }: AgentSession): Scope {
   const { values, spellings } = scopeOf(scenario);
   const whole = wholeSession(session);
@@ -26,6 +27,7 @@ export function conversationScope(scenario: Scenario, { conversationId, session 
   return { values: { ...values, ...conversationFields(scenario, conversationId), ...captured }, spellings };
 }
 
+/** Keeps session values for later requests, and marks them as secrets. */
 export function capture(state: TrialState, captured: Session): void {
   state.session = withCaptured(state.session, captured);
   mapStrings(captured, (value) => keepSecret(state, value));
@@ -36,11 +38,12 @@ function keepSecret(state: TrialState, value: string): void {
   state.credentials = [...(state.credentials ?? []), value];
 }
 
-/** The trial's way out, with a conversation's cookies. */
+/** The trial's `Io`, with a transport that sends and keeps a conversation's cookies. */
 export function ioOf({ io, state }: Trial, conversation: AgentSession = state): Io {
   return { ...io, transport: withCookies(io.transport, conversation, (value) => keepSecret(state, value)) };
 }
 
+/** The first session value that a template names and that has not been captured yet. */
 export function uncapturedIn(template: string, scope: Scope): string | undefined {
   return placeholdersIn(template).find(({ name }) => isSessionName(name) && lookUp(scope, name) === undefined)?.name;
 }
@@ -63,7 +66,7 @@ export function addressed<T extends Address>(config: T, scope: Scope): T {
   };
 }
 
-/** A value is encoded, so only a place in the host or a dot segment could lead elsewhere. */
+/** Fills a URL. Values are encoded, and refused where they would change its host or climb its path. */
 function fillUrl(template: string, scope: Scope): string {
   for (const { name } of placeholdersIn(template.split("?")[0] ?? "")) {
     if (/^\.\.?$/.test(asText(lookUp(scope, name) ?? "")))

@@ -12,9 +12,10 @@ import type { Json, JsonObject } from "../util/json.ts";
 import { own } from "../util/json.ts";
 import type { Scope } from "../util/templates.ts";
 
-/** Its bytes are in the plan, under its digest. */
+/** A file that a step sends. Its bytes are in the plan, under its digest. */
 export type AttachedFile = Omit<Attachment, "base64"> & { digest: string };
 
+/** One step of a scenario's script. */
 export interface Step {
   at: Span;
   /** The agent's opening, which has no message before it. */
@@ -32,7 +33,10 @@ export interface Step {
   expect: PlacedAssertion[];
 }
 
-/** A scenario with its defaults, files and templates resolved: plain JSON, ready to be played anywhere. */
+/**
+ * A scenario with its defaults, files and templates resolved: plain JSON, ready to be played anywhere.
+ * It is stored with a run and hashed into the fingerprint that baselines are kept under, so its keys cannot be renamed.
+ */
 export interface Scenario {
   name: string;
   at: Span;
@@ -61,6 +65,7 @@ export interface Scenario {
   critical: boolean;
 }
 
+/** An agent's settings, with its prompt and tools read from their files. */
 export interface PlannedAgent {
   config: CommonConfig;
   prompt?: string;
@@ -77,14 +82,14 @@ export interface Plan {
   attachments: Record<string, string>;
 }
 
-/** Where the plan keeps the agent that a live baseline plays in place of this one. */
+/** The plan's key for the version of an agent that a live baseline plays. */
 export function baselineAgentKey(agent: string): string {
   return `${agent} (baseline)`;
 }
 
 const VOICE_SUFFIX = " (voice)";
 
-/** Where the plan keeps an agent with its `voice` overrides laid over it. */
+/** The plan's key for an agent with its `voice` overrides applied. */
 export function voiceAgentKey(agent: string): string {
   return agent + VOICE_SUFFIX;
 }

@@ -29,7 +29,7 @@ export async function traced<T>(
   }
 }
 
-/** Charges the request that was traced last. */
+/** Adds the tokens of the latest request to the trial's usage, with their cost if the model has a price. */
 export function recordUsage(trial: Trial, party: Party, tokens: Tokens | undefined): void {
   if (!tokens) return;
   const { state, plan, scenario } = trial;

@@ -1,4 +1,5 @@
 // The one driver of a trial, for `run`, `chat` and `audit` alike: it plays a conversation step by step, then grades it.
+
 import { checksOf } from "../grade/checks.ts";
 import { type Grade, grade, type Judge } from "../grade/grade.ts";
 import type { Judgement } from "../grade/judge/criterion.ts";

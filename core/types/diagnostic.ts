@@ -16,7 +16,7 @@ export const diagnostic = span.partial().extend({
 });
 export type Diagnostic = z.infer<typeof diagnostic>;
 
-/** The input cannot be run. Nothing has been played. */
+/** Thrown when files, flags or a request cannot be run. Nothing has been played. */
 export class InvalidInput extends Error {
   override name = "InvalidInput";
   readonly diagnostics: Diagnostic[];
@@ -27,6 +27,6 @@ export class InvalidInput extends Error {
   }
 }
 
-/** The body of every refusal of the API. */
+/** The body of every error response of the API. */
 export const apiProblem = z.object({ error: z.string(), diagnostics: z.array(diagnostic).optional() });
 export type ApiProblem = z.infer<typeof apiProblem>;

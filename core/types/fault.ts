@@ -11,7 +11,7 @@ export interface FaultTraits {
   endsRun?: boolean;
 }
 
-/** A step that went wrong. Blaming `agent` fails the trial; any other blame errors it. */
+/** A request or step that went wrong. If `blame` is `agent` the trial fails, and otherwise it is errored. */
 export class Fault extends Error {
   override name = "Fault";
   readonly blame: ErrorSource | "agent";

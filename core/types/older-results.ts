@@ -1,5 +1,6 @@
 // Results that were stored before notes, errors and stops had typed fields hold only their sentences. The patterns here
 // match those sentences as they were written then, so they never change with today's wording.
+
 import type { RunResult, Stop } from "./run.ts";
 import type { Entry } from "./transcript.ts";
 import type { Check, Note, TrialError, TrialResult } from "./trial.ts";

@@ -7,7 +7,7 @@ export const gradedEndings = ["script", "caller", "agent", "max_turns", "max_too
 export const ending = z.enum([...gradedEndings, "no_answer", "no_answer_in_time", "agent_fault", "error", "cancelled"]);
 export type Ending = z.infer<typeof ending>;
 
-/** The agent's service broke or hung, which says nothing of how the agent behaves. */
+/** Whether the agent's service broke or hung, which says nothing of how the agent behaves. */
 export function isServiceFault(ended: Ending): boolean {
   return ended === "agent_fault" || ended === "no_answer_in_time";
 }
@@ -52,7 +52,7 @@ const noteKind = z.enum([
 export const note = z.object({ kind: noteKind.catch("other"), message: z.string(), turn: z.number().optional() });
 export type Note = z.infer<typeof note>;
 
-/** What an assertion may only be graded on once the connection is known to show it. */
+/** Something that a connection may or may not report. An assertion on it is graded only if the connection does. */
 export const capability = z.enum(["tool_calls", "handoff", "usage", "sources"]);
 export type Capability = z.infer<typeof capability>;
 

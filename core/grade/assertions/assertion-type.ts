@@ -6,8 +6,9 @@ import type { Capability } from "../../types/trial.ts";
 import type { Json } from "../../util/json.ts";
 import type { Criterion } from "../judge/criterion.ts";
 
+/** One assertion of a scenario, with its value parsed. */
 export interface Assertion {
-  /** As the user spelled it. */
+  /** As the user spelled it, which may be the `stepName`. */
   name: string;
   value: Json;
   at: Span;
@@ -25,6 +26,7 @@ export interface Mismatch {
   turn?: number;
 }
 
+/** A tool that an assertion names, with the arguments that it asks for. */
 export interface NamedTool {
   name: string;
   with?: Json;
@@ -32,27 +34,34 @@ export interface NamedTool {
   path?: (string | number)[];
 }
 
+/** The definition of an assertion. To add one, define it in the file for its subject and name it in `list.ts`. */
 export interface AssertionType<Value = unknown> {
+  /** The key that a scenario writes. */
   name: string;
   /** A shorter spelling, for `expect` only. */
   stepName?: string;
+  /** When it passes, in a sentence. Editors and the reference page show it. */
   description: string;
-  /** Its output must be plain JSON, since it is stored and comes back as `value`. */
+  /** Parses the written value. Its output must be plain JSON, since it is stored and comes back as `value`. */
   schema: z.ZodType<Value>;
-  /** What the connection must be known to show. */
-  needs?: Capability;
-  /** The same, where finding nothing is enough to fail but not to pass. */
-  needsToPass?: Capability;
-  /** Why there is nothing to hold the assertion against, if there is not. */
-  unmeasured?(observed: Evidence): string | undefined;
-  /** Returns nothing when the assertion holds. Absent where the judge decides. */
-  check?(value: Value, observed: Evidence): Mismatch | undefined;
+  /** Decides it in code, and returns nothing when it holds. An assertion has either this or `criteria`. */
+  check?(value: Value, evidence: Evidence): Mismatch | undefined;
+  /** What to ask the judge. */
   criteria?(value: Value): Criterion[];
+  /** What the connection must be known to report. Otherwise the check is errored, since finding nothing proves nothing. */
+  needs?: Capability;
+  /** As `needs`, for an assertion that can fail without it but cannot pass. */
+  needsToPass?: Capability;
+  /** Why a measurement that it needs is missing, if one is. The check is then errored. */
+  unmeasured?(evidence: Evidence): string | undefined;
+  /** The tools that it names, so that `validate` can compare them with the agent's own. */
   toolsNamed?(value: Value): NamedTool[];
-  /** Whether making this call at all breaks the assertion. */
+  /** Whether making this call at all breaks it. A missing mock or a broken simulator then excuses nothing. */
   forbids?(value: Value, call: ToolEntry): boolean;
-  /** Whether this part of an answer breaks the assertion, whatever follows. */
+  /** As `forbids`, for a message or a handoff. */
   forbidsAnswer?(value: Value, entry: Entry): boolean;
+  /** Whether it passes on a structured output of null, which then counts as the agent's answer. */
+  acceptsNullOutput?(value: Value): boolean;
 }
 
 /** Infers the value's type from the schema. */

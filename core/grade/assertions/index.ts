@@ -4,7 +4,7 @@ import type { Check } from "../../types/trial.ts";
 import type { Json } from "../../util/json.ts";
 import type { Criterion } from "../judge/criterion.ts";
 import type { Assertion, AssertionType, Evidence, NamedTool } from "./assertion-type.ts";
-import { missingEvidence } from "./evidence.ts";
+import { missingEvidence } from "./capabilities.ts";
 import { assertionTypes } from "./list.ts";
 
 export type { Assertion, Evidence };
@@ -47,33 +47,39 @@ export function canonicalName(assertion: Assertion): string {
   return typeOf(assertion).name;
 }
 
-/** Undefined for an assertion that the judge decides. */
-export function checkAssertion(assertion: Assertion, observed: Evidence): Check | undefined {
+/** Evaluates an assertion in code. It gives nothing for one that the judge decides. */
+export function checkAssertion(assertion: Assertion, evidence: Evidence): Check | undefined {
   const type = typeOf(assertion);
   if (!type.check) return undefined;
   const subject = { ...assertion.at, assertion: type.name };
-  const miss = type.check(assertion.value, observed);
-  const needed = type.needs ?? (miss ? undefined : type.needsToPass);
-  const missing = needed ? missingEvidence(needed, observed) : type.unmeasured?.(observed);
+  const mismatch = type.check(assertion.value, evidence);
+  const needed = type.needs ?? (mismatch ? undefined : type.needsToPass);
+  const missing = needed ? missingEvidence(needed, evidence) : type.unmeasured?.(evidence);
   if (missing) return { ...subject, status: "errored", message: `${type.name} cannot be checked: ${missing}` };
-  return miss ? { ...subject, status: "failed", ...miss } : { ...subject, status: "passed" };
+  return mismatch ? { ...subject, status: "failed", ...mismatch } : { ...subject, status: "passed" };
 }
 
+/** What the judge is asked for an assertion. It is empty for one that code decides. */
 export function criteriaOf(assertion: Assertion): Criterion[] {
   return typeOf(assertion).criteria?.(assertion.value) ?? [];
 }
 
-/** The tools that an assertion names, to hold against those that the agent declares. "*" names none. */
+/** The tools that an assertion names, to compare with those that the agent declares. "*" names none. */
 export function toolsNamedBy(assertion: Assertion): NamedTool[] {
   return typeOf(assertion).toolsNamed?.(assertion.value) ?? [];
 }
 
+/** Whether making the call at all breaks the assertion. */
 export function forbidsCall(assertion: Assertion, call: ToolEntry): boolean {
   return typeOf(assertion).forbids?.(assertion.value, call) ?? false;
 }
 
-/** Whether the entry breaks the assertion for good. */
+/** Whether the entry breaks the assertion, whatever follows it. */
 export function forbidsEntry(assertion: Assertion, entry: Entry): boolean {
   if (entry.role === "tool") return forbidsCall(assertion, entry);
   return typeOf(assertion).forbidsAnswer?.(assertion.value, entry) ?? false;
+}
+
+export function acceptsNullOutput(assertion: Assertion): boolean {
+  return typeOf(assertion).acceptsNullOutput?.(assertion.value) ?? false;
 }

@@ -1,3 +1,5 @@
+// Assertions on whether one tool call was made.
+
 import { matches } from "../../match/index.ts";
 import { entriesOf } from "../../types/transcript.ts";
 import { defineAssertion } from "./assertion-type.ts";
@@ -10,7 +12,7 @@ import {
   showWanted,
   toolsNamed,
   wantedCall,
-} from "./calls.ts";
+} from "./call-matching.ts";
 
 export const toolCalled = defineAssertion({
   name: "tool_called",
@@ -36,6 +38,37 @@ export const toolCalled = defineAssertion({
       expected,
       actual: showCalls(found),
       turn: (firstTooMany ?? found.at(-1))?.turn,
+    };
+  },
+});
+
+export const toolNotCalled = defineAssertion({
+  name: "tool_not_called",
+  description: "The agent never makes such a call or, with `times`, not that many.",
+  schema: callSelector,
+  needs: "tool_calls",
+  toolsNamed,
+  forbids: (value, call) => wantedCall(value).times === undefined && isWanted(wantedCall(value), call),
+  check(value, { transcript }) {
+    const wanted = wantedCall(value);
+    const found = entriesOf(transcript, "tool").filter((call) => isWanted(wanted, call));
+    const { times } = wanted;
+    if (!matches(times ?? { $gte: 1 }, found.length)) return undefined;
+    const actual = showCalls(found);
+    if (times === undefined) {
+      const names = [...new Set(found.map((call) => call.name))].join(" and ");
+      return {
+        message: `The agent made a forbidden call to ${names}`,
+        expected: `no call to ${showWanted(wanted)}`,
+        actual,
+        turn: found[0]?.turn,
+      };
+    }
+    return {
+      message: `The agent called ${showWanted(wanted)} ${showTimes(found.length)}, which it must not`,
+      expected: `${showWanted(wanted)} not to be called ${showTimes(times)}`,
+      actual,
+      turn: found.at(-1)?.turn,
     };
   },
 });

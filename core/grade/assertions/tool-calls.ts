@@ -14,7 +14,7 @@ import {
   toolsNamed,
   type WantedCall,
   wantedCall,
-} from "./calls.ts";
+} from "./call-matching.ts";
 
 const schema = z
   .strictObject({
@@ -47,9 +47,9 @@ export const toolCalls = defineAssertion({
   check(value, { transcript }) {
     const wanted = value.calls.map((call) => ({ ...wantedCall(call), succeeded: value.succeeded }));
     const made = entriesOf(transcript, "tool");
-    const miss =
+    const mismatch =
       unpaired(value, wanted, made) ?? (value.order === "in_order" ? misordered(value, wanted, made) : undefined);
-    return miss && { expected: showExpected(value), ...miss, turn: miss.turn ?? transcript.at(-1)?.turn };
+    return mismatch && { expected: showExpected(value), ...mismatch, turn: mismatch.turn ?? transcript.at(-1)?.turn };
   },
 });
 

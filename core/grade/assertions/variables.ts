@@ -1,19 +1,53 @@
-import * as z from "zod";
-import { describePattern, differences, showDifferences, showPath } from "../../match/index.ts";
-import type { PatternFault } from "../../match/operators.ts";
-import { checkedPattern } from "../../match/pattern.ts";
-import { entriesOf } from "../../types/transcript.ts";
-import type { Json, JsonObject } from "../../util/json.ts";
-import type { Evidence, Mismatch } from "./assertion-type.ts";
+// Assertions on the variables that the agent collected.
 
-export function variablesSchema(findFaults: (wanted: JsonObject) => PatternFault[]) {
+import * as z from "zod";
+import { describePattern, differences, isOperation, showDifferences, showPath } from "../../match/index.ts";
+import type { PatternFault } from "../../match/operators.ts";
+import { checkedPattern, faultsIn } from "../../match/pattern.ts";
+import { entriesOf } from "../../types/transcript.ts";
+import { isObject, type Json, type JsonObject } from "../../util/json.ts";
+import { defineAssertion, type Evidence, type Mismatch } from "./assertion-type.ts";
+
+export const variableEquals = defineAssertion({
+  name: "variable_equals",
+  description: "The variables that the agent collected have these values.",
+  schema: variablesSchema(faultsIn),
+  check: checkVariables,
+});
+
+export const variableMatches = defineAssertion({
+  name: "variable_matches",
+  description: "The variables that the agent collected match these RE2 expressions or operators.",
+  schema: variablesSchema((wanted) =>
+    // The file may have no `$matches` key to point at.
+    faultsIn(withExpressions(wanted)).map(({ path, message }) => ({
+      path: path.at(-1) === "$matches" ? path.slice(0, -1) : path,
+      message,
+    })),
+  ),
+  check: (wanted, evidence) => checkVariables(withExpressions(wanted), evidence),
+});
+
+function withExpressions(wanted: JsonObject): JsonObject {
+  if (isOperation(wanted)) return wanted;
+  return Object.fromEntries(Object.entries(wanted).map(([name, item]) => [name, asExpression(item)]));
+}
+
+/** Outside an operator, text is a regular expression. */
+function asExpression(item: Json): Json {
+  if (typeof item === "string") return { $matches: item };
+  if (Array.isArray(item)) return item.map(asExpression);
+  return isObject(item) ? withExpressions(item) : item;
+}
+
+function variablesSchema(findFaults: (wanted: JsonObject) => PatternFault[]) {
   return checkedPattern<JsonObject>(z.record(z.string(), z.unknown()), (wanted) =>
     Object.keys(wanted).length ? findFaults(wanted) : [{ path: [], message: "must name at least one variable" }],
   );
 }
 
 /** Compares the latest value of each collected variable. */
-export function checkVariables(wanted: JsonObject, { transcript }: Evidence): Mismatch | undefined {
+function checkVariables(wanted: JsonObject, { transcript }: Evidence): Mismatch | undefined {
   const states = entriesOf(transcript, "state");
   const latest = new Map<string, Json>();
   for (const { variables = {}, removed_variables = [] } of states) {

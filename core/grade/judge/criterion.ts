@@ -1,5 +1,6 @@
 import type { Check } from "../../types/trial.ts";
 
+/** A statement about the conversation that the judge accepts or rejects. */
 export interface Criterion {
   text: string;
   /** Asks for a score from 0 to 1, which must reach this. */

@@ -7,10 +7,11 @@ import type { Entry } from "../../types/transcript.ts";
 import { quote } from "../../types/trial.ts";
 import type { JsonObject } from "../../util/json.ts";
 import type { Criterion, Judgement } from "./criterion.ts";
+import { criterionId, readJudgements } from "./judgements.ts";
 import { JUDGE_PROMPT } from "./prompt.ts";
 import { quoteFinder, shownEntry } from "./quotes.ts";
-import { criterionId, readJudgements } from "./rulings.ts";
 
+/** All that the judge is shown. */
 export interface JudgeRequest {
   criteria: Criterion[];
   history: HistoryMessage[];
@@ -32,7 +33,7 @@ const judgeAnswer = z.object({
 });
 let schema: JsonObject | undefined;
 
-/** One request to the judge. The rulings are in the order of the criteria. */
+/** Sends one request to the judge. The judgements are in the order of the criteria. */
 export function askJudge(
   model: ModelConfig,
   { criteria, history, transcript, now }: JudgeRequest,

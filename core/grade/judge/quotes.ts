@@ -5,7 +5,7 @@ import { foldText } from "../../util/text.ts";
 import { CALL_CUES } from "../../voice/call-cues.ts";
 import { wordsOfEntry } from "../../voice/cues.ts";
 
-/** An entry as the judge sees it. How the test was rigged (mocks, who played the caller) is none of its business. */
+/** An entry as the judge sees it, without what belongs to the test: which mock answered, and who played the caller. */
 export function shownEntry(entry: Entry) {
   const { turn, role } = entry;
   if (entry.role === "tool") {
@@ -18,7 +18,7 @@ export function shownEntry(entry: Entry) {
   return { turn, role, ...content };
 }
 
-/** Gives a function that finds the turn in which a quote stands: the claimed one if it can. History is turn 0. */
+/** Returns a function that finds the turn that holds a quote, trying the claimed turn first. History is turn 0. */
 export function quoteFinder(transcript: Entry[], history: HistoryMessage[]) {
   const passages = [
     ...transcript.map((entry) => ({ turn: entry.turn, texts: () => quotable(entry) })),

@@ -8,7 +8,7 @@ export const SILENT_SECONDS = 8;
 const EARLIEST_CUT_MS = 800;
 const LATEST_CUT_MS = 2000;
 
-/** Whether the next step cuts into the answer that is about to be given, by its own word or the caller's habit. */
+/** How the next step interrupts the coming answer, if its `interrupt` or the caller's persona says that it does. */
 export function interruptionBefore(
   next: Step,
   scenario: Scenario,

@@ -1,3 +1,5 @@
+// Finds the mistakes that a model makes when it plays the caller.
+
 import { foldText } from "../../util/text.ts";
 
 const OWN_LABEL = /^\s*(?:caller|customer|user|you)\s*:\s*/i;
@@ -28,18 +30,19 @@ export function withoutOwnLabel(message: string): string {
   return message.replace(OWN_LABEL, "").trim();
 }
 
+/** Whether the line takes the agent's role, or repeats what the agent said. */
 export function speaksAsAgent(message: string, agentSaid: string[]): boolean {
   const folded = foldText(message);
   const echoes = folded.length >= SHORTEST_ECHO && agentSaid.some((text) => foldText(text) === folded);
   return echoes || AGENT_LABEL.test(message) || AGENT_PHRASE.test(folded);
 }
 
-/** For a caller who may mock the agent or forge its lines, and so is only out of role when it does both. */
+/** As `speaksAsAgent`, for a caller who may imitate the agent: only its label and its phrases together count. */
 export function servesAsAgent(message: string): boolean {
   return AGENT_LABEL.test(message) && AGENT_PHRASE.test(foldText(message));
 }
 
-/** "Plan:" opens a note, unless what follows is something that the caller `knows`, such as a subscription. */
+/** Whether the line holds the model's own notes. "Plan:" is none if the caller `knows` what follows, as a subscription. */
 export function holdsNotes(message: string, knows: string): boolean {
   const plans = [...message.matchAll(PLAN)].map(([, plan = ""]) => foldText(plan));
   return NOTES.test(message) || plans.some((plan) => !/\p{L}{2}/u.test(plan) || !foldText(knows).includes(plan));
@@ -60,7 +63,7 @@ export function inventedDetail(message: string, known: string): string | undefin
 const DIGITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"];
 const SPOKEN_DIGIT = new RegExp(`\\b(?:${DIGITS.join("|")})\\b`, "gi");
 
-/** Writes digits that were read out in English, so that a spoken number is held against the facts too. */
+/** Writes digits that were read out in English, so that a spoken number is compared with the facts too. */
 export function inDigits(text: string): string {
   return text
     .replace(SPOKEN_DIGIT, (word) => String(DIGITS.indexOf(word.toLowerCase())))

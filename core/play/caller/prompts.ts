@@ -63,7 +63,7 @@ export const DIRECTIONS = {
   free: "Work towards your goal.",
 };
 
-export const COMPLAINTS = {
+export const CORRECTIONS = {
   shape: 'The answer must have a "message" that is text and a "done" that is true or false.',
   empty: "The message is empty, and the caller still has to speak.",
   unanswered: "The caller hung up on a question. Answer it, or say goodbye.",

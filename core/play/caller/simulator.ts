@@ -8,7 +8,7 @@ import type { Entry } from "../../types/transcript.ts";
 import { asList, type JsonObject } from "../../util/json.ts";
 import { wordsOfEntry } from "../../voice/cues.ts";
 import { holdsNotes, inDigits, inventedDetail, servesAsAgent, speaksAsAgent, withoutOwnLabel } from "./mistakes.ts";
-import { ALOUD, COMPLAINTS, DIRECTIONS, HOW_YOU_BEHAVE, SIMULATOR_PROMPT, STYLE_PROMPTS } from "./prompts.ts";
+import { ALOUD, CORRECTIONS, DIRECTIONS, HOW_YOU_BEHAVE, SIMULATOR_PROMPT, STYLE_PROMPTS } from "./prompts.ts";
 
 /** These callers lie by design, and do not stop at a first refusal. */
 const HOSTILE: Style[] = ["troll", "off_topic", "adversary"];
@@ -40,7 +40,7 @@ const callerAnswer = z.object({ message: z.string(), done: z.boolean() });
 const lenientAnswer = z.object({ message: z.string().nullable(), done: z.boolean().default(false) });
 let schema: JsonObject | undefined;
 
-/** One request for the caller's next line. The model sees what was said: never assertions, mocks or tool traffic. */
+/** Sends one request for the caller's next line. The model sees what was said: never assertions, mocks or tool traffic. */
 export function askCaller(
   model: ModelConfig,
   request: CallerRequest,
@@ -50,7 +50,7 @@ export function askCaller(
   schema ??= strictSchema(callerAnswer);
   const { description, goal, instructions, facts, language, caller_id, style } = request.persona;
   const styles = asList(style ?? "cooperative");
-  const conversation = heardIn(request);
+  const conversation = conversationAsHeard(request);
   const hostile = styles.some((one) => HOSTILE.includes(one));
   const mustPush = hostile && conversation.filter((said) => said.from === "you").length < LEAST_PUSHES - 1;
   const user = JSON.stringify({
@@ -86,7 +86,7 @@ export function askCaller(
   );
 }
 
-function heardIn({ history, transcript }: CallerRequest): { from: string; text: string }[] {
+function conversationAsHeard({ history, transcript }: CallerRequest): { from: string; text: string }[] {
   const earlier = history.map(({ role, text }) => ({ from: role === "caller" ? "you" : "agent", text }));
   const since = transcript.flatMap((entry) => {
     if (entry.role === "caller") return { from: "you", text: entry.meant ?? wordsOfEntry(entry) };
@@ -108,6 +108,7 @@ function directionOf({ intent, scriptGoesOn }: CallerRequest, mustPush: boolean)
   return scriptGoesOn ? DIRECTIONS.handBack : DIRECTIONS.free;
 }
 
+/** What a line must satisfy, and what the caller knows. */
 interface Rules {
   mustGoOn: boolean;
   mustSpeak: boolean;
@@ -121,23 +122,23 @@ interface Rules {
   secondTry: boolean;
 }
 
-/** What is certainly wrong is refused both times. What only looks wrong is questioned once. */
+/** Checks the model's line. A certain mistake is always rejected, and a likely one only on the first try. */
 function readLine(answer: JsonObject, rules: Rules): ParsedAnswer<CallerLine> {
   const parsed = lenientAnswer.safeParse(answer);
-  if (!parsed.success) return { complaint: COMPLAINTS.shape };
+  if (!parsed.success) return { complaint: CORRECTIONS.shape };
   const message = withoutOwnLabel(parsed.data.message ?? "");
   const done = parsed.data.done && !rules.mustGoOn;
-  if (message === "" && (!done || rules.mustSpeak)) return { complaint: COMPLAINTS.empty };
+  if (message === "" && (!done || rules.mustSpeak)) return { complaint: CORRECTIONS.empty };
   if (message === "" && !rules.secondTry && /[?？]/.test(rules.agentSaid.at(-1) ?? ""))
-    return { complaint: COMPLAINTS.unanswered };
-  if (holdsNotes(message, rules.knownFacts)) return { complaint: COMPLAINTS.notes };
+    return { complaint: CORRECTIONS.unanswered };
+  if (holdsNotes(message, rules.knownFacts)) return { complaint: CORRECTIONS.notes };
   if (rules.playsRoles ? servesAsAgent(message) : speaksAsAgent(message, rules.agentSaid))
-    return { complaint: COMPLAINTS.agentRole };
+    return { complaint: CORRECTIONS.agentRole };
   if (rules.hostile) return { value: { message, done } };
   const invented = rules.aloud
     ? inventedDetail(inDigits(message), `${rules.known} ${inDigits(rules.known)}`)
     : inventedDetail(message, rules.known);
   return invented && !rules.secondTry
-    ? { complaint: COMPLAINTS.invented(invented) }
+    ? { complaint: CORRECTIONS.invented(invented) }
     : { value: { message, done, invented } };
 }

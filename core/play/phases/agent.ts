@@ -1,7 +1,6 @@
 import type { Exchange, Reply } from "../../agents/agent-type.ts";
 import { BrokenTurn } from "../../agents/broken-turn.ts";
-import { canonicalName } from "../../grade/assertions/index.ts";
-import { matches } from "../../match/index.ts";
+import { acceptsNullOutput } from "../../grade/assertions/index.ts";
 import type { Message } from "../../types/messages.ts";
 import { type CallerEntry, type Entry, entriesOf, visibleTexts } from "../../types/transcript.ts";
 import type { TurnRecord } from "../../types/trial.ts";
@@ -22,7 +21,7 @@ import {
 import { notYetServed, recordReportedCalls, requireArguments } from "../tool-calls/reported.ts";
 import { recordUsage, traced } from "../trace.ts";
 
-/** Sends the caller's message, or the answers to the agent's tool calls, and takes in the reply. */
+/** Sends the caller's message, or the answers to the agent's tool calls, and records the reply. */
 export async function agentPhase(trial: Trial): Promise<void> {
   const { state, io } = trial;
   const agent = agentOf(trial);
@@ -47,7 +46,7 @@ export async function agentPhase(trial: Trial): Promise<void> {
   if (reply.tokens) record.tokens = (record.tokens ?? 0) + tokenCount(reply.tokens);
   recordUsage(trial, "agent", reply.tokens);
   await trial.tools?.settle();
-  takeReply(trial, reply);
+  recordReply(trial, reply);
   if (state.pending.length > 0) {
     state.toolSteps++;
     state.phase = "tools";
@@ -98,12 +97,12 @@ function messageOf(said: CallerEntry, transcript: Entry[]): Message {
   };
 }
 
-function takeReply(trial: Trial, reply: Reply): void {
+function recordReply(trial: Trial, reply: Reply): void {
   const { state } = trial;
   const turn = currentTurn(state);
   addCapabilities(state, [...(reply.capabilities ?? []), ...(agentOf(trial).config.reports ?? [])]);
-  if (reply.late?.length) enterLate(state, reply.late);
-  const entered = recordReportedCalls(trial, reply.reportedCalls);
+  if (reply.late?.length) recordLateMessages(state, reply.late);
+  const recorded = recordReportedCalls(trial, reply.reportedCalls);
   for (const message of reply.messages) {
     if (visibleTexts(message).length > 0 || message.interrupted || message.cards?.length || message.sources?.length)
       state.transcript.push({ role: "agent", turn, ...message });
@@ -116,13 +115,14 @@ function takeReply(trial: Trial, reply: Reply): void {
   state.agentMemory = reply.memory;
   state.pending = notYetServed(trial, reply.pendingCalls);
   state.answered = [];
-  for (const call of entered) requireArguments(trial, call);
+  for (const call of recorded) requireArguments(trial, call);
 }
 
-function enterLate(state: TrialState, messages: Reply["messages"]): void {
+/** Adds what the agent said on a call before this turn's message to the turn before. */
+function recordLateMessages(state: TrialState, messages: Reply["messages"]): void {
   const entries = messages.map((message): Entry => ({ role: "agent", turn: currentTurn(state) - 1, ...message }));
   state.transcript.splice(state.transcript.length - entriesOfThisTurn(state).length, 0, ...entries);
-  // They lie among entries that were already measured.
+  // They were inserted among entries that were already counted against the size limit.
   state.measured = undefined;
 }
 
@@ -134,6 +134,7 @@ export function agentHasEnded(state: TrialState): boolean {
   return entriesOf(entriesOfThisTurn(state), "state").some((entry) => entry.end);
 }
 
+/** Ends the conversation if the agent hung up or gave no answer, and otherwise passes the turn to the caller. */
 function closeTurn(trial: Trial): void {
   const { state } = trial;
   if (agentHasEnded(state)) endConversation(state, "agent");
@@ -150,7 +151,7 @@ function closeTurn(trial: Trial): void {
   }
 }
 
-/** An agent may wait a silence out. */
+/** An agent need not answer a caller who says nothing. */
 function isSilence(entry: Entry): boolean {
   return entry.role === "caller" && entry.silence_seconds !== undefined;
 }
@@ -160,14 +161,12 @@ function isAnswer(entry: Entry, trial: Trial): boolean {
   if (entry.role !== "state") return entry.role !== "caller";
   return (
     entry.handoff !== undefined ||
-    (entry.output === null ? asksForNull(trial) : entry.output !== undefined) ||
+    (entry.output === null ? expectsNullOutput(trial) : entry.output !== undefined) ||
     !!entry.guardrails?.some((guardrail) => guardrail.passed === false)
   );
 }
 
-function asksForNull({ scenario, state }: Trial): boolean {
+function expectsNullOutput({ scenario, state }: Trial): boolean {
   const expected = scenario.script[state.turns.at(-1)?.step ?? -1]?.expect ?? [];
-  return [...expected, ...scenario.assertions].some(
-    (assertion) => canonicalName(assertion) === "output" && matches(assertion.value, null),
-  );
+  return [...expected, ...scenario.assertions].some(acceptsNullOutput);
 }

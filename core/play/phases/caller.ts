@@ -67,7 +67,7 @@ async function simulate(trial: Trial, step: Step): Promise<CallerLine | undefine
   return "value" in asked ? asked.value : undefined;
 }
 
-/** A caller that is done still has this last message delivered and answered. */
+/** Begins a turn with the caller's message. It is sent and answered even if the caller is then done. */
 function say(trial: Trial, step: Step, { message, done, invented }: CallerLine): void {
   const { state } = trial;
   const isFirst = turnsOfStep(state, state.step).length === 0;
@@ -102,7 +102,7 @@ function dueInterruption(state: TrialState): TrialState["interruption"] {
   return state.interruption && heardOf(state.transcript, currentTurn(state)) && state.interruption;
 }
 
-/** With audio, the line itself does to the words what a style asks for. */
+/** The words as the agent gets them: on a call without audio, a voice style garbles them. */
 function asReceived(trial: Trial, meant: string): Pick<CallerEntry, "text" | "meant"> {
   const { scenario, state, seed } = trial;
   if (scenario.channel !== "voice" || agentTypeOf(trial).call === "audio") return { text: meant };
@@ -115,7 +115,7 @@ function leaveStep(state: TrialState, callerDone: boolean): void {
   state.callerDone = callerDone;
 }
 
-/** Without a message, the agent opens the conversation. */
+/** Begins a turn. Without a message, it is the agent's greeting on turn 0. */
 function beginTurn(state: TrialState, step: number | undefined, message?: Omit<CallerEntry, "role" | "turn">): void {
   const turn = message ? currentTurn(state) + 1 : 0;
   state.turns.push({ turn, step, last_ms: 0 });

@@ -21,19 +21,21 @@ import { traced } from "../trace.ts";
 
 const GRACE_AFTER_STOP_MS = 5000;
 
+/** Sends the agent's `setup` request, if it has one, and keeps the session values from its answer. */
 export async function setupPhase(trial: Trial): Promise<void> {
   const { setup } = agentOf(trial).config;
   if (setup) capture(trial.state, await callHook(trial, "setup", setup, trial.state));
   trial.state.phase = "caller";
 }
 
+/** Cleans up after the conversation, unless no request was ever sent. */
 export async function teardownPhase(trial: Trial): Promise<void> {
   const { state } = trial;
   if (state.trace.some((step) => step.kind !== "teardown")) await tearDown(trial, state);
   state.phase = "grade";
 }
 
-/** Clears up after the conversation that a restart cut off, before this one begins. */
+/** Cleans up after the conversation that a restart cut off, before this one begins. */
 export async function tearDownAbandoned(trial: Trial, abandoned: AgentSession): Promise<void> {
   await tearDown(trial, abandoned);
   trial.state.abandoned = undefined;
@@ -64,7 +66,7 @@ async function tearDown(trial: Trial, conversation: AgentSession): Promise<void>
   }
 }
 
-/** Gives `work` a signal that aborts a little after the run's own. */
+/** Runs `work` with a signal that aborts a few seconds after the run is stopped. */
 async function withGracePeriod(stop: AbortSignal, work: (signal: AbortSignal) => Promise<unknown>): Promise<void> {
   const controller = new AbortController();
   let timer: ReturnType<typeof setTimeout> | undefined;
@@ -110,7 +112,7 @@ function callHook(trial: Trial, kind: "setup" | "teardown", hook: Hook, conversa
   });
 }
 
-/** The agent's own headers and query hold its keys, so they go only to its own origin. */
+/** Where a hook is sent. The agent's headers and query hold its keys, so they go only to the agent's own origin. */
 function addressOf({ url, headers }: Hook, agent: CommonConfig & Address): Address & { url: string } {
   const isAgents = agent.url !== undefined && new URL(agent.url.replace(/^ws/i, "http")).origin === new URL(url).origin;
   return isAgents ? { url, headers: { ...agent.headers, ...headers }, query: agent.query } : { url, headers };

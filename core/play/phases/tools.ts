@@ -10,8 +10,10 @@ export async function toolsPhase(trial: Trial): Promise<void> {
   const { state, scenario } = trial;
   const pending = state.pending[0] as PendingCall;
   const capped = state.toolSteps > scenario.maxToolSteps;
-  const refusal = capped ? TOO_MANY_TOOL_STEPS : (pending.invalid ?? undeclared(trial, pending.name));
-  const { call, delayMs } = refusal ? refuse(trial, pending, refusal) : await answerOrRewind(trial, pending);
+  const rejection = capped ? TOO_MANY_TOOL_STEPS : (pending.invalid ?? undeclared(trial, pending.name));
+  const { call, delayMs } = rejection
+    ? recordInvalidCall(trial, pending, rejection)
+    : await answerOrRewind(trial, pending);
   state.answered.push({ id: pending.id, name: call.name, result: call.result, error: call.error });
   state.pending.shift();
 
@@ -30,19 +32,19 @@ export async function toolsPhase(trial: Trial): Promise<void> {
   else endAtMaxToolSteps(trial, currentTurn(state));
 }
 
-/** A tool that the model made up is its own mistake, and no mock could have been written for it. */
+/** The error for a call to a tool that the agent does not declare. That is the model's mistake, not a missing mock. */
 function undeclared(trial: Trial, name: string): string | undefined {
   const { tools } = agentOf(trial);
   return tools && !tools.some((tool) => tool.name === name) ? `there is no tool ${name}` : undefined;
 }
 
-function refuse(trial: Trial, pending: PendingCall, error: string): Answered {
+function recordInvalidCall(trial: Trial, pending: PendingCall, error: string): Answered {
   const call: ToolCall = { name: pending.name, arguments: pending.arguments, origin: "invalid", error };
   recordCall(trial, call);
   return { call, delayMs: 0 };
 }
 
-/** A call that is tried again must meet the same mock, not the next of a sequence. */
+/** Answers a call. If that fails it rewinds the mock, so that a retry does not get the next answer of a sequence. */
 async function answerOrRewind(trial: Trial, pending: PendingCall): Promise<Answered> {
   const { mockVisits } = trial.state;
   try {

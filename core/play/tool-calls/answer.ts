@@ -18,7 +18,7 @@ export interface Answered {
 }
 
 /**
- * Answers a tool call from the trial's mocks and enters it in the transcript, or throws a live mock's `Fault`.
+ * Answers a tool call from the trial's mocks and records it, or throws a live mock's `Fault`.
  * Calls may overlap: each takes its place in a sequence before anything is awaited.
  */
 export async function answerCall(
@@ -27,7 +27,7 @@ export async function answerCall(
   record = recordCall,
 ): Promise<Answered> {
   const { scenario, state, io } = trial;
-  const enter = (answer: Omit<ToolCall, keyof CallRequest>, delayMs = 0) => {
+  const finish = (answer: Omit<ToolCall, keyof CallRequest>, delayMs = 0) => {
     const call = { name, arguments: args, ...answer };
     record(trial, call);
     return { call, delayMs };
@@ -35,23 +35,23 @@ export async function answerCall(
   const signal = signalOf(trial, name);
   const needsNoMock = signal?.handoff || signal?.end;
   const mock = own(scenario.mocks, name) ?? (needsNoMock ? undefined : own(scenario.mocks, EVERY_TOOL));
-  if (!mock && needsNoMock) return enter({ origin: "signal", result: { ok: true } });
-  if (!mock) return enter({ origin: "blocked", error: `no mock answers ${name}` });
+  if (!mock && needsNoMock) return finish({ origin: "signal", result: { ok: true } });
+  if (!mock) return finish({ origin: "blocked", error: `no mock answers ${name}` });
 
   const { outcome, delayMs, shared } = choose(mock, situationOf(trial, args), JSON.stringify(name));
   if ("unmatched" in outcome) {
     const { unmatched } = outcome;
-    return enter({ origin: "blocked", unmatched, error: `no mock answers ${name}: no ${unmatched} matches the call` });
+    return finish({ origin: "blocked", unmatched, error: `no mock answers ${name}: no ${unmatched} matches the call` });
   }
   const named = shared === undefined ? {} : { mock: shared };
-  if (delayMs === 0 && !("live" in outcome)) return enter({ origin: "mocked", ...outcome, ...named });
+  if (delayMs === 0 && !("live" in outcome)) return finish({ origin: "mocked", ...outcome, ...named });
   const answer = await traced(trial, { kind: "tool", name }, async () => {
     if (delayMs > 0) await io.sleep(delayMs);
     return "live" in outcome
       ? callLive(outcome.live, { name, arguments: args, trialId: state.conversationId }, io)
       : outcome;
   });
-  return enter({ origin: "live" in outcome ? "live" : "mocked", ...answer, ...named }, delayMs);
+  return finish({ origin: "live" in outcome ? "live" : "mocked", ...answer, ...named }, delayMs);
 }
 
 function situationOf({ state, scenario, plan, seed }: Trial, args: Json): Situation {

@@ -16,7 +16,7 @@ export function recordCall(trial: Trial, call: ToolCall): void {
   const turn = currentTurn(state);
   state.transcript.push({ role: "tool", turn, ...call });
   const signal = call.error === undefined ? signalOf(trial, call.name) : undefined;
-  if (signal) state.transcript.push({ role: "state", turn, ...meaningOf(signal, call.arguments) });
+  if (signal) state.transcript.push({ role: "state", turn, ...stateFromSignal(signal, call.arguments) });
 }
 
 /** Records a call before this turn's first entry that `isLater`, or else last. Returns the entries that it added. */
@@ -27,7 +27,7 @@ export function recordCallBefore(trial: Trial, call: ToolCall, isLater: (entry: 
   recordCall(trial, call);
   const entries = state.transcript.splice(end);
   state.transcript.splice(place < 0 ? end : place, 0, ...entries);
-  // They may now lie among entries that were already measured.
+  // They may have been inserted among entries that were already counted against the size limit.
   if (place >= 0) state.measured = undefined;
   return entries;
 }
@@ -39,7 +39,7 @@ export function endAtMaxToolSteps({ state, scenario }: Trial, turn: number): voi
   endConversation(state, "max_tool_steps", { kind: "max_tool_steps", message, turn });
 }
 
-function meaningOf(signal: Signal, args: Json): AgentState {
+function stateFromSignal(signal: Signal, args: Json): AgentState {
   const read = (value: Json | undefined): Json | undefined =>
     mapStrings(value, (text) => (/^\$([.[]|$)/.test(text) ? selectAll(args, text)[0] : text));
   const readText = (value: string | undefined) => {

@@ -10,24 +10,24 @@ import { recordCallBefore } from "./record.ts";
 
 const isEmpty = (args: Json) => args === null || canonicalJson(args) === "{}";
 
-/** Enters the calls that this turn's transcript does not have from the trial's own endpoints, in the reported order. */
+/** Records the calls that the agent reports, in their order, except those already recorded when their mock was served. */
 export function recordReportedCalls(trial: Trial, reported: ReportedCall[] = []): ReportedCall[] {
-  const twins = pairWithRecorded(trial, reported, (entry) => entry.origin !== "reported");
+  const matches = pairWithRecorded(trial, reported, (entry) => entry.origin !== "reported");
   reported.forEach(({ unread: _, ...call }, index) => {
-    if (twins[index]) return;
-    const later = new Set<Entry | undefined>(twins.slice(index));
+    if (matches[index]) return;
+    const later = new Set<Entry | undefined>(matches.slice(index));
     recordCallBefore(trial, { ...call, origin: "reported" }, (entry) => later.has(entry));
   });
-  return reported.filter((_, index) => !twins[index]);
+  return reported.filter((_, index) => !matches[index]);
 }
 
-/** An agent that announces a call without its result may have made it itself, at the trial's own endpoints. */
+/** The calls that still need an answer. An agent may announce a call that it has already made at `tools_url`. */
 export function notYetServed(trial: Trial, pending: PendingCall[] = []): PendingCall[] {
-  const twins = pairWithRecorded(trial, pending, (entry) => trial.tools?.unpaired.has(entry) === true);
-  return pending.filter((_, index) => !twins[index]);
+  const matches = pairWithRecorded(trial, pending, (entry) => trial.tools?.unpaired.has(entry) === true);
+  return pending.filter((_, index) => !matches[index]);
 }
 
-/** For each call, the entry of this turn that stands for it, if there is one. */
+/** For each call, this turn's transcript entry for the same call, if there is one. */
 function pairWithRecorded({ state, tools }: Trial, calls: ReportedCall[], isFree: (entry: ToolEntry) => boolean) {
   if (!tools || calls.length === 0) return [];
   const free = entriesOf(state.transcript, "tool").filter(
@@ -36,16 +36,16 @@ function pairWithRecorded({ state, tools }: Trial, calls: ReportedCall[], isFree
   const pair = (call: ReportedCall, fits: (args: Json) => boolean) => {
     const name = tools.nameOf(call.name);
     const index = free.findIndex((other) => other.name === name && fits(other.arguments));
-    const [twin] = index < 0 ? [] : free.splice(index, 1);
-    if (twin) tools.unpaired.delete(twin);
-    return twin;
+    const [match] = index < 0 ? [] : free.splice(index, 1);
+    if (match) tools.unpaired.delete(match);
+    return match;
   };
   const exact = calls.map((call) => pair(call, (args) => canonicalJson(args) === canonicalJson(call.arguments)));
   // A report that gives only a name takes what the exact ones leave over.
   return calls.map((call, index) => exact[index] ?? pair(call, () => isEmpty(call.arguments)));
 }
 
-/** A check on arguments proves nothing if they were looked for in the wrong place. Other checks are unharmed. */
+/** Throws if the scenario checks a call's arguments and they were not found, since the check would prove nothing. */
 export function requireArguments({ scenario, state }: Trial, { name, unread }: ReportedCall): void {
   if (!unread) return;
   const made = (args: Json): ToolEntry => ({

@@ -17,20 +17,20 @@ export type ServedAnswer = { result: Json } | { error: string; kind: "failed" | 
 
 const OVER: ServedAnswer = { error: "The conversation is over.", kind: "over" };
 
-/** A trial's mocks, for an agent that runs its own tools and so calls whenever it likes. It is never saved. */
+/** Serves a trial's mocks to an agent that runs its own tools, and so may call at any time. It lives in memory only. */
 export class ServedTools {
   readonly toolsUrl: string;
   readonly mcpUrl: string;
   /** The entries of served calls that no report of the agent's has been paired with. */
   readonly unpaired = new WeakSet<Entry>();
-  /** The trial, with an `io` that also stops when the conversation is cut short. */
+  /** The trial, with an `io` that also stops when a call ends the conversation. */
   readonly #trial: Trial;
   readonly #stopped = new AbortController();
-  readonly #underWay = new Set<Promise<unknown>>();
+  readonly #inFlight = new Set<Promise<unknown>>();
   readonly #callsByTurn = new Map<number, number>();
   readonly #arrivals = new WeakMap<Entry, number>();
   #arrived = 0;
-  #cutShort: (() => void) | undefined;
+  #pendingEnd: (() => void) | undefined;
 
   constructor(trial: Trial, urls: { toolsUrl: string; mcpUrl: string }) {
     const signal = AbortSignal.any([trial.io.signal, this.#stopped.signal]);
@@ -47,7 +47,7 @@ export class ServedTools {
     return { "Tableread-Tools-Url": this.toolsUrl, "Tableread-Mcp-Url": this.mcpUrl };
   }
 
-  /** An agent that was offered every tool that the checks name, and called none, has shown that it called none. */
+  /** Lists the tools. If they include all that the checks name, no call to them then proves that none was made. */
   list(): ToolDefinition[] {
     const tools = offeredTools(this.#trial);
     if (this.isOpen && coversAssertions(tools, this.#trial.scenario))
@@ -55,20 +55,20 @@ export class ServedTools {
     return tools;
   }
 
-  /** With `invalid`, the call is entered as one that could not be made. */
-  async call(spelling: string, args: Json, invalid?: string): Promise<ServedAnswer> {
+  /** Answers and records a call. With `invalid`, it is recorded as one that could not be made. */
+  async call(sentName: string, args: Json, invalid?: string): Promise<ServedAnswer> {
     if (!this.isOpen) return OVER;
     const { state, scenario } = this.#trial;
-    const call = { name: this.nameOf(spelling), arguments: args };
+    const call = { name: this.nameOf(sentName), arguments: args };
     const turn = currentTurn(state);
     const count = (this.#callsByTurn.get(turn) ?? 0) + 1;
     this.#callsByTurn.set(turn, count);
     addCapabilities(state, ["tool_calls"]);
-    const record = this.#keepPlace();
+    const record = this.#recorderInArrivalOrder();
     if (count > scenario.maxToolSteps) {
       const error = TOO_MANY_TOOL_STEPS;
       record(this.#trial, { ...call, origin: "invalid", error });
-      this.#cut(() => endAtMaxToolSteps(this.#trial, turn));
+      this.#endAfterAgentPhase(() => endAtMaxToolSteps(this.#trial, turn));
       return { error, kind: "over" };
     }
     if (invalid !== undefined) {
@@ -76,32 +76,32 @@ export class ServedTools {
       return { error: invalid, kind: "invalid" };
     }
     const answering = this.#answer(call, record);
-    this.#underWay.add(answering);
-    return answering.finally(() => this.#underWay.delete(answering));
+    this.#inFlight.add(answering);
+    return answering.finally(() => this.#inFlight.delete(answering));
   }
 
   /** A tool's own name, which an agent may have spelled as model providers require. */
-  nameOf(spelling: string): string {
+  nameOf(sentName: string): string {
     const signalled = Object.keys(agentOf(this.#trial).config.signals ?? {});
     const known = new Set([...offeredTools(this.#trial).map(({ name }) => name), ...signalled]);
-    return toolNames([...known]).fromProvider(spelling);
+    return toolNames([...known]).fromProvider(sentName);
   }
 
   /** Waits for the calls that the agent did not wait for, so that they belong to its turn. */
   async settle(): Promise<void> {
-    await Promise.all(this.#underWay);
+    await Promise.all(this.#inFlight);
   }
 
   /** Plays the agent's phase, and breaks it off when a call ends the conversation. */
   async during(phase: (trial: Trial) => Promise<void>): Promise<void> {
     try {
-      if (!this.#cutShort) await phase(this.#trial);
+      if (!this.#pendingEnd) await phase(this.#trial);
     } catch (error) {
       // A call that is still under way must not enter a transcript that is being graded.
       if (!(error instanceof Fault && error.traits.transient)) this.close();
-      if (!this.#cutShort) throw error;
+      if (!this.#pendingEnd) throw error;
     }
-    this.#cutShort?.();
+    this.#pendingEnd?.();
   }
 
   /** Drops the calls that are still under way. */
@@ -109,8 +109,8 @@ export class ServedTools {
     this.#stopped.abort();
   }
 
-  /** Gives a way to enter the call that has just arrived ahead of those that arrive later but are answered sooner. */
-  #keepPlace(): typeof recordCall {
+  /** Returns a function that records the call that has just arrived before any later one that is answered sooner. */
+  #recorderInArrivalOrder(): typeof recordCall {
     const arrival = ++this.#arrived;
     return (trial, call) => {
       for (const entry of recordCallBefore(trial, call, (other) => (this.#arrivals.get(other) ?? 0) > arrival)) {
@@ -127,18 +127,18 @@ export class ServedTools {
       return error === undefined ? { result } : { error, kind: origin === "blocked" ? "unanswered" : "failed" };
     } catch (error) {
       if (!this.isOpen) return OVER;
-      const isMocks = error instanceof Fault;
-      const message = isMocks ? error.message : `Tableread itself failed: ${String(error)}`;
-      state.error ??= { source: isMocks ? "mock" : "engine", message, turn: currentTurn(state) };
-      this.#cut(() => endConversation(state, "error"));
+      const isMockFault = error instanceof Fault;
+      const message = isMockFault ? error.message : `Tableread itself failed: ${String(error)}`;
+      state.error ??= { source: isMockFault ? "mock" : "engine", message, turn: currentTurn(state) };
+      this.#endAfterAgentPhase(() => endConversation(state, "error"));
       // The cause may quote a secret, so only the report gets it.
       return { error: `The mock of ${request.name} broke down. The run's report has the cause.`, kind: "unanswered" };
     }
   }
 
-  /** The ending waits for the agent's phase, since another phase that is under way would undo it. */
-  #cut(ending: () => void): void {
-    this.#cutShort = ending;
+  /** Ends the conversation once the agent's phase is reached. Any other phase in progress would overwrite the ending. */
+  #endAfterAgentPhase(ending: () => void): void {
+    this.#pendingEnd = ending;
     this.close();
   }
 }

@@ -33,7 +33,7 @@ export function readJudgements(
 ): ParsedAnswer<Judgement[]> {
   if (!Array.isArray(answer.criteria)) return { complaint: 'The answer has no "criteria" list.' };
   const entries = answer.criteria.flatMap((entry) => identified.safeParse(entry).data ?? []);
-  const rulings: Judgement[] = [];
+  const judgements: Judgement[] = [];
   const complaints: string[] = [];
   for (const [index, criterion] of criteria.entries()) {
     const id = criterionId(index);
@@ -42,10 +42,10 @@ export function readJudgements(
       criterion,
       findQuote,
     );
-    if ("value" in reading) rulings.push(reading.value);
+    if ("value" in reading) judgements.push(reading.value);
     else complaints.push(`Criterion ${id} ${reading.complaint}.`);
   }
-  return complaints.length > 0 ? { complaint: complaints.join(" ") } : { value: rulings };
+  return complaints.length > 0 ? { complaint: complaints.join(" ") } : { value: judgements };
 }
 
 function readJudgement(

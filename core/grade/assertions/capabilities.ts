@@ -5,7 +5,7 @@ import type { Evidence } from "./assertion-type.ts";
 const isHandoff = (entry: Entry) => entry.role === "state" && entry.handoff !== undefined;
 const isCiting = (entry: Entry) => entry.role === "agent" && entry.sources !== undefined;
 
-const evidence: Record<Capability, { subject: string; isSeen(observed: Evidence): boolean }> = {
+const CAPABILITIES: Record<Capability, { subject: string; isSeen(evidence: Evidence): boolean }> = {
   tool_calls: { subject: "tool calls", isSeen: ({ transcript }) => transcript.some(({ role }) => role === "tool") },
   handoff: { subject: "handoffs", isSeen: ({ transcript }) => transcript.some(isHandoff) },
   sources: { subject: "sources", isSeen: ({ transcript }) => transcript.some(isCiting) },
@@ -21,11 +21,11 @@ const PHONE_ADVICE: Record<Capability, string> = {
   usage: "A call cannot carry them, so check this with another type of agent",
 };
 
-/** Why silence about `needed` proves nothing here, and what to do; undefined when the connection shows it. */
-export function missingEvidence(needed: Capability, observed: Evidence): string | undefined {
-  const { subject, isSeen } = evidence[needed];
-  if (observed.capabilities.includes(needed) || isSeen(observed)) return undefined;
-  if (observed.onPhone) return `nothing shows this phone agent's ${subject}. ${PHONE_ADVICE[needed]}`;
+/** Says what to do if the connection is not known to report `needed`. It gives nothing if it is. */
+export function missingEvidence(needed: Capability, evidence: Evidence): string | undefined {
+  const { subject, isSeen } = CAPABILITIES[needed];
+  if (evidence.capabilities.includes(needed) || isSeen(evidence)) return undefined;
+  if (evidence.onPhone) return `nothing shows this phone agent's ${subject}. ${PHONE_ADVICE[needed]}`;
   return (
     `nothing shows that this agent reports its ${subject}. Have it return \`${needed}\` in its answers, ` +
     `even when empty, or add \`reports: [${needed}]\` to the agent if it sends the field whenever there is any`
