@@ -1,4 +1,5 @@
-import { typedEntry, typedNote } from "../types/older-results.ts";
+import type { Grade } from "../grade/grade.ts";
+import { typedCheck, typedEntry, typedError, typedNote } from "../types/older-results.ts";
 import type { Check, Note } from "../types/trial.ts";
 import type { TrialState } from "./state.ts";
 
@@ -24,7 +25,6 @@ export function upgradeState(saved: SavedState): TrialState {
   if (saved.version === 2) return saved;
   const { phase, notes, checks, invention, setbacks, shows, cut, presumed, unmatched, asking, ...same } = saved;
   const allNotes: Note[] = (invention && !notes.includes(invention) ? [...notes, invention] : notes).map(typedNote);
-  const verdict = checks.every(({ status }) => status === "passed") ? "passed" : "failed";
   return {
     ...same,
     version: 2,
@@ -38,7 +38,16 @@ export function upgradeState(saved: SavedState): TrialState {
     presumedCapabilities: presumed,
     unmatchedMappings: unmatched,
     askState: asking,
-    grade:
-      phase === "done" ? { status: same.error ? "errored" : verdict, checks, error: same.error, notes: [] } : undefined,
+    grade: phase === "done" ? gradeOf(saved) : undefined,
+  };
+}
+
+function gradeOf({ checks, error, trace }: StateVersion1): Grade {
+  const verdict = checks.every(({ status }) => status === "passed") ? "passed" : "failed";
+  return {
+    status: error ? "errored" : verdict,
+    checks: checks.map(typedCheck),
+    error: error && typedError(error, { checks, trace }),
+    notes: [],
   };
 }

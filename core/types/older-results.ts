@@ -14,8 +14,8 @@ export function withTypedFields(trial: TrialResult): TypedTrial {
     ...trial,
     transcript: trial.transcript.map(typedEntry),
     typed_notes: trial.notes.map(typedNote),
-    error: trial.error && { code: errorCodeOf(trial.error, trial), ...trial.error },
-    checks: trial.checks.map((check) => ({ id: checkIdOf(check), ...check })),
+    error: trial.error && typedError(trial.error, trial),
+    checks: trial.checks.map(typedCheck),
   };
 }
 
@@ -40,7 +40,13 @@ export function typedNote(message: string): Note {
   return { kind: message.startsWith("No mock answers ") ? "missing_mock" : "other", message };
 }
 
-function errorCodeOf({ source, message }: TrialError, { checks, trace }: TrialResult): TrialError["code"] {
+type ErrorContext = Pick<TrialResult, "checks" | "trace">;
+
+export function typedError(error: TrialError, trial: ErrorContext): TrialError {
+  return { code: errorCodeOf(error, trial), ...error };
+}
+
+function errorCodeOf({ source, message }: TrialError, { checks, trace }: ErrorContext): TrialError["code"] {
   if (source === "mock" && /^The agent called .*, which no mock answers: /s.test(message)) return "missing_mock";
   if (source === "simulator" && typedNote(message).kind === "invented_detail") return "invented_detail";
   if (source === "engine" && / failed on text in which a secret now reads /.test(message)) return "masked_secret";
@@ -49,6 +55,10 @@ function errorCodeOf({ source, message }: TrialError, { checks, trace }: TrialRe
 }
 
 /** An older check is known only by where it was written and what it expected. */
-function checkIdOf({ assertion, file, line, column, expected }: Check): string {
-  return JSON.stringify([assertion, file, line, column, expected]);
+export function typedCheck(check: Check): Check {
+  const { assertion, file, line, column, expected } = check;
+  return {
+    id: assertion === "answers" ? assertion : JSON.stringify([assertion, file, line, column, expected]),
+    ...check,
+  };
 }

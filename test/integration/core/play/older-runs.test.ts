@@ -1,0 +1,54 @@
+import { cpSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { regradeRun } from "../../../../client/regrade.ts";
+import { resumeRun } from "../../../../client/resume.ts";
+import { judgeAnswer, startModel } from "../../../fakes/model.ts";
+import { serving } from "../../../support/hosts.ts";
+import { makeProject, REPOSITORY, writeFiles } from "../../../support/project.ts";
+import { listen, readBody, sendJson } from "../../../support/server.ts";
+
+// A run that the first release was playing when it was killed: one trial in mid-conversation, one between two requests
+// to the judge, and three that had ended in errors which that release knew only by their sentences.
+const SAMPLE = join(REPOSITORY, "test/stored/format-1/interrupted");
+/** The model's address is part of the stored agent, and `resume` refuses another agent. */
+const MODEL_PORT = 18473;
+
+const trialsOf = (run) => Object.fromEntries(run.scenarios.map(({ name, trials }) => [name, trials[0]]));
+
+test("a run that was killed in the first release is resumed from its saved steps, and regraded", async () => {
+  const model = await serving(startModel((request) => (request.role === "judge" ? judgeAnswer(request) : "ok")));
+  const forward = async (request, response) => {
+    const headers = { "content-type": "application/json" };
+    const answer = await fetch(new URL(request.url, model.url), {
+      method: "POST",
+      headers,
+      body: await readBody(request),
+    });
+    sendJson(response, answer.status, await answer.json());
+  };
+  await serving(listen(forward, MODEL_PORT));
+  const cwd = makeProject();
+  cpSync(join(SAMPLE, "project"), cwd, { recursive: true });
+  cpSync(join(SAMPLE, "storage"), join(cwd, ".tableread"), { recursive: true });
+  const options = { cwd, env: {}, project: "stored", revision: "first" };
+
+  const resumed = trialsOf(await resumeRun(options));
+  expect(model.requests.map(({ role }) => role).sort()).toEqual(["agent", "judge"]);
+  expect(resumed.killed_while_playing).toMatchObject({ status: "passed", shows: ["tool_calls", "handoff", "usage"] });
+  expect(resumed.killed_while_playing.transcript.map(({ text }) => text)).toEqual(["first", "ok", "second", "ok"]);
+  expect(resumed.killed_while_judging).toMatchObject({ status: "passed", checks: [{ id: "rubric" }] });
+  expect(resumed.killed_while_judging.trace.map(({ kind }) => kind)).toEqual(["agent", "judge", "judge"]);
+  for (const name of ["missing_evidence", "missing_mock", "invented_detail"])
+    expect(resumed[name].status).toBe("errored");
+
+  const unchanged = trialsOf(await regradeRun(options));
+  for (const name of ["missing_evidence", "missing_mock", "invented_detail"]) {
+    expect(unchanged[name].error).toEqual({ ...resumed[name].error, code: name });
+    expect(unchanged[name].notes).toEqual(resumed[name].notes);
+  }
+
+  const file = "scenarios/desk.yaml";
+  writeFiles(cwd, { [file]: readFileSync(join(cwd, file), "utf8").replace(", { sources: [] }", "") });
+  expect(trialsOf(await regradeRun(options)).missing_evidence).toMatchObject({ status: "passed", error: null });
+});
