@@ -4,7 +4,7 @@ import type { MockKeys } from "../core/tools/schema.ts";
 import { type CallerEntry, type Entry, entriesOf, type ToolEntry } from "../core/types/transcript.ts";
 import { canonicalJson, isObject, type Json, type JsonObject } from "../core/util/json.ts";
 import { verbatim } from "../core/util/templates.ts";
-import { hidesSecret } from "./hidden-secrets.ts";
+import { hasRedaction, withoutEmpty } from "./shared/draft.ts";
 
 export interface TranscriptOptions {
   name: string;
@@ -12,7 +12,7 @@ export interface TranscriptOptions {
   now?: string;
 }
 
-/** A scenario that says the same words, gets the same tool results and expects the same calls. */
+/** Turns a transcript into a scenario that says the same words, gets the same tool results and expects the same calls. */
 export function scenarioFromTranscript(transcript: Entry[], { name, variables, now }: TranscriptOptions) {
   const calls = entriesOf(transcript, "tool");
   const script = entriesOf(transcript, "caller").map(stepOf);
@@ -28,65 +28,59 @@ export function scenarioFromTranscript(transcript: Entry[], { name, variables, n
 }
 
 function stepOf({ text, input, silence_seconds: silence, dtmf, interrupts_after_ms: after_ms }: CallerEntry) {
-  const besidesWords = {
+  const otherKeys = {
     ...(input !== undefined && { input }),
     ...(silence !== undefined && { silence }),
     ...(dtmf !== undefined && { dtmf }),
   };
   return verbatim({
-    ...((text !== "" || Object.keys(besidesWords).length === 0) && { caller: text }),
-    ...besidesWords,
+    ...((text !== "" || Object.keys(otherKeys).length === 0) && { caller: text }),
+    ...otherKeys,
     ...(after_ms !== undefined && { interrupt: { after_ms } }),
   });
 }
 
-export function withoutEmpty<T extends object>(keys: T): Partial<T> {
-  const isEmpty = (value: unknown) =>
-    value === undefined || (typeof value === "object" && Object.keys(value ?? {}).length === 0);
-  return Object.fromEntries(Object.entries(keys).filter(([, value]) => !isEmpty(value))) as Partial<T>;
-}
-
-/** Malformed calls, and those that nothing answered, are not worth asking for again. */
+/** A `tool_called` assertion for each distinct call, except malformed calls and those that no mock answered. */
 export function callAssertions(calls: ToolEntry[]): JsonObject[] {
-  const sound = calls.filter(({ origin }) => origin !== "invalid" && origin !== "blocked");
+  const valid = calls.filter(({ origin }) => origin !== "invalid" && origin !== "blocked");
   return distinct(
-    sound.map((call) => {
+    valid.map((call) => {
       const pattern = patternOf(call);
       return { tool_called: pattern ? { name: call.name, with: pattern } : call.name };
     }),
   );
 }
 
-export function mocksOf(calls: ToolEntry[]): Record<string, MockKeys> {
+function mocksOf(calls: ToolEntry[]): Record<string, MockKeys> {
   const answered = calls.filter(({ origin }) => ["mocked", "live", "reported"].includes(origin));
   const known = answered.filter(({ result, error }) => result !== undefined || error !== undefined);
   return Object.fromEntries([...Map.groupBy(known, ({ name }) => name)].map(([name, made]) => [name, mockOf(made)]));
 }
 
-/** By arguments where they tell the answers apart, so that the order of the calls is free to change. */
+/** Mocks one tool. It chooses by arguments if they tell the results apart, so that the calls may come in any order. */
 function mockOf(calls: ToolEntry[]): MockKeys {
   const answers = calls.map(answerOf);
   const last = answers.at(-1) as MockKeys;
   if (distinct(answers).length === 1) return last;
   const cases = distinct(calls.map((call) => ({ when: patternOf(call), ...answerOf(call) })));
-  const fitCounts = cases.map(
+  const resultsPerCase = cases.map(
     ({ when }) =>
       when && distinct(calls.filter((call) => matches(when, verbatim(call.arguments))).map(answerOf)).length,
   );
-  return fitCounts.every((count) => count === 1) ? { cases: [...cases, last] } : { sequence: answers };
+  return resultsPerCase.every((count) => count === 1) ? { cases: [...cases, last] } : { sequence: answers };
 }
 
 function answerOf({ result = null, error }: ToolEntry): MockKeys {
   return verbatim(error === undefined ? { returns: result } : { error: error.trim() ? error : "The call failed." });
 }
 
-/** An argument that held a secret is left open, since no call would match its stars. */
+/** A pattern for a call's arguments. One that held a secret is left out, because no call would match its stars. */
 function patternOf({ arguments: given }: ToolEntry): JsonObject | undefined {
-  const known = Object.entries(isObject(given) ? given : {}).filter((entry) => !hidesSecret(entry));
+  const known = Object.entries(isObject(given) ? given : {}).filter((entry) => !hasRedaction(entry));
   return known.length > 0 ? verbatim(asPattern(Object.fromEntries(known)) as JsonObject) : undefined;
 }
 
-/** Data with a key such as `$gt` would otherwise be read as an operator. */
+/** Wraps data that has a key such as `$gt` in `$equals`, so that the key is not read as an operator. */
 function asPattern(value: Json): Json {
   if (Array.isArray(value)) return value.map(asPattern);
   if (!isObject(value)) return value;

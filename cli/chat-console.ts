@@ -1,6 +1,7 @@
 // The terminal side of `tableread chat`: reading lines, running slash commands and printing the transcript.
-import { Chat, type Message } from "../authoring/chat/chat.ts";
-import { checkSavePath, saveChat } from "../authoring/chat/save.ts";
+import { Chat, type ChatMessage } from "../authoring/chat/index.ts";
+import { saveChat } from "../authoring/chat/save.ts";
+import { checkSavePath } from "../authoring/shared/scenario-files.ts";
 import { ClientError } from "../client/client-error.ts";
 import { InvalidInput } from "../core/types/diagnostic.ts";
 import type { Entry } from "../core/types/transcript.ts";
@@ -41,18 +42,19 @@ export async function runChat(flags: ChatFlags): Promise<number> {
     const input = flags.input === undefined ? undefined : parseInput("--input", flags.input);
     const message = { text: flags.message, input, attach: flags.attach };
     const hasMessage = Object.values(message).some((part) => part !== undefined);
-    if (flags.save !== undefined) checkSavePath(flags.save, options);
+    if (flags.save !== undefined) checkSavePath(options, flags.save);
     const isInteractive = !hasMessage && process.stdin.isTTY;
     const chat = await Chat.open(options, signal, (entry) => {
       // The terminal already shows what the user typed.
       if (!(isInteractive && entry.role === "caller")) printEntry(entry);
     });
-    for (const cause of chat.conversation.unserved) printNote(`This talk has no tool endpoints: ${cause}.`);
+    for (const cause of chat.trial.toolEndpointProblems)
+      printNote(`This conversation has no tool endpoints: ${cause}.`);
     try {
       if (!hasMessage) await readLines(chat, signal);
-      else if (!chat.conversation.isOver) await chat.send(message);
+      else if (!chat.trial.isOver) await chat.send(message);
     } finally {
-      await chat.conversation.close();
+      await chat.trial.close();
     }
     const code = printEnding(chat);
     if (flags.save !== undefined) save(chat, flags.save);
@@ -68,7 +70,7 @@ async function readLines(chat: Chat, signal: AbortSignal): Promise<void> {
   const reader = openLineReader(signal);
   if (process.stdin.isTTY) printNote(HELP);
   try {
-    while (!chat.conversation.isOver) {
+    while (!chat.trial.isOver) {
       const line = await reader.next(paintFor(process.stderr)(COLOURS.caller, "caller".padEnd(LABEL_WIDTH)));
       if (line === undefined || /^\/(quit|exit)\s*$/.test(line)) return;
       await handleLine(chat, line).catch((error) => {
@@ -89,11 +91,11 @@ async function handleLine(chat: Chat, line: string): Promise<void> {
   else if (line.trim()) await chat.send(messageOf(line, command, rest));
 }
 
-function messageOf(line: string, command: string | undefined, rest: string): Message {
+function messageOf(line: string, command: string | undefined, rest: string): ChatMessage {
   if (command === undefined) return { text: line.replace(/^\/\//, "/") };
   if (command === "input") return { input: parseInput("/input", rest) };
   if (command === "attach" && rest) return { attach: [rest] };
-  throw new InvalidInput([{ message: `"${line}" is not a whole command`, hint: HELP }]);
+  throw new InvalidInput([{ message: `"${line}" is an unknown or incomplete command`, hint: HELP }]);
 }
 
 function parseInput(name: string, text: string): Json {
@@ -121,11 +123,12 @@ function printNote(text: string): void {
 
 /** Prints the conversation's notes and why it ended, and returns the exit code. */
 function printEnding(chat: Chat): number {
-  const { endedBy, agentFault, error, notes } = chat.conversation.state;
+  const { endedBy, agentFault, error, notes } = chat.trial.state;
   for (const text of notes) printNote(text);
   if (endedBy === "agent") printNote("The agent ended the conversation.");
   const problem = error?.message ?? agentFault;
-  if (problem === undefined) return endedBy?.startsWith("max_") ? EXIT_CODES.failed : EXIT_CODES.passed;
+  const reachedLimit = endedBy === "max_turns" || endedBy === "max_tool_steps";
+  if (problem === undefined) return reachedLimit ? EXIT_CODES.failed : EXIT_CODES.passed;
   if (endedBy !== "cancelled") printError(new ClientError(problem));
   return error ? EXIT_CODES.errored : EXIT_CODES.failed;
 }

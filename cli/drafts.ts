@@ -1,16 +1,17 @@
-import { type Drafted, saveScenarios } from "../authoring/scenario-files.ts";
+import type { Draft } from "../authoring/shared/draft.ts";
+import { saveScenarios } from "../authoring/shared/scenario-files.ts";
 import type { Place, Selection } from "../client/options.ts";
 import { lines } from "../report/columns.ts";
 import { plural } from "../report/text.ts";
 
 /** Prints drafted scenarios. Their notes go to standard error, so that the YAML can be redirected to a file. */
-export function printDraft({ yaml, notes }: Drafted): void {
+export function printDraft({ yaml, notes }: Draft): void {
   process.stdout.write(yaml);
   printNotes(notes);
 }
 
 /** Saves drafted scenarios to a new file, by default one that their suite finds, and says where. */
-export function saveDraft(options: Place & Selection, { suite, yaml, names, notes }: Drafted, path?: string): void {
+export function saveDraft(options: Place & Selection, { suite, yaml, names, notes }: Draft, path?: string): void {
   const saved = saveScenarios({ ...options, suite }, yaml, path);
   process.stdout.write(lines(`Saved ${plural(names.length, "scenario")} to ${saved.file}`));
   printNotes([...notes, ...saved.notes]);

@@ -17,8 +17,8 @@ const CLEAR_LINE = "\r\u001b[2K";
 const COUNT_INTERVAL_MS = 10_000;
 
 /**
- * A line for each trial that is news: a scenario's first pass, failure or error, on each side. The trials that repeat
- * one are counted, on a terminal beneath the lines and in a log now and then.
+ * Shows a run's progress: a line for each scenario's first pass, failure or error, for the agent and for a live baseline.
+ * Other trials are only counted. A terminal shows the count below the lines, and a log gets it every few seconds.
  */
 export function showProgress(screen: Screen, paint: Paint): ProgressDisplay {
   const isLive = screen.isTTY && process.env.TERM !== "dumb";
@@ -37,7 +37,7 @@ export function showProgress(screen: Screen, paint: Paint): ProgressDisplay {
       return void screen.write(lines || `  ${count}\n`);
     }
     const status = [count, failures > 0 && `${failures} failed`, duration((performance.now() - began) / 1000)];
-    // A status that wrapped could not be erased.
+    // Keep the status to one row, since only one row is erased.
     const text = status
       .filter(Boolean)
       .join(" · ")

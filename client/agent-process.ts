@@ -16,8 +16,9 @@ const GRACE_SECONDS = 2;
 const KEPT_CHARACTERS = 65_536;
 const IS_WINDOWS = process.platform === "win32";
 
-// A watcher in the agent's process group reads a pipe that only we hold open. However we end, `kill -9` included,
-// the pipe closes and the watcher ends the group. While it lives, no other process can be given the group's id.
+// A watcher in the agent's process group reads a pipe that only this process holds open. However this process ends,
+// even by `kill -9`, the pipe closes and the watcher kills the group. While the watcher lives, the group's id cannot
+// be reused.
 const WATCHED_COMMAND = `
 (trap '' TERM; read -r _ <&3; kill -s TERM 0; sleep ${GRACE_SECONDS}; kill -s KILL 0) >/dev/null 2>&1 &
 exec /bin/sh -c "$1" 3<&-`;
@@ -45,7 +46,7 @@ export function spawnAgent(command: string, cwd: string, env: Environment): Agen
       output = (output + text).slice(-KEPT_CHARACTERS);
     });
   }
-  // The shell may go before its children do. Its output closes only when the last of them has.
+  // The shell may exit before its children do. Its output closes only when the last of them has exited.
   const closed = Promise.allSettled(streams.map((stream) => finished(stream, { writable: false })));
 
   async function stop() {
@@ -73,6 +74,6 @@ function signalGroup({ pid, exitCode }: ChildProcess, signal: NodeJS.Signals): v
   try {
     process.kill(-pid, signal);
   } catch {
-    // The group has gone already.
+    // The group has already exited.
   }
 }

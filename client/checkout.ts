@@ -5,7 +5,7 @@ import { globSync } from "tinyglobby";
 import { checkFileSize, type FileContent, type Repository, UnreadableFile } from "../core/config/files.ts";
 import { isInside } from "./locate.ts";
 
-/** The repository on disk. It remembers what was read, which is all that is uploaded. */
+/** Reads the repository's files from disk. It records each one, because only the files that were read are uploaded. */
 export class Checkout implements Repository {
   readonly filesRead: Record<string, FileContent> = {};
   readonly #root: string;
@@ -26,7 +26,7 @@ export class Checkout implements Repository {
       const link = lstatSync(written);
       const file = link.isSymbolicLink() ? realpathSync.native(written) : written;
       if (!isInside(this.#root, file)) throw new UnreadableFile("is a link to a file outside the repository");
-      refuseSecretFile(file.slice(this.#root.length));
+      assertNotSecretFile(file.slice(this.#root.length));
       const stats = link.isSymbolicLink() ? statSync(file) : link;
       if (!stats.isFile()) throw new UnreadableFile("is not a file");
       checkFileSize(stats.size);
@@ -50,13 +50,14 @@ export class Checkout implements Repository {
   }
 }
 
-export function refuseSecretFile(path: string): void {
-  // These hold the tokens and keys that a scenario must never be able to read.
+/** Throws for `.env`, `.dev.vars` and `.git/`. They hold tokens and keys that a scenario must never be able to read. */
+export function assertNotSecretFile(path: string): void {
   if (/(^|[\\/])(\.git[\\/]|\.env(\.[^\\/]*)?$|\.dev\.vars$)/i.test(path)) {
     throw new UnreadableFile("may hold secrets, and is never read as a project's file");
   }
 }
 
+/** A file's bytes as text, or as base64 if they are not UTF-8. */
 export function contentOf(bytes: Buffer): FileContent {
   return isUtf8(bytes) ? bytes.toString() : { base64: bytes.toString("base64") };
 }

@@ -3,11 +3,11 @@ import { GIT_PREFIX } from "../core/config/agents/live-baseline.ts";
 import type { FileContent, Repository } from "../core/config/files.ts";
 import { InvalidInput } from "../core/types/diagnostic.ts";
 import { LIMITS } from "../core/util/limits.ts";
-import { contentOf, refuseSecretFile } from "./checkout.ts";
+import { assertNotSecretFile, contentOf } from "./checkout.ts";
 
 const FETCH_TIMEOUT_MS = 120_000;
 
-/** The repository as it was at a commit. It remembers what was read, which is all that is uploaded. */
+/** Reads the repository's files as they were at a commit. It records each one, because only those are uploaded. */
 export class Commit implements Repository {
   readonly filesRead: Record<string, FileContent> = {};
   readonly #root: string;
@@ -28,7 +28,7 @@ export class Commit implements Repository {
   }
 
   read(path: string): FileContent | undefined {
-    refuseSecretFile(path);
+    assertNotSecretFile(path);
     const bytes = this.#git("cat-file", "blob", `${this.#id}:${path}`);
     if (bytes) this.filesRead[path] = contentOf(bytes);
     return bytes && this.filesRead[path];
@@ -43,7 +43,10 @@ export class Commit implements Repository {
     return this.#git("rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`)?.toString().trim();
   }
 
-  /** CI checks out one commit, so the one to compare with usually has to be fetched. A full clone is never made shallow. */
+  /**
+   * Fetches a ref and returns its commit. CI checks out one commit, so the one to compare with is usually missing.
+   * A full clone is never made shallow.
+   */
   #fetch(ref: string): string | undefined {
     const [, name = "", steps = ""] = /^(?:origin\/)?([^~^:+\s][^~^:\s]*)((?:[~^]\d*)*)$/.exec(ref) ?? [];
     const shallow = this.#git("rev-parse", "--is-shallow-repository")?.toString().trim() === "true";
@@ -74,7 +77,7 @@ export class Commit implements Repository {
   }
 }
 
-/** Whether a `--baseline` names the very commit that is checked out. */
+/** Whether a `--baseline` names the commit that is checked out. */
 export function isOwnCommit(root: string, baseline: string): boolean {
   return baseline.startsWith(GIT_PREFIX) && new Commit(root, baseline.slice(GIT_PREFIX.length)).isCheckedOut;
 }

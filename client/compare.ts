@@ -5,11 +5,11 @@ import type { RunListener, RunOptions } from "./options.ts";
 import { prepareSuite } from "./prepare.ts";
 import { runSuite } from "./run-suite.ts";
 
-/** The agent as it stands, unless it has a version of this name. */
-export const CURRENT = "current";
+/** Names the agent with no version applied, unless it has a version of this name. */
+const CURRENT = "current";
 const DEFAULT_TRIALS = 10;
 
-/** Two stored runs. By default the second is the latest, and the first is the one before it in its suite. */
+/** Compares two stored runs. By default the second is the latest, and the first is the one before it in its suite. */
 export async function compareRuns(options: HistoryOptions, firstId?: string, secondId?: string): Promise<SideBySide> {
   const second = await loadRun(options, secondId);
   const id = firstId ?? (await listRuns(options, { suite: second.suite, limit: 2 }))[1]?.run_id;
@@ -19,14 +19,14 @@ export async function compareRuns(options: HistoryOptions, firstId?: string, sec
   return compareResults([first, second].map((result) => ({ name: result.run_id.slice(0, 8), result })));
 }
 
-/** Plays each version in turn, with the same seed and number of trials. A lone version is set against `current`. */
+/** Plays each version in turn, with the same seed and number of trials. A single version is compared with `current`. */
 export async function compareVersions(
   options: RunOptions,
   versions: string[],
   listener: RunListener & { onVersion?(name: string): void } = {},
 ): Promise<SideBySide> {
   const plans = versionPlans(options, versions);
-  // A mistake in the last version must not show only once the first has been paid for.
+  // Find a mistake in any version before paying for the first one's run.
   for (const plan of plans) prepareSuite(plan.options);
 
   const sides = [];
@@ -38,7 +38,7 @@ export async function compareVersions(
   return compareResults(sides);
 }
 
-/** The run that each version gets. */
+/** The options of each version's run. */
 export function versionPlans(options: RunOptions, versions: string[]): { name: string; options: RunOptions }[] {
   const names = [...new Set(versions.length === 1 ? [...versions, CURRENT] : versions)];
   if (names.length < 2) throw new ClientError("Comparing takes two different versions.");

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 
-/** Undefined when git is missing, this is no repository, or the command fails. */
+/** Runs git and returns its output, or undefined if git is missing, `root` is not a repository, or the command fails. */
 export async function git(root: string, ...args: string[]): Promise<string | undefined> {
   const done = await promisify(execFile)("git", args, { cwd: root, maxBuffer: 64 * 1024 * 1024 }).catch(
     () => undefined,
@@ -11,15 +11,18 @@ export async function git(root: string, ...args: string[]): Promise<string | und
   return done?.stdout;
 }
 
-export interface Head {
+export interface GitHead {
   commit?: string;
   branch?: string;
   defaultBranch?: string;
   dirty: boolean;
 }
 
-/** An untracked file makes a checkout dirty only if the run reads it, so that a report left lying about does not. */
-export async function headOfCheckout(root: string, filesRead: string[]): Promise<Head> {
+/**
+ * Reads the checkout's commit and branches, and whether it has uncommitted changes.
+ * An untracked file counts only if the run reads it, so that a leftover report does not.
+ */
+export async function headOfCheckout(root: string, filesRead: string[]): Promise<GitHead> {
   if (!existsSync(join(root, ".git"))) return { dirty: false };
   const [status, remoteHead] = await Promise.all([
     git(root, "--no-optional-locks", "status", "--porcelain=v2", "--branch", "--untracked-files=all", "-z"),

@@ -15,7 +15,7 @@ export interface RunFilter {
   limit?: number;
 }
 
-const WHOLE_ID = /^[0-9a-f]{20}$/;
+const FULL_ID = /^[0-9a-f]{20}$/;
 const RUNS_PER_PAGE = 100;
 
 /** Opens the project's API, on a Worker or embedded, for as long as `work` takes. */
@@ -28,7 +28,7 @@ export async function withApi<T>(options: HistoryOptions, work: (api: Api) => Pr
   }
 }
 
-/** This config's runs, newest first. */
+/** Lists this config's runs, newest first. */
 export function listRuns(options: HistoryOptions, query: RunFilter = {}): Promise<RunSummary[]> {
   return withApi(options, (api) => runsOf(api, options, query));
 }
@@ -45,14 +45,14 @@ async function runsOf(api: Api, options: HistoryOptions, { suite, branch, limit 
   return runs;
 }
 
-/** The whole id for an id or its unique start, or with none that of this config's latest run. */
+/** Expands a unique prefix to a run's full id. Without an id, it returns that of this config's latest run. */
 export async function resolveRunId(api: Api, options: HistoryOptions, id?: string): Promise<string> {
   if (id === undefined) {
     const [latest] = await runsOf(api, options, { limit: 1 });
     if (latest) return latest.run_id;
     throw new ClientError(`There is no run of ${locateProject(options).configPath} yet.`);
   }
-  if (WHOLE_ID.test(id)) return id;
+  if (FULL_ID.test(id)) return id;
   const found = id === "" ? [] : (await api.list({ project: options.project, prefix: id, limit: 5 })).runs;
   const [only, another] = found;
   if (!only) throw new ClientError(`No run's id starts with "${id}". \`tableread runs\` lists them.`);
@@ -60,6 +60,7 @@ export async function resolveRunId(api: Api, options: HistoryOptions, id?: strin
   return only.run_id;
 }
 
+/** Loads a run's result, by default the latest run's. */
 export function loadRun(options: HistoryOptions, id?: string): Promise<RunResult> {
   return withApi(options, async (api) => api.result(await resolveRunId(api, options, id)));
 }
@@ -73,7 +74,7 @@ export function scenarioNamed({ scenarios }: RunResult, name: string): ScenarioR
   throw new ClientError(`The run has no scenario "${name}".${match ? ` Did you mean "${match}"?` : ""}`);
 }
 
-/** Waits until the run has ended. One that was over already is left as it was. */
+/** Cancels a run and waits until it has ended. One that was already over is left unchanged. */
 export function cancelRun(options: HistoryOptions, id?: string): Promise<{ run: RunSummary; wasOver: boolean }> {
   return withApi(options, async (api) => {
     const run = await api.cancel(await resolveRunId(api, options, id));
@@ -83,7 +84,7 @@ export function cancelRun(options: HistoryOptions, id?: string): Promise<{ run: 
   });
 }
 
-/** Returns the whole id. */
+/** Deletes a run, and returns its full id. */
 export function deleteRun(options: HistoryOptions, id?: string): Promise<string> {
   return withApi(options, async (api) => {
     const runId = await resolveRunId(api, options, id);
@@ -92,7 +93,7 @@ export function deleteRun(options: HistoryOptions, id?: string): Promise<string>
   });
 }
 
-/** Runs that are not over are left, and named. */
+/** Deletes a suite's runs. Those that are still in progress are kept, and listed in `left`. */
 export function deleteSuiteRuns(
   options: HistoryOptions,
   suite: string,

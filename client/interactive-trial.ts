@@ -7,15 +7,19 @@ import { openStandaloneTrial } from "../embedded/standalone-trial.ts";
 import { LocalAgents } from "./local-agents.ts";
 import type { PreparedSuite } from "./prepare.ts";
 
-type Hosted = Awaited<ReturnType<typeof openStandaloneTrial>>;
+type TrialHost = Awaited<ReturnType<typeof openStandaloneTrial>>;
 
-/** A trial whose script is written as it is played. Nothing is stored, and all that it gives out is redacted. */
+/**
+ * Plays a trial in this process, one step at a time, as the steps are given. It uses the same driver as a run, but it
+ * grades and stores nothing. Everything that it returns or reports is redacted.
+ */
 export class InteractiveTrial {
-  readonly #hosted: Hosted;
+  readonly #host: TrialHost;
   readonly #agents: LocalAgents;
   readonly #onEntry: (entry: Entry) => void;
-  #shown = 0;
+  #entriesReported = 0;
 
+  /** Starts the agent, if the config says how. `onEntry` gets each new entry of the transcript. */
   static async open(prepared: PreparedSuite, scenario: Scenario, signal: AbortSignal, onEntry: (entry: Entry) => void) {
     const agents = new LocalAgents(prepared);
     try {
@@ -27,58 +31,58 @@ export class InteractiveTrial {
     }
   }
 
-  private constructor(hosted: Hosted, agents: LocalAgents, onEntry: (entry: Entry) => void) {
-    this.#hosted = hosted;
+  private constructor(host: TrialHost, agents: LocalAgents, onEntry: (entry: Entry) => void) {
+    this.#host = host;
     this.#agents = agents;
     this.#onEntry = onEntry;
   }
 
   get state() {
-    const { transcript, endedBy, agentFault, error, notes } = this.#hosted.trial.state;
+    const { transcript, endedBy, agentFault, error, notes } = this.#host.trial.state;
     return this.redact({ transcript, endedBy, agentFault, error, notes: notes.map(({ message }) => message) });
   }
 
   /** Why the agent is given no `tools_url`, though it has mocks. */
-  get unserved(): string[] {
-    return this.redact(this.#hosted.unserved);
+  get toolEndpointProblems(): string[] {
+    return this.redact(this.#host.unserved);
   }
 
   get isOver(): boolean {
-    return this.#hosted.trial.state.endedBy !== undefined;
+    return this.#host.trial.state.endedBy !== undefined;
   }
 
   redact<T>(value: T): T {
-    const { credentials = [] } = this.#hosted.trial.state;
-    return new Secrets([...this.#agents.secrets, ...credentials]).redact(this.#hosted.hide(value));
+    const { credentials = [] } = this.#host.trial.state;
+    return new Secrets([...this.#agents.secrets, ...credentials]).redact(this.#host.hide(value));
   }
 
-  /** Plays a step, up to the end of the agent's answer. */
+  /** Adds a step to the script, and plays it to the end of the agent's answer. */
   async play(step: Step): Promise<void> {
-    const { state, scenario } = this.#hosted.trial;
+    const { state, scenario } = this.#host.trial;
     scenario.script.push(step);
     await this.#playUntil(() => this.isOver || (state.phase === "caller" && state.step === scenario.script.length));
   }
 
   /** Sends the teardown, and stops the agent. */
   async close(): Promise<void> {
-    const { state } = this.#hosted.trial;
+    const { state } = this.#host.trial;
     try {
       if (!this.isOver) endConversation(state, "script");
       await this.#playUntil(() => state.phase !== "teardown");
     } finally {
-      this.#hosted.close();
+      this.#host.close();
       await this.#agents.stop();
     }
   }
 
   async #playUntil(shouldPause: () => boolean): Promise<void> {
-    await playUntil(this.#hosted.trial, { onProgress: () => this.#showNewEntries() }, shouldPause);
-    this.#showNewEntries();
+    await playUntil(this.#host.trial, { onProgress: () => this.#reportNewEntries() }, shouldPause);
+    this.#reportNewEntries();
   }
 
-  #showNewEntries(): void {
-    const { transcript } = this.#hosted.trial.state;
-    for (const entry of this.redact(transcript.slice(this.#shown))) this.#onEntry(entry);
-    this.#shown = transcript.length;
+  #reportNewEntries(): void {
+    const { transcript } = this.#host.trial.state;
+    for (const entry of this.redact(transcript.slice(this.#entriesReported))) this.#onEntry(entry);
+    this.#entriesReported = transcript.length;
   }
 }

@@ -8,22 +8,25 @@ import { isInside } from "./locate.ts";
 import type { Connection } from "./options.ts";
 import type { PreparedSuite } from "./prepare.ts";
 
-/** A request's `secrets`. The environment's model key leaves this machine only if the run or a started agent gets it. */
+/**
+ * The `secrets` of a request to the engine. OPENAI_API_KEY is sent to a Worker only if the run needs it, or if an agent
+ * that is started here can read it.
+ */
 export function secretsToSend(prepared: PreparedSuite, { apiUrl }: Connection): Record<string, string> {
   const key = apiUrl ? undefined : prepared.environment.OPENAI_API_KEY;
   return {
     ...(key && { OPENAI_API_KEY: key }),
-    ...new LocalAgents(prepared).heldVariables,
+    ...new LocalAgents(prepared).secretVariables,
     ...prepared.compiled.variables,
   };
 }
 
-/** The agents of a run that the client starts from the checkout. */
+/** Starts and stops the agents whose config has a `start`. */
 export class LocalAgents {
   /** The run's secrets, with those that only `start` reads. */
   readonly secrets: string[];
-  /** The variables that only the agents hold. The engine needs them to keep them out of what it stores. */
-  readonly heldVariables: Record<string, string>;
+  /** The secret variables that the started agents get. The engine needs them to redact what it stores. */
+  readonly secretVariables: Record<string, string>;
   readonly #prepared: PreparedSuite;
   readonly #starts = new Map<string, { name: string; start: Start }>();
   readonly #running: { stop(): Promise<void> }[] = [];
@@ -40,15 +43,16 @@ export class LocalAgents {
       if (!isInside(project.root, resolve(dirname(project.configFile), start.cwd ?? "."))) {
         problems.at(source.at("start", "cwd"), `"${start.cwd}" is outside the repository`);
       }
-      // Agents that live in one process start it once.
+      // Agents with the same `start` share one process.
       this.#starts.set(JSON.stringify(start), { name, start });
     }
     problems.throwIfAny();
     this.#prepared = prepared;
     if (this.#starts.size > 0) variables.read("OPENAI_API_KEY");
-    this.heldVariables = Object.fromEntries(
+    this.secretVariables = Object.fromEntries(
       Object.entries(variables.used).filter(([, value]) => variables.secrets.has(value.trim())),
     );
+    // The key is redacted from the output even when no agent is started, and so it is not sent.
     variables.read("OPENAI_API_KEY");
     this.secrets = [...new Set([...compiled.secrets, ...variables.secrets])];
   }

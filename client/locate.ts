@@ -5,10 +5,11 @@ import type { Place } from "./options.ts";
 
 const CONFIG_NAMES = ["tableread.yaml", "tableread.yml"];
 
+/** Where a project's repository and config are. */
 export interface Project {
   root: string;
   configFile: string;
-  /** From the root, with forward slashes. */
+  /** Relative to the root, with forward slashes. */
   configPath: string;
 }
 
@@ -17,6 +18,7 @@ function* upFrom(start: string): Generator<string> {
   if (dirname(start) !== start) yield* upFrom(dirname(start));
 }
 
+/** The relative path from `root` to `file`, with forward slashes. */
 export function pathFrom(root: string, file: string): string {
   return relative(root, file).split(sep).join("/");
 }
@@ -41,25 +43,27 @@ function nearestConfig(start: string): string | undefined {
   return undefined;
 }
 
-export function locateProject(place: Place & { paths?: string[] }): Project {
-  const cwd = realpathSync(place.cwd);
-  const named = place.config && resolve(cwd, place.config);
+/** Finds the config file and its repository's root. It throws `InvalidInput` if there is no config. */
+export function locateProject(options: Place & { paths?: string[] }): Project {
+  const cwd = realpathSync(options.cwd);
+  const named = options.config && resolve(cwd, options.config);
   const found = named
     ? (configIn(named) ?? named)
-    : (nearestConfig(resolve(cwd, place.paths?.[0] ?? ".")) ?? nearestConfig(cwd));
+    : (nearestConfig(resolve(cwd, options.paths?.[0] ?? ".")) ?? nearestConfig(cwd));
   if (!found || !statSync(found, { throwIfNoEntry: false })?.isFile()) {
     const message = named
-      ? `the config ${place.config} does not exist`
+      ? `the config ${options.config} does not exist`
       : "there is no tableread.yaml in this folder or above it";
     throw new InvalidInput([{ message, hint: "run Tableread in the project's folder, or give the config's path" }]);
   }
   const folder = realpathSync(dirname(found));
   const configFile = join(folder, relative(dirname(found), found));
-  const fallbacks = [place.root && existsSync(place.root) && realpathSync(place.root), cwd];
+  const fallbacks = [options.root && existsSync(options.root) && realpathSync(options.root), cwd];
   const root = repositoryOf(folder) ?? fallbacks.find((other) => other && isInside(other, folder));
   return { root: root || folder, configFile, configPath: pathFrom(root || folder, configFile) };
 }
 
+/** The folder where the embedded engine stores the project's runs. */
 export function dataDirectory(project: Project): string {
   return join(dirname(project.configFile), ".tableread");
 }

@@ -1,3 +1,4 @@
+// What the client's functions take, and the error that they throw.
 import type { Progress } from "../core/types/run.ts";
 
 export type Environment = Record<string, string | undefined>;
@@ -6,14 +7,15 @@ export type Environment = Record<string, string | undefined>;
 export interface Place {
   cwd: string;
   env: Environment;
-  /** From `cwd`. By default the nearest tableread.yaml at or above the first path, or `cwd`. */
+  /** Relative to `cwd`. By default the nearest tableread.yaml at or above the first path, or `cwd`. */
   config?: string;
-  /** The repository's root where there is no `.git` to tell it by. */
+  /** The repository's root, used only if there is no `.git` to find it by. */
   root?: string;
 }
 
+/** Which scenarios to play, and against which agent. */
 export interface Selection {
-  /** Files, folders or globs, from `cwd`. They replace the suite's own patterns. */
+  /** Files, folders or globs, relative to `cwd`. They replace the suite's own patterns. */
   paths?: string[];
   suite?: string;
   agent?: string;
@@ -27,10 +29,11 @@ export interface Selection {
   gradeOnly?: boolean;
 }
 
+/** Where runs are played and stored. */
 export interface Connection {
   /** A Worker's origin. Without one the embedded engine runs. */
   apiUrl?: string;
-  /** Asked before every request, so that a short-lived token can be renewed. */
+  /** Called before every request, so that a short-lived token can be renewed. */
   apiToken?: () => Promise<string | undefined>;
   project?: string;
 }
@@ -44,7 +47,7 @@ export interface RunOptions extends Place, Selection, Connection {
   failOnAny?: boolean;
   /** False keeps the run out of its branch's baseline. */
   writeBaseline?: boolean;
-  /** The repository's default branch, whose baseline is topped up. */
+  /** The repository's default branch, whose runs play extra trials to fill its baseline. */
   defaultBranch?: string;
   /** The branch and commit are read from git when they are not given. */
   branch?: string;
@@ -57,11 +60,17 @@ export interface RunOptions extends Place, Selection, Connection {
   idempotencyKey?: string;
 }
 
+/** How a caller follows a run, and stops it. */
 export interface RunListener {
   /** Aborting cancels the run, whose partial result is still returned. Before a run exists, its reason is thrown. */
   signal?: AbortSignal;
-  /** The values that no log may show, before anything is started. */
+  /** Called with the values that no log may show, before anything is started. */
   onSecrets?(values: string[]): void;
   /** Called once as the run starts, then as trials finish. */
   onProgress?(progress: Progress): void;
+}
+
+/** An error that the user can fix. Its message explains it in full, so it is shown without a stack trace. */
+export class ClientError extends Error {
+  override name = "ClientError";
 }

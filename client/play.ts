@@ -1,22 +1,22 @@
 import { relayedOrigins } from "../core/run/addresses.ts";
 import type { RunResult, RunSummary } from "../core/types/run.ts";
+import { Secrets } from "../core/util/secrets.ts";
 import { Api } from "./api.ts";
 import { openEndpoint } from "./endpoint.ts";
 import { LocalAgents } from "./local-agents.ts";
 import type { Connection, RunListener } from "./options.ts";
 import type { PreparedSuite } from "./prepare.ts";
-import { redact } from "./redact.ts";
 import type { RelayClient } from "./relay/relay-client.ts";
 
-/** Sets a run going. `relayClient` is there when this client will relay for it. */
-type Begin = (api: Api, relayClient: string | undefined) => Promise<RunSummary>;
+/** Starts or reopens a run. `relayClient` is this client's id, if it will relay requests for the run. */
+type BeginRun = (api: Api, relayClient: string | undefined) => Promise<RunSummary>;
 
 /** Starts the suite's agents, has `begin` start or reopen a run, relays for it, and follows it to its result. */
 export async function playToEnd(
   prepared: PreparedSuite,
   connection: Connection,
   listener: RunListener,
-  begin: Begin,
+  begin: BeginRun,
 ): Promise<RunResult> {
   const agents = new LocalAgents(prepared);
   listener.onSecrets?.(agents.secrets);
@@ -31,7 +31,7 @@ export async function playToEnd(
     const { run_id: runId } = await begin(api, client);
     if (client) relay = new (await import("./relay/relay-client.ts")).RelayClient(endpoint, { runId, client, origins });
     await followToEnd(api, runId, listener);
-    return redact(await api.result(runId), agents.secrets);
+    return new Secrets(agents.secrets).redact(await api.result(runId));
   } finally {
     relay?.close();
     await agents.stop();
@@ -39,6 +39,7 @@ export async function playToEnd(
   }
 }
 
+/** Reports progress until the run is over, and cancels the run if the signal aborts. */
 async function followToEnd(api: Api, runId: string, { signal, onProgress = () => {} }: RunListener): Promise<void> {
   const cancelFailed = Promise.withResolvers<never>();
   const cancel = () => void api.cancel(runId).catch(cancelFailed.reject);

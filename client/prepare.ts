@@ -14,6 +14,7 @@ import { Commit } from "./commit.ts";
 import { isInside, locateProject, type Project, pathFrom } from "./locate.ts";
 import type { Connection, Environment, Place, Selection } from "./options.ts";
 
+/** A compiled suite, with the files that were read for it. */
 export interface PreparedSuite {
   project: Project;
   request: SuiteRequest;
@@ -23,7 +24,10 @@ export interface PreparedSuite {
   environment: Environment;
 }
 
-/** Reads and checks a suite here first, to know what to upload and to refuse bad input before anything starts. */
+/**
+ * Compiles a suite from the checkout. The engine compiles it too, but this finds which files to upload, and rejects
+ * bad input before anything starts. With `checkOnly`, variables and keys need not be set.
+ */
 export function prepareSuite(options: Place & Selection & Connection, checkOnly = false): PreparedSuite {
   const project = locateProject(options);
   const environment = environmentOf(project, options.env);
@@ -51,7 +55,7 @@ export function prepareSuite(options: Place & Selection & Connection, checkOnly 
   return { project, request, compiled, files: checkout.filesRead, baselineFiles: earlier?.filesRead, environment };
 }
 
-/** The process's own variables win over those of a `.env` beside the config. */
+/** Adds the variables of a `.env` beside the config to `env`. Those that `env` sets take precedence. */
 export function environmentOf(project: Project, env: Environment): Environment {
   const file = join(dirname(project.configFile), ".env");
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return env;
@@ -65,6 +69,7 @@ export function environmentOf(project: Project, env: Environment): Environment {
   return { ...parseEnv(text), ...Object.fromEntries(set) };
 }
 
+/** Expands files, folders and globs to scenario files, as paths relative to the repository's root. */
 function findPaths(paths: string[], cwd: string, project: Project): string[] {
   const problems = new Problems();
   const from = realpathSync(cwd);

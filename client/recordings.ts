@@ -5,26 +5,26 @@ import { LIMITS } from "../core/util/limits.ts";
 import { ClientError } from "./client-error.ts";
 import { type HistoryOptions, withApi } from "./history.ts";
 
-const URGENCY = { failed: 0, errored: 1, passed: 2 };
+const PRIORITY = { failed: 0, errored: 1, passed: 2 };
 
-/** What fits in one file: failures first, and one trial of each scenario before a second of any. */
+/** Chooses the recordings that fit in one report: failures first, and one trial of each scenario before a second of any. */
 export function trialsToEmbed({ scenarios }: RunResult): TrialResult[] {
   const ranked = scenarios
     .flatMap(({ trials }) => [...Map.groupBy(trials, ({ status }) => status).values()])
-    .flatMap((alike) => alike.filter(({ recording }) => recording?.seconds).map((trial, rank) => ({ trial, rank })))
-    .sort((a, b) => URGENCY[a.trial.status] - URGENCY[b.trial.status] || a.rank - b.rank);
+    .flatMap((group) => group.filter(({ recording }) => recording?.seconds).map((trial, rank) => ({ trial, rank })))
+    .sort((a, b) => PRIORITY[a.trial.status] - PRIORITY[b.trial.status] || a.rank - b.rank);
   const chosen: TrialResult[] = [];
-  let room: number = LIMITS.recordedSecondsPerFile;
+  let secondsLeft: number = LIMITS.recordedSecondsPerFile;
   for (const { trial } of ranked) {
     const seconds = trial.recording?.seconds ?? 0;
-    if (seconds > room) continue;
-    room -= seconds;
+    if (seconds > secondsLeft) continue;
+    secondsLeft -= seconds;
     chosen.push(trial);
   }
   return chosen;
 }
 
-/** The recordings for a run's offline file. A Worker that does not give them costs the audio, never the report. */
+/** Fetches the recordings for a run's HTML report. If that fails, the report is still written, and says why. */
 export async function audioToEmbed(options: HistoryOptions, result: RunResult): Promise<EmbeddedAudio> {
   const wanted = trialsToEmbed(result);
   const wavs = new Map<string, string>();

@@ -7,10 +7,20 @@ import { type Digests, digestsOf, withStartVariables } from "../core/config/dige
 import { git } from "./git.ts";
 import type { PreparedSuite } from "./prepare.ts";
 
-/** Reports and logs that a run leaves behind, and files of secrets. They count only once git tracks them. */
-const NOT_THE_AGENT = ["*.json", "*.xml", "*.md", "*.html", "*.log", ".env", ".env.*", ".dev.vars", ".tableread/**"];
+/** Reports and logs that a run leaves behind, and files of secrets. They are part of the revision only if git tracks them. */
+const IGNORED_IF_UNTRACKED = [
+  "*.json",
+  "*.xml",
+  "*.md",
+  "*.html",
+  "*.log",
+  ".env",
+  ".env.*",
+  ".dev.vars",
+  ".tableread/**",
+];
 
-/** The id of the tree that committing everything would give. Undefined where git cannot tell. */
+/** The id of the tree that committing everything would give. Undefined if git cannot tell. */
 export async function workingTree(root: string): Promise<string | undefined> {
   if (!existsSync(join(root, ".git"))) return undefined;
   const paths = await git(root, "rev-parse", "--git-path", "index", "--git-path", "objects");
@@ -27,10 +37,10 @@ export async function workingTree(root: string): Promise<string | undefined> {
   const staged = (...args: string[]) => promisify(execFile)("git", args, { cwd: root, env });
   try {
     mkdirSync(env.GIT_OBJECT_DIRECTORY);
-    // By the index's own time git knows which files may have changed in the moment it was written.
+    // Git uses the index's timestamp to spot files that changed just as it was written, so the copy keeps it.
     if (existsSync(index)) cpSync(index, env.GIT_INDEX_FILE, { preserveTimestamps: true });
     await staged("add", "--update");
-    await staged("add", "--all", "--", ".", ...NOT_THE_AGENT.map((glob) => `:(exclude,glob)**/${glob}`));
+    await staged("add", "--all", "--", ".", ...IGNORED_IF_UNTRACKED.map((glob) => `:(exclude,glob)**/${glob}`));
     return (await staged("write-tree")).stdout.trim();
   } catch {
     return undefined;
@@ -40,7 +50,7 @@ export async function workingTree(root: string): Promise<string | undefined> {
 }
 
 /** The digests that a run of this checkout would carry, and the revision that went into them. */
-export async function todaysDigests(
+export async function currentDigests(
   { project, compiled, environment }: PreparedSuite,
   options: { revision?: string },
 ): Promise<Digests & { revision?: string }> {

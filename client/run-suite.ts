@@ -1,5 +1,9 @@
 import { withStartVariables } from "../core/config/digests.ts";
+import { estimateRun } from "../core/run/estimate.ts";
+import { gatePolicyOf } from "../core/run/gate-policy.ts";
 import type { StartBody } from "../core/run/request.ts";
+import { startRequest } from "../core/run/request.ts";
+import type { Estimate } from "../core/types/estimate.ts";
 import type { RunResult } from "../core/types/run.ts";
 import { headOfCheckout } from "./git.ts";
 import { secretsToSend } from "./local-agents.ts";
@@ -17,6 +21,7 @@ export async function runSuite(options: RunOptions, listener: RunListener = {}):
   );
 }
 
+/** The body of the request that starts a run. */
 export async function startBody(prepared: PreparedSuite, options: RunOptions): Promise<StartBody> {
   const { project, request, files, baselineFiles, compiled, environment } = prepared;
   const { agent, ...selection } = request;
@@ -42,4 +47,16 @@ export async function startBody(prepared: PreparedSuite, options: RunOptions): P
     revision: withStartVariables(options.revision ?? (await workingTree(project.root)), compiled, environment),
     seed: options.seed,
   };
+}
+
+/** Estimates what `runSuite` would play and cost with these options. It needs no key and starts nothing. */
+export async function estimateSuite(options: RunOptions): Promise<Estimate> {
+  const prepared = prepareSuite(options, true);
+  const { scenarios, plan, gate } = prepared.compiled;
+  const { failOnAny, live, topUpBudget } = gatePolicyOf(
+    startRequest.parse(await startBody(prepared, options)),
+    gate,
+    scenarios.length,
+  );
+  return estimateRun(scenarios, plan, gate, { failOnAny, live, topsUp: topUpBudget > 0 });
 }

@@ -6,14 +6,14 @@ import { locateProject } from "./locate.ts";
 import type { Place, Selection } from "./options.ts";
 import { prepareSuite } from "./prepare.ts";
 
-export interface Validated {
+export interface ValidationSummary {
   scenarios: number;
   files: number;
   suites: string[];
 }
 
 /** Checks every suite, or the one that is asked for, without needing any secret. It throws `InvalidInput`. */
-export async function validateProject(options: Place & Selection): Promise<Validated> {
+export async function validateProject(options: Place & Selection): Promise<ValidationSummary> {
   const narrowed =
     options.suite !== undefined || [options.paths, options.tags, options.names].some((filter) => filter?.length);
   const problems = new Problems();
@@ -35,8 +35,9 @@ export async function validateProject(options: Place & Selection): Promise<Valid
   return { scenarios: scenarios.size, files: files.size, suites };
 }
 
-function suitesOf(place: Place): (string | undefined)[] {
-  const { root, configPath } = locateProject(place);
+/** The names of the config's suites, or one `undefined` for a config that has only the default suite. */
+function suitesOf(options: Place): (string | undefined)[] {
+  const { root, configPath } = locateProject(options);
   const config = new ProjectFiles(new Checkout(root), new Problems()).single(configPath);
   const names =
     config

@@ -6,21 +6,21 @@ import { ClientError } from "./client-error.ts";
 import { type HistoryOptions, withApi } from "./history.ts";
 import type { RunOptions } from "./options.ts";
 import { prepareSuite } from "./prepare.ts";
-import { todaysDigests } from "./revision.ts";
+import { currentDigests } from "./revision.ts";
 
 export type VerifyOptions = HistoryOptions & Pick<RunOptions, "suite" | "agent" | "version" | "revision">;
 
 export interface VerifyResult extends Verification {
   suite: string;
-  /** Null outside git, where the digest covers only the config and the files that it names. */
+  /** Null outside a git repository, where the digest covers only the config and the files that it names. */
   revision: string | null;
 }
 
-/** Whether the agent in this checkout is cleared for a deploy. It needs none of the agent's secrets. */
+/** Checks whether exactly the agent in this checkout has passed the suite. It needs none of the agent's secrets. */
 export async function verifyAgent(options: VerifyOptions): Promise<VerifyResult> {
   const prepared = prepareSuite(options, true);
   const { project, compiled } = prepared;
-  const { revision, ...digests } = await todaysDigests(prepared, options);
+  const { revision, ...digests } = await currentDigests(prepared, options);
   if (revision === undefined && existsSync(join(project.root, ".git"))) {
     throw new ClientError("Git cannot read this checkout's tree. Name the agent's code with --revision instead.");
   }

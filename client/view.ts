@@ -9,7 +9,7 @@ export interface PageLinks {
   history: string;
 }
 
-/** Fresh links to a Worker's pages: a run's, by default the latest, and this config's history. */
+/** Gets new links to a Worker's pages for a run, by default the latest, and for this config's history. */
 export function workerPages(options: HistoryOptions, id?: string): Promise<PageLinks & { historyExpires: string }> {
   return withApi(options, async (api) => {
     const { run_url, project, config } = await api.summary(await resolveRunId(api, options, id));
@@ -19,7 +19,7 @@ export function workerPages(options: HistoryOptions, id?: string): Promise<PageL
   });
 }
 
-/** Serves the embedded engine's runs until it is closed. `report` hears why a page could not be made. */
+/** Serves the embedded engine's runs until it is closed. `report` gets any error in rendering a page. */
 export async function servePages(
   options: HistoryOptions & { port?: number; report(error: unknown): void },
   id?: string,

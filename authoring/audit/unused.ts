@@ -13,8 +13,9 @@ import { EVERY_TOOL, type Mock } from "../../core/tools/mock.ts";
 import { AUTO, weightSchema } from "../../core/tools/schema.ts";
 import type { RunResult } from "../../core/types/run.ts";
 import { entriesOf } from "../../core/types/transcript.ts";
+import { scenariosIn } from "../shared/project-config.ts";
 
-export interface MockPlace {
+export interface MockLocation {
   tool: string;
   /** The name of a shared mock. */
   name?: string;
@@ -22,17 +23,14 @@ export interface MockPlace {
   line: number;
 }
 
-const placeOf = (tool: string, { span }: Located, name?: string): MockPlace => ({
+const locationOf = (tool: string, { span }: Located, name?: string): MockLocation => ({
   tool,
   name,
   file: span.file,
   line: span.line,
 });
 
-const scenariosIn = (files: Compilation["files"], path: string) =>
-  files.documents(path).flatMap((read) => (read.isList ? read.items() : [read]));
-
-/** An agent that declares no tools is taken to have those that are mocked for it. */
+/** The tools that no assertion names. An agent that declares no tools is taken to have those that are mocked for it. */
 export function unassertedTools(prepared: PreparedSuite, compilation: Compilation): { agent: string; tool: string }[] {
   const { agentSources, scenarios } = prepared.compiled;
   return [...agentSources].flatMap(([agent, source]) => {
@@ -45,8 +43,8 @@ export function unassertedTools(prepared: PreparedSuite, compilation: Compilatio
   });
 }
 
-/** Reads the files of every suite as they are written, so that a skipped or overridden use still counts. */
-export function unreferencedMocks(prepared: PreparedSuite, compilation: Compilation): MockPlace[] {
+/** The shared mocks that nothing uses. It reads every suite's files as written, so a skipped or overridden use counts. */
+export function unreferencedMocks(prepared: PreparedSuite, compilation: Compilation): MockLocation[] {
   const { config, files } = compilation;
   const suites = config.at("suites").entries();
   const paths = [undefined, ...suites.map(([name]) => name)].flatMap((name) => {
@@ -54,7 +52,7 @@ export function unreferencedMocks(prepared: PreparedSuite, compilation: Compilat
     return suite ? scenarioFilesOf(suite, compilation) : [];
   });
   const documents = [...new Set([...paths, ...(prepared.request.paths ?? [])])].flatMap((path) =>
-    scenariosIn(files, path),
+    scenariosIn(files.documents(path)),
   );
   const uses = [config, ...documents]
     .flatMap(mocksWrittenIn)
@@ -65,10 +63,10 @@ export function unreferencedMocks(prepared: PreparedSuite, compilation: Compilat
     .flatMap(([tool, named]) => {
       const names = uses.filter((use) => use.tool === tool || use.tool === EVERY_TOOL).map(({ name }) => name);
       if (names.some(holdsReference)) return [];
-      const isDrawn = (mock: Located) =>
+      const isUsedByAuto = (mock: Located) =>
         names.includes(AUTO) && weightSchema.safeParse(mock.at("weight").value).data !== 0;
-      const unused = named.entries().filter(([name, mock]) => !names.includes(name) && !isDrawn(mock));
-      return unused.map(([name, mock]) => placeOf(tool, mock, name));
+      const unused = named.entries().filter(([name, mock]) => !names.includes(name) && !isUsedByAuto(mock));
+      return unused.map(([name, mock]) => locationOf(tool, mock, name));
     });
 }
 
@@ -83,6 +81,7 @@ function namesUsedBy(mock: Located): string[] {
   return [...(mock.at("use").isSet ? [String(mock.at("use").value)] : []), ...inner.flatMap(namesUsedBy)];
 }
 
+/** The suite's latest completed run, if it has one. */
 export async function latestRun({ project, compiled }: PreparedSuite, options: HistoryOptions) {
   // Opening the history would create its folder.
   if (!options.apiUrl && !existsSync(dataDirectory(project))) return undefined;
@@ -90,12 +89,12 @@ export async function latestRun({ project, compiled }: PreparedSuite, options: H
   return run && loadRun(options, run.run_id);
 }
 
-/** A mock that several scenarios get from one place is listed only if none of them called it. */
-export function uncalledMocks(prepared: PreparedSuite, compilation: Compilation, run: RunResult): MockPlace[] {
+/** The mocks that no trial of the run called. One that several scenarios inherit is listed only if none called it. */
+export function uncalledMocks(prepared: PreparedSuite, compilation: Compilation, run: RunResult): MockLocation[] {
   const { config, files } = compilation;
   const { scenarios, suite } = prepared.compiled;
   const documents = new Map(
-    [...new Set(scenarios.map(({ at }) => at.file))].map((file) => [file, scenariosIn(files, file)]),
+    [...new Set(scenarios.map(({ at }) => at.file))].map((file) => [file, scenariosIn(files.documents(file))]),
   );
   const inherited = [
     ...config.at("suites", suite, "tools").entries(),
@@ -103,11 +102,11 @@ export function uncalledMocks(prepared: PreparedSuite, compilation: Compilation,
     ...mocksWrittenIn(config.at("suites", suite)),
   ];
   const results = new Map(run.scenarios.map((result) => [result.name, result]));
-  const places = new Map<string, MockPlace>();
+  const locations = new Map<string, MockLocation>();
   const called = new Set<string>();
-  const note = (place: MockPlace, wasCalled: boolean) => {
-    places.set(JSON.stringify(place), place);
-    if (wasCalled) called.add(JSON.stringify(place));
+  const record = (location: MockLocation, wasCalled: boolean) => {
+    locations.set(JSON.stringify(location), location);
+    if (wasCalled) called.add(JSON.stringify(location));
   };
   for (const { name, at, mocks } of scenarios) {
     const trials = results.get(name)?.trials ?? [];
@@ -117,22 +116,22 @@ export function uncalledMocks(prepared: PreparedSuite, compilation: Compilation,
     const document = documents.get(at.file)?.findLast(({ span }) => span.line <= at.line);
     for (const [tool, mock] of Object.entries(mocks)) {
       if (tool === EVERY_TOOL) continue;
-      const ofTool = calls.filter((call) => call.name === tool);
+      const toolCalls = calls.filter((call) => call.name === tool);
       const own = document?.at("fixtures", "tools", tool);
       const written = own?.isSet ? own : inherited.find(([other]) => other === tool)?.[1];
-      if (written) note(placeOf(tool, written), ofTool.length > 0);
-      for (const shared of sharedIn(mock)) {
-        note(
-          placeOf(tool, config.at("mocks", tool, shared), shared),
-          ofTool.some((call) => call.mock === shared),
+      if (written) record(locationOf(tool, written), toolCalls.length > 0);
+      for (const shared of sharedMocksIn(mock)) {
+        record(
+          locationOf(tool, config.at("mocks", tool, shared), shared),
+          toolCalls.some((call) => call.mock === shared),
         );
       }
     }
   }
-  return [...places].flatMap(([key, place]) => (called.has(key) ? [] : [place]));
+  return [...locations].flatMap(([key, location]) => (called.has(key) ? [] : [location]));
 }
 
-function sharedIn({ shared, sequence = [], cases = [], auto = [], lookup }: Mock): string[] {
+function sharedMocksIn({ shared, sequence = [], cases = [], auto = [], lookup }: Mock): string[] {
   if (shared !== undefined) return [shared];
-  return [...sequence, ...cases, ...auto, ...(lookup?.otherwise ? [lookup.otherwise] : [])].flatMap(sharedIn);
+  return [...sequence, ...cases, ...auto, ...(lookup?.otherwise ? [lookup.otherwise] : [])].flatMap(sharedMocksIn);
 }

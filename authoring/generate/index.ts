@@ -2,50 +2,50 @@ import * as z from "zod";
 import { ClientError } from "../../client/client-error.ts";
 import type { Place, Selection } from "../../client/options.ts";
 import { strictSchema } from "../../core/llm/ask-json.ts";
-import { askModel } from "../ask-model.ts";
-import { ProjectConfig } from "../project-config.ts";
-import { type Drafted, toYaml } from "../scenario-files.ts";
-import { reviewDraft } from "./draft.ts";
-import { materialFor } from "./material.ts";
+import { askModel } from "../shared/ask-model.ts";
+import { type Draft, toYaml } from "../shared/draft.ts";
+import { ProjectConfig } from "../shared/project-config.ts";
+import { buildContext } from "./context.ts";
 import { draftRequest, FOCUSES, type Focus, generateSystem, repairRequest } from "./prompts.ts";
+import { reviewDraft } from "./review.ts";
 
 export interface GenerateOptions {
   /** By default `prompt`. */
   focus?: Focus;
   /** By default 5. */
   count?: number;
-  /** Text documents, from `cwd`. */
+  /** Paths of text documents, relative to `cwd`. */
   from?: string[];
 }
 
-const MOST_DRAFTS = 20;
+const MAX_DRAFTS = 20;
 
-const answerShape = z.object({ scenarios: z.array(z.string().describe("One scenario, as YAML.")) });
+const answerSchema = z.object({ scenarios: z.array(z.string().describe("One scenario, as YAML.")) });
 
 /** Has a model draft scenarios, and keeps the valid ones. Nothing is written. */
 export async function generateScenarios(
-  place: Place & Pick<Selection, "suite" | "agent" | "version">,
+  target: Place & Pick<Selection, "suite" | "agent" | "version">,
   { focus = "prompt", count = 5, from = [] }: GenerateOptions = {},
   signal?: AbortSignal,
-): Promise<Drafted> {
+): Promise<Draft> {
   if (!Object.hasOwn(FOCUSES, focus))
     throw new ClientError(`The focus must be one of ${Object.keys(FOCUSES).join(", ")}, not "${focus}".`);
-  if (!Number.isInteger(count) || count < 1 || count > MOST_DRAFTS)
-    throw new ClientError(`The count must be from 1 to ${MOST_DRAFTS}, not ${count}.`);
-  const config = new ProjectConfig(place);
-  const { material, notes } = materialFor(config, focus, place.cwd, from);
+  if (!Number.isInteger(count) || count < 1 || count > MAX_DRAFTS)
+    throw new ClientError(`The count must be from 1 to ${MAX_DRAFTS}, not ${count}.`);
+  const config = new ProjectConfig(target);
+  const { context, notes } = buildContext(config, focus, target.cwd, from);
   const system = generateSystem(focus, config.compilation.config.at("models", "judge").isSet);
   const taken = config.scenarioNames();
 
-  async function ask(user: string, most: number) {
+  async function ask(user: string, limit: number) {
     const drafts = await askModel<string[]>(
-      place,
+      target,
       {
         system,
         user,
-        schema: strictSchema(answerShape),
+        schema: strictSchema(answerSchema),
         read(answer) {
-          const scenarios = answerShape.safeParse(answer).data?.scenarios;
+          const scenarios = answerSchema.safeParse(answer).data?.scenarios;
           return scenarios?.length
             ? { value: scenarios }
             : { complaint: '"scenarios" must be a list of YAML texts, with at least one.' };
@@ -53,22 +53,22 @@ export async function generateScenarios(
       },
       signal,
     );
-    return drafts.slice(0, most).map((yaml) => reviewDraft(yaml, place, config, taken));
+    return drafts.slice(0, limit).map((yaml) => reviewDraft(yaml, target, config, taken));
   }
 
-  const first = await ask(draftRequest(count, material), count);
+  const first = await ask(draftRequest(count, context), count);
   if (first.length < count) notes.push(`The model wrote ${first.length} of ${count} drafts.`);
   const rejected = first.filter((draft) => "problems" in draft);
-  const second =
+  const repaired =
     rejected.length === 0
       ? []
-      : await ask(repairRequest(rejected, material), rejected.length).catch((error: unknown) => {
+      : await ask(repairRequest(rejected, context), rejected.length).catch((error: unknown) => {
           // The valid drafts are paid for, and worth keeping.
           if (!(error instanceof ClientError)) throw error;
           notes.push(`The invalid drafts could not be asked for again. ${error.message}`);
           return [];
         });
-  const drafts = [...first.filter((draft) => "scenario" in draft), ...second, ...rejected.slice(second.length)];
+  const drafts = [...first.filter((draft) => "scenario" in draft), ...repaired, ...rejected.slice(repaired.length)];
   for (const draft of drafts)
     if ("problems" in draft) notes.push(`The draft "${draft.name}" was dropped: ${draft.problems.join("; ")}.`);
   const valid = drafts.filter((draft) => "scenario" in draft);

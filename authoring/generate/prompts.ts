@@ -1,3 +1,4 @@
+/** The values of `--focus`, each with its instruction to the model. */
 export const FOCUSES = {
   prompt:
     "Test the rules in the agent's prompt, one rule a scenario. Start with those that cost most when broken, and have some callers push against a rule.",
@@ -45,17 +46,17 @@ export function generateSystem(focus: Focus, hasJudge: boolean): string {
   ].join("\n\n");
 }
 
-export function draftRequest(count: number, material: object): string {
+export function draftRequest(count: number, context: object): string {
   return JSON.stringify({
     task: `Write ${count} scenarios that differ from each other and from the existing ones.`,
-    ...material,
+    ...context,
   });
 }
 
-export function repairRequest(rejected: { yaml: string; problems: string[] }[], material: object): string {
+export function repairRequest(rejected: { yaml: string; problems: string[] }[], context: object): string {
   return JSON.stringify({
     task: "Correct each rejected scenario. Answer with those alone, in the same order.",
     rejected,
-    ...material,
+    ...context,
   });
 }

@@ -29,12 +29,12 @@ export interface Folders {
   folder: string;
 }
 
-/** Puts a question to the user, with what was wrong with the last answer. */
-export type Ask = (question: string, complaint?: string) => Promise<string>;
+/** Asks the user a question. `validationError` says what was wrong with the last answer. */
+export type Ask = (question: string, validationError?: string) => Promise<string>;
 
 interface Question {
   name: keyof Answers;
-  /** Without one, it is only a flag. */
+  /** What the user is asked. Without it, the answer can only be given as a flag. */
   text?: string;
   /** The config key that an agent's type must have for this to apply. */
   key?: string;
@@ -42,8 +42,8 @@ interface Question {
   problem?(answer: string, folders: Folders, type: string | undefined): string | undefined;
 }
 
-const takes = (type: string | undefined, key: string) => key in (findAgentType(type)?.schema.shape ?? {});
-const TYPES = AGENT_TYPES.map(({ type }) => type).filter((type) => takes(type, "url") || takes(type, "model"));
+const hasKey = (type: string | undefined, key: string) => key in (findAgentType(type)?.schema.shape ?? {});
+const TYPES = AGENT_TYPES.map(({ type }) => type).filter((type) => hasKey(type, "url") || hasKey(type, "model"));
 
 const CREDENTIAL_PARAMETER = /(key|token|secret|password|signature)$|^(auth|code|sig)$/i;
 
@@ -96,22 +96,23 @@ const QUESTIONS: Question[] = [
   { name: "baseUrl", problem: (url) => urlProblem(url) },
 ];
 
-const usualTypeAt = (url: string) => (isCallUrl(url) ? "conversation-relay" : "http");
+const defaultTypeFor = (url: string) => (isCallUrl(url) ? "conversation-relay" : "http");
 const flagOf = (name: string) => `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 
-/** Checks the flags. If they do not say how to reach the agent and there is someone to ask, it asks for the rest. */
+/** Checks the flags. If they do not say how to reach the agent and `ask` is given, it asks for the rest. */
 export async function completeAnswers(flags: Answers, folders: Folders, ask?: Ask): Promise<Answers> {
-  const answers = { ...flags, type: flags.type ?? (flags.url ? usualTypeAt(flags.url) : flags.model && "openai") };
-  const asking = flags.url || flags.model ? undefined : ask;
+  const answers = { ...flags, type: flags.type ?? (flags.url ? defaultTypeFor(flags.url) : flags.model && "openai") };
+  const askUser = flags.url || flags.model ? undefined : ask;
   const problems = new Problems();
   for (const question of QUESTIONS) {
     const { name, key, required } = question;
-    const applies = !key || takes(answers.type, key);
-    if (applies && asking && question.text && !answers[name])
-      answers[name] = await inquire(question, folders, answers.type, asking);
+    const applies = !key || hasKey(answers.type, key);
+    if (applies && askUser && question.text && !answers[name])
+      answers[name] = await askUntilValid(question, folders, answers.type, askUser);
     const answer = answers[name];
     const problem =
-      answer && (applies ? question.problem?.(answer, folders, answers.type) : `does not suit type ${answers.type}`);
+      answer &&
+      (applies ? question.problem?.(answer, folders, answers.type) : `does not apply to type ${answers.type}`);
     if (problem) problems.at(undefined, `${flagOf(name)} ${problem}`);
     else if (!answer && applies && required && name !== "type") problems.at(undefined, `${flagOf(name)} is needed`);
     if (!answers.type)
@@ -122,16 +123,16 @@ export async function completeAnswers(flags: Answers, folders: Folders, ask?: As
   return answers;
 }
 
-async function inquire(
+async function askUntilValid(
   { text = "", required, problem }: Question,
   folders: Folders,
   type: string | undefined,
   ask: Ask,
 ) {
-  for (let complaint: string | undefined; ; ) {
-    const answer = (await ask(text, complaint)).trim();
-    const fault = answer ? problem?.(answer, folders, type) : required && "cannot be empty";
-    if (!fault) return answer || undefined;
-    complaint = `That ${fault}`;
+  for (let validationError: string | undefined; ; ) {
+    const answer = (await ask(text, validationError)).trim();
+    const reason = answer ? problem?.(answer, folders, type) : required && "cannot be empty";
+    if (!reason) return answer || undefined;
+    validationError = `That ${reason}`;
   }
 }

@@ -2,16 +2,16 @@ import { appendFileSync, existsSync, lstatSync, mkdirSync, readFileSync, writeFi
 import { dirname } from "node:path";
 import { ClientError } from "../../client/client-error.ts";
 
-export interface Written {
+export interface WrittenFile {
   file: string;
   action: "created" | "kept" | "extended";
 }
 
 const IGNORED = [".tableread/", ".env"];
 
-/** Whatever is there stays, even a link that leads nowhere. */
-export function create(file: string, text: string): Written {
-  return writing(file, () => {
+/** Creates a file unless something is at its path already, even a broken symbolic link. */
+export function createFile(file: string, text: string): WrittenFile {
+  return tryWrite(file, () => {
     if (lstatSync(file, { throwIfNoEntry: false })) return "kept";
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, text, { flag: "wx" });
@@ -19,9 +19,10 @@ export function create(file: string, text: string): Written {
   });
 }
 
-export function extendIgnoreFile(file: string): Written {
-  if (!existsSync(file)) return create(file, `${IGNORED.join("\n")}\n`);
-  return writing(file, () => {
+/** Adds the entries that Tableread needs to a .gitignore, or creates it. */
+export function extendIgnoreFile(file: string): WrittenFile {
+  if (!existsSync(file)) return createFile(file, `${IGNORED.join("\n")}\n`);
+  return tryWrite(file, () => {
     const text = readFileSync(file, "utf8");
     const bare = (entry: string) => entry.trim().replace(/^\/|\/$/g, "");
     const present = text.split("\n").map(bare);
@@ -33,7 +34,7 @@ export function extendIgnoreFile(file: string): Written {
   });
 }
 
-function writing(file: string, write: () => Written["action"]): Written {
+function tryWrite(file: string, write: () => WrittenFile["action"]): WrittenFile {
   try {
     return { file, action: write() };
   } catch (error) {

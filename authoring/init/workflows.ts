@@ -4,8 +4,10 @@ import pullRequest from "../../examples/workflows/pull-request.yml" with { type:
 
 export const PLACEHOLDER_ACTION = "OWNER/tableread@v0";
 
+const PLACEHOLDER_COMMENT = `# ${PLACEHOLDER_ACTION} is a placeholder: name the repository and ref that you use.\n`;
+
 export interface WorkflowSettings {
-  /** The config's folder from the repository's root, which is empty at the root. */
+  /** The config's folder relative to the repository's root. It is empty for the root itself. */
   directory: string;
   branch: string;
   action: string;
@@ -13,20 +15,19 @@ export interface WorkflowSettings {
   secrets: string[];
 }
 
-/** The example workflows, fitted to a project, by path from the repository's root. */
+/** Adapts the example workflows to a project, and returns them by their path from the repository's root. */
 export function workflows(settings: WorkflowSettings): Record<string, string> {
   const name = ["tableread", ...(settings.directory.match(/[\p{L}\p{N}_]+/gu) ?? [])].join("-");
   return {
-    [`.github/workflows/${name}.yml`]: fitted(pullRequest, name, settings),
-    [`.github/workflows/${name}-nightly.yml`]: fitted(nightly, name, settings),
+    [`.github/workflows/${name}.yml`]: adapt(pullRequest, name, settings),
+    [`.github/workflows/${name}-nightly.yml`]: adapt(nightly, name, settings),
   };
 }
 
-function fitted(example: string, name: string, { directory, branch, action, secrets }: WorkflowSettings): string {
-  const advice = action === PLACEHOLDER_ACTION ? "#" : "";
-  const workflow = parseDocument(
-    example.replace(/^# Copy to \S+(.*\n)/, (_, rest: string) => (advice ? advice + rest : "")),
-  );
+function adapt(example: string, name: string, { directory, branch, action, secrets }: WorkflowSettings): string {
+  // An example's first line says where to copy it, which `init` has done.
+  const body = example.slice(example.indexOf("\n") + 1);
+  const workflow = parseDocument(action === PLACEHOLDER_ACTION ? PLACEHOLDER_COMMENT + body : body);
   if (workflow.hasIn(["on", "push"])) workflow.setIn(["on", "push", "branches", 0], branch);
   // Workflows of one name would share a concurrency group, and cancel each other.
   if (directory) workflow.set("name", `${workflow.get("name")} (${directory})`);

@@ -9,7 +9,7 @@ export interface Edit {
 
 const withPlainBreaks = (text: string) => text.replace(/\r\n?/g, "\n");
 
-/** The prompt with every edit made, or why they cannot be made. */
+/** Returns the prompt with every edit made, or the reason why they cannot be made. */
 export function applyEdits(prompt: string, edits: Edit[]): ParsedAnswer<string> {
   const placed = [];
   for (const [index, edit] of edits.entries()) {
@@ -35,8 +35,8 @@ export function applyEdits(prompt: string, edits: Edit[]): ParsedAnswer<string> 
   return unknown ? { complaint: `The edits add {{${unknown.name}}}, which nothing fills in.` } : { value: edited };
 }
 
-/** A prompt with the byte order mark and the line ends of the file that it was read from. */
-export function storedLike(original: string, prompt: string): string {
+/** Gives a prompt the byte order mark and the line ends of the file that it was read from. */
+export function withFileFormatOf(original: string, prompt: string): string {
   const mark = original.startsWith("\uFEFF") ? "\uFEFF" : "";
   return mark + (original.includes("\r\n") ? prompt.replaceAll("\n", "\r\n") : prompt);
 }

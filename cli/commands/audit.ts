@@ -1,6 +1,6 @@
+import type { AuditedScenario } from "../../authoring/audit/idle-agent.ts";
 import type { Audit } from "../../authoring/audit/index.ts";
-import type { AuditedScenario } from "../../authoring/audit/trials.ts";
-import type { MockPlace } from "../../authoring/audit/unused.ts";
+import type { MockLocation } from "../../authoring/audit/unused.ts";
 import { columns, lines } from "../../report/columns.ts";
 import type { Viewpoint } from "../../report/rerun.ts";
 import { plural } from "../../report/text.ts";
@@ -49,7 +49,7 @@ function renderAudit(result: Audit, { showPath = (path) => path }: Viewpoint): s
     rows.length > 0 ? `${lines(title)}${columns(rows.map((row) => ["", ...row]))}\n` : "";
   const rowsWith = (status: AuditedScenario["status"]) =>
     scenarios.filter((one) => one.status === status).map((one) => [location(one), one.name, one.reason ?? ""]);
-  const mockRow = (mock: MockPlace) => [location(mock), mock.tool, mock.name ?? ""];
+  const mockRow = (mock: MockLocation) => [location(mock), mock.tool, mock.name ?? ""];
   const [vacuous, notAudited, skipped] = [rowsWith("vacuous"), rowsWith("not_audited"), rowsWith("skipped")];
   return [
     section("These pass against an agent that does nothing:", vacuous),

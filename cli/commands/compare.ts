@@ -56,7 +56,9 @@ export const compare: CommandDefinition<CompareFlags> = {
 async function compareStoredRuns(ids: string[], { config, project, apiUrl, ...others }: PlayFlags) {
   if (ids.length > 2) throw new ClientError("Give at most two runs to compare.");
   if (Object.keys(others).length > 0) {
-    throw new ClientError("Stored runs are compared whole. To choose and play scenarios, add --agent-version.");
+    throw new ClientError(
+      "Stored runs are always compared in full. To choose and play scenarios, add --agent-version.",
+    );
   }
   const { compareRuns } = await import("../../client/compare.ts");
   return compareRuns(connectionOptions({ config, project, apiUrl }), ids[0], ids[1]);

@@ -18,7 +18,10 @@ export const deleteCommand: CommandDefinition<ConnectionFlags & { suite?: string
     if (id !== undefined) throw new ClientError("Give a run's id or --suite, not both.");
     const { deleted, left } = await deleteSuiteRuns(connectionOptions(flags), flags.suite);
     process.stdout.write(lines(`Deleted ${plural(deleted.length, "run")} of the suite "${flags.suite}".`));
-    if (left.length > 0) throw new ClientError(`Not over, and so not deleted: ${left.join(", ")}. Cancel them first.`);
+    if (left.length > 0)
+      throw new ClientError(
+        `These runs are still in progress, so they were not deleted: ${left.join(", ")}. Cancel them first.`,
+      );
     return EXIT_CODES.passed;
   },
 };

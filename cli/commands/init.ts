@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import type { Ask } from "../../authoring/init/answers.ts";
-import type { InitFlags } from "../../authoring/init/init.ts";
+import type { InitFlags } from "../../authoring/init/index.ts";
 import { ClientError } from "../../client/client-error.ts";
 import { oneLine } from "../../report/text.ts";
 import { type CommandDefinition, EXIT_CODES, flag } from "../command.ts";
@@ -27,7 +27,7 @@ export const init: CommandDefinition<InitFlags> = {
     flag("--action <owner/repository@ref>", "the Tableread Action that the workflows use"),
   ],
   async handler(flags) {
-    const { initProject } = await import("../../authoring/init/init.ts");
+    const { initProject } = await import("../../authoring/init/index.ts");
     const { openLineReader } = await import("../line-reader.ts");
     const { paintFor, printError } = await import("../terminal.ts");
     const signal = watchInterruption();

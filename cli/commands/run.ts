@@ -59,7 +59,7 @@ function runOptions(paths: string[], flags: RunFlags): RunOptions {
 }
 
 async function dryRun(flags: RunFlags, paths: string[]): Promise<number> {
-  const { estimateSuite } = await import("../../client/estimate.ts");
+  const { estimateSuite } = await import("../../client/run-suite.ts");
   const { renderEstimate } = await import("../../report/estimate.ts");
   const { writeErrorReports } = await import("../report-files.ts");
   const { printError, viewpointOf } = await import("../terminal.ts");

@@ -1,4 +1,4 @@
-import type { Tried } from "../../authoring/suggest/apply.ts";
+import type { SuggestionOutcome } from "../../authoring/suggest/apply.ts";
 import type { Suggestion } from "../../authoring/suggest/index.ts";
 import { lines } from "../../report/columns.ts";
 import { printable, withoutLogCommands } from "../../report/text.ts";
@@ -45,26 +45,24 @@ export const suggest: CommandDefinition<SuggestFlags> = {
 };
 
 async function suggestAndApply(id: string | undefined, flags: SuggestFlags, signal: AbortSignal): Promise<number> {
-  const { rerunOptions, trySuggestion } = await import("../../authoring/suggest/apply.ts");
-  const { loadFailures, suggestChange } = await import("../../authoring/suggest/index.ts");
-  const { prepareSuite } = await import("../../client/prepare.ts");
+  const { trySuggestion } = await import("../../authoring/suggest/apply.ts");
+  const { suggestForRun } = await import("../../authoring/suggest/index.ts");
   const { showProgress } = await import("../progress.ts");
   const { paintFor } = await import("../terminal.ts");
-  const failed = await loadFailures({ ...connectionOptions(flags), ...budgetOptions(flags), agent: flags.agent }, id);
-  // Find out that the suite cannot run before paying for the model's answer.
-  if (flags.apply) prepareSuite(rerunOptions(failed));
-  const suggestion = await suggestChange(failed, signal);
+  const options = { ...connectionOptions(flags), ...budgetOptions(flags), agent: flags.agent };
+  const { failures, suggestion, shown } = await suggestForRun(options, id, { willApply: flags.apply, signal });
   if (!flags.json) process.stdout.write(renderSuggestion(suggestion));
-  let tried: Tried | undefined;
+  let tried: SuggestionOutcome | undefined;
   if (flags.apply && suggestion.diff) {
     const display = showProgress(process.stderr, paintFor(process.stderr));
-    tried = await trySuggestion(failed, suggestion, { signal, onProgress: display.update }).finally(display.close);
+    tried = await trySuggestion(failures, suggestion, { signal, onProgress: display.update }).finally(display.close);
   }
-  const { prompt: _, ...shown } = suggestion;
   if (flags.json) process.stdout.write(`${JSON.stringify({ ...shown, tried }, null, 2)}\n`);
   else if (tried) process.stdout.write(renderOutcome(tried));
   else if (suggestion.diff)
-    process.stdout.write(lines("Nothing was written. --apply asks again, and tries the change as a version."));
+    process.stdout.write(
+      lines("Nothing was written. With --apply, the model is asked again and its change is played as a new version."),
+    );
   if (!suggestion.diff || tried?.broke.length) return EXIT_CODES.failed;
   return EXIT_CODES[tried?.verdict ?? "passed"];
 }
@@ -76,18 +74,18 @@ function renderSuggestion({ reason, diff, notes }: Suggestion): string {
   return [lines(reason), change, lines(...notes)].join("\n");
 }
 
-function renderOutcome(outcome: Tried): string {
+function renderOutcome(outcome: SuggestionOutcome): string {
   const list = (title: string, names: string[]) => `${title}: ${names.join(", ") || "none"}`;
   const listIfAny = (title: string, names: string[]) => (names.length > 0 ? [list(title, names)] : []);
   return lines(
     "",
-    `Added the version ${outcome.version}, with the prompt ${outcome.prompt_file}. The live prompt is as it was.`,
+    `Added the version ${outcome.version}, with the prompt ${outcome.prompt_file}. The live prompt is unchanged.`,
     `Its run is ${outcome.run_id} (${outcome.verdict}). ${outcome.stopped?.message ?? ""}`,
     list("Fixed", outcome.fixed),
     list("Broke", outcome.broke),
     ...listIfAny("Still failing", outcome.still_failing),
     ...listIfAny("Failing, with no earlier verdict", outcome.failing_without_comparison),
     ...listIfAny("Errored", outcome.errored),
-    `A few trials can differ by chance. To be surer: tableread compare --agent-version ${outcome.version}`,
+    `A few trials can differ by chance. To compare more trials: tableread compare --agent-version ${outcome.version}`,
   );
 }

@@ -26,7 +26,7 @@ export const view: CommandDefinition<ConnectionFlags & { port?: string }> = {
       const pages = await workerPages(options, id);
       printLinks(
         pages,
-        `Anyone with a link can read what it opens. The history's lasts until ${pages.historyExpires}.`,
+        `Anyone who has a link can read its page. The history link works until ${pages.historyExpires}.`,
       );
       return EXIT_CODES.passed;
     }

@@ -1,24 +1,23 @@
 import * as z from "zod";
 import { rerunOptions, trySuggestion } from "../../authoring/suggest/apply.ts";
-import { loadFailures, suggestChange } from "../../authoring/suggest/index.ts";
+import { suggestForRun } from "../../authoring/suggest/index.ts";
 import { ClientError } from "../../client/client-error.ts";
 import { compareRuns, compareVersions, versionPlans } from "../../client/compare.ts";
 import { listRuns, loadRun } from "../../client/history.ts";
-import { prepareSuite } from "../../client/prepare.ts";
 import { runSuite } from "../../client/run-suite.ts";
 import { verifyAgent } from "../../client/verify.ts";
 import type { RunResult, RunSummary } from "../../core/types/run.ts";
-import { agentKeys, optionsOf, runKey, selectionKeys, spendingKeys, tool, trialsKey } from "./tool.ts";
+import { agentKeys, defineTool, runKey, runOptionsOf, selectionKeys, spendingKeys, trialsKey } from "./tool.ts";
 
 const { version: _, ...allButVersion } = selectionKeys;
 
-function headOf(run: RunSummary) {
+function overviewOf(run: RunSummary) {
   const { run_id, created_at, suite, version, status, verdict, passed, failed, flaky, errored, skipped, blocking } =
     run;
   return { run_id, created_at, suite, version, status, verdict, passed, failed, flaky, errored, skipped, blocking };
 }
 
-/** Without transcripts, and with what did not pass first, since a long list is cut at its end. */
+/** A run without its transcripts. Scenarios that did not pass come first, because a long list is cut at its end. */
 function summaryOf(run: RunResult) {
   const scenarios = run.scenarios.map(({ name, status, change, blocking, pass_rate, trials }) => {
     const error = trials.find((trial) => trial.error)?.error;
@@ -26,7 +25,7 @@ function summaryOf(run: RunResult) {
   });
   scenarios.sort((a, b) => Number(a.status === "passed") - Number(b.status === "passed"));
   const { stopped, notes, usage, failures } = run;
-  return { ...headOf(run), stopped, notes, usage, failures, scenarios };
+  return { ...overviewOf(run), stopped, notes, usage, failures, scenarios };
 }
 
 function conversationsOf(run: RunResult, name: string) {
@@ -39,8 +38,9 @@ function conversationsOf(run: RunResult, name: string) {
   return { run_id: run.run_id, name, file: scenario.file, line: scenario.line, status: scenario.status, trials };
 }
 
+/** The tools that start runs or read stored ones. */
 export const runTools = [
-  tool({
+  defineTool({
     name: "run",
     description: 'Plays scenarios against the agent. The first call only estimates, and gives a "confirm" token.',
     input: z.strictObject({
@@ -50,11 +50,11 @@ export const runTools = [
       ...spendingKeys,
     }),
     call(args, { workspace, confirmed }) {
-      const options = { ...optionsOf(workspace, args), failOnAny: args.fail_on_any };
+      const options = { ...runOptionsOf(workspace, args), failOnAny: args.fail_on_any };
       return confirmed(() => ({ runs: [options], start: (listener) => runSuite(options, listener).then(summaryOf) }));
     },
   }),
-  tool({
+  defineTool({
     name: "results",
     description: "A stored run's verdict and failures, one scenario's conversations, or the latest runs.",
     readOnly: true,
@@ -64,14 +64,14 @@ export const runTools = [
       latest: z.int().min(1).max(100).optional().describe("List this many runs instead, newest first."),
     }),
     async call({ run, scenario, latest }, { workspace }) {
-      if (latest) return { runs: (await listRuns(workspace, { limit: latest })).map(headOf) };
+      if (latest) return { runs: (await listRuns(workspace, { limit: latest })).map(overviewOf) };
       const result = await loadRun(workspace, run);
       return scenario === undefined ? summaryOf(result) : conversationsOf(result, scenario);
     },
   }),
-  tool({
+  defineTool({
     name: "compare",
-    description: 'Sets two stored runs side by side. With "versions" it plays each, after a confirmation as for run.',
+    description: 'Compares two stored runs. With "versions" it plays each, after a confirmation as for run.',
     input: z.strictObject({
       runs: z.array(z.string()).max(2).optional().describe("By default the last two."),
       versions: z
@@ -87,41 +87,36 @@ export const runTools = [
       if (versions ? runs : Object.keys(args).length > 0)
         throw new ClientError('Give either "runs" alone, or "versions" and what to play them on.');
       if (!versions) return compareRuns(workspace, runs?.[0], runs?.[1]);
-      const options = optionsOf(workspace, args);
+      const options = runOptionsOf(workspace, args);
       return confirmed(() => ({
         runs: versionPlans(options, versions).map((plan) => plan.options),
         start: (listener) => compareVersions(options, versions, listener),
       }));
     },
   }),
-  tool({
+  defineTool({
     name: "suggest",
     description:
       'Asks a model for a change to the prompt file that would fix a run\'s failures, as a diff of unmeasured quality. With "apply", a confirmation writes that diff as a separate agent version and plays the suite on it. The live prompt is never edited.',
     input: z.strictObject({ run: runKey, agent: agentKeys.agent, apply: z.boolean().optional(), ...spendingKeys }),
     async call(args, { workspace, listener, confirmed }) {
-      const suggest = async () => {
-        const failed = await loadFailures(optionsOf(workspace, args), args.run);
-        if (args.apply) prepareSuite(rerunOptions(failed));
-        const suggestion = await suggestChange(failed, listener.signal);
-        const { prompt: _whole, ...shown } = suggestion;
-        return { failed, suggestion, shown };
-      };
+      const suggest = () =>
+        suggestForRun(runOptionsOf(workspace, args), args.run, { willApply: args.apply, signal: listener.signal });
       if (!args.apply) return (await suggest()).shown;
       return confirmed(async () => {
-        const { failed, suggestion, shown } = await suggest();
+        const { failures, suggestion, shown } = await suggest();
         if (!suggestion.diff) throw new ClientError(`The model proposes no change to the prompt: ${suggestion.reason}`);
         return {
-          runs: [rerunOptions(failed)],
+          runs: [rerunOptions(failures)],
           shown,
-          start: async (listener) => ({ ...shown, tried: await trySuggestion(failed, suggestion, listener) }),
+          start: async (listener) => ({ ...shown, tried: await trySuggestion(failures, suggestion, listener) }),
         };
       });
     },
   }),
-  tool({
+  defineTool({
     name: "verify",
-    description: "Whether exactly the agent in this checkout has cleared the suite, and so may be deployed.",
+    description: "Whether exactly the agent in this checkout has passed the suite, and so may be deployed.",
     readOnly: true,
     input: z.strictObject({ ...agentKeys, revision: z.string().optional().describe("By default the git tree.") }),
     call: (args, { workspace }) => verifyAgent({ ...workspace, ...args }),

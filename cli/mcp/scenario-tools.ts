@@ -4,15 +4,17 @@ import * as z from "zod";
 import { generateScenarios } from "../../authoring/generate/index.ts";
 import { FOCUSES, type Focus } from "../../authoring/generate/prompts.ts";
 import { importScenarios } from "../../authoring/import/index.ts";
-import { ProjectConfig } from "../../authoring/project-config.ts";
-import { checkScenarios, type Drafted, saveScenarios } from "../../authoring/scenario-files.ts";
-import { projectFile, withinProject } from "../../authoring/workspace.ts";
+import { checkProjectFile, checkRelativePath } from "../../authoring/mcp/workspace.ts";
+import type { Draft } from "../../authoring/shared/draft.ts";
+import { ProjectConfig } from "../../authoring/shared/project-config.ts";
+import { checkScenarios, saveScenarios } from "../../authoring/shared/scenario-files.ts";
 import { ClientError } from "../../client/client-error.ts";
+import type { Place, Selection } from "../../client/options.ts";
 import { prepareSuite } from "../../client/prepare.ts";
 import { validateProject } from "../../client/validate.ts";
-import { agentKeys, optionsOf, runKey, selectionKeys, tool } from "./tool.ts";
+import { agentKeys, defineTool, runKey, runOptionsOf, selectionKeys } from "./tool.ts";
 
-const PAGE = 100;
+const PAGE_SIZE = 100;
 
 const pathKey = z
   .string()
@@ -24,19 +26,21 @@ const saveKey = z
   .optional()
   .describe('Save to a new file that the suite finds. To choose one, pass "yaml" to create.');
 
-function delivered(place: Parameters<typeof saveScenarios>[0], drafted: Drafted, save = false) {
-  const saved = save ? saveScenarios({ ...place, suite: drafted.suite }, drafted.yaml) : undefined;
-  return { file: saved?.file ?? null, ...drafted, notes: [...drafted.notes, ...(saved?.notes ?? [])] };
+/** Saves a draft if that was asked for, and returns the tool's answer. */
+function draftResult(options: Place & Selection, draft: Draft, save = false) {
+  const saved = save ? saveScenarios({ ...options, suite: draft.suite }, draft.yaml) : undefined;
+  return { file: saved?.file ?? null, ...draft, notes: [...draft.notes, ...(saved?.notes ?? [])] };
 }
 
+/** The tools that list, check and write scenarios. */
 export const scenarioTools = [
-  tool({
+  defineTool({
     name: "list",
     description: "The project's suites and agents, and the scenarios of one suite.",
     readOnly: true,
     input: z.strictObject({ ...selectionKeys, offset: z.int().min(0).default(0).describe('From "next_offset".') }),
     call({ offset, ...args }, { workspace }) {
-      const { suite, scenarios } = prepareSuite(optionsOf(workspace, args), true).compiled;
+      const { suite, scenarios } = prepareSuite(runOptionsOf(workspace, args), true).compiled;
       const config = new ProjectConfig(workspace);
       const agents = config.compilation.config.at("agents").entries();
       return {
@@ -50,35 +54,39 @@ export const scenarioTools = [
         })),
         suite,
         total: scenarios.length,
-        next_offset: offset + PAGE < scenarios.length ? offset + PAGE : null,
-        scenarios: scenarios.slice(offset, offset + PAGE).map(({ name, at, description, tags, agent, skip }) => {
+        next_offset: offset + PAGE_SIZE < scenarios.length ? offset + PAGE_SIZE : null,
+        scenarios: scenarios.slice(offset, offset + PAGE_SIZE).map(({ name, at, description, tags, agent, skip }) => {
           return { name, file: at.file, line: at.line, description, tags, agent, skip };
         }),
       };
     },
   }),
-  tool({
+  defineTool({
     name: "validate",
     description: 'Checks the config and scenarios, or with "yaml" scenarios that are not saved yet.',
     readOnly: true,
     input: z.strictObject({ ...selectionKeys, yaml: z.string().optional() }),
     async call({ yaml, ...args }, { workspace }) {
-      const options = optionsOf(workspace, args);
+      const options = runOptionsOf(workspace, args);
       return {
         valid: true,
         ...(yaml === undefined ? await validateProject(options) : { names: checkScenarios(options, yaml) }),
       };
     },
   }),
-  tool({
+  defineTool({
     name: "create",
     description:
       "Saves scenarios as a new file, if they are valid. It overwrites nothing. For example:\nscenario: opening_hours\nscript: [When do you open?]\nassertions: [{ transcript_contains: 9am }, { tool_called: get_hours }]",
-    input: z.strictObject({ yaml: z.string().describe("Several are parted by ---."), path: pathKey, ...agentKeys }),
+    input: z.strictObject({
+      yaml: z.string().describe("Separate several scenarios with ---."),
+      path: pathKey,
+      ...agentKeys,
+    }),
     call: ({ yaml, path, ...args }, { workspace }) =>
-      saveScenarios(optionsOf(workspace, args), yaml, path && withinProject(path)),
+      saveScenarios(runOptionsOf(workspace, args), yaml, path && checkRelativePath(path)),
   }),
-  tool({
+  defineTool({
     name: "generate",
     description: "Has a model draft valid scenarios from the agent's prompt, its tools and documents.",
     input: z.strictObject({
@@ -89,12 +97,12 @@ export const scenarioTools = [
       ...agentKeys,
     }),
     async call({ focus, count, from, save, ...args }, { workspace, listener }) {
-      const place = optionsOf(workspace, args);
-      const options = { focus, count, from: from?.map((path) => projectFile(workspace, path)) };
-      return delivered(place, await generateScenarios(place, options, listener.signal), save);
+      const options = runOptionsOf(workspace, args);
+      const request = { focus, count, from: from?.map((path) => checkProjectFile(workspace, path)) };
+      return draftResult(options, await generateScenarios(options, request, listener.signal), save);
     },
   }),
-  tool({
+  defineTool({
     name: "import",
     description: "Turns a stored trial, an OpenAI-format transcript, a list of messages or a CSV into scenarios.",
     input: z.strictObject({
@@ -110,11 +118,11 @@ export const scenarioTools = [
     }),
     async call({ file, run, scenario, save, suite, agent, ...choices }, { workspace }) {
       if (file !== undefined && run !== undefined) throw new ClientError('Give "file" or "run", not both.');
-      const place = { ...workspace, suite, agent };
+      const options = { ...workspace, suite, agent };
       // A file that is named like a run's id would be read in its place.
       const isFile = file !== undefined || (run !== undefined && existsSync(join(workspace.cwd, run)));
-      const source = isFile ? projectFile(workspace, file ?? run ?? "") : run;
-      return delivered(place, await importScenarios(place, source, { ...choices, name: scenario }), save);
+      const source = isFile ? checkProjectFile(workspace, file ?? run ?? "") : run;
+      return draftResult(options, await importScenarios(options, source, { ...choices, name: scenario }), save);
     },
   }),
 ];

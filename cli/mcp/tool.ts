@@ -1,26 +1,27 @@
 import * as z from "zod";
-import type { Proposal } from "../../authoring/confirmations.ts";
-import { withinProject } from "../../authoring/workspace.ts";
+import type { ProposedWork } from "../../authoring/mcp/confirmation-tokens.ts";
+import { checkRelativePath } from "../../authoring/mcp/workspace.ts";
 import type { HistoryOptions } from "../../client/history.ts";
 import type { RunListener, RunOptions } from "../../client/options.ts";
 
-export interface Context {
+export interface ToolContext {
   workspace: HistoryOptions;
   listener: RunListener;
-  /** Gives the proposal's estimate and a token or, when the call brought a valid token, its outcome. */
-  confirmed(propose: () => Proposal | Promise<Proposal>): Promise<object>;
+  /** Returns an estimate and a token for the work. If the call has a valid token, it does the work instead. */
+  confirmed(propose: () => ProposedWork | Promise<ProposedWork>): Promise<object>;
 }
 
-export interface Tool<Input extends z.ZodObject = z.ZodObject> {
+/** One tool of the MCP server. */
+export interface McpTool<Input extends z.ZodObject = z.ZodObject> {
   name: string;
   description: string;
   input: Input;
   /** It writes nothing, and calls no agent or model. */
   readOnly?: true;
-  call(args: z.infer<Input>, context: Context): object | Promise<object>;
+  call(args: z.infer<Input>, context: ToolContext): object | Promise<object>;
 }
 
-export const tool = <Input extends z.ZodObject>(definition: Tool<Input>): Tool => definition;
+export const defineTool = <Input extends z.ZodObject>(definition: McpTool<Input>): McpTool => definition;
 
 export const agentKeys = {
   suite: z.string().optional().describe("By default the first suite."),
@@ -42,12 +43,13 @@ export const spendingKeys = {
 };
 
 export const trialsKey = z.int().positive().optional().describe("Conversations per scenario.");
-export const runKey = z.string().optional().describe("A run's id, or its start. By default the latest run.");
+export const runKey = z.string().optional().describe("A run's id, or its first characters. By default the latest run.");
 
-type Choices = z.infer<z.ZodObject<typeof selectionKeys & typeof spendingKeys>> & { trials?: number };
+type RunArguments = z.infer<z.ZodObject<typeof selectionKeys & typeof spendingKeys>> & { trials?: number };
 
-export function optionsOf(workspace: HistoryOptions, args: Choices): RunOptions {
+/** Turns a tool's arguments into the client's options. */
+export function runOptionsOf(workspace: HistoryOptions, args: RunArguments): RunOptions {
   const { suite, agent, version, tags, names, trials, max_cost: maxCost, max_tokens: maxTokens } = args;
-  const paths = args.paths?.map(withinProject);
+  const paths = args.paths?.map(checkRelativePath);
   return { ...workspace, suite, agent, version, paths, tags, names, trials, maxCost, maxTokens };
 }

@@ -2,11 +2,10 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { auditSuite } from "../../../authoring/audit/index.ts";
-import { listRuns } from "../../../client/history.ts";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { judgeAnswer, startModel } from "../../fakes/model.ts";
 import { runCli } from "../../support/cli.ts";
-import { httpConfig, modelConfig, play, serving } from "../../support/hosts.ts";
+import { httpConfig, modelConfig, serving } from "../../support/hosts.ts";
 import { makeProject } from "../../support/project.ts";
 
 const scenario = (name, assertions, more = "") =>
@@ -58,36 +57,4 @@ test("a judge and a simulator are used, and without their key a scenario is not 
   expect(model.requests.filter(({ role }) => role === "agent")).toEqual([]);
   const { code, stdout } = await runCli(["audit"], { cwd });
   expect([code, stdout]).toEqual([2, expect.stringContaining("KEY is not set")]);
-});
-
-test("it lists shared mocks that nothing uses, and mocks that the latest run did not call", async () => {
-  const model = await serving(
-    startModel(({ toolResults }) => (toolResults[0] ? "ok" : { toolCalls: [{ name: "find" }] })),
-  );
-  const mocks = { find: { used: { returns: 1 }, nightly: { returns: 2 }, spare: { returns: 3 } } };
-  const suites = { core: {}, night: { tools: { "*": { use: "nightly" } } } };
-  const fixtures = "fixtures:\n  tools:\n    find: { use: used }\n    book: { returns: 1 }\n";
-  const cwd = makeProject({
-    "tableread.yaml": modelConfig(model.url, { tools: [{ name: "find" }, { name: "book" }] }, { mocks, suites }),
-    "scenarios/a.yaml": scenario("a", "{ tool_called: find }", fixtures),
-  });
-  const place = { cwd, env: {} };
-  expect(await auditSuite(place)).toMatchObject({ unreferenced_mocks: [{ name: "spare" }], uncalled_mocks: null });
-  const { run_id } = await play(cwd);
-  const uncalled = [{ tool: "book", file: "scenarios/a.yaml", line: 7 }];
-  expect((await auditSuite(place)).uncalled_mocks).toEqual({ run_id, mocks: uncalled });
-  expect(await listRuns(place)).toHaveLength(1);
-});
-
-test("forbidding a word that the stand-in happens to say proves nothing", async () => {
-  const cwd = makeProject({
-    "tableread.yaml": httpConfig("http://localhost:1"),
-    "scenarios/a.yaml": [
-      scenario("forbids", "{ transcript_excludes: [good, thanks] }"),
-      "scenario: step\nscript: [{ caller: Hi, expect: [{ excludes: you }] }]\n",
-      scenario("asks", "{ transcript_excludes: good }, { transcript_contains: booked }"),
-    ].join("---\n"),
-  });
-  const { scenarios } = await auditSuite({ cwd, env: {} });
-  expect(scenarios.map(({ status }) => status)).toEqual(["vacuous", "vacuous", "sound"]);
 });

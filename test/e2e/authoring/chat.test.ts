@@ -6,7 +6,9 @@ import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { startModel } from "../../fakes/model.ts";
 import { runCli, spawnCli } from "../../support/cli.ts";
 import { copyExample } from "../../support/example.ts";
+import { play, serving } from "../../support/hosts.ts";
 import { makeProject } from "../../support/project.ts";
+import { listen, sendJson } from "../../support/server.ts";
 import { pipeToCli, typeAtCli } from "../../support/typing.ts";
 
 const echo = ({ message }) => ({ reply: `You said ${message}` });
@@ -49,7 +51,7 @@ test("one message carries input, a file and variables", async () => {
   expect(agent.requests[0].attachments).toMatchObject([{ name: "note.txt", base64: btoa("hi") }]);
 });
 
-test("an agent with its own tools reaches the shared mocks, and the saved talk passes", async () => {
+test("an agent with its own tools reaches the shared mocks, and the saved chat passes", async () => {
   const answer = async ({ tools_url }) => {
     const { left } = await (await fetch(`${tools_url}/stock`, { method: "POST", body: '{"item":"oar"}' })).json();
     return { reply: `${left} left` };
@@ -61,8 +63,7 @@ test("an agent with its own tools reaches the shared mocks, and the saved talk p
   const saved = parse(readFileSync(join(cwd, "scenarios/oars.yaml"), "utf8"));
   expect(saved).toMatchObject({ scenario: "oars", agent: "bot", fixtures: { variables: { n: 3 } } });
   expect(saved.script[1].attach).toEqual(["../note.txt"]);
-  const run = await runCli(["run"], { cwd });
-  expect(run.code, run.stdout + run.stderr).toBe(0);
+  expect((await play(cwd)).verdict).toBe("passed");
   expect((await pipeToCli(["chat", ...flags], "Oars?\n", { cwd })).stderr).toContain("already exists");
 });
 
@@ -76,6 +77,30 @@ test("a prompt's tool loop runs, and a call without a mock is shown as blocked",
   expect((await runCli(["chat", "--message", "Hi"], { cwd })).stderr).toContain("set it with --var");
   const { stdout } = await runCli(["chat", "--message", "Hi", "--var", "shop=Oars"], { cwd });
   expect(stdout).toMatch(/stock.*\[mocked]\n.*order.*\[blocked]\nagent {2}Serve Oars\./);
+});
+
+test("a live mock's 307 redirect is followed, as it is in a run", async () => {
+  const service = await serving(
+    listen((request, response) =>
+      request.url === "/old"
+        ? response.writeHead(307, { location: "/new" }).end()
+        : sendJson(response, 200, { left: 7 }),
+    ),
+  );
+  const model = await serving(
+    startModel(({ toolResults }) => (toolResults.length > 0 ? "Done." : { toolCalls: [{ name: "stock" }] })),
+  );
+  const bot = { type: "openai", model: "m", base_url: model.url, prompt: "Serve.", tools: [{ name: "stock" }] };
+  const defaults = { fixtures: { tools: { stock: { live: { url: `${service.url}/old` } } } } };
+  const cwd = makeProject({
+    "tableread.yaml": JSON.stringify({ agents: { bot }, defaults }),
+    "scenarios/a.yaml": "scenario: a\nscript: [Hi]\nassertions: [{ tool_called: stock }]\n",
+  });
+  const { transcript } = (await play(cwd)).scenarios[0].trials[0];
+  expect(transcript[1]).toMatchObject({ name: "stock", origin: "live", result: { left: 7 } });
+  const { code, stdout, stderr } = await runCli(["chat", "--message", "Hi"], { cwd });
+  expect(stdout, stderr).toContain('tool   stock({}) → {"left":7} [live]\nagent  Done.');
+  expect(code).toBe(0);
 });
 
 test("it starts and stops the agent", async () => {
@@ -136,12 +161,19 @@ test("Ctrl-C during a turn still sends the teardown", async () => {
   expect(agent.requests.at(-1).hook).toBe("teardown");
 });
 
-test.runIf(process.platform === "linux")("on a terminal, the agent may open and a slip ends nothing", async () => {
-  const { agent, cwd } = await projectFor(echo);
-  const dialogue = Object.entries({ caller: "/sav\r", "whole command": "hello\r", "You said hello": "\x04" });
-  expect((await typeAtCli("chat --agent-first", dialogue, { cwd })).code).toBe(0);
-  expect(agent.requests.map(({ message }) => message)).toEqual([null, "hello"]);
-});
+test.runIf(process.platform === "linux")(
+  "on a terminal, the agent may open and a mistyped command does not end the chat",
+  async () => {
+    const { agent, cwd } = await projectFor(echo);
+    const dialogue = Object.entries({
+      caller: "/sav\r",
+      "unknown or incomplete command": "hello\r",
+      "You said hello": "\x04",
+    });
+    expect((await typeAtCli("chat --agent-first", dialogue, { cwd })).code).toBe(0);
+    expect(agent.requests.map(({ message }) => message)).toEqual([null, "hello"]);
+  },
+);
 
 test("where the mocks cannot be served, it says so and talks without them", async () => {
   const { cwd } = await projectFor(echo, (url) => ({ tools_port: Number(new URL(url).port) }));
@@ -157,7 +189,7 @@ test("an agent with only_tags talks only under its tag", async () => {
   expect((await runCli(["chat", "--message", "Hi", "--tag", "safe"], { cwd })).code).toBe(0);
 });
 
-test("a saved talk gets the suite's tag, and goes without a file from outside the project", async () => {
+test("a saved chat gets the suite's tag, and goes without a file from outside the project", async () => {
   const outside = join(makeProject({ "far.txt": "far" }), "far.txt");
   const rest = { suites: { core: { tags: ["smoke"] } } };
   const { cwd } = await projectFor(echo, undefined, { rest }, { "near.txt": "near" });

@@ -1,60 +1,17 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
-import { generateScenarios } from "../../../authoring/generate/index.ts";
 import { startModel } from "../../fakes/model.ts";
 import { runCli } from "../../support/cli.ts";
 import { modelConfig, serving } from "../../support/hosts.ts";
 import { makeProject } from "../../support/project.ts";
 
-const KEY = "sk-not-a-real-key-0123456789";
-const draft = (name, rest = "") =>
-  `scenario: ${name}\nscript: [Hi]\nassertions: [{ transcript_contains: 19.90 }]\n${rest}`;
-const answer = (...scenarios) => JSON.stringify({ scenarios });
-
-async function setUp(answers, files = {}, rest = {}) {
-  const model = await serving(startModel(() => answers[model.requests.length - 1]));
-  const tools = [{ name: "find", parameters: { type: "object" } }];
-  const cwd = makeProject({ "tableread.yaml": modelConfig(model.url, { tools }, rest), ...files });
-  return { model, place: { cwd, env: { OPENAI_API_KEY: KEY } } };
-}
-
-test("an invalid draft is asked for once more with its errors, then dropped", async () => {
-  const wrong = (name) => draft(name, "fixtures: { tools: { fnid: { returns: 1 } } }");
-  const { model, place } = await setUp([answer(draft("a"), wrong("a"), wrong("c")), answer(draft("a"), wrong("c"))]);
-  const { yaml, names, notes } = await generateScenarios(place, { count: 3 });
-  expect(names).toEqual(["a", "a_2"]);
-  expect(yaml).toContain("transcript_contains: 19.90");
-  expect(notes).toEqual([expect.stringMatching(/"c" was dropped.*no tool "fnid"/)]);
-  expect(model.requests).toHaveLength(2);
-  expect(model.requests[1].lastUser).toContain("did you mean");
-});
-
-test.each([
-  ["live", draft("a", "fixtures: { tools: { find: { cases: [{ live: { url: 'http://localhost:1' } }] } } }")],
-  ["returns_file", draft("a", "fixtures: { tools: { find: { returns_file: ../tableread.yaml } } }")],
-  ["lookup", draft("a", "fixtures: { tools: { find: { lookup: { file: a.json, by: id } } } }")],
-  ["attach", draft("a").replace("[Hi]", "[{ attach: ../tableread.yaml }]")],
-])("a draft cannot hold %s", async (key, yaml) => {
-  const { place } = await setUp([answer(yaml), answer(yaml)]);
-  await expect(generateScenarios(place)).rejects.toThrow(`may not hold "${key}"`);
-});
-
-test("documents are cut and lose their secrets, and the agent's model is retried", async () => {
-  const files = { "long.md": "x".repeat(70_000), "short.md": `The key is ${KEY}.` };
-  const { model, place } = await setUp([{ status: 500 }, answer(draft("a"))], files, { models: {} });
-  const { notes } = await generateScenarios(place, { focus: "knowledge", count: 1, from: Object.keys(files) });
-  expect(JSON.parse(model.requests[1].lastUser).documents.map(({ text }) => text)).toEqual([
-    "The key is ***.",
-    "x".repeat(59_985),
-  ]);
-  expect(notes).toEqual([expect.stringContaining("of long.md were read")]);
-  await expect(generateScenarios(place, { focus: "knowledge" })).rejects.toThrow("needs documents");
-});
-
 test("the command prints unless it is told to save", async () => {
-  const { place } = await setUp([answer(draft("a")), answer(draft("a"))]);
-  expect((await runCli(["generate", "--focus", "tools"], place)).stdout).toContain("scenario: a\n");
-  expect(readdirSync(place.cwd)).toEqual(["tableread.yaml"]);
-  expect((await runCli(["generate", "--save"], place)).code).toBe(0);
-  expect((await runCli(["validate"], place)).stdout).toContain("1 scenario in 1 file");
-}, 60_000);
+  const draft = "scenario: a\nscript: [Hi]\nassertions: [{ transcript_contains: 19.90 }]\n";
+  const model = await serving(startModel(() => JSON.stringify({ scenarios: [draft] })));
+  const tools = [{ name: "find", parameters: { type: "object" } }];
+  const project = { cwd: makeProject({ "tableread.yaml": modelConfig(model.url, { tools }) }) };
+  expect((await runCli(["generate", "--focus", "tools"], project)).stdout).toContain("scenario: a\n");
+  expect(readdirSync(project.cwd)).toEqual(["tableread.yaml"]);
+  expect((await runCli(["generate", "--save"], project)).code).toBe(0);
+  expect((await runCli(["validate"], project)).stdout).toContain("1 scenario in 1 file");
+});

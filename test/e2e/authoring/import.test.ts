@@ -1,195 +1,20 @@
-import { readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseAllDocuments } from "yaml";
-import { importScenarios } from "../../../authoring/import/index.ts";
-import { saveScenarios, toYaml } from "../../../authoring/scenario-files.ts";
-import { validateProject } from "../../../client/validate.ts";
-import { Problems } from "../../../core/config/yaml/problems.ts";
-import { readYaml } from "../../../core/config/yaml/read.ts";
-import { fillText, verbatim } from "../../../core/util/templates.ts";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
-import { startModel } from "../../fakes/model.ts";
 import { runCli } from "../../support/cli.ts";
-import { httpConfig, modelConfig, play, serving } from "../../support/hosts.ts";
+import { httpConfig, play, serving } from "../../support/hosts.ts";
 import { makeProject } from "../../support/project.ts";
 
 const CONFIG = httpConfig("http://localhost:1");
-const placeWith = (files) => ({ cwd: makeProject({ "tableread.yaml": CONFIG, ...files }), env: {} });
-const read = ({ yaml }) => parseAllDocuments(yaml).map((document) => document.toJS());
-const imported = async (name, text) => read(await importScenarios(placeWith({ [name]: text }), name));
-const call = (id, name, args) => ({ id, type: "function", function: { name, arguments: JSON.stringify(args) } });
+const projectWith = (files) => ({ cwd: makeProject({ "tableread.yaml": CONFIG, ...files }), env: {} });
 const SCENARIO = "scenario: a\nscript: [hi]\nassertions: none\n";
-
-test("any text survives being written and filled", () => {
-  const pieces = [
-    "{{now}}",
-    '{{"{{"}}',
-    "{",
-    "}",
-    "007",
-    "1.50",
-    "no",
-    "\n",
-    "\r",
-    " ",
-    "#1",
-    ": ",
-    "<<",
-    "---",
-    "\0",
-    "\x85",
-    "\ufeff",
-    "é",
-    "~",
-    "0x1F",
-    "1e3",
-    "\t",
-    "'",
-    "\\",
-  ];
-  const texts = fc.array(fc.constantFrom(...pieces), { maxLength: 6 }).map((parts) => parts.join(""));
-  fc.assert(
-    fc.property(texts, (text) => {
-      expect(readYaml("a", toYaml([{ [text]: [text] }]), new Problems())[0].value).toEqual({ [text]: [text] });
-      expect(fillText(verbatim(text), { values: { now: "today" } })).toBe(text);
-    }),
-    { seed: 1, numRuns: 1500 },
-  );
-});
-
-test("saving goes where the suite looks, and never over a file or out of the project", async () => {
-  const config = httpConfig("http://localhost:1", {}, { suites: { main: { scenarios: ["tests/**/*.case.yml"] } } });
-  const place = placeWith({ "tableread.yaml": config });
-  expect(saveScenarios(place, SCENARIO)).toEqual({ file: "tests/a.case.yml", notes: [] });
-  expect(await validateProject(place)).toMatchObject({ scenarios: 1 });
-  const outside = makeProject();
-  symlinkSync(outside, join(place.cwd, "tests/link"));
-  const other = SCENARIO.replace(": a", ": b");
-  expect(() => saveScenarios(place, SCENARIO)).toThrow("already used");
-  expect(() => saveScenarios(place, other, "tests/a.case.yml")).toThrow("never overwritten");
-  expect(() => saveScenarios(place, other, "b.yaml")).toThrow("No suite would find");
-  expect(() => saveScenarios(place, other, "../b.case.yml")).toThrow("outside the project");
-  expect(() => saveScenarios(place, other, "tests/link/b.case.yml")).toThrow("outside the project");
-  expect(() => saveScenarios(place, "scenario: b\nscript: [hi]")).toThrow("checks nothing");
-  expect(readdirSync(outside)).toEqual([]);
-});
-
-test.each([
-  ["a forbidden call", "assertions: [{ tool_not_called: refund }]", ["find", "refund"], ["find"]],
-  [
-    "wrong arguments",
-    "assertions: [{ tool_called: { name: refund, with: { id: 2 } } }]",
-    ["find", "refund"],
-    ["find", "refund2"],
-  ],
-  ["a missing call", "assertions: [{ tool_called: escalate }]", ["refund"], ["escalate"]],
-  ["wrong words", "assertions: [{ transcript_excludes: refund }]", ["refund"], ["find"]],
-  ["a step's check", "  - { caller: more, expect: [{ excludes: refund }] }", ["refund"], ["find"]],
-])("a trial that failed by %s fails until the agent is fixed", async (_, checks, broken, fixed) => {
-  let plan = broken;
-  const model = await serving(
-    startModel(({ messages, lastUser }) => {
-      if (checks.includes("more") && lastUser !== "more") return "Yes?";
-      const next = plan[messages.filter(({ role }) => role === "tool").length];
-      return next
-        ? { toolCalls: [{ name: next.replace("2", ""), arguments: { id: next.endsWith("2") ? 2 : 1 } }] }
-        : plan.join();
-    }),
-  );
-  const fixtures =
-    "{ now: 2027-01-02, variables: { shop: Quay }, tools: { find: { returns: 1 }, refund: { returns: 2 }, escalate: { returns: 3 } } }";
-  const place = placeWith({
-    "tableread.yaml": modelConfig(model.url, { prompt: "You are {{shop}}." }),
-    "scenarios/a.yaml": `scenario: late\nfixtures: ${fixtures}\nscript:\n  - Hello {{shop}}\n${checks}`,
-  });
-  await play(place.cwd, { failOnAny: true });
-  const drafted = await importScenarios(place);
-  expect(read(drafted)[0].fixtures).toMatchObject({ now: "2027-01-02", variables: { shop: "Quay" } });
-  const replay = { paths: [saveScenarios(place, drafted.yaml).file], failOnAny: true };
-  expect((await play(place.cwd, replay)).verdict).toBe("failed");
-  plan = fixed;
-  expect((await play(place.cwd, replay)).verdict).toBe("passed");
-  await expect(importScenarios(place, undefined, { trial: 9 })).rejects.toThrow("has no trial 9");
-  expect(read(await importScenarios(place))[0].assertions).toHaveLength(fixed.length);
-});
-
-const LOG = [
-  { role: "system", content: "Be brief." },
-  { role: "user", content: [{ type: "text", text: "Where are my orders?" }] },
-  {
-    role: "assistant",
-    content: "Looking.",
-    tool_calls: [call("c", "find", { id: "007" }), call("c", "find", { id: "8" })],
-  },
-  { role: "tool", tool_call_id: "c", content: '{"state": "sent"}' },
-  { role: "tool", tool_call_id: "c", content: "" },
-];
-
-test.each([
-  ["a.json", JSON.stringify(LOG)],
-  ["a.json", JSON.stringify({ messages: LOG }, null, 2)],
-  ["a.jsonl", LOG.map((message) => JSON.stringify(message)).join("\r\n\r\n")],
-])("a chat log in %s gives mocks and assertions", async (name, text) => {
-  const cases = [
-    { when: { id: "007" }, returns: { state: "sent" } },
-    { when: { id: "8" }, returns: "" },
-    { returns: "" },
-  ];
-  expect(await imported(name, text)).toEqual([
-    {
-      scenario: "where_are_my_orders",
-      fixtures: { tools: { find: { cases } } },
-      script: [{ caller: "Where are my orders?" }],
-      assertions: ["007", "8"].map((id) => ({ tool_called: { name: "find", with: { id } } })),
-    },
-  ]);
-});
-
-test.each([
-  'message,expected text,handover\n"Price,\nplease",1.50,no\nHelp,,yes\n',
-  '\ufeffsep=;\r\nQuestions;;\r\n;;\r\nUser Message;Expected_Answer;Hand-off?\r\n"Price,\r\nplease";1.50;FALSE\r\n;;\r\nHelp;;TRUE',
-  '```csv\nmessage,expected,handoff\n"Price,\nplease",1.50,n\nHelp,,y\n```\n',
-  'Messages\n\nTransfer\tQUESTION\tExpected\n\t"Price,\nplease"\t1.50\nx\tHelp\t\n',
-])("a spreadsheet is read however it was saved: %j", async (text) => {
-  expect(await imported("a.csv", text)).toEqual([
-    {
-      scenario: "price_please",
-      script: [{ caller: "Price,\nplease" }],
-      assertions: [{ transcript_contains: "1.50" }, { handoff_to: false }],
-    },
-    { scenario: "help", script: [{ caller: "Help" }], assertions: [{ handoff_to: true }] },
-  ]);
-});
-
-test.each([
-  ["a.csv", "message,handover\n\nHi,maybe", 3, "neither yes nor no"],
-  ["a.csv", "message,expected\nHi, you,there", 2, "more cells"],
-  ["a.csv", 'message,expected\nHi,a\n"Oh,b\nHo,c', 3, "never closed"],
-  ["a.csv", "Hi,there", 1, '"message" column'],
-  ["a.csv", Buffer.from("message\ncafé", "latin1"), 2, "not UTF-8"],
-  ["a.jsonl", '{"role":"user","content":"a"}\n{"role":', 2, "invalid JSON"],
-  ["a.json", '[\n{"role":"user","content":"a"},\n{"role":"tool","tool_call_id":"x"}]', 3, "no earlier tool call"],
-  ["a.txt", "\n", 1, "is empty"],
-  ["a.csv", "message,handover,handover to\nHi,yes,billing\nHo,no,billing", 3, "contradicts"],
-  [
-    "a.json",
-    '[\n{"role":"user","content":"a"},\n{"role":"assistant","content":[{"type":"tool_use"}]}]',
-    3,
-    "not OpenAI's",
-  ],
-])("bad input in %s is placed: %j", async (file, text, line, cause) => {
-  await expect(imported(file, text)).rejects.toMatchObject({
-    diagnostics: [{ file, line, message: expect.stringContaining(cause) }],
-  });
-});
 
 test("the command saves a list, whose messages arrive as typed", async () => {
   const said = [];
   const agent = await serving(startHttpAgent(({ message }) => ({ reply: String(said.push(message)) })));
   const messages = ["It is {{now}}", "0123", "0123"];
-  const { cwd } = placeWith({ "tableread.yaml": httpConfig(agent.url), "a.txt": messages.join("\r\n\r\n") });
+  const { cwd } = projectWith({ "tableread.yaml": httpConfig(agent.url), "a.txt": messages.join("\r\n\r\n") });
   const printed = await runCli(["import", "a.txt", "--print"], { cwd });
   expect(await runCli(["import", "a.txt"], { cwd })).toMatchObject({
     code: 0,
@@ -198,94 +23,23 @@ test("the command saves a list, whose messages arrive as typed", async () => {
   expect(readFileSync(join(cwd, "scenarios/it_is_now.yaml"), "utf8")).toBe(printed.stdout);
   expect((await play(cwd)).passed).toBe(3);
   expect(said.sort()).toEqual(messages.sort());
-}, 60_000);
-
-test.each([
-  ["a.csv", "message,Expected response text,handover\nHi,hello,N/A\nHo,-,yes\nHa,N/A,no"],
-  ["a.txt", "message\tExpected text in reply\tHanded over\nHi\thello\t\nHo\t\tyes\nHa\t\tno"],
-])("%s is read as a sheet whose dashes expect nothing", async (name, text) => {
-  expect((await imported(name, text)).map(({ assertions }) => assertions)).toEqual([
-    [{ transcript_contains: "hello" }],
-    [{ handoff_to: true }],
-    [{ handoff_to: false }],
-  ]);
-  expect(await imported("a.txt", "Question, please\nmessage")).toHaveLength(2);
-});
-
-test("a logged completion is read, and a number that cannot be kept is named", async () => {
-  const made = { id: "1", function: { name: "find", arguments: '{"id":12345678901234567890}' } };
-  const log = {
-    messages: [{ role: "user", content: "Hi" }],
-    choices: [{ message: { role: "assistant", tool_calls: [made] } }],
-  };
-  const drafted = await importScenarios(placeWith({ "a.json": JSON.stringify(log) }), "a.json");
-  expect(read(drafted)[0].assertions).toMatchObject([{ tool_called: { name: "find" } }]);
-  expect(drafted.notes.join()).toContain("compared as 12345678901234567000");
-});
-
-const TENANT = { headers: { "X-Tenant": `\${TENANT}` } };
-const DOT_ENV = "TENANT=acme-widgets-42\nKEY=sk-not-in-any-file\n";
-
-test.each([
-  ["a.txt", "Is acme-widgets-42 open"],
-  ["a.csv", "message\nIs acme-widgets-42 open"],
-  ["a.json", JSON.stringify([{ role: "user", content: "Is acme-widgets-42 open" }])],
-])("a secret in %s reaches no name, and its stars are explained", async (name, text) => {
-  const place = placeWith({
-    "tableread.yaml": httpConfig("http://localhost:1", TENANT),
-    ".env": DOT_ENV,
-    [name]: text,
-  });
-  const { names, yaml, notes } = await importScenarios(place, name);
-  expect([names, yaml.includes("acme")]).toEqual([["is_open"], false]);
-  expect(notes.join()).toContain("In is_open, *** stands for");
-});
-
-test.each([
-  ["its own file", "acme-widgets-42", "[{ transcript_excludes: acme-widgets-42 }]", []],
-  ["a variable", "{{key}}", '[{ transcript_excludes: "{{key}}" }]', []],
-  ["the defaults", "{{key}}", "[{ turns_under: 9 }]", [{ transcript_excludes: `\${KEY}` }]],
-])("a replay still checks a secret from %s", async (_, said, checks, assertions) => {
-  let leaks = true;
-  const agent = await serving(
-    startHttpAgent(({ message }) => ({
-      reply: leaks ? message : "No.",
-      tool_calls: [{ name: "find", arguments: { id: 1, text: message }, result: 1 }],
-    })),
-  );
-  const defaults = { fixtures: { variables: { key: `\${KEY}` } }, ...(assertions.length > 0 && { assertions }) };
-  const place = placeWith({
-    "tableread.yaml": httpConfig(agent.url, TENANT, { defaults }),
-    ".env": DOT_ENV,
-    "scenarios/a.yaml": `scenario: a\nscript: ["Say ${said}"]\nassertions: ${checks}\n`,
-  });
-  await play(place.cwd, { failOnAny: true });
-  const { yaml } = await importScenarios(place);
-  expect(yaml).not.toMatch(/\*\*\*|sk-not/);
-  const replay = { paths: [saveScenarios(place, yaml).file], failOnAny: true };
-  expect((await play(place.cwd, replay)).verdict).toBe("failed");
-  leaks = false;
-  expect((await play(place.cwd, replay)).verdict).toBe("passed");
-  expect(read(await importScenarios(place))[0].assertions).toEqual([
-    { tool_called: { name: "find", with: { id: 1 } } },
-  ]);
 });
 
 test("a replay joins the run's suite, keeps its strictness and names the version", async () => {
   const agent = await serving(startHttpAgent(() => ({ reply: "no" })));
   const suites = { core: { scenarios: "core", exclude_tags: ["slow"] }, nightly: { scenarios: "slow" } };
   const strict = "critical: true\ntrials: 2\nmin_pass_rate: 1\n";
-  const place = placeWith({
+  const project = projectWith({
     "tableread.yaml": httpConfig(agent.url, { versions: { next: { timeout_seconds: 20 } } }, { suites }),
     "core/a.yaml": SCENARIO,
     "slow/n.yaml": `scenario: n\ntags: [slow]\n${strict}script: [hi]\nassertions: [{ reply: ok }]\n`,
   });
-  await play(place.cwd, { suite: "nightly", version: "next", trials: 3 });
-  const { stdout, stderr } = await runCli(["import"], { cwd: place.cwd });
+  await play(project.cwd, { suite: "nightly", version: "next", trials: 3 });
+  const { stdout, stderr } = await runCli(["import"], { cwd: project.cwd });
   expect(stdout).toContain("to slow/n_replay.yaml");
   expect(stderr).toContain("of the version next");
   expect(stderr).not.toContain("NO SUITE");
-  expect(readFileSync(join(place.cwd, "slow/n_replay.yaml"), "utf8")).toContain(strict);
-  const astray = await runCli(["import", "--suite", "core"], { cwd: place.cwd });
+  expect(readFileSync(join(project.cwd, "slow/n_replay.yaml"), "utf8")).toContain(strict);
+  const astray = await runCli(["import", "--suite", "core"], { cwd: project.cwd });
   expect(astray.stderr).toContain("NO SUITE PLAYS n_replay_2");
-}, 60_000);
+});

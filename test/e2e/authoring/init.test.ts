@@ -2,10 +2,12 @@ import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
+import { validateProject } from "../../../client/validate.ts";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { judgeAnswer, startModel } from "../../fakes/model.ts";
 import { runCli, spawnProgram } from "../../support/cli.ts";
 import { git } from "../../support/git.ts";
+import { play } from "../../support/hosts.ts";
 import { makeProject, REPOSITORY } from "../../support/project.ts";
 import { typeAtCli } from "../../support/typing.ts";
 
@@ -28,7 +30,7 @@ test.each([
   const cwd = repository();
   expect((await runCli(["init", "--type", type, ...flags], { cwd })).code).toBe(0);
   expect(parse(read(cwd, "tableread.yaml")).agents.main).toMatchObject({ type, [flags[0].slice(2)]: flags[1] });
-  expect((await runCli(["validate"], { cwd })).stdout).toContain("Valid: 4 scenarios");
+  expect(await validateProject({ cwd, env: {} })).toMatchObject({ scenarios: 4 });
 });
 
 test("without a model, the first scenario is played and the others are shown as skipped", async () => {
@@ -42,7 +44,7 @@ test("without a model, the first scenario is played and the others are shown as 
   expect(green.stdout).toMatch(/1 passed.*3 skipped/);
   expect(green.stdout).toContain("SKIP troll: needs a model");
   reply = "Hello, undefined!";
-  expect((await runCli(["run"], { cwd })).code).toBe(1);
+  expect((await play(cwd)).verdict).toBe("failed");
 });
 
 test("with a model, all four are played", async () => {
@@ -53,9 +55,7 @@ test("with a model, all four are played", async () => {
   onTestFinished(model.close);
   const cwd = repository({ ".env": `OPENAI_BASE_URL=${model.url}\n` });
   await runCli(["init", "--model", "small"], { cwd });
-  const { code, stdout, stderr } = await runCli(["run"], { cwd });
-  expect(code, stdout + stderr).toBe(0);
-  expect(stdout).toContain("4 passed");
+  expect(await play(cwd)).toMatchObject({ verdict: "passed", passed: 4 });
   expect(model.requests.filter(({ role }) => role === "judge")).toHaveLength(3);
 });
 
@@ -89,7 +89,7 @@ test("in a monorepo, the workflows go to the root and name the project's folder"
   }
   expect(parse(read(root, files[0])).on.push.branches).toEqual(["trunk"]);
   expect(read(root, files[1])).toContain("apps/bot/reports/tableread.xml");
-  expect((await runCli(["validate"], { cwd })).code).toBe(0);
+  expect(await validateProject({ cwd, env: {} })).toMatchObject({ scenarios: 4 });
   const linted = await spawnProgram("actionlint", files, { cwd: root }).finished.catch(() => skip("no actionlint"));
   expect(linted).toMatchObject({ code: 0, stdout: "" });
 });
@@ -97,7 +97,7 @@ test("in a monorepo, the workflows go to the root and name the project's folder"
 test("the workflows pass on every variable that a run reads", async () => {
   const cwd = repository({ ".env": "OPENAI_BASE_URL=http://127.0.0.1:1/v1\n" });
   const { stdout } = await runCli(["init", "--url", `${URL}?api_key=\${AGENT_KEY}`], { cwd });
-  expect(stdout).toMatch(/Set AGENT_KEY.*reach the model by OPENAI_BASE_URL/s);
+  expect(stdout).toMatch(/Set AGENT_KEY.*reach the model through OPENAI_BASE_URL/s);
   const { env } = parse(read(cwd, ".github/workflows/tableread.yml")).jobs.scenarios.steps[2];
   expect(Object.keys(env)).toEqual(["OPENAI_API_KEY", "AGENT_KEY", "OPENAI_BASE_URL"]);
 });
@@ -122,7 +122,7 @@ test.each([
   [["--type", "a2a"], "--url is needed"],
   [["--url", "localhost:3000"], "--url must be a URL"],
   [["--url", `${URL}?author=somebody&api_key=sk-123456`], `write api_key=\${AGENT_KEY}`],
-  [["--url", URL, "--model", "m"], "--model does not suit type http"],
+  [["--url", URL, "--model", "m"], "--model does not apply to type http"],
   [["--model", "m", "--prompt-file", "lost.md"], "lost.md, which is not a file"],
 ])("%j is refused, and nothing is written", async (flags, message) => {
   const cwd = makeProject();

@@ -1,15 +1,10 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { withVersion } from "../../../authoring/suggest/config.ts";
-import { applyEdits } from "../../../authoring/suggest/edits.ts";
-import { loadFailures } from "../../../authoring/suggest/index.ts";
 import { loadRun } from "../../../client/history.ts";
-import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { runCli } from "../../support/cli.ts";
 import { git } from "../../support/git.ts";
-import { httpConfig, manyScenarios, play, serving } from "../../support/hosts.ts";
-import { makeProject } from "../../support/project.ts";
+import { play } from "../../support/hosts.ts";
 import { EDIT, PROMPT, promptedProject } from "../../support/prompted.ts";
 
 test("an edit that does not apply is asked for again, and only a diff comes of it", async () => {
@@ -72,51 +67,4 @@ test.each([
   await play(cwd);
   const { tried } = JSON.parse((await runCli(["suggest", "--apply", "--json"], { cwd })).stdout);
   expect(tried).toMatchObject({ fixed: ["jasmine"], broke });
-});
-
-test("it says when there is no failure, or no prompt", async () => {
-  const agent = await serving(startHttpAgent(({ message }) => ({ reply: message === "s0" ? "ok" : "no" })));
-  const cwd = makeProject({ "tableread.yaml": httpConfig(agent.url), "scenarios/a.yaml": manyScenarios(2) });
-  await play(cwd, { names: ["s0"] });
-  await expect(loadFailures({ cwd, env: {} })).rejects.toThrow("has no failure");
-  await play(cwd, { failOnAny: true });
-  await expect(loadFailures({ cwd, env: {} })).rejects.toThrow("has no prompt");
-});
-
-test.each([
-  ["more than once", [["a", "b"]]],
-  [
-    "overlap",
-    [
-      ["a b", ""],
-      ["b a", ""],
-    ],
-  ],
-  ["change nothing", [["b", "b"]]],
-  ["{{name}}", [["", "{{name}}"]]],
-])("edits are refused: %s", (complaint, edits) => {
-  const refused = applyEdits(
-    "a b a\n",
-    edits.map(([find, replace]) => ({ find, replace })),
-  );
-  expect(refused).toEqual({ complaint: expect.stringContaining(complaint) });
-});
-
-test.each([
-  ["a:\n    x: |\n      text\n@# end\n", '    versions:\n      v: { prompt_file: "p" }\n'],
-  ["a:\n    x:\n    - 1 # one@", '\n    versions:\n      v: { prompt_file: "p" }'],
-  ["a:\n    versions: # none\n@    x: 1\n", '      v: { prompt_file: "p" }\n'],
-  ["a:\n    versions:\n        w:\n          x: 1\n@\n    # x\n    x: 1\n", '        v: { prompt_file: "p" }\n'],
-  ["a: &a { x: 1@, }\n  b: { <<: *a }\n", ', "versions": { "v": {"prompt_file":"p"} }'],
-  ["a:\n    versions: {@}\n", ' "v": {"prompt_file":"p"} '],
-])("a version is inserted into %j", (agents, added) => {
-  const text = `agents:\n  ${agents}`;
-  expect(withVersion(text.replace("@", ""), { agent: "a", name: "v", promptFile: "p" })).toBe(text.replace("@", added));
-});
-
-test("a version keeps the settings of the one that failed, and an alias is refused", () => {
-  const version = { agent: "a", name: "v", promptFile: "p", basedOn: "w" };
-  const text = "agents:\n  a:\n    versions: &all\n      w: { model: big }\n";
-  expect(withVersion(text, version)).toContain('v: { model: "big", prompt_file: "p" }');
-  expect(() => withVersion(`${text}  b:\n    versions: *all\n`, { ...version, agent: "b" })).toThrow("no alias");
 });

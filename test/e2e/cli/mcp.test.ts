@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, onTestFinished, test } from "vitest";
-import { MOST_RESULT_BYTES } from "../../../cli/mcp/bounded.ts";
+import { MAX_RESULT_BYTES } from "../../../cli/mcp/result.ts";
 import { builtPackage, cleanEnv } from "../../support/cli.ts";
 import { makeProject, writeFiles } from "../../support/project.ts";
 import { promptedProject } from "../../support/prompted.ts";
@@ -20,7 +20,7 @@ async function connect(cwd, mode = "legacy") {
   onTestFinished(() => client.close());
   async function call(name, input = {}, options = undefined) {
     const { content, isError } = await client.callTool({ name, arguments: input }, options);
-    expect(Buffer.byteLength(content[0].text)).toBeLessThanOrEqual(MOST_RESULT_BYTES);
+    expect(Buffer.byteLength(content[0].text)).toBeLessThanOrEqual(MAX_RESULT_BYTES);
     const data = JSON.parse(content[0].text);
     expect(isError).toBe("error" in data);
     return data;
@@ -90,13 +90,13 @@ test("it keeps to the project, and results are small and hold no secret", async 
   symlinkSync(outside, join(cwd, "link"));
   const { call } = await connect(cwd);
   for (const folder of [outside, "link", `../${outside.split("/").at(-1)}`]) {
-    const refusals = [
+    const errors = [
       await call("import", { file: `${folder}/a.txt` }),
       await call("generate", { from: [`${folder}/a.txt`] }),
       await call("list", { paths: [`${folder}/a.yaml`] }),
       await call("create", { yaml: scenario("new"), path: `${folder}/new.yaml` }),
     ];
-    for (const refusal of refusals) expect(JSON.stringify(refusal)).toMatch(/outside the (project|repository)/);
+    for (const error of errors) expect(JSON.stringify(error)).toMatch(/outside the (project|repository)/);
   }
   expect((await call("import", { file: ".env" })).error).toContain("may hold secrets");
   const long = (_, n) => `${scenario(`s${n}`)}description: the-shops-own-secret ${"é".repeat(900)}\n`;

@@ -18,7 +18,9 @@ async function run(cwd, command, ...args) {
 beforeAll(async () => {
   repository = makeProject();
   cpSync(builtPackage(), repository, { recursive: true });
-  for (const path of ["package-lock.json", ".npmrc", ".gitignore", ".gitattributes", "LICENSE", "scripts", "core"]) {
+  // Source folders must be left out of the package, and one file of each shows that.
+  const sourceFiles = ["scripts/task.js", "core/types/run.ts"];
+  for (const path of ["package-lock.json", ".npmrc", ".gitignore", ".gitattributes", "LICENSE", ...sourceFiles]) {
     cpSync(join(REPOSITORY, path), join(repository, path), { recursive: true });
   }
   await run(repository, "git", "init");

@@ -56,7 +56,7 @@ describe.each(["embedded", "workerd"])("verify on %s", (name) => {
   });
 });
 
-test("a known failure does not clear the floor, and an older pass does not hide it", async () => {
+test("a known failure does not verify, and an older pass does not hide it", async () => {
   const { state, run, verify } = await project();
   await run({ branch: "other" });
   state.reply = "no";
@@ -80,7 +80,7 @@ test("a run of uncommitted work holds for its commit, and --revision replaces th
   expect((await cli("v1")).code).toBe(0);
 });
 
-test("retrying until the pass rate is back clears nothing", async () => {
+test("retrying until the pass rate is back does not verify the agent", async () => {
   const { state, options, run, verify } = await project();
   state.reply = "no";
   await run();

@@ -1,0 +1,90 @@
+import { Checkout } from "../../client/checkout.ts";
+import { locateProject, type Project } from "../../client/locate.ts";
+import type { Place, Selection } from "../../client/options.ts";
+import { environmentOf } from "../../client/prepare.ts";
+import { type DeclaredAgent, declareAgent, findAgent } from "../../core/config/agents/index.ts";
+import { type Compilation, checkConfig } from "../../core/config/config.ts";
+import { ProjectFiles } from "../../core/config/files.ts";
+import { ScenarioLoader } from "../../core/config/scenario/loader.ts";
+import { Variables } from "../../core/config/secrets/variables.ts";
+import { writtenSecrets } from "../../core/config/secrets/written-secrets.ts";
+import { chooseSuite, type Suite, scenarioFilesOf } from "../../core/config/selection.ts";
+import type { Located } from "../../core/config/yaml/located.ts";
+import { Problems } from "../../core/config/yaml/problems.ts";
+import { InvalidInput } from "../../core/types/diagnostic.ts";
+import { anyText } from "../../core/util/field-schemas.ts";
+import { Secrets } from "../../core/util/secrets.ts";
+
+/** The scenarios in a file's YAML documents, each of which is one scenario or a list of them. */
+export function scenariosIn(documents: Located[]): Located[] {
+  return documents.flatMap((document) => (document.isList ? document.items() : [document]));
+}
+
+/** Reads and checks a project's config. Unlike compiling a suite, this needs no scenario to exist yet. */
+export class ProjectConfig {
+  readonly project: Project;
+  readonly compilation: Compilation;
+  readonly #selection: Selection;
+
+  constructor(options: Place & Selection) {
+    this.project = locateProject(options);
+    this.#selection = options;
+    const problems = new Problems();
+    const files = new ProjectFiles(new Checkout(this.project.root), problems);
+    const config = files.single(this.project.configPath);
+    if (!config) throw problems.toError();
+    const variables = new Variables(environmentOf(this.project, options.env));
+    for (const secret of writtenSecrets(config)) variables.secrets.add(secret);
+    this.compilation = { config, files, problems, variables, attachments: {}, willRun: false };
+    this.checked(checkConfig(config, problems));
+  }
+
+  /** Returns the result of a compile step, or throws `InvalidInput` if there are problems. */
+  checked<T>(value: T | undefined): T {
+    const { problems } = this.compilation;
+    if (value !== undefined && problems.count === 0) return value;
+    throw new InvalidInput(this.redact(problems.toError().diagnostics));
+  }
+
+  /** Replaces the config's secrets in `data`, except those that already appear in the text `published`. */
+  redact<T>(data: T, published = ""): T {
+    const { config, variables } = this.compilation;
+    // A variable's value is marked as secret when it is expanded, so expand the whole config.
+    variables.expand(config, undefined);
+    variables.read("OPENAI_API_KEY");
+    return new Secrets([...variables.secrets].filter((secret) => !published.includes(secret))).redact(data);
+  }
+
+  suite(name = this.#selection.suite): Suite {
+    return this.checked(chooseSuite(name, this.compilation));
+  }
+
+  suites(): Suite[] {
+    const named = this.compilation.config.at("suites").entries();
+    return named.length > 0 ? named.map(([name]) => this.suite(name)) : [this.suite()];
+  }
+
+  /** The selected agent, or else the default for scenarios that name none. */
+  agent(): DeclaredAgent {
+    const { agent, version } = this.#selection;
+    const loader = new ScenarioLoader(
+      { config: this.project.configPath, agent, version },
+      this.suite(),
+      "",
+      this.compilation,
+    );
+    const source = this.checked(findAgent(loader.defaultAgent, loader.version, undefined, this.compilation));
+    return this.checked(declareAgent(loader.defaultAgent, source, this.compilation));
+  }
+
+  /** The names in use in every suite. Problems in the scenario files are left for `validate` to report. */
+  scenarioNames(): Set<string> {
+    const problems = new Problems();
+    const files = new ProjectFiles(this.compilation.files.repository, problems);
+    const paths = new Set(
+      this.suites().flatMap((suite) => scenarioFilesOf(suite, { ...this.compilation, files, problems })),
+    );
+    const scenarios = scenariosIn([...paths].flatMap((path) => files.documents(path)));
+    return new Set(scenarios.flatMap((scenario) => anyText.safeParse(scenario.at("scenario").value).data ?? []));
+  }
+}
