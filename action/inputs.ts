@@ -42,14 +42,14 @@ const inputs = z.object({
 });
 export type Inputs = z.infer<typeof inputs>;
 
-/** A bad input falls back to its default, so that the good ones still say where to report the mistake. */
-export function readInputs(): { inputs: Inputs; mistakes: Diagnostic[] } {
+/** Reads the step's inputs. A bad one falls back to its default, so that the good ones still say where to report it. */
+export function readInputs(): { inputs: Inputs; diagnostics: Diagnostic[] } {
   const given = Object.fromEntries(Object.keys(inputs.shape).map((name) => [name, getInput(name) || undefined]));
-  const mistakes = (inputs.safeParse(given).error?.issues ?? []).map((issue) => {
+  const diagnostics = (inputs.safeParse(given).error?.issues ?? []).map((issue) => {
     const name = String(issue.path[0]);
     const message = `The input \`${name}\` ${issue.message}, not ${JSON.stringify(given[name])}.`;
     given[name] = undefined;
     return { message };
   });
-  return { inputs: inputs.parse(given), mistakes };
+  return { inputs: inputs.parse(given), diagnostics };
 }

@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { posix, relative, resolve, sep } from "node:path";
 import { locateProject } from "../client/locate.ts";
 import type { Connection, Place } from "../client/options.ts";
@@ -5,7 +6,7 @@ import type { Inputs } from "./inputs.ts";
 import { oidcTokens } from "./oidc.ts";
 import type { Trigger } from "./trigger.ts";
 
-/** What this step was asked to do. Known before any file is parsed, so an invalid suite has a place to report to. */
+/** What this step was asked to do. It is known before any file is parsed, so that an invalid suite can be reported. */
 export interface Job {
   inputs: Inputs;
   trigger: Trigger;
@@ -16,7 +17,7 @@ export interface Job {
 
 export function describeJob(inputs: Inputs, trigger: Trigger): Job {
   const root = process.env.GITHUB_WORKSPACE ?? process.cwd();
-  // The agent that `start` launches inherits this environment, and has no business with the step's tokens.
+  // The agent that `start` launches inherits this environment, and must not see the step's tokens.
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("INPUT_")));
   const place = { root, env, cwd: resolve(root, inputs["working-directory"]), config: inputs.config };
   try {
@@ -28,13 +29,13 @@ export function describeJob(inputs: Inputs, trigger: Trigger): Job {
   }
 }
 
-/** GitHub shows only the latest check of a name, so jobs that test different things need different names. */
+/** The check's name. GitHub shows only the latest check of a name, so jobs that test different things need different names. */
 export function checkName(job: Job): string {
   const subject = subjectOf(job);
   return job.inputs["check-name"] ?? (subject ? `Tableread (${subject})` : "Tableread");
 }
 
-/** What tells this job from the repository's others. Empty when it is all defaults. */
+/** What sets this job apart from the repository's others. It is empty if the job uses all the defaults. */
 export function subjectOf({ inputs, configPath }: Job): string {
   const project = posix.basename(configPath) === "tableread.yaml" ? posix.dirname(configPath) : configPath;
   return [project === "." ? "" : project, inputs.suite, inputs.agent, inputs["agent-version"]]
@@ -42,17 +43,34 @@ export function subjectOf({ inputs, configPath }: Job): string {
     .join(", ");
 }
 
-/** `scenarios` counts too, so that a part of a suite cannot close the issue of the whole. */
+/** Identifies the nightly issue. It includes `scenarios`, so that a part of a suite cannot close the issue of the whole. */
 export function issueKey({ inputs, configPath }: Job): string {
   return JSON.stringify(["nightly", configPath, inputs.suite, inputs.agent, inputs["agent-version"], inputs.scenarios]);
 }
 
+/** How to reach the Worker. Without `api-token`, the job's OIDC token is used. */
 export function connectionOf({ inputs }: Job): Connection {
   const { "api-url": apiUrl, "api-token": token } = inputs;
   return { apiUrl, apiToken: apiUrl && !token ? oidcTokens(apiUrl) : async () => token };
 }
 
-/** `check-name` counts too: nothing else tells apart the jobs that share out one suite by `scenarios`. */
+/** Identifies the comment. It includes `check-name`, which alone tells apart jobs that split a suite by `scenarios`. */
 export function commentKey({ inputs, configPath }: Job): string {
   return JSON.stringify([configPath, inputs.suite, inputs.agent, inputs["agent-version"], inputs["check-name"]]);
+}
+
+/** The jobs of a matrix share all of these but the last, a file that the runner names anew for every step. */
+const STEP_VARIABLES = [
+  "GITHUB_REPOSITORY",
+  "GITHUB_RUN_ID",
+  "GITHUB_RUN_ATTEMPT",
+  "GITHUB_JOB",
+  "GITHUB_ACTION",
+  "GITHUB_STATE",
+];
+
+/** The key of the step's start request. It is the same on every retry, and differs from any other step's. */
+export function idempotencyKeyOf({ inputs }: Job): string {
+  const { "api-token": _, "github-token": __, ...asked } = inputs;
+  return hash("sha256", JSON.stringify([STEP_VARIABLES.map((name) => process.env[name]), asked]));
 }

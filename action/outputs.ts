@@ -4,25 +4,26 @@ import { dirname, join, resolve } from "node:path";
 import { setFailed, setOutput } from "@actions/core";
 import { audioToEmbed } from "../client/recordings.ts";
 import { connectionOf, type Job } from "./job.ts";
-import type { Outcome } from "./play.ts";
 import type { Report } from "./report.ts";
+import type { Outcome } from "./run.ts";
 import { workflowRunUrl } from "./trigger.ts";
 
 const COUNTS = ["passed", "failed", "flaky", "errored", "blocking"] as const;
 
-/** Every output is set even when nothing was run, so that a later step can rely on `verdict`. */
+/** Sets the outputs and writes the report files. Every output is set even if nothing ran, for later steps to rely on. */
 export async function writeOutputs(job: Job, outcome: Outcome, report: Report): Promise<void> {
   const { inputs, place } = job;
-  const result = outcome.kind === "result" ? outcome.result : undefined;
-  setOutput("verdict", result?.verdict ?? "errored");
-  setOutput("run-id", result?.run_id ?? "");
-  setOutput("run-url", result?.run_url ?? workflowRunUrl());
-  for (const name of COUNTS) setOutput(name, result?.[name] ?? 0);
+  const { view } = report;
+  setOutput("verdict", view?.verdict ?? "errored");
+  setOutput("run-id", view?.runId ?? "");
+  setOutput("run-url", view?.url ?? workflowRunUrl());
+  for (const name of COUNTS) setOutput(name, view?.totals[name] ?? 0);
   if (inputs.junit) await writeReport(resolve(place.cwd, inputs.junit), report.junit);
-  const stem = result && join(process.env.RUNNER_TEMP ?? tmpdir(), `tableread-${encodeURIComponent(result.run_id)}`);
+  const stem = view && join(process.env.RUNNER_TEMP ?? tmpdir(), `tableread-${encodeURIComponent(view.runId)}`);
   for (const format of ["json", "html"]) setOutput(`${format}-path`, stem ? `${stem}.${format}` : "");
-  if (!result) return;
+  if (outcome.kind !== "result") return;
 
+  const { result } = outcome;
   await writeReport(`${stem}.json`, () => JSON.stringify(result));
   const { renderOfflineReport } = await import("../report/html/index.tsx");
   const source = { ...place, paths: inputs.scenarios, ...connectionOf(job) };

@@ -1,13 +1,13 @@
+// The Action's post step. It finishes what the main step left undone, if that was killed.
 import { getInput, warning } from "@actions/core";
 import { Api } from "../client/api.ts";
 import { workerEndpoint } from "../client/endpoint.ts";
-import { completeCheck } from "./check.ts";
 import { connect, explainRefusal } from "./github.ts";
 import { readInputs } from "./inputs.ts";
 import { connectionOf, describeJob } from "./job.ts";
+import { completeCheck } from "./publish/check.ts";
+import { loadUnfinishedCheck, loadUnfinishedRun } from "./saved-state.ts";
 import { readTrigger, workflowRunUrl } from "./trigger.ts";
-import { loadUnfinishedCheck } from "./unfinished-check.ts";
-import { loadUnfinishedRun } from "./unfinished-run.ts";
 
 // A check that a killed main step left in progress would hold up the pull request with no explanation.
 const check = loadUnfinishedCheck();

@@ -1,16 +1,15 @@
 import type { Diagnostic } from "../core/types/diagnostic.ts";
-import type { RunResult } from "../core/types/run.ts";
-import { someOf } from "../report/findings.ts";
-import { headline } from "../report/headline.ts";
 import { renderDiagnosticsJunit, renderJunit } from "../report/junit.ts";
+import { codeSpan, fence } from "../report/markdown/escape.ts";
 import { type MarkdownOptions, renderDiagnosticsMarkdown, renderMarkdown } from "../report/markdown/index.ts";
 import { link, paragraphs } from "../report/markdown/layout.ts";
 import { renderDiagnostics, renderTerminal } from "../report/terminal/index.ts";
-import { clipBytes, codeSpan, fence, plural, printable } from "../report/text.ts";
-import { type Annotation, diagnosticAnnotations, resultAnnotations } from "./annotations.ts";
-import type { Conclusion } from "./check.ts";
+import { clipBytes, plural, printable, someOf } from "../report/text.ts";
+import { type ReportView, reportView } from "../report/view.ts";
 import type { Job } from "./job.ts";
-import type { Outcome } from "./play.ts";
+import { type Annotation, diagnosticAnnotations, runAnnotations } from "./publish/annotations.ts";
+import type { Conclusion } from "./publish/check.ts";
+import type { Outcome } from "./run.ts";
 import { lineUrl, workflowRunUrl } from "./trigger.ts";
 
 const DETAIL_BYTES = 8000;
@@ -24,32 +23,35 @@ export interface Report {
   junit(): string;
   annotations: Annotation[];
   log: string;
+  /** Absent if the run has no result. */
+  view?: ReportView;
 }
 
 export function reportOf(outcome: Outcome, job: Job): Report {
   switch (outcome.kind) {
     case "result":
-      return resultReport(outcome.result, job);
+      return runReport(reportView(outcome.result), job);
     case "invalid":
       return invalidReport(outcome.diagnostics, job);
     case "secrets_withheld":
       return withheldReport(outcome.names, job);
-    case "fault":
+    case "error":
       return notice("failure", "The run could not be completed", outcome.message, job);
     case "cancelled":
       return notice("cancelled", "The run was cancelled", "The job was stopped before there was a result.", job);
   }
 }
 
-function resultReport(result: RunResult, job: Job): Report {
-  const notPassed = result.verdict === "errored" && result.status === "cancelled" ? "cancelled" : "failure";
+function runReport(view: ReportView, job: Job): Report {
+  const notPassed = view.verdict === "errored" && view.status === "cancelled" ? "cancelled" : "failure";
   return {
-    conclusion: result.verdict === "passed" ? "success" : notPassed,
-    title: headline(result),
-    markdown: (maxBytes) => renderMarkdown(result, markdownOptions(job, maxBytes)),
-    junit: () => renderJunit(result),
-    annotations: resultAnnotations(result),
-    log: renderTerminal(result),
+    conclusion: view.verdict === "passed" ? "success" : notPassed,
+    title: view.headline,
+    markdown: (maxBytes) => renderMarkdown(view, markdownOptions(job, maxBytes)),
+    junit: () => renderJunit(view),
+    annotations: runAnnotations(view),
+    log: renderTerminal(view),
+    view,
   };
 }
 
@@ -64,10 +66,10 @@ function invalidReport(diagnostics: Diagnostic[], job: Job): Report {
   };
 }
 
-/** A failure, because GitHub lets a neutral or skipped check satisfy a required one. */
+/** Missing secrets fail the check, because GitHub lets a neutral or skipped check satisfy a required one. */
 function withheldReport(names: string[], job: Job): Report {
   const advice =
-    job.trigger.outsider === "fork"
+    job.trigger.untrusted === "fork"
       ? "GitHub gives forks no secrets.\nA maintainer can review the change and push it to a branch of this repository."
       : "GitHub gives Dependabot only its own secrets.\nAdd what is missing to the repository's Dependabot secrets.";
   return notice("failure", "Not run: secrets are not available", `The run needs ${someOf(names)}. ${advice}`, job);

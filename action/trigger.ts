@@ -10,12 +10,12 @@ export interface Trigger {
   base?: string;
   pullRequest?: number;
   defaultBranch?: string;
-  /** The job tests a branch as it is. Under any other event it may have checked out anyone's code. */
-  speaksForBranch: boolean;
+  /** Whether the job tests a branch as it is. After any other event it may have checked out anyone's code. */
+  representsBranch: boolean;
   /** A scheduled run, or one started by hand on the default branch. */
   isNightly: boolean;
-  /** Set where GitHub keeps the repository's secrets from the job. */
-  outsider?: "fork" | "dependabot";
+  /** Set if GitHub withholds the repository's secrets from the job, and says why. */
+  untrusted?: "fork" | "dependabot";
 }
 
 // `repo` is null once a fork has been deleted.
@@ -34,15 +34,15 @@ export function readTrigger(): Trigger {
   const { eventName, ref } = context;
   // A schedule always runs on the default branch, and its payload need not name the repository.
   const defaultBranch = eventName === "schedule" ? branchOf(ref) : event.repository?.default_branch;
-  const speaksForBranch = BRANCH_EVENTS.includes(eventName) && ref.startsWith("refs/heads/");
-  const isNightly = speaksForBranch && eventName !== "push" && branchOf(ref) === defaultBranch;
-  return { ...changeOf(event), defaultBranch, speaksForBranch, isNightly };
+  const representsBranch = BRANCH_EVENTS.includes(eventName) && ref.startsWith("refs/heads/");
+  const isNightly = representsBranch && eventName !== "push" && branchOf(ref) === defaultBranch;
+  return { ...changeOf(event), defaultBranch, representsBranch, isNightly };
 }
 
 function changeOf({
   pull_request: pull,
   merge_group: group,
-}: z.infer<typeof payload>): Omit<Trigger, "speaksForBranch" | "isNightly"> {
+}: z.infer<typeof payload>): Omit<Trigger, "representsBranch" | "isNightly"> {
   const dependabot = context.actor === "dependabot[bot]" ? "dependabot" : undefined;
   if (pull) {
     const isFork = pull.head.repo?.full_name !== repositoryName();
@@ -51,11 +51,11 @@ function changeOf({
       branch: pull.head.ref,
       base: pull.base.ref,
       pullRequest: pull.number,
-      outsider: isFork ? "fork" : dependabot,
+      untrusted: isFork ? "fork" : dependabot,
     };
   }
   if (group) return { commit: group.head_sha, branch: branchOf(group.head_ref), base: branchOf(group.base_ref) };
-  return { commit: context.sha, branch: branchOf(context.ref), outsider: dependabot };
+  return { commit: context.sha, branch: branchOf(context.ref), untrusted: dependabot };
 }
 
 export function workflowRunUrl(): string {
@@ -71,11 +71,11 @@ export function lineUrl(commit: string, file: string, line: number): string {
   return `${context.serverUrl}/${repositoryName()}/blob/${commit}/${path}#L${line}`;
 }
 
-export function repositoryName(): string {
+function repositoryName(): string {
   return `${context.repo.owner}/${context.repo.repo}`;
 }
 
-/** A tag keeps its whole ref, so that it is never taken for the branch of the same name. */
+/** The branch that a ref names. A tag keeps its whole ref, so that it is never taken for the branch of the same name. */
 function branchOf(ref: string): string {
   return ref.replace(/^refs\/heads\//, "");
 }

@@ -1,11 +1,19 @@
+// A conversation as lines of text, for the terminal and Markdown.
 import type { AgentEntry, CallerEntry, Entry, ToolEntry } from "../core/types/transcript.ts";
 import { asText } from "../core/util/json.ts";
-import type { FindingGroup } from "./findings.ts";
 import { clipBytes, plural, printable } from "./text.ts";
+
+export interface MarkedConversation {
+  transcript: Entry[];
+  /** The turns that a failure or an error points at. An excerpt is cut around the first. */
+  markedTurns: number[];
+  /** Such as "a call with audio". */
+  caption?: string;
+}
 
 export interface ConversationLine {
   text: string;
-  /** Whether it belongs to a turn that a finding points at. */
+  /** Whether it belongs to a marked turn. */
   marked: boolean;
 }
 
@@ -17,23 +25,13 @@ export interface Excerpt {
 
 const WHOLE: Excerpt = { entries: Number.POSITIVE_INFINITY, entryBytes: Number.POSITIVE_INFINITY };
 
-/** The group's conversation in aligned, printable lines: the turn, who spoke and what was said. */
-export function conversationLines(group: FindingGroup, excerpt = WHOLE): ConversationLine[] {
-  const { transcript, channel, medium } = group[0].example;
-  const turns = new Set(group.flatMap(({ turn, evidence = [] }) => [turn, ...evidence.map((quote) => quote.turn)]));
-  const lines = transcriptLines(transcript, turns, excerpt);
-  if (channel !== "voice" || lines.length === 0) return lines;
-  return [{ text: medium === "audio" ? "(a call with audio)" : "(a call played as text)", marked: false }, ...lines];
-}
-
-export function transcriptLines(
-  transcript: Entry[],
-  turns = new Set<number | undefined>(),
-  excerpt = WHOLE,
-): ConversationLine[] {
+/** A conversation in aligned, printable lines: the turn, who spoke and what was said. */
+export function conversationLines(conversation: MarkedConversation, excerpt = WHOLE): ConversationLine[] {
+  const { transcript, markedTurns, caption } = conversation;
+  const turns = new Set(markedTurns);
   const width = String(transcript.at(-1)?.turn ?? 0).length;
-  const offending = transcript.findIndex(({ turn }) => turns.has(turn));
-  const wanted = offending < 0 ? transcript.length : offending - Math.floor(excerpt.entries / 3);
+  const firstMarked = transcript.findIndex(({ turn }) => turns.has(turn));
+  const wanted = firstMarked < 0 ? transcript.length : firstMarked - Math.floor(excerpt.entries / 3);
   const start = Math.max(0, Math.min(wanted, transcript.length - excerpt.entries));
   const shown = transcript.slice(start, start + excerpt.entries);
   const lines = shown.flatMap((entry) => {
@@ -45,13 +43,19 @@ export function transcriptLines(
         marked: turns.has(entry.turn),
       }));
   });
-  return [...gap(start, "earlier"), ...lines, ...gap(transcript.length - start - shown.length, "later")];
+  return [
+    ...(caption && lines.length > 0 ? [{ text: `(${caption})`, marked: false }] : []),
+    ...gap(start, "earlier"),
+    ...lines,
+    ...gap(transcript.length - start - shown.length, "later"),
+  ];
 }
 
 function gap(count: number, when: string): ConversationLine[] {
   return count > 0 ? [{ text: `… ${plural(count, `${when} message`)} left out`, marked: false }] : [];
 }
 
+/** One entry of a transcript as text, with what is not speech in brackets. It is not escaped. */
 export function describeEntry(entry: Entry): string {
   switch (entry.role) {
     case "caller":
@@ -59,7 +63,7 @@ export function describeEntry(entry: Entry): string {
     case "agent":
       return describeAgent(entry);
     case "tool":
-      return describeCall(entry);
+      return describeToolCall(entry);
     case "state": {
       const { role: _role, turn: _turn, ...state } = entry;
       return Object.entries(state)
@@ -94,7 +98,7 @@ function describeAgent({ text, interrupted, buttons = [], cards = [], sources = 
   return [text, ...extras].join(" ").trim() || "(no words)";
 }
 
-function describeCall({ name, arguments: given, result, error }: ToolEntry): string {
+function describeToolCall({ name, arguments: given, result, error }: ToolEntry): string {
   const call = `${name}(${JSON.stringify(given)})`;
   if (error !== undefined) return `${call} → error: ${error}`;
   return result === undefined ? call : `${call} → ${JSON.stringify(result)}`;

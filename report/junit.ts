@@ -1,12 +1,8 @@
 import type { Diagnostic } from "../core/types/diagnostic.ts";
-import type { RunResult, ScenarioResult } from "../core/types/run.ts";
-import { addUsage } from "../core/types/usage.ts";
-import { errorGroups, failureGroups, scenarioFindings } from "./findings.ts";
-import { headline } from "./headline.ts";
-import { judgedTrials, ruling, standingOf } from "./standing.ts";
 import { renderDiagnostics, renderFindings } from "./terminal/index.ts";
 import { oneLine, printable } from "./text.ts";
-import { usageFacts } from "./usage.ts";
+import type { ScenarioView } from "./view/scenario.ts";
+import type { ReportView } from "./view.ts";
 
 type Attributes = Record<string, string | number | undefined>;
 
@@ -19,62 +15,51 @@ interface TestCase {
   detail?: { tag: "failure" | "error" | "skipped" | "system-out"; message?: string; type?: string; text?: string };
 }
 
-/** One test case per scenario. The report holds a failure or an error exactly when the run did not pass. */
-export function renderJunit(result: RunResult): string {
-  const cases = result.scenarios.map((scenario) => scenarioCase(result, scenario));
-  if (result.verdict !== "passed" && count(cases, "failure") + count(cases, "error") === 0) {
-    const detail = { tag: "error", message: headline(result), text: result.stopped?.message } as const;
+/** A run as JUnit XML, with one test case per scenario. It holds a failure or an error exactly when the run did not pass. */
+export function renderJunit(view: ReportView): string {
+  const cases = view.scenarios.map(scenarioCase);
+  if (view.verdict !== "passed" && count(cases, "failure") + count(cases, "error") === 0) {
+    const detail = { tag: "error", message: view.headline, text: view.stop?.message } as const;
     cases.push({ name: "tableread run", seconds: 0, detail });
   }
-  return document(
-    { name: result.suite, time: result.duration_seconds.toFixed(3), timestamp: result.created_at },
-    cases,
-  );
+  return document({ name: view.suite, time: view.seconds.toFixed(3), timestamp: view.startedAt }, cases);
 }
 
+/** Why there is no result, as one test case with an error. */
 export function renderDiagnosticsJunit(diagnostics: Diagnostic[]): string {
   const detail = { tag: "error", message: diagnostics[0]?.message, text: renderDiagnostics(diagnostics) } as const;
   return document({ name: "tableread", time: 0 }, [{ name: "tableread run", seconds: 0, detail }]);
 }
 
-function scenarioCase(result: RunResult, scenario: ScenarioResult): TestCase {
-  const { name, file, line, trials } = scenario;
-  const seconds = trials.reduce((sum, trial) => sum + trial.duration_seconds, 0);
-  return { name, file, line, seconds, detail: scenarioDetail(result, scenario) };
+function scenarioCase(scenario: ScenarioView): TestCase {
+  const { name, file, line, seconds } = scenario;
+  return { name, file, line, seconds, detail: scenarioDetail(scenario) };
 }
 
-function scenarioDetail(result: RunResult, scenario: ScenarioResult): TestCase["detail"] {
-  if (scenario.status === "skipped") return { tag: "skipped", message: scenario.skip_reason };
-  const all = scenarioFindings(scenario);
-  const blocks = [...failureGroups(all), ...errorGroups(all)].map((group) => renderFindings(result, group));
-  const text = [...blocks, ...passRate(scenario), ...asides(scenario)].join("\n");
+function scenarioDetail(scenario: ScenarioView): TestCase["detail"] {
+  if (scenario.status === "skipped") return { tag: "skipped", message: scenario.skipReason };
+  const text = scenarioText(scenario);
   if (scenario.blocking) {
-    const first = all.find(({ kind }) => kind === "failure");
-    return { tag: "failure", message: first?.headline, type: first?.assertion, text };
+    const first = scenario.failures[0]?.checks[0];
+    return { tag: "failure", message: first?.message, type: first?.assertion, text };
   }
   if (scenario.status === "errored") {
-    const first = all.find(({ kind }) => kind === "error");
-    return {
-      tag: "error",
-      message: first?.headline ?? "The run ended before it was played",
-      type: first?.source,
-      text,
-    };
+    const [first] = scenario.errors;
+    return { tag: "error", message: first?.message ?? "The run ended before it was played", type: first?.cause, text };
   }
   return text ? { tag: "system-out", text } : undefined;
 }
 
-/** A failure's own text ends with this. */
-function passRate(scenario: ScenarioResult): string[] {
-  const isNews = judgedTrials(scenario) > 1 || standingOf(scenario) === "fixed";
-  return scenario.failed_trials === 0 && isNews ? [ruling(scenario)] : [];
-}
-
-/** What no finding shows: the notes of passed trials, and what all the trials used. */
-function asides({ trials }: ScenarioResult): string[] {
-  const notes = new Set(trials.flatMap(({ status, notes }) => (status === "passed" ? notes : [])));
-  const spent = usageFacts(trials.map(({ usage }) => usage).reduce(addUsage, {})).join(" · ");
-  return [...[...notes].map((note) => `note: ${oneLine(note)}`), ...(spent ? [`usage: ${spent}`] : [])];
+function scenarioText(scenario: ScenarioView): string {
+  const { failures, judgedTrials, category, explanation, passedTrialNotes, usage } = scenario;
+  // A failure's text already ends with the explanation, and one passed trial needs none.
+  const needsExplanation = failures.length === 0 && (judgedTrials > 1 || category === "fixed");
+  return [
+    ...renderFindings(scenario),
+    ...(needsExplanation ? [oneLine(explanation)] : []),
+    ...passedTrialNotes.map((note) => `note: ${oneLine(note)}`),
+    ...(usage.length > 0 ? [`usage: ${usage.join(" · ")}`] : []),
+  ].join("\n");
 }
 
 function count(cases: TestCase[], tag: string): number {

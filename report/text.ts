@@ -1,9 +1,6 @@
-// Text from users, agents and models passes through here, so that a report shows it and nothing acts on it.
+// Makes text from users, agents and models safe to print, and words numbers and lists the same way in every report.
 
 const UNPRINTABLE = /(?!\n)[\p{Cc}\p{Cs}\p{Bidi_Control}\u2028\u2029\ufffe\uffff]/gu;
-
-/** What GitHub turns into a mention, link, emoji or formula even when it is escaped, and what splits code or cells. */
-const ACTIVE_WORD = /[@#$`|]|:\/\/|:[\w+-]+:|www\.|[a-z]-\d|[\da-f]{7}/i;
 
 /** The text with control and bidi characters spelled out, as in `\u001b`. Line breaks stay. */
 export function printable(text: string): string {
@@ -29,39 +26,6 @@ export function clipBytes(text: string, maxBytes: number, mark = "…"): string 
   return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(room)).read) + mark;
 }
 
-function backticksAround(text: string, least: number): string {
-  const runs: string[] = text.match(/`+/g) ?? [];
-  return "`".repeat(runs.reduce((length, run) => Math.max(length, run.length + 1), least));
-}
-
-/** Markdown code on one line. */
-export function codeSpan(text: string): string {
-  const content = oneLine(text) || " ";
-  const ticks = backticksAround(content, 1);
-  const padding = ticks.length > 1 ? " " : "";
-  return ticks + padding + content + padding + ticks;
-}
-
-/** A Markdown code block that its content cannot close. */
-export function fence(text: string, language = "text"): string {
-  const content = printable(text);
-  const ticks = backticksAround(content, 3);
-  return `${ticks}${language}\n${content}\n${ticks}`;
-}
-
-/** Markdown prose on one line that reads as `text` does. Words that GitHub would act on are set as code. */
-export function plainText(text: string): string {
-  return oneLine(text)
-    .replace(/\S+/g, (word) => (ACTIVE_WORD.test(word) ? codeSpan(word) : word.replace(/[\\*_~[\]<>&]/g, "\\$&")))
-    .replace(/^[-+=]/, "\\$&")
-    .replace(/^(\d+)([.)])/, "$1\\$2");
-}
-
-/** Markdown made safe for a table, where a pipe ends the cell even inside code. */
-export function tableCell(markdown: string): string {
-  return markdown.replace(/\\+\|?|\|/g, (run) => (run.endsWith("|") ? `${run.slice(0, -1)}\\${run}` : run));
-}
-
 /**
  * Breaks up what a CI runner would read as a command: `::` at the start of a line, and `##[` anywhere.
  * The runner's string comparison skips invisible characters, so they cannot serve as the break.
@@ -72,4 +36,36 @@ export function withoutLogCommands(text: string): string {
 
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** The first few of a long list, and how many more there are. */
+export function someOf(names: string[], most = 10): string {
+  return names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
+}
+
+/** Such as "1,500". */
+export function withCommas(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
+/** A share as a percentage. It is never rounded to 0% or 100%, which mean never and always. */
+export function percent(share: number): string {
+  const whole = Math.round(share * 100);
+  return `${share > 0 && share < 1 ? Math.min(99, Math.max(1, whole)) : whole}%`;
+}
+
+/** Such as "1.5 s" or "2 min 5 s". */
+export function duration(seconds: number): string {
+  const whole = Math.round(seconds);
+  return whole < 60 ? `${seconds.toFixed(1)} s` : `${Math.floor(whole / 60)} min ${whole % 60} s`;
+}
+
+/** Such as "310 ms" or "1.24 s". */
+export function milliseconds(ms: number): string {
+  return ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(2)} s`;
+}
+
+/** A time in ISO 8601 to the minute, such as "2027-01-04 10:00". */
+export function dateAndTime(iso: string): string {
+  return iso.slice(0, 16).replace("T", " ");
 }

@@ -1,29 +1,21 @@
-import { isOver, type RunSummary, type ScenarioSummary } from "../../core/types/run.ts";
-import { totalSpending } from "../../core/types/usage.ts";
-import { duration, headline, tallies } from "../headline.ts";
-import { percent } from "../standing.ts";
-import { oneLine, plural } from "../text.ts";
-import type { Links } from "./links.ts";
-import { Badge, Facts, GLYPHS, milliseconds, moment, revision } from "./parts.tsx";
-import { Plot } from "./plot.tsx";
-import { isGoingOn } from "./run.tsx";
+import { duration, milliseconds, oneLine, percent, plural } from "../text.ts";
+import type { HistoryCell, HistoryView, MeasuredRun, Series } from "../view/history.ts";
+import type { SummaryView } from "../view/summary.ts";
+import { Badge, Facts, GLYPHS, type Links, revision, share, startTime } from "./parts.tsx";
 
-type Cell = Pick<ScenarioSummary, "name" | "status" | "blocking" | "passed_trials" | "failed_trials">;
-
-export interface HistoryEntry {
-  run: RunSummary;
-  scenarios: Cell[];
-  latency_ms: number | null;
-}
-
-export interface HistoryOptions {
+export interface HistoryPageOptions {
   links: Links;
   suites: string[];
   suite: string;
 }
 
-export function HistoryView({ history, links, suites, suite }: HistoryOptions & { history: HistoryEntry[] }) {
-  const series = seriesOf(history);
+/** Plots and a grid of scenarios for each series of runs, and then a list of all the runs. */
+export function HistoryPage({
+  view: { runs, series },
+  links,
+  suites,
+  suite,
+}: HistoryPageOptions & { view: HistoryView }) {
   return (
     <>
       <div class="filters">
@@ -38,15 +30,15 @@ export function HistoryView({ history, links, suites, suite }: HistoryOptions & 
           </nav>
         )}
       </div>
-      {series.map(([name, finished], at) => (
+      {series.map((one, at) => (
         <>
-          {series.length > 1 && <h2>{oneLine(name)}</h2>}
-          {(at === 0 || finished.length > 1) && <Plots history={finished} />}
-          <Grid history={finished} links={links} />
+          {series.length > 1 && <h2>{oneLine(one.name)}</h2>}
+          {(at === 0 || one.runs.length > 1) && <Plots runs={one.runs} />}
+          <Grid series={one} links={links} />
         </>
       ))}
-      {history.length > 0 ? (
-        <Runs history={history} links={links} />
+      {runs.length > 0 ? (
+        <Runs runs={runs} links={links} />
       ) : (
         <p class="panel">
           No runs yet. Start one with <code>tableread run</code>.
@@ -56,61 +48,72 @@ export function HistoryView({ history, links, suites, suite }: HistoryOptions & 
   );
 }
 
-/**
- * The finished runs of each agent and version, oldest first: a difference between two of those is no flakiness.
- * What the suite plays by itself comes before what a run had to ask for.
- */
-function seriesOf(history: HistoryEntry[]): [string, HistoryEntry[]][] {
-  const series = Map.groupBy(
-    history.filter(({ run }) => isOver(run.status)),
-    ({ run }) => `Agent ${run.agent}${run.version === null ? "" : `, version ${run.version}`}`,
-  );
-  const isAskedFor = (runs: HistoryEntry[]) => runs.every(({ run }) => run.selection?.version ?? run.selection?.agent);
-  return [...series]
-    .sort(([, a], [, b]) => Number(isAskedFor(a)) - Number(isAskedFor(b)))
-    .map(([name, runs]) => [name, runs.toReversed()]);
-}
-
-function Plots({ history }: { history: HistoryEntry[] }) {
-  const points = (measure: (entry: HistoryEntry) => number | null | undefined) =>
-    history.map((entry) => ({ label: moment(entry.run), value: measure(entry) ?? undefined }));
+function Plots({ runs }: { runs: MeasuredRun[] }) {
+  const points = (measure: "passRate" | "costUsd" | "latencyMs") =>
+    runs.map((run) => ({ label: startTime(run), value: run[measure] }));
   return (
     <div class="plots">
-      <Plot title="Trials passed" points={points(passRate)} show={percent} top={1} />
-      <Plot title="Cost of a run" points={points(({ run }) => totalSpending(run.usage).cost_usd)} show={dollars} />
-      <Plot
-        title="Latency of a turn, over all trials"
-        points={points((entry) => entry.latency_ms)}
-        show={milliseconds}
-      />
+      <Plot title="Trials passed" points={points("passRate")} show={percent} top={1} />
+      <Plot title="Cost of a run" points={points("costUsd")} show={dollars} />
+      <Plot title="Latency of a turn, over all trials" points={points("latencyMs")} show={milliseconds} />
     </div>
   );
 }
 
 const dollars = (usd: number) => `$${Number(usd.toPrecision(3))}`;
 
-function passRate({ scenarios }: HistoryEntry): number | undefined {
-  const passed = scenarios.reduce((sum, cell) => sum + cell.passed_trials, 0);
-  const failed = scenarios.reduce((sum, cell) => sum + cell.failed_trials, 0);
-  return passed + failed > 0 ? passed / (passed + failed) : undefined;
+interface PlotProps {
+  title: string;
+  /** Oldest first. A run without the measure leaves a gap. */
+  points: { label: string; value: number | undefined }[];
+  show(value: number): string;
+  /** The top of the scale, which starts at zero. By default the largest value. */
+  top?: number;
 }
 
-/** How often a scenario went between passing and failing, within a run or from one to the next. */
-function flips(cells: (Cell | undefined)[]): number {
-  const judged = cells.flatMap((cell) => (cell && cell.passed_trials + cell.failed_trials > 0 ? [cell.status] : []));
-  const steady = judged.filter((status) => status === "passed" || status === "failed");
-  const changes = steady.filter((status, at) => at > 0 && status !== steady[at - 1]).length;
-  return changes + judged.filter((status) => status === "flaky").length;
+function Plot({ title, points, show, top }: PlotProps) {
+  const values = points.flatMap(({ value }) => value ?? []);
+  const latest = values.at(-1);
+  const most = top ?? Math.max(0, ...values);
+  const dots = points.map(({ label, value }, at) => {
+    if (value === undefined) return undefined;
+    const x = points.length > 1 ? share(at, points.length - 1) : "50%";
+    return { x, y: most > 0 ? share(most - value, most) : "100%", label: `${label}: ${show(value)}` };
+  });
+  return (
+    <figure class="panel plot">
+      <figcaption>
+        {title} <b>{latest === undefined ? "–" : show(latest)}</b>
+      </figcaption>
+      {latest === undefined ? (
+        <p class="quiet">None of these runs measured it.</p>
+      ) : (
+        <svg role="img" aria-label={`${title}, oldest run first: ${values.map(show).join(", ")}`}>
+          <line class="axis" x2="100%" />
+          <line class="axis" x2="100%" y1="100%" y2="100%" />
+          <text y="-7">{show(most)}</text>
+          <text y="100%" dy="15">
+            0
+          </text>
+          {dots.map((dot, at) => {
+            const before = dots[at - 1];
+            return dot && before && <line x1={before.x} y1={before.y} x2={dot.x} y2={dot.y} />;
+          })}
+          {dots.map(
+            (dot) =>
+              dot && (
+                <circle cx={dot.x} cy={dot.y} r="3.5">
+                  <title>{dot.label}</title>
+                </circle>
+              ),
+          )}
+        </svg>
+      )}
+    </figure>
+  );
 }
 
-function Grid({ history, links }: { history: HistoryEntry[]; links: Links }) {
-  const columns = history.map(({ scenarios }) => new Map(scenarios.map((cell) => [cell.name, cell])));
-  const rows = [...new Set(columns.toReversed().flatMap((column) => [...column.keys()]))]
-    .map((name) => {
-      const cells = columns.map((column) => column.get(name));
-      return { name, cells, flips: flips(cells), failures: cells.filter((cell) => cell?.failed_trials).length };
-    })
-    .sort((a, b) => b.flips - a.flips || b.failures - a.failures);
+function Grid({ series: { runs, scenarios }, links }: { series: Series; links: Links }) {
   return (
     <section class="panel">
       <h2>Scenarios by run</h2>
@@ -130,9 +133,9 @@ function Grid({ history, links }: { history: HistoryEntry[]; links: Links }) {
           <thead>
             <tr>
               <th>Scenario</th>
-              {history.map(({ run }, at) => (
+              {runs.map((run, at) => (
                 <th>
-                  <a href={links.run(run.run_id)} title={`${moment(run)} ${revision(run)}`}>
+                  <a href={links.run(run.runId)} title={`${startTime(run)} ${revision(run)}`}>
                     {at + 1}
                   </a>
                 </th>
@@ -141,7 +144,7 @@ function Grid({ history, links }: { history: HistoryEntry[]; links: Links }) {
             </tr>
           </thead>
           <tbody>
-            {rows.map((row) => (
+            {scenarios.map((row) => (
               <tr>
                 <th scope="row">{oneLine(row.name)}</th>
                 {row.cells.map(gridCell)}
@@ -155,7 +158,7 @@ function Grid({ history, links }: { history: HistoryEntry[]; links: Links }) {
   );
 }
 
-function gridCell(cell: Cell | undefined) {
+function gridCell(cell: HistoryCell | undefined) {
   if (!cell) return <td />;
   const { status, passed_trials: passed, failed_trials: failed, blocking } = cell;
   const title = failed > 0 ? `${passed}/${passed + failed} passed${blocking ? ", blocking" : ""}` : undefined;
@@ -166,7 +169,7 @@ function gridCell(cell: Cell | undefined) {
   );
 }
 
-function Runs({ history, links }: { history: HistoryEntry[]; links: Links }) {
+function Runs({ runs, links }: { runs: SummaryView[]; links: Links }) {
   return (
     <section class="panel flush">
       <table class="list">
@@ -178,21 +181,22 @@ function Runs({ history, links }: { history: HistoryEntry[]; links: Links }) {
           </tr>
         </thead>
         <tbody>
-          {history.map(({ run }) => {
-            const going = isGoingOn(run);
-            const tone = going ? "running" : run.verdict;
+          {runs.map((run) => {
+            const tone = run.inProgress ? "running" : run.verdict;
             return (
               <tr>
                 <td>
                   <Badge tone={tone}>{tone}</Badge>
                 </td>
                 <td>
-                  <a class="name" href={links.run(run.run_id)}>
-                    {headline(run)}
+                  <a class="name" href={links.run(run.runId)}>
+                    {run.headline}
                   </a>
-                  <Facts of={[moment(run), revision(run), run.agent, run.version, ...(going ? [] : tallies(run))]} />
+                  <Facts
+                    of={[startTime(run), revision(run), run.agent, run.version, ...(run.inProgress ? [] : run.tallies)]}
+                  />
                 </td>
-                <td class="number">{duration(run.duration_seconds)}</td>
+                <td class="number">{duration(run.seconds)}</td>
               </tr>
             );
           })}

@@ -1,81 +1,88 @@
+// Each page as a whole document. This module is loaded on demand, so it also builds the views that only pages need.
 import type { Diagnostic } from "../../core/types/diagnostic.ts";
 import { belowRun, type EmbeddedAudio, recordingPath } from "../../core/types/links.ts";
 import type { RunResult, RunSummary, ScenarioResult, ScenarioSummary } from "../../core/types/run.ts";
 import type { TrialResult } from "../../core/types/trial.ts";
-import { firstFault } from "../findings.ts";
-import { headline } from "../headline.ts";
 import { printable } from "../text.ts";
-import { type HistoryEntry, type HistoryOptions, HistoryView } from "./history.tsx";
-import { type Links, OFFLINE_LINKS } from "./links.ts";
-import { renderDocument } from "./page.tsx";
-import { embeddedSource } from "./recording.tsx";
-import { isGoingOn, type RunOptions, RunView } from "./run.tsx";
-import { type TrialOptions, TrialView } from "./trial.tsx";
+import type { FirstFault } from "../view/findings.ts";
+import { type HistoryEntry, historyView } from "../view/history.ts";
+import { type TrialPosition, trialView } from "../view/trial.ts";
+import { reportView, viewWithoutTrials } from "../view.ts";
+import { renderDocument } from "./document.tsx";
+import { HistoryPage, type HistoryPageOptions } from "./history.tsx";
+import { type Links, OFFLINE_LINKS } from "./parts.tsx";
+import { RunPage, type RunPageOptions } from "./run.tsx";
+import { embeddedSource } from "./trial/conversation.tsx";
+import { TrialPage } from "./trial/index.tsx";
 
-export { CONTENT_SECURITY_POLICY } from "./page.tsx";
-export type { HistoryEntry, Links };
+export { CONTENT_SECURITY_POLICY } from "./document.tsx";
+export type { Links };
 
-/** One file with every trial. The style shows whichever the address's fragment names. */
+/** One file with the run's page and every trial's. The style sheet shows the one that the URL's fragment names. */
 export function renderOfflineReport(result: RunResult, audio: EmbeddedAudio = { wavs: new Map() }): string {
+  const view = reportView(result);
   const trials = result.scenarios.flatMap((scenario, index) => {
     const statuses = scenario.trials.map(({ status }) => status);
     return scenario.trials.map((trial, at) => (
-      <TrialView
-        run={result}
-        scenario={scenario}
-        trial={trial}
+      <TrialPage
+        view={trialView(result, scenario, trial, { scenario: index, trial: at, statuses })}
+        links={OFFLINE_LINKS}
         audio={embeddedSource(audio, trial.conversation_id)}
-        options={{ links: OFFLINE_LINKS, scenario: index, trial: at, statuses }}
       />
     ));
   });
-  const faults = result.scenarios.map((scenario) => firstFault(scenario.trials, (trial) => trial));
   return renderDocument(
-    { title: `${headline(result)} · ${result.suite}`, offline: true },
+    { title: `${view.headline} · ${view.suite}`, offline: true },
     <>
-      <RunView result={result} links={OFFLINE_LINKS} faults={faults} />
+      <RunPage view={view} links={OFFLINE_LINKS} />
       {trials}
     </>,
   );
 }
 
-/** While the run goes on, the page asks for its own address again every few seconds. */
-export function renderRunPage(run: RunSummary, scenarios: ScenarioSummary[], options: RunOptions): string {
-  const result = { ...run, failures: [], scenarios: scenarios.map((scenario) => ({ ...scenario, trials: [] })) };
-  const live = isGoingOn(run);
+/** A run's served page, which needs none of its trials. It refreshes itself while the run is in progress. */
+export function renderRunPage(
+  run: RunSummary,
+  scenarios: ScenarioSummary[],
+  { faults, ...options }: RunPageOptions & { faults?: (FirstFault | undefined)[] },
+): string {
+  const view = viewWithoutTrials(run, scenarios, faults);
   return renderDocument(
     {
-      title: `${live ? "Running" : headline(result)} · ${run.suite}`,
-      live,
-      history: options.links.history?.(run.suite),
+      title: `${view.inProgress ? "Running" : view.headline} · ${view.suite}`,
+      live: view.inProgress,
+      history: options.links.history?.(view.suite),
     },
-    <RunView result={result} {...options} />,
+    <RunPage view={view} {...options} />,
   );
 }
 
+/** A trial's served page. */
 export function renderTrialPage(
   run: RunSummary,
   scenario: Omit<ScenarioResult, "trials">,
   trial: TrialResult,
-  options: TrialOptions,
+  { links, ...position }: TrialPosition & { links: Links },
 ): string {
-  const url = belowRun(options.links.run(run.run_id), recordingPath(trial.conversation_id));
+  const url = belowRun(links.run(run.run_id), recordingPath(trial.conversation_id));
   return renderDocument(
-    { title: `${scenario.name} · trial ${options.trial + 1}`, history: options.links.history?.(run.suite) },
-    <TrialView run={run} scenario={scenario} trial={trial} audio={{ url }} options={options} />,
+    { title: `${scenario.name} · trial ${position.trial + 1}`, history: links.history?.(run.suite) },
+    <TrialPage view={trialView(run, scenario, trial, position)} links={links} audio={{ url }} />,
   );
 }
 
-/** `history` has the newest run first. */
-export function renderHistoryPage(history: HistoryEntry[], options: HistoryOptions): string {
-  return renderDocument({ title: `History · ${options.suite}` }, <HistoryView history={history} {...options} />);
+/** A suite's history page. `history` has the newest run first. */
+export function renderHistoryPage(history: HistoryEntry[], options: HistoryPageOptions): string {
+  const page = <HistoryPage view={historyView(history)} {...options} />;
+  return renderDocument({ title: `History · ${options.suite}` }, page);
 }
 
+/** The page that says why another cannot be shown. */
 export function renderProblemPage(title: string, message: string): string {
   return renderDocument({ title }, <Problem title={title} message={message} />);
 }
 
-/** What stands in the offline file's place when there is no result. */
+/** The offline file of a run that has no result, which says why. */
 export function renderOfflineDiagnostics(diagnostics: Diagnostic[]): string {
   const title = "The run has no result";
   const lines = diagnostics.map(({ file, line, message, hint }) =>

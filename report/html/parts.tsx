@@ -1,7 +1,9 @@
+// What the pages have in common.
 import type { Child } from "hono/jsx";
-import type { RunSummary } from "../../core/types/run.ts";
-import { oneLine, printable } from "../text.ts";
+import { dateAndTime, oneLine, printable } from "../text.ts";
+import type { SummaryView } from "../view/summary.ts";
 
+/** Picks a colour and a glyph. */
 export type Tone = "passed" | "failed" | "flaky" | "errored" | "skipped" | "running";
 
 /** Colour is never the only sign of a status. */
@@ -36,20 +38,33 @@ export function Notes({ of }: { of: Fact[] }) {
   return <>{of.map((note) => note && <p class="note text">{printable(note)}</p>)}</>;
 }
 
-/** In UTC, since a page is rendered once for readers anywhere. */
-export function moment({ created_at }: RunSummary): string {
-  return `${created_at.slice(0, 16).replace("T", " ")} UTC`;
+/** When a run started. It is in UTC, since a page is rendered once for readers anywhere. */
+export function startTime({ startedAt }: SummaryView): string {
+  return `${dateAndTime(startedAt)} UTC`;
 }
 
-export function revision({ branch, commit, dirty }: RunSummary): string {
-  return oneLine([branch, commit?.slice(0, 7), dirty && "(uncommitted changes)"].filter(Boolean).join(" "));
+export function revision({ branch, commit, dirty }: SummaryView): string {
+  return oneLine([branch, commit, dirty && "(uncommitted changes)"].filter(Boolean).join(" "));
 }
 
-export function milliseconds(ms: number): string {
-  return ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(2)} s`;
-}
-
-/** A length in an SVG that stretches with the page. Style attributes are against the policy. */
+/** A length in an SVG that stretches with the page. The Content Security Policy forbids style attributes. */
 export function share(part: number, whole: number): string {
   return `${(whole > 0 ? (100 * part) / whole : 0).toFixed(2)}%`;
 }
+
+/** The addresses that pages link to. Scenarios and trials are counted from 0, in the order of the result. */
+export interface Links {
+  run(runId: string): string;
+  trial(runId: string, scenario: number, trial: number): string;
+  /** Absent for a reader who may see one run only. */
+  history?(suite?: string): string;
+}
+
+export function trialAnchor(scenario: number, trial: number): string {
+  return `s-${scenario}-t-${trial}`;
+}
+
+export const OFFLINE_LINKS: Links = {
+  run: () => "#run",
+  trial: (_runId, scenario, trial) => `#${trialAnchor(scenario, trial)}`,
+};

@@ -1,87 +1,73 @@
-import { isOver, type RunResult, type RunSummary } from "../../core/types/run.ts";
-import { answerTally } from "../changes.ts";
-import { comparedWith, duration, headline } from "../headline.ts";
-import { missingBaseline } from "../standing.ts";
-import { oneLine } from "../text.ts";
-import { usageFacts, usageShift } from "../usage.ts";
-import type { Links } from "./links.ts";
-import { Facts, Glyph, moment, Notes, revision, share } from "./parts.tsx";
-import { type Faults, type Group, grouped, ScenarioList } from "./scenario-list.tsx";
+import { duration, oneLine } from "../text.ts";
+import { comparedWith } from "../view/summary.ts";
+import type { ReportView } from "../view.ts";
+import { Facts, Glyph, type Links, Notes, revision, share, startTime } from "./parts.tsx";
+import { categoryGroups, ScenarioList } from "./scenario-list.tsx";
 
-export interface RunOptions {
+export interface RunPageOptions {
   links: Links;
-  faults?: Faults;
+  /** In trials. */
   progress?: { finished: number; total: number };
 }
 
-export function isGoingOn(run: RunSummary): boolean {
-  return !isOver(run.status) && !run.interrupted;
-}
-
-export function RunView({ result, links, faults = [], progress }: RunOptions & { result: RunResult }) {
-  const going = isGoingOn(result);
-  const groups = grouped(result.scenarios, going);
-  const tone = going ? "running" : result.verdict;
-  const shift = usageShift(result);
+/** A run's verdict and facts, above the list of its scenarios. */
+export function RunPage({ view, links, progress }: RunPageOptions & { view: ReportView }) {
   return (
     <div id="run">
       <section id="summary" class="panel summary">
         <div class="heading">
-          <Glyph tone={tone} />
+          <Glyph tone={view.inProgress ? "running" : view.verdict} />
           <div>
-            <h1>{going ? progressLine(result, progress) : headline(result)}</h1>
+            <h1>{view.inProgress ? progressLine(view, progress) : view.headline}</h1>
             <Facts
               of={[
-                `suite ${result.suite}`,
-                `agent ${result.agent}${result.version === null ? "" : ` (${result.version})`}`,
-                revision(result),
-                comparedWith(result, oneLine),
+                `suite ${view.suite}`,
+                `agent ${view.agent}${view.version === null ? "" : ` (${view.version})`}`,
+                revision(view),
+                comparedWith(view, oneLine),
               ]}
             />
           </div>
         </div>
-        {going ? (
+        {view.inProgress ? (
           <progress aria-label="Trials finished" value={progress?.finished} max={progress?.total} />
         ) : (
-          <Shares groups={groups} total={result.scenarios.length} />
+          <CategoryBar view={view} />
         )}
         <Facts
-          of={[
-            moment(result),
-            duration(result.duration_seconds),
-            ...usageFacts(result.usage),
-            answerTally(result),
-            `run ${result.run_id}`,
-          ]}
+          of={[startTime(view), duration(view.seconds), ...view.usage, view.answers?.tally, `run ${view.runId}`]}
         />
         <Notes
           of={[
-            result.interrupted && `The run was interrupted. Go on with: tableread resume ${result.run_id}`,
-            result.stopped?.message,
-            shift && `${shift}. These are means over the scenarios that both sides have.`,
-            missingBaseline(result, oneLine),
-            ...result.notes,
+            view.interrupted &&
+              `The run was interrupted.${view.resumeCommand ? ` Resume it with: ${view.resumeCommand}` : ""}`,
+            view.stop?.message,
+            view.usageChange && `${view.usageChange}. These are means over the scenarios that both sides have.`,
+            view.missingBaseline,
+            ...view.notes,
           ]}
         />
       </section>
-      <ScenarioList result={result} groups={groups} faults={faults} links={links} going={going} />
+      <ScenarioList view={view} links={links} />
     </div>
   );
 }
 
-function progressLine({ status }: RunSummary, progress: RunOptions["progress"]): string {
+function progressLine({ status }: ReportView, progress: RunPageOptions["progress"]): string {
   if (status === "queued") return "Waiting to start";
   return progress ? `Running: ${progress.finished} of ${progress.total} trials finished` : "Running";
 }
 
-function Shares({ groups, total }: { groups: Group[]; total: number }) {
+/** A bar that shows each category's share of the scenarios. */
+function CategoryBar({ view }: { view: ReportView }) {
+  const total = view.scenarios.length;
   let before = 0;
   return (
     <svg class="shares" aria-hidden="true">
-      {groups.map(({ tone, members }) => {
+      {categoryGroups(view).map(({ tone, scenarios }) => {
         const x = share(before, total);
-        before += members.length;
-        return <rect class={tone} x={x} width={share(members.length, total)} height="100%" />;
+        before += scenarios.length;
+        return <rect class={tone} x={x} width={share(scenarios.length, total)} height="100%" />;
       })}
     </svg>
   );

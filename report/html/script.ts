@@ -1,4 +1,4 @@
-/** The pages' one script, kept as text because the policy names its hash. Every page can be read without it. */
+/** The pages' one script, kept as text because the Content Security Policy names its hash. No page needs it to be read. */
 export const SCRIPT = `
 const byId = (id) => document.getElementById(id);
 const chosenKind = () => document.querySelector("[name=kind]:checked").value;
@@ -46,12 +46,12 @@ addEventListener("click", async ({ target }) => {
   }
 });
 
-// In the offline file, a trial that is left is only hidden.
+// In the offline file, leaving a trial only hides it, so its audio would go on playing.
 addEventListener("hashchange", () => {
   for (const audio of document.querySelectorAll("audio")) if (!audio.offsetParent) audio.pause();
 });
 
-function adopt(page) {
+function showUpdate(page) {
   const [kind, tag, focused] = [chosenKind(), byId("tag").value, document.activeElement];
   const chosenChip = byId("kind-" + kind).parentNode;
   for (const id of ["summary", "kinds", "scenarios"]) byId(id).replaceWith(page.getElementById(id));
@@ -75,7 +75,7 @@ async function refresh() {
   // The link has expired or the run is gone, and the server's page says which.
   if ([401, 403, 404, 410].includes(response?.status)) return location.reload();
   const text = response?.ok && (await response.text().catch(() => undefined));
-  if (text) adopt(new DOMParser().parseFromString(text, "text/html"));
+  if (text) showUpdate(new DOMParser().parseFromString(text, "text/html"));
   refreshSoon();
 }
 

@@ -1,4 +1,4 @@
-import { KINDS } from "./scenario-list.tsx";
+import { CATEGORIES } from "./scenario-list.tsx";
 
 const BASE = `
 :root { color-scheme: light dark;
@@ -81,7 +81,7 @@ a.name:hover { color: var(--accent) }
   padding: 0 7px; margin-right: 4px }
 .changed { color: var(--accent) }
 #shown:not(:empty) { padding: 12px 16px; border-top: 1px solid var(--line); text-align: center }
-${Object.keys(KINDS)
+${Object.keys(CATEGORIES)
   .map((kind) => `#run:has(#kind-${kind}:checked) tbody:not([data-kind=${kind}])`)
   .join(",\n")} { display: none }
 .offline .trial:not(:target, :has(:target)), .offline main:has(.trial:target, .check:target) #run { display: none }
@@ -91,8 +91,8 @@ ${Object.keys(KINDS)
 const TRIAL = `
 .back { display: inline-block; margin-bottom: 10px }
 .columns { display: grid; grid-template-columns: minmax(0, 1fr) 340px; column-gap: 16px }
-.standing, .pager { display: flex; flex-wrap: wrap; gap: 4px; align-items: center }
-.standing { gap: 6px 12px }
+.outcome, .pager { display: flex; flex-wrap: wrap; gap: 4px; align-items: center }
+.outcome { gap: 6px 12px }
 .pager a { background: var(--wash); color: var(--tone); border-radius: 6px; padding: 3px 8px; font-size: 12px; font-weight: 600 }
 .pager [aria-current] { background: var(--tone); color: var(--panel) }
 .turn { display: flex; flex-direction: column; gap: 8px; margin-top: 14px }
@@ -182,5 +182,5 @@ const NARROW = `
 }
 `;
 
-/** The pages' one style sheet, kept as text because the policy names its hash. */
+/** The pages' one style sheet, kept as text because the Content Security Policy names its hash. */
 export const STYLE = BASE + RUN + TRIAL + HISTORY + NARROW;

@@ -1,108 +1,110 @@
-import type { RunResult, ScenarioResult } from "../../core/types/run.ts";
-import { type DiffLine, regressionDiff } from "../changes.ts";
+// The table of blocking scenarios, and the blocks that show a failure or an error in full.
 import { conversationLines, type Excerpt } from "../conversation.ts";
-import { AT_FAULT, type Finding, type FindingGroup, frequency, someOf, trialNotes } from "../findings.ts";
-import { rerunCommand } from "../rerun.ts";
-import { baselineScore, ruleBroken, ruling, score, standingOf } from "../standing.ts";
-import { clipBytes, codeSpan, fence, plainText, tableCell } from "../text.ts";
-import { findingUrl } from "../trial-links.ts";
+import { diffLines } from "../diff.ts";
+import { clipBytes, someOf } from "../text.ts";
+import type { Changes } from "../view/changes.ts";
+import type { ExampleTrial, FailedCheck, FailureGroup } from "../view/findings.ts";
+import type { ScenarioView } from "../view/scenario.ts";
+import type { ErrorGroup, ReportView } from "../view.ts";
+import { codeSpan, fence, plainText, tableCell } from "./escape.ts";
 import { folded, lineLink, link, type MarkdownOptions, paragraphs } from "./layout.ts";
 
-export interface Context extends MarkdownOptions {
-  result: RunResult;
+export interface MarkdownContext extends MarkdownOptions {
+  view: ReportView;
   /** Set when the whole report is too long. */
   excerpt?: Excerpt;
 }
 
 const REASON_BYTES = 200;
-
 const NAME_BYTES = 60;
 
-export function tableHead({ baseline, base }: RunResult): string {
-  if (!baseline?.scenarios) return "| Scenario | Trials passed | Why |\n|---|---|---|";
+export function tableHead({ baseline, base }: ReportView): string {
+  if (!baseline) return "| Scenario | Trials passed | Why |\n|---|---|---|";
   const name = tableCell(codeSpan(clipBytes(baseline.name, NAME_BYTES)));
   return `| Scenario | ${name} | ${base === null ? "This run" : "This PR"} | Why |\n|---|---|---|---|`;
 }
 
-/** A blocking scenario's row, from its failures. */
-export function tableRow(group: FindingGroup, context: Context): string {
-  const [{ scenario, span }] = group;
-  const speaksForItself = standingOf(scenario) === "regressed" && scenario.rule === "baseline";
+export function tableRow(scenario: ScenarioView, context: MarkdownContext): string {
   const cells = [
-    lineLink(span.file, span.line, context, scenario.name),
-    ...(context.result.baseline?.scenarios ? [baselineScore(scenario) ?? "none"] : []),
-    score(scenario),
-    reason(group) + (speaksForItself ? "" : ` · _${ruleBroken(scenario)}_`),
+    scenarioLink(scenario, context),
+    ...(context.view.baseline ? [scenario.baselineScore ?? "none"] : []),
+    scenario.score ?? "none",
+    reason(scenario) + (scenario.brokenRule ? ` · _${scenario.brokenRule}_` : ""),
   ];
   return `| ${cells.map(tableCell).join(" | ")} |`;
 }
 
-export function reason([first, ...others]: FindingGroup): string {
-  return plainText(clipBytes(first.headline, REASON_BYTES)) + (others.length > 0 ? ` (and ${others.length} more)` : "");
+/** A scenario's name, linked to its first failed check or else to its own line. */
+export function scenarioLink(scenario: ScenarioView, context: MarkdownContext): string {
+  const { file, line } = scenario.failures[0]?.checks[0].span ?? scenario;
+  return lineLink(file, line, context, scenario.name);
 }
 
-export function trialLink({ name }: ScenarioResult, { result }: Context, shown?: Finding): string | undefined {
-  const url =
-    (shown && findingUrl(result, shown)) ??
-    result.failures.find((failure) => failure.scenario === name)?.transcript_url;
-  return url ? link("Open the trial", url) : undefined;
+/** A scenario's first failure, and how many more it has. Empty if it has none. */
+export function reason({ failures }: ScenarioView): string {
+  const [first, ...others] = failures.flatMap(({ checks }) => checks);
+  if (!first) return "";
+  return plainText(clipBytes(first.message, REASON_BYTES)) + (others.length > 0 ? ` (and ${others.length} more)` : "");
 }
 
-export function diffFence(lines: DiffLine[]): string | undefined {
-  return lines.length > 0 ? fence(lines.map(({ sign, text }) => `${sign} ${text}`).join("\n"), "diff") : undefined;
+export function trialLink(example: ExampleTrial | undefined): string | undefined {
+  return example?.url && link("Open the trial", example.url);
 }
 
-export function failureBlock(group: FindingGroup, context: Context): string {
-  const [{ scenario, level }] = group;
-  const diff = regressionDiff(group, context.excerpt);
+export function diffFence(changes: Changes, { excerpt }: MarkdownContext): string | undefined {
+  const lines = diffLines(changes, excerpt).map(({ sign, text }) => `${sign} ${text}`);
+  return lines.length > 0 ? fence(lines.join("\n"), "diff") : undefined;
+}
+
+export function failureBlock(scenario: ScenarioView, group: FailureGroup, context: MarkdownContext): string {
+  const { checks, example, regression } = group;
   return paragraphs([
-    `#### ${level === "failure" ? "❌" : "⚠️"} ${codeSpan(scenario.name)}`,
-    ruling(scenario),
-    ...group.map((finding) => failedCheck(finding, context)),
-    diff?.caption,
-    diff && diffFence(diff.lines),
-    conversation(group, context),
-    trialLink(scenario, context, group[0]),
+    `#### ${scenario.blocking ? "❌" : "⚠️"} ${codeSpan(scenario.name)}`,
+    plainText(scenario.explanation),
+    ...checks.map((check) => failedCheck(check, context)),
+    regression?.caption,
+    regression && diffFence(regression.changes, context),
+    exampleBlock(example, context),
   ]);
 }
 
-export function errorBlock(group: FindingGroup, context: Context): string {
-  const [first] = group;
-  const places = group.map(({ span, scenario }) => lineLink(span.file, span.line, context, scenario.name));
+export function errorBlock(group: ErrorGroup, context: MarkdownContext): string {
+  const [{ error }] = group;
+  const places = group.map(({ scenario, error: { span } }) => lineLink(span.file, span.line, context, scenario.name));
   return paragraphs([
-    `#### ⚠️ ${AT_FAULT[first.source ?? "engine"]}`,
-    fence(shorten(first.headline, context)),
+    `#### ⚠️ ${error.title}`,
+    fence(shorten(error.message, context)),
     `This left a trial without a verdict in ${someOf(places)}.`,
-    conversation([first], context),
-    trialLink(first.scenario, context, first),
+    exampleBlock(error.example, context),
   ]);
 }
 
-function failedCheck(finding: Finding, context: Context): string {
-  const { headline, span, expected, actual, turn, evidence = [] } = finding;
-  const where = [lineLink(span.file, span.line, context), turn !== undefined && `turn ${turn}`, frequency(finding)];
+function failedCheck(check: FailedCheck, context: MarkdownContext): string {
+  const { message, span, expected, actual, turn, frequency, evidence } = check;
+  const where = [lineLink(span.file, span.line, context), turn !== undefined && `turn ${turn}`, frequency];
   const details = [
     expected && `Expected: ${codeSpan(shorten(expected, context))}`,
     actual && `Actual: ${codeSpan(shorten(actual, context))}`,
     ...evidence.map((item) => `The judge quotes turn ${item.turn}: ${codeSpan(shorten(item.quote, context))}`),
   ];
   return paragraphs([
-    `${plainText(shorten(headline, context))} (${where.filter(Boolean).join(", ")})`,
+    `${plainText(shorten(message, context))} (${where.filter(Boolean).join(", ")})`,
     details.flatMap((detail) => (detail ? [`- ${detail}`] : [])).join("\n"),
   ]);
 }
 
-function conversation(group: FindingGroup, context: Context): string {
-  const [{ example, scenario }] = group;
+function exampleBlock(example: ExampleTrial, context: MarkdownContext): string {
   // GitHub colours the lines of a diff that start with a minus red.
-  const lines = conversationLines(group, context.excerpt).map(({ text, marked }) => `${marked ? "-" : " "} ${text}`);
+  const lines = conversationLines(example, context.excerpt).map(({ text, marked }) => `${marked ? "-" : " "} ${text}`);
   return paragraphs([
-    ...trialNotes(example).map((note) => `Note: ${plainText(shorten(note, context))}`),
+    ...example.notes.map((note) => `Note: ${plainText(shorten(note, context))}`),
     lines.length > 0 && folded("Conversation", fence(lines.join("\n"), "diff")),
-    `Rerun: ${codeSpan(rerunCommand(context.result, scenario))}`,
+    `Rerun: ${codeSpan(example.rerun)}`,
+    trialLink(example),
   ]);
 }
 
-export function shorten(text: string, { excerpt }: Context): string {
+/** Cuts a long text, if the whole report is too long. */
+export function shorten(text: string, { excerpt }: MarkdownContext): string {
   return excerpt ? clipBytes(text, excerpt.entryBytes) : text;
 }

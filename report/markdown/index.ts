@@ -1,13 +1,11 @@
 import type { Diagnostic } from "../../core/types/diagnostic.ts";
 import type { RunResult } from "../../core/types/run.ts";
-import { answerTally, comparedAnswers } from "../changes.ts";
 import type { Excerpt } from "../conversation.ts";
-import { errorGroups, type FindingGroup, failureGroups, findings, needsAttention, stopReason } from "../findings.ts";
-import { callTallies, comparedWith, duration, headline, tallies } from "../headline.ts";
-import { missingBaseline, standingOf } from "../standing.ts";
-import { byteLength, clipBytes, codeSpan, fence, plainText, plural } from "../text.ts";
-import { usageFacts, usageShift } from "../usage.ts";
-import { type Context, errorBlock, failureBlock, shorten, tableHead, tableRow } from "./findings.ts";
+import { byteLength, clipBytes, duration, plural } from "../text.ts";
+import { comparedWith } from "../view/summary.ts";
+import { type ReportView, reportView } from "../view.ts";
+import { codeSpan, fence, plainText } from "./escape.ts";
+import { errorBlock, failureBlock, type MarkdownContext, shorten, tableHead, tableRow } from "./findings.ts";
 import {
   folded,
   lineLink,
@@ -18,7 +16,7 @@ import {
   trimmedReport,
   wholeReport,
 } from "./layout.ts";
-import { answerSection, closingLists, standingLists } from "./lists.ts";
+import { answerSection, categoryLists, closingLists } from "./lists.ts";
 
 export type { MarkdownOptions };
 
@@ -26,83 +24,84 @@ const ICONS = { passed: "✅", failed: "❌", errored: "⚠️" };
 const EXCERPT: Excerpt = { entries: 12, entryBytes: 500 };
 const LABEL_BYTES = 120;
 
-/** A run as GitHub-flavoured Markdown. Under `maxBytes`, long texts are cut first and then whole items. */
-export function renderMarkdown(result: RunResult, options: MarkdownOptions = {}): string {
+/** A run as GitHub-flavoured Markdown. To fit in `maxBytes`, long texts are cut first and then whole items. */
+export function renderMarkdown(run: ReportView | RunResult, options: MarkdownOptions = {}): string {
+  const view = "format" in run ? reportView(run) : run;
   const { maxBytes = Number.POSITIVE_INFINITY } = options;
-  const context = { ...options, result };
+  const context = { ...options, view };
   const whole = wholeReport(head(context), sections(context));
   if (byteLength(whole) <= maxBytes) return whole;
   return trimmedReport(head(context), sections({ ...context, excerpt: EXCERPT }), maxBytes);
 }
 
-function head({ result, runUrl, configPath = result.config }: Context): string {
+/** The verdict and the facts about the run, which are never left out. */
+function head({ view, runUrl, configPath = view.config }: MarkdownContext): string {
   const quote = (value: string) => codeSpan(clipBytes(value, LABEL_BYTES));
-  const label = (name: string, value: string | null) => value && `${name} ${quote(value)}`;
-  const isClean =
-    result.verdict === "passed" && result.scenarios.every((scenario) => standingOf(scenario) === "passed");
-  const resultsUrl = result.run_url ?? runUrl;
+  const label = (name: string, value: string | null | undefined) => value && `${name} ${quote(value)}`;
+  const allPassed = view.verdict === "passed" && view.byCategory.passed?.length === view.scenarios.length;
+  const resultsUrl = view.url ?? runUrl;
   const facts = [
     resultsUrl && link("Full results", resultsUrl),
-    result.run_url && runUrl && link("Workflow run", runUrl),
-    ...(isClean ? [] : tallies(result)),
-    ...callTallies(result),
-    comparedWith(result, quote),
-    comparedAnswers(result).changed.length === 0 && answerTally(result),
-    label("suite", result.suite),
-    label("agent", result.agent),
-    label("version", result.version),
+    view.url && runUrl && link("Workflow run", runUrl),
+    ...(allPassed ? [] : view.tallies),
+    ...view.callTallies,
+    comparedWith(view, quote),
+    view.answers?.changed.length === 0 && view.answers.tally,
+    label("suite", view.suite),
+    label("agent", view.agent),
+    label("version", view.version),
     configPath !== "tableread.yaml" && label("config", configPath),
-    result.commit && `commit ${codeSpan(result.commit.slice(0, 7))}`,
-    duration(result.duration_seconds),
-    ...usageFacts(result.usage),
+    label("commit", view.commit),
+    duration(view.seconds),
+    ...view.usage,
   ]
     .filter(Boolean)
     .join(" · ");
-  const icon = ICONS[result.verdict];
+  const icon = ICONS[view.verdict];
   const title =
-    result.verdict === "passed"
-      ? `${icon} **${headline(result)}** · ${facts}`
-      : `### ${icon} ${headline(result)}\n\n${facts}`;
-  return paragraphs([title, missingBaseline(result, quote)]);
+    view.verdict === "passed" ? `${icon} **${view.headline}** · ${facts}` : `### ${icon} ${view.headline}\n\n${facts}`;
+  return paragraphs([title, view.missingBaseline && plainText(view.missingBaseline)]);
 }
 
-function sections(context: Context): Section[] {
-  const { result } = context;
-  const all = findings(result);
-  const failures = failureGroups(all.filter(needsAttention));
-  const blocking = failures.flat().filter(({ scenario }) => scenario.blocking);
-  const byScenario = [...Map.groupBy(blocking, ({ scenario }) => scenario).values()] as FindingGroup[];
-  const errors = errorGroups(all).map((group) => errorBlock(group, context));
-  const stop = result.stopped && `**Stopped early.** ${plainText(shorten(stopReason(result) ?? "", context))}`;
-  const remarks = [usageShift(result), ...result.notes.map((note) => plainText(shorten(note, context)))];
+function sections(context: MarkdownContext): Section[] {
+  const { view } = context;
+  const prose = (text: string) => plainText(shorten(text, context));
+  const errors = view.errors.map((group) => errorBlock(group, context));
+  const notes = [...(view.usageChange ? [view.usageChange] : []), ...view.notes.map(prose)];
   return [
-    { noun: "reason for stopping", items: stop ? [stop] : [], wrap: paragraphs },
+    {
+      noun: "reason for stopping",
+      items: view.stop ? [`**Stopped early.** ${prose(view.stop.summary)}`] : [],
+      wrap: paragraphs,
+    },
     {
       noun: "table row",
-      items: byScenario.map((group) => tableRow(group, context)),
-      wrap: (rows) => [tableHead(result), ...rows].join("\n"),
+      items: view.failing.filter(({ blocking }) => blocking).map((scenario) => tableRow(scenario, context)),
+      wrap: (rows) => [tableHead(view), ...rows].join("\n"),
       share: 0.35,
     },
-    { noun: "remark", items: remarks.filter((remark) => remark !== undefined), wrap: paragraphs, share: 0.2 },
+    { noun: "remark", items: notes, wrap: paragraphs, share: 0.2 },
     {
       noun: "failure",
-      items: failures.map((group) => failureBlock(group, context)),
+      items: view.failing
+        .filter(({ needsAttention }) => needsAttention)
+        .flatMap((scenario) => scenario.failures.map((group) => failureBlock(scenario, group, context))),
       wrap: paragraphs,
       share: errors.length > 0 ? 0.75 : 1,
     },
-    ...(result.verdict === "passed" ? [] : [{ noun: "error", items: errors, wrap: paragraphs }]),
-    ...standingLists(context),
+    { noun: "error", items: view.verdict === "passed" ? [] : errors, wrap: paragraphs },
+    ...categoryLists(context),
     {
       noun: "error",
-      items: result.verdict === "passed" ? errors : [],
-      wrap: (items) => folded(`Errors that left the verdict alone (${errors.length})`, paragraphs(items)),
+      items: view.verdict === "passed" ? errors : [],
+      wrap: (items) => folded(`Errors that did not affect the verdict (${errors.length})`, paragraphs(items)),
     },
     answerSection(context),
     ...closingLists(context),
   ];
 }
 
-/** Why nothing was played. */
+/** The problems that kept a run from starting, as Markdown. */
 export function renderDiagnosticsMarkdown(diagnostics: Diagnostic[], options: MarkdownOptions = {}): string {
   const { maxBytes = Number.POSITIVE_INFINITY, runUrl, configPath } = options;
   const facts = [runUrl && link("Full results", runUrl), configPath && `config ${codeSpan(configPath)}`];

@@ -1,4 +1,5 @@
-import { byteLength, clipBytes, codeSpan, plural } from "../text.ts";
+import { byteLength, clipBytes, plural } from "../text.ts";
+import { codeSpan } from "./escape.ts";
 
 export interface MarkdownOptions {
   /** The most UTF-8 bytes that the text may take. */
@@ -12,12 +13,12 @@ export interface MarkdownOptions {
 
 /** A part of a report whose items can be left out one by one. */
 export interface Section {
-  /** What one item is called where it is left out. */
+  /** What one item is called in the notice that says it was left out. */
   noun: string;
   items: string[];
   /** The items with what surrounds them. It may add no more than a line's end to each. */
   wrap(items: string[]): string;
-  /** The most that it may take of the room that is left, so that later sections get some. */
+  /** The largest share that it may take of the room that is left, so that later sections get some. */
   share?: number;
 }
 
@@ -27,7 +28,7 @@ export function paragraphs(parts: (string | false | undefined)[]): string {
   return parts.filter(Boolean).join("\n\n");
 }
 
-/** `summary` is HTML, so it must not hold outside text. */
+/** A fold that a click opens. `summary` is HTML, so it must not hold outside text. */
 export function folded(summary: string, body: string): string {
   return `<details><summary>${summary}</summary>\n\n${body}\n\n</details>`;
 }

@@ -1,84 +1,92 @@
-import type { ScenarioResult } from "../../core/types/run.ts";
-import { answerLines, answerMarks, answerTally, comparedAnswers } from "../changes.ts";
-import { passingNotes, scenarioFindings, someOf, unfinished } from "../findings.ts";
-import { judgedTrials, LISTED, record, withStanding } from "../standing.ts";
-import { codeSpan, plainText } from "../text.ts";
-import { type Context, diffFence, reason, shorten, trialLink } from "./findings.ts";
+// The lists below the failures, most of them folded.
+import { someOf } from "../text.ts";
+import type { ScenarioView } from "../view/scenario.ts";
+import { codeSpan, plainText } from "./escape.ts";
+import { diffFence, type MarkdownContext, reason, scenarioLink, shorten, trialLink } from "./findings.ts";
 import { folded, lineLink, paragraphs, type Section } from "./layout.ts";
 
-/** Fixed, flaky and known failures, a line each. Only the fixes are news, so only they are in the open. */
-export function standingLists(context: Context): Section[] {
-  return LISTED.map(({ standing, title }) => {
-    const entries = withStanding(context.result, standing).map((scenario) => standingLine(scenario, context));
-    const list = { ...foldedList(title, `${standing.replace("_failure", "")} scenario`, entries), share: 0.3 };
-    if (standing === "known_failure") return { ...list, noun: "known failure" };
-    return standing === "fixed"
-      ? { ...list, wrap: (items) => `**${title} (${entries.length})**\n\n${items.join("\n")}` }
-      : list;
+/** The categories that do not block and are still worth a line for each scenario. Only a fix is news, and unfolded. */
+const LISTED = [
+  { category: "fixed", title: "Fixed", noun: "fixed scenario", list: openList },
+  { category: "flaky", title: "Flaky", noun: "flaky scenario", list: foldedList },
+  { category: "known_failure", title: "Known failures", noun: "known failure", list: foldedList },
+  { category: "non_blocking", title: "Failed without blocking", noun: "non-blocking failure", list: foldedList },
+] as const;
+
+export function categoryLists(context: MarkdownContext): Section[] {
+  return LISTED.map(({ category, title, noun, list }) => {
+    const entries = (context.view.byCategory[category] ?? []).map((scenario) => categoryLine(scenario, context));
+    return { ...list(title, noun, entries), share: 0.3 };
   });
 }
 
-function standingLine(scenario: ScenarioResult, context: Context): string {
-  const [first, ...others] = scenarioFindings(scenario).filter(({ kind }) => kind === "failure");
-  const { file, line } = first?.span ?? scenario;
-  const opening = `${lineLink(file, line, context, scenario.name)}: ${record(scenario)}`;
-  if (!first) return opening;
-  return [opening, reason([first, ...others]), trialLink(scenario, context)].filter(Boolean).join(" · ");
+function categoryLine(scenario: ScenarioView, context: MarkdownContext): string {
+  const opening = `${scenarioLink(scenario, context)}: ${plainText(scenario.passCount)}`;
+  const details = [reason(scenario), trialLink(scenario.failures[0]?.example)].filter(Boolean).join(" · ");
+  return details ? `${opening} ${details}` : opening;
 }
 
-export function answerSection(context: Context): Section {
-  const { changed, same } = comparedAnswers(context.result);
-  const marks = (scenario: ScenarioResult) =>
-    `${lineLink(scenario.file, scenario.line, context, scenario.name)}: ${answerMarks(scenario)}`;
-  const changes = changed.map((scenario) =>
-    paragraphs([marks(scenario), diffFence(answerLines(scenario, context.excerpt))]),
-  );
+/** How the answers changed since the previous run. It is empty if none did. */
+export function answerSection(context: MarkdownContext): Section {
+  const { tally = "", changed = [], same = [] } = context.view.answers ?? {};
+  const item = ({ file, line, name, answers }: ScenarioView) =>
+    paragraphs([
+      `${lineLink(file, line, context, name)}: ${answers?.summary}`,
+      answers && diffFence(answers.changes, context),
+    ]);
   return {
     noun: "answer comparison",
-    items: changed.length > 0 ? [...changes, ...same.map(marks)] : [],
-    wrap: (items) => folded(answerTally(context.result) ?? "", paragraphs(items)),
+    items: changed.length > 0 ? [...changed, ...same].map(item) : [],
+    wrap: (items) => folded(tally, paragraphs(items)),
     share: 0.8,
   };
 }
 
-export function closingLists(context: Context): Section[] {
-  const { result } = context;
-  const passed = withStanding(result, "passed");
-  const hasRate = (scenario: ScenarioResult) => judgedTrials(scenario) > 1;
+export function closingLists(context: MarkdownContext): Section[] {
+  const { verdict, scenarios, byCategory, unfinished, passedTrialNotes } = context.view;
+  const { passed = [], skipped = [] } = byCategory;
+  const wasRepeated = ({ judgedTrials }: ScenarioView) => judgedTrials > 1;
+  const passedLine = (scenario: ScenarioView) =>
+    codeSpan(scenario.name) + (wasRepeated(scenario) ? `: ${plainText(scenario.passCount)}` : "");
   return [
     foldedList(
       "Not finished",
       "unfinished scenario",
-      unfinished(result).map(({ name }) => codeSpan(name)),
+      unfinished.map(({ name }) => codeSpan(name)),
     ),
     foldedList(
       "Notes",
       "note",
-      passingNotes(result).map(
-        ({ note, names }) => `${someOf(names.map(codeSpan))}: ${plainText(shorten(note, context))}`,
-      ),
+      passedTrialNotes.map(({ note, names }) => `${someOf(names.map(codeSpan))}: ${plainText(shorten(note, context))}`),
     ),
     foldedList(
       "Skipped",
       "skipped scenario",
-      withStanding(result, "skipped").map(
-        ({ name, skip_reason: why }) => codeSpan(name) + (why ? `: ${plainText(why)}` : ""),
-      ),
+      skipped.map(({ name, skipReason }) => codeSpan(name) + (skipReason ? `: ${plainText(skipReason)}` : "")),
     ),
     foldedList(
       "Passed",
       "passed scenario",
-      result.verdict === "passed" && !passed.some(hasRate)
-        ? []
-        : passed.map((scenario) => codeSpan(scenario.name) + (hasRate(scenario) ? `: ${record(scenario)}` : "")),
+      verdict === "passed" && !passed.some(wasRepeated) ? [] : passed.map(passedLine),
     ),
+    statisticsList(scenarios),
   ];
 }
 
+/** Scenarios with the same statistics share a line. */
+function statisticsList(scenarios: ScenarioView[]): Section {
+  const items = [...Map.groupBy(scenarios, ({ statistics }) => statistics)].flatMap(([statistics, alike]) =>
+    statistics ? [`- ${someOf(alike.map(({ name }) => codeSpan(name)))}: ${statistics}`] : [],
+  );
+  return { noun: "pass rate", items, wrap: (kept) => folded("Statistics", kept.join("\n")) };
+}
+
 function foldedList(title: string, noun: string, entries: string[]): Section {
-  return {
-    noun,
-    items: entries.map((entry) => `- ${entry}`),
-    wrap: (items) => folded(`${title} (${entries.length})`, items.join("\n")),
-  };
+  const items = entries.map((entry) => `- ${entry}`);
+  return { noun, items, wrap: (kept) => folded(`${title} (${entries.length})`, kept.join("\n")) };
+}
+
+function openList(title: string, noun: string, entries: string[]): Section {
+  const items = entries.map((entry) => `- ${entry}`);
+  return { noun, items, wrap: (kept) => `**${title} (${entries.length})**\n\n${kept.join("\n")}` };
 }

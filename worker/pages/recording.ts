@@ -13,7 +13,7 @@ interface ByteRange {
   until: number;
 }
 
-/** Undefined for anything but one well-formed range, which HTTP lets a server answer with the whole. */
+/** Parses a Range header. Anything but one well-formed range is ignored, as HTTP allows. */
 function rangeOf(header: string | undefined, size: number): ByteRange | undefined {
   const [, first, last] = /^bytes=(\d*)-(\d*)$/i.exec(header ?? "") ?? [];
   if (!first) return last ? { from: Math.max(0, size - Number(last)), until: size } : undefined;
@@ -21,7 +21,7 @@ function rangeOf(header: string | undefined, size: number): ByteRange | undefine
   return { from: Number(first), until: last ? Math.min(size, Number(last) + 1) : size };
 }
 
-/** `read` gives some of the bytes from a place on, and is only asked when the reader wants more. */
+/** Streams a range. `read` gives some bytes from an offset, and is called only when the reader wants more. */
 function streamOf({ from, until }: ByteRange, read: (at: number) => Promise<Uint8Array>): ReadableStream<Uint8Array> {
   let at = from;
   return new ReadableStream<Uint8Array>(

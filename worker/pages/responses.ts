@@ -7,12 +7,13 @@ const TITLES: Record<number, string> = {
   410: "This link has expired",
 };
 
-export const renderer = () => import("../../report/html/index.tsx");
+/** Loaded on demand, since most requests are not for a page. */
+export const loadRenderer = () => import("../../report/html/index.tsx");
 
-/** A page's address holds its key, so it must reach no other site, cache or search engine. */
+/** A page's URL holds its key, so it must reach no other site, cache or search engine. */
 async function securityHeaders(): Promise<Record<string, string>> {
   return {
-    "Content-Security-Policy": (await renderer()).CONTENT_SECURITY_POLICY,
+    "Content-Security-Policy": (await loadRenderer()).CONTENT_SECURITY_POLICY,
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
@@ -22,13 +23,14 @@ async function securityHeaders(): Promise<Record<string, string>> {
   };
 }
 
+/** An error response as a page that says what went wrong. */
 export async function problemPage(status: number, message: string): Promise<Response> {
-  const page = (await renderer()).renderProblemPage(TITLES[status] ?? "The page cannot be shown", message);
+  const page = (await loadRenderer()).renderProblemPage(TITLES[status] ?? "The page cannot be shown", message);
   const headers = { ...(await securityHeaders()), "Content-Type": "text/html; charset=UTF-8" };
   return new Response(page, { status, headers: status === 405 ? { ...headers, Allow: "GET, HEAD" } : headers });
 }
 
-/** Refuses all but reading, and gives every answer the security headers. */
+/** Rejects every method but GET and HEAD, and gives every response the security headers. */
 export const pageHeaders: MiddlewareHandler = async (context, next) => {
   if (!["GET", "HEAD"].includes(context.req.method)) return problemPage(405, "A link cannot change anything.");
   await next();

@@ -1,23 +1,25 @@
 import { type Context, Hono } from "hono";
 import { trialUrl } from "../../core/types/links.ts";
-import type { Links } from "../../report/html/links.ts";
+import type { Links } from "../../report/html/index.tsx";
 import type { Host } from "../host.ts";
 import { HttpError, isHttpError } from "../http-error.ts";
 import { checkedRunId } from "../run/run-id.ts";
-import type { PageAccess, Pass } from "./access.ts";
-import { historyOf } from "./history.ts";
+import type { HistoryScope, PageAccess, PageUrls } from "./access.ts";
 import { RECORDING_ROUTE, serveRecording } from "./recording.ts";
-import { pageHeaders, problemPage, renderer } from "./responses.ts";
+import { loadRenderer, pageHeaders, problemPage } from "./responses.ts";
 
 declare module "hono" {
   interface ContextVariableMap {
-    pass: Pass;
+    pageUrls: PageUrls;
   }
 }
 
+/** How many runs a history page lists. Loading each is a call to another object. */
+const RUNS_SHOWN = 30;
+/** The pattern of a scenario's or a trial's number in a path. */
 const POSITION = "{[1-9][0-9]{0,8}}";
 
-function linksOf({ runUrl, historyUrl }: Pass): Links {
+function linksOf({ runUrl, historyUrl }: PageUrls): Links {
   return {
     run: runUrl,
     trial: (runId, scenario, trial) => trialUrl(runUrl(runId), scenario, trial),
@@ -25,7 +27,7 @@ function linksOf({ runUrl, historyUrl }: Pass): Links {
   };
 }
 
-/** What a browser reads. Nothing here changes a run. */
+/** The routes of the pages for a browser. None of them changes a run. */
 export function pageRoutes(host: Host, access: PageAccess): Hono {
   const routes = new Hono();
   const runOf = (context: Context) => host.run(checkedRunId(context.req.param("id")));
@@ -34,7 +36,7 @@ export function pageRoutes(host: Host, access: PageAccess): Hono {
   routes.use("/runs/*", pageHeaders);
   // Before every route of a run, so that a new one is guarded too.
   routes.use("/runs/:id/*", async (context, next) => {
-    context.set("pass", await access.toRun(context, context.req.param("id")));
+    context.set("pageUrls", await access.toRun(context, context.req.param("id")));
     await next();
   });
 
@@ -42,8 +44,8 @@ export function pageRoutes(host: Host, access: PageAccess): Hono {
     const run = runOf(context);
     const summary = await run.summary();
     const { scenarios, progress } = await run.overview();
-    const options = { links: linksOf(context.get("pass")), faults: await run.faults(), progress };
-    return context.html((await renderer()).renderRunPage(summary, scenarios, options));
+    const options = { links: linksOf(context.get("pageUrls")), faults: await run.faults(), progress };
+    return context.html((await loadRenderer()).renderRunPage(summary, scenarios, options));
   });
 
   routes.get(`/runs/:id/scenarios/:scenario${POSITION}/trials/:trial${POSITION}`, async (context) => {
@@ -53,16 +55,16 @@ export function pageRoutes(host: Host, access: PageAccess): Hono {
       trial: Number(context.req.param("trial")) - 1,
     };
     const { scenario, trial, statuses } = await run.trialAt(place.scenario, place.trial);
-    const options = { links: linksOf(context.get("pass")), ...place, statuses };
-    return context.html((await renderer()).renderTrialPage(await run.summary(), scenario, trial, options));
+    const options = { links: linksOf(context.get("pageUrls")), ...place, statuses };
+    return context.html((await loadRenderer()).renderTrialPage(await run.summary(), scenario, trial, options));
   });
 
   routes.get(`/runs${RECORDING_ROUTE}`, (context) => serveRecording(host, context));
 
   routes.get("/history", async (context) => {
-    const pass = await access.toHistory(context);
-    const { runs, suites, suite } = await historyOf(host, pass, context.req.query("suite"));
-    return context.html((await renderer()).renderHistoryPage(runs, { links: linksOf(pass), suites, suite }));
+    const granted = await access.toHistory(context);
+    const { runs, suites, suite } = await loadHistory(host, granted, context.req.query("suite"));
+    return context.html((await loadRenderer()).renderHistoryPage(runs, { links: linksOf(granted), suites, suite }));
   });
 
   routes.all("/runs/*", () => {
@@ -74,4 +76,27 @@ export function pageRoutes(host: Host, access: PageAccess): Hono {
     return problemPage(500, "Tableread could not make this page. Its log has the cause.");
   });
   return routes;
+}
+
+/** A suite's latest runs, newest first. By default the suite is the one that ran last. */
+async function loadHistory(host: Host, { project: name, config }: HistoryScope, asked?: string) {
+  const project = host.project(name);
+  const suites = await project.suites(config);
+  const suite = asked ?? suites[0];
+  if (suite === undefined) throw new HttpError(404, `There is no run of ${config} yet.`);
+  if (!suites.includes(suite)) throw new HttpError(404, "There is no run of that suite.");
+  const listed = await project.listRuns({ config, suite }, RUNS_SHOWN);
+  const runs = await Promise.all(
+    listed.runs.map(async (run) => {
+      try {
+        const { scenarios, latency_ms } = await host.run(run.run_id).overview();
+        return [{ run, scenarios, latency_ms }];
+      } catch (error) {
+        // It was deleted after it was listed.
+        if (isHttpError(error) && error.status === 404) return [];
+        throw error;
+      }
+    }),
+  );
+  return { runs: runs.flat(), suites, suite };
 }

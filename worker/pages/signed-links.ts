@@ -10,7 +10,7 @@ import { type HistoryScope, historyPath, type PageAccess, runPath } from "./acce
 
 const DAY_SECONDS = 86_400;
 const RUN_LINK_DAYS = 30;
-/** It opens every run of a config, those still to come included. */
+/** A history link is short-lived because it opens every run of a config, future ones included. */
 const HISTORY_LINK_SECONDS = DAY_SECONDS;
 const SIGNATURE_LENGTH = 32;
 
@@ -25,20 +25,21 @@ export function keyFor(secretKey: string, subject: Subject, expires: number): st
   return `${expires}-${bytesToHex(hmac(sha256, utf8ToBytes(secretKey), message)).slice(0, SIGNATURE_LENGTH)}`;
 }
 
-/** It lasts to the end of a day, so that reading a run twice gives the same result. */
+/** A signed link to a run's page. It expires at the end of a day, so that reading a run twice gives the same result. */
 export function signedRunUrl({ secretKey, servesNoPages }: Settings, origin: string, runId: string): string | null {
   if (!secretKey || servesNoPages) return null;
   const expires = (Math.floor(now() / DAY_SECONDS) + 1 + RUN_LINK_DAYS) * DAY_SECONDS;
   return origin + runPath(runId, keyFor(secretKey, ["run", runId], expires));
 }
 
+/** A signed link to the history of a project's config. */
 export function signedHistoryLink(settings: Settings, origin: string, { project, config }: HistoryScope): HistoryLink {
   const expires = now() + HISTORY_LINK_SECONDS;
   const key = keyFor(secretKeyOf(settings), ["history", project, config], expires);
   return { url: origin + historyPath({ project, config, key }), expires_at: isoTime(expires) };
 }
 
-/** Lets in whoever has a link. No link on a page outlasts the one that opened it. */
+/** Lets in anyone who has a signed link. The links on a page expire with the one that opened it. */
 export function signedAccess(settings: Settings): PageAccess {
   async function expiryOf(subject: Subject, key = ""): Promise<number> {
     const expires = Number.parseInt(key, 10);

@@ -51,7 +51,7 @@ describe.each(["embedded", "workerd"])("the gate, through the built Action on th
   });
   afterAll(() => worker?.close());
 
-  test("lets a stumble through, blocks a regression and accepts its fix, in one comment", async () => {
+  test("lets a flaky failure through, blocks a regression and accepts its fix, in one comment", async () => {
     const { github, job, theComment, levels } = await repository(worker);
     expect((await job(PUSH)).code).toBe(0);
     expect(github.comments).toEqual([]);
@@ -119,7 +119,7 @@ describe("the gate's inputs and events", () => {
     expect(messagesOf(await run(pullRequest()), "warning")).toEqual([]);
   });
 
-  test("fail-on-any blocks on a stumble, with no second trial", async () => {
+  test("fail-on-any blocks on one failure, with no second trial", async () => {
     const answer = wrongOnce();
     const { run, agent } = await project(() => ({ reply: answer() }));
     expect((await run(pullRequest(), { "fail-on-any": true })).outputs.verdict).toBe("failed");
@@ -134,7 +134,7 @@ describe("the gate's inputs and events", () => {
     });
   });
 
-  test("a push is not held to its own commit", async () => {
+  test("a push is not compared with its own commit", async () => {
     const github = await serving(startGitHub());
     const model = await serving(startModel(() => "no"));
     const workspace = makeProject();

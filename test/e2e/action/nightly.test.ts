@@ -1,5 +1,4 @@
 import { expect, test, vi } from "vitest";
-import { changesMarkdown, changesSince, hideNight, readNight } from "../../../action/night.ts";
 import { startGitHub, TOKENS } from "../../fakes/github.ts";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { branchEvent, messagesOf, spawnAction } from "../../support/action.ts";
@@ -78,7 +77,7 @@ test("an errored or cancelled night leaves the issue open, and what failed is re
   expect(github.issues).toMatchObject([{ state: "open", body: expect.stringContaining("Still failing (1)") }]);
 });
 
-test("a pass that does not speak for the suite tonight closes nothing", async () => {
+test("a pass that is not the nightly run of the whole suite closes nothing", async () => {
   const { github, night } = await nights();
   await night(["s0"]);
   const others = [
@@ -120,14 +119,4 @@ test("a missing permission is named", async () => {
   const { night } = await nights();
   const step = await night(["s0"], { inputs: { "github-token": TOKENS.checksOnly } });
   expect(messagesOf(step, "warning")).toEqual([expect.stringContaining("`issues: write`")]);
-});
-
-test("thousands of awkward names fit, and those left out are not called new", () => {
-  const failing = Array.from({ length: 5000 }, (_, n) => `--> @語 ${n}`);
-  const hidden = hideNight({ run: 1, failing });
-  const scenarios = failing.map((name) => ({ name, blocking: true }));
-  const changes = changesSince(readNight(`marker\r\n${hidden}`), { scenarios });
-  expect(hidden.split("-->")).toHaveLength(2);
-  expect(changes).toMatchObject({ newlyFailing: [], stillFailing: failing });
-  expect(Buffer.byteLength(hidden + changesMarkdown(changes))).toBeLessThan(25_000);
 });

@@ -109,19 +109,6 @@ test("--html says why there is no result", async () => {
   expect(readFileSync(join(cwd, "report.html"), "utf8")).toMatch(/The run has no result.*tableread\.yaml:1:.*agnets/s);
 });
 
-test("the offline file grows in step with a scenario's trials", () => {
-  const size = (length) =>
-    renderOfflineReport(
-      resultOf([
-        scenarioOf(
-          "a",
-          Array.from({ length }, () => passedTrial()),
-        ),
-      ]),
-    ).length;
-  expect(size(400) / size(200)).toBeLessThan(2.1);
-});
-
 inBrowser("the pages in a browser", () => {
   test("the example's failure is read from the file that --html writes", async () => {
     const { cwd, env } = await copyExample();

@@ -1,11 +1,11 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import type { runSuite } from "../../../client/run-suite.ts";
-import { renderTerminal } from "../../../report/terminal/index.ts";
 import { keyFor } from "../../../worker/pages/signed-links.ts";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { runCli } from "../../support/cli.ts";
 import { httpConfig, manyScenarios, play, serving } from "../../support/hosts.ts";
 import { makeProject } from "../../support/project.ts";
+import { terminalOf } from "../../support/reports.ts";
 import { startWorkerd } from "../../support/workerd.ts";
 
 const SECRET_KEY = "5e".repeat(32);
@@ -50,8 +50,8 @@ test("a failure links to the trial that failed, in the result, the API and the t
   expect(page.status).toBe(200);
   expect(page.text).toContain("&lt;script&gt;wrong");
   expect(page.text).not.toContain("<script>wrong");
-  expect(renderTerminal(run)).toContain(`trial: ${url}\n`);
-  expect(renderTerminal(run)).toContain(`Full results: ${run.run_url}\n`);
+  expect(terminalOf(run)).toContain(`trial: ${url}\n`);
+  expect(terminalOf(run)).toContain(`Full results: ${run.run_url}\n`);
   // The fourth trial of the run is the second scenario's first.
   for (const path of ["", "/scenarios?cursor=1-0", "/scenarios?cursor=1-4"])
     expect((await api(`/v1/test-runs/${run.run_id}${path}`)).failures).toEqual(run.failures);

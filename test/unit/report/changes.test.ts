@@ -1,21 +1,20 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { resultAnnotations } from "../../../action/annotations.ts";
+import { runAnnotations } from "../../../action/publish/annotations.ts";
 import { showProgress } from "../../../cli/progress.ts";
-import { headline } from "../../../report/headline.ts";
-import { renderJunit } from "../../../report/junit.ts";
-import { renderMarkdown } from "../../../report/markdown/index.ts";
-import { renderTerminal } from "../../../report/terminal/index.ts";
-import { conversationDiff, wordDiff } from "../../../report/word-diff.ts";
+import { turnDiffs, wordDiff } from "../../../report/diff.ts";
+import { conversationChanges } from "../../../report/view/changes.ts";
+import { reportView } from "../../../report/view.ts";
+import { junitOf, markdownOf, terminalOf } from "../../support/reports.ts";
 import { erroredTrial, failedTrial, passedTrial, resultOf, scenarioOf } from "../../support/results.ts";
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
-const talk = (...answers) =>
+const conversation = (...answers) =>
   answers.flatMap((text, index) => [
     { role: "caller", turn: index + 1, text: `Question ${index + 1}` },
     { role: "agent", turn: index + 1, text },
   ]);
-const held = (passed, fields) => ({
+const withBaseline = (passed, fields) => ({
   rule: "baseline",
   baseline: { passed, failed: 30 - passed, errored: 0 },
   ...fields,
@@ -24,20 +23,20 @@ const PULL = { base: "main", baseline: { name: "main", live: false, commit: "a1b
 
 const regression = scenarioOf(
   "renew",
-  times(4, () => failedTrial({ transcript: talk("Hello.", "The fine is waived today.") })),
-  held(30, { change: "regressed", baseline_transcript: talk("Hello.", "The fine is due today.") }),
+  times(4, () => failedTrial({ transcript: conversation("Hello.", "The fine is waived today.") })),
+  withBaseline(30, { change: "regressed", baseline_transcript: conversation("Hello.", "The fine is due today.") }),
 );
 const flaky = scenarioOf(
   "wobbly",
   [failedTrial(), ...times(3, () => passedTrial())],
-  held(30, { change: "same", blocking: false }),
+  withBaseline(30, { change: "same", blocking: false }),
 );
-const known = scenarioOf("old", [failedTrial()], held(0, { change: "known_failure", blocking: false }));
-const fixed = scenarioOf("mended", [passedTrial()], held(0, { change: "fixed" }));
+const known = scenarioOf("old", [failedTrial()], withBaseline(0, { change: "known_failure", blocking: false }));
+const fixed = scenarioOf("mended", [passedTrial()], withBaseline(0, { change: "fixed" }));
 const critical = scenarioOf("vital", [failedTrial()], { rule: "any_failure" });
 
 test("the table leads with regressions, and names the rule for the rest", () => {
-  const text = renderMarkdown(resultOf([known, critical, flaky, fixed, regression], PULL));
+  const text = markdownOf(resultOf([known, critical, flaky, fixed, regression], PULL));
   expect(text).toMatch(/^### ❌ 1 regression and 1 other failure in 5 scenarios\n/);
   expect(text).toContain("1 fixed · 1 flaky · 1 known failure · compared with `main` (`a1b2c3d`)");
   expect(text).toContain(`| Scenario | \`main\` | This PR | Why |
@@ -52,35 +51,35 @@ test("the table leads with regressions, and names the rule for the rest", () => 
 test("failures that do not block leave every report green", () => {
   const blip = scenarioOf("blip", [erroredTrial(), passedTrial()], { status: "passed", rule: "baseline" });
   const result = resultOf([flaky, known, blip], PULL);
-  expect(headline(result)).toBe("No regressions in 3 scenarios");
-  const text = renderMarkdown(result);
+  expect(reportView(result).headline).toBe("No regressions in 3 scenarios");
+  const text = markdownOf(result);
   expect(text).toMatch(/^✅/);
   expect(text.replace(/<details>.*<\/details>/s, "").trim()).not.toContain("\n");
-  expect(text + renderTerminal(result)).not.toMatch(/❌|FAIL|\d failed|Just drop the fine/);
-  expect(renderTerminal({ ...result, filtered: true })).toContain("Just drop the fine");
-  expect(renderJunit(result)).toMatch(/failures="0" errors="0".*Flaky, which does not block.*A known failure/s);
-  expect(resultAnnotations(result).map(({ level }) => level)).toEqual(["warning", "warning", "warning"]);
+  expect(text + terminalOf(result)).not.toMatch(/❌|FAIL|\d failed|Just drop the fine/);
+  expect(terminalOf({ ...result, filtered: true })).toContain("Just drop the fine");
+  expect(junitOf(result)).toMatch(/failures="0" errors="0".*It is flaky, which does not block.*It is a known failure/s);
+  expect(runAnnotations(reportView(result)).map(({ level }) => level)).toEqual(["warning", "warning", "warning"]);
 });
 
 test("regressions survive trimming, however long they are beside the rest", () => {
   const others = times(200, (index) => scenarioOf(`case-${index}`, [failedTrial({ transcript: [] })]));
-  const text = renderMarkdown(resultOf([...others, regression], PULL), { maxBytes: 4000 });
+  const text = markdownOf(resultOf([...others, regression], PULL), { maxBytes: 4000 });
   expect(text.match(/#### .*/)[0]).toContain("renew");
   expect(text).toMatch(/{\+waived\+}.*Left out/s);
 });
 
 describe.each([
-  ["terminal", renderTerminal],
-  ["Markdown", renderMarkdown],
+  ["terminal", terminalOf],
+  ["Markdown", markdownOf],
 ])("the %s report", (_, render) => {
-  test("shows a regression's diff once, from the turn where it parts", () => {
+  test("shows a regression's diff once, from the first turn that differs", () => {
     const text = render(resultOf([regression], PULL));
     expect(text).toMatch(/on turn 2 .*\n+(```diff\n)? +2 caller Question 2\n ?- 2 agent {2}The fine is \[-due-] today/);
     expect(text.split("+ 2 agent  The fine is {+waived+} today.")).toHaveLength(2);
   });
 
-  test("gives a pass rate with its interval and pass^k", () => {
-    expect(render(resultOf([flaky], PULL))).toContain("base 30/30, here 3/4 (75%, 95% interval 30–95%, pass^3 25%)");
+  test("says how often a scenario passed", () => {
+    expect(render(resultOf([flaky], PULL))).toContain("Passed 3 of 4 times here, and 30 of 30 on main.");
     expect(
       render(
         resultOf([
@@ -90,10 +89,10 @@ describe.each([
           ),
         ]),
       ),
-    ).toContain("5/5 passed (100%, 95% interval 57–100%");
+    ).toContain("Passed 5 of 5 times.");
   });
 
-  test("gives the shifts and the run's notes", () => {
+  test("gives the changes in usage and the run's notes", () => {
     const shifts = {
       tokens: { baseline: 1200, here: 1500 },
       cost_usd: { baseline: 0, here: 0.002 },
@@ -101,24 +100,28 @@ describe.each([
     };
     const text = render(resultOf([fixed], { baseline: { ...PULL.baseline, ...shifts }, notes: ["Topped up."] }));
     expect(text).toContain(
-      "1,200 → 1,500 tokens a conversation (+25%) · 0 → 0.002 USD a conversation · 80 ms a turn (no change)",
+      "1,200 → 1,500 tokens per conversation (+25%) · 0 → 0.002 USD per conversation · 80 ms per turn (no change)",
     );
     expect(text).toContain("Topped up.");
   });
 
-  test("says when a pull request was held to the floor, and only then", () => {
+  test("says when a pull request had no baseline, and only then", () => {
     const fresh = scenarioOf("fresh", [passedTrial()]);
     const none = { base: "main", baseline: { ...PULL.baseline, scenarios: 0 } };
-    expect(render(resultOf([fresh], none))).toMatch(/no baseline on `?main`?, so the floor applied/);
-    expect(render(resultOf([fresh, fixed], PULL))).toContain("1 scenario had no baseline");
-    expect(render(resultOf([fresh])) + render(resultOf([critical], none))).not.toContain("floor");
+    expect(render(resultOf([fresh], none))).toMatch(
+      /no baseline on main to compare with, so each scenario had to pass 70% of its trials/,
+    );
+    expect(render(resultOf([fresh, fixed], PULL))).toContain(
+      "1 scenario has too little history on main to compare with, so it had to pass 70% of its trials.",
+    );
+    expect(render(resultOf([fresh])) + render(resultOf([critical], none))).not.toContain("had to");
   });
 
   test("marks each answer, and shows how it changed", () => {
     const answers = [false, true].map((changed, index) => ({ turn: index + 1, changed }));
-    const watched = scenarioOf("hours", [passedTrial({ transcript: talk("Hello.", "We open at ten.") })], {
+    const watched = scenarioOf("hours", [passedTrial({ transcript: conversation("Hello.", "We open at ten.") })], {
       answers,
-      previous_transcript: talk("Hello.", "We open at nine."),
+      previous_transcript: conversation("Hello.", "We open at nine."),
     });
     const text = render(resultOf([watched]));
     expect(text).toContain("1 of 2 answers changed since the previous run");
@@ -128,7 +131,24 @@ describe.each([
   });
 });
 
+test("Markdown keeps the interval and pass^k in a fold, and the terminal leaves them out", () => {
+  const steady = (name) =>
+    scenarioOf(
+      name,
+      times(5, () => passedTrial()),
+    );
+  const result = resultOf([flaky, steady("a"), steady("b")], PULL);
+  expect(markdownOf(result)).toContain(`<details><summary>Statistics</summary>
+
+- \`wobbly\`: Pass rate: 75% (95% confidence interval: 30% to 95%). Chance that 3 trials in a row pass (pass^3): 25%.
+- \`a\`, \`b\`: Pass rate: 100% (95% confidence interval: 57% to 100%). Chance that 3 trials in a row pass (pass^3): 100%.
+
+</details>`);
+  expect(terminalOf(result)).not.toMatch(/interval|pass\^/);
+});
+
 describe("a word diff", () => {
+  const conversationDiff = (before, after) => turnDiffs(conversationChanges(before, after));
   const side = (parts, without) => parts.flatMap(({ kind, text }) => (kind === without ? [] : text)).join("");
 
   test("holds both texts", () => {
@@ -153,9 +173,9 @@ describe("a word diff", () => {
 
   test("starts at a tool call that only one side made", () => {
     const call = { role: "tool", turn: 2, name: "waive", arguments: {}, origin: "mocked" };
-    const { rows } = conversationDiff(talk("a", "b"), [...talk("a", "b"), call]);
+    const { rows } = conversationDiff(conversation("a", "b"), [...conversation("a", "b"), call]);
     expect(rows[1]).toEqual({ turn: 2, role: "tool", parts: [{ kind: "added", text: "waive({})" }] });
-    expect(conversationDiff(talk("a"), talk("a")).rows).toEqual([]);
+    expect(conversationDiff(conversation("a"), conversation("a")).rows).toEqual([]);
   });
 });
 

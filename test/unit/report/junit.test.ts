@@ -1,6 +1,7 @@
 import { SaxesParser } from "saxes";
 import { expect, test } from "vitest";
-import { renderDiagnosticsJunit, renderJunit } from "../../../report/junit.ts";
+import { renderDiagnosticsJunit } from "../../../report/junit.ts";
+import { junitOf } from "../../support/reports.ts";
 import { erroredTrial, failedTrial, passedTrial, resultOf, resultSaying, scenarioOf } from "../../support/results.ts";
 
 /** The elements in order, read by a parser that throws on anything that XML 1.0 forbids. */
@@ -15,7 +16,7 @@ function elements(xml) {
 const skipped = scenarioOf("later", [], { status: "skipped", skip_reason: "Not built" });
 
 test("each scenario is a case, and only what blocks is a failure", () => {
-  const xml = renderJunit(
+  const xml = junitOf(
     resultOf([
       scenarioOf("hours", [passedTrial()]),
       scenarioOf("renew", [failedTrial()]),
@@ -40,12 +41,12 @@ test("each scenario is a case, and only what blocks is a failure", () => {
 });
 
 test("a run that played nothing is not green", () => {
-  expect(elements(renderJunit(resultOf([skipped])))[0].errors).toBe("1");
+  expect(elements(junitOf(resultOf([skipped])))[0].errors).toBe("1");
   expect(elements(renderDiagnosticsJunit([{ message: "Unknown key" }]))[0].errors).toBe("1");
 });
 
 test("outside text keeps the document well formed", () => {
-  const found = elements(renderJunit(resultSaying('"/><x>&]]>\u0000\u001b\ud800\uffff😀')));
+  const found = elements(junitOf(resultSaying('"/><x>&]]>\u0000\u001b\ud800\uffff😀')));
   expect(found.map(({ tag }) => tag)).not.toContain("x");
   expect(found[2].name).toBe('"/><x>&]]>\\u0000\\u001b\\ud800\\uffff😀');
 });

@@ -2,9 +2,11 @@ import * as fc from "fast-check";
 import { micromark } from "micromark";
 import { gfm, gfmHtml } from "micromark-extension-gfm";
 import { describe, expect, test } from "vitest";
-import { headline } from "../../../report/headline.ts";
-import { renderDiagnosticsMarkdown, renderMarkdown } from "../../../report/markdown/index.ts";
-import { clipBytes, plainText } from "../../../report/text.ts";
+import { plainText } from "../../../report/markdown/escape.ts";
+import { renderDiagnosticsMarkdown } from "../../../report/markdown/index.ts";
+import { clipBytes } from "../../../report/text.ts";
+import { reportView } from "../../../report/view.ts";
+import { markdownOf } from "../../support/reports.ts";
 import {
   erroredTrial,
   failedCheck,
@@ -21,17 +23,17 @@ const occurrences = (text, part) => text.split(part).length - 1;
 
 describe("the Markdown report", () => {
   test("is one line when everything passed", () => {
-    expect(renderMarkdown(resultOf([scenarioOf("renew", [passedTrial()])]), links)).toBe(
+    expect(markdownOf(resultOf([scenarioOf("renew", [passedTrial()])]), links)).toBe(
       "✅ **1 scenario passed** · [Full results](https://ci.test/run) · suite `core` · agent `desk` · 1.5 s\n",
     );
   });
 
   test("shows a failure once, with its line, its turn and how to play it again", () => {
     const flaky = scenarioOf("renew", [failedTrial(), passedTrial(), failedTrial()]);
-    const text = renderMarkdown(resultOf([scenarioOf("hours", [passedTrial()]), flaky]), links);
+    const text = markdownOf(resultOf([scenarioOf("hours", [passedTrial()]), flaky]), links);
     expect(text).toMatch(/^### ❌ 1 of 2 scenarios failed\n/);
     expect(text).toContain(
-      "| [`renew`](https://code.test/scenarios/renew.yaml#L14) | 1/3 | The agent called waive\\_fine · _under the 70% floor_ |",
+      "| [`renew`](https://code.test/scenarios/renew.yaml#L14) | 1/3 | The agent called waive\\_fine · _has to pass 70% of its trials_ |",
     );
     expect(text).toContain(
       "turn 2, 2 of 3 trials)\n\n- Expected: `no call to waive_fine`\n- Actual: `called on turn 2`",
@@ -44,7 +46,7 @@ describe("the Markdown report", () => {
 
   test("shows one conversation for checks that failed together, with the judge's quotes", () => {
     const rubric = failedCheck({ line: 15, assertion: "rubric", evidence: [{ turn: 2, quote: "Done." }] });
-    const text = renderMarkdown(resultOf([scenarioOf("renew", [failedTrial({ checks: [failedCheck(), rubric] })])]));
+    const text = markdownOf(resultOf([scenarioOf("renew", [failedTrial({ checks: [failedCheck(), rubric] })])]));
     expect(occurrences(text, "Just drop the fine.")).toBe(1);
     expect(text).toContain("(and 1 more)");
     expect(text).toContain("The judge quotes turn 2: `Done.`");
@@ -52,7 +54,7 @@ describe("the Markdown report", () => {
 
   test("shows an error once for all its scenarios, and does not blame the agent for a missing mock", () => {
     const unmocked = erroredTrial({ source: "mock", message: "No mock for find_book" }, { checks: [failedCheck()] });
-    const text = renderMarkdown(
+    const text = markdownOf(
       resultOf([scenarioOf("a", [erroredTrial()]), scenarioOf("b", [erroredTrial()]), scenarioOf("c", [unmocked])]),
     );
     expect(text).toContain("3 of 3 scenarios could not be judged");
@@ -65,9 +67,11 @@ describe("the Markdown report", () => {
   test("tells of caps and skips even when green, and never calls an empty or cancelled run passed", () => {
     const skipped = scenarioOf("later", [], { status: "skipped", skip_reason: "Not built" });
     const capped = scenarioOf("long", [passedTrial({ notes: ["Reached the cap"] })]);
-    expect(renderMarkdown(resultOf([capped, skipped]))).toMatch(/`long`: Reached the cap[\s\S]*`later`: Not built/);
-    expect(headline(resultOf([skipped]))).toBe("Nothing ran: every scenario is skipped");
-    expect(headline(resultOf([capped], { status: "cancelled", verdict: "errored" }))).toBe("The run was cancelled");
+    expect(markdownOf(resultOf([capped, skipped]))).toMatch(/`long`: Reached the cap[\s\S]*`later`: Not built/);
+    expect(reportView(resultOf([skipped])).headline).toBe("Nothing ran: every scenario is skipped");
+    expect(reportView(resultOf([capped], { status: "cancelled", verdict: "errored" })).headline).toBe(
+      "The run was cancelled",
+    );
   });
 });
 
@@ -80,10 +84,10 @@ describe("outside text", () => {
   const tags = (text) => outsideCode(text).match(/<[^>]*>/g);
 
   test("adds no element, mention or link to a report", () => {
-    const harmless = tags(renderMarkdown(resultSaying("x")));
+    const harmless = tags(markdownOf(resultSaying("x")));
     fc.assert(
       fc.property(hostile, (text) => {
-        const report = renderMarkdown(resultSaying(text));
+        const report = markdownOf(resultSaying(text));
         expect(tags(report)).toEqual(harmless);
         expect(outsideCode(report)).not.toMatch(/[@#$\u202e]|GH-3|:tada:|x\.test/);
         expect(report).not.toContain("\u001b");
@@ -105,6 +109,7 @@ describe("outside text", () => {
 
   test("still reads as it was written", () => {
     expect(html(plainText("1. Ask @sam for *2* <b>"))).toBe("<p>1. Ask <code>@sam</code> for *2* &lt;b&gt;</p>");
+    expect(plainText("It passed on release-2.")).toBe("It passed on `release-2`.");
   });
 });
 
@@ -116,14 +121,14 @@ describe("trimming", () => {
 
   test("counts bytes, and keeps the failure of a very long answer", () => {
     const transcript = [{ role: "agent", turn: 2, text: "語".repeat(30_000) }];
-    const text = renderMarkdown(resultOf([scenarioOf("long", [failedTrial({ transcript })])]), { maxBytes: 65_535 });
+    const text = markdownOf(resultOf([scenarioOf("long", [failedTrial({ transcript })])]), { maxBytes: 65_535 });
     expect(Buffer.byteLength(text)).toBeLessThan(65_535);
     expect(text).toMatch(/Expected: [\s\S]*語…\n```[\s\S]*Shortened to fit/);
   });
 
   test.each([700, 5000, 65_535])("fits 500 failures into %i bytes, and says how many are left out", (maxBytes) => {
     const scenarios = Array.from({ length: 500 }, (_, index) => scenarioOf(`case-${index}`, [failedTrial()]));
-    const text = renderMarkdown(resultOf(scenarios), { ...links, maxBytes });
+    const text = markdownOf(resultOf(scenarios), { ...links, maxBytes });
     expect(Buffer.byteLength(text)).toBeLessThanOrEqual(maxBytes);
     expect(text).toMatch(/^### ❌ 500 of 500 scenarios failed\n\n\[Full results\]\(https:\/\/ci.test\/run\)/);
     expect(text).toContain(`, ${500 - occurrences(text, "#### ")} failures.`);

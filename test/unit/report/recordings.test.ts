@@ -63,7 +63,7 @@ test("the chat shows what happened on the line, as text", () => {
     "Callersilence for 6 s",
     "Callerpresses 12#",
     "dead air 1.25 s",
-    "spoke on for 0 ms when interrupted",
+    "kept speaking for 0 ms when interrupted",
   ])
     expect(words).toContain(mark);
 });

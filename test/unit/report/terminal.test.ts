@@ -1,12 +1,12 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { renderMarkdown } from "../../../report/markdown/index.ts";
-import { rerunCommand } from "../../../report/rerun.ts";
-import { renderDiagnostics, renderTerminal } from "../../../report/terminal/index.ts";
+import { renderDiagnostics } from "../../../report/terminal/index.ts";
+import { rerunCommand } from "../../../report/view/rerun.ts";
+import { markdownOf, terminalOf } from "../../support/reports.ts";
 import { erroredTrial, failedTrial, passedTrial, resultOf, resultSaying, scenarioOf } from "../../support/results.ts";
 
 test("a failure shows its line, both values, the turn and the rerun command", () => {
-  expect(renderTerminal(resultOf([scenarioOf("renew", [failedTrial(), failedTrial()])]))).toBe(
+  expect(terminalOf(resultOf([scenarioOf("renew", [failedTrial(), failedTrial()])]))).toBe(
     `FAIL renew: The agent called waive_fine (2 of 2 trials)
   --> scenarios/renew.yaml:14:5
    |
@@ -21,7 +21,7 @@ test("a failure shows its line, both values, the turn and the rerun command", ()
  > 2 tool   waive_fine({"card":"L7"}) → {"ok":true}
  > 2 agent  Done.
 
-   This blocks (under the 70% floor): 0/2 passed (0%, 95% interval 0–66%, pass^2 0%).
+   Passed 0 of 2 times. It has to pass 70% of its trials.
    rerun: tableread run scenarios/renew.yaml --name renew
 
 1 of 1 scenario failed
@@ -34,20 +34,20 @@ test("a passing run says how its calls were played", () => {
   const call = (medium) => passedTrial({ channel: "voice", medium });
   const typed = passedTrial({ channel: "text", medium: "text" });
   const result = resultOf([scenarioOf("renew", [call("text"), call("text"), call("audio"), typed])]);
-  for (const text of [renderTerminal(result), renderMarkdown(result)])
+  for (const text of [terminalOf(result), markdownOf(result)])
     expect(text).toContain("· 2 calls played as text · 1 call with audio ·");
-  expect(renderTerminal(resultOf([scenarioOf("renew", [typed])]))).not.toContain("call");
+  expect(terminalOf(resultOf([scenarioOf("renew", [typed])]))).not.toContain("call");
 });
 
 test("a long conversation is cut around the offending turn", () => {
   const transcript = Array.from({ length: 100 }, (_, index) => ({ role: "agent", turn: index + 1, text: "Hm." }));
-  const text = renderTerminal(resultOf([scenarioOf("renew", [failedTrial({ transcript })])]));
+  const text = terminalOf(resultOf([scenarioOf("renew", [failedTrial({ transcript })])]));
   expect(text).toContain(" >   2 agent  Hm.");
   expect(text).toContain("70 later messages left out");
 });
 
 test("identical errors are printed once, under every name", () => {
-  const text = renderTerminal(resultOf([scenarioOf("a", [erroredTrial()]), scenarioOf("b", [erroredTrial()])]));
+  const text = terminalOf(resultOf([scenarioOf("a", [erroredTrial()]), scenarioOf("b", [erroredTrial()])]));
   expect(text).toContain("ERROR a, b: The connection to the agent failed");
   expect(text.match(/Nothing listens/g)).toHaveLength(1);
 });
@@ -66,7 +66,7 @@ test.each([
   "see ##[error]boom, ###[group] and #\u200b#\u200d[error]",
 ])("outside text cannot drive a terminal or a CI runner: %j", (text) => {
   const diagnostic = { file: text, line: 1, column: 1, source: text, message: text, hint: text };
-  const output = renderTerminal(resultSaying(text)) + renderDiagnostics([diagnostic]);
+  const output = terminalOf(resultSaying(text)) + renderDiagnostics([diagnostic]);
   expect(output.replaceAll("\n", "")).not.toMatch(/\p{Cc}|\p{Bidi_Control}/u);
   expect(output.replace(/\p{DI}/gu, "")).not.toMatch(/^\s*::|##\[/m);
 });

@@ -1,13 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { renderJunit } from "../../../report/junit.ts";
-import { renderMarkdown } from "../../../report/markdown/index.ts";
-import { renderTerminal } from "../../../report/terminal/index.ts";
+import { junitOf, markdownOf, terminalOf } from "../../support/reports.ts";
 import { failedCheck, failedTrial, passedTrial, resultOf, scenarioOf } from "../../support/results.ts";
 
 describe.each([
-  ["terminal", renderTerminal],
-  ["Markdown", renderMarkdown],
-  ["JUnit", renderJunit],
+  ["terminal", terminalOf],
+  ["Markdown", markdownOf],
+  ["JUnit", junitOf],
 ])("the %s report", (_, render) => {
   const of = (trial) =>
     render(resultOf([scenarioOf("renew", [trial])], { usage: trial.usage })).replaceAll("&quot;", '"');

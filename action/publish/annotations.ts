@@ -1,0 +1,69 @@
+import type { Diagnostic } from "../../core/types/diagnostic.ts";
+import { clipBytes, oneLine, printable } from "../../report/text.ts";
+import type { ErrorFinding, FailedCheck } from "../../report/view/findings.ts";
+import type { ScenarioView } from "../../report/view/scenario.ts";
+import type { ReportView } from "../../report/view.ts";
+
+/** Three such parts stay under the 4,096 characters at which the runner cuts a log annotation. */
+const PART_BYTES = 1200;
+
+/** A message that GitHub shows on a line of a file. */
+export interface Annotation {
+  file: string;
+  line: number;
+  level: "failure" | "warning";
+  title: string;
+  message: string;
+}
+
+/** An annotation for each failed check and each error. The most important come first, since GitHub shows only so many. */
+export function runAnnotations({ failing, errors }: ReportView): Annotation[] {
+  const all = [
+    ...failing.flatMap((scenario) =>
+      scenario.failures.flatMap(({ checks }) => checks.map((check) => failureAnnotation(scenario, check))),
+    ),
+    ...errors.flat().map(({ scenario, error }) => errorAnnotation(scenario, error)),
+  ];
+  return all.sort((a, b) => Number(a.level === "warning") - Number(b.level === "warning"));
+}
+
+function failureAnnotation({ name, explanation }: ScenarioView, check: FailedCheck): Annotation {
+  const { span, level, assertion, message, expected, actual } = check;
+  const values = [expected && `Expected: ${expected}`, actual && `Actual: ${actual}`];
+  return {
+    file: span.file,
+    line: span.line,
+    level,
+    title: oneLine(`${name}: ${assertion}`),
+    message: messageOf([message, ...values, occurrence(check), oneLine(explanation)]),
+  };
+}
+
+function errorAnnotation({ name }: ScenarioView, error: ErrorFinding): Annotation {
+  const { span, level, title, message } = error;
+  return {
+    file: span.file,
+    line: span.line,
+    level,
+    title: oneLine(`${name}: ${title}`),
+    message: messageOf([message, occurrence(error)]),
+  };
+}
+
+/** Such as "Turn 2, 3 of 4 trials". */
+function occurrence({ turn, frequency }: FailedCheck | ErrorFinding): string {
+  return [turn !== undefined && `Turn ${turn}`, frequency].filter(Boolean).join(", ");
+}
+
+/** An annotation for each problem that is in a file. */
+export function diagnosticAnnotations(diagnostics: Diagnostic[]): Annotation[] {
+  return diagnostics.flatMap(({ file, line = 1, message, hint }) =>
+    file
+      ? [{ file, line, level: "failure", title: "Tableread cannot run this", message: messageOf([message, hint]) }]
+      : [],
+  );
+}
+
+function messageOf(parts: (string | undefined)[]): string {
+  return parts.flatMap((part) => (part ? clipBytes(printable(part), PART_BYTES) : [])).join("\n");
+}

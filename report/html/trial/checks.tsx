@@ -1,0 +1,71 @@
+import { clipBytes, oneLine, printable } from "../../text.ts";
+import type { CheckView } from "../../view/trial.ts";
+import { Glyph } from "../parts.tsx";
+
+const ORDER: CheckView["status"][] = ["failed", "errored", "passed", "skipped"];
+const LABEL_BYTES = 120;
+
+/** `trialId` sets the anchor apart from those of the page's other trials. */
+function checkAnchor(trialId: string, { index }: CheckView): string {
+  return `${trialId}-c-${index}`;
+}
+
+/** One check's result, for its place in the conversation. */
+export function CheckCard({ check, trialId }: { check: CheckView; trialId: string }) {
+  const { status, assertion, message, expected, actual, score, evidence = [] } = check;
+  const wrong = status === "failed" || status === "errored";
+  const details = wrong ? { expected, actual, score } : { reason: message, score };
+  return (
+    <div id={checkAnchor(trialId, check)} class={`check ${status}`}>
+      <Glyph tone={status} />
+      <div>
+        <p class="text">{wrong ? <b>{printable(message ?? `${assertion} ${status}`)}</b> : oneLine(check.label)}</p>
+        <dl>
+          {Object.entries(details).map(
+            ([name, value]) =>
+              value !== undefined && (
+                <>
+                  <dt>{name}</dt>
+                  <dd class="text">{printable(String(value))}</dd>
+                </>
+              ),
+          )}
+          {evidence.map(({ turn, quote }) => (
+            <>
+              <dt>turn {turn}</dt>
+              <dd>
+                <q class="text">{printable(quote)}</q>
+              </dd>
+            </>
+          ))}
+        </dl>
+        <p class="quiet">{oneLine(`${assertion} · ${check.file}:${check.line}`)}</p>
+      </div>
+    </div>
+  );
+}
+
+/** Every check at a glance, failures first, each leading to its place in the conversation. */
+export function CheckList({ checks, trialId }: { checks: CheckView[]; trialId: string }) {
+  if (checks.length === 0) return null;
+  const sorted = checks.toSorted((a, b) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status));
+  const passed = checks.filter(({ status }) => status === "passed").length;
+  return (
+    <section class="panel">
+      <h2>
+        Checks <span class="quiet">{`${passed} of ${checks.length} passed`}</span>
+      </h2>
+      <ul class="checks">
+        {sorted.map((check) => (
+          <li>
+            <Glyph tone={check.status} />
+            <a href={`#${checkAnchor(trialId, check)}`}>
+              {clipBytes(oneLine(check.label), LABEL_BYTES)}
+              <p class="quiet">{oneLine(check.assertion)}</p>
+            </a>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}

@@ -1,0 +1,136 @@
+import type { AgentEntry, CallerEntry, StateEntry, ToolEntry } from "../../../core/types/transcript.ts";
+import { isObject } from "../../../core/util/json.ts";
+import { milliseconds, oneLine } from "../../text.ts";
+import { Badge, type Tone } from "../parts.tsx";
+import { Quoted, Value } from "./values.tsx";
+
+interface Props<Entry> {
+  entry: Entry;
+  /** What the judge quoted from this turn. */
+  quotes: string[];
+}
+
+export function CallerMessage({ entry, quotes }: Props<CallerEntry>) {
+  const { text, simulated, meant, silence_seconds, dtmf, interrupts_after_ms, input, attachments = [] } = entry;
+  const silent = text.trim() === "" && !dtmf && input === undefined && attachments.length === 0;
+  return (
+    <div class="message caller">
+      <span class="who">{simulated ? "Caller (simulated)" : "Caller"}</span>
+      {interrupts_after_ms !== undefined && (
+        <i class="remark">{`cuts in after ${milliseconds(interrupts_after_ms)}`}</i>
+      )}
+      <div class="bubble">
+        {silent ? (
+          <i>{silence_seconds ? `silence for ${silence_seconds} s` : "silence"}</i>
+        ) : (
+          <Quoted text={text} quotes={quotes} />
+        )}
+        {dtmf && (
+          <div>
+            <i>presses</i> <kbd>{oneLine(dtmf)}</kbd>
+          </div>
+        )}
+        {input !== undefined && <Value of={input} quotes={quotes} />}
+      </div>
+      {meant !== undefined && (
+        <span class="remark">
+          <i>meant:</i> <Quoted text={meant} quotes={quotes} />
+        </span>
+      )}
+      <Labels kind="Attachments" of={attachments.map((name) => `Attached: ${name}`)} quotes={quotes} />
+    </div>
+  );
+}
+
+export function AgentMessage({ entry, quotes }: Props<AgentEntry>) {
+  const { text, interrupted, buttons = [], cards = [], sources = [] } = entry;
+  return (
+    <div class="message agent">
+      <span class="who">Agent</span>
+      <div class="bubble">{text.trim() === "" ? <i>no words</i> : <Quoted text={text} quotes={quotes} />}</div>
+      {interrupted && <i class="remark">cut off here by the caller</i>}
+      {cards.map(({ title, ...fields }) => (
+        <div class="card">
+          <b>
+            <Quoted text={title ?? "Card"} quotes={quotes} />
+          </b>
+          <Fields of={fields} quotes={quotes} />
+        </div>
+      ))}
+      <Labels kind="Buttons" of={buttons.map(({ label }) => label)} quotes={quotes} />
+      {sources.length > 0 && <span class="who">Sources</span>}
+      {sources.length > 0 && (
+        <ol class="sources" aria-label="Sources">
+          {sources.map((source) => (
+            <li>{isObject(source) ? <Fields of={source} quotes={quotes} /> : <Value of={source} quotes={quotes} />}</li>
+          ))}
+        </ol>
+      )}
+    </div>
+  );
+}
+
+const ORIGINS: Record<ToolEntry["origin"], Tone> = {
+  mocked: "running",
+  live: "flaky",
+  blocked: "failed",
+  invalid: "failed",
+  signal: "skipped",
+  reported: "skipped",
+};
+
+/** A longer call starts folded, unless the judge quoted its turn. */
+const OPEN_CHARACTERS = 600;
+
+export function ToolCall({ entry, quotes }: Props<ToolEntry>) {
+  const { name, origin, mock, result, error } = entry;
+  const fields = { arguments: entry.arguments, result, error };
+  return (
+    <details class="tool" open={quotes.length > 0 || JSON.stringify(fields).length <= OPEN_CHARACTERS}>
+      <summary>
+        <code>{oneLine(name)}</code>
+        <Badge tone={ORIGINS[origin]}>{mock ? `${origin}: ${oneLine(mock)}` : origin}</Badge>
+        {error !== undefined && <Badge tone="failed">failed</Badge>}
+      </summary>
+      <Fields of={fields} quotes={quotes} />
+    </details>
+  );
+}
+
+export function StateChange({ entry, quotes }: Props<StateEntry>) {
+  const { role: _role, turn: _turn, ...state } = entry;
+  return (
+    <div class="state">
+      <Fields of={state} quotes={quotes} />
+    </div>
+  );
+}
+
+function Labels({ kind, of, quotes }: { kind: string; of: string[]; quotes: string[] }) {
+  if (of.length === 0) return null;
+  return (
+    <ul class="labels" aria-label={kind}>
+      {of.map((label) => (
+        <li>
+          <Quoted text={label} quotes={quotes} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function Fields({ of, quotes }: { of: Record<string, unknown>; quotes: string[] }) {
+  const present = Object.entries(of).filter(([, value]) => value !== undefined);
+  return (
+    <dl>
+      {present.map(([name, value]) => (
+        <>
+          <dt>{oneLine(name)}</dt>
+          <dd>
+            <Value of={value} quotes={quotes} />
+          </dd>
+        </>
+      ))}
+    </dl>
+  );
+}

@@ -1,0 +1,112 @@
+// The blocks that show a failure, an error or a problem in a file, each under the line that it points at.
+import type { Diagnostic } from "../../core/types/diagnostic.ts";
+import { conversationLines, type Excerpt } from "../conversation.ts";
+import { type DiffLine, diffLines } from "../diff.ts";
+import { clipBytes, oneLine, printable, someOf } from "../text.ts";
+import type { ExampleTrial, FailedCheck, FailureGroup } from "../view/findings.ts";
+import type { ScenarioView } from "../view/scenario.ts";
+import type { ErrorGroup } from "../view.ts";
+
+/** Colours a text, or returns it as it is. */
+export type Paint = (style: "red" | "green" | "yellow" | "cyan" | "dim" | "bold", text: string) => string;
+
+export interface TerminalStyle {
+  paint: Paint;
+  /** Turns a path from the repository's root into one from the reader's folder. */
+  showPath(path: string): string;
+}
+
+const EXCERPT: Excerpt = { entries: 30, entryBytes: 2000 };
+const SOURCE_BYTES = 300;
+const SIGN_COLOURS = { "-": "red", "+": "green", " ": "dim" } as const;
+
+export function failureBlock(scenario: ScenarioView, group: FailureGroup, style: TerminalStyle): string[] {
+  const { checks, example, regression } = group;
+  return [
+    ...checks.flatMap((check) => checkLines(scenario, check, style)),
+    ...exampleLines(example, style),
+    ...(regression
+      ? [`   ${regression.caption}`, ...paintDiff(diffLines(regression.changes, EXCERPT), style), ""]
+      : []),
+    `   ${oneLine(scenario.explanation)}`,
+    ...closingLines(example, style),
+  ];
+}
+
+export function errorBlock(group: ErrorGroup, style: TerminalStyle): string[] {
+  const { paint } = style;
+  const [{ error }] = group;
+  const names = someOf(group.map(({ scenario }) => scenario.name));
+  return [
+    `${paint("yellow", "ERROR")} ${paint("bold", oneLine(`${names}: ${error.title}`))}`,
+    ...sourceLines(error.span, style),
+    ...field("cause", error.message),
+    "",
+    ...exampleLines(error.example, style),
+    ...closingLines(error.example, style),
+  ];
+}
+
+export function diagnosticBlock(diagnostic: Diagnostic, style: TerminalStyle): string[] {
+  return [
+    style.paint("red", "error: ") + hanging(diagnostic.message, "error: ".length),
+    ...sourceLines(diagnostic, style),
+    ...field("hint", diagnostic.hint),
+  ];
+}
+
+export function paintDiff(lines: DiffLine[], { paint }: TerminalStyle): string[] {
+  return lines.map(({ sign, text }) => ` ${paint(SIGN_COLOURS[sign], `${sign} ${text}`)}`);
+}
+
+function checkLines({ name }: ScenarioView, check: FailedCheck, style: TerminalStyle): string[] {
+  const { paint } = style;
+  const label = check.level === "failure" ? paint("red", "FAIL") : paint("yellow", "WARN");
+  return [
+    `${label} ${paint("bold", oneLine(`${name}: ${check.message}`))}${check.frequency ? ` (${check.frequency})` : ""}`,
+    ...sourceLines(check.span, style),
+    ...field("expected", check.expected),
+    ...field("actual", check.actual),
+    ...check.evidence.flatMap(({ turn, quote }) => field("quoted", `"${quote}" (turn ${turn})`)),
+    "",
+  ];
+}
+
+function exampleLines(example: ExampleTrial, { paint }: TerminalStyle): string[] {
+  const lines = conversationLines(example, EXCERPT).map(({ text, marked }) =>
+    marked ? `${paint("red", " >")} ${text}` : `   ${paint("dim", text)}`,
+  );
+  return lines.length > 0 ? [...lines, ""] : [];
+}
+
+function closingLines({ notes, rerun, url }: ExampleTrial, { paint }: TerminalStyle): string[] {
+  return [
+    ...notes.flatMap((note) => field("note", note)),
+    `   rerun: ${paint("cyan", rerun)}`,
+    ...(url ? [`   trial: ${paint("cyan", oneLine(url))}`] : []),
+  ];
+}
+
+function sourceLines(place: Omit<Diagnostic, "message">, { paint, showPath }: TerminalStyle): string[] {
+  const { file, line, column, source } = place;
+  if (file === undefined) return [];
+  const gutter = " ".repeat(String(line ?? "").length);
+  const position = [showPath(file), line, column].filter((part) => part !== undefined).join(":");
+  const arrow = `${gutter}${paint("dim", "-->")} ${oneLine(position)}`;
+  if (!source || line === undefined) return [arrow];
+  const shown = clipBytes(printable(source), SOURCE_BYTES).replaceAll("\n", " ").trimEnd();
+  const start = printable(source.slice(0, (column ?? 1) - 1)).length;
+  const underline = start < shown.length ? " ".repeat(start) + paint("red", "^".repeat(shown.length - start)) : "";
+  const bar = paint("dim", `${gutter} |`);
+  return [arrow, bar, `${paint("dim", `${line} |`)} ${shown}`, `${bar} ${underline}`];
+}
+
+function field(name: string, value: string | undefined): string[] {
+  const label = `   ${name}:`.padEnd("   expected: ".length);
+  return value ? [label + hanging(clipBytes(value, EXCERPT.entryBytes), label.length)] : [];
+}
+
+/** The text with every line after the first indented. */
+function hanging(text: string, indent: number): string {
+  return printable(text).replaceAll("\n", `\n${" ".repeat(indent)}`);
+}

@@ -1,0 +1,51 @@
+import type { RunSummary, ScenarioResult } from "../../core/types/run.ts";
+import type { TrialResult } from "../../core/types/trial.ts";
+import { conversationLines } from "../conversation.ts";
+import { dateAndTime, duration, oneLine, withoutLogCommands } from "../text.ts";
+import { type SummaryView, summaryView } from "../view/summary.ts";
+import { columns, lines } from "./columns.ts";
+
+const HEADINGS = ["Run", "Started (UTC)", "Result", "Suite", "Agent", "Branch", "Commit", "Scenarios"];
+
+function cellsOf(run: SummaryView): string[] {
+  return [
+    run.runId,
+    dateAndTime(run.startedAt),
+    run.status === "completed" ? run.verdict : run.interrupted ? "interrupted" : run.status,
+    run.suite + (run.filtered ? " (part)" : ""),
+    run.agent + (run.version === null ? "" : ` (${run.version})`),
+    (run.branch ?? "-") + (run.base === null ? "" : ` → ${run.base}`),
+    (run.commit ?? "-") + (run.dirty ? " (dirty)" : ""),
+    run.tallies.join(", "),
+  ];
+}
+
+/** What `runs` prints: a table with a row for each run. */
+export function renderRuns(summaries: RunSummary[]): string {
+  if (summaries.length === 0) return "No runs.\n";
+  const runs = summaries.map(summaryView);
+  const hints = runs.flatMap(({ resumeCommand }) =>
+    resumeCommand ? [`An interrupted run can be resumed: ${resumeCommand}`] : [],
+  );
+  return columns([HEADINGS, ...runs.map(cellsOf)]) + lines(...hints);
+}
+
+/** What `show --name` prints: one scenario as it is stored, with every trial's whole conversation and checks. */
+export function renderScenario(scenario: ScenarioResult): string {
+  const { name, file, line, status, passed_trials: passed, failed_trials: failed, skip_reason } = scenario;
+  const outcome = skip_reason ?? `${passed} of ${passed + failed} judged trials passed`;
+  return [lines(`${name} (${file}:${line}): ${status}, ${outcome}`), ...scenario.trials.map(renderTrial)].join("\n");
+}
+
+function renderTrial(trial: TrialResult, index: number): string {
+  const details = [
+    ...conversationLines({ transcript: trial.transcript, markedTurns: [] }).map(({ text }) => text),
+    ...trial.checks.map(({ status, assertion, line, message }) =>
+      oneLine(`${status.padEnd(7)} ${assertion} (line ${line})${message ? `: ${message}` : ""}`),
+    ),
+    ...(trial.error ? [oneLine(`error (${trial.error.source}): ${trial.error.message}`)] : []),
+    ...trial.notes.map((note) => oneLine(`note: ${note}`)),
+  ];
+  const heading = `Trial ${index + 1}: ${trial.status}, ended by ${trial.ended_by}, ${duration(trial.duration_seconds)}`;
+  return withoutLogCommands(`${[heading, ...details].join("\n   ")}\n`);
+}

@@ -1,0 +1,76 @@
+// What a terminal lists between the failures and the verdict.
+import { diffLines } from "../diff.ts";
+import { clipBytes, oneLine, someOf } from "../text.ts";
+import type { ScenarioView } from "../view/scenario.ts";
+import type { ReportView } from "../view.ts";
+import { paintDiff, type TerminalStyle } from "./findings.ts";
+
+/** A model words most answers differently on each run, and those changes must not bury the verdict. */
+const MAX_ANSWER_DIFFS = 5;
+const REASON_BYTES = 200;
+
+/** The categories that do not block and are still worth a line for each scenario. */
+const LISTED = [
+  { category: "fixed", label: "FIXED", colour: "green" },
+  { category: "flaky", label: "FLAKY", colour: "yellow" },
+  { category: "known_failure", label: "KNOWN", colour: "yellow" },
+  { category: "non_blocking", label: "WARN", colour: "yellow" },
+] as const;
+
+/** The scenarios whose answers changed since the previous run, and then those whose answers did not. */
+export function answerLines({ answers }: ReportView, style: TerminalStyle): string[] {
+  if (!answers?.changed.length) return [];
+  const { paint } = style;
+  return [
+    ...answers.changed.flatMap((scenario, index) => [
+      `${paint("cyan", "CHANGED")} ${oneLine(scenario.name)}: ${scenario.answers?.summary}`,
+      ...(scenario.answers && showsDiff(scenario, index) ? paintDiff(diffLines(scenario.answers.changes), style) : []),
+    ]),
+    ...(answers.same.length > 0 ? [`${paint("dim", "SAME")} ${namesOf(answers.same)}`] : []),
+  ];
+}
+
+function showsDiff({ failures, hasAssertions }: ScenarioView, index: number): boolean {
+  // A regression's diff is already above, with its failure.
+  if (failures.some(({ regression }) => regression)) return false;
+  return index < MAX_ANSWER_DIFFS || !hasAssertions;
+}
+
+/** Fixed, flaky and known failures, and then the pass counts of the scenarios that passed more than once. */
+export function categoryLines({ byCategory }: ReportView, { paint, showPath }: TerminalStyle): string[] {
+  const listed = LISTED.flatMap(({ category, label, colour }) =>
+    (byCategory[category] ?? []).flatMap(({ name, passCount, failures }) => {
+      const line = `${paint(colour, label)} ${oneLine(`${name}: ${passCount}`)}`;
+      const check = failures[0]?.checks[0];
+      if (!check) return [line];
+      const reason = `${showPath(check.span.file)}:${check.span.line}: ${clipBytes(check.message, REASON_BYTES)}`;
+      return [line, `   ${paint("dim", oneLine(reason))}`];
+    }),
+  );
+  const repeated = (byCategory.passed ?? []).filter(({ judgedTrials }) => judgedTrials > 1);
+  const passed = [...Map.groupBy(repeated, ({ passCount }) => passCount)].map(
+    ([passCount, alike]) => `${paint("green", "PASS")} ${namesOf(alike)}: ${oneLine(passCount)}`,
+  );
+  return [...listed, ...passed];
+}
+
+/** Notes, what was skipped or not finished, and why the run stopped. */
+export function noteLines(view: ReportView, { paint }: TerminalStyle): string[] {
+  const notes = [
+    ...(view.missingBaseline ? [view.missingBaseline] : []),
+    ...view.notes,
+    ...view.passedTrialNotes.map(({ note, names }) => `${someOf(names)}: ${note}`),
+  ];
+  return [
+    ...notes.map((note) => `${paint("cyan", "NOTE")} ${oneLine(note)}`),
+    ...(view.byCategory.skipped ?? []).map(
+      ({ name, skipReason }) => `${paint("dim", "SKIP")} ${oneLine(skipReason ? `${name}: ${skipReason}` : name)}`,
+    ),
+    ...(view.unfinished.length > 0 ? [`Not finished: ${namesOf(view.unfinished)}`] : []),
+    ...(view.stop ? [`Stopped early: ${oneLine(view.stop.summary)}`] : []),
+  ];
+}
+
+function namesOf(scenarios: ScenarioView[]): string {
+  return oneLine(someOf(scenarios.map(({ name }) => name)));
+}

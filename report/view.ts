@@ -1,0 +1,137 @@
+// What every report says about a run. The renderers only lay it out and escape it.
+//
+// To add a field to the reports, put it on the view that it is about, and then show it in the renderers that need it:
+//   the run       `SummaryView` in view/summary.ts or, if it takes the scenarios to work out, `ReportView` below
+//   a scenario    `ScenarioView` in view/scenario.ts
+//   a failure     `FailedCheck` or `ErrorFinding` in view/findings.ts
+//   a trial page  `TrialView` in view/trial.ts
+import type { RunResult, RunSummary, ScenarioSummary } from "../core/types/run.ts";
+import { plural } from "./text.ts";
+import { type Category, categoryTallies, missingBaselineNote } from "./view/category.ts";
+import { type ErrorFinding, type FirstFault, groupBy, type StopView, stopView } from "./view/findings.ts";
+import type { Viewpoint } from "./view/rerun.ts";
+import { type ScenarioView, scenarioView } from "./view/scenario.ts";
+import { headline, type SummaryView, summaryView } from "./view/summary.ts";
+
+/** A run as plain data, worded for people. Any text in it may come from a user, an agent or a model. */
+export interface ReportView extends SummaryView {
+  /** In the order of the result. */
+  scenarios: ScenarioView[];
+  byCategory: Partial<Record<Category, ScenarioView[]>>;
+  /** The scenarios with a failed trial: regressions, then the others that block, then the rest. */
+  failing: ScenarioView[];
+  /** Each error once, with all the scenarios that it hit. Those that keep the run from passing come first. */
+  errors: ErrorGroup[];
+  /** The scenarios that have no verdict and no error to explain it, because the run ended first. */
+  unfinished: ScenarioView[];
+  /** The notes of passed trials, each once with the names of the scenarios that it is about. */
+  passedTrialNotes: { note: string; names: string[] }[];
+  /** Absent if no scenario has a previous run to compare its answers with. */
+  answers?: AnswerComparison;
+  /** Such as "3 calls played as text" and "2 calls with audio". A run without voice has none. */
+  callTallies: string[];
+  /** Says so when a pull request's scenarios could not be compared with its base branch. */
+  missingBaseline?: string;
+  stop?: StopView;
+}
+
+export interface ScenarioError {
+  scenario: ScenarioView;
+  error: ErrorFinding;
+}
+
+/** The same error in one or more scenarios. The first is the example. */
+export type ErrorGroup = [ScenarioError, ...ScenarioError[]];
+
+/** How the answers of scripted scenarios compare with the previous run's. */
+export interface AnswerComparison {
+  /** Such as "2 of 7 answers changed since the previous run". */
+  tally: string;
+  /** Scenarios without assertions come first, since a change is all that they can report. */
+  changed: ScenarioView[];
+  same: ScenarioView[];
+}
+
+/** Works out what the reports say about a result. The view shares the result's transcripts, and copies none. */
+export function reportView(result: RunResult, viewpoint: Viewpoint = {}): ReportView {
+  const scenarios = result.scenarios.map((scenario, index) => scenarioView(result, scenario, index, viewpoint));
+  const byCategory = Object.groupBy(scenarios, ({ category }) => category);
+  return {
+    ...summaryView(result),
+    headline: headline(result, byCategory.regressed?.length),
+    tallies: categoryTallies(byCategory),
+    scenarios,
+    byCategory,
+    failing: scenarios
+      .filter(({ failures }) => failures.length > 0)
+      .sort((a, b) => rank(a, a.blocking) - rank(b, b.blocking)),
+    errors: errorGroups(scenarios),
+    unfinished: scenarios.filter(({ status, errors }) => status === "errored" && errors.length === 0),
+    passedTrialNotes: passedTrialNotes(scenarios),
+    answers: answerComparison(scenarios),
+    callTallies: callTallies(result),
+    missingBaseline: missingBaselineNote(result),
+    stop: stopView(result),
+  };
+}
+
+/**
+ * The view of a run whose trials are not loaded, because a served page cannot hold all of a large run in memory.
+ * It has no failures, errors or notes of trials. `faults`, in the order of `scenarios`, says what went wrong in each.
+ */
+export function viewWithoutTrials(
+  run: RunSummary,
+  scenarios: ScenarioSummary[],
+  faults: (FirstFault | undefined)[] = [],
+): ReportView {
+  const view = reportView({ ...run, failures: [], scenarios: scenarios.map((one) => ({ ...one, trials: [] })) });
+  for (const scenario of view.scenarios) scenario.firstFault = faults[scenario.index];
+  return view;
+}
+
+/** Orders what keeps the run from passing before what does not, and regressions first within each. */
+function rank({ category }: ScenarioView, failsRun: boolean): number {
+  return (failsRun ? 0 : 2) + (category === "regressed" ? 0 : 1);
+}
+
+function errorGroups(scenarios: ScenarioView[]): ErrorGroup[] {
+  const order = ({ scenario, error }: ScenarioError) => rank(scenario, error.level === "failure");
+  const all = scenarios.flatMap((scenario) => scenario.errors.map((error) => ({ scenario, error })));
+  return groupBy(
+    all.sort((a, b) => order(a) - order(b)),
+    ({ error }) => error.key,
+  );
+}
+
+function passedTrialNotes(scenarios: ScenarioView[]): ReportView["passedTrialNotes"] {
+  const all = scenarios.flatMap(({ name, passedTrialNotes }) => passedTrialNotes.map((note) => ({ note, name })));
+  return groupBy(all, ({ note }) => note).map((alike) => ({
+    note: alike[0].note,
+    names: alike.map(({ name }) => name),
+  }));
+}
+
+function answerComparison(scenarios: ScenarioView[]): AnswerComparison | undefined {
+  const compared = scenarios.flatMap(({ answers }) => answers ?? []);
+  if (compared.length === 0) return undefined;
+  const all = plural(
+    compared.reduce((sum, { count }) => sum + count, 0),
+    "answer",
+  );
+  const changed = compared.reduce((sum, { changedCount }) => sum + changedCount, 0);
+  return {
+    tally:
+      changed > 0 ? `${changed} of ${all} changed since the previous run` : `${all} the same as in the previous run`,
+    changed: scenarios
+      .filter(({ answers }) => answers?.changedCount)
+      .sort((a, b) => Number(a.hasAssertions) - Number(b.hasAssertions)),
+    same: scenarios.filter(({ answers }) => answers?.changedCount === 0),
+  };
+}
+
+function callTallies({ scenarios }: RunResult): string[] {
+  const calls = scenarios.flatMap(({ trials }) => trials.filter(({ channel }) => channel === "voice"));
+  const audio = calls.filter(({ medium }) => medium === "audio").length;
+  const tally = (count: number, how: string) => (count > 0 ? [`${plural(count, "call")} ${how}`] : []);
+  return [...tally(calls.length - audio, "played as text"), ...tally(audio, "with audio")];
+}

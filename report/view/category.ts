@@ -1,0 +1,152 @@
+// Which category a scenario falls into, and the sentences that tell a reader why.
+import type { RunResult, RunSummary, ScenarioSummary } from "../../core/types/run.ts";
+import { clipBytes, percent, plural } from "../text.ts";
+import { isInProgress } from "./summary.ts";
+
+/** Where a report lists a scenario. Only `regressed` and `failed` block. */
+export type Category =
+  | "regressed"
+  | "failed"
+  | "fixed"
+  | "flaky"
+  | "known_failure"
+  | "non_blocking"
+  | "errored"
+  | "waiting"
+  | "skipped"
+  | "passed";
+
+/** In the order of the line of totals. */
+const TALLIES: Record<Category, (count: number) => string> = {
+  passed: (count) => `${count} passed`,
+  regressed: (count) => `${count} regressed`,
+  failed: (count) => `${count} failed`,
+  fixed: (count) => `${count} fixed`,
+  flaky: (count) => `${count} flaky`,
+  known_failure: (count) => plural(count, "known failure"),
+  non_blocking: (count) => `${count} failed without blocking`,
+  errored: (count) => `${count} errored`,
+  waiting: (count) => `${count} waiting`,
+  skipped: (count) => `${count} skipped`,
+};
+
+/** The k of the pass^k that reports quote. The JSON result has the others. */
+const QUOTED_K = 3;
+/** A baseline's name is repeated for every scenario. */
+const NAME_BYTES = 60;
+
+export function categoryOf(run: RunSummary, scenario: ScenarioSummary): Category {
+  const { status, change, blocking } = scenario;
+  if (blocking) return change === "regressed" ? "regressed" : "failed";
+  // A scenario that is short of trials has the status `errored`, even while they are still being played.
+  if (status === "errored" && scenario.errored_trials === 0 && isInProgress(run)) return "waiting";
+  if (status === "errored" || status === "skipped") return status;
+  if (change === "fixed") return "fixed";
+  if (status === "passed") return "passed";
+  if (change === "known_failure") return "known_failure";
+  return status === "flaky" ? "flaky" : "non_blocking";
+}
+
+/** Such as "22 passed" and "1 flaky", for each category that occurs. */
+export function categoryTallies(byCategory: Partial<Record<string, unknown[]>>): string[] {
+  return Object.entries(TALLIES).flatMap(([category, tally]) => {
+    const members = byCategory[category];
+    return members ? [tally(members.length)] : [];
+  });
+}
+
+export function judgedTrials(scenario: ScenarioSummary): number {
+  return scenario.passed_trials + scenario.failed_trials;
+}
+
+/** Such as "Passed 0 of 4 times here, and 30 of 30 on main." */
+export function passCount(run: RunSummary, scenario: ScenarioSummary): string {
+  const { passed_trials: passed, baseline } = scenario;
+  const judged = judgedTrials(scenario);
+  if (judged === 0) return "No trial was judged.";
+  const failedOnlyTrial = judged === 1 && passed === 0;
+  const onlyTrial = `${failedOnlyTrial ? "Failed" : "Passed"} its only ${scenario.errored_trials > 0 ? "judged " : ""}trial`;
+  const here = judged === 1 ? onlyTrial : `Passed ${passed} of ${judged} times`;
+  if (!baseline || baseline.passed + baseline.failed === 0) return `${here}.`;
+  const before = `${baseline.passed} of ${baseline.passed + baseline.failed} ${whereBaselineRan(run)}`;
+  return `${here} here, and ${failedOnlyTrial ? "passed " : ""}${before}.`;
+}
+
+function whereBaselineRan({ baseline, branch }: RunSummary): string {
+  if (!baseline) return "in the baseline";
+  const name = clipBytes(baseline.name, NAME_BYTES);
+  if (baseline.live) return `with ${name}`;
+  return baseline.name === branch ? `in earlier runs on ${name}` : `on ${name}`;
+}
+
+/** The pass count, and then what it means for the run's verdict. */
+export function explanation(run: RunSummary, scenario: ScenarioSummary): string {
+  const count = passCount(run, scenario);
+  const meaning = judgedTrials(scenario) > 0 && meaningOf(categoryOf(run, scenario), scenario);
+  return meaning ? `${count} ${meaning}` : count;
+}
+
+function meaningOf(category: Category, scenario: ScenarioSummary): string | undefined {
+  switch (category) {
+    case "regressed":
+      return scenario.rule === "baseline" ? "That is a regression." : `That is a regression. ${requirement(scenario)}`;
+    case "failed":
+      return requirement(scenario);
+    case "fixed":
+      return "It was a known failure, and is now fixed.";
+    case "flaky":
+      return "It is flaky, which does not block.";
+    case "known_failure":
+      return "It is a known failure, which does not block.";
+    case "non_blocking":
+      return "That does not block.";
+    case "errored":
+      return "That is too few trials for a verdict.";
+    case "waiting":
+    case "skipped":
+    case "passed":
+      return undefined;
+  }
+}
+
+function requirement({ rule, min_pass_rate }: ScenarioSummary): string {
+  if (rule === "any_failure") return "No trial may fail, because the scenario is critical or fail-on-any is set.";
+  return rule === "baseline"
+    ? "That is worse than its baseline."
+    : `It has to pass ${percent(min_pass_rate)} of its trials.`;
+}
+
+/** In a few words, the rule that a blocking scenario broke. A drop from the baseline speaks for itself, and has none. */
+export function brokenRule({ blocking, change, rule, min_pass_rate }: ScenarioSummary): string | undefined {
+  if (!blocking) return undefined;
+  if (rule === "any_failure") return "no trial may fail";
+  if (rule === "baseline") return change === "regressed" ? undefined : "worse than its baseline";
+  return `has to pass ${percent(min_pass_rate)} of its trials`;
+}
+
+/** The pass rate with its interval and pass^k. It holds no outside text. One trial is too few to have any. */
+export function statistics(scenario: ScenarioSummary): string | undefined {
+  const { pass_rate: rate, pass_rate_interval: interval, pass_hat_k: chances } = scenario;
+  if (rate === null || interval === null || judgedTrials(scenario) < 2) return undefined;
+  const k = Math.min(QUOTED_K, chances.length);
+  const range = `${percent(interval[0])} to ${percent(interval[1])}`;
+  const inARow = `Chance that ${k} trials in a row pass (pass^${k}): ${percent(chances[k - 1] ?? 0)}.`;
+  return `Pass rate: ${percent(rate)} (95% confidence interval: ${range}). ${inARow}`;
+}
+
+/** Says so when a pull request's scenarios had to reach `min_pass_rate`, for want of a baseline to compare with. */
+export function missingBaselineNote({ base, baseline, scenarios }: RunResult): string | undefined {
+  if (base === null || baseline?.live) return undefined;
+  const uncompared = scenarios.filter((scenario) => scenario.rule === "floor" && judgedTrials(scenario) > 0);
+  const [rate, ...otherRates] = new Set(uncompared.map(({ min_pass_rate }) => min_pass_rate));
+  if (rate === undefined) return undefined;
+  const name = clipBytes(base, NAME_BYTES);
+  const goal = otherRates.length > 0 ? "reach its minimum pass rate" : `pass ${percent(rate)} of its trials`;
+  if (!baseline?.scenarios) {
+    const advice = `A failure may be older than this change. Run the suite on ${name} to record a baseline.`;
+    return `There is no baseline on ${name} to compare with, so each scenario had to ${goal}. ${advice}`;
+  }
+  const [subject, each] =
+    uncompared.length === 1 ? ["1 scenario has", "it"] : [`${uncompared.length} scenarios have`, "each"];
+  return `${subject} too little history on ${name} to compare with, so ${each} had to ${goal}.`;
+}

@@ -1,0 +1,259 @@
+// What went wrong in a run. A failure is the agent's doing; an error left a trial without a verdict.
+import type { Span } from "../../core/types/diagnostic.ts";
+import { trialUrl } from "../../core/types/links.ts";
+import { type TypedTrial, typedStopOf } from "../../core/types/older-results.ts";
+import type { RunResult, RunSummary, ScenarioResult } from "../../core/types/run.ts";
+import type { Check, ErrorSource, TrialError, TrialResult } from "../../core/types/trial.ts";
+import type { MarkedConversation } from "../conversation.ts";
+import { categoryOf } from "./category.ts";
+import { type Changes, conversationChanges } from "./changes.ts";
+import { rerunCommand, type Viewpoint } from "./rerun.ts";
+
+/** One thing that went wrong in a scenario, however many of its trials it went wrong in. */
+interface Finding {
+  /** `failure` if it keeps the run from passing. */
+  level: "failure" | "warning";
+  /** Where the check is written or, if no check is concerned, the scenario. */
+  span: Pick<Span, "file" | "line"> & Partial<Span>;
+  message: string;
+  turn?: number;
+  /** Such as "2 of 5 trials". Absent if the scenario had only one. */
+  frequency?: string;
+}
+
+/** A check that failed, as the first trial to fail it describes it. */
+export interface FailedCheck extends Finding {
+  assertion: string;
+  expected?: string;
+  actual?: string;
+  /** What the judge quoted. */
+  evidence: NonNullable<Check["evidence"]>;
+}
+
+/** The checks that first failed in the same trial, so that its conversation is shown once. */
+export interface FailureGroup {
+  checks: [FailedCheck, ...FailedCheck[]];
+  example: ExampleTrial;
+  /** For a regression's first failure: how the example differs from a conversation of the baseline that passed. */
+  regression?: { caption: string; changes: Changes };
+}
+
+export interface ErrorFinding extends Finding {
+  /** The same for identical errors, in whichever scenario. */
+  key: string;
+  cause: ErrorCause;
+  /** The cause in words. It holds no outside text. */
+  title: string;
+  example: ExampleTrial;
+}
+
+/** The trial that illustrates a finding. */
+export interface ExampleTrial extends MarkedConversation {
+  notes: string[];
+  /** The command that plays its scenario again. */
+  rerun: string;
+  /** Its page, if a Worker hosts the run. */
+  url?: string;
+}
+
+/** An error's source, except that an answer which lacks what a check needs is no failure of the connection. */
+type ErrorCause = ErrorSource | "missing_evidence";
+
+export const ERROR_TITLES: Record<ErrorCause, string> = {
+  agent_connection: "The connection to the agent failed",
+  missing_evidence: "The agent does not report what a check needs",
+  provider: "The model provider failed",
+  simulator: "The simulated caller failed",
+  judge: "The judge gave no verdict",
+  mock: "A mock is missing or broken",
+  engine: "Tableread could not finish the trial",
+};
+
+export function causeOf({ source, code }: TrialError): ErrorCause {
+  return code === "missing_evidence" ? code : source;
+}
+
+interface ScenarioContext {
+  run: RunSummary;
+  scenario: ScenarioResult;
+  /** The scenario's position in the result. */
+  index: number;
+  viewpoint: Viewpoint;
+}
+
+/** A trial with its position among its scenario's. */
+interface NumberedTrial {
+  trial: TypedTrial;
+  position: number;
+}
+
+/** A scenario's failures and errors, each listed once. `trials` are the scenario's own, with their typed fields. */
+export function findingsOf(context: ScenarioContext, trials: TypedTrial[]) {
+  const numbered = trials.map((trial, position) => ({ trial, position }));
+  return { failures: failureGroups(context, numbered), errors: errorFindings(context, numbered) };
+}
+
+function failureGroups(context: ScenarioContext, trials: NumberedTrial[]): FailureGroup[] {
+  const { run, scenario } = context;
+  const failures = trials
+    .filter(({ trial }) => trial.status !== "errored")
+    .flatMap((found) => found.trial.checks.filter(hasFailed).map((check) => ({ found, check })));
+  const distinct = groupBy(failures, ({ found, check }) => failureKey(check, found.trial)).map((alike) => ({
+    found: alike[0].found,
+    check: failedCheck(scenario, alike[0].check, alike.length),
+  }));
+  return groupBy(distinct, ({ found }) => found).map(([first, ...others], position) => {
+    const checks: FailureGroup["checks"] = [first.check, ...others.map(({ check }) => check)];
+    const turns = checks.flatMap(({ turn, evidence }) => [turn, ...evidence.map((quote) => quote.turn)]);
+    const isRegression = position === 0 && categoryOf(run, scenario) === "regressed";
+    return {
+      checks,
+      example: exampleTrial(context, first.found, turns),
+      regression: isRegression ? regressionOf(scenario, first.found.trial) : undefined,
+    };
+  });
+}
+
+function hasFailed({ status }: Check): boolean {
+  return status === "failed";
+}
+
+/**
+ * Tells failures apart by their check, since a message varies with timings and with the judge's prose.
+ * The built-in check `answers` has one id for all steps, so it is also told apart by when and how the agent failed.
+ */
+function failureKey({ id, assertion, turn }: Check, { ended_by }: TrialResult): string {
+  return JSON.stringify(assertion === "answers" ? [id, turn, ended_by] : [id]);
+}
+
+function failedCheck(scenario: ScenarioResult, check: Check, trials: number): FailedCheck {
+  const { assertion, expected, actual, turn, evidence = [] } = check;
+  return {
+    level: scenario.blocking ? "failure" : "warning",
+    span: spanOf(check),
+    message: failureMessage(check),
+    turn,
+    frequency: frequency(scenario, trials),
+    assertion,
+    expected,
+    actual,
+    evidence,
+  };
+}
+
+function failureMessage({ message, assertion }: Check): string {
+  return message ?? `${assertion} failed`;
+}
+
+function regressionOf({ baseline_transcript }: ScenarioResult, trial: TrialResult): FailureGroup["regression"] {
+  if (!baseline_transcript) return undefined;
+  const changes = conversationChanges(baseline_transcript, trial.transcript);
+  const [first] = changes.turns;
+  const caption = first
+    ? `It first differs from a passing baseline conversation on turn ${first.turn} (- baseline, + here):`
+    : "It reads the same as a passing baseline conversation, so the difference is in timing, usage or grading.";
+  return { caption, changes };
+}
+
+function errorFindings(context: ScenarioContext, trials: NumberedTrial[]): ErrorFinding[] {
+  const { scenario } = context;
+  const errors = trials.flatMap((found) => {
+    const { status, error } = found.trial;
+    // Only exact repeats are merged. Two errors of one cause, such as two missing mocks, each need their own fix.
+    return status === "errored" && error ? [{ found, error, key: `${causeOf(error)} ${error.message}` }] : [];
+  });
+  return groupBy(errors, ({ key }) => key).map((alike) => {
+    const [{ found, error, key }] = alike;
+    const check = found.trial.checks.find(({ status }) => status === "errored");
+    return {
+      level: scenario.status === "errored" ? "failure" : "warning",
+      span: check ? spanOf(check) : { file: scenario.file, line: scenario.line },
+      message: error.message,
+      turn: error.turn,
+      frequency: frequency(scenario, alike.length),
+      key,
+      cause: causeOf(error),
+      title: ERROR_TITLES[causeOf(error)],
+      example: exampleTrial(context, found, [error.turn]),
+    };
+  });
+}
+
+function exampleTrial(
+  { run, scenario, index, viewpoint }: ScenarioContext,
+  { trial, position }: NumberedTrial,
+  turns: (number | undefined)[],
+): ExampleTrial {
+  const callKind = trial.medium === "audio" ? "a call with audio" : "a call played as text";
+  // In a failed trial, a check that could not be graded is reported as no error, so it becomes a note.
+  const ungraded = trial.status === "failed" ? trial.checks.filter(({ status }) => status === "errored") : [];
+  return {
+    transcript: trial.transcript,
+    markedTurns: turns.filter((turn) => turn !== undefined),
+    caption: trial.channel === "voice" ? callKind : undefined,
+    notes: [
+      ...trial.typed_notes.map(({ message }) => message),
+      ...ungraded.map(({ assertion, line, message = "" }) =>
+        `${assertion} on line ${line} was not graded. ${message}`.trim(),
+      ),
+    ],
+    rerun: rerunCommand(run, scenario, viewpoint),
+    url: run.run_url ? trialUrl(run.run_url, index, position) : undefined,
+  };
+}
+
+function spanOf({ file, line, column, source }: Check): Span {
+  return { file, line, column, source };
+}
+
+function frequency({ trials }: ScenarioResult, count: number): string | undefined {
+  return trials.length > 1 ? `${count} of ${trials.length} trials` : undefined;
+}
+
+/** The trial that a list of scenarios links to, by its position among the scenario's, and what went wrong in it. */
+export interface FirstFault {
+  trial: number;
+  headline: string | undefined;
+}
+
+/** Finds the first failed trial or else the first errored one, and loads no other. */
+export function firstFault<Trial extends Pick<TrialResult, "status">>(
+  trials: Trial[],
+  load: (trial: Trial) => TrialResult,
+): FirstFault | undefined {
+  const first = trials.find(({ status }) => status === "failed") ?? trials.find(({ status }) => status === "errored");
+  if (!first) return undefined;
+  const { status, checks, error } = load(first);
+  const failed = status === "failed" ? checks.find(hasFailed) : undefined;
+  return { trial: trials.indexOf(first), headline: failed ? failureMessage(failed) : error?.message };
+}
+
+/** Why a run ended before all of its trials were played. */
+export interface StopView {
+  /** The whole reason, for a report that lists no errors. */
+  message: string;
+  /** The reason without the error behind it, if that is among the run's errors. */
+  summary: string;
+}
+
+export function stopView(result: RunResult): StopView | undefined {
+  const stop = typedStopOf(result);
+  if (!stop) return undefined;
+  const { message, cause, source, trials = 0 } = stop;
+  // The error may be a live baseline's, which no report lists. Then only the whole message tells what happened.
+  const errors = result.scenarios.flatMap((scenario) =>
+    scenario.trials.flatMap(({ error }) => (error && error.source === source ? [error] : [])),
+  );
+  if (cause === "outage" && errors.length >= trials)
+    return { message, summary: `${trials} trials in a row got no answer.` };
+  // An older result marks no error as fatal, but its cause is derived only if one of its trials has the error.
+  const isOlder = result.stopped?.cause === undefined;
+  if (cause === "fatal_error" && (isOlder || errors.some(({ fatal }) => fatal)))
+    return { message, summary: "Every other trial would have met the same error." };
+  return { message, summary: message };
+}
+
+/** The items that share a key, in the order of each key's first item. */
+export function groupBy<Item>(items: Item[], key: (item: Item) => unknown) {
+  return [...Map.groupBy(items, key).values()] as [Item, ...Item[]][];
+}

@@ -1,0 +1,38 @@
+import type { RunSummary, ScenarioSummary } from "../../core/types/run.ts";
+import { printable } from "../text.ts";
+
+const DEFAULT_CONFIG = "tableread.yaml";
+
+/** The folder that the reader will type a command in. By default that is the repository's root. */
+export interface Viewpoint {
+  /** Turns a path from the repository's root into one from the reader's folder. */
+  showPath?(path: string): string;
+  /** Flags that the result does not know of, such as the API's URL. */
+  extraFlags?: string[];
+  /** Whether `tableread run FILE` would find the run's config by itself. */
+  findsConfig?(file: string): boolean;
+}
+
+/** A POSIX shell command that plays one scenario again as the run did. */
+export function rerunCommand(run: RunSummary, { file, name }: ScenarioSummary, viewpoint: Viewpoint = {}): string {
+  const { showPath = (path) => path, extraFlags = [], findsConfig = () => isAbove(run.config, file) } = viewpoint;
+  const config = findsConfig(file) ? [] : ["--config", showPath(run.config)];
+  const path = showPath(file).replace(/^-/, "./-");
+  return ["tableread", "run", path, "--name", name, ...config, ...run.rerun_flags, ...extraFlags].map(quote).join(" ");
+}
+
+/** Whether the config has the default name and is in a folder above the file. */
+function isAbove(config: string, file: string): boolean {
+  const folder = config.slice(0, config.lastIndexOf("/") + 1);
+  return config === folder + DEFAULT_CONFIG && file.startsWith(folder);
+}
+
+function quote(word: string): string {
+  if (/^[\w./-][\w./:=,+@-]*$/.test(word)) return word;
+  if (printable(word) !== word || word.includes("\n")) {
+    const bytes = [...new TextEncoder().encode(word)];
+    return `$'${bytes.map((byte) => `\\x${byte.toString(16).padStart(2, "0")}`).join("")}'`;
+  }
+  // Empty quotes hide `##[` from a CI runner without changing the word.
+  return `'${word.replaceAll("'", "'\\''").replaceAll("#[", "#''[")}'`;
+}

@@ -1,0 +1,121 @@
+import { withTypedFields } from "../../core/types/older-results.ts";
+import type { RunSummary, ScenarioResult } from "../../core/types/run.ts";
+import { addUsage } from "../../core/types/usage.ts";
+import { brokenRule, type Category, categoryOf, explanation, judgedTrials, passCount, statistics } from "./category.ts";
+import { answerChanges, type Changes } from "./changes.ts";
+import { type ErrorFinding, type FailureGroup, type FirstFault, findingsOf, firstFault } from "./findings.ts";
+import type { Viewpoint } from "./rerun.ts";
+import { usageFacts } from "./usage.ts";
+
+/** What the reports say about one scenario. */
+export interface ScenarioView {
+  /** Its position in the result, which is how links name it. */
+  index: number;
+  name: string;
+  file: string;
+  line: number;
+  description?: string;
+  tags: string[];
+  status: ScenarioResult["status"];
+  category: Category;
+  blocking: boolean;
+  /** Whether its failures deserve to be shown in full: they block, or they are all there is in place of a verdict. */
+  needsAttention: boolean;
+  skipReason?: string;
+  /** How many trials passed or failed. */
+  judgedTrials: number;
+  /** Whether any trial has finished, if only with an error. */
+  wasPlayed: boolean;
+  /** The passed trials out of the judged ones, such as "0/4". Absent if none was judged. */
+  score?: string;
+  baselineScore?: string;
+  /** Such as "Passed 0 of 4 times here, and 30 of 30 on main." */
+  passCount: string;
+  /** The pass count, and then what it means for the run's verdict. */
+  explanation: string;
+  /** Why it blocks, in a few words that hold no outside text. */
+  brokenRule?: string;
+  /** The pass rate with its interval and pass^k, for a reader who asks for them. It holds no outside text. */
+  statistics?: string;
+  failures: FailureGroup[];
+  errors: ErrorFinding[];
+  firstFault?: FirstFault;
+  /** No failure or error shows these. */
+  passedTrialNotes: string[];
+  /** False for `assertions: none`. */
+  hasAssertions: boolean;
+  answers?: AnswersView;
+  /** Of all its trials together. */
+  seconds: number;
+  usage: string[];
+}
+
+/** How a scripted scenario's answers compare with the previous run's. */
+export interface AnswersView {
+  count: number;
+  changedCount: number;
+  /** Such as "turns 1, 3 changed; turn 2 the same". */
+  summary: string;
+  changes: Changes;
+}
+
+export function scenarioView(
+  run: RunSummary,
+  scenario: ScenarioResult,
+  index: number,
+  viewpoint: Viewpoint,
+): ScenarioView {
+  const { name, file, line, description, tags, status, blocking, baseline } = scenario;
+  const trials = scenario.trials.map(withTypedFields);
+  const judged = judgedTrials(scenario);
+  const notes = trials.flatMap((trial) => (trial.status === "passed" ? trial.typed_notes : []));
+  const { failures, errors } = findingsOf({ run, scenario, index, viewpoint }, trials);
+  return {
+    index,
+    name,
+    file,
+    line,
+    description,
+    tags,
+    status,
+    category: categoryOf(run, scenario),
+    blocking,
+    needsAttention: blocking || status === "errored",
+    skipReason: scenario.skip_reason,
+    judgedTrials: judged,
+    wasPlayed: judged + scenario.errored_trials > 0,
+    score: score(scenario.passed_trials, scenario.failed_trials),
+    baselineScore: baseline ? score(baseline.passed, baseline.failed) : undefined,
+    passCount: passCount(run, scenario),
+    explanation: explanation(run, scenario),
+    brokenRule: brokenRule(scenario),
+    statistics: statistics(scenario),
+    failures,
+    errors,
+    firstFault: firstFault(trials, (trial) => trial),
+    passedTrialNotes: [...new Set(notes.map(({ message }) => message))],
+    hasAssertions: trials.some(({ checks }) => checks.some(({ assertion }) => assertion !== "answers")),
+    answers: answersView(scenario),
+    seconds: trials.reduce((sum, trial) => sum + trial.duration_seconds, 0),
+    usage: usageFacts(trials.map(({ usage }) => usage).reduce(addUsage, {})),
+  };
+}
+
+function score(passed: number, failed: number): string | undefined {
+  return passed + failed > 0 ? `${passed}/${passed + failed}` : undefined;
+}
+
+function answersView(scenario: ScenarioResult): AnswersView | undefined {
+  const { answers, trials } = scenario;
+  if (!answers?.length) return undefined;
+  const changed = answers.filter((answer) => answer.changed);
+  const same = answers.filter((answer) => !answer.changed);
+  const describe = (some: typeof answers, how: string) =>
+    some.length > 0 ? [`${some.length > 1 ? "turns" : "turn"} ${some.map(({ turn }) => turn).join(", ")} ${how}`] : [];
+  return {
+    count: answers.length,
+    changedCount: changed.length,
+    summary: [...describe(changed, "changed"), ...describe(same, "the same")].join("; "),
+    changes: answerChanges(scenario, trials.find(({ status }) => status !== "errored")?.transcript),
+  };
+}

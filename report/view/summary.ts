@@ -1,0 +1,114 @@
+import { isOver, type RunSummary } from "../../core/types/run.ts";
+import { plural } from "../text.ts";
+import { usageChange, usageFacts } from "./usage.ts";
+
+const STATUSES = ["passed", "failed", "flaky", "errored", "skipped"] as const;
+
+/** What can be said about a run without its scenarios. A list of runs shows no more than this. */
+export interface SummaryView {
+  runId: string;
+  /** The run's page, if a Worker hosts the run. */
+  url?: string;
+  status: RunSummary["status"];
+  verdict: RunSummary["verdict"];
+  /** Whether it is still being played. */
+  inProgress: boolean;
+  /** Whether its process died before it finished. */
+  interrupted: boolean;
+  /** The command that finishes an interrupted run. */
+  resumeCommand?: string;
+  /** The verdict in a few words. It holds no outside text, so it needs no escaping. */
+  headline: string;
+  /** How many scenarios have each status, and how many block. */
+  totals: Pick<RunSummary, (typeof STATUSES)[number] | "blocking">;
+  /** Such as "22 passed" and "1 flaky". They hold no outside text. */
+  tallies: string[];
+  suite: string;
+  /** Whether paths, tags or names chose a part of the suite. */
+  filtered: boolean;
+  agent: string;
+  version: string | null;
+  config: string;
+  branch: string | null;
+  /** The branch that a pull request is to be merged into. */
+  base: string | null;
+  /** The short hash. */
+  commit?: string;
+  /** Whether the checkout had uncommitted changes. */
+  dirty: boolean;
+  /** In ISO 8601. */
+  startedAt: string;
+  seconds: number;
+  seed: number;
+  /** What the run was compared with. Absent if no scenario had a baseline. */
+  baseline?: { name: string; live: boolean; commit?: string };
+  /** Tokens and cost. They hold no outside text. */
+  usage: string[];
+  /** How the agent's tokens, cost and latency differ from the baseline's. It holds no outside text. */
+  usageChange?: string;
+  notes: string[];
+}
+
+export function summaryView(run: RunSummary): SummaryView {
+  const { passed, failed, flaky, errored, skipped, blocking, baseline } = run;
+  return {
+    runId: run.run_id,
+    url: run.run_url ?? undefined,
+    status: run.status,
+    verdict: run.verdict,
+    inProgress: isInProgress(run),
+    interrupted: run.interrupted === true,
+    resumeCommand: run.interrupted && !run.regrade_of ? `tableread resume ${run.run_id}` : undefined,
+    headline: headline(run),
+    totals: { passed, failed, flaky, errored, skipped, blocking },
+    tallies: STATUSES.filter((status) => run[status] > 0).map((status) => `${run[status]} ${status}`),
+    suite: run.suite,
+    filtered: run.filtered,
+    agent: run.agent,
+    version: run.version,
+    config: run.config,
+    branch: run.branch,
+    base: run.base,
+    commit: run.commit?.slice(0, 7),
+    dirty: run.dirty,
+    startedAt: run.created_at,
+    seconds: run.duration_seconds,
+    seed: run.seed,
+    baseline: baseline?.scenarios
+      ? { name: baseline.name, live: baseline.live, commit: baseline.commit?.slice(0, 7) }
+      : undefined,
+    usage: usageFacts(run.usage),
+    usageChange: usageChange(run),
+    notes: run.notes,
+  };
+}
+
+export function isInProgress(run: RunSummary): boolean {
+  return !isOver(run.status) && !run.interrupted;
+}
+
+/** The verdict in a few words. A summary does not count the regressions, so a caller that knows them passes them. */
+export function headline(run: RunSummary, regressions = 0): string {
+  const selected = run.passed + run.failed + run.flaky + run.errored;
+  const all = plural(selected, "scenario");
+  if (run.verdict === "failed") {
+    const others = run.blocking - regressions;
+    if (regressions === 0) return `${others} of ${all} failed`;
+    return `${plural(regressions, "regression")}${others > 0 ? ` and ${plural(others, "other failure")}` : ""} in ${all}`;
+  }
+  if (run.verdict === "passed") {
+    if (run.passed === selected) return `${all} passed`;
+    return `${run.baseline?.scenarios ? "No regressions" : "No blocking failures"} in ${all}`;
+  }
+  if (run.status === "cancelled") return "The run was cancelled";
+  if (run.status !== "completed") return "The run has not finished";
+  if (selected === 0) return run.skipped > 0 ? "Nothing ran: every scenario is skipped" : "Nothing ran";
+  return run.errored > 0 ? `${run.errored} of ${all} could not be judged` : "The run stopped early";
+}
+
+/** Such as "compared with main (a1b2c3d)". `quote` is how the renderer escapes a name. */
+export function comparedWith({ baseline }: SummaryView, quote: (name: string) => string): string | undefined {
+  if (!baseline) return undefined;
+  const which = baseline.live ? "played live" : baseline.commit && quote(baseline.commit);
+  return `compared with ${quote(baseline.name)}${which ? ` (${which})` : ""}`;
+}

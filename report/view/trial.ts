@@ -1,0 +1,164 @@
+import { isNode, isScalar, parseDocument, visit } from "yaml";
+import { withTypedFields } from "../../core/types/older-results.ts";
+import type { RunSummary, ScenarioResult } from "../../core/types/run.ts";
+import type { Entry } from "../../core/types/transcript.ts";
+import type { Check, Ending, TraceStep, TrialResult, TurnRecord } from "../../core/types/trial.ts";
+import { milliseconds, withCommas } from "../text.ts";
+import { explanation, statistics } from "./category.ts";
+import { answerChanges, type Changes, conversationChanges } from "./changes.ts";
+import { causeOf, ERROR_TITLES } from "./findings.ts";
+import { rerunCommand } from "./rerun.ts";
+import { usageFacts } from "./usage.ts";
+
+/** Where a trial is in its run. Scenarios and trials are counted from 0, in the order of the result. */
+export interface TrialPosition {
+  scenario: number;
+  trial: number;
+  /** Of all the scenario's trials. */
+  statuses: TrialResult["status"][];
+}
+
+/** One trial in full, for its page. It needs no other trial, so a served page loads only this one. */
+export interface TrialView {
+  runId: string;
+  position: TrialPosition;
+  scenario: { name: string; description?: string; explanation: string; statistics?: string };
+  status: TrialResult["status"];
+  /** Why the conversation ended. */
+  ending: string;
+  seconds: number;
+  usage: string[];
+  /** Its error, if it has one, and then its notes. */
+  notes: string[];
+  /** Such as "text" or "voice, as audio". */
+  medium: string;
+  recording: TrialResult["recording"];
+  turns: TurnView[];
+  checks: CheckView[];
+  trace: TraceStep[];
+  /** For a failed trial: how it differs from a conversation of the baseline that passed. */
+  baselineChanges?: Changes;
+  /** The answers that changed since the previous run. Only a scenario's first judged trial is compared. */
+  answerChanges?: Changes;
+  rerun: string;
+  conversationId: string;
+}
+
+export interface TurnView {
+  turn: number;
+  entries: Entry[];
+  /** Its timings and tokens, in words. */
+  measures: string[];
+  /** What the judge quoted from it. */
+  quotes: string[];
+}
+
+export interface CheckView extends Check {
+  /** Its position among the trial's checks, which is how links name it. */
+  index: number;
+  /** What it asks for, in words. */
+  label: string;
+  /** The turn that it concerns. Absent if it concerns the whole conversation. */
+  shownAtTurn?: number;
+}
+
+const ENDINGS: Record<Ending, string> = {
+  script: "the script ended",
+  caller: "the caller ended it",
+  agent: "the agent ended it",
+  max_turns: "stopped at max_turns",
+  max_tool_steps: "stopped at max_tool_steps",
+  no_answer: "the agent gave no answer",
+  no_answer_in_time: "the agent did not answer in time",
+  agent_fault: "the agent's service failed",
+  error: "ended by an error",
+  cancelled: "cancelled",
+};
+
+export function trialView(
+  run: RunSummary,
+  scenario: Omit<ScenarioResult, "trials">,
+  stored: TrialResult,
+  position: TrialPosition,
+): TrialView {
+  const trial = withTypedFields(stored);
+  const { status, error, transcript } = trial;
+  const { name, description, baseline_transcript: baseline } = scenario;
+  const turns = turnViews(trial);
+  const isFirstJudged = position.statuses.findIndex((other) => other !== "errored") === position.trial;
+  return {
+    runId: run.run_id,
+    position,
+    scenario: { name, description, explanation: explanation(run, scenario), statistics: statistics(scenario) },
+    status,
+    ending: ENDINGS[trial.ended_by],
+    seconds: trial.duration_seconds,
+    usage: usageFacts(trial.usage),
+    notes: [
+      ...(error ? [`${ERROR_TITLES[causeOf(error)]}: ${error.message}`] : []),
+      ...trial.typed_notes.map(({ message }) => message),
+    ],
+    medium: mediumOf(trial),
+    recording: trial.recording,
+    turns,
+    checks: trial.checks.map((check, index) => checkView(check, index, turns)),
+    trace: trial.trace,
+    baselineChanges: status === "failed" && baseline ? conversationChanges(baseline, transcript) : undefined,
+    answerChanges: isFirstJudged ? answerChanges(scenario, transcript) : undefined,
+    rerun: rerunCommand(run, scenario),
+    conversationId: trial.conversation_id,
+  };
+}
+
+function mediumOf({ channel, medium }: TrialResult): string {
+  if (medium === "audio") return "voice, as audio";
+  return channel === "voice" ? "voice, as text" : "text";
+}
+
+function turnViews({ transcript, turns, checks }: TrialResult): TurnView[] {
+  const evidence = checks.flatMap((check) => check.evidence ?? []);
+  return [...Map.groupBy(transcript, ({ turn }) => turn)].map(([turn, entries]) => {
+    const record = turns.find((one) => one.turn === turn);
+    const quotes = evidence.filter((item) => item.turn === turn).map(({ quote }) => quote);
+    return { turn, entries, measures: record ? measuresOf(record) : [], quotes };
+  });
+}
+
+function measuresOf({ first_ms, last_ms, dead_air_ms, barge_in_ms, tokens }: TurnRecord): string[] {
+  const [first, last] = [milliseconds(first_ms ?? last_ms), milliseconds(last_ms)];
+  return [
+    first === last ? last : `${last} (first output ${first})`,
+    ...(dead_air_ms === undefined ? [] : [`dead air ${milliseconds(dead_air_ms)}`]),
+    ...(barge_in_ms === undefined ? [] : [`kept speaking for ${milliseconds(barge_in_ms)} when interrupted`]),
+    ...(tokens ? [`${withCommas(tokens)} tokens`] : []),
+  ];
+}
+
+function checkView(check: Check, index: number, turns: TurnView[]): CheckView {
+  // A judged check without a turn of its own goes with the last turn that the judge quoted.
+  const concerned = check.turn ?? check.evidence?.at(-1)?.turn;
+  return { ...check, index, label: labelOf(check), shownAtTurn: turns.find(({ turn }) => turn === concerned)?.turn };
+}
+
+function labelOf(check: Check): string {
+  if (check.expected !== undefined) return check.expected;
+  const words = check.assertion.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
+  const value = writtenValue(check);
+  return value ? `${words}: ${value}` : `${words}, as line ${check.line} asks`;
+}
+
+/** The check's value as the user wrote it. A result holds only its first line, which may have other checks on it. */
+function writtenValue({ source, column }: Check): string | undefined {
+  const document = parseDocument(source);
+  let value: string | undefined;
+  visit(document, {
+    Pair(_, { key, value: node }) {
+      if (!isNode(key) || !isNode(node) || !node.range || key.range?.[0] !== column - 1) return;
+      const [start, end] = node.range;
+      // A value that goes on to the next line does not parse.
+      const isWhole = document.errors.every(({ pos }) => pos[0] < start || pos[0] > end);
+      if (isWhole) value = isScalar(node) ? node.source : source.slice(start, end);
+    },
+  });
+  return value;
+}

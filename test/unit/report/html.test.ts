@@ -1,0 +1,24 @@
+import { expect, test } from "vitest";
+import { renderOfflineReport } from "../../../report/html/index.tsx";
+import { failedTrial, passedTrial, resultOf, scenarioOf } from "../../support/results.ts";
+
+test("the offline file grows in step with a scenario's trials", () => {
+  const size = (length) =>
+    renderOfflineReport(
+      resultOf([
+        scenarioOf(
+          "a",
+          Array.from({ length }, () => passedTrial()),
+        ),
+      ]),
+    ).length;
+  expect(size(400) / size(200)).toBeLessThan(2.1);
+});
+
+test("a trial's page says how often its scenario passed, and gives the statistics", () => {
+  const page = renderOfflineReport(resultOf([scenarioOf("renew", [failedTrial(), failedTrial()])]));
+  expect(page).toContain("Passed 0 of 2 times. It has to pass 70% of its trials.");
+  expect(page).toContain(
+    "Pass rate: 0% (95% confidence interval: 0% to 66%). Chance that 2 trials in a row pass (pass^2): 0%.",
+  );
+});
