@@ -1,49 +1,38 @@
 // The terminal side of `tableread chat`: reading lines, running slash commands and printing the transcript.
 import { Chat, type ChatMessage } from "../authoring/chat/index.ts";
 import { saveChat } from "../authoring/chat/save.ts";
+import type { ChatOptions } from "../authoring/chat/scenario.ts";
 import { checkSavePath } from "../authoring/shared/scenario-files.ts";
 import { ClientError } from "../client/client-error.ts";
 import { InvalidInput } from "../core/types/diagnostic.ts";
 import type { Entry } from "../core/types/transcript.ts";
 import { type Json, tryParseJson } from "../core/util/json.ts";
 import { describeEntry } from "../report/conversation.ts";
-import type { Viewpoint } from "../report/rerun.ts";
 import { oneLine, printable, withoutLogCommands } from "../report/text.ts";
 import { EXIT_CODES } from "./command.ts";
-import { parseVariables, type SelectionFlags, selectionOptions } from "./flags.ts";
 import { watchInterruption } from "./interruption.ts";
 import { openLineReader } from "./line-reader.ts";
 import { paintFor, printError, viewpointOf } from "./terminal.ts";
 
-export interface ChatFlags extends SelectionFlags {
-  message?: string;
-  input?: string;
-  attach?: string[];
-  var?: string[];
-  agentFirst?: boolean;
-  save?: string;
+export interface ChatSession {
+  options: ChatOptions;
+  /** The only message to send. Without one, each line of standard input is sent. */
+  message?: ChatMessage;
+  /** Where to save the conversation when it ends. */
+  savePath?: string;
 }
 
 const HELP = "Commands: /input JSON, /attach FILE, /save [FILE], /quit. Start with // to send a slash.";
 const COLOURS = { caller: "cyan", agent: "green", tool: "yellow", state: "dim" } as const;
 const LABEL_WIDTH = 7;
 
-/** Sends the one message in the flags, or else each line of standard input. Returns the exit code. */
-export async function runChat(flags: ChatFlags): Promise<number> {
+/** Holds a conversation with the agent, and returns the exit code. */
+export async function runChat({ options, message, savePath }: ChatSession): Promise<number> {
   const signal = watchInterruption();
-  let viewpoint: Viewpoint | undefined;
+  const viewpoint = viewpointOf(options);
   try {
-    const options = {
-      ...selectionOptions([], flags),
-      variables: parseVariables(flags.var),
-      agentFirst: flags.agentFirst,
-    };
-    viewpoint = viewpointOf(options);
-    const input = flags.input === undefined ? undefined : parseInput("--input", flags.input);
-    const message = { text: flags.message, input, attach: flags.attach };
-    const hasMessage = Object.values(message).some((part) => part !== undefined);
-    if (flags.save !== undefined) checkSavePath(options, flags.save);
-    const isInteractive = !hasMessage && process.stdin.isTTY;
+    if (savePath !== undefined) checkSavePath(options, savePath);
+    const isInteractive = !message && process.stdin.isTTY;
     const chat = await Chat.open(options, signal, (entry) => {
       // The terminal already shows what the user typed.
       if (!(isInteractive && entry.role === "caller")) printEntry(entry);
@@ -51,13 +40,13 @@ export async function runChat(flags: ChatFlags): Promise<number> {
     for (const cause of chat.trial.toolEndpointProblems)
       printNote(`This conversation has no tool endpoints: ${cause}.`);
     try {
-      if (!hasMessage) await readLines(chat, signal);
+      if (!message) await readLines(chat, signal);
       else if (!chat.trial.isOver) await chat.send(message);
     } finally {
       await chat.trial.close();
     }
     const code = printEnding(chat);
-    if (flags.save !== undefined) save(chat, flags.save);
+    if (savePath !== undefined) save(chat, savePath);
     return signal.aborted ? EXIT_CODES.interrupted : code;
   } catch (error) {
     if (signal.aborted) return EXIT_CODES.interrupted;
@@ -98,7 +87,8 @@ function messageOf(line: string, command: string | undefined, rest: string): Cha
   throw new InvalidInput([{ message: `"${line}" is an unknown or incomplete command`, hint: HELP }]);
 }
 
-function parseInput(name: string, text: string): Json {
+/** Parses the structured input of `--input` or `/input`. */
+export function parseInput(name: string, text: string): Json {
   const value = tryParseJson(text);
   if (value === undefined) throw new InvalidInput([{ message: `${name} takes JSON, such as {"plan":"basic"}` }]);
   return value;

@@ -1,6 +1,21 @@
-import type { ChatFlags } from "../chat-console.ts";
 import { type CommandDefinition, flag, repeatableFlag } from "../command.ts";
-import { CONFIG_FLAG, VARIABLE_FLAG, VERSION_FLAG } from "../flags.ts";
+import {
+  CONFIG_FLAG,
+  parseVariables,
+  type SelectionFlags,
+  selectionOptions,
+  VARIABLE_FLAG,
+  VERSION_FLAG,
+} from "../flags.ts";
+
+interface ChatFlags extends SelectionFlags {
+  message?: string;
+  input?: string;
+  attach?: string[];
+  var?: string[];
+  agentFirst?: boolean;
+  save?: string;
+}
 
 export const chat: CommandDefinition<ChatFlags> = {
   name: "chat",
@@ -18,5 +33,16 @@ export const chat: CommandDefinition<ChatFlags> = {
     repeatableFlag("--tag <tag>", "give the conversation this tag, for an agent with only_tags"),
     CONFIG_FLAG,
   ],
-  handler: async (flags) => (await import("../chat-console.ts")).runChat(flags),
+  async handler(flags) {
+    const { parseInput, runChat } = await import("../chat-console.ts");
+    const options = {
+      ...selectionOptions([], flags),
+      variables: parseVariables(flags.var),
+      agentFirst: flags.agentFirst,
+    };
+    const input = flags.input === undefined ? undefined : parseInput("--input", flags.input);
+    const message = { text: flags.message, input, attach: flags.attach };
+    const hasMessage = Object.values(message).some((part) => part !== undefined);
+    return runChat({ options, message: hasMessage ? message : undefined, savePath: flags.save });
+  },
 };
