@@ -1,7 +1,7 @@
 import type { Draft } from "../authoring/shared/draft.ts";
 import { saveScenarios } from "../authoring/shared/scenario-files.ts";
 import type { Place, Selection } from "../client/options.ts";
-import { lines } from "../report/columns.ts";
+import { lines } from "../report/terminal/columns.ts";
 import { plural } from "../report/text.ts";
 
 /** Prints drafted scenarios. Their notes go to standard error, so that the YAML can be redirected to a file. */

@@ -1,8 +1,8 @@
 import type { RunListener, RunOptions } from "../client/options.ts";
 import { InvalidInput } from "../core/types/diagnostic.ts";
 import type { RunResult } from "../core/types/run.ts";
-import type { Viewpoint } from "../report/rerun.ts";
 import { renderTerminal } from "../report/terminal/index.ts";
+import type { Viewpoint } from "../report/view/rerun.ts";
 import { EXIT_CODES } from "./command.ts";
 import type { ConnectionFlags } from "./flags.ts";
 import { watchInterruption } from "./interruption.ts";

@@ -1,7 +1,6 @@
 import type { Progress } from "../core/types/run.ts";
-import { duration } from "../report/headline.ts";
 import type { Paint } from "../report/terminal/index.ts";
-import { oneLine, plural, withoutLogCommands } from "../report/text.ts";
+import { duration, oneLine, plural, withoutLogCommands } from "../report/text.ts";
 
 export interface ProgressDisplay {
   update(progress: Progress): void;

@@ -4,8 +4,8 @@ import { ClientError } from "../client/client-error.ts";
 import { locateProject } from "../client/locate.ts";
 import type { Place, Selection } from "../client/options.ts";
 import { type Diagnostic, InvalidInput } from "../core/types/diagnostic.ts";
-import type { Viewpoint } from "../report/rerun.ts";
 import { type Paint, renderDiagnostics } from "../report/terminal/index.ts";
+import type { Viewpoint } from "../report/view/rerun.ts";
 
 /** Colours text only if the stream is a terminal, subject to NO_COLOR and FORCE_COLOR. */
 export function paintFor(stream: NodeJS.WriteStream): Paint {

@@ -1,9 +1,9 @@
 import type { AuditedScenario } from "../../authoring/audit/idle-agent.ts";
 import type { Audit } from "../../authoring/audit/index.ts";
 import type { MockLocation } from "../../authoring/audit/unused.ts";
-import { columns, lines } from "../../report/columns.ts";
-import type { Viewpoint } from "../../report/rerun.ts";
+import { columns, lines } from "../../report/terminal/columns.ts";
 import { plural } from "../../report/text.ts";
+import type { Viewpoint } from "../../report/view/rerun.ts";
 import { type CommandDefinition, EXIT_CODES } from "../command.ts";
 import {
   CONNECTION_FLAGS,

@@ -1,4 +1,4 @@
-import { lines } from "../../report/columns.ts";
+import { lines } from "../../report/terminal/columns.ts";
 import { type CommandDefinition, EXIT_CODES } from "../command.ts";
 import { CONNECTION_FLAGS, type ConnectionFlags, connectionOptions, RUN_ARGUMENT } from "../flags.ts";
 

@@ -1,6 +1,6 @@
 import { ClientError } from "../../client/client-error.ts";
 import type { SideBySide } from "../../core/run/comparison.ts";
-import { lines } from "../../report/columns.ts";
+import { lines } from "../../report/terminal/columns.ts";
 import { type CommandDefinition, EXIT_CODES, flag, repeatableFlag } from "../command.ts";
 import {
   AGENT_FLAG,
@@ -44,7 +44,7 @@ export const compare: CommandDefinition<CompareFlags> = {
   ],
   async handler({ agentVersion: versions, json, ...flags }, args) {
     const { isOver } = await import("../../core/types/run.ts");
-    const { renderSideBySide } = await import("../../report/side-by-side.ts");
+    const { renderSideBySide } = await import("../../report/terminal/side-by-side.ts");
     const comparison = await (versions ? playVersions(versions, args, flags) : compareStoredRuns(args, flags));
     if (!comparison) return EXIT_CODES.interrupted;
     process.stdout.write(json ? `${JSON.stringify(comparison, null, 2)}\n` : renderSideBySide(comparison));

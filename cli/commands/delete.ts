@@ -1,5 +1,5 @@
 import { ClientError } from "../../client/client-error.ts";
-import { lines } from "../../report/columns.ts";
+import { lines } from "../../report/terminal/columns.ts";
 import { plural } from "../../report/text.ts";
 import { type CommandDefinition, EXIT_CODES, flag } from "../command.ts";
 import { CONNECTION_FLAGS, type ConnectionFlags, connectionOptions, RUN_ARGUMENT } from "../flags.ts";

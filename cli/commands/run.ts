@@ -1,5 +1,5 @@
 import type { RunOptions } from "../../client/options.ts";
-import type { Viewpoint } from "../../report/rerun.ts";
+import type { Viewpoint } from "../../report/view/rerun.ts";
 import { type CommandDefinition, EXIT_CODES, flag } from "../command.ts";
 import {
   budgetFlags,
@@ -60,7 +60,7 @@ function runOptions(paths: string[], flags: RunFlags): RunOptions {
 
 async function dryRun(flags: RunFlags, paths: string[]): Promise<number> {
   const { estimateSuite } = await import("../../client/run-suite.ts");
-  const { renderEstimate } = await import("../../report/estimate.ts");
+  const { renderEstimate } = await import("../../report/terminal/estimate.ts");
   const { writeErrorReports } = await import("../report-files.ts");
   const { printError, viewpointOf } = await import("../terminal.ts");
   let viewpoint: Viewpoint | undefined;

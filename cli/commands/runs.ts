@@ -20,7 +20,7 @@ export const runs: CommandDefinition<RunsFlags> = {
   ],
   async handler({ suite, branch, limit, json, ...flags }) {
     const { listRuns } = await import("../../client/history.ts");
-    const { renderRuns } = await import("../../report/history.ts");
+    const { renderRuns } = await import("../../report/terminal/history.ts");
     const filter = { suite, branch, limit: parseWholeNumber("--limit", limit, 1) };
     const found = await listRuns(connectionOptions(flags), filter);
     process.stdout.write(json ? `${JSON.stringify(found, null, 2)}\n` : renderRuns(found));

@@ -10,7 +10,7 @@ export const show: CommandDefinition<ConnectionFlags & ReportFlags & { name?: st
   writesReports: true,
   async handler(flags, [id]) {
     const { loadRun, scenarioNamed } = await import("../../client/history.ts");
-    const { renderRuns, renderScenario } = await import("../../report/history.ts");
+    const { renderRuns, renderScenario } = await import("../../report/terminal/history.ts");
     const { renderTerminal } = await import("../../report/terminal/index.ts");
     const { prepareReports, writeErrorReports, writeReports } = await import("../report-files.ts");
     const { paintFor, printError, viewpointOf } = await import("../terminal.ts");

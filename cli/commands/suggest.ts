@@ -1,6 +1,6 @@
 import type { SuggestionOutcome } from "../../authoring/suggest/apply.ts";
 import type { Suggestion } from "../../authoring/suggest/index.ts";
-import { lines } from "../../report/columns.ts";
+import { lines } from "../../report/terminal/columns.ts";
 import { printable, withoutLogCommands } from "../../report/text.ts";
 import { type CommandDefinition, EXIT_CODES, flag } from "../command.ts";
 import {

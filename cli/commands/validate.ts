@@ -1,5 +1,5 @@
-import type { Viewpoint } from "../../report/rerun.ts";
 import { oneLine, plural, withoutLogCommands } from "../../report/text.ts";
+import type { Viewpoint } from "../../report/view/rerun.ts";
 import { type CommandDefinition, EXIT_CODES, flag } from "../command.ts";
 import {
   AGENT_FLAG,

@@ -1,5 +1,5 @@
 import type { VerifyResult } from "../../client/verify.ts";
-import { lines } from "../../report/columns.ts";
+import { lines } from "../../report/terminal/columns.ts";
 import { type CommandDefinition, EXIT_CODES, flag } from "../command.ts";
 import {
   CONNECTION_FLAGS,

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { ClientError } from "../../client/client-error.ts";
 import type { PageLinks } from "../../client/view.ts";
-import { lines } from "../../report/columns.ts";
+import { lines } from "../../report/terminal/columns.ts";
 import { type CommandDefinition, EXIT_CODES, flag } from "../command.ts";
 import { CONNECTION_FLAGS, type ConnectionFlags, connectionOptions, parseWholeNumber, RUN_ARGUMENT } from "../flags.ts";
 import { watchInterruption } from "../interruption.ts";
