@@ -5,36 +5,36 @@ import { CallManager } from "../core/agents/call-manager.ts";
 import { digest } from "../core/util/digest.ts";
 import { createApp } from "../worker/api/app.ts";
 import { type Host, invoke, type ObjectStorage, type Remote, remote } from "../worker/host.ts";
-import { ProjectObject } from "../worker/project/project-object.ts";
-import { RunObject } from "../worker/run/run-object.ts";
-import { RunnerObject } from "../worker/runner/runner-object.ts";
-import { ToolListener } from "./listener.ts";
+import { ProjectObject } from "../worker/project/object.ts";
+import { RunObject } from "../worker/run/object.ts";
+import { RunnerObject } from "../worker/runner/object.ts";
 import { NodeTransport } from "./network/transport.ts";
 import { nodeConnect } from "./network/websocket.ts";
-import { Ownership } from "./ownership.ts";
+import { RunOwnership } from "./ownership.ts";
 import { SqliteStorage } from "./sqlite-storage.ts";
+import { ToolListener } from "./tool-listener.ts";
 
 type ObjectClass<T> = new (storage: ObjectStorage, host: Host) => T;
 
-/** The Worker's own code inside this process, with its data in `directory`. */
+/** The embedded host: it runs the Worker's own code inside this process, with its data in `directory`. */
 export class EmbeddedEngine {
   readonly token = crypto.randomUUID();
   readonly #directory: string;
   readonly #objects = new Map<string, { object: object; storage: SqliteStorage }>();
   readonly #transport = new NodeTransport();
-  readonly #ownership: Ownership;
-  readonly #switchboard = new CallManager(this.#transport, nodeConnect);
+  readonly #ownership: RunOwnership;
+  readonly #callManager = new CallManager(this.#transport, nodeConnect);
   readonly #failure = new AbortController();
   readonly #host: Host = {
     project: (name) => this.#ownership.project(this.#object(ProjectObject, `projects/${digest(name).slice(0, 16)}`)),
     run: (id) => this.#ownership.run(id),
     runner: (runId, index) => this.#object(RunnerObject, `runners/${runId}-${index}`),
     listenForTools: (suite) => this.#listener.open(suite),
-    transport: this.#switchboard,
+    transport: this.#callManager,
     report: (error) => this.#failure.abort(error),
     settings: {
       apiToken: this.token,
-      // It ends with the process, so that nothing on disk can open a run's secrets.
+      // It is lost with the process, so that nothing on disk can decrypt a run's secrets.
       secretKey: crypto.randomUUID(),
       servesNoPages: true,
       model: {},
@@ -50,7 +50,7 @@ export class EmbeddedEngine {
   constructor(directory: string) {
     this.#directory = directory;
     const runOf = (id: string) => this.#object(RunObject, `runs/${id}`);
-    this.#ownership = new Ownership(join(directory, "locks"), runOf, this.#host.report);
+    this.#ownership = new RunOwnership(join(directory, "locks"), runOf, this.#host.report);
   }
 
   get host(): Host {
@@ -70,7 +70,7 @@ export class EmbeddedEngine {
     for (const { object } of this.#objects.values())
       if (object instanceof RunnerObject || object instanceof RunObject) object.halt();
     this.#listener.close();
-    this.#switchboard.hangUpAll();
+    this.#callManager.hangUpAll();
     this.#transport.close();
     for (const { storage } of this.#objects.values()) storage.close();
     this.#ownership.close((id) => existsSync(join(this.#directory, `runs/${id}.sqlite`)));
@@ -87,10 +87,10 @@ export class EmbeddedEngine {
   #instance<T extends object>(Implementation: ObjectClass<T>, name: string): object {
     const known = this.#objects.get(name);
     if (known) return known.object;
-    const ring = () => (invoke(object, "alarm", []) as Promise<void>).catch(this.#host.report);
-    // A step that a kill takes before its commit is played again, like one that was under way. A result never waits.
+    const onAlarm = () => (invoke(object, "alarm", []) as Promise<void>).catch(this.#host.report);
+    // Only Runners group commits. A step that a kill loses is played again, but a Run's results must be durable.
     const groupCommits = name.startsWith("runners/") ? { onFailure: this.#host.report } : undefined;
-    const storage = new SqliteStorage(join(this.#directory, `${name}.sqlite`), ring, groupCommits);
+    const storage = new SqliteStorage(join(this.#directory, `${name}.sqlite`), onAlarm, groupCommits);
     const object: object = new Implementation(storage, this.#host);
     this.#objects.set(name, { object, storage });
     return object;

@@ -2,16 +2,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isOver, type RunList, type RunSummary } from "../core/types/run.ts";
 import { invoke, type Remote, remote } from "../worker/host.ts";
 import { HttpError } from "../worker/http-error.ts";
-import type { ProjectObject } from "../worker/project/project-object.ts";
-import type { RunObject } from "../worker/run/run-object.ts";
+import type { ProjectObject } from "../worker/project/object.ts";
+import type { RunObject } from "../worker/run/object.ts";
 import { RunLocks } from "./run-locks.ts";
 
 const POLL_MS = 100;
-const LONGEST_HANDOVER_MS = 30_000;
-const FOR_THE_OWNER = new Set(["start", "retry", "resume", "delete", "discard"]);
+const MAX_HANDOVER_MS = 30_000;
+const OWNER_ONLY_METHODS = new Set(["start", "retry", "resume", "delete", "discard"]);
 
-/** Cloudflare has one instance of a Run. Here every process has its own, and only the owner's may change the run. */
-export class Ownership {
+/** Lets only one process change a run. Cloudflare has one instance of each Run, but here every process has its own. */
+export class RunOwnership {
   readonly #locks: RunLocks;
   readonly #runOf: (id: string) => Remote<RunObject>;
   readonly #timer: NodeJS.Timeout;
@@ -19,15 +19,16 @@ export class Ownership {
   constructor(directory: string, runOf: (id: string) => Remote<RunObject>, report: (error: unknown) => void) {
     this.#locks = new RunLocks(directory);
     this.#runOf = runOf;
-    this.#timer = setInterval(() => this.#heedCancellations().catch(report), POLL_MS).unref();
+    this.#timer = setInterval(() => this.#applyCancellations().catch(report), POLL_MS).unref();
   }
 
+  /** A run whose changing methods first claim its lock. */
   run(id: string): Remote<RunObject> {
     const run = this.#runOf(id);
     return remote<RunObject>(async (method, args) => {
-      if (method === "summary") return this.#marked(await run.summary());
+      if (method === "summary") return this.#markInterrupted(await run.summary());
       if (method === "cancel") return this.#cancel(id);
-      if (FOR_THE_OWNER.has(method) && !this.#locks.claim(id))
+      if (OWNER_ONLY_METHODS.has(method) && !this.#locks.claim(id))
         throw new HttpError(
           409,
           "The run is not over: another process is playing it. Cancel it first, or wait for it.",
@@ -37,12 +38,13 @@ export class Ownership {
     });
   }
 
+  /** A project whose lists mark the runs that were interrupted. */
   project(project: Remote<ProjectObject>): Remote<ProjectObject> {
     return remote<ProjectObject>(async (method, args) => {
       const answer = await invoke(project, method, args);
       if (method !== "listRuns") return answer;
       const list = answer as RunList;
-      return { ...list, runs: list.runs.map((run) => this.#marked(run)) };
+      return { ...list, runs: list.runs.map((run) => this.#markInterrupted(run)) };
     });
   }
 
@@ -51,21 +53,21 @@ export class Ownership {
     for (const id of this.#locks.owned) this.#locks.release(id, !isStored(id));
   }
 
-  #marked(run: RunSummary): RunSummary {
+  #markInterrupted(run: RunSummary): RunSummary {
     return isOver(run.status) || this.#locks.isHeld(run.run_id) ? run : { ...run, interrupted: true };
   }
 
-  async #heedCancellations(): Promise<void> {
+  async #applyCancellations(): Promise<void> {
     for (const id of this.#locks.owned) if (this.#locks.takeCancellation(id)) await this.#runOf(id).cancel();
   }
 
-  /** A live owner is asked, since only it can tear its conversations down. What it leaves undone is done here. */
+  /** Cancels a run. An owner that is alive is asked to, since only it can tear its conversations down. */
   async #cancel(id: string): Promise<RunSummary> {
     const run = this.#runOf(id);
     if (this.#locks.owned.includes(id)) return run.cancel();
     const before = await run.summary();
     if (isOver(before.status)) return before;
-    const deadline = Date.now() + LONGEST_HANDOVER_MS;
+    const deadline = Date.now() + MAX_HANDOVER_MS;
     while (!this.#locks.claim(id)) {
       if (Date.now() > deadline)
         throw new HttpError(409, "The process that plays the run does not answer. End it, and cancel again.");
@@ -81,6 +83,6 @@ export class Ownership {
   async #end(run: Remote<RunObject>): Promise<void> {
     if (await run.isPlayable()) return;
     await run.cancel();
-    await run.waitForEnd(LONGEST_HANDOVER_MS);
+    await run.waitForEnd(MAX_HANDOVER_MS);
   }
 }

@@ -6,7 +6,10 @@ import { isBusy } from "./sqlite-errors.ts";
 /** Long enough to outlast another process's `isHeld`. */
 const CLAIM_TIMEOUT_MS = 100;
 
-/** Which process plays which run. A lock is SQLite's on an empty file, so the system frees it however its owner ends. */
+/**
+ * Tracks which process plays which run. Each lock is an SQLite lock on an empty file, so the operating system frees it
+ * however its owner ends.
+ */
 export class RunLocks {
   readonly #directory: string;
   readonly #held = new Map<string, DatabaseSync>();
@@ -19,7 +22,7 @@ export class RunLocks {
     return [...this.#held.keys()];
   }
 
-  /** Whether this process owns the run now. */
+  /** Tries to take the lock, and returns whether this process holds it. */
   claim(runId: string): boolean {
     if (this.#held.has(runId)) return true;
     mkdirSync(this.#directory, { recursive: true });
@@ -32,7 +35,7 @@ export class RunLocks {
       throw error;
     }
     this.#held.set(runId, lock);
-    // One that is left was meant for the last owner.
+    // A request to cancel that is still there was meant for the previous owner.
     this.takeCancellation(runId);
     return true;
   }
@@ -61,7 +64,7 @@ export class RunLocks {
     return asked;
   }
 
-  /** The file stays while the run does: two processes could otherwise lock two files of one name. */
+  /** Frees a lock. Its file stays as long as the run does: otherwise two processes could lock two files of one name. */
   release(runId: string, runIsGone: boolean): void {
     this.#held.get(runId)?.close();
     this.#held.delete(runId);

@@ -6,22 +6,22 @@ import { isBusy } from "./sqlite-errors.ts";
 
 const BUSY_TIMEOUT_MS = 10_000;
 
-/** A Durable Object's storage as one SQLite file. Its alarm is a timer, which ends with the process. */
+/** Implements a Durable Object's storage as one SQLite file. Its alarm is a timer, which ends with the process. */
 export class SqliteStorage implements ObjectStorage {
   readonly #file: string;
-  readonly #ring: () => Promise<void>;
+  readonly #onAlarm: () => Promise<void>;
   readonly #groupCommits: { onFailure(error: unknown): void } | undefined;
   readonly #statements = new Map<string, StatementSync>();
   #connection: DatabaseSync | undefined;
   #timer: NodeJS.Timeout | undefined;
-  #ringing: Promise<void> = Promise.resolve();
+  #runningAlarm: Promise<void> = Promise.resolve();
   #closed = false;
 
   /** With `groupCommits`, all that is written in one turn of the event loop is committed together at its end. */
-  constructor(file: string, ring: () => Promise<void>, groupCommits?: { onFailure(error: unknown): void }) {
+  constructor(file: string, onAlarm: () => Promise<void>, groupCommits?: { onFailure(error: unknown): void }) {
     this.#groupCommits = groupCommits;
     this.#file = file;
-    this.#ring = ring;
+    this.#onAlarm = onAlarm;
   }
 
   readonly sql = {
@@ -52,7 +52,7 @@ export class SqliteStorage implements ObjectStorage {
     // As on Cloudflare, an alarm never starts while the last one runs.
     this.#timer = setTimeout(
       () => {
-        this.#ringing = this.#ringing.then(this.#ring);
+        this.#runningAlarm = this.#runningAlarm.then(this.#onAlarm);
       },
       Math.max(0, time - Date.now()),
     );
@@ -69,7 +69,7 @@ export class SqliteStorage implements ObjectStorage {
 
   close(): void {
     clearTimeout(this.#timer);
-    // Asking after an unknown run must not leave a file behind.
+    // Asking for an unknown run must not leave a file behind.
     if (this.#isEmpty) void this.deleteAll();
     this.#disconnect();
     this.#closed = true;
@@ -87,7 +87,7 @@ export class SqliteStorage implements ObjectStorage {
     try {
       return !!this.#connection && this.sql.exec("SELECT 1 FROM sqlite_master LIMIT 1").toArray().length === 0;
     } catch {
-      // A damaged file is kept, and whoever read it has said so.
+      // A damaged file is kept. The read that failed on it has already reported the error.
       return false;
     }
   }
@@ -110,7 +110,7 @@ export class SqliteStorage implements ObjectStorage {
     if (this.#closed) throw new Error("the embedded host is closed");
     mkdirSync(dirname(this.#file), { recursive: true });
     const connection = new DatabaseSync(this.#file, { timeout: BUSY_TIMEOUT_MS });
-    // In WAL mode a commit survives a killed process without waiting for the disk. The switch to it has nothing to lose.
+    // In WAL mode a commit survives a killed process without waiting for the disk. The switch itself needs no sync.
     execWhenFree(connection, "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
     this.#connection = connection;
     return connection;

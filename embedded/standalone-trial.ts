@@ -4,16 +4,16 @@ import { createIo } from "../core/net/host-io.ts";
 import type { Scenario } from "../core/play/plan.ts";
 import { newTrialState, type Trial } from "../core/play/state.ts";
 import { HttpError } from "../worker/http-error.ts";
-import { ToolEndpoints } from "../worker/runner/tool-endpoints.ts";
-import { ToolListener } from "./listener.ts";
+import { ToolEndpoints } from "../worker/runner/tools/endpoints.ts";
 import { NodeTransport } from "./network/transport.ts";
 import { nodeConnect } from "./network/websocket.ts";
+import { ToolListener } from "./tool-listener.ts";
 
 /** Hosts one trial in memory, outside any run. Where its mocks cannot be served, `unserved` says why. */
 export async function openStandaloneTrial(compiled: CompiledSuite, scenario: Scenario, signal: AbortSignal) {
   const transport = new NodeTransport();
-  const switchboard = new CallManager(transport, nodeConnect);
-  const io = createIo(switchboard, signal);
+  const callManager = new CallManager(transport, nodeConnect);
+  const io = createIo(callManager, signal);
   const trial: Trial = { state: newTrialState(io), scenario, plan: compiled.plan, seed: Date.now(), io };
   const settings = { secretKey: crypto.randomUUID() };
   const endpoints = new ToolEndpoints(settings);
@@ -32,7 +32,7 @@ export async function openStandaloneTrial(compiled: CompiledSuite, scenario: Sce
     close() {
       opened.close();
       listener.close();
-      switchboard.hangUpAll();
+      callManager.hangUpAll();
       transport.close();
     },
   };

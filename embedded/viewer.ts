@@ -3,14 +3,14 @@ import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { finished } from "node:stream";
 import { createAdaptorServer, type Http2Bindings, type HttpBindings } from "@hono/node-server";
+import { DEFAULT_PROJECT } from "../core/run/request.ts";
 import { type HistoryScope, historyPath, type PageAccess, runPath } from "../worker/pages/access.ts";
 import { problemPage } from "../worker/pages/responses.ts";
 import { pageRoutes } from "../worker/pages/routes.ts";
-import { DEFAULT_PROJECT } from "../worker/run/intake.ts";
 import { EmbeddedEngine } from "./engine.ts";
 
 const LOOPBACK = "127.0.0.1";
-/** With any port, since one may be forwarded. A site that points its own name at loopback sends that name. */
+/** The accepted Host headers, against DNS rebinding. Any port is allowed, since one may be forwarded. */
 const OWN_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
 
 export interface ViewerOptions {

@@ -1,5 +1,5 @@
 import { nextRound } from "../core/gate/extra-trials.ts";
-import { rule } from "../core/gate/gate.ts";
+import { decide } from "../core/gate/gate.ts";
 import { judged } from "../core/gate/statistics.ts";
 
 const repeat = (count: number, rate: number) => Array<number>(count).fill(rate);
@@ -40,13 +40,13 @@ function playOnce({ rates, fallsTo, trials = 1 }: Case, stored: Baseline, random
     return {
       rate,
       before,
-      here: play(none(), trials, rate),
+      candidate: play(none(), trials, rate),
       baseline: play(none(), live ? 0 : stored, before),
       minPassRate: 0.7,
       critical: false,
     };
   });
-  const market = {
+  const policy = {
     compares: true,
     failOnAny: false,
     maxTrials: 20,
@@ -57,16 +57,16 @@ function playOnce({ rates, fallsTo, trials = 1 }: Case, stored: Baseline, random
     topUpBudget: 0,
   };
   for (;;) {
-    const { purchases } = nextRound(scenarios, market);
-    if (purchases.every(({ here, baseline }) => here + baseline === 0)) break;
-    for (const [index, { here, rate, baseline, before }] of scenarios.entries()) {
-      play(here, purchases[index].here, rate);
-      play(baseline, purchases[index].baseline, before);
+    const { extraTrials } = nextRound(scenarios, policy);
+    if (extraTrials.every(({ candidate, baseline }) => candidate + baseline === 0)) break;
+    for (const [index, { candidate, rate, baseline, before }] of scenarios.entries()) {
+      play(candidate, extraTrials[index].candidate, rate);
+      play(baseline, extraTrials[index].baseline, before);
     }
   }
-  const blocking = scenarios.map((scenario) => rule(scenario, market).blocking);
+  const blocking = scenarios.map((scenario) => decide(scenario, policy).blocking);
   const conversations = scenarios.reduce(
-    (sum, { here, baseline }) => sum + judged(here) + (live ? judged(baseline) : 0),
+    (sum, { candidate, baseline }) => sum + judged(candidate) + (live ? judged(baseline) : 0),
     0,
   );
   // A break counts as caught only when the broken scenario itself blocks.

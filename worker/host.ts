@@ -2,9 +2,9 @@ import type { DurableObjectStorage } from "@cloudflare/workers-types";
 import type { CompiledSuite } from "../core/config/compile.ts";
 import type { HostModel } from "../core/config/models.ts";
 import type { Transport } from "../core/net/io.ts";
-import type { ProjectObject } from "./project/project-object.ts";
-import type { RunObject } from "./run/run-object.ts";
-import type { RunnerObject } from "./runner/runner-object.ts";
+import type { ProjectObject } from "./project/object.ts";
+import type { RunObject } from "./run/object.ts";
+import type { RunnerObject } from "./runner/object.ts";
 import type { ToolOrigins } from "./runner/tool-address.ts";
 
 export type SqlValue = string | number | null | Uint8Array;
@@ -16,7 +16,9 @@ export interface ObjectStorage extends Pick<DurableObjectStorage, "transactionSy
   deleteAlarm(): Promise<void>;
 }
 
-/** An object's methods as another object calls them. Arguments and results are copied, or must bear being shared. */
+/**
+ * An object's methods as another object calls them. Arguments and results may be shared, so neither side changes them.
+ */
 export type Remote<T> = {
   [Name in keyof T]: T[Name] extends (...args: infer Args) => infer Result
     ? (...args: Args) => Promise<Awaited<Result>>
@@ -31,7 +33,7 @@ export interface OidcSettings {
 
 export interface Settings {
   apiToken?: string;
-  /** Without it no OIDC token is taken. */
+  /** Without it, no OIDC token is accepted. */
   oidc?: OidcSettings;
   /** The host's own credentials, which are hidden in every run as the run's are. */
   ownSecrets?: string[];
@@ -58,17 +60,17 @@ export interface Host {
   runner(runId: string, index: number): Remote<RunnerObject>;
   /** Hands a WebSocket upgrade to a Run. A host that reaches local URLs itself has no relay. */
   openRelay?(runId: string, request: Request): Promise<Response>;
-  /** For a host that agents cannot reach where it got the start request: serves the mocks elsewhere, or refuses. */
+  /** For a host that agents cannot reach at its API: starts serving the mocks elsewhere, or throws if it cannot. */
   listenForTools?(suite: CompiledSuite): Promise<ToolOrigins>;
   /** For a host that sends `Content-Length` only with a stream that knows its own length. */
   ofLength?(body: ReadableStream<Uint8Array>, bytes: number): ReadableStream<Uint8Array>;
   transport: Transport;
   settings: Settings;
-  /** Hears of a fault in work that no request waits for, such as a write that failed. */
+  /** Reports an error in work that no request is waiting for, such as a write that failed. */
   report(error: unknown): void;
 }
 
-/** A stand-in whose every method is sent through `call`. */
+/** A proxy for an object, which sends every method call through `call`. */
 export function remote<T>(call: (method: string, args: unknown[]) => Promise<unknown>): Remote<T> {
   const method =
     (name: string) =>
@@ -77,6 +79,7 @@ export function remote<T>(call: (method: string, args: unknown[]) => Promise<unk
   return new Proxy({}, { get: (_, name) => (name === "then" ? undefined : method(String(name))) }) as Remote<T>;
 }
 
+/** Calls an object's method by name: the receiving end of `remote`. */
 export function invoke(object: object, method: string, args: unknown[]): unknown {
   return Reflect.apply(Reflect.get(object, method), object, args);
 }

@@ -2,7 +2,7 @@ import type { Diagnostic } from "../core/types/diagnostic.ts";
 
 type Status = 400 | 401 | 403 | 404 | 409 | 410 | 413 | 422 | 429 | 503 | 507;
 
-/** A request that is not carried out, with the answer to give. */
+/** An error that becomes an HTTP response with this status and message. */
 export class HttpError extends Error {
   override name = "HttpError";
   readonly status: Status;
@@ -17,7 +17,9 @@ export class HttpError extends Error {
   }
 }
 
-/** By name, since an error that crossed from another object is no longer an instance of its class. */
+/**
+ * Recognizes an `HttpError` by its name, since one that came from another object is no longer an instance of the class.
+ */
 export function isHttpError(error: unknown): error is HttpError {
   return error instanceof Error && error.name === "HttpError";
 }

@@ -10,14 +10,17 @@ import { createApp } from "./api/app.ts";
 import { cloudflareHost, type Env } from "./cloudflare/host.ts";
 import { type Host, invoke, type ObjectStorage } from "./host.ts";
 import { isHttpError } from "./http-error.ts";
-import { ProjectObject } from "./project/project-object.ts";
-import { RunObject } from "./run/run-object.ts";
-import { RunnerObject } from "./runner/runner-object.ts";
+import { ProjectObject } from "./project/object.ts";
+import { RunObject } from "./run/object.ts";
+import { RunnerObject } from "./runner/object.ts";
 
 declare const WebSocketPair: typeof import("@cloudflare/workers-types").WebSocketPair;
 declare const Response: typeof WorkersResponse;
 
-/** The objects themselves know nothing of Cloudflare, so that the embedded host can run them too. */
+/**
+ * Wraps an object in a Durable Object class. The objects know nothing of Cloudflare, so the embedded host can run them
+ * too.
+ */
 function durable(Implementation: new (storage: ObjectStorage, host: Host) => object) {
   return class extends DurableObject<Env> {
     readonly #object: object;
@@ -37,7 +40,9 @@ function durable(Implementation: new (storage: ObjectStorage, host: Host) => obj
   };
 }
 
+/** The Durable Object for a `ProjectObject`. wrangler.toml names these three classes. */
 export class Project extends durable(ProjectObject) {}
+/** The Durable Object for a `RunObject`. */
 export class Run extends durable(RunObject) {
   /** A WebSocket cannot cross RPC, so the relay's upgrade comes as a request. */
   override fetch(request: WorkersRequest): WorkersResponse {
@@ -53,6 +58,7 @@ export class Run extends durable(RunObject) {
     return new Response(null, { status: 101, webSocket: client });
   }
 }
+/** The Durable Object for a `RunnerObject`. */
 export class Runner extends durable(RunnerObject) {}
 
 let app: Hono | undefined;

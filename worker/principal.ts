@@ -10,15 +10,15 @@ export interface Workflow {
   branch: string;
   base?: string;
   commit: string;
-  /** It tests a branch as it is. Under any other event it may have checked out anyone's code. */
-  speaksForBranch: boolean;
+  /** It tests a branch as it is, so it may write that branch's baseline. Other events may check out anyone's code. */
+  representsBranch: boolean;
   setsRetention: boolean;
 }
 
 /** Who sent a request. The operator holds the Worker's own token. */
 export type Principal = { kind: "operator" } | Workflow;
 
-export interface Ownership {
+export interface RunOwner {
   project: string;
   /** The scope of the workflow that started the run, if one did. */
   scope?: string;
@@ -36,32 +36,32 @@ export function scopeOf(principal: Principal): string | undefined {
   return principal.kind === "operator" ? undefined : principal.scope;
 }
 
-/** So that no caller can meet, or take, another's key. */
+/** An Idempotency-Key that is private to its caller, so that no caller can collide with or guess another's. */
 export function scopedKey(principal: Principal, key: string): string {
   return principal.kind === "operator" ? `\n${key}` : `${principal.project} ${principal.scope}\n${key}`;
 }
 
-/** A start request with what the caller has proved in place of what it claims. */
-export function confined(request: StartRequest, principal: Principal): StartRequest {
+/** A start request with the project, branch and commit of the caller's token in place of those that it states. */
+export function withVerifiedClaims(request: StartRequest, principal: Principal): StartRequest {
   if (principal.kind === "operator") return request;
-  const { branch, base, commit, speaksForBranch } = principal;
+  const { branch, base, commit, representsBranch } = principal;
   return {
     ...request,
     project: projectFor(principal, request.project),
     branch,
     base,
     // A pull request's token names the merge commit, and people know it by its head.
-    commit: speaksForBranch ? commit : request.commit,
-    write_baseline: speaksForBranch && request.write_baseline,
+    commit: representsBranch ? commit : request.commit,
+    write_baseline: representsBranch && request.write_baseline,
   };
 }
 
-export function may(principal: Principal, right: "speaksForBranch" | "setsRetention"): boolean {
+export function hasRight(principal: Principal, right: "representsBranch" | "setsRetention"): boolean {
   return principal.kind === "operator" || principal[right];
 }
 
-/** Another repository's run is refused in the words used for one that does not exist. */
-export function requireAccess({ project, scope }: Workflow, run: Ownership, access: "read" | "change"): void {
+/** Throws unless a workflow may read or change a run. Another repository's run is reported as not existing. */
+export function requireAccess({ project, scope }: Workflow, run: RunOwner, access: "read" | "change"): void {
   if (run.project !== project) throw new HttpError(404, "There is no such run.");
   if (access === "change" && run.scope !== scope)
     throw new HttpError(403, "A workflow can change only the runs that its own branch or pull request started.");

@@ -1,23 +1,33 @@
-import { type Answer, againstBaseline, againstFloor, FIRST_LOOK, isThin, significanceLevel } from "./sequential.ts";
-import { type Counts, chanceAtRate, chanceOfSoFew, flipped, judged, passRate } from "./statistics.ts";
+import {
+  againstBaseline,
+  againstMinPassRate,
+  FIRST_LOOK,
+  type Finding,
+  isTooShort,
+  significanceLevel,
+} from "./sequential.ts";
+import { binomialPValue, type Counts, fisherPValue, flipped, judged, passRate } from "./statistics.ts";
 
+/** How many trials passed, failed, or errored and so were not judged. */
 export interface Tally extends Counts {
   errored: number;
 }
 
 /** What the gate knows of one scenario. */
 export interface Evidence {
-  here: Tally;
-  /** From the base branch's window, or played live. With no trials it is absent. */
+  /** The trials of the agent under test. Results call this side `here`. */
+  candidate: Tally;
+  /** The trials stored for the base branch, or played live. All zero if there is no baseline. */
   baseline: Tally;
   minPassRate: number;
   critical: boolean;
-  /** It was settled as blocking before a retry, which no later trial undoes. */
-  convicted?: boolean;
+  /** The scenario was settled as blocking before a retry. No later trial undoes that. */
+  confirmedFailure?: boolean;
 }
 
+/** The settings that decide a scenario. A run stores them, so renaming a key needs a migration. */
 export interface GateRules {
-  /** A pull request or a live baseline: a scenario is held to its baseline and not to the floor. */
+  /** True for a pull request or a live baseline: scenarios are compared with their baseline, not `min_pass_rate`. */
   compares: boolean;
   failOnAny: boolean;
   maxTrials: number;
@@ -26,7 +36,9 @@ export interface GateRules {
   suiteSize: number;
 }
 
-export interface Ruling {
+/** The gate's decision on one scenario. */
+export interface Decision {
+  /** What the scenario had to meet: no failure at all, its baseline, or its `min_pass_rate` ("floor" in results). */
   rule: "any_failure" | "baseline" | "floor";
   blocking: boolean;
   /** False while more trials could change it. */
@@ -34,79 +46,88 @@ export interface Ruling {
   change: "new" | "same" | "regressed" | "fixed" | "known_failure";
 }
 
-/** A pass rate that differs from a known failure's by this much is called a fix. It blocks nothing, so it can be lax. */
+/** The p-value at which a known failure counts as fixed. That blocks nothing, so it can be lax. */
 const FIXED_RISK = 0.05;
-const OUTBREAK_RISK = 0.001;
-const SMALLEST_OUTBREAK = 5;
+const MASS_FAILURE_RISK = 0.001;
+const SMALLEST_MASS_FAILURE = 5;
 
-/** One or two unlucky trials make no known failure, since that would excuse any break. */
+/**
+ * Whether the baseline itself is under `min_pass_rate`. One or two unlucky trials are not enough, since a known failure
+ * does not block and could hide a real break.
+ */
 export function isKnownFailure({ baseline, minPassRate }: Evidence, rules: GateRules): boolean {
   return (
     judged(baseline) >= Math.min(FIRST_LOOK, rules.maxTrials, rules.baselineTrials) && passRate(baseline) < minPassRate
   );
 }
 
-function ruleFor(evidence: Evidence, rules: GateRules): Ruling["rule"] {
+function ruleFor(evidence: Evidence, rules: GateRules): Decision["rule"] {
   if (evidence.critical || rules.failOnAny) return "any_failure";
   if (!rules.compares) return "floor";
-  const thin = isThin(evidence.baseline, significanceLevel(rules.suiteSize), rules.maxTrials);
-  return thin && !isKnownFailure(evidence, rules) ? "floor" : "baseline";
+  const tooShort = isTooShort(evidence.baseline, significanceLevel(rules.suiteSize), rules.maxTrials);
+  return tooShort && !isKnownFailure(evidence, rules) ? "floor" : "baseline";
 }
 
-function answerUnder(rule: Ruling["rule"], evidence: Evidence, rules: GateRules): Answer {
-  const { here, baseline, minPassRate } = evidence;
-  if (evidence.convicted) return "worse";
-  if (rule === "any_failure") return here.failed > 0 ? "worse" : "fine";
-  if (rule === "floor") return againstFloor(here, minPassRate, rules.maxTrials);
-  const answer = againstBaseline(here, baseline, significanceLevel(rules.suiteSize), rules.maxTrials);
-  return answer === "worse" || judged(baseline) >= rules.maxTrials ? answer : (safetyNet(evidence, rules) ?? answer);
+function findingUnder(rule: Decision["rule"], evidence: Evidence, rules: GateRules): Finding {
+  const { candidate, baseline, minPassRate } = evidence;
+  if (evidence.confirmedFailure) return "worse";
+  if (rule === "any_failure") return candidate.failed > 0 ? "worse" : "fine";
+  if (rule === "floor") return againstMinPassRate(candidate, minPassRate, rules.maxTrials);
+  const finding = againstBaseline(candidate, baseline, significanceLevel(rules.suiteSize), rules.maxTrials);
+  return finding === "worse" || judged(baseline) >= rules.maxTrials
+    ? finding
+    : (shortBaselineCheck(evidence, rules) ?? finding);
 }
 
-/** A short baseline cannot show most differences, and must not excuse a scenario that is plainly broken. */
-function safetyNet(evidence: Evidence, rules: GateRules): Answer | undefined {
-  const { here, baseline, minPassRate } = evidence;
-  const hasTrialsLeft = judged(here) < rules.maxTrials;
-  if (here.failed === 0) return undefined;
+/** Blocks a scenario that clearly fails even though its baseline is too short to prove a difference. */
+function shortBaselineCheck(evidence: Evidence, rules: GateRules): Finding | undefined {
+  const { candidate, baseline, minPassRate } = evidence;
+  const hasTrialsLeft = judged(candidate) < rules.maxTrials;
+  if (candidate.failed === 0) return undefined;
   if (isKnownFailure(evidence, rules)) {
-    const stoppedPassing = here.passed === 0 && passRate(baseline) >= 0.5;
+    const stoppedPassing = candidate.passed === 0 && passRate(baseline) >= 0.5;
     return stoppedPassing ? (hasTrialsLeft ? "open" : "worse") : undefined;
   }
-  if (judged(here) >= FIRST_LOOK && chanceAtRate(here, minPassRate) <= significanceLevel(rules.suiteSize))
+  if (judged(candidate) >= FIRST_LOOK && binomialPValue(candidate, minPassRate) <= significanceLevel(rules.suiteSize))
     return "worse";
-  return hasTrialsLeft && passRate(here) < minPassRate ? "open" : undefined;
+  return hasTrialsLeft && passRate(candidate) < minPassRate ? "open" : undefined;
 }
 
-export function rule(evidence: Evidence, rules: GateRules): Ruling {
-  const { here, minPassRate } = evidence;
+/** Decides whether a scenario blocks the run, given its trials so far. */
+export function decide(evidence: Evidence, rules: GateRules): Decision {
+  const { candidate, minPassRate } = evidence;
   const applied = ruleFor(evidence, rules);
-  const answer = answerUnder(applied, evidence, rules);
+  const finding = findingUnder(applied, evidence, rules);
   const known = isKnownFailure(evidence, rules);
   const excused = known && applied === "baseline";
-  // What was left open, by a stop, by errors or by an outbreak, gets no benefit of the doubt.
-  const blocking = answer === "worse" || (answer === "open" && !excused && passRate(here) < minPassRate);
+  // A stop, errors or a mass failure can leave a scenario unsettled. It then blocks if it is under `min_pass_rate`.
+  const blocking = finding === "worse" || (finding === "open" && !excused && passRate(candidate) < minPassRate);
   return {
     rule: applied,
     blocking,
-    settled: answer !== "open",
+    settled: finding !== "open",
     change: changeOf(evidence, known, blocking && (excused || !known)),
   };
 }
 
-function changeOf({ here, baseline, minPassRate }: Evidence, known: boolean, worse: boolean): Ruling["change"] {
+function changeOf({ candidate, baseline, minPassRate }: Evidence, known: boolean, worse: boolean): Decision["change"] {
   if (judged(baseline) === 0) return "new";
   if (worse) return "regressed";
   if (!known) return "same";
-  const better = baseline.passed === 0 || chanceOfSoFew(flipped(here), flipped(baseline)) <= FIXED_RISK;
-  return better && passRate(here) >= minPassRate ? "fixed" : "known_failure";
+  const better = baseline.passed === 0 || fisherPValue(flipped(candidate), flipped(baseline)) <= FIXED_RISK;
+  return better && passRate(candidate) >= minPassRate ? "fixed" : "known_failure";
 }
 
-/** Whether half of the scenarios that should pass are failing, which chance does not explain and no trial will change. */
-export function isOutbreak(scenarios: Evidence[], rules: GateRules): boolean {
-  const healthy = scenarios.filter((one) => judged(one.here) > 0 && !isKnownFailure(one, rules));
-  const failing = healthy.filter(({ here, minPassRate }) => passRate(here) < minPassRate).length;
-  if (failing < SMALLEST_OUTBREAK || failing * 2 < healthy.length) return false;
-  // One imagined trial at the floor keeps a short clean baseline from promising 100%.
+/**
+ * Whether at least half of the scenarios that should pass are failing, by more than chance explains. More trials would
+ * only confirm it.
+ */
+export function isMassFailure(scenarios: Evidence[], rules: GateRules): boolean {
+  const healthy = scenarios.filter((one) => judged(one.candidate) > 0 && !isKnownFailure(one, rules));
+  const failing = healthy.filter(({ candidate, minPassRate }) => passRate(candidate) < minPassRate).length;
+  if (failing < SMALLEST_MASS_FAILURE || failing * 2 < healthy.length) return false;
+  // Adding one imaginary trial at `min_pass_rate` keeps a short baseline without failures from predicting 100%.
   const expected = healthy.map(({ baseline, minPassRate }) => (baseline.passed + minPassRate) / (judged(baseline) + 1));
   const rate = expected.reduce((sum, one) => sum + one) / healthy.length;
-  return chanceAtRate({ passed: healthy.length - failing, failed: failing }, rate) <= OUTBREAK_RISK;
+  return binomialPValue({ passed: healthy.length - failing, failed: failing }, rate) <= MASS_FAILURE_RISK;
 }

@@ -1,47 +1,56 @@
-import { type Counts, chanceAtRate, chanceOfSoFew, judged, passRate } from "./statistics.ts";
+// Sequential tests: a scenario is examined after each batch of trials (a "look") until its result is clear.
+import { binomialPValue, type Counts, fisherPValue, judged, passRate } from "./statistics.ts";
 
-/** Of a harmless run being red, shared among its scenarios. Fisher's test is cautious, so the real chance is lower. */
+/**
+ * The accepted chance that a harmless run fails, shared among its scenarios. Fisher's test is conservative, so the real
+ * chance is lower.
+ */
 const RUN_RISK = 0.05;
-const MOST_SCENARIO_RISK = 0.01;
-/** Of calling a scenario at the floor under it before `max_trials`. */
-const FLOOR_RISK = 0.02;
-/** Back at this share of its baseline's pass rate, a scenario is worth no more trials. */
+const MAX_SCENARIO_RISK = 0.01;
+/** The accepted chance that a scenario exactly at its `min_pass_rate` is called worse before `max_trials`. */
+const MIN_PASS_RATE_RISK = 0.02;
+/** A scenario that reaches this share of its baseline's pass rate gets no more trials. */
 const RECOVERED = 0.75;
-/** Nor is one whose result the baseline explains this easily. */
+/** A scenario whose p-value against its baseline is above this gets no more trials. */
 const UNREMARKABLE = 0.3;
-/** No question is settled on fewer trials than this. */
+/** The number of trials at the first look. No test is significant on fewer. */
 export const FIRST_LOOK = 4;
 
-export type Answer = "worse" | "fine" | "open";
+/** The result of a look. "open" means that more trials are needed. */
+export type Finding = "worse" | "fine" | "open";
 
+/** The p-value at or under which one scenario of a suite counts as worse. */
 export function significanceLevel(suiteSize: number): number {
-  return Math.min(MOST_SCENARIO_RISK, RUN_RISK / suiteSize);
+  return Math.min(MAX_SCENARIO_RISK, RUN_RISK / suiteSize);
 }
 
 /** How many trials there are at the next look: 4, 6, 9, 14, 21, … */
-export function nextLook(trials: number, most: number): number {
-  return Math.min(most, trials < FIRST_LOOK ? FIRST_LOOK : Math.ceil(trials * 1.5));
+export function nextLook(trials: number, max: number): number {
+  return Math.min(max, trials < FIRST_LOOK ? FIRST_LOOK : Math.ceil(trials * 1.5));
 }
 
-export function againstFloor(here: Counts, floor: number, maxTrials: number): Answer {
-  if (here.failed === 0 || passRate(here) >= floor) return "fine";
-  const atBest = { passed: here.passed + Math.max(0, maxTrials - judged(here)), failed: here.failed };
-  return passRate(atBest) < floor || (judged(here) >= FIRST_LOOK && chanceAtRate(here, floor) <= FLOOR_RISK)
+/** Tests whether a scenario passes less often than its `min_pass_rate`. */
+export function againstMinPassRate(candidate: Counts, minPassRate: number, maxTrials: number): Finding {
+  if (candidate.failed === 0 || passRate(candidate) >= minPassRate) return "fine";
+  const atBest = { passed: candidate.passed + Math.max(0, maxTrials - judged(candidate)), failed: candidate.failed };
+  return passRate(atBest) < minPassRate ||
+    (judged(candidate) >= FIRST_LOOK && binomialPValue(candidate, minPassRate) <= MIN_PASS_RATE_RISK)
     ? "worse"
     : "open";
 }
 
-export function againstBaseline(here: Counts, baseline: Counts, level: number, maxTrials: number): Answer {
-  if (here.failed === 0) return "fine";
-  const left = Math.max(0, maxTrials - judged(here));
-  if (chanceOfSoFew({ passed: here.passed, failed: here.failed + left }, baseline) > level) return "fine";
-  if (left > 0 && judged(here) < FIRST_LOOK) return "open";
-  const chance = chanceOfSoFew(here, baseline);
+/** Tests whether a scenario passes less often than its baseline. */
+export function againstBaseline(candidate: Counts, baseline: Counts, level: number, maxTrials: number): Finding {
+  if (candidate.failed === 0) return "fine";
+  const left = Math.max(0, maxTrials - judged(candidate));
+  if (fisherPValue({ passed: candidate.passed, failed: candidate.failed + left }, baseline) > level) return "fine";
+  if (left > 0 && judged(candidate) < FIRST_LOOK) return "open";
+  const chance = fisherPValue(candidate, baseline);
   if (chance <= level) return "worse";
-  return chance > UNREMARKABLE || passRate(here) >= RECOVERED * passRate(baseline) ? "fine" : "open";
+  return chance > UNREMARKABLE || passRate(candidate) >= RECOVERED * passRate(baseline) ? "fine" : "open";
 }
 
-/** Not even `maxTrials` failures in a row would be significant against it. */
-export function isThin(baseline: Counts, level: number, maxTrials: number): boolean {
-  return chanceOfSoFew({ passed: 0, failed: maxTrials }, baseline) > level;
+/** Whether a baseline is so short that not even `maxTrials` failures in a row would be significant against it. */
+export function isTooShort(baseline: Counts, level: number, maxTrials: number): boolean {
+  return fisherPValue({ passed: 0, failed: maxTrials }, baseline) > level;
 }

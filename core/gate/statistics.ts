@@ -3,8 +3,10 @@ export interface Counts {
   failed: number;
 }
 
+/** How many trials got a verdict. Errored trials do not count. */
 export const judged = ({ passed, failed }: Counts) => passed + failed;
 export const passRate = (counts: Counts) => counts.passed / judged(counts);
+/** Swaps passes and failures, so that a test for "worse" tests for "better". */
 export const flipped = ({ passed, failed }: Counts): Counts => ({ passed: failed, failed: passed });
 
 const logFactorials = [0];
@@ -17,11 +19,15 @@ function logFactorial(n: number): number {
 
 const logChoose = (n: number, k: number) => logFactorial(n) - logFactorial(k) - logFactorial(n - k);
 
-/** Fisher's exact test, one-sided: the chance of this few passes `here` if both sides were the same agent. */
-export function chanceOfSoFew(here: Counts, baseline: Counts): number {
-  const [passed, failed, drawn] = [here.passed + baseline.passed, here.failed + baseline.failed, judged(here)];
+/** Fisher's exact test, one-sided: the chance that `candidate` passes this seldom if both sides are the same agent. */
+export function fisherPValue(candidate: Counts, baseline: Counts): number {
+  const [passed, failed, drawn] = [
+    candidate.passed + baseline.passed,
+    candidate.failed + baseline.failed,
+    judged(candidate),
+  ];
   let chance = 0;
-  for (let passes = Math.max(0, drawn - failed); passes <= here.passed; passes++) {
+  for (let passes = Math.max(0, drawn - failed); passes <= candidate.passed; passes++) {
     chance += Math.exp(
       logChoose(passed, passes) + logChoose(failed, drawn - passes) - logChoose(passed + failed, drawn),
     );
@@ -29,8 +35,8 @@ export function chanceOfSoFew(here: Counts, baseline: Counts): number {
   return Math.min(1, chance);
 }
 
-/** The chance of this few passes from an agent whose true pass rate is `rate`. */
-export function chanceAtRate(counts: Counts, rate: number): number {
+/** The binomial test, one-sided: the chance of this few passes from an agent whose true pass rate is `rate`. */
+export function binomialPValue(counts: Counts, rate: number): number {
   if (counts.failed === 0 || rate === 0) return 1;
   if (rate === 1) return 0;
   const trials = judged(counts);
@@ -43,7 +49,7 @@ export function chanceAtRate(counts: Counts, rate: number): number {
 
 const Z_95 = 1.959964;
 
-/** Wilson's 95% interval, which stays honest at 0% and 100%. */
+/** Wilson's 95% interval for the pass rate. Unlike the normal approximation, it works at 0% and 100%. */
 export function passRateInterval(counts: Counts): [number, number] {
   const [trials, rate] = [judged(counts), passRate(counts)];
   const spread = Z_95 ** 2 / trials;
@@ -52,12 +58,12 @@ export function passRateInterval(counts: Counts): [number, number] {
   return [bound(-1), bound(1)];
 }
 
-const LONGEST_K = 20;
+const MAX_K = 20;
 
 /** For k = 1, 2, …: the chance that k trials drawn from those played all pass. */
 export function passHatK({ passed, failed }: Counts): number[] {
   let chance = 1;
-  return Array.from({ length: Math.min(passed + failed, LONGEST_K) }, (_, drawn) => {
+  return Array.from({ length: Math.min(passed + failed, MAX_K) }, (_, drawn) => {
     chance *= Math.max(0, passed - drawn) / (passed + failed - drawn);
     return chance;
   });

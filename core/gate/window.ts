@@ -1,5 +1,5 @@
-import { type Evidence, type GateRules, rule, type Tally } from "./gate.ts";
-import { type Answer, againstBaseline, significanceLevel } from "./sequential.ts";
+import { decide, type Evidence, type GateRules, type Tally } from "./gate.ts";
+import { againstBaseline, type Finding, significanceLevel } from "./sequential.ts";
 import { flipped, judged, passRate } from "./statistics.ts";
 
 /** A branch's latest trials of one scenario, oldest first: `P` for a pass and `F` for a failure. */
@@ -10,22 +10,26 @@ export function tallyOf(window: Window): Tally {
   return { passed, failed: window.length - passed, errored: 0 };
 }
 
-/** Whether this run differs from its branch's window, for worse or, where that is under the floor, for better. */
-export function drift({ here, baseline, minPassRate }: Evidence, rules: GateRules): Answer {
+/**
+ * Whether this run differs from its branch's window: by passing less often, or, if the window is under `min_pass_rate`,
+ * by passing more often. Either difference is reported as "worse".
+ */
+export function drift({ candidate, baseline, minPassRate }: Evidence, rules: GateRules): Finding {
   if (judged(baseline) === 0) return "fine";
   const level = significanceLevel(rules.suiteSize);
-  const fell = againstBaseline(here, baseline, level, rules.maxTrials);
+  const fell = againstBaseline(candidate, baseline, level, rules.maxTrials);
   if (fell !== "fine" || passRate(baseline) >= minPassRate) return fell;
-  return againstBaseline(flipped(here), flipped(baseline), level, rules.maxTrials);
+  return againstBaseline(flipped(candidate), flipped(baseline), level, rules.maxTrials);
 }
 
-/** Whether the window's trials describe an agent that is gone. */
-export function startsAgain(evidence: Evidence, rules: GateRules): boolean {
-  // Such a run buys no trials to prove a fix, and the old window would go on excusing the same break.
-  if (rules.failOnAny && rule(evidence, rules).change === "fixed") return true;
+/** Whether the agent has changed so much that the window's trials no longer describe it. */
+export function shouldResetWindow(evidence: Evidence, rules: GateRules): boolean {
+  // Such a run plays no extra trials to prove a fix. With the old window, the same break would not block again.
+  if (rules.failOnAny && decide(evidence, rules).change === "fixed") return true;
   return drift(evidence, rules) === "worse";
 }
 
-export function nextWindow(window: Window, played: Window, again: boolean, size: number): Window {
-  return ((again ? "" : window) + played).slice(-size);
+/** Appends a run's trials to a window, or replaces the window with them, and keeps the latest `size`. */
+export function nextWindow(window: Window, played: Window, reset: boolean, size: number): Window {
+  return ((reset ? "" : window) + played).slice(-size);
 }

@@ -5,7 +5,7 @@ import { isObject } from "../util/json.ts";
 const LOCAL_NAME = /(^|\.)(localhost|local|localdomain|internal|lan|home\.arpa)$|^[^.]+$/;
 const URL_KEYS = ["url", "base_url", "mcp"];
 
-/** `URL` has already turned every spelling of an address, such as 0x7f.1, into the usual one. */
+/** A URL's host name and, for an IP address, its range. `URL` has already normalized spellings such as 0x7f.1. */
 function hostOf(url: URL): { name: string; range?: string } {
   const name = url.hostname.replace(/^\[|\]$|\.+$/g, "");
   return { name, range: ipaddr.isValid(name) ? ipaddr.process(name).range() : undefined };
@@ -27,7 +27,7 @@ export function originKey(url: URL): string {
   return `${url.protocol.replace(/^ws/, "http")}//${host}:${url.port}`;
 }
 
-/** The origins that only the client can reach. Both sides derive them, each from its own reading of the files. */
+/** The origins that only the client can reach. The Worker and the client each derive them from their own plan. */
 export function relayedOrigins({ agents, models, mocks }: Plan): Set<string> {
   const services: unknown[] = [
     ...Object.values(agents).map((agent) => agent.config),

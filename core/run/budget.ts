@@ -12,6 +12,7 @@ export interface Budget {
 /** Trials vary in length, so a top-up plans to use only this much of what is left. */
 const SAFE_SHARE = 0.75;
 
+/** The reason to stop a run that has spent more than its budget, if it has. */
 export function overspent({ max_cost, max_tokens }: Budget, spent: Spending): Stop | undefined {
   const { cost_usd = 0 } = spent;
   if (max_tokens !== undefined && tokenCount(spent) > max_tokens) {
@@ -29,8 +30,8 @@ export function overspent({ max_cost, max_tokens }: Budget, spent: Spending): St
 
 /** How many more trials like the `played` ones fit the budget. */
 export function affordableTrials({ max_cost, max_tokens }: Budget, spent: Spending, played: number): number {
-  const within = (most: number | undefined, used: number) =>
-    most === undefined || used === 0 ? Infinity : ((most - used) * SAFE_SHARE * played) / used;
+  const within = (limit: number | undefined, used: number) =>
+    limit === undefined || used === 0 ? Infinity : ((limit - used) * SAFE_SHARE * played) / used;
   return Math.max(
     0,
     Math.floor(Math.min(within(max_cost, spent.cost_usd ?? 0), within(max_tokens, tokenCount(spent)))),

@@ -1,8 +1,9 @@
 import { significanceLevel } from "../gate/sequential.ts";
-import { type Counts, chanceOfSoFew, judged, passRate, passRateInterval } from "../gate/statistics.ts";
+import { type Counts, fisherPValue, judged, passRate, passRateInterval } from "../gate/statistics.ts";
 import { RESULT_FORMAT, type RunResult, type RunSummary, type ScenarioResult } from "../types/run.ts";
 import { type Measures, measuresOf } from "./measures.ts";
 
+/** One side's results for one scenario. */
 export interface Score extends Counts, Measures {
   errored: number;
   pass_rate: number | null;
@@ -11,6 +12,7 @@ export interface Score extends Counts, Measures {
   difference: { p_value: number; significant: "better" | "worse" | null } | null;
 }
 
+/** The result of `tableread compare`. */
 export interface SideBySide {
   format: typeof RESULT_FORMAT;
   sides: (Pick<RunSummary, "run_id" | "errored" | "stopped" | "status"> & { name: string })[];
@@ -20,7 +22,7 @@ export interface SideBySide {
   scenarios: { name: string; scores: (Score | null)[] }[];
 }
 
-/** Holds every side to the first, scenario by scenario. */
+/** Compares every side with the first, scenario by scenario. */
 export function compareResults(sides: { name: string; result: RunResult }[]): SideBySide {
   const played = sides.map(
     ({ result }) => new Map(result.scenarios.filter(({ trials }) => trials.length > 0).map((one) => [one.name, one])),
@@ -70,9 +72,9 @@ function scoreOf(scenario: ScenarioResult, first: ScenarioResult | undefined, le
   };
 }
 
-function differenceOf(here: Counts, first: Counts, level: number): Score["difference"] {
-  if (judged(here) === 0 || judged(first) === 0) return null;
-  const [worse, better] = [chanceOfSoFew(here, first), chanceOfSoFew(first, here)];
+function differenceOf(candidate: Counts, first: Counts, level: number): Score["difference"] {
+  if (judged(candidate) === 0 || judged(first) === 0) return null;
+  const [worse, better] = [fisherPValue(candidate, first), fisherPValue(first, candidate)];
   const p_value = Math.min(worse, better);
   return { p_value, significant: p_value > level ? null : worse < better ? "worse" : "better" };
 }

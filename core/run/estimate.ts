@@ -7,14 +7,14 @@ import { addUsage, costOf, type Party, type Tokens, type Usage } from "../types/
 import { own } from "../util/json.ts";
 import { unpricedModels } from "./budget.ts";
 
-/** Guesses, each stated in docs/gate.md. */
+/** Guesses, each stated in docs/reference/gate.md. */
 const CHARACTERS_PER_TOKEN = 4;
 const IMPROVISED_TURNS = 6;
-const TOKENS = { callerLine: 25, answer: 60, toolRound: 120, ruling: 200 };
+const TOKENS = { callerLine: 25, answer: 60, toolRound: 120, judgement: 200 };
 
 const tokensIn = (value: unknown) => Math.ceil((JSON.stringify(value) ?? "").length / CHARACTERS_PER_TOKEN);
 
-/** Each of `calls` requests sends `fixed` again, with the conversation so far: half of it on average. */
+/** The tokens of `calls` requests. Each sends `fixed` and the conversation so far, which is half of it on average. */
 function requests(calls: number, fixed: number, conversation: number, output: number): Tokens {
   return { input_tokens: Math.round(calls * (fixed + conversation / 2)), output_tokens: calls * output };
 }
@@ -29,11 +29,11 @@ function tokensPerTrial(scenario: Scenario, plan: Plan): Partial<Record<Party, T
   const fixedLines = script.filter((step) => step.improvise === undefined && step.intent === undefined);
   const turns = Math.min(maxTurns, simulated + fixedLines.length);
   const toolRounds = Object.keys(mocks).length;
-  const talk =
+  const dialogue =
     tokensIn([history, fixedLines.map((step) => [step.caller, step.input])]) +
     simulated * TOKENS.callerLine +
     turns * TOKENS.answer;
-  const whole = talk + toolRounds * TOKENS.toolRound;
+  const whole = dialogue + toolRounds * TOKENS.toolRound;
   const needs = modelNeeds(scenario);
   const asked = tokensIn([
     JUDGE_PROMPT,
@@ -45,8 +45,9 @@ function tokensPerTrial(scenario: Scenario, plan: Plan): Partial<Record<Party, T
       agent && callsModel(agent.config)
         ? requests(turns + toolRounds, tokensIn([agent.prompt, agent.tools]), whole, TOKENS.answer)
         : undefined,
-    simulator: needs.simulator && requests(simulated, tokensIn([SIMULATOR_PROMPT, persona]), talk, TOKENS.callerLine),
-    judge: needs.judge && requests(1, asked + whole, 0, TOKENS.ruling),
+    simulator:
+      needs.simulator && requests(simulated, tokensIn([SIMULATOR_PROMPT, persona]), dialogue, TOKENS.callerLine),
+    judge: needs.judge && requests(1, asked + whole, 0, TOKENS.judgement),
   };
 }
 
@@ -63,18 +64,18 @@ function usageOf(scenario: Scenario, plan: Plan): Usage {
   return Object.fromEntries(entries);
 }
 
-export interface Extras {
+export interface GateOptions {
   failOnAny: boolean;
   live: boolean;
   topsUp: boolean;
 }
 
-/** What a run will take if every trial passes, and the most that the gate could add. It calls nothing. */
+/** Estimates what a run uses if every trial passes, and the most trials that the gate could add. It calls nothing. */
 export function estimateRun(
   all: Scenario[],
   plan: Plan,
   gate: GateSettings,
-  { failOnAny, live, topsUp }: Extras,
+  { failOnAny, live, topsUp }: GateOptions,
 ): Estimate {
   const scenarios = all.filter((scenario) => scenario.skip === undefined);
   const sum = (of: (scenario: Scenario) => number) => scenarios.reduce((total, scenario) => total + of(scenario), 0);

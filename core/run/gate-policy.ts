@@ -26,6 +26,7 @@ export function gatePolicyOf(
   };
 }
 
+/** Whether a request selects only a part of its suite. */
 export function isFiltered({ paths, tags, names }: Pick<StartRequest, "paths" | "tags" | "names">): boolean {
   return [paths, tags, names].some((filter) => filter?.length);
 }

@@ -4,11 +4,11 @@ import type { TrialResult } from "../types/trial.ts";
 import { tokenCount } from "../types/usage.ts";
 import { digest } from "../util/digest.ts";
 
-/** What the agent itself took for one conversation, or on average. Null where it is not known. */
+/** The agent's own tokens, cost and latency, for one conversation or on average. Null where unknown. */
 export interface Measures {
   tokens: number | null;
   cost_usd: number | null;
-  /** To the end of an answer, per turn. */
+  /** The mean time to the end of an answer. */
   latency_ms: number | null;
 }
 
@@ -20,13 +20,13 @@ export function measuresOf({ usage: { agent }, turns }: TrialResult): Measures {
   };
 }
 
-/** Means over the scenarios that were measured on both sides, so that a new scenario moves nothing. */
-export function compareMeasures(pairs: { here: Measures; baseline: Measures }[]): Comparison {
+/** Averages each side over the scenarios that were measured on both, so that a new scenario changes nothing. */
+export function compareMeasures(pairs: { candidate: Measures; baseline: Measures }[]): Comparison {
   const compare = (name: keyof Measures) => {
-    const known = pairs.filter(({ here, baseline }) => here[name] !== null && baseline[name] !== null);
-    const mean = (side: "here" | "baseline") =>
+    const known = pairs.filter(({ candidate, baseline }) => candidate[name] !== null && baseline[name] !== null);
+    const mean = (side: "candidate" | "baseline") =>
       known.reduce((sum, pair) => sum + (pair[side][name] ?? 0), 0) / known.length;
-    return known.length > 0 ? { baseline: mean("baseline"), here: mean("here") } : undefined;
+    return known.length > 0 ? { baseline: mean("baseline"), here: mean("candidate") } : undefined;
   };
   return { tokens: compare("tokens"), cost_usd: compare("cost_usd"), latency_ms: compare("latency_ms") };
 }
@@ -38,6 +38,7 @@ export function answerDigests({ transcript, turns }: TrialResult): Record<number
   return Object.fromEntries(turns.map(({ turn }) => [turn, digest(answerOn(turn).join("\n")).slice(0, 8)]));
 }
 
+/** Which turns' answers differ between two sets of `answerDigests`. */
 export function compareAnswers(now: Record<number, string>, before: Record<number, string>) {
   const turns = Object.keys({ ...before, ...now }).map(Number);
   return turns.map((turn) => ({ turn, changed: now[turn] !== before[turn] }));

@@ -2,6 +2,8 @@ import * as z from "zod";
 import { fileContent } from "../config/files.ts";
 import { LIMITS } from "../util/limits.ts";
 
+export const DEFAULT_PROJECT = "default";
+
 const name = z.string().min(1).max(255);
 const files = z
   .record(z.string(), fileContent)

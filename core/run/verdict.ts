@@ -1,4 +1,4 @@
-import { type Evidence, type GateRules, rule } from "../gate/gate.ts";
+import { decide, type Evidence, type GateRules } from "../gate/gate.ts";
 import { judged, passHatK, passRate, passRateInterval } from "../gate/statistics.ts";
 import type { Scenario } from "../play/plan.ts";
 import { trialUrl } from "../types/links.ts";
@@ -6,20 +6,20 @@ import type { Failure, RunSummary, ScenarioResult, ScenarioSummary, Stop } from 
 import { digest } from "../util/digest.ts";
 import { canonicalJson } from "../util/json.ts";
 
-/** What a run keeps at hand of each scenario, without its script. */
-export interface ScenarioHead
+/** A scenario without its script: what a run needs to gate and report it. A run stores it. */
+export interface ScenarioInfo
   extends Pick<Scenario, "name" | "description" | "tags" | "agent" | "skip" | "trials" | "minPassRate" | "critical"> {
   file: string;
   line: number;
   fingerprint: string;
   /** The caller says the same in every trial, so answers can be compared turn by turn. */
   scripted: boolean;
-  /** Of who is told what, apart from what is expected. While it holds, an old transcript can be graded again. */
+  /** A digest of the agent, history and script, without the checks. While it is unchanged, a regrade is possible. */
   scriptDigest: string;
-  convicted?: Evidence["convicted"];
+  confirmedFailure?: Evidence["confirmedFailure"];
 }
 
-export function headOf(scenario: Scenario, fingerprint: string): ScenarioHead {
+export function scenarioInfoOf(scenario: Scenario, fingerprint: string): ScenarioInfo {
   const { name, description, tags, agent, skip, trials, minPassRate, critical, at, script } = scenario;
   const said = script.map(({ at: _, expect: __, ...step }) => step);
   const scripted = script.every((step) => step.intent === undefined && step.improvise === undefined);
@@ -40,51 +40,54 @@ export function headOf(scenario: Scenario, fingerprint: string): ScenarioHead {
   };
 }
 
+/** A scenario's status, statistics and gate decision, as results show them. */
 export function summarizeScenario(
-  head: ScenarioHead,
+  info: ScenarioInfo,
   evidence: Evidence,
   rules: GateRules,
   stopped: Stop | null,
 ): ScenarioSummary {
-  const { name, description, tags, agent, file, line, skip, trials, minPassRate } = head;
-  const { here, baseline } = evidence;
-  const ruling = rule(evidence, rules);
+  const { name, description, tags, agent, file, line, skip, trials, minPassRate } = info;
+  const { candidate, baseline } = evidence;
+  const decision = decide(evidence, rules);
   // Fail-fast stops for one scenario, and leaves the others without an answer either way.
   const cutShort =
     stopped?.reason === "fail_fast" &&
-    here.errored === 0 &&
-    (!ruling.settled || (judged(here) < trials && !ruling.blocking));
-  // Any other stop is never green, so a stumble that it left unsettled need not pass for a regression.
-  const unsettled = stopped !== null && !ruling.settled;
-  const blocking = ruling.blocking && !cutShort && !unsettled;
+    candidate.errored === 0 &&
+    (!decision.settled || (judged(candidate) < trials && !decision.blocking));
+  // A run with any other stop never passes, so a failure that it left unsettled need not be called a regression.
+  const unsettled = stopped !== null && !decision.settled;
+  const blocking = decision.blocking && !cutShort && !unsettled;
   const skipReason = cutShort ? "the run stopped at its first failure" : skip;
-  const short = unsettled || (judged(here) < trials && !blocking);
+  const short = unsettled || (judged(candidate) < trials && !blocking);
   return {
     ...{ name, description, tags, agent, file, line },
     status: skipReason !== undefined ? "skipped" : short ? "errored" : statusOf(evidence),
     skip_reason: skipReason || undefined,
-    change: (cutShort || unsettled) && ruling.change === "regressed" ? "same" : ruling.change,
+    change: (cutShort || unsettled) && decision.change === "regressed" ? "same" : decision.change,
     blocking,
-    rule: ruling.rule,
+    rule: decision.rule,
     min_pass_rate: minPassRate,
-    passed_trials: here.passed,
-    failed_trials: here.failed,
-    errored_trials: here.errored,
-    pass_rate: judged(here) > 0 ? passRate(here) : null,
-    pass_rate_interval: judged(here) > 0 ? passRateInterval(here) : null,
-    pass_hat_k: passHatK(here),
+    passed_trials: candidate.passed,
+    failed_trials: candidate.failed,
+    errored_trials: candidate.errored,
+    pass_rate: judged(candidate) > 0 ? passRate(candidate) : null,
+    pass_rate_interval: judged(candidate) > 0 ? passRateInterval(candidate) : null,
+    pass_hat_k: passHatK(candidate),
     baseline: judged(baseline) + baseline.errored > 0 ? baseline : null,
   };
 }
 
-function statusOf({ here: { passed, failed } }: Evidence): ScenarioSummary["status"] {
+function statusOf({ candidate: { passed, failed } }: Evidence): ScenarioSummary["status"] {
   if (failed === 0) return "passed";
   return passed === 0 ? "failed" : "flaky";
 }
 
 type Totals = Pick<RunSummary, "verdict" | "passed" | "failed" | "flaky" | "errored" | "skipped" | "blocking">;
 
-/** A run is green only if it played something, judged all of it, and came to its end. */
+/**
+ * Counts the scenarios and gives the run's verdict. It passes only if it finished, and judged all that it had to play.
+ */
 export function totalsOf(scenarios: Iterable<ScenarioSummary>, finished: boolean): Totals {
   const totals = { passed: 0, failed: 0, flaky: 0, errored: 0, skipped: 0, blocking: 0 };
   for (const scenario of scenarios) {
@@ -102,6 +105,7 @@ export interface ScenarioPlace {
   firstTrial?: number;
 }
 
+/** A scenario's failed checks, each listed once with the first trial that failed it. */
 export function failuresOf(scenario: ScenarioResult, { runUrl, index, firstTrial = 0 }: ScenarioPlace): Failure[] {
   const failures = new Map<string, Failure>();
   for (const [position, trial] of scenario.trials.entries()) {

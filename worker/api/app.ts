@@ -6,9 +6,10 @@ import { signedAccess } from "../pages/signed-links.ts";
 import { authentication } from "./auth.ts";
 import { historyLinkRoutes } from "./history-link.ts";
 import { runRoutes } from "./runs.ts";
-import { toolRoutes } from "./tool-routes.ts";
+import { toolRoutes } from "./tools.ts";
 import { verificationRoutes } from "./verifications.ts";
 
+/** The HTTP API and the pages, as both hosts serve them. */
 export function createApp(host: Host): Hono {
   const app = new Hono();
   app.get("/health", (context) => context.json({ ok: true }));

@@ -32,7 +32,7 @@ export function workflowVerifier({ issuer, repositoryIds, ownerIds }: OidcSettin
       requiredClaims: ["exp"],
       clockTolerance: CLOCK_TOLERANCE_SECONDS,
     }).catch((error: unknown) => {
-      throw isHttpError(error) ? error : new HttpError(401, `The OIDC token ${flawOf(error, issuer, audience)}.`);
+      throw isHttpError(error) ? error : new HttpError(401, `The OIDC token ${problemOf(error, issuer, audience)}.`);
     });
     const claims = jobClaims.safeParse(payload).data;
     if (!claims) throw new HttpError(401, "The OIDC token is not that of a GitHub Actions job.");
@@ -57,7 +57,7 @@ function keysOf(issuer: string): JWTVerifyGetKey {
     });
 }
 
-function flawOf(error: unknown, issuer: string, audience: string): string {
+function problemOf(error: unknown, issuer: string, audience: string): string {
   if (error instanceof errors.JWTExpired) return "has expired";
   if (!(error instanceof errors.JWTClaimValidationFailed)) return `is not signed by ${issuer}`;
   if (error.claim === "aud") return `is not for the audience ${audience}`;
@@ -66,7 +66,7 @@ function flawOf(error: unknown, issuer: string, audience: string): string {
 
 function workflowOf(claims: z.infer<typeof jobClaims>): Workflow {
   const { event_name: event, ref } = claims;
-  const speaksForBranch = BRANCH_EVENTS.includes(event) && BRANCH_REF.test(ref);
+  const representsBranch = BRANCH_EVENTS.includes(event) && BRANCH_REF.test(ref);
   // A tag keeps its whole ref, so that it is never taken for the branch of the same name.
   const branch = (claims.head_ref || ref).replace(BRANCH_REF, "");
   const base = claims.base_ref || (event === "merge_group" ? MERGE_QUEUE_REF.exec(ref)?.[1] : undefined);
@@ -74,12 +74,12 @@ function workflowOf(claims: z.infer<typeof jobClaims>): Workflow {
     kind: "workflow",
     // By id, since a name can be given up and registered by someone else.
     project: `github:${claims.repository_id}`,
-    scope: speaksForBranch ? ref : `${event} ${ref} ${branch}`,
+    scope: representsBranch ? ref : `${event} ${ref} ${branch}`,
     branch,
     base: base?.replace(BRANCH_REF, ""),
     commit: claims.sha,
-    speaksForBranch,
+    representsBranch,
     // No claim names the default branch. A schedule runs on no other, and not everyone can push to a protected one.
-    setsRetention: speaksForBranch && (event === "schedule" || String(claims.ref_protected) === "true"),
+    setsRetention: representsBranch && (event === "schedule" || String(claims.ref_protected) === "true"),
   };
 }

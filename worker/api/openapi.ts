@@ -12,11 +12,11 @@ interface Operation {
   method: "get" | "post" | "delete";
   path: string;
   summary: string;
-  open?: true;
+  isPublic?: true;
   headers?: Record<string, string>;
   query?: z.ZodObject;
   body?: z.ZodType;
-  answers: Record<number, [description: string, schema?: z.ZodType, mediaType?: string]>;
+  responses: Record<number, [description: string, schema?: z.ZodType, mediaType?: string]>;
 }
 
 const RUN = "/v1/test-runs/{id}";
@@ -25,19 +25,19 @@ const TRIAL = "/v1/trials/{run}/{runner}/{token}";
 const keyQuery = z.object({ key: z.string().describe("The signed link's key.") });
 
 function page(path: string, summary: string, query: z.ZodObject = keyQuery): Operation {
-  const html = (description: string): Operation["answers"][number] => [description, z.string(), "text/html"];
-  const answers = {
+  const html = (description: string): Operation["responses"][number] => [description, z.string(), "text/html"];
+  const responses = {
     200: html("The page"),
     403: html("The key is not for this page"),
-    404: html("It does not exist, or no longer"),
+    404: html("It does not exist, or was deleted"),
     410: html("The link has expired"),
   };
-  return { method: "get", path, summary, open: true, query, answers };
+  return { method: "get", path, summary, isPublic: true, query, responses };
 }
 
 const RECORDING = {
   headers: { Range: "One range of bytes." },
-  answers: {
+  responses: {
     200: ["A 16-bit WAV at 8 kHz: the caller on the left, the agent on the right", z.file(), "audio/wav"],
     206: ["The range", z.file(), "audio/wav"],
     416: ["The range lies past the end"],
@@ -46,7 +46,7 @@ const RECORDING = {
 const recordingPage = page("/runs/{id}/recordings/{conversation_id}", "A call's recording, under its run's link");
 
 const OPERATIONS: Operation[] = [
-  { ...recordingPage, ...RECORDING, answers: { ...recordingPage.answers, ...RECORDING.answers } },
+  { ...recordingPage, ...RECORDING, responses: { ...recordingPage.responses, ...RECORDING.responses } },
   { method: "get", path: `${RUN}/recordings/{conversation_id}`, summary: "Read a call's recording", ...RECORDING },
   page("/runs/{id}", "A run's page, at its `run_url`"),
   page("/runs/{id}/scenarios/{scenario}/trials/{trial}", "A trial's page, at a `transcript_url`"),
@@ -60,17 +60,29 @@ const OPERATIONS: Operation[] = [
     path: "/v1/history-link",
     summary: "Get a signed link to the history of a project's config",
     query: historyLinkQuery,
-    answers: { 200: ["The link", historyLink] },
+    responses: { 200: ["The link", historyLink] },
   },
   {
     method: "get",
     path: `${RUN}/relay`,
     summary: "Relay a run's requests for local URLs",
     headers: { [CLIENT_HEADER]: "The start request's `relay_client`." },
-    answers: { 101: ["A WebSocket"] },
+    responses: { 101: ["A WebSocket"] },
   },
-  { method: "get", path: "/health", summary: "Whether the Worker is up", open: true, answers: { 200: ["It is"] } },
-  { method: "get", path: "/openapi.json", summary: "This document", open: true, answers: { 200: ["The document"] } },
+  {
+    method: "get",
+    path: "/health",
+    summary: "Whether the Worker is up",
+    isPublic: true,
+    responses: { 200: ["It is"] },
+  },
+  {
+    method: "get",
+    path: "/openapi.json",
+    summary: "This document",
+    isPublic: true,
+    responses: { 200: ["The document"] },
+  },
   {
     method: "post",
     path: "/v1/test-runs",
@@ -80,7 +92,7 @@ const OPERATIONS: Operation[] = [
       Prefer: "`wait`, or `wait=SECONDS`, to get the result.",
     },
     body: startRequest,
-    answers: {
+    responses: {
       200: ["The result, under `Prefer: wait`", runPage],
       202: ["The run", runSummary],
       409: ["The Idempotency-Key belongs to another request", apiProblem],
@@ -93,35 +105,35 @@ const OPERATIONS: Operation[] = [
     path: "/v1/test-runs",
     summary: "List runs, newest first",
     query: listQuery,
-    answers: { 200: ["A page of runs", runList] },
+    responses: { 200: ["A page of runs", runList] },
   },
   {
     method: "get",
     path: RUN,
     summary: "Read a run",
-    answers: { 200: ["The run and its first page of scenarios", runPage] },
+    responses: { 200: ["The run and its first page of scenarios", runPage] },
   },
   {
     method: "post",
     path: "/v1/verifications",
     summary: "Ask whether an agent is cleared for a deploy, and remember it if so",
     body: verifyRequest,
-    answers: { 200: ["The answer", verification], 422: ["Invalid input", apiProblem] },
+    responses: { 200: ["The answer", verification], 422: ["Invalid input", apiProblem] },
   },
-  { method: "delete", path: RUN, summary: "Delete a run that is over", answers: { 204: ["Deleted"] } },
+  { method: "delete", path: RUN, summary: "Delete a run that is over", responses: { 204: ["Deleted"] } },
   {
     method: "get",
     path: `${RUN}/scenarios`,
     summary: "Page through a run's scenarios",
     query: pageQuery,
-    answers: { 200: ["A page", scenarioPage] },
+    responses: { 200: ["A page", scenarioPage] },
   },
   {
     method: "get",
     path: `${RUN}/events`,
     summary: "Follow a run",
     query: eventsQuery,
-    answers: { 200: ["`progress` events", progress, "text/event-stream"] },
+    responses: { 200: ["`progress` events", progress, "text/event-stream"] },
   },
   {
     method: "post",
@@ -132,7 +144,7 @@ const OPERATIONS: Operation[] = [
       Prefer: "`wait`, or `wait=SECONDS`, to get the result.",
     },
     body: retryRequest,
-    answers: {
+    responses: {
       200: ["The result, under `Prefer: wait`", runPage],
       202: ["The run", runSummary],
       409: ["It is not over, is a regrade, has spent its budget, or had other files", apiProblem],
@@ -143,23 +155,23 @@ const OPERATIONS: Operation[] = [
     path: `${RUN}/resume`,
     summary: "Attach to a run that is not over, as its new relay client",
     body: resumeRequest,
-    answers: { 202: ["The run", runSummary], 409: ["It had other files", apiProblem] },
+    responses: { 202: ["The run", runSummary], 409: ["It had other files", apiProblem] },
   },
   {
     method: "post",
     path: `${RUN}/cancel`,
     summary: "Cancel a run",
-    answers: { 202: ["The run, which ends shortly", runSummary] },
+    responses: { 202: ["The run, which ends shortly", runSummary] },
   },
   {
     method: "post",
     path: `${TRIAL}/tools/{tool}`,
     summary: "Call one of a trial's mocks, below its `tools_url`",
-    open: true,
+    isPublic: true,
     body: z.unknown().describe("The call's arguments."),
-    answers: {
+    responses: {
       200: ["The result: a string as plain text, any other value as JSON", z.unknown()],
-      404: ["No conversation that is going on has this URL", apiProblem],
+      404: ["No conversation in progress has this URL", apiProblem],
       422: ["The mock's error", apiProblem],
       424: ["No mock answered", apiProblem],
     },
@@ -168,12 +180,12 @@ const OPERATIONS: Operation[] = [
     method: "post",
     path: `${TRIAL}/mcp`,
     summary: "A trial's `mcp_url`: its mocks over MCP's Streamable HTTP",
-    open: true,
+    isPublic: true,
     body: z.unknown().describe("A JSON-RPC message."),
-    answers: {
+    responses: {
       200: ["The JSON-RPC response, as JSON or as an event stream", z.unknown()],
-      202: ["A notification was taken"],
-      404: ["No conversation that is going on has this URL", apiProblem],
+      202: ["A notification was accepted"],
+      404: ["No conversation in progress has this URL", apiProblem],
     },
   },
 ];
@@ -183,15 +195,15 @@ const content = (schema: z.ZodType, mediaType = "application/json") => ({
   [mediaType]: { schema: jsonSchema(schema) },
 });
 
-function describe({ path, summary, open, headers = {}, query, body, answers }: Operation) {
+function describe({ path, summary, isPublic, headers = {}, query, body, responses }: Operation) {
   const text = { type: "string" };
-  const responses = Object.entries(answers).map(([status, [description, schema, mediaType]]) => [
+  const described = Object.entries(responses).map(([status, [description, schema, mediaType]]) => [
     status,
     { description, content: schema && content(schema, mediaType) },
   ]);
   return {
     summary,
-    security: open ? [] : undefined,
+    security: isPublic ? [] : undefined,
     parameters: [
       ...[...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({ name, in: "path", required: true, schema: text })),
       ...Object.entries(headers).map(([name, description]) => ({ name, in: "header", description, schema: text })),
@@ -203,12 +215,13 @@ function describe({ path, summary, open, headers = {}, query, body, answers }: O
     ],
     requestBody: body && { required: true, content: content(body) },
     responses: {
-      ...Object.fromEntries(responses),
-      default: { description: "A refusal", content: content(apiProblem) },
+      ...Object.fromEntries(described),
+      default: { description: "An error", content: content(apiProblem) },
     },
   };
 }
 
+/** The OpenAPI description that /openapi.json serves. */
 export function openApiDocument() {
   const paths: Record<string, object> = {};
   for (const operation of OPERATIONS)

@@ -2,6 +2,7 @@ import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { streamSSE } from "hono/streaming";
 import * as z from "zod";
+import { DEFAULT_PROJECT } from "../../core/run/request.ts";
 import { isOver, type Progress, type RunPage, type RunSummary } from "../../core/types/run.ts";
 import { digest } from "../../core/util/digest.ts";
 import { LIMITS, megabytes } from "../../core/util/limits.ts";
@@ -10,15 +11,14 @@ import { HttpError } from "../http-error.ts";
 import { RECORDING_ROUTE, serveRecording } from "../pages/recording.ts";
 import { signedRunUrl } from "../pages/signed-links.ts";
 import { projectFor, requireAccess, scopedKey } from "../principal.ts";
-import { DEFAULT_PROJECT } from "../run/intake.ts";
+import type { RunObject } from "../run/object.ts";
 import { checkedRunId, RUN_ID_LENGTH } from "../run/run-id.ts";
-import type { RunObject } from "../run/run-object.ts";
-import { validationErrors } from "../validation-errors.ts";
+import { readQuery } from "../validation.ts";
 
 /** A request may make only so many calls to an object, so a stream ends after these and the client opens another. */
 const EVENTS_PER_STREAM = 500;
 const EMPTY_OBJECT = new TextEncoder().encode("{}");
-const LONGEST_WAIT_MS = 15 * 60_000;
+const MAX_WAIT_MS = 15 * 60_000;
 
 export const listQuery = z.object({
   project: z.string().optional().describe("By default `default`, or the repository of an OIDC token."),
@@ -39,43 +39,49 @@ export const eventsQuery = z.object({
   after: z.coerce.number().int().min(0).default(0).describe("The last event's `cursor`."),
 });
 
-export function queryOf<T>(schema: z.ZodType<T>, context: Context): T {
-  const parsed = schema.safeParse(context.req.query());
-  if (parsed.success) return parsed.data;
-  const complaints = validationErrors(context.req.query(), schema).map(({ message }) => message);
-  throw new HttpError(400, `The query is invalid: ${complaints.join("; ")}.`);
+const originOf = (context: Context) => new URL(context.req.url).origin;
+const idempotencyKeyOf = (context: Context) => context.req.header("Idempotency-Key") || crypto.randomUUID();
+const bodyOf = async (context: Context) => new Uint8Array(await context.req.arrayBuffer());
+
+async function optionalBodyOf(context: Context): Promise<Uint8Array> {
+  const body = await bodyOf(context);
+  return body.length > 0 ? body : EMPTY_OBJECT;
 }
 
 /** Waits for the end of a run, for as long as `Prefer` asks. */
 async function waitForEnd(run: Remote<RunObject>, prefer: string): Promise<boolean> {
   const seconds = /\bwait=(\d+)/.exec(prefer)?.[1];
-  const deadline = Date.now() + Math.min(LONGEST_WAIT_MS, seconds ? Number(seconds) * 1000 : Infinity);
+  const deadline = Date.now() + Math.min(MAX_WAIT_MS, seconds ? Number(seconds) * 1000 : Infinity);
   while (Date.now() < deadline) if (await run.waitForEnd(deadline - Date.now())) return true;
   return false;
 }
 
+/** The routes under /v1/test-runs. */
 export function runRoutes(host: Host): Hono {
   const routes = new Hono();
   const idOf = (context: Context) => checkedRunId(context.req.param("id"));
   const runOf = (context: Context) => host.run(idOf(context));
-  const tooLarge = () => {
-    throw new HttpError(413, `The upload is larger than the limit of ${megabytes(LIMITS.uploadBytes)}.`);
-  };
+  const limitUpload = bodyLimit({
+    maxSize: LIMITS.uploadBytes,
+    onError() {
+      throw new HttpError(413, `The upload is larger than the limit of ${megabytes(LIMITS.uploadBytes)}.`);
+    },
+  });
 
-  const urlOf = (context: Context, id: string) => signedRunUrl(host.settings, new URL(context.req.url).origin, id);
-  const linked = (context: Context, run: RunSummary) => ({ ...run, run_url: urlOf(context, run.run_id) });
+  const urlOf = (context: Context, id: string) => signedRunUrl(host.settings, originOf(context), id);
+  const withUrl = (context: Context, run: RunSummary) => ({ ...run, run_url: urlOf(context, run.run_id) });
 
   async function firstPage(context: Context, run: Remote<RunObject>): Promise<RunPage> {
-    const summary = linked(context, await run.summary());
+    const summary = withUrl(context, await run.summary());
     return { ...summary, ...(await run.page(undefined, summary.run_url)) };
   }
 
   async function answerStart(context: Context, run: Remote<RunObject>, started: RunSummary): Promise<Response> {
     const prefer = context.req.header("Prefer") ?? "";
     context.header("Location", `/v1/test-runs/${started.run_id}`);
-    if (!/\bwait\b/.test(prefer)) return context.json(linked(context, started), 202);
+    if (!/\bwait\b/.test(prefer)) return context.json(withUrl(context, started), 202);
     if (await waitForEnd(run, prefer)) return context.json(await firstPage(context, run));
-    return context.json(linked(context, await run.summary()), 202);
+    return context.json(withUrl(context, await run.summary()), 202);
   }
 
   // Before every route of a run, so that a new one is guarded too.
@@ -83,61 +89,51 @@ export function runRoutes(host: Host): Hono {
     const principal = context.get("principal");
     if (principal.kind !== "operator") {
       const reads = ["GET", "HEAD"].includes(context.req.method) && !context.req.header("Upgrade");
-      requireAccess(principal, await runOf(context).ownership(), reads ? "read" : "change");
+      requireAccess(principal, await runOf(context).owner(), reads ? "read" : "change");
     }
     await next();
   });
 
-  routes.post("/", bodyLimit({ maxSize: LIMITS.uploadBytes, onError: tooLarge }), async (context) => {
-    // The id follows from the key, so that a start that is sent again meets its own run.
+  routes.post("/", limitUpload, async (context) => {
+    // The id is derived from the key, so that a start that is sent again reaches the same run.
     const principal = context.get("principal");
-    const key = scopedKey(principal, context.req.header("Idempotency-Key") || crypto.randomUUID());
+    const key = scopedKey(principal, idempotencyKeyOf(context));
     const id = digest(`run${key}`).slice(0, RUN_ID_LENGTH);
     const run = host.run(id);
-    const started = await run.start(
-      id,
-      new Uint8Array(await context.req.arrayBuffer()),
-      new URL(context.req.url).origin,
-      principal,
-    );
+    return answerStart(context, run, await run.start(id, await bodyOf(context), originOf(context), principal));
+  });
+
+  routes.post("/:id/retry", limitUpload, async (context) => {
+    const run = runOf(context);
+    const started = await run.retry(await optionalBodyOf(context), idempotencyKeyOf(context), originOf(context));
     return answerStart(context, run, started);
   });
 
-  routes.post("/:id/retry", bodyLimit({ maxSize: LIMITS.uploadBytes, onError: tooLarge }), async (context) => {
-    const run = runOf(context);
-    const body = new Uint8Array(await context.req.arrayBuffer());
-    const key = context.req.header("Idempotency-Key") || crypto.randomUUID();
-    const origin = new URL(context.req.url).origin;
-    return answerStart(context, run, await run.retry(body.length > 0 ? body : EMPTY_OBJECT, key, origin));
-  });
-
-  routes.post("/:id/resume", bodyLimit({ maxSize: LIMITS.uploadBytes, onError: tooLarge }), async (context) => {
-    const body = new Uint8Array(await context.req.arrayBuffer());
-    const origin = new URL(context.req.url).origin;
-    return context.json(
-      linked(context, await runOf(context).resume(body.length > 0 ? body : EMPTY_OBJECT, origin)),
-      202,
-    );
+  routes.post("/:id/resume", limitUpload, async (context) => {
+    const body = await optionalBodyOf(context);
+    return context.json(withUrl(context, await runOf(context).resume(body, originOf(context))), 202);
   });
 
   routes.get("/", async (context) => {
-    const { project, limit, cursor, ...query } = queryOf(listQuery, context);
+    const { project, limit, cursor, ...query } = readQuery(listQuery, context.req.query());
     const name = projectFor(context.get("principal"), project) ?? DEFAULT_PROJECT;
     const list = await host.project(name).listRuns(query, limit, cursor);
-    return context.json({ ...list, runs: list.runs.map((run) => linked(context, run)) });
+    return context.json({ ...list, runs: list.runs.map((run) => withUrl(context, run)) });
   });
 
   routes.get("/:id", async (context) => context.json(await firstPage(context, runOf(context))));
 
   routes.get("/:id/scenarios", async (context) =>
-    context.json(await runOf(context).page(queryOf(pageQuery, context).cursor, urlOf(context, idOf(context)))),
+    context.json(
+      await runOf(context).page(readQuery(pageQuery, context.req.query()).cursor, urlOf(context, idOf(context))),
+    ),
   );
 
   routes.get(RECORDING_ROUTE, (context) => serveRecording(host, context));
 
   routes.get("/:id/events", async (context) => {
     const run = runOf(context);
-    let progress: Progress = await run.progress(queryOf(eventsQuery, context).after, false);
+    let progress: Progress = await run.progress(readQuery(eventsQuery, context.req.query()).after, false);
     return streamSSE(context, async (stream) => {
       for (let sent = 0; sent < EVENTS_PER_STREAM && !stream.aborted; sent++) {
         await stream.writeSSE({ event: "progress", data: JSON.stringify(progress) });
@@ -157,7 +153,7 @@ export function runRoutes(host: Host): Hono {
     return host.openRelay(idOf(context), context.req.raw);
   });
 
-  routes.post("/:id/cancel", async (context) => context.json(linked(context, await runOf(context).cancel()), 202));
+  routes.post("/:id/cancel", async (context) => context.json(withUrl(context, await runOf(context).cancel()), 202));
 
   routes.delete("/:id", async (context) => {
     await runOf(context).delete();

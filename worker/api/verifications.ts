@@ -1,12 +1,14 @@
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import { DEFAULT_PROJECT } from "../../core/run/request.ts";
 import { verifyRequest } from "../../core/types/verification.ts";
 import { LIMITS, megabytes } from "../../core/util/limits.ts";
 import type { Host } from "../host.ts";
 import { HttpError } from "../http-error.ts";
-import { may, projectFor } from "../principal.ts";
-import { DEFAULT_PROJECT, readRequest } from "../run/intake.ts";
+import { hasRight, projectFor } from "../principal.ts";
+import { readRequest } from "../validation.ts";
 
+/** The route /v1/verifications. */
 export function verificationRoutes(host: Host): Hono {
   const tooLarge = () => {
     throw new HttpError(413, `The request is larger than the limit of ${megabytes(LIMITS.uploadBytes)}.`);
@@ -15,6 +17,6 @@ export function verificationRoutes(host: Host): Hono {
     const request = readRequest(verifyRequest, new Uint8Array(await context.req.arrayBuffer()));
     const principal = context.get("principal");
     const project = host.project(projectFor(principal, request.project) ?? DEFAULT_PROJECT);
-    return context.json(await project.verify(request, may(principal, "speaksForBranch")));
+    return context.json(await project.verify(request, hasRight(principal, "representsBranch")));
   });
 }

@@ -27,7 +27,10 @@ declare const FixedLengthStream: new (bytes: number) => TransformStream<Uint8Arr
 const GITHUB_ISSUER = "https://token.actions.githubusercontent.com";
 const CALL_ATTEMPTS = 4;
 
-/** Every method of the objects can be called twice. A stub that has thrown is broken, so each try takes a new one. */
+/**
+ * A remote object whose calls are retried, which every method allows. A stub that has thrown is broken, so each try
+ * takes a new one.
+ */
 function objectIn<T>(namespace: DurableObjectNamespace, name: string): Remote<T> {
   return remote<T>(async (method, args) => {
     for (let attempt = 1; ; attempt++) {
@@ -57,6 +60,7 @@ function oidcOf(env: Env): OidcSettings | undefined {
   return repositoryIds.length + ownerIds.length > 0 ? { issuer, repositoryIds, ownerIds } : undefined;
 }
 
+/** The host that a deployed Worker provides, with its settings from the Worker's variables. */
 export function cloudflareHost(env: Env): Host {
   return {
     project: (name) => objectIn(env.PROJECTS, name),

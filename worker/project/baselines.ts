@@ -19,6 +19,7 @@ export interface TrialAddress {
   trial: number;
 }
 
+/** One scenario's recent results on one branch. */
 export interface Baseline {
   window: Window;
   commit: string | null;
@@ -26,29 +27,35 @@ export interface Baseline {
   passing?: TrialAddress;
 }
 
+/** A scripted scenario's answers in one trial, as digests by turn. */
 export type Answers = TrialAddress & { digests: Record<number, string> };
 
-/** What a project remembers of one scenario. */
-export interface Memory {
+/** What a project knows of one scenario from earlier runs. */
+export interface ScenarioHistory {
   baseline?: Baseline;
   previous?: Answers;
 }
 
-export interface Place {
+export interface RunBranches {
   branch: string | null;
   base: string | null;
 }
 
-/** What one run learned of one scenario. */
-export interface Lesson {
+/** What one run adds to a scenario's history. */
+export interface BaselineUpdate {
   fingerprint: string;
-  baseline?: Baseline & { startsAgain: boolean };
+  baseline?: Baseline & { resetsWindow: boolean };
   answers?: Answers;
 }
 
-/** A pull request's runs follow one another apart from any branch, even one of the same name in a fork. */
-const lineOf = ({ branch, base }: Place) => JSON.stringify([branch, base]);
+/**
+ * The key of a run's answers. A pull request's are kept apart from any branch's, even one of the same name in a fork.
+ */
+const historyKeyOf = ({ branch, base }: RunBranches) => JSON.stringify([branch, base]);
 
+/**
+ * Stores each scenario's baseline for each branch, and its latest answers. Scenarios are known by their fingerprints.
+ */
 export class Baselines {
   readonly #db: Database;
 
@@ -56,50 +63,50 @@ export class Baselines {
     this.#db = db;
   }
 
-  /** A pull request is held to its base's windows, and any other run to its own branch's. */
-  recall(place: Place, fingerprints: string[]): Memory[] {
-    const branch = place.base ?? place.branch;
-    const lines = [...new Set([lineOf(place), lineOf({ branch, base: null })])];
+  /** The scenarios' histories for a run. A pull request gets its base branch's baselines, and any other run its own. */
+  histories(run: RunBranches, fingerprints: string[]): ScenarioHistory[] {
+    const branch = run.base ?? run.branch;
+    const keys = [...new Set([historyKeyOf(run), historyKeyOf({ branch, base: null })])];
     return fingerprints.map((fingerprint) => ({
       baseline: branch === null ? undefined : this.#baseline(branch, fingerprint),
-      previous: lines
-        .map((line) =>
-          this.#read<Answers>("SELECT body FROM answers WHERE line = ? AND fingerprint = ?", line, fingerprint),
+      previous: keys
+        .map((key) =>
+          this.#read<Answers>("SELECT body FROM answers WHERE line = ? AND fingerprint = ?", key, fingerprint),
         )
         .find(Boolean),
     }));
   }
 
-  learn(place: Place, lessons: Lesson[], windowSize: number): void {
-    for (const { fingerprint, baseline, answers } of lessons) {
+  update(run: RunBranches, updates: BaselineUpdate[], windowSize: number): void {
+    for (const { fingerprint, baseline, answers } of updates) {
       if (answers)
         this.#db.run(
           "REPLACE INTO answers VALUES (?, ?, ?, ?)",
-          lineOf(place),
+          historyKeyOf(run),
           fingerprint,
           Date.now(),
           JSON.stringify(answers),
         );
-      // A quiet branch's baseline is not stale while pull requests are held to it.
-      if (place.base !== null)
+      // A quiet branch's baseline must not expire while pull requests are compared with it.
+      if (run.base !== null)
         this.#db.run(
           "UPDATE baselines SET updated_at = ? WHERE branch = ? AND fingerprint = ?",
           Date.now(),
-          place.base,
+          run.base,
           fingerprint,
         );
-      if (!baseline || place.branch === null) continue;
+      if (!baseline || run.branch === null) continue;
       // Read now, not as the run began: another run of the branch may have ended in between.
-      const before = this.#baseline(place.branch, fingerprint);
-      const { startsAgain, window, passing = before?.passing, ...rest } = baseline;
+      const before = this.#baseline(run.branch, fingerprint);
+      const { resetsWindow, window, passing = before?.passing, ...rest } = baseline;
       const after: Baseline = {
         ...rest,
         passing,
-        window: nextWindow(before?.window ?? "", window, startsAgain, windowSize),
+        window: nextWindow(before?.window ?? "", window, resetsWindow, windowSize),
       };
       this.#db.run(
         "REPLACE INTO baselines VALUES (?, ?, ?, ?)",
-        place.branch,
+        run.branch,
         fingerprint,
         Date.now(),
         JSON.stringify(after),
@@ -107,6 +114,7 @@ export class Baselines {
     }
   }
 
+  /** Removes some of what was last used before this time. */
   prune(before: number): void {
     for (const [table, key] of [
       ["baselines", "branch, fingerprint"],

@@ -1,4 +1,4 @@
-import { shortfallOf } from "../../core/gate/floor.ts";
+import { deployBlockerOf } from "../../core/gate/deploy.ts";
 import type { RunSummary } from "../../core/types/run.ts";
 import type { Verification, VerifyRequest } from "../../core/types/verification.ts";
 import { own } from "../../core/util/json.ts";
@@ -11,14 +11,14 @@ export const VERIFICATION_TABLES = [
                           PRIMARY KEY (config, suite, agent_digest)) WITHOUT ROWID`,
 ];
 
-/** What a run must be to count, in SQL, and what to say of one that is not. */
-const DEMANDS: [condition: string, otherwise: string][] = [
+/** What a run must be to clear a deploy, in SQL, and what to say of one that is not. */
+const REQUIREMENTS: [condition: string, otherwise: string][] = [
   ["summary ->> 'regrade_of' IS NULL", "is a regrade, which never called the agent"],
   ["NOT summary ->> 'filtered'", "played only a part of the suite"],
   ["over", "has not finished"],
-  // A run that stopped at a failure has its answer, and must not be passed over for an older one.
+  // A run that fail-fast stopped has a verdict, and must not be skipped in favour of an older one.
   ["coalesce(summary ->> '$.stopped.reason', 'fail_fast') = 'fail_fast'", "was stopped before its end"],
-  ["summary ->> 'suite_digest' = wanted_suite", "played other scenarios or floors than today's"],
+  ["summary ->> 'suite_digest' = wanted_suite", "played different scenarios, or with a different min_pass_rate"],
   [
     "summary ->> 'agent_digest' = wanted_agent",
     "tested another agent: its settings, variables, files or revision differ",
@@ -28,7 +28,7 @@ const DEMANDS: [condition: string, otherwise: string][] = [
 const RUNS_OF_SUITE = "FROM runs, (SELECT ? AS wanted_agent, ? AS wanted_suite) WHERE config = ? AND suite = ?";
 const LATEST = "ORDER BY position DESC LIMIT 1";
 
-/** Which agents are cleared for a deploy. */
+/** Decides whether a run clears an agent for a deploy, and remembers the agents that were cleared. */
 export class Verifications {
   readonly #db: Database;
   readonly #host: Host;
@@ -47,16 +47,16 @@ export class Verifications {
     if (before) return { verified: true, earlier: true, run_id: before.run_id, agent_digest, reasons: [] };
 
     const bindings = [agent_digest, suite_digest, config, suite];
-    const counts = DEMANDS.map(([condition]) => condition).join(" AND ");
+    const qualifies = REQUIREMENTS.map(([condition]) => condition).join(" AND ");
     const run = this.#db.first<Pick<RunSummary, "run_id">>(
-      `SELECT id AS run_id ${RUNS_OF_SUITE} AND ${counts} ${LATEST}`,
+      `SELECT id AS run_id ${RUNS_OF_SUITE} AND ${qualifies} ${LATEST}`,
       ...bindings,
     );
     if (!run) return { verified: false, earlier: false, run_id: null, agent_digest, reasons: this.#whyNone(bindings) };
 
-    const standings = await this.#host.run(run.run_id).standings();
-    const reasons = standings.flatMap((standing) => shortfallOf(standing, own(trials, standing.name) ?? 1) ?? []);
-    if (standings.length === 0) reasons.push("Every scenario is skipped.");
+    const statuses = await this.#host.run(run.run_id).deployStatuses();
+    const reasons = statuses.flatMap((status) => deployBlockerOf(status, own(trials, status.name) ?? 1) ?? []);
+    if (statuses.length === 0) reasons.push("Every scenario is skipped.");
     const verified = reasons.length === 0;
     if (verified && remember)
       this.#db.run("REPLACE INTO verified VALUES (?, ?, ?, ?)", config, suite, agent_digest, run.run_id);
@@ -64,17 +64,17 @@ export class Verifications {
   }
 
   #whyNone(bindings: string[]): string[] {
-    const columns = DEMANDS.map(([condition], index) => `${condition} AS "${index}"`).join(", ");
+    const columns = REQUIREMENTS.map(([condition], index) => `${condition} AS "${index}"`).join(", ");
     const latest = this.#db.first<Record<string, number | string>>(
       `SELECT id, ${columns} ${RUNS_OF_SUITE} ${LATEST}`,
       ...bindings,
     );
     if (!latest) return ["The suite has no stored run."];
-    // A part of a suite has other digests as a matter of course, so only the first fault is news.
-    const [, fault] = DEMANDS.find((_, index) => !latest[index]) ?? [];
+    // Only the first unmet requirement is reported, since others follow from it: a partial run has another digest.
+    const [, unmet] = REQUIREMENTS.find((_, index) => !latest[index]) ?? [];
     return [
-      "No complete run has played today's whole suite against this agent.",
-      `The latest, ${latest.id}, ${fault}.`,
+      "No finished run has played the whole of the current suite against this agent.",
+      `The latest, ${latest.id}, ${unmet}.`,
     ];
   }
 }

@@ -2,6 +2,7 @@ import type { TrialResult } from "../../core/types/trial.ts";
 import { LIMITS } from "../../core/util/limits.ts";
 import { type AudioChunk, STORED_BYTES_PER_SECOND } from "../runner/recorder.ts";
 import type { Database } from "../storage/database.ts";
+import { STORED_SIDES } from "../storage/stored-names.ts";
 
 export const RECORDING_TABLES = [
   `CREATE TABLE recordings (
@@ -19,7 +20,7 @@ export interface StoredRecording {
   size: number;
 }
 
-/** The audio of a run's calls. A recording is always an unbroken start of one conversation. */
+/** Stores the audio of a run's calls. A recording is always the start of one conversation, without gaps. */
 export class RecordingStore {
   readonly #db: Database;
 
@@ -27,14 +28,14 @@ export class RecordingStore {
     this.#db = db;
   }
 
-  /** Says whether more of this conversation is wanted. A chunk that comes twice is kept once. */
+  /** Stores a chunk, and returns whether more of this conversation is wanted. A chunk that comes twice is kept once. */
   add({ trial, runner, conversation, start, bytes }: AudioChunk): boolean {
     return this.#db.transaction(() => {
-      // No report shows the trials of a live baseline.
-      if (!this.#db.first("SELECT 1 FROM queue WHERE id = ? AND runner = ? AND side = 'here'", trial, runner))
-        return false;
-      if (start === 0 && !this.#of(trial, conversation)) this.#begin(trial, conversation);
-      const recording = this.#of(trial, conversation);
+      // Only the Runner with the lease may add audio. No report shows the trials of a live baseline.
+      const lease = "SELECT 1 FROM queue WHERE id = ? AND runner = ? AND side = ?";
+      if (!this.#db.first(lease, trial, runner, STORED_SIDES.candidate)) return false;
+      if (start === 0 && !this.#recordingOf(trial, conversation)) this.#begin(trial, conversation);
+      const recording = this.#recordingOf(trial, conversation);
       if (!recording || recording.truncated) return false;
       if (start < recording.size) return true;
       const room = start === recording.size ? Math.min(TRIAL_BYTES - start, RUN_BYTES - this.#totalSize) : 0;
@@ -49,10 +50,10 @@ export class RecordingStore {
     });
   }
 
-  /** Closes a trial's recording. The result that it returns tells of what is stored, whatever its Runner sent. */
+  /** Closes a trial's recording, and returns its result with the length that was really stored. */
   finish(trial: number, result: TrialResult): TrialResult {
     if (result.medium !== "audio") return result;
-    const stored = this.#of(trial, result.conversation_id);
+    const stored = this.#recordingOf(trial, result.conversation_id);
     if (!stored) return result;
     this.#db.run("UPDATE recordings SET finished = 1 WHERE trial = ?", trial);
     const truncated = Boolean(stored.truncated || result.recording?.truncated);
@@ -61,8 +62,8 @@ export class RecordingStore {
 
   /** Removes the audio of trials that left the queue without a result to go with it. */
   sweep(): void {
-    const strays = "SELECT trial FROM recordings WHERE NOT finished AND trial NOT IN (SELECT id FROM queue)";
-    for (const { trial } of this.#db.all<{ trial: number }>(strays)) this.#remove(trial);
+    const orphans = "SELECT trial FROM recordings WHERE NOT finished AND trial NOT IN (SELECT id FROM queue)";
+    for (const { trial } of this.#db.all<{ trial: number }>(orphans)) this.#remove(trial);
   }
 
   find(conversation: string): StoredRecording | undefined {
@@ -72,7 +73,7 @@ export class RecordingStore {
     );
   }
 
-  /** From `start` to the end of the chunk that holds it. */
+  /** The bytes from `start` to the end of the chunk that holds it. */
   read(trial: number, start: number): Uint8Array {
     const chunk = this.#db.first<{ start: number; bytes: ArrayBuffer }>(
       "SELECT start, bytes FROM audio WHERE trial = ? AND start <= ? ORDER BY start DESC LIMIT 1",
@@ -81,7 +82,7 @@ export class RecordingStore {
     return chunk ? new Uint8Array(chunk.bytes).subarray(start - chunk.start) : new Uint8Array();
   }
 
-  #of(trial: number, conversation: string) {
+  #recordingOf(trial: number, conversation: string) {
     return this.#db.first<{ size: number; truncated: number }>(
       "SELECT size, truncated FROM recordings WHERE trial = ? AND conversation = ?",
       ...[trial, conversation],

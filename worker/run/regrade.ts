@@ -1,42 +1,47 @@
-import type { ScenarioHead } from "../../core/run/verdict.ts";
+// A regrade is a run whose trials play nothing: each grades one conversation of an earlier run, the source.
+import type { ScenarioInfo } from "../../core/run/verdict.ts";
 import type { Host } from "../host.ts";
 import { HttpError } from "../http-error.ts";
 import type { Replay } from "../runner/protocol.ts";
-import type { Upload } from "./intake.ts";
-import type { RunRecord, RunStore } from "./run-store.ts";
-import type { Lease, Side } from "./trial-queue.ts";
+import type { QueuedTrial } from "../scheduler/index.ts";
+import { DOCUMENT_KEYS, fromStored, type Side, toStored } from "../storage/stored-names.ts";
+import type { Upload } from "./compile.ts";
+import type { RunRecord, RunStore } from "./store.ts";
 
-/** What a regrade needs to know of the run that played its conversations. The transcripts stay where they are. */
-export interface Recordings {
+/** What a regrade needs to know of its source. The transcripts stay in the source. */
+export interface RegradeSource {
   record: RunRecord;
-  scenarios: { head: ScenarioHead; trials: Record<Side, number[]> }[];
+  scenarios: SourceScenario[];
 }
 
-type Takes = Record<Side, number[]> | { problem: string };
+interface SourceScenario {
+  info: ScenarioInfo;
+  trials: Record<Side, number[]>;
+}
 
-export function recordingsOf(store: RunStore, record: RunRecord): Recordings {
+/** The ids of the source's trials that a regrade grades for one scenario, or why there are none. */
+type StoredTrials = SourceScenario["trials"] | { problem: string };
+
+/** Describes a run that is over as the source of a regrade. */
+export function regradeSourceOf(store: RunStore, record: RunRecord): RegradeSource {
   if (!record.summary) throw new HttpError(409, "The run is not over, so it cannot be regraded yet.");
-  const trialsOf = (id: number, side: Side) =>
-    store.db
-      .all<{ trial: number }>("SELECT trial FROM results WHERE scenario = ? AND side = ? ORDER BY trial", id, side)
-      .map(({ trial }) => trial);
-  const scenarios = [...store.scenarios()].map(({ id, head }) => ({
-    head,
-    trials: { here: trialsOf(id, "here"), baseline: trialsOf(id, "baseline") },
+  const scenarios = [...store.scenarios()].map(({ id, info }) => ({
+    info,
+    trials: { candidate: store.trialIds(id, "candidate"), baseline: store.trialIds(id, "baseline") },
   }));
   return { record, scenarios };
 }
 
-/** To regrade a regrade is to go back to the run that held the conversations. */
-export async function findRecordings(runId: string, project: string, host: Host): Promise<Recordings> {
-  if ((await host.run(runId).ownership()).project !== project) throw new HttpError(404, "There is no such run.");
-  const found = await host.run(runId).recordings();
+/** Asks a run for its `RegradeSource`. If that run is a regrade itself, its own source is used. */
+export async function findRegradeSource(runId: string, project: string, host: Host): Promise<RegradeSource> {
+  if ((await host.run(runId).owner()).project !== project) throw new HttpError(404, "There is no such run.");
+  const found = await host.run(runId).regradeSource();
   const original = found.record.request.regrade_of;
-  return original === undefined ? found : host.run(original).recordings();
+  return original === undefined ? found : host.run(original).regradeSource();
 }
 
-/** The conversations are those of the first run's agent, branch and commit, whatever is checked out today. */
-export function asRegrade(upload: Upload, { record: { identity, request } }: Recordings): Upload {
+/** Gives an upload the source's agent, branch and commit. The conversations are theirs, whatever is checked out. */
+export function asRegrade(upload: Upload, { record: { identity, request } }: RegradeSource): Upload {
   const { suite, agent_id, version, branch, base, commit, baseline, dirty, fail_on_any } = request;
   return {
     ...upload,
@@ -48,32 +53,38 @@ export function asRegrade(upload: Upload, { record: { identity, request } }: Rec
   };
 }
 
-/** Puts one trial for each stored conversation in place of those that the scenarios ask for. */
-export function queueRegrade(store: RunStore, { scenarios }: Recordings): void {
-  const byName = new Map(scenarios.map((scenario) => [scenario.head.name, scenario]));
+/** Queues one trial for each of the source's conversations, in place of the trials that the scenarios ask for. */
+export function enqueueRegrade(store: RunStore, { scenarios }: RegradeSource): void {
+  const byName = new Map(scenarios.map((scenario) => [scenario.info.name, scenario]));
   store.queue.dropWaiting();
-  for (const { id, head } of [...store.scenarios()]) {
-    if (head.skip !== undefined) continue;
-    const then = byName.get(head.name);
-    const takes = takesOf(head, then);
-    const counts =
-      "problem" in takes ? { here: 1, baseline: 0 } : { here: takes.here.length, baseline: takes.baseline.length };
-    const isUnchanged = then?.head.fingerprint === head.fingerprint && then.head.minPassRate === head.minPassRate;
-    store.db.put(`takes:${id}`, takes);
-    store.setHead(id, { ...head, trials: then?.head.trials ?? 1, convicted: isUnchanged && then.head.convicted });
-    for (const side of ["here", "baseline"] as const)
-      store.queue.add({ scenario: id, side, firstOrdinal: 0, urgent: false }, counts[side]);
+  for (const { id, info } of [...store.scenarios()]) {
+    if (info.skip !== undefined) continue;
+    const source = byName.get(info.name);
+    const stored = storedTrialsOf(info, source);
+    store.db.put(DOCUMENT_KEYS.storedTrials(id), toStored("StoredTrials", stored));
+
+    const isUnchanged = source?.info.fingerprint === info.fingerprint && source.info.minPassRate === info.minPassRate;
+    const confirmedFailure = isUnchanged && source.info.confirmedFailure;
+    store.setInfo(id, { ...info, trials: source?.info.trials ?? 1, confirmedFailure });
+
+    // A problem is reported as the error of one trial.
+    if ("problem" in stored) store.queue.add({ scenario: id, side: "candidate", trials: 1 });
+    else
+      for (const side of ["candidate", "baseline"] as const)
+        store.queue.add({ scenario: id, side, trials: stored[side].length });
   }
 }
 
-function takesOf(head: ScenarioHead, then: Recordings["scenarios"][number] | undefined): Takes {
-  if (!then?.trials.here.length) return { problem: "The run has no transcript of this scenario. Play it instead." };
-  return then.head.scriptDigest === head.scriptDigest
-    ? then.trials
+function storedTrialsOf(info: ScenarioInfo, source: SourceScenario | undefined): StoredTrials {
+  if (!source?.trials.candidate.length)
+    return { problem: "The run has no transcript of this scenario. Play it instead." };
+  return source.info.scriptDigest === info.scriptDigest
+    ? source.trials
     : { problem: "The script, its history or its agent no longer matches the transcript. Play the scenario again." };
 }
 
-export function replayOf(store: RunStore, runId: string, { scenario, side, ordinal }: Lease): Replay {
-  const takes = store.db.get(`takes:${scenario}`) as Takes;
-  return "problem" in takes ? takes : { runId, trial: takes[side][ordinal] as number };
+/** Where the conversation for one trial of a regrade is stored. */
+export function replayOf(store: RunStore, sourceId: string, { scenario, side, ordinal }: QueuedTrial): Replay {
+  const stored = fromStored<StoredTrials>("StoredTrials", store.db.get(DOCUMENT_KEYS.storedTrials(scenario)) as object);
+  return "problem" in stored ? stored : { runId: sourceId, trial: stored[side][ordinal] as number };
 }

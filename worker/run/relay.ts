@@ -9,15 +9,15 @@ export interface RelaySocket {
   addEventListener(type: "message" | "close" | "error", listener: (event: { data?: unknown }) => void): void;
 }
 
-/** The Run's end of the client's WebSocket. It stores nothing: after a restart, Runners call again. */
+/** Passes Runners' calls to the client over its WebSocket. It stores nothing: after a restart, Runners call again. */
 export class Relay {
   readonly #waiting = new Map<string, { message: string; answer(parts: Part[]): void }>();
   #socket: RelaySocket | undefined;
-  #heardAt = 0;
+  #lastMessageAt = 0;
   #restoredAt = Date.now();
 
   get isUp(): boolean {
-    return this.#socket !== undefined && Date.now() - this.#heardAt < SILENCE_MS;
+    return this.#socket !== undefined && Date.now() - this.#lastMessageAt < SILENCE_MS;
   }
 
   wasDownSince(time: number): boolean {
@@ -26,12 +26,12 @@ export class Relay {
 
   attach(socket: RelaySocket): void {
     this.close();
-    this.#hear();
+    this.#markAlive();
     this.#socket = socket;
     socket.addEventListener("message", ({ data }) => {
       const message = toWorker.safeParse(tryParseJson(String(data))).data;
       if (!message || socket !== this.#socket) return;
-      this.#hear();
+      this.#markAlive();
       this.#waiting.get(message.ticket ?? "")?.answer(message.parts);
     });
     for (const end of ["close", "error"] as const)
@@ -39,7 +39,9 @@ export class Relay {
     for (const { message } of this.#waiting.values()) this.#send(message);
   }
 
-  /** Gives no parts if the client has not answered in time, and the caller asks again. */
+  /**
+   * Sends a call and returns the answer. That is empty if the client did not answer in time, and the caller asks again.
+   */
   call(call: RelayCall): Promise<Part[]> {
     const ticket = crypto.randomUUID();
     const message = JSON.stringify({ ticket, call });
@@ -57,7 +59,7 @@ export class Relay {
     });
   }
 
-  /** Lets go of every call, so that none is sent to a client that it was not meant for. */
+  /** Closes the socket and fails every waiting call, so that none is sent to a client that it was not meant for. */
   reset(): void {
     this.close();
     for (const { answer } of this.#waiting.values())
@@ -74,9 +76,9 @@ export class Relay {
     }
   }
 
-  #hear(): void {
+  #markAlive(): void {
     if (!this.isUp) this.#restoredAt = Date.now();
-    this.#heardAt = Date.now();
+    this.#lastMessageAt = Date.now();
   }
 
   #send(message: string): void {

@@ -1,7 +1,7 @@
 import { addUsage, type Spending, totalSpending, type Usage } from "../../core/types/usage.ts";
 import type { Database } from "../storage/database.ts";
 
-/** What a run has spent, from its stored results. It reads each row once, and after a restart all of them again. */
+/** Adds up what a run has spent, from its stored results. It reads each row once, and all again after a restart. */
 export class SpendingMeter {
   readonly #db: Database;
   #usage: Usage = {};
@@ -23,6 +23,7 @@ export class SpendingMeter {
     return this.#usage;
   }
 
+  /** How many trials have finished. */
   get trials(): number {
     return this.#db.first<{ trials: number }>("SELECT coalesce(max(position), 0) AS trials FROM results")?.trials ?? 0;
   }

@@ -3,17 +3,20 @@ import { DEFAULT_SUITE } from "../../core/config/selection.ts";
 import { uploadedRepository } from "../../core/config/uploaded-repository.ts";
 import { Problems } from "../../core/config/yaml/problems.ts";
 import type { StartRequest } from "../../core/run/request.ts";
+import { DEFAULT_PROJECT } from "../../core/run/request.ts";
 import type { RunSummary } from "../../core/types/run.ts";
 import { own } from "../../core/util/json.ts";
 import type { Secrets } from "../../core/util/secrets.ts";
 import type { Host } from "../host.ts";
 import { HttpError } from "../http-error.ts";
 import type { Principal } from "../principal.ts";
-import type { UploadQuery } from "../project/project-object.ts";
-import { DEFAULT_PROJECT, type Upload } from "./intake.ts";
+import type { UploadQuery } from "../project/object.ts";
+import type { Upload } from "./compile.ts";
 
 type Files = Record<string, FileContent>;
-/** A file that holds a secret is not kept. Masked, it would test something else. */
+/**
+ * An upload as it is stored. A file that holds a secret is null: with the secret masked, it would test something else.
+ */
 export type StoredFiles = Record<string, FileContent | null>;
 
 export function withoutSecrets(files: Files, secrets: Secrets): StoredFiles {
@@ -27,9 +30,9 @@ export function withoutSecrets(files: Files, secrets: Secrets): StoredFiles {
   );
 }
 
-/** The files as they were uploaded. Those that were not kept must be `brought` again, in the request's `field`. */
-export function restored(stored: StoredFiles, field: "files" | "baseline_files", brought?: Files): Files {
-  const files = Object.entries(stored).map(([path, content]) => [path, content ?? own(brought, path)] as const);
+/** The files as they were uploaded. Those that were not stored must be `resent`, in the request's `field`. */
+export function restoreFiles(stored: StoredFiles, field: "files" | "baseline_files", resent?: Files): Files {
+  const files = Object.entries(stored).map(([path, content]) => [path, content ?? own(resent, path)] as const);
   const missing = files.filter(([, content]) => content === undefined);
   if (missing.length === 0) return Object.fromEntries(files) as Files;
   const hint = `send \`${field}\`, or keep the secret in a variable and out of the file`;
@@ -37,11 +40,11 @@ export function restored(stored: StoredFiles, field: "files" | "baseline_files",
   throw new HttpError(422, "The stored files are incomplete.", problems);
 }
 
-/** A request without files takes them, and their commit, from the latest upload for its suite. */
+/** Fills in a request's files. Without any, it takes them and their commit from the latest upload for its suite. */
 export async function withFiles(request: StartRequest, principal: Principal, host: Host): Promise<Upload> {
   const project = request.project ?? DEFAULT_PROJECT;
   if (request.files) return { ...request, project, files: request.files, config: request.config ?? "tableread.yaml" };
-  // A workflow's commit is its token's, and no wish of the request.
+  // A workflow's commit comes from its token, so it does not select an upload.
   const commit = principal.kind === "operator" ? request.commit : undefined;
   let { suite } = request;
   let latest = await latestUpload(project, { config: request.config, suite, branch: request.branch, commit }, host);
@@ -54,7 +57,7 @@ export async function withFiles(request: StartRequest, principal: Principal, hos
   return {
     ...request,
     project,
-    files: restored(latest.files, "files"),
+    files: restoreFiles(latest.files, "files"),
     config,
     suite,
     branch: latest.run.branch ?? undefined,
@@ -83,7 +86,7 @@ async function latestUpload(project: string, query: UploadQuery, host: Host) {
 }
 
 function defaultSuiteOf(stored: StoredFiles, config: string): string {
-  const repository = uploadedRepository(restored({ [config]: own(stored, config) ?? null }, "files"));
+  const repository = uploadedRepository(restoreFiles({ [config]: own(stored, config) ?? null }, "files"));
   const suites = new ProjectFiles(repository, new Problems()).single(config)?.at("suites");
   return suites?.entries()[0]?.[0] ?? DEFAULT_SUITE;
 }

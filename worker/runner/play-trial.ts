@@ -6,41 +6,44 @@ import { canResume, restartedState, runTrial } from "../../core/play/trial.ts";
 import type { TrialResult } from "../../core/types/trial.ts";
 import type { Secrets } from "../../core/util/secrets.ts";
 import type { Host } from "../host.ts";
-import type { Outlet } from "./outlet.ts";
-import { PacedSteps } from "./paced-steps.ts";
-import type { Pacer } from "./pacer.ts";
-import type { Briefing, Job, Replay } from "./protocol.ts";
+import type { StepScheduler } from "../scheduler/index.ts";
+import type { Job, Replay, RunContext } from "./protocol.ts";
 import { Recorder } from "./recorder.ts";
 import type { SavedTrials } from "./saved-trials.ts";
-import type { ToolEndpoints } from "./tool-endpoints.ts";
+import type { ToolEndpoints } from "./tools/endpoints.ts";
 
-export interface Identity {
+/** Which Runner of which run this is. It is stored while the Runner is busy. */
+export interface RunnerIdentity {
   runId: string;
   index: number;
 }
 
-export type OpenBriefing = Omit<Briefing, "secrets"> & { secrets: Secrets };
+/** The `RunContext` as a Runner holds it, with its secrets ready for use. */
+export type RunnerContext = Omit<RunContext, "secrets"> & { secrets: Secrets };
 
-/** What a Runner lends to each of its trials. */
-interface Stage {
+/** What a Runner's trials share. */
+interface TrialServices {
   host: Host;
   savedTrials: SavedTrials;
-  outlet: Outlet;
-  pacer: Pacer;
+  scheduler: StepScheduler;
   tools: ToolEndpoints;
-  identity: Identity;
-  briefing: OpenBriefing;
+  identity: RunnerIdentity;
+  context: RunnerContext;
 }
 
 /** Plays one trial to its end, from its saved state if there is any, and saves it after every step. */
-export async function playTrial({ id, scenario, seed, replay }: Job, io: Io, stage: Stage): Promise<TrialResult> {
-  const { savedTrials } = stage;
-  const { plan, secrets, mark, toolOrigins } = stage.briefing;
+export async function playTrial(
+  { id, scenario, seed, replay }: Job,
+  io: Io,
+  services: TrialServices,
+): Promise<TrialResult> {
+  const { savedTrials, scheduler } = services;
+  const { plan, secrets, id: contextId, toolOrigins } = services.context;
   const saved = await savedTrials.load(id, io);
-  const recorder = recorderOf(id, stage);
-  const stored = replay && (await storedTrial(replay, stage));
+  const recorder = recorderOf(id, services);
+  const stored = replay && (await storedTrial(replay, services));
   const trial: Trial = {
-    scenario: secrets.reveal(scenario, mark),
+    scenario: secrets.reveal(scenario, contextId),
     plan,
     seed,
     io,
@@ -50,37 +53,34 @@ export async function playTrial({ id, scenario, seed, replay }: Job, io: Io, sta
   if (saved && !canResume(trial)) trial.state = restartedState(trial);
   // A crash during the very first request must leave something to tear down.
   if (agentOf(trial).config.teardown || agentTypeOf(trial).call) await savedTrials.save(id, trial.state, secrets);
-  const endpoints = stage.tools.open(trial, toolOrigins, stage.identity);
-  const steps = new PacedSteps(trial, stage.pacer, stage.outlet.window);
-
+  const endpoints = services.tools.open(trial, toolOrigins, services.identity);
+  const onProgress = () => savedTrials.save(id, endpoints.hide(trial.state), secrets);
   try {
-    await runTrial(trial, {
-      schedule: (attempt) => steps.run(attempt),
-      onProgress: () => savedTrials.save(id, endpoints.hide(trial.state), secrets),
-    });
+    await scheduler.run(trial, (schedule) => runTrial(trial, { schedule, onProgress }));
   } finally {
-    steps.end();
     endpoints.close();
   }
   const result = resultOf({ ...trial, state: endpoints.hide(trial.state) }, secrets);
   return recorder.finish(stored && !("problem" in stored) ? doubtMaskedPass(result, stored) : result);
 }
 
-function recorderOf(trial: number, { host, outlet, identity }: Stage): Recorder {
+function recorderOf(trial: number, { host, scheduler, identity }: TrialServices): Recorder {
   return new Recorder((chunk) =>
-    outlet.callObject(() => host.run(identity.runId).addAudio({ ...chunk, trial, runner: identity.index })),
+    scheduler.requests.send("object", () =>
+      host.run(identity.runId).addAudio({ ...chunk, trial, runner: identity.index }),
+    ),
   );
 }
 
-type Stored = TrialResult | { problem: string };
+type ReplayedTrial = TrialResult | { problem: string };
 
-async function storedTrial(replay: Replay, { host, outlet }: Stage): Promise<Stored> {
+async function storedTrial(replay: Replay, { host, scheduler }: TrialServices): Promise<ReplayedTrial> {
   if ("problem" in replay) return replay;
-  const stored = await outlet.callObject(() => host.run(replay.runId).trial(replay.trial));
+  const stored = await scheduler.requests.send("object", () => host.run(replay.runId).trial(replay.trial));
   return stored ?? { problem: "The run that held this transcript was deleted." };
 }
 
-function firstState(stored: Stored | undefined, io: Io): TrialState {
+function firstState(stored: ReplayedTrial | undefined, io: Io): TrialState {
   if (!stored) return newTrialState(io);
   return "problem" in stored ? stateWithoutConversation(stored.problem, io) : stateBeforeGrading(stored, io);
 }

@@ -1,38 +1,32 @@
+// The one exchange between a Runner and its Run: the scheduler's messages, with what it takes to play the trials.
 import type { Plan, Scenario } from "../../core/play/plan.ts";
-import type { TrialError, TrialResult } from "../../core/types/trial.ts";
-import type { Call } from "../scheduler/pace.ts";
+import type { Instructions, RunnerStatus } from "../scheduler/index.ts";
 import type { ToolOrigins } from "./tool-address.ts";
 
 /** What a Runner tells its Run. Sending it twice does no harm. */
-export interface SyncRequest {
-  runner: number;
-  /** The trials that it is playing. Any other that is leased to it is sent again, which heals a restart. */
-  playing: number[];
-  finished: { id: number; result: TrialResult }[];
-  /** The calls since its last message. */
-  calls: Call[];
-  /** A fault that every other trial would meet too. */
-  fatal?: TrialError;
-  /** The mark of the briefing that it holds. Without the run's present one it is briefed. */
-  briefed?: string;
-  /** It was cut off, and this is its first word since. */
-  restarted?: boolean;
+export interface SyncRequest extends RunnerStatus {
+  /** The id of the context that the Runner holds. Unless that is the run's current one, the reply has the context. */
+  contextId?: string;
 }
 
-/** Kept in a Runner's memory only, since it holds the run's secrets. */
-export interface Briefing {
+export interface SyncReply extends Omit<Instructions, "start"> {
+  context?: RunContext;
+  /** The trials to start. */
+  jobs: Job[];
+}
+
+/** What all of a run's trials share. A Runner keeps it only in memory, since it holds the run's secrets. */
+export interface RunContext {
+  /** Random, and new after a retry or a resume. Concealed secrets in the scenarios are marked with it. */
+  id: string;
   plan: Plan;
   secrets: string[];
   toolOrigins?: ToolOrigins;
-  /** Stands for a secret in what is stored. */
-  mark: string;
   /** Whether a client relays requests for local URLs. */
   relayed: boolean;
 }
 
-/** For a regrade: where the conversation is stored, or why there is none. */
-export type Replay = { runId: string; trial: number } | { problem: string };
-
+/** One trial to play. */
 export interface Job {
   id: number;
   scenario: Scenario;
@@ -40,21 +34,5 @@ export interface Job {
   replay?: Replay;
 }
 
-/** A Runner's part in the run's pace. */
-export interface Orders {
-  /** How many of its trials may send requests. The others wait between two steps. */
-  allowance: number;
-  pauseMs: number;
-  burst: number;
-  answered: number;
-  /** Set while news of an answered call may let more trials begin. */
-  reportWithinMs?: number;
-}
-
-export interface SyncReply {
-  orders?: Orders;
-  briefing?: Briefing;
-  jobs: Job[];
-  /** The trials to stop playing. */
-  abort: number[];
-}
+/** For a regrade: where the conversation is stored, or why there is none. */
+export type Replay = { runId: string; trial: number } | { problem: string };

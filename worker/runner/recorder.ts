@@ -6,7 +6,7 @@ export const STORED_BYTES_PER_SECOND = SAMPLE_RATE * CHANNELS;
 /** 256,000 bytes, an eighth of what a row may hold. */
 const CHUNK_SAMPLES = 16 * SAMPLE_RATE;
 
-/** A piece of a call in μ-law, the caller's and the agent's samples taking turns. */
+/** A piece of a call in μ-law, with the caller's and the agent's samples interleaved. */
 export interface AudioChunk {
   trial: number;
   runner: number;
@@ -19,10 +19,10 @@ export interface AudioChunk {
 /** Gives a chunk to the Run, which says whether it wants more. */
 type Send = (chunk: Omit<AudioChunk, "trial" | "runner">) => Promise<boolean>;
 
-/** Passes one trial's audio on, a chunk at a time. Nothing that goes wrong with it reaches the trial. */
+/** Sends one trial's audio to the Run, a chunk at a time. A failure to send never fails the trial. */
 export class Recorder {
   readonly #send: Send;
-  #take = { conversation: "", sent: 0, wanted: true, lost: false };
+  #recording = { conversation: "", sent: 0, wanted: true, lost: false };
   #sending = Promise.resolve();
 
   constructor(send: Send) {
@@ -34,23 +34,24 @@ export class Recorder {
     return this.#sending;
   }
 
-  /** Marks a result whose audio did not all reach the Run, which fills in how much did. */
+  /** Waits for the last chunk, and marks the result if some audio was lost. The Run fills in the stored length. */
   async finish(result: TrialResult): Promise<TrialResult> {
     await this.#sending;
-    return this.#take.lost ? { ...result, recording: { seconds: 0, truncated: true } } : result;
+    return this.#recording.lost ? { ...result, recording: { seconds: 0, truncated: true } } : result;
   }
 
   async #add(conversation: string, caller: Uint8Array, agent: Uint8Array): Promise<void> {
-    if (this.#take.conversation !== conversation) this.#take = { conversation, sent: 0, wanted: true, lost: false };
-    const take = this.#take;
-    for (let from = 0; from < caller.length && take.wanted; from += CHUNK_SAMPLES) {
+    if (this.#recording.conversation !== conversation)
+      this.#recording = { conversation, sent: 0, wanted: true, lost: false };
+    const recording = this.#recording;
+    for (let from = 0; from < caller.length && recording.wanted; from += CHUNK_SAMPLES) {
       const until = from + CHUNK_SAMPLES;
       const bytes = interleave(caller.subarray(from, until), agent.subarray(from, until));
-      take.wanted = await this.#send({ conversation, start: take.sent, bytes }).catch(() => {
-        take.lost = true;
+      recording.wanted = await this.#send({ conversation, start: recording.sent, bytes }).catch(() => {
+        recording.lost = true;
         return false;
       });
-      take.sent += bytes.length;
+      recording.sent += bytes.length;
     }
   }
 }

@@ -8,7 +8,7 @@ const RETRY_MS = 250;
 
 type CallRelay = (call: RelayCall) => Promise<Part[]>;
 
-/** Requests that the client makes on the Worker's behalf. */
+/** A transport whose requests the client makes on the Worker's behalf. */
 export function relayTransport(callRelay: CallRelay): Transport {
   return {
     async fetch(url, { method, headers, body, signal }: HttpRequest) {
@@ -33,7 +33,7 @@ export function relayTransport(callRelay: CallRelay): Transport {
   };
 }
 
-/** A response's parts up to its end. Leaving early makes the client drop the request. */
+/** Yields a response's parts up to its end. Leaving early makes the client drop the request. */
 async function* pull(callRelay: CallRelay, request: RelayedRequest, signal: AbortSignal): AsyncGenerator<Part, void> {
   signal.throwIfAborted();
   const id = crypto.randomUUID();

@@ -15,8 +15,8 @@ const LOST_NOTE: Note = {
 };
 
 /**
- * A Runner's trials between steps. State that holds a secret, a session or a cookie is encrypted whole under the
- * host's key. Nothing here depends on the run's mark or on the order of its secrets, so reopening may change both.
+ * Stores a Runner's trials between steps. State with a secret, a session or a cookie is encrypted whole under the
+ * host's key. Nothing here depends on the context's id or on the order of its secrets, so a resume may change both.
  */
 export class SavedTrials {
   readonly #db: Database;
@@ -30,7 +30,7 @@ export class SavedTrials {
   async save(id: number, state: TrialState, secrets: Secrets): Promise<void> {
     const { session, cookies, credentials, abandoned, ...rest } = state;
     let saved: Saved;
-    // A finished trial needs none of them again, and must outlive the key.
+    // A finished trial needs no secret again, and must stay readable if the key changes.
     if (state.phase === "done") saved = { state: new Secrets(credentials ?? []).redact(secrets.redact(rest)) };
     else if (!(holdsAny(session) || cookies || credentials || abandoned) && secrets.redact(state) === state)
       saved = { state };
@@ -41,13 +41,19 @@ export class SavedTrials {
     this.#db.put(`trial:${id}`, saved);
   }
 
-  /** State that was encrypted under another key gives a fresh start, which tears down what it can of the old one. */
+  /**
+   * Loads a trial's state. If it was encrypted under another key, the trial starts again and tears down what it can.
+   */
   async load(id: number, io: Io): Promise<TrialState | undefined> {
     const saved = this.#db.get<Saved>(`trial:${id}`);
     if (!saved || "state" in saved) return saved && upgradeState(saved.state);
     const state = await unseal<SavedState>(saved.sealed, secretKeyOf(this.#settings));
     if (state) return upgradeState(state);
     return { ...newTrialState(io), abandoned: { conversationId: saved.conversationId }, notes: [LOST_NOTE] };
+  }
+
+  remove(id: number): void {
+    this.#db.remove(`trial:${id}`);
   }
 }
 

@@ -8,7 +8,7 @@ import { callsModel } from "../../core/play/plan.ts";
 export const TRIALS_PATH = "/v1/trials";
 const HALF = 32;
 
-/** By agent, what its trials' URLs begin with. An agent that is not here gets none. */
+/** For each agent, the origin of its trials' `tools_url` and `mcp_url`. An agent that is not listed gets neither. */
 export type ToolOrigins = Record<string, string>;
 
 export function agentsWithOwnTools(plan: Plan) {
@@ -24,11 +24,15 @@ function signed(secretKey: string, runId: string, runner: string, nonce: string)
   return nonce + bytesToHex(hmac(sha256, utf8ToBytes(secretKey), utf8ToBytes(message))).slice(0, HALF);
 }
 
-/** Half random and half signature, so that a guess is turned away before any object is asked. */
+/**
+ * Makes the token in a trial's URLs: half random and half signature, so that a guess is refused before any object is
+ * called.
+ */
 export function newToken(secretKey: string, runId: string, runner: number): string {
   return signed(secretKey, runId, String(runner), bytesToHex(crypto.getRandomValues(new Uint8Array(HALF / 2))));
 }
 
+/** Whether `newToken` made this token for this Runner. */
 export function isGenuine(token: string, secretKey: string, runId: string, runner: string): Promise<boolean> {
   return timingSafeEqual(token, signed(secretKey, runId, runner, token.slice(0, HALF)));
 }

@@ -4,7 +4,7 @@ import { HttpError } from "../http-error.ts";
 /** A UTF-16 unit takes at most three bytes, so that a part stays under Cloudflare's 2 MB a row. */
 const PART_LENGTH = 600_000;
 
-const FOUNDATION = [
+const BASE_TABLES = [
   "CREATE TABLE IF NOT EXISTS schema_version (version INTEGER NOT NULL)",
   "CREATE TABLE IF NOT EXISTS documents (key TEXT NOT NULL, part INTEGER NOT NULL, text TEXT NOT NULL, PRIMARY KEY (key, part))",
 ];
@@ -12,7 +12,10 @@ const FOUNDATION = [
 /** The statements that take the schema from one version to the next. A released one is never edited. */
 export type Migration = string[];
 
-/** One object's SQLite database: its own tables, and JSON documents of any size. */
+/**
+ * Gives access to one object's SQLite database: its own tables, and JSON documents of any size. It migrates on first
+ * use.
+ */
 export class Database {
   readonly #storage: ObjectStorage;
   readonly #migrations: Migration[];
@@ -23,7 +26,7 @@ export class Database {
     this.#migrations = migrations;
   }
 
-  /** Asking stores nothing, so that a request for an unknown id leaves no object behind. */
+  /** Whether anything is stored. Asking stores nothing, so that a request for an unknown id leaves no object behind. */
   get exists(): boolean {
     return this.#ready || this.#exec("SELECT 1 FROM sqlite_master WHERE name = 'schema_version'").length > 0;
   }
@@ -46,7 +49,7 @@ export class Database {
     return this.#storage.transactionSync(work);
   }
 
-  /** Returns the length of the stored text. */
+  /** Stores a JSON document, in several rows if it is long. Returns the length of its text. */
   put(key: string, value: unknown): number {
     const text = JSON.stringify(value);
     this.transaction(() => {
@@ -69,21 +72,16 @@ export class Database {
   get<T>(key: string): T | undefined {
     const parts = this.all<{ text: string }>("SELECT text FROM documents WHERE key = ? ORDER BY part", key);
     const last = parts.findIndex((part) => part.text.length < PART_LENGTH);
-    return last < 0
-      ? undefined
-      : JSON.parse(
-          parts
-            .slice(0, last + 1)
-            .map((part) => part.text)
-            .join(""),
-        );
+    if (last < 0) return undefined;
+    const texts = parts.slice(0, last + 1).map((part) => part.text);
+    return JSON.parse(texts.join(""));
   }
 
   remove(key: string): void {
     this.run("DELETE FROM documents WHERE key = ?", key);
   }
 
-  /** Leaves nothing of the object, not even its alarm. */
+  /** Deletes everything that the object has stored, and its alarm. */
   async destroy(): Promise<void> {
     this.#ready = false;
     await Promise.all([this.#storage.deleteAlarm(), this.#storage.deleteAll()]);
@@ -111,7 +109,7 @@ export class Database {
           );
         }
         for (const statement of [
-          ...FOUNDATION,
+          ...BASE_TABLES,
           ...this.#migrations.slice(version).flat(),
           "DELETE FROM schema_version",
         ])

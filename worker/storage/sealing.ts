@@ -14,6 +14,7 @@ async function keyFrom(secretKey: string) {
   return crypto.subtle.importKey("raw", bytes, "AES-GCM", false, ["encrypt", "decrypt"]);
 }
 
+/** Encrypts a JSON value with AES-GCM, under a key derived from the host's secret key. */
 export async function seal(value: unknown, secretKey: string): Promise<Sealed> {
   const iv = crypto.getRandomValues(new Uint8Array(12));
   const data = await crypto.subtle.encrypt(
@@ -24,7 +25,7 @@ export async function seal(value: unknown, secretKey: string): Promise<Sealed> {
   return { iv: z.util.uint8ArrayToBase64(iv), data: z.util.uint8ArrayToBase64(new Uint8Array(data)) };
 }
 
-/** Undefined when the key is not the one that sealed it. */
+/** Decrypts a value. Returns undefined if it was sealed under another key. */
 export async function unseal<T>({ iv, data }: Sealed, secretKey: string): Promise<T | undefined> {
   const bytes = z.util.base64ToUint8Array;
   const opened = await crypto.subtle

@@ -19,7 +19,7 @@ onBothHosts("a budget", (host) => {
     expect(model.requests).toHaveLength(3);
   });
 
-  test("that cuts a stumble short calls it no regression", async () => {
+  test("that leaves a failure unsettled does not call it a regression", async () => {
     const model = await serving(startModel(({ lastUser }) => (lastUser === "s0" ? "no" : "ok")));
     const result = await host.play(project(model.url), { maxTokens: 40, parallelism: 1 });
     expect(result).toMatchObject({ verdict: "errored", blocking: 0 });

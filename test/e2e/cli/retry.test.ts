@@ -23,7 +23,7 @@ function seededCoin(seed) {
 onBothHosts("a retry", (host) => {
   const at = (project) => ({ cwd: makeProject(project), env, ...host.connection() });
 
-  test("mends a run that a bad key ended, and teaches the baseline nothing", async () => {
+  test("completes a run that a bad key ended, and writes no baseline", async () => {
     let refusing = true;
     const model = await serving(startModel(() => (refusing ? apiError(401, "Bad key", "invalid_api_key") : "ok")));
     const options = at(files(model.url));
@@ -40,14 +40,14 @@ onBothHosts("a retry", (host) => {
     expect(next.scenarios.map(({ baseline }) => baseline)).toEqual([null, null]);
   });
 
-  test("cannot launder an agent that passes half of the time", async () => {
-    // This seed begins unluckily and then catches up, which is what a launderer waits for.
+  test("cannot be repeated until an agent that passes half of the time passes by chance", async () => {
+    // This seed begins unluckily and then catches up, which is what repeated retries would wait for.
     const coin = seededCoin(17);
     const model = await serving(startModel(() => (coin() ? "ok" : "no")));
     const options = at({ ...files(model.url), "scenarios/a.yaml": manyScenarios(1, "min_pass_rate: 0.5\n") });
     let run = await host.play(options.cwd, { ...options, parallelism: 1 });
     expect(run.verdict).toBe("failed");
-    // On until luck has brought it back to its floor.
+    // Retry until chance has brought it back to its min_pass_rate.
     for (let retries = 0; run.scenarios[0].pass_rate < 0.5; retries++) {
       expect(retries).toBeLessThan(20);
       run = await retryRun(options);

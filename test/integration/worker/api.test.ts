@@ -43,7 +43,7 @@ onBothHosts("the API", (host) => {
     expect([response.status, (await response.json()).diagnostics.length]).toEqual([422, 2]);
   });
 
-  test("a start that is sent again meets its own run", async () => {
+  test("a start that is sent again reaches the same run", async () => {
     const agent = await serving(startHttpAgent(() => ({ reply: "ok" })));
     const headers = { ...wait, "idempotency-key": "once" };
     const body = { files: upload(agent.url) };
@@ -73,17 +73,17 @@ onBothHosts("the API", (host) => {
     const smoke = { ...upload(agent.url), "tableread.yaml": httpConfig(agent.url, {}, { suites }) };
     const full = { ...smoke, "scenarios/b.yaml": "scenario: b\nscript: [hi]\nassertions: [{ reply: refund }]\n" };
     const at = { project: "suites", branch: "main" };
-    const refusal = async (body) => (await start({ ...at, ...body })).diagnostics[0].message;
+    const problemOf = async (body) => (await start({ ...at, ...body })).diagnostics[0].message;
 
     await start({ ...at, suite: "smoke", files: smoke }, wait);
     for (const suite of [undefined, "full"])
-      expect(await refusal({ suite })).toContain('no upload for the suite "full"');
+      expect(await problemOf({ suite })).toContain('no upload for the suite "full"');
     const { run_id } = await start({ ...at, suite: "full", commit: "abc", files: full }, wait);
     await start({ ...at, suite: "smoke", commit: "def", files: smoke }, wait);
     expect(await start(at, wait)).toMatchObject({ suite: "full", passed: 1, failed: 1, commit: "abc" });
     expect(await start({ ...at, suite: "smoke" }, wait)).toMatchObject({ passed: 1, failed: 0 });
     expect(await start({ ...at, regrade_of: run_id }, wait)).toMatchObject({ passed: 1, failed: 1 });
-    expect(await refusal({ commit: "def" })).toContain("at the commit def");
+    expect(await problemOf({ commit: "def" })).toContain("at the commit def");
   });
 
   test("a file that holds a secret must be sent again, and is never played masked", async () => {

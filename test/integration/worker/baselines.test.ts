@@ -30,7 +30,7 @@ async function steered(host, scenarios = manyScenarios(2)) {
 }
 
 onBothHosts("baselines", (host) => {
-  test("main fills its window, and a pull request is held to it without writing it", async () => {
+  test("main fills its window, and a pull request is compared with it without writing it", async () => {
     const { run } = await steered(host);
     const main = await run({ ...MAIN, commit: "abc" });
     expect([main.scenarios.map(brief)[0], main.notes[0]]).toEqual([
@@ -39,14 +39,14 @@ onBothHosts("baselines", (host) => {
     ]);
 
     let asked = 0;
-    const stumble = await run(PULL, () => (asked++ === 0 ? "no" : "ok"));
-    expect([stumble.verdict, stumble.flaky, ...stumble.scenarios.map(brief)]).toEqual([
+    const flaky = await run(PULL, () => (asked++ === 0 ? "no" : "ok"));
+    expect([flaky.verdict, flaky.flaky, ...flaky.scenarios.map(brief)]).toEqual([
       "passed",
       1,
       "same: 30 then, 3/4 now",
       "same: 30 then, 1/1 now",
     ]);
-    expect(stumble.baseline).toMatchObject({
+    expect(flaky.baseline).toMatchObject({
       name: "main",
       commit: "abc",
       scenarios: 2,
@@ -96,7 +96,7 @@ onBothHosts("baselines", (host) => {
     expect(brief(broken.scenarios[0])).toBe("regressed blocking: 30 then, 0/4 now");
   });
 
-  test("a live version that is down excuses nothing, and the run says so", async () => {
+  test("a live version that is down makes no known failure, and the run says so once", async () => {
     const agent = await serving(startHttpAgent(() => ({ reply: "no" })));
     const live = await serving(startHttpAgent(() => new Response("down", { status: 500 })));
     const config = httpConfig(agent.url, { versions: { live: { url: live.url } } });

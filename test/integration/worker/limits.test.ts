@@ -49,7 +49,7 @@ const PAST_A_LIMIT = {
   ],
 };
 
-/** The refusal comes before the body is read, so over a socket a client that is still writing may never see it. */
+/** The 413 comes before the body is read, so over a socket a client that is still writing may never see it. */
 async function announce({ url, token }, length) {
   const posting = request(url + RUNS, {
     method: "POST",

@@ -6,21 +6,21 @@ import { decodeMulaw } from "../../../core/voice/audio/mulaw.ts";
 import { wavHeader } from "../../../core/voice/audio/wav.ts";
 import { SqliteStorage } from "../../../embedded/sqlite-storage.ts";
 import { RECORDING_ROUTE, serveRecording } from "../../../worker/pages/recording.ts";
-import { GIVEN_UP } from "../../../worker/run/losses.ts";
-import { RunObject } from "../../../worker/run/run-object.ts";
-import { RunStore } from "../../../worker/run/run-store.ts";
+import { RunObject } from "../../../worker/run/object.ts";
+import { RunStore } from "../../../worker/run/store.ts";
 import { Recorder } from "../../../worker/runner/recorder.ts";
+import { GIVEN_UP } from "../../../worker/scheduler/runner-pool.ts";
 import { makeProject } from "../../support/project.ts";
 
 const sound = (seconds, step = 1) => new Uint8Array(seconds * 8000).map((_, at) => (at * step) % 251);
 
 /** A run whose trials, numbered from 1, are all leased to Runner 0. */
-function leased(trials, side = "here") {
+function leased(trials, side = "candidate") {
   const storage = new SqliteStorage(join(makeProject(), "run.sqlite"), async () => {});
   onTestFinished(() => storage.close());
   const store = new RunStore(storage);
   store.save({});
-  store.queue.add({ scenario: 0, side, firstOrdinal: 0, urgent: false }, trials);
+  store.queue.add({ scenario: 0, side, trials });
   store.queue.lease({ runner: 0, trials });
   const run = new RunObject(storage, {});
   const send = async (trial, chunk) => run.addAudio({ runner: 0, ...chunk, trial });
@@ -31,7 +31,7 @@ function leased(trials, side = "here") {
     recorder: (trial) => new Recorder((chunk) => send(trial, chunk)),
     async finish(trial, conversation_id, recorder) {
       const result = await recorder.finish({ ...GIVEN_UP, medium: "audio", conversation_id });
-      store.addResult(trial, store.queue.remove(trial), result);
+      store.addResult(store.queue.remove(trial), result);
       return store.result(trial).recording;
     },
     stored: () => store.db.first("SELECT total(length(bytes)) AS bytes, max(length(bytes)) AS row FROM audio"),

@@ -20,7 +20,7 @@ onBothHosts("a regrade", (host) => {
     return { agent, judge, options, play, first: await play(more) };
   }
 
-  test("applies today's checks and judge, with no agent, no extra trials and no lesson", async () => {
+  test("applies today's checks and judge, with no agent, no extra trials and no baseline update", async () => {
     const before = suite(scenario("a", "transcript_contains: ok"), scenario("b", "transcript_contains: ok"));
     const { agent, judge, options, play, first } = await played(before, { branch: "feature", trials: 2 });
     const calls = agent.requests.length;
@@ -58,7 +58,7 @@ onBothHosts("a regrade", (host) => {
     expect(run.scenarios[2].trials[0].error.message).toContain("no transcript");
   });
 
-  test("mends only the judge's errors, and keeps the agent's faults", async () => {
+  test("clears only the judge's errors, and keeps the agent's faults", async () => {
     let judgeWorks = false;
     const check = "transcript_excludes: sorry";
     const { options, first } = await played(

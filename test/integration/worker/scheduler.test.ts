@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { describe, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { renderMarkdown } from "../../../report/markdown/index.ts";
-import { FIRST_PACE, nextPace } from "../../../worker/scheduler/pace.ts";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { apiError, startModel } from "../../fakes/model.ts";
 import { runCli } from "../../support/cli.ts";
@@ -9,60 +8,13 @@ import { httpConfig, manyScenarios, modelConfig, onBothHosts, play, serving } fr
 import { makeProject } from "../../support/project.ts";
 import { freePort } from "../../support/server.ts";
 
-const answer = (share, more) => ({ type: "timed", kind: "agent", share, leads: true, burst: 0, ...more });
-const fed = (pace, calls) =>
-  calls.reduce((so, call) => nextPace(so, call, { now: 0, inPlay: Math.floor(so.limit) }), pace);
-const rounds = (count, call, pace = FIRST_PACE) =>
-  count === 0 ? pace : rounds(count - 1, call, fed(pace, Array(Math.floor(pace.limit)).fill(call)));
-
-describe("the limit", () => {
-  test("passes 200 within three rounds of quick calls, and ends at 256", () => {
-    expect([1, 2, 3, 4].map((count) => rounds(count, answer(0.2 / 60)).limit)).toEqual([16, 64, 256, 256]);
-  });
-
-  test("grows for an agent that is slow at any load", () => {
-    expect(rounds(12, answer(20 / 60)).limit).toBeGreaterThan(30);
-  });
-
-  test("does not grow on the simulator's answers", () => {
-    expect(rounds(3, answer(0.001, { kind: "simulator", leads: false })).limit).toBe(4);
-  });
-
-  test("halves once for a burst of refusals, and recovers gently", () => {
-    const halved = fed(rounds(2, answer(0.001)), Array(30).fill({ type: "throttled", burst: 0 }));
-    expect(halved.limit).toBe(32);
-    expect(fed(halved, [{ type: "throttled", burst: 1 }]).limit).toBe(16);
-    expect(rounds(1, answer(0.001, { burst: 1 }), halved).limit).toBeCloseTo(33.6);
-  });
-
-  test("shrinks when answers become slow", () => {
-    expect(rounds(1, answer(0.6), rounds(2, answer(0.001))).limit).toBeLessThan(40);
-  });
-
-  test.each([0.05, 0.3, 1, 2, 5, 8, 10, 14])(
-    "keeps an agent with one worker and %d s a call inside 60 s",
-    (seconds) => {
-      let [pace, now, slowest] = [FIRST_PACE, 0, 0];
-      const sentAt = [];
-      for (let served = 0; served < 3000; served++) {
-        while (sentAt.length < Math.floor(pace.limit)) sentAt.push(now);
-        now += seconds;
-        const latency = now - sentAt.shift();
-        slowest = Math.max(slowest, latency);
-        pace = nextPace(pace, answer(Math.min(1, latency / 60)), { now, inPlay: sentAt.length + 1 });
-      }
-      expect(slowest).toBeLessThan(60);
-    },
-  );
-});
-
 const project = (config, count, script = "[$1]") => ({
   "tableread.yaml": config,
   "scenarios/a.yaml": manyScenarios(count).replaceAll(/script: \[(\w+)\]/g, `script: ${script}`),
 });
 const tooMany = (headers) => apiError(429, "Slow down", "rate_limit_exceeded", headers);
 
-onBothHosts("the pace", (host) => {
+onBothHosts("scheduling", (host) => {
   test("grows on calls, before any trial has finished", async () => {
     const [begun, crowd] = [new Set(), Promise.withResolvers()];
     const agent = await serving(
@@ -130,10 +82,10 @@ onBothHosts("the pace", (host) => {
     apiError(429, "You exceeded your quota", "insufficient_quota"),
     apiError(401, "Incorrect key", "invalid_api_key"),
     apiError(404, "No such model", "model_not_found"),
-  ])("ends the run with one message on $status", async (refusal) => {
-    const model = await serving(startModel(() => refusal));
+  ])("ends the run with one message on $status", async (error) => {
+    const model = await serving(startModel(() => error));
     const result = await host.play(project(modelConfig(model.url), 100));
-    const { message } = refusal.body.error;
+    const { message } = error.body.error;
     expect(result).toMatchObject({ verdict: "errored", stopped: { message: expect.stringContaining(message) } });
     expect(result.scenarios.flatMap(({ trials }) => trials)).toHaveLength(1);
     expect(model.requests.length).toBeLessThanOrEqual(4);

@@ -2,55 +2,18 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { Secrets } from "../../../core/util/secrets.ts";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { httpConfig, manyScenarios, modelConfig, play, serving } from "../../support/hosts.ts";
 import { makeProject } from "../../support/project.ts";
+import { echoes, leaksIn, secret } from "../../support/secret-echoes.ts";
 import { freePort, listen, sendJson } from "../../support/server.ts";
 import { startWorkerd } from "../../support/workerd.ts";
-
-const secret = (name) => `${name}-Zq8/v+Lw93hTnB5xRk27mYd41`;
-const base64 = (text) => Buffer.from(text).toString("base64");
-const echoes = (value) => [
-  value,
-  encodeURIComponent(value),
-  JSON.stringify(value).replaceAll("/", "\\/"),
-  ...["", "u:", "me:", "you:"].map((user) => base64(user + value)),
-  `${value.slice(0, 22)}…`,
-];
-/** A piece from the middle of each echo, which half a redaction would leave. */
-const traces = (value) => echoes(value).map((echo) => echo.slice(8, 21));
-const leaksIn = (text, values) =>
-  [...new Set(values.flatMap(traces))]
-    .map((trace) => text.indexOf(trace))
-    .filter((at) => at >= 0)
-    .map((at) => text.slice(Math.max(0, at - 60), at + 40));
 
 /** Every byte under a folder, write-ahead logs included. */
 function bytesUnder(folder) {
   const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   return files.map((file) => readFileSync(join(file.parentPath, file.name), "latin1")).join("\n");
 }
-
-test("what is concealed holds no echo of a secret, and is revealed as it was", () => {
-  const values = [secret("key"), 'pa"ss wörd\\1234567890abc'];
-  const secrets = new Secrets(values);
-  const said = [echoes(values[0]), echoes(values[1]).slice(0, -1)];
-  const concealed = secrets.conceal(said, "mark");
-  expect(leaksIn(concealed.join(), values.slice(0, 1))).toEqual([]);
-  expect(concealed.flat().filter((text) => !text.includes("<mark:"))).toEqual([]);
-  expect(secrets.reveal(concealed, "mark")).toEqual(said);
-});
-
-test("a secret of any length is hidden whole, and a number comes back as one", () => {
-  const long = Array.from({ length: 2000 }, (_, n) => `line ${n} 🙂 of a prompt`).join("\n");
-  const secrets = new Secrets([long, "8472910356"]);
-  const said = { long: `(${long})`, pin: 8472910356, text: "8472910356", other: 18472910356 };
-  expect(secrets.redact(said)).toEqual({ long: "(***)", pin: "***", text: "***", other: 18472910356 });
-  expect(secrets.reveal(secrets.conceal(said, "mark"), "mark")).toEqual(said);
-  const alike = [long.slice(0, 1000)];
-  expect(secrets.redact(alike)).toBe(alike);
-});
 
 const KEY = "Zq8mVx3TnB7kLp2WdY5cHr9J";
 
@@ -104,7 +67,7 @@ test("a mistake's line is shown without the key that is written on it", async ()
 });
 
 describe.each(["embedded", "workerd"])("on %s", (name) => {
-  test("no secret is stored or shown, whoever repeats it", async () => {
+  test("no secret is stored or shown, whichever service repeats it", async () => {
     const env = Object.fromEntries(
       ["BOT_KEY", "MOCK_KEY", "DB_PASSWORD", "OPENAI_API_KEY"].map((key) => [key, secret(key.slice(0, 3))]),
     );

@@ -1,13 +1,16 @@
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { listRuns, loadRun } from "../../../client/history.ts";
+import { regradeRun } from "../../../client/regrade.ts";
+import { retryRun } from "../../../client/retry.ts";
 import { verifyAgent } from "../../../client/verify.ts";
 import { runResult } from "../../../core/types/run.ts";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { commit } from "../../support/git.ts";
 import { play, serving } from "../../support/hosts.ts";
-import { makeProject, REPOSITORY } from "../../support/project.ts";
+import { makeProject, REPOSITORY, writeFiles } from "../../support/project.ts";
+import { listen, sendJson } from "../../support/server.ts";
 import { startWorkerd } from "../../support/workerd.ts";
 
 const STORED = join(REPOSITORY, "test/stored");
@@ -44,5 +47,34 @@ describe.each(readdirSync(STORED))("what was stored in %s", (format) => {
       rule: "baseline",
       baseline: { passed: 4, failed: 0, errored: 0 },
     });
+  });
+
+  test.each(["embedded", "workerd"])("is regraded and retried on %s", async (host) => {
+    const restored = await restore(format, host);
+    const [stored, options] = [restored.result, { ...restored.options, revision: "first" }];
+    const counts = (run) => run.scenarios.map((one) => `${one.passed_trials} of ${one.trials.length}`);
+    const transcripts = (run) => run.scenarios.map(({ trials }) => trials.slice(0, 4).map((one) => one.transcript));
+
+    const file = "scenarios/desk.yaml";
+    const original = readFileSync(join(options.cwd, file), "utf8");
+    writeFiles(options.cwd, { [file]: original.replace("contains: nine", "contains: ten") });
+    const regraded = await regradeRun(options, stored.run_id);
+    expect([regraded.verdict, ...counts(regraded)]).toEqual(["failed", "4 of 4", "0 of 4"]);
+    expect(transcripts(regraded)).toEqual(transcripts(stored));
+    writeFiles(options.cwd, { [file]: original });
+
+    // A retry refuses an agent at another address. Another test's connection may hold that port for a moment.
+    const port = Number(new URL(options.env.AGENT_URL).port);
+    const answer = { reply: "Sunday is free, from nine.", tool_calls: [{ name: "look_up", arguments: {} }] };
+    await serving(vi.waitFor(() => listen((_, response) => sendJson(response, 200, answer), port), 50_000));
+    const retried = await retryRun({ ...options, all: true }, stored.run_id);
+    expect([retried.run_id, retried.verdict, ...counts(retried)]).toEqual([
+      stored.run_id,
+      "passed",
+      "8 of 8",
+      "8 of 8",
+    ]);
+    expect(transcripts(retried)).toEqual(transcripts(stored));
+    expect(await verifyAgent(options)).toMatchObject({ verified: true });
   });
 });

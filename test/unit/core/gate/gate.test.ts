@@ -1,9 +1,9 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { nextRound } from "../../../../core/gate/extra-trials.ts";
-import { rule } from "../../../../core/gate/gate.ts";
-import { chanceAtRate, chanceOfSoFew, passHatK, passRateInterval } from "../../../../core/gate/statistics.ts";
-import { startsAgain } from "../../../../core/gate/window.ts";
+import { decide } from "../../../../core/gate/gate.ts";
+import { binomialPValue, fisherPValue, passHatK, passRateInterval } from "../../../../core/gate/statistics.ts";
+import { shouldResetWindow } from "../../../../core/gate/window.ts";
 import { CASES, simulate } from "../../../../scripts/gate-simulation.ts";
 
 const tally = (passed, failed, errored = 0) => ({ passed, failed, errored });
@@ -20,20 +20,20 @@ const PULL = {
 const MAIN = { ...PULL, compares: false, writesBaseline: true };
 
 /** Plays one scenario to the end. `passes(n)` says how its nth trial goes. */
-function settle(passes, baseline, market = PULL, more = {}) {
-  const evidence = { here: tally(0, 0), baseline, minPassRate: 0.7, critical: false, ...more };
+function settle(passes, baseline, policy = PULL, more = {}) {
+  const evidence = { candidate: tally(0, 0), baseline, minPassRate: 0.7, critical: false, ...more };
   let played = 0;
-  for (let batch = 1; batch > 0; batch = nextRound([evidence], market).purchases[0].here) {
-    for (let n = 0; n < batch; n++) evidence.here[passes(played++) ? "passed" : "failed"]++;
+  for (let batch = 1; batch > 0; batch = nextRound([evidence], policy).extraTrials[0].candidate) {
+    for (let n = 0; n < batch; n++) evidence.candidate[passes(played++) ? "passed" : "failed"]++;
   }
-  return { ...rule(evidence, market), played, here: evidence.here };
+  return { ...decide(evidence, policy), played, candidate: evidence.candidate };
 }
 const never = () => false;
 
 test("the statistics give the textbook values", () => {
-  expect(chanceOfSoFew(tally(1, 3), tally(3, 1))).toBeCloseTo(17 / 70, 12);
-  expect(chanceOfSoFew(tally(0, 4), tally(30, 0))).toBeCloseTo(1 / 46376, 12);
-  expect(chanceAtRate(tally(1, 2), 0.5)).toBeCloseTo(0.5, 12);
+  expect(fisherPValue(tally(1, 3), tally(3, 1))).toBeCloseTo(17 / 70, 12);
+  expect(fisherPValue(tally(0, 4), tally(30, 0))).toBeCloseTo(1 / 46376, 12);
+  expect(binomialPValue(tally(1, 2), 0.5)).toBeCloseTo(0.5, 12);
   expect([passRateInterval(tally(8, 2)), passRateInterval(tally(0, 4))]).toEqual([
     [0.4902, 0.9433],
     [0, 0.4899],
@@ -57,44 +57,44 @@ test("no baseline that mostly passed, however short, lets a scenario that never 
   expect(settle(never, tally(0, 1)).blocking).toBe(true);
 });
 
-test("one stumble costs three more trials and does not block", () => {
+test("one failed trial costs three more trials and does not block", () => {
   expect(settle((n) => n > 0, tally(30, 0))).toMatchObject({ blocking: false, played: 4, change: "same" });
 });
 
-test("a known failure buys nothing and blocks only a run that is held to the floor", () => {
+test("a known failure gets no extra trials, and blocks only a run that must meet min_pass_rate", () => {
   expect(settle(never, tally(0, 30))).toMatchObject({ blocking: false, played: 1, change: "known_failure" });
   expect(settle(never, tally(0, 30), MAIN)).toMatchObject({ blocking: true, change: "known_failure" });
   expect(settle(never, tally(0, 30), PULL, { critical: true })).toMatchObject({ blocking: true, played: 1 });
   expect(settle(never, tally(18, 12))).toMatchObject({ blocking: true, change: "regressed" });
 });
 
-test("a known failure's pass buys trials on its branch, and none on a pull request", () => {
+test("a known failure's pass gets extra trials on its branch, and none on a pull request", () => {
   expect(settle(() => true, tally(0, 30), MAIN)).toMatchObject({ played: 4, change: "fixed" });
   expect(settle(() => true, tally(0, 30))).toMatchObject({ played: 1, change: "fixed" });
 });
 
-test("an outbreak buys nothing, and its failures block", () => {
+test("a mass failure gets no extra trials, and its failures block", () => {
   const suite = Array.from({ length: 30 }, (_, n) => ({
-    here: n < 20 ? tally(0, 1) : tally(1, 0),
+    candidate: n < 20 ? tally(0, 1) : tally(1, 0),
     baseline: tally(30, 0),
     minPassRate: 0.7,
     critical: false,
   }));
-  const { kind, purchases } = nextRound(suite, PULL);
-  expect([kind, purchases.some(({ here }) => here > 0)]).toEqual(["outbreak", false]);
-  expect(suite.filter((evidence) => rule(evidence, PULL).blocking)).toHaveLength(20);
+  const { kind, extraTrials } = nextRound(suite, PULL);
+  expect([kind, extraTrials.some(({ candidate }) => candidate > 0)]).toEqual(["mass_failure", false]);
+  expect(suite.filter((evidence) => decide(evidence, PULL).blocking)).toHaveLength(20);
 });
 
-test("on its branch an outbreak buys one look, which starts the windows again", () => {
+test("on its branch a mass failure gets one look, which resets the windows", () => {
   const suite = (failed) =>
-    Array.from({ length: 30 }, () => ({ here: tally(0, failed), baseline: tally(30, 0), minPassRate: 0.7 }));
-  const bought = (failed) => new Set(nextRound(suite(failed), MAIN).purchases.map(({ here }) => here));
-  expect([bought(1), bought(4), startsAgain(suite(4)[0], MAIN)]).toEqual([new Set([3]), new Set([0]), true]);
+    Array.from({ length: 30 }, () => ({ candidate: tally(0, failed), baseline: tally(30, 0), minPassRate: 0.7 }));
+  const added = (failed) => new Set(nextRound(suite(failed), MAIN).extraTrials.map(({ candidate }) => candidate));
+  expect([added(1), added(4), shouldResetWindow(suite(4)[0], MAIN)]).toEqual([new Set([3]), new Set([0]), true]);
 });
 
-test("a run that may buy no trials ends a known failure with one pass, unless that is nothing new", () => {
+test("a run that may play no extra trials ends a known failure with one pass, unless that is nothing new", () => {
   const after = (baseline) =>
-    startsAgain({ here: tally(1, 0), baseline, minPassRate: 0.7 }, { ...MAIN, failOnAny: true });
+    shouldResetWindow({ candidate: tally(1, 0), baseline, minPassRate: 0.7 }, { ...MAIN, failOnAny: true });
   expect([tally(0, 30), tally(10, 20), tally(30, 0)].map(after)).toEqual([true, false, false]);
 });
 
@@ -106,16 +106,16 @@ test("a live baseline seldom blames a harmless change, and catches a break", () 
 
 test("a top-up stays within its budget and fills the shortest windows first", () => {
   const suite = [0, 10, 30].map((size) => ({
-    here: tally(1, 0),
+    candidate: tally(1, 0),
     baseline: tally(size, 0),
     minPassRate: 0.7,
     critical: false,
   }));
-  const bought = (market) => nextRound(suite, { ...MAIN, ...market }).purchases.map(({ here }) => here);
+  const added = (policy) => nextRound(suite, { ...MAIN, ...policy }).extraTrials.map(({ candidate }) => candidate);
   expect([
-    bought({ topUpBudget: 14 }),
-    bought({ topUpBudget: 500 }),
-    bought({ topUpBudget: 500, failOnAny: true }),
+    added({ topUpBudget: 14 }),
+    added({ topUpBudget: 500 }),
+    added({ topUpBudget: 500, failOnAny: true }),
   ]).toEqual([
     [12, 2, 0],
     [29, 19, 0],
@@ -123,7 +123,7 @@ test("a top-up stays within its budget and fills the shortest windows first", ()
   ]);
 });
 
-test("every scenario is settled within max_trials, and the floor is exactly its pass rate", () => {
+test("every scenario is settled within max_trials, and min_pass_rate is applied exactly", () => {
   const count = fc.integer({ min: 0, max: 15 });
   fc.assert(
     fc.property(
@@ -136,11 +136,11 @@ test("every scenario is settled within max_trials, and the floor is exactly its 
           settled,
           played,
           blocking,
-          here,
+          candidate,
           rule: applied,
         } = settle((n) => outcomes[n], tally(passed, failed), onMain ? MAIN : PULL);
         expect([settled, played <= 20]).toEqual([true, true]);
-        if (applied === "floor") expect(blocking).toBe(here.passed / played < 0.7);
+        if (applied === "floor") expect(blocking).toBe(candidate.passed / played < 0.7);
       },
     ),
     { seed: 5, numRuns: 2000 },

@@ -1,0 +1,151 @@
+import { isOver, type RunList, type RunSummary } from "../../core/types/run.ts";
+import type { Verification, VerifyRequest } from "../../core/types/verification.ts";
+import type { Host, ObjectStorage } from "../host.ts";
+import { Database } from "../storage/database.ts";
+import { ACTIVE_RUN_TABLES, addActiveRun, removeActiveRun } from "./active-runs.ts";
+import {
+  BASELINE_TABLES,
+  Baselines,
+  type BaselineUpdate,
+  type RunBranches,
+  type ScenarioHistory,
+} from "./baselines.ts";
+import type { Retention } from "./retention.ts";
+import { RETENTION_TABLES, RetentionRules } from "./retention.ts";
+import { VERIFICATION_TABLES, Verifications } from "./verifications.ts";
+
+const MIGRATIONS = [
+  [
+    `CREATE TABLE runs (
+       position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, config TEXT NOT NULL, suite TEXT NOT NULL,
+       branch TEXT, base TEXT, partial INTEGER NOT NULL, over INTEGER NOT NULL, learned INTEGER NOT NULL DEFAULT 0,
+       created_at INTEGER NOT NULL, keep_days INTEGER NOT NULL DEFAULT 0, summary TEXT NOT NULL)`,
+    "CREATE INDEX runs_by_suite ON runs (config, suite, position)",
+    ...ACTIVE_RUN_TABLES,
+    ...RETENTION_TABLES,
+    ...VERIFICATION_TABLES,
+    ...BASELINE_TABLES,
+  ],
+];
+
+export interface RunQuery {
+  config?: string;
+  suite?: string;
+  branch?: string;
+  prefix?: string;
+}
+
+export type UploadQuery = Omit<RunQuery, "prefix"> & { commit?: string };
+
+/**
+ * The Project object, of which there is one for each repository. It stores run summaries and baselines, never
+ * transcripts. It caches nothing, because several embedded processes can share its file.
+ */
+export class ProjectObject {
+  readonly #db: Database;
+  readonly #baselines: Baselines;
+  readonly #host: Host;
+
+  constructor(storage: ObjectStorage, host: Host) {
+    this.#host = host;
+    this.#db = new Database(storage, MIGRATIONS);
+    this.#baselines = new Baselines(this.#db);
+  }
+
+  addActiveRun(runId: string): void {
+    const limit = this.#host.settings.activeRuns;
+    if (limit) addActiveRun(this.#db, runId, limit);
+  }
+
+  removeActiveRun(runId: string): void {
+    removeActiveRun(this.#db, runId);
+  }
+
+  scenarioHistories(run: RunBranches, fingerprints: string[]): ScenarioHistory[] {
+    return this.#db.transaction(() => this.#baselines.histories(run, fingerprints));
+  }
+
+  /** Records that a run is over. It updates the baselines only once, however often it is reported or retried. */
+  finishRun(run: RunSummary, updates: BaselineUpdate[], windowSize: number): void {
+    this.#db.transaction(() => {
+      this.recordRun(run);
+      removeActiveRun(this.#db, run.run_id);
+      const first = this.#db.first("UPDATE runs SET learned = 1 WHERE id = ? AND NOT learned RETURNING 1", run.run_id);
+      if (first) this.#baselines.update(run, updates, windowSize);
+    });
+  }
+
+  recordRun(run: RunSummary): void {
+    this.#db.run(
+      `INSERT INTO runs (id, config, suite, branch, base, partial, over, created_at, summary) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+       ON CONFLICT (id) DO UPDATE SET over = excluded.over, summary = excluded.summary`,
+      ...[run.run_id, run.config, run.suite, run.branch, run.base],
+      ...[
+        Number(run.filtered || run.dirty || run.write_baseline === false || run.regrade_of !== undefined),
+        Number(isOver(run.status)),
+        Date.parse(run.created_at),
+        JSON.stringify(run),
+      ],
+    );
+  }
+
+  listRuns({ config, suite, branch, prefix = "" }: RunQuery, limit: number, before = Number.MAX_SAFE_INTEGER): RunList {
+    const rows = this.#db.all<{ position: number; summary: string }>(
+      `SELECT position, summary FROM runs
+       WHERE position < ? AND config = coalesce(?, config) AND suite = coalesce(?, suite) AND branch IS coalesce(?, branch)
+         AND instr(id, ?) = 1
+       ORDER BY position DESC LIMIT ?`,
+      ...[before, config ?? null, suite ?? null, branch ?? null, prefix, limit + 1],
+    );
+    return {
+      runs: rows.slice(0, limit).map((row) => JSON.parse(row.summary)),
+      next_cursor: rows.length > limit ? String(rows[limit - 1]?.position) : null,
+    };
+  }
+
+  /** The config's suites that have runs, the one that ran last first. */
+  suites(config: string): string[] {
+    const query = "SELECT suite FROM runs WHERE config = ? GROUP BY suite ORDER BY max(position) DESC";
+    return this.#db.all<{ suite: string }>(query, config).map(({ suite }) => suite);
+  }
+
+  /**
+   * The latest run whose files can be played again. It is of the same suite, since a client uploads only what its
+   * suite needs, and never of a pull request.
+   * A run that took its files from an earlier one counts too, so that they outlive that run.
+   */
+  latestUpload({ config, suite, branch, commit }: UploadQuery): RunSummary | undefined {
+    const row = this.#db.first<{ summary: string }>(
+      `SELECT summary FROM runs
+       WHERE base IS NULL AND NOT partial AND config = coalesce(?, config) AND branch IS coalesce(?, branch)
+         AND suite = coalesce(?, suite) AND summary ->> 'commit' IS coalesce(?, summary ->> 'commit')
+       ORDER BY position DESC LIMIT 1`,
+      ...[config ?? null, branch ?? null, suite ?? null, commit ?? null],
+    );
+    return row && JSON.parse(row.summary);
+  }
+
+  verify(request: VerifyRequest, remember: boolean): Promise<Verification> {
+    return new Verifications(this.#db, this.#host).verify(request, remember);
+  }
+
+  /** Removes a little of what has expired. It is called each time that a run has `ended`. */
+  async prune(ended: RunSummary, retention: Retention): Promise<void> {
+    const rules = new RetentionRules(this.#db);
+    rules.record(ended, retention);
+    this.#baselines.prune(rules.staleBefore(retention));
+    for (const id of rules.runsDue().filter((due) => due !== ended.run_id)) {
+      try {
+        await this.#host.run(id).discard();
+        this.forgetRun(id);
+      } catch {
+        // It stays listed, so the next run's end tries again. This run's result must not depend on it.
+      }
+    }
+  }
+
+  forgetRun(id: string): void {
+    removeActiveRun(this.#db, id);
+    this.#db.run("DELETE FROM runs WHERE id = ?", id);
+  }
+}

@@ -1,0 +1,192 @@
+import { baselineAgentKey } from "../../core/play/plan.ts";
+import { affordableTrials, overspent } from "../../core/run/budget.ts";
+import type { Stop } from "../../core/types/run.ts";
+import type { TrialResult } from "../../core/types/trial.ts";
+import type { Host, ObjectStorage } from "../host.ts";
+import type { Job, RunContext, SyncReply, SyncRequest } from "../runner/protocol.ts";
+import { isOutageResult, type QueuedTrial, type RunState, Scheduler } from "../scheduler/index.ts";
+import { ChangeNotifier } from "./change-notifier.ts";
+import type { ClientMonitor } from "./client-monitor.ts";
+import { unsealContext } from "./context.ts";
+import { asBaselineResult, enqueueNextRound, settleForFailFast, skipBaselineAfterOutage } from "./gate.ts";
+import { baselineUpdatesOf, copyReferenceTranscripts } from "./history.ts";
+import { replayOf } from "./regrade.ts";
+import { summarizeRun } from "./results.ts";
+import type { RunRecord, RunStore } from "./store.ts";
+
+const KEY_CHANGED: Stop = {
+  reason: "fault",
+  cause: "key_changed",
+  source: "engine",
+  message: "The run's secrets cannot be read, because TABLEREAD_SECRET_KEY has changed.",
+};
+
+/**
+ * Takes a stored run from its first trial to its end. It answers the Runners, saves their results, asks the gate for
+ * more trials, decides when to stop, and closes the run. Where and how fast trials are played is up to the scheduler.
+ */
+export class RunLifecycle {
+  readonly changes = new ChangeNotifier();
+  readonly #storage: ObjectStorage;
+  readonly #store: RunStore;
+  readonly #host: Host;
+  readonly #client: ClientMonitor;
+  readonly #scheduler: Scheduler;
+  #closing: Promise<void> | undefined;
+
+  constructor(storage: ObjectStorage, store: RunStore, host: Host, client: ClientMonitor) {
+    this.#storage = storage;
+    this.#store = store;
+    this.#host = host;
+    this.#client = client;
+    this.#scheduler = new Scheduler(store.db, host, {
+      state: () => this.#state(),
+      onResult: (trial, result, outage) => this.#saveResult(trial, result, outage),
+    });
+  }
+
+  /** Set while the run is being closed. */
+  get closing(): Promise<void> | undefined {
+    return this.#closing;
+  }
+
+  /** Hands out what can be played now, or closes the run if nothing is left. `syncing` is a Runner that awaits a reply. */
+  advance(syncing?: number): void {
+    const store = this.#store;
+    if (store.queue.isEmpty && !this.#closing && !store.requireRecord().summary) {
+      const record = skipBaselineAfterOutage(store, store.requireRecord());
+      if (!record.stopped) enqueueNextRound(store, record);
+    }
+    this.#scheduler.dispatch(syncing);
+    this.changes.notify();
+    if (!store.queue.isEmpty) return;
+    this.#closing ??= this.#close()
+      .catch((error) => this.#host.report(error))
+      .finally(() => {
+        this.#closing = undefined;
+      });
+  }
+
+  /** Takes a Runner's results, and replies with what it is to play. */
+  async sync({ contextId, ...status }: SyncRequest): Promise<SyncReply> {
+    const context = contextId === this.#store.record?.contextId ? undefined : await this.#context();
+    const record = this.#store.record;
+    if (!record || record.summary) return { jobs: [], abort: status.playing };
+
+    const finished = status.finished.map(({ id, result }) => ({ id, result: this.#client.reclassifyTimeout(result) }));
+    this.#scheduler.receive({ ...status, finished });
+    const overBudget = overspent(record.request, this.#store.spending.total);
+    if (overBudget) this.#stop(overBudget);
+    this.advance(status.runner);
+
+    const { start, abort, quota } = this.#scheduler.instructionsFor(status);
+    const jobs = this.#store.db.transaction(() => start.map((trial) => this.#jobOf(trial, record)));
+    return { context, quota, jobs, abort };
+  }
+
+  /** Looks for lost Runners and for a lost client, and picks up whatever a restart cut short. */
+  check(): void {
+    this.#store.db.transaction(() => {
+      this.#scheduler.checkRunners();
+      const clientGone = this.#client.check();
+      if (clientGone) this.#stop(clientGone);
+    });
+    this.advance();
+  }
+
+  cancel(): void {
+    this.#stop({ reason: "cancelled", message: "The run was cancelled." });
+    // The run may have been stopped already, by a process that died before its Runners were told.
+    this.#scheduler.stop();
+    this.advance();
+  }
+
+  /** For a retry or a resume, inside its transaction: forgets the earlier client and the earlier crashes. */
+  reopen(): void {
+    this.#client.forget();
+    this.#scheduler.reopen();
+  }
+
+  #stop(stopped: Stop): void {
+    const record = this.#store.requireRecord();
+    if (record.stopped || record.summary) return;
+    this.#store.save({ ...record, stopped });
+    this.#scheduler.stop();
+  }
+
+  #state(): RunState {
+    const { identity, request, stopped, maxCalls = Infinity } = this.#store.requireRecord();
+    const state: RunState = {
+      runId: identity.run_id,
+      stopped: stopped !== null,
+      parallelism: request.parallelism,
+      maxInPlay: this.#client.isReady ? maxCalls : 0,
+    };
+    if ((request.max_cost ?? request.max_tokens) === undefined) return state;
+    const { total, trials } = this.#store.spending;
+    return { ...state, budget: { played: trials, affordable: affordableTrials(request, total, trials) } };
+  }
+
+  /** The context for a Runner that lacks it. If it can no longer be decrypted, the run stops. */
+  async #context(): Promise<RunContext | undefined> {
+    const sealed = this.#store.sealedContext;
+    if (!sealed) return undefined;
+    const opened = await unsealContext(sealed, this.#host);
+    if (opened) return { ...opened, id: this.#store.requireRecord().contextId, relayed: this.#client.isExpected };
+    this.#stop(KEY_CHANGED);
+    return undefined;
+  }
+
+  #jobOf(trial: QueuedTrial, { identity: { seed }, request: { regrade_of } }: RunRecord): Job {
+    const { id, side, ordinal } = trial;
+    const scenario = this.#store.scenario(trial.scenario);
+    if (regrade_of) return { id, scenario, seed, replay: replayOf(this.#store, regrade_of, trial) };
+    const agent = side === "baseline" ? baselineAgentKey(scenario.agent) : scenario.agent;
+    return { id, scenario: { ...scenario, agent }, seed: seed + ordinal };
+  }
+
+  /** Stores a trial's result, and stops the run if the result calls for that. */
+  #saveResult(trial: QueuedTrial, result: TrialResult, outage: Stop | undefined): void {
+    const store = this.#store;
+    const { stopped, request, policy } = store.requireRecord();
+    // Half a conversation is of use only to someone who cancelled the run.
+    if (result.ended_by === "cancelled" && stopped?.reason !== "cancelled") return;
+    // The error that stopped the run is reported once, and not by every trial that was under way.
+    if (stopped && repeatsStop(result, stopped)) return;
+    store.addResult(trial, trial.side === "baseline" ? asBaselineResult(store, result) : result);
+    if (stopped) return;
+
+    if (outage) this.#stop(outage);
+    else if (request.fail_fast && settleForFailFast(store, trial.scenario, policy))
+      this.#stop({ reason: "fail_fast", message: "The run stopped at its first failure." });
+    else if (result.error?.fatal)
+      this.#stop({ reason: "fault", cause: "fatal_error", message: result.error.message, source: result.error.source });
+  }
+
+  /** A run reads as over only once its Project knows, so that a client that exits at that moment loses nothing. */
+  async #close(): Promise<void> {
+    const store = this.#store;
+    const record = store.requireRecord();
+    if (record.summary) return;
+    await copyReferenceTranscripts(store, record, this.#host);
+    const summary = summarizeRun(store, record, true);
+    const project = this.#host.project(summary.project);
+    const updates = store.db.transaction(() => baselineUpdatesOf(store, record));
+    await project.finishRun(summary, updates, record.policy.baselineTrials);
+    await project.prune(summary, record.retention);
+    store.db.transaction(() => {
+      store.save({ ...record, summary });
+      store.removeSealedContext();
+      store.audio.sweep();
+    });
+    this.changes.notify();
+    this.#client.relay.reset();
+    await this.#storage.deleteAlarm();
+  }
+}
+
+/** Whether a trial ended in the same error that stopped the run. */
+function repeatsStop(result: TrialResult, { source, cause }: Stop): boolean {
+  if (!result.error || result.error.source !== source) return false;
+  return cause === "fatal_error" ? result.error.fatal === true : cause === "outage" && isOutageResult(result);
+}

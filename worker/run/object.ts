@@ -1,0 +1,252 @@
+import type { DeployStatus } from "../../core/gate/deploy.ts";
+import type { Part, RelayCall } from "../../core/net/relay-protocol.ts";
+import { resumeRequest, retryRequest, startRequest } from "../../core/run/request.ts";
+import type { Progress, RunSummary, ScenarioPage } from "../../core/types/run.ts";
+import type { Entry } from "../../core/types/transcript.ts";
+import type { TrialResult } from "../../core/types/trial.ts";
+import { decodeMulaw } from "../../core/voice/audio/mulaw.ts";
+import type { FirstFault } from "../../report/findings.ts";
+import type { Host, ObjectStorage } from "../host.ts";
+import { HttpError } from "../http-error.ts";
+import { type Principal, type RunOwner, withVerifiedClaims } from "../principal.ts";
+import type { SyncReply, SyncRequest } from "../runner/protocol.ts";
+import type { AudioChunk } from "../runner/recorder.ts";
+import { readRequest } from "../validation.ts";
+import { ClientMonitor } from "./client-monitor.ts";
+import { requestDigestOf } from "./compile.ts";
+import { unsealContext } from "./context.ts";
+import { createRun } from "./create.ts";
+import { RunLifecycle } from "./lifecycle.ts";
+import { faultsOf, type Overview, overviewOf, type TrialInContext, trialAt } from "./page-data.ts";
+import type { RecordingStore, StoredRecording } from "./recording-store.ts";
+import { type RegradeSource, regradeSourceOf } from "./regrade.ts";
+import type { RelaySocket } from "./relay.ts";
+import { type Resent, resumeRun, retryRun } from "./reopen.ts";
+import { pageOf, summarizeRun } from "./results.ts";
+import { type RunRecord, RunStore } from "./store.ts";
+import type { StoredFiles } from "./uploads.ts";
+
+const MAX_POLL_MS = 10_000;
+const PROGRESS_PAUSE_MS = 200;
+const FINISHED_AT_ONCE = 2000;
+
+/**
+ * The Run object, of which there is one for each run: the methods that the API, Runners and other objects call.
+ * Every change of state is synchronous, because the embedded host does not hold other calls back during an `await`.
+ */
+export class RunObject {
+  readonly #storage: ObjectStorage;
+  readonly #host: Host;
+  readonly #store: RunStore;
+  readonly #client: ClientMonitor;
+  readonly #lifecycle: RunLifecycle;
+
+  constructor(storage: ObjectStorage, host: Host) {
+    this.#storage = storage;
+    this.#host = host;
+    this.#store = new RunStore(storage);
+    this.#client = new ClientMonitor(this.#store);
+    this.#lifecycle = new RunLifecycle(storage, this.#store, host, this.#client);
+  }
+
+  /** Creates the run, or resumes it if the start is sent again. It parses `body`: a Free plan's Worker has 10 ms of CPU. */
+  async start(runId: string, body: Uint8Array, origin: string, principal: Principal): Promise<RunSummary> {
+    const request = withVerifiedClaims(readRequest(startRequest, body), principal);
+    const digest = requestDigestOf(request);
+    const isResent = this.#store.record !== undefined;
+    if (!isResent) await createRun({ runId, request, origin, principal }, this.#store, this.#host);
+    if (this.#record.digest !== digest)
+      throw new HttpError(409, "This Idempotency-Key was already used for another request.");
+    if (isResent) await this.#makePlayable(request, origin);
+    return this.#begin(request.relay_client);
+  }
+
+  async retry(body: Uint8Array, key: string, origin: string): Promise<RunSummary> {
+    const request = readRequest(retryRequest, body);
+    if (this.#record.summary) await this.#lifecycle.closing;
+    await retryRun({ store: this.#store, host: this.#host, lifecycle: this.#lifecycle, origin }, request, key);
+    return this.#begin(request.relay_client);
+  }
+
+  async resume(body: Uint8Array, origin: string): Promise<RunSummary> {
+    const request = readRequest(resumeRequest, body);
+    await this.#makePlayable(request, origin);
+    return this.#begin(request.relay_client);
+  }
+
+  /** Whether this host can read the run's secrets. An embedded host cannot read those of an earlier process. */
+  async isPlayable(): Promise<boolean> {
+    const sealed = this.#store.sealedContext;
+    return sealed !== undefined && (await unsealContext(sealed, this.#host)) !== undefined;
+  }
+
+  /** Answers the requests that are waiting for a change, so that the host can close. */
+  halt(): void {
+    this.#lifecycle.changes.notify();
+  }
+
+  owner(): RunOwner {
+    const { identity, scope } = this.#record;
+    return { project: identity.project, scope };
+  }
+
+  summary(): RunSummary {
+    const record = this.#record;
+    return record.summary ?? summarizeRun(this.#store, record, false);
+  }
+
+  page(cursor?: string, runUrl?: string | null): ScenarioPage {
+    const record = this.#record;
+    // One transaction takes its lock once, where thousands of reads would each take their own.
+    return this.#store.db.transaction(() => pageOf(this.#store, record, cursor, runUrl));
+  }
+
+  overview(): Overview {
+    return overviewOf(this.#store, this.#record);
+  }
+
+  faults(): (FirstFault | undefined)[] {
+    return this.#store.record ? faultsOf(this.#store) : [];
+  }
+
+  trialAt(scenario: number, position: number): TrialInContext {
+    return trialAt(this.#store, this.#record, scenario, position);
+  }
+
+  /** A trial's transcript, for a later run that compares with this one. */
+  transcript(trial: number): Entry[] | undefined {
+    return this.#store.record && this.#store.result(trial)?.transcript;
+  }
+
+  /** What a regrade of this run needs to know. */
+  regradeSource(): RegradeSource {
+    return regradeSourceOf(this.#store, this.#record);
+  }
+
+  trial(id: number): TrialResult | undefined {
+    return this.#store.record && this.#store.result(id);
+  }
+
+  addAudio(chunk: AudioChunk): boolean {
+    return this.#store.record !== undefined && this.#store.audio.add(chunk);
+  }
+
+  findAudio(conversation: string): StoredRecording {
+    const found = this.#audio.find(conversation);
+    if (!found) throw new HttpError(404, "The run has no recording of this conversation.");
+    return found;
+  }
+
+  /** A piece of a recording as 16-bit samples. It is decoded here, since a Worker on the Free plan has 10 ms of CPU. */
+  readAudio(trial: number, start: number): Uint8Array {
+    return new Uint8Array(decodeMulaw(this.#audio.read(trial, start)).buffer);
+  }
+
+  files(): StoredFiles | undefined {
+    return this.#store.record && this.#store.db.get("files");
+  }
+
+  /** The trials that finished after the first `after`. With `wait`, it waits a while for some. */
+  async progress(after: number, wait: boolean): Promise<Progress> {
+    if (wait) {
+      // The pause gathers the trials that finish close together into one answer.
+      const over = await this.waitForEnd(PROGRESS_PAUSE_MS);
+      if (!over && this.#store.finishedAfter(after, 1).length === 0) await this.#lifecycle.changes.next(MAX_POLL_MS);
+    }
+    const { identity, summary } = this.#record;
+    const finished = this.#store.finishedAfter(after, FINISHED_AT_ONCE);
+    const status = summary && finished.length < FINISHED_AT_ONCE ? summary.status : "running";
+    return {
+      run_id: identity.run_id,
+      status,
+      total_trials: this.#store.totalTrials,
+      cursor: after + finished.length,
+      finished,
+    };
+  }
+
+  /** Waits a while for the run to end, and returns whether it has. */
+  async waitForEnd(timeoutMs: number): Promise<boolean> {
+    const deadline = Date.now() + Math.min(timeoutMs, MAX_POLL_MS);
+    while (!this.#record.summary && Date.now() < deadline) await this.#lifecycle.changes.next(deadline - Date.now());
+    return this.#record.summary !== undefined;
+  }
+
+  cancel(): RunSummary {
+    if (!this.#record.summary) this.#lifecycle.cancel();
+    return this.summary();
+  }
+
+  async delete(): Promise<void> {
+    const { identity, summary } = this.#record;
+    if (!summary) throw new HttpError(409, "The run is not over. Cancel it first.");
+    await this.#host.project(identity.project).forgetRun(identity.run_id);
+    await this.#store.db.destroy();
+  }
+
+  /** Deletes the run's data and its Runners', whether or not it ever ended. The Project calls it when it prunes. */
+  async discard(): Promise<void> {
+    const runId = this.#store.record?.identity.run_id;
+    if (runId) for (const { runner } of this.#store.queue.loads()) await this.#host.runner(runId, runner).discard();
+    await this.#store.db.destroy();
+  }
+
+  /** For the Project's check of whether this run clears a deploy. */
+  deployStatuses(): DeployStatus[] {
+    const played = [...this.#store.scenarios()].filter(({ info }) => info.skip === undefined);
+    return played.map(({ info: { name, minPassRate, critical, confirmedFailure }, candidate }) => ({
+      name,
+      minPassRate,
+      critical,
+      confirmedFailure,
+      candidate,
+    }));
+  }
+
+  attachRelay(client: string, socket: RelaySocket): void {
+    if (this.#record.summary) throw new HttpError(409, "The run is over.");
+    this.#client.attach(client, socket);
+    this.#lifecycle.advance();
+  }
+
+  relay(call: RelayCall): Promise<Part[]> {
+    return this.#client.relay.call(call);
+  }
+
+  sync(request: SyncRequest): Promise<SyncReply> {
+    return this.#lifecycle.sync(request);
+  }
+
+  /** The periodic check, which runs until the run is over. */
+  async alarm(): Promise<void> {
+    if (this.#store.record?.summary || !this.#store.record) return;
+    await this.#storage.setAlarm(Date.now() + this.#host.settings.watchMs);
+    this.#lifecycle.check();
+  }
+
+  get #record(): RunRecord {
+    return this.#store.requireRecord();
+  }
+
+  /** The recordings of a run that exists. Reading those of a deleted run would create its tables again. */
+  get #audio(): RecordingStore {
+    this.#store.requireRecord();
+    return this.#store.audio;
+  }
+
+  async #makePlayable(resent: Resent, origin: string): Promise<void> {
+    if (this.#record.summary || (await this.isPlayable())) return;
+    await resumeRun({ store: this.#store, host: this.#host, lifecycle: this.#lifecycle, origin }, resent);
+  }
+
+  /** Starts playing a stored run, unless it is over. `relayClient` is the secret of the client that will relay. */
+  async #begin(relayClient: string | undefined): Promise<RunSummary> {
+    if (this.#record.summary) return this.#record.summary;
+    this.#client.expect(relayClient);
+    const summary = this.summary();
+    await this.#storage.setAlarm(Date.now() + this.#host.settings.watchMs);
+    await this.#host.project(summary.project).recordRun(summary);
+    this.#lifecycle.advance();
+    return summary;
+  }
+}

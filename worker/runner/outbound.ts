@@ -1,0 +1,58 @@
+import { type HttpRequest, type HttpResponse, NetworkError, type Transport } from "../../core/net/io.ts";
+import type { RelayCall } from "../../core/net/relay-protocol.ts";
+import type { Plan } from "../../core/play/plan.ts";
+import { isLoopback, isPublic, originKey, relayedOrigins } from "../../core/run/addresses.ts";
+import { Fault } from "../../core/types/fault.ts";
+import type { Host } from "../host.ts";
+import type { StepScheduler } from "../scheduler/index.ts";
+import { relayTransport } from "./relay-transport.ts";
+
+/** Sends the requests of a Runner's trials, directly or through the client's relay, and within the host's limits. */
+export class OutboundClient implements Transport {
+  readonly #host: Host;
+  readonly #direct: Transport;
+  readonly #relay: Transport;
+  #relayedOrigins = new Set<string>();
+
+  constructor(host: Host, requests: StepScheduler["requests"], runId: () => string) {
+    this.#host = host;
+    this.#direct = { fetch: (url, request) => requests.send("outside", () => host.transport.fetch(url, request)) };
+    const callRelay = async (call: RelayCall) => host.run(runId()).relay(call);
+    // An abort must not wait for a trial's connection, since it is what frees one.
+    this.#relay = relayTransport((call) =>
+      call.type === "abort"
+        ? requests.sendControl(() => callRelay(call))
+        : requests.send("object", () => callRelay(call)),
+    );
+  }
+
+  /** Relays the requests for this plan's local origins from now on. Without a plan, nothing is relayed. */
+  relayFor(plan: Plan | undefined): void {
+    this.#relayedOrigins = plan ? relayedOrigins(plan) : new Set();
+  }
+
+  async fetch(url: string, request: HttpRequest): Promise<HttpResponse> {
+    return this.#routeTo(url, request).fetch(url, request);
+  }
+
+  /** Chooses the transport for a request. Every hop of a redirect comes through here again. */
+  #routeTo(address: string, { headers }: HttpRequest): Transport {
+    const { reachesPrivate, model } = this.#host.settings;
+    // The client can read all that it relays, so the host's own key never goes that way, whatever the config says.
+    const hasHostKey = model.apiKey && headers.authorization === `Bearer ${model.apiKey.trim()}`;
+    const mayRelay = this.#relayedOrigins.size > 0 && !hasHostKey;
+    if (reachesPrivate && !mayRelay && /^(http|ws)s?:/.test(address)) return this.#direct;
+
+    const url = URL.parse(address);
+    if (!url || !/^(http|ws)s?:$/.test(url.protocol))
+      throw new NetworkError("only http and https URLs are fetched", false);
+    if (mayRelay && this.#relayedOrigins.has(originKey(url))) return this.#relay;
+    if (reachesPrivate || isPublic(url)) return this.#direct;
+    const relayed = isLoopback(url) ? "that the config names" : "that the config marks `private: true`";
+    // Not a `NetworkError`, which would be tried again.
+    throw new Fault(
+      "engine",
+      `A Worker does not connect to the private address ${url.host}. Start the run with the CLI or the Action, which relay to an address ${relayed}.`,
+    );
+  }
+}
