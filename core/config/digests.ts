@@ -1,7 +1,7 @@
 import { digest } from "../util/digest.ts";
 import { canonicalJson } from "../util/json.ts";
+import { AGENT_LAYERS } from "./check-config.ts";
 import type { CompiledSuite } from "./compile.ts";
-import { AGENT_LAYERS } from "./config.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import { Variables } from "./secrets/variables.ts";
 import { Located } from "./yaml/located.ts";
@@ -12,9 +12,9 @@ export interface Digests {
   suite_digest: string;
 }
 
-interface Origin {
+interface DigestContext {
   config: string;
-  /** The git tree, or whatever else names the agent's code. */
+  /** The git tree's id, or whatever else identifies the agent's code. */
   revision: string | undefined;
 }
 
@@ -22,8 +22,11 @@ type Environment = Record<string, string | undefined>;
 
 const shortDigest = (value: unknown) => digest(canonicalJson(value)).slice(0, 32);
 
-/** What was tested, and with what. A client and a Worker get the same from the same files. */
-export function digestsOf(compiled: CompiledSuite, { config, revision }: Origin): Digests {
+/**
+ * Hashes the tested agents and the suite, so that `verify` can find the runs of exactly these. A client and a Worker
+ * get the same digests from the same files.
+ */
+export function digestsOf(compiled: CompiledSuite, { config, revision }: DigestContext): Digests {
   const { plan, version, startedAt, agentSources, variables } = compiled;
   const played = compiled.scenarios.filter((scenario) => scenario.skip === undefined);
   const agents = playedAgents(compiled).map((name) => {
@@ -32,7 +35,7 @@ export function digestsOf(compiled: CompiledSuite, { config, revision }: Origin)
     return {
       name,
       settings: source.without("versions", "defaults").value,
-      variables: choicesIn(settingsOf(source), variables).set,
+      variables: settingVariablesIn(settingsOf(source), variables).set,
       prompt: source.at("prompt_file").isSet ? plan.agents[name]?.prompt : undefined,
       tools: source.at("tools_file").isSet ? plan.agents[name]?.tools : undefined,
     };
@@ -43,20 +46,27 @@ export function digestsOf(compiled: CompiledSuite, { config, revision }: Origin)
   return { agent_digest: shortDigest({ agents, revision }), suite_digest: shortDigest(scenarios.sort()) };
 }
 
-/** Only a client reads `start`, so the variables in it reach the agent's digest by way of the revision. */
+/**
+ * Mixes the variables of the agents' `start` settings into the revision. Only the client reads `start`, so this is how
+ * they reach the agent's digest.
+ */
 export function withStartVariables(
   revision: string | undefined,
   compiled: CompiledSuite,
   environment: Environment,
 ): string | undefined {
-  const chosen = Object.assign({}, ...sourcesOf(compiled).map((source) => choicesIn(startOf(source), environment).set));
-  return Object.keys(chosen).length > 0 ? shortDigest({ revision, chosen }) : revision;
+  const values = Object.assign(
+    {},
+    ...sourcesOf(compiled).map((source) => settingVariablesIn(startOf(source), environment).set),
+  );
+  // The key `chosen` is part of the hash.
+  return Object.keys(values).length > 0 ? shortDigest({ revision, chosen: values }) : revision;
 }
 
-/** The variables that belong in the agent's digest, and have neither a value nor a default. */
+/** Lists the variables that belong in the agent's digest but have neither a value nor a default. */
 export function unsetChoices(compiled: CompiledSuite, environment: Environment): string[] {
   const parts = sourcesOf(compiled).flatMap((source) => [settingsOf(source), startOf(source)]);
-  return [...new Set(parts.flatMap((part) => choicesIn(part, environment).unset))];
+  return [...new Set(parts.flatMap((part) => settingVariablesIn(part, environment).unset))];
 }
 
 function playedAgents({ scenarios }: CompiledSuite): string[] {
@@ -68,21 +78,21 @@ const sourcesOf = (compiled: CompiledSuite) =>
 
 const startOf = (source: Located) => source.at("start").without("ready", "timeout_seconds");
 
-/** With the variable that a model reads when it names no `base_url`. */
+/** Returns an agent's own settings, plus OPENAI_BASE_URL if its model reads that for lack of a `base_url`. */
 function settingsOf(source: Located): Located {
   const settings = source.without(...AGENT_LAYERS, "start");
   if (!source.at("model").isSet || source.at("base_url").isSet) return settings;
   return settings.with("base_url", new Located(`\${OPENAI_BASE_URL:-}`, source.position));
 }
 
-/** A variable that may choose the model is part of the agent, even if its value is masked. A credential is not. */
-function choicesIn(part: Located, environment: Environment) {
+/** Finds the variables in `part` that are not credentials. They may select a model, so they count even if redacted. */
+function settingVariablesIn(part: Located, environment: Environment) {
   const [variables, problems] = [new Variables(environment), new Problems()];
   variables.expand(part, problems);
-  const isChoice = (name: string) => !variables.credentials.has(name);
+  const isSetting = (name: string) => !variables.credentials.has(name);
   const missing = problems.count > 0 ? problems.toError().diagnostics : [];
   return {
-    set: Object.fromEntries(Object.entries(variables.used).filter(([name]) => isChoice(name))),
-    unset: missing.flatMap(({ missing_variable }) => missing_variable ?? []).filter(isChoice),
+    set: Object.fromEntries(Object.entries(variables.used).filter(([name]) => isSetting(name))),
+    unset: missing.flatMap(({ missing_variable }) => missing_variable ?? []).filter(isSetting),
   };
 }

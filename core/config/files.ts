@@ -1,4 +1,5 @@
-import { dirname, isAbsolute, join } from "pathe";
+import { dirname, isAbsolute, join, normalize } from "pathe";
+import picomatch from "picomatch/posix.js";
 import * as z from "zod";
 import { toValue } from "../util/field-schemas.ts";
 import { type Json, own } from "../util/json.ts";
@@ -8,37 +9,38 @@ import type { Located } from "./yaml/located.ts";
 import type { Problems } from "./yaml/problems.ts";
 import { readYaml } from "./yaml/read.ts";
 
+/** A file's content: text, or base64 for any other bytes. */
 export const fileContent = z.union([z.string(), z.strictObject({ base64: z.base64() })]);
 export type FileContent = z.infer<typeof fileContent>;
 
-/** Thrown by a repository for a file that is there but may not or cannot be read. */
+/** Thrown by a `Repository` for a file that exists but cannot or must not be read. Its message follows the path. */
 export class UnreadableFile extends Error {}
 
 export function checkFileSize(bytes: number): void {
   if (bytes > LIMITS.fileBytes) throw new UnreadableFile(`is larger than the limit of ${megabytes(LIMITS.fileBytes)}`);
 }
 
-/** A checkout or an upload. Paths start at its root. */
+/** A project's files, in a checkout or an upload. Paths are relative to the repository's root. */
 export interface Repository {
   read(path: string): FileContent | undefined;
-  /** Reads a file that may prove to be of no use, where `read` would have it uploaded. */
+  /** Like `read`, but for a file that may not be needed: a checkout uploads only the files that were `read`. */
   peek?(path: string): FileContent | undefined;
-  /** The files under `folder` that match a glob. */
+  /** Lists the files under `folder` that match a glob. */
   find(folder: string, glob: string): string[];
 }
 
-/** Reads the files that a config and its scenarios name, and blames the line that named one. */
+/** Reads the files that a config and its scenarios refer to. A problem is reported at the line that names the file. */
 export class ProjectFiles {
   readonly repository: Repository;
   readonly #problems: Problems;
-  readonly #data: Record<string, Located | undefined> = {};
+  readonly #parsed: Record<string, Located | undefined> = {};
 
   constructor(repository: Repository, problems: Problems) {
     this.repository = repository;
     this.#problems = problems;
   }
 
-  /** The path that `name` means in the file where it was written. */
+  /** Resolves a path that is relative to the file in which it was written. It must stay inside the repository. */
   resolve(name: string, namedAt: Located): string | undefined {
     const path = join(dirname(namedAt.position.file.path), name);
     if (!isAbsolute(name) && path !== ".." && !path.startsWith("../")) return path;
@@ -63,33 +65,36 @@ export class ProjectFiles {
     return undefined;
   }
 
+  /** Reads a UTF-8 file, without its byte order mark and with `\n` line ends. */
   text(path: string, namedAt?: Located): string | undefined {
     const content = this.content(path, namedAt);
     if (content === undefined) return undefined;
-    const text = typeof content === "string" ? content : new TextDecoder().decode(fromBase64(content.base64));
-    const stray = typeof content === "string" ? text.indexOf("\0") : text.search(/[\0\uFFFD]/);
-    if (stray < 0) return text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
-    const line = text.slice(0, stray).split("\n").length;
+    const text =
+      typeof content === "string" ? content : new TextDecoder().decode(z.util.base64ToUint8Array(content.base64));
+    const badCharacterAt = typeof content === "string" ? text.indexOf("\0") : text.search(/[\0\uFFFD]/);
+    if (badCharacterAt < 0) return text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+    const line = text.slice(0, badCharacterAt).split("\n").length;
     this.#problems.add({ file: path, line, message: `${path} is not UTF-8 text`, hint: "save it as UTF-8" });
     return undefined;
   }
 
+  /** Reads every YAML or JSON document of a file. */
   documents(path: string, namedAt?: Located): Located[] {
     const text = this.text(path, namedAt);
-    // A file with no text at all was lost or never written, unlike one that is commented out.
+    // A blank file is probably an accident, unlike one whose content is commented out.
     if (text?.trim() === "") this.#problems.add({ file: path, line: 1, message: `${path} is empty` });
     return text === undefined ? [] : readYaml(path, text, this.#problems);
   }
 
-  /** A file that holds one YAML or JSON value. */
+  /** Reads a file that must hold exactly one YAML or JSON document. */
   single(path: string, namedAt?: Located): Located | undefined {
-    if (Object.hasOwn(this.#data, path)) return own(this.#data, path);
+    if (Object.hasOwn(this.#parsed, path)) return own(this.#parsed, path);
     const before = this.#problems.count;
     const [first, second] = this.documents(path, namedAt);
     if (second) this.#problems.at(second, `${path} must hold one document`, 'remove the "---" above this line');
     if (!first && this.#problems.count === before)
       this.#problems.add({ file: path, line: 1, message: `${path} is empty` });
-    this.#data[path] = first;
+    this.#parsed[path] = first;
     return first;
   }
 
@@ -98,6 +103,20 @@ export class ProjectFiles {
   }
 }
 
-export function fromBase64(base64: string): Uint8Array<ArrayBuffer> {
-  return z.util.base64ToUint8Array(base64);
+/** Makes a `Repository` of files that are in memory, such as those of a start request. */
+export function uploadedRepository(upload: Record<string, FileContent>): Repository {
+  const files = new Map(Object.entries(upload).map(([path, content]) => [normalize(path), content]));
+  return {
+    read(path) {
+      const content = files.get(path);
+      if (content !== undefined)
+        checkFileSize(typeof content === "string" ? content.length : Math.floor(content.base64.length * 0.75) - 2);
+      return content;
+    },
+    find(folder, glob) {
+      const prefix = folder === "." ? "" : `${folder}/`;
+      const matches = picomatch(glob);
+      return [...files.keys()].filter((path) => path.startsWith(prefix) && matches(path.slice(prefix.length)));
+    },
+  };
 }

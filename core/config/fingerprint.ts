@@ -5,32 +5,30 @@ import { configuredName, modelNeeds, type Plan, type Scenario } from "../play/pl
 import { digest } from "../util/digest.ts";
 import { canonicalJson, own } from "../util/json.ts";
 
-export interface Subject {
+/** What a fingerprint depends on, apart from the scenario and the plan. */
+export interface FingerprintContext {
+  /** The config file's path. */
   config: string;
   version: string | undefined;
-  /** The run's start, which stands in a scenario wherever `now` was not fixed. */
+  /** The run's start. It appears wherever a scenario does not fix `now`, and is removed before hashing. */
   startedAt: string;
 }
 
 const assertionOf = ({ name, value }: PlacedAssertion) => [name, value];
-/** Where a model is served, and with which key, does not change what it is. */
+/** A model's URL and key do not change how it behaves, so they are left out. */
 const modelOf = (model: ModelConfig | undefined) => model && [model.model, model.options];
 
 /**
- * Equal for two scenarios whose trials are evidence about one another. The agent's own prompt and code are left out,
- * since they are what is being compared. Stored baselines hang on this: a key added later must be absent when unused.
+ * Hashes everything about a scenario that can change how its trials go. Trials are compared only when their
+ * fingerprints are equal. The agent's prompt and code are left out, since they are what is being compared.
+ * Stored baselines are looked up by this hash, so a new key must be absent from scenarios that do not use it.
  */
-export function fingerprintOf(scenario: Scenario, plan: Plan, subject: Subject): string {
-  const fingerprint = known.get(scenario) ?? compute(scenario, plan, subject);
-  known.set(scenario, fingerprint);
-  return fingerprint;
-}
-
-/** A compiled scenario belongs to one plan and one subject, and is asked about more than once. */
-const known = new WeakMap<Scenario, string>();
-
-function compute(scenario: Scenario, plan: Plan, { config, version, startedAt }: Subject): string {
-  const { at, description, tags, skip, trials, minPassRate, critical, script, assertions, criteria, ...world } =
+export function fingerprintOf(
+  scenario: Scenario,
+  plan: Plan,
+  { config, version, startedAt }: FingerprintContext,
+): string {
+  const { at, description, tags, skip, trials, minPassRate, critical, script, assertions, criteria, ...rest } =
     scenario;
   const needs = modelNeeds(scenario);
   const { speech, transcription } = plan.models;
@@ -38,7 +36,8 @@ function compute(scenario: Scenario, plan: Plan, { config, version, startedAt }:
   const identity = {
     config,
     version,
-    world: { ...world, agent: configuredName(world.agent) },
+    // Every key here is part of the hash, so none can be renamed.
+    world: { ...rest, agent: configuredName(rest.agent) },
     script: script.map(({ at: _, expect, ...step }) => ({ ...step, expect: expect.map(assertionOf) })),
     assertions: assertions.map(assertionOf),
     criteria: criteria.map((question) => question.criterion),

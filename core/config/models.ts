@@ -1,38 +1,44 @@
 import { isAudioRole, type ModelConfig, modelSchemaOf, OPENAI_BASE_URL } from "../llm/config.ts";
 import type { Span } from "../types/diagnostic.ts";
 import { httpUrl } from "../util/field-schemas.ts";
-import { type Compilation, resolvePart } from "./config.ts";
+import { type Compilation, resolvePart } from "./compilation.ts";
 import { unsetVariable } from "./secrets/variables.ts";
 import type { Located } from "./yaml/located.ts";
 
-/** The host's own way to a model. Its key goes to its base URL and nowhere else. */
+/** The Worker's own model endpoint, for models that have no key of their own. Its key is sent only to its base URL. */
 export interface HostModel {
   baseUrl?: string;
   apiKey?: string;
 }
 
-/** `unknown` is for a client whose Worker may have a key: there, a missing one is the Worker's to report. */
+/**
+ * `unknown` is for a client that sends the run to a Worker. The Worker may have a key, and reports it if it has none.
+ */
 export type HostAccess = HostModel | "unknown";
 
-const withoutEndSlash = (url: string) => url.replace(/\/+$/, "");
+const withoutTrailingSlash = (url: string) => url.replace(/\/+$/, "");
 
-/** A gateway can be told by a header or a query where to send a request, and the relay shows it to the client. */
-const steersRequests = ({ headers, query, private: isRelayed }: ModelConfig) => Boolean(headers || query || isRelayed);
+/**
+ * Such a model must not get the Worker's key. A header or a query can tell a gateway where to forward a request, and
+ * the relay shows the request to the client.
+ */
+const canRedirectKey = ({ headers, query, private: isRelayed }: ModelConfig) => Boolean(headers || query || isRelayed);
 
-/** Gives a model its base URL and key from the environment, or else from the host. */
+/** Fills in a model's base URL and API key: from its settings, else from the environment, else from `defaults`. */
 export function withAccess<T extends ModelConfig>(
   model: T,
   where: Located,
-  access: HostAccess,
+  defaults: HostAccess,
   compilation: Compilation,
 ): T {
   const { variables, problems, willRun } = compilation;
-  const host = access === "unknown" ? {} : access;
-  const hostUrl = host.baseUrl || OPENAI_BASE_URL;
+  const fallback = defaults === "unknown" ? {} : defaults;
+  const defaultUrl = fallback.baseUrl || OPENAI_BASE_URL;
   const ownKey = (model.api_key || variables.read("OPENAI_API_KEY"))?.trim();
-  const baseUrl = model.base_url ?? variables.read("OPENAI_BASE_URL") ?? (ownKey ? OPENAI_BASE_URL : hostUrl);
-  const hostKey = withoutEndSlash(baseUrl) === withoutEndSlash(hostUrl) ? host.apiKey || undefined : undefined;
-  const apiKey = ownKey ?? (steersRequests(model) ? undefined : hostKey);
+  const baseUrl = model.base_url ?? variables.read("OPENAI_BASE_URL") ?? (ownKey ? OPENAI_BASE_URL : defaultUrl);
+  const defaultKey =
+    withoutTrailingSlash(baseUrl) === withoutTrailingSlash(defaultUrl) ? fallback.apiKey || undefined : undefined;
+  const apiKey = ownKey ?? (canRedirectKey(model) ? undefined : defaultKey);
   if (apiKey) variables.secrets.add(apiKey);
   if (willRun && !httpUrl.safeParse(baseUrl).success) {
     problems.at(where, "OPENAI_BASE_URL must be a URL that starts with http:// or https://");
@@ -40,15 +46,17 @@ export function withAccess<T extends ModelConfig>(
   if (willRun && apiKey && /[^\x20-\x7e]/.test(apiKey)) {
     problems.at(where, "the API key holds a line break or another character that a header cannot carry");
   }
-  const needsKey = !apiKey && !model.headers && withoutEndSlash(baseUrl) === OPENAI_BASE_URL;
-  if (willRun && needsKey && access !== "unknown") problems.add({ ...where.span, ...unsetVariable("OPENAI_API_KEY") });
+  const needsKey = !apiKey && !model.headers && withoutTrailingSlash(baseUrl) === OPENAI_BASE_URL;
+  if (willRun && needsKey && defaults !== "unknown")
+    problems.add({ ...where.span, ...unsetVariable("OPENAI_API_KEY") });
   return { ...model, base_url: baseUrl, api_key: apiKey };
 }
 
+/** Resolves `models.<role>` of the config. If there is none, it reports that at `neededAt`. */
 export function planModel(
   role: string,
   neededAt: Span,
-  host: HostAccess,
+  defaults: HostAccess,
   compilation: Compilation,
 ): ModelConfig | undefined {
   const source = compilation.config.at("models", role);
@@ -61,5 +69,5 @@ export function planModel(
     return undefined;
   }
   const model = resolvePart(modelSchemaOf(role), source, compilation);
-  return model && withAccess(model, source, host, compilation);
+  return model && withAccess(model, source, defaults, compilation);
 }

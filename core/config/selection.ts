@@ -1,7 +1,7 @@
 import { dirname } from "pathe";
 import picomatch from "picomatch/posix.js";
 import { asList, isObject, tryParseJson } from "../util/json.ts";
-import { type Compilation, resolvePart } from "./config.ts";
+import { type Compilation, resolvePart } from "./compilation.ts";
 import { type Repository, UnreadableFile } from "./files.ts";
 import { type SuiteKeys, suiteSchema } from "./schema/config.ts";
 import { Located } from "./yaml/located.ts";
@@ -11,6 +11,7 @@ export const DEFAULT_SUITE = "default";
 const DEFAULT_PATTERN = "scenarios/**/*.{yaml,yml}";
 export const FOLDER_PATTERN = "**/*.{yaml,yml}";
 
+/** What the user asked to run. */
 export interface SuiteRequest {
   config: string;
   /** Scenario files to play in place of the suite's own. */
@@ -30,6 +31,7 @@ export interface Suite extends SuiteKeys {
   source: Located;
 }
 
+/** Returns the suite named `wanted`, or else the config's first. A config without suites has one called `default`. */
 export function chooseSuite(wanted: string | undefined, compilation: Compilation): Suite | undefined {
   const { config, problems } = compilation;
   const suites = new Map(config.at("suites").entries());
@@ -42,7 +44,9 @@ export function chooseSuite(wanted: string | undefined, compilation: Compilation
   return keys && { ...keys, name, source };
 }
 
-/** The suite's files, in a stable order. A pattern that finds nothing is an error: its scenarios would go unplayed. */
+/**
+ * Lists the suite's files in a stable order. A pattern that matches nothing is an error, or it would hide scenarios.
+ */
 export function scenarioFilesOf(suite: Suite, compilation: Compilation): string[] {
   const found = new Set<string>();
   for (const [index, pattern] of asList(suite.scenarios ?? DEFAULT_PATTERN).entries()) {
@@ -68,7 +72,7 @@ function findFiles(pattern: string, where: Located, { files }: Compilation): str
   return files.repository.find(dirname(start), "*").filter((path) => path === start);
 }
 
-/** A folder's YAML files, and those of its JSON files that are scenarios and not data for mocks. */
+/** Lists a folder's YAML files, and those of its JSON files that hold scenarios rather than mock data. */
 export function scenarioFilesIn(folder: string, repository: Repository): string[] {
   const json = repository.find(folder, "**/*.json").filter((path) => holdsScenario(path, repository));
   return [...repository.find(folder, FOLDER_PATTERN), ...json];
@@ -79,7 +83,7 @@ function holdsScenario(path: string, repository: Repository): boolean {
     const text = repository.peek ? repository.peek(path) : repository.read(path);
     if (typeof text !== "string" || !text.includes('"scenario"')) return false;
     const data = tryParseJson(text.trim());
-    // A broken one is kept, so that its mistake is reported.
+    // A file with invalid JSON is kept, so that the mistake is reported.
     if (data === undefined) return true;
     return asList(data).some(
       (item) => isObject(item) && "scenario" in item && ["script", "persona", "assertions"].some((key) => key in item),
@@ -90,11 +94,13 @@ function holdsScenario(path: string, repository: Repository): boolean {
   }
 }
 
-/** What is asked for by name or tag is played even where the suite leaves it out. */
-export function isSelected(names: string[], tags: string[], suite: Suite, filter: SuiteRequest): boolean {
+/**
+ * Whether a scenario is played. Asking for its name, or for an excluded tag, overrides the suite that leaves it out.
+ */
+export function isSelected(names: string[], tags: string[], suite: Suite, request: SuiteRequest): boolean {
   const hasAny = (wanted: string[]) => wanted.some((tag) => tags.includes(tag));
-  if (filter.tags?.length && !hasAny(filter.tags)) return false;
-  if (filter.names?.length) return filter.names.some((name) => names.includes(name));
+  if (request.tags?.length && !hasAny(request.tags)) return false;
+  if (request.names?.length) return request.names.some((name) => names.includes(name));
   if (suite.tags && !hasAny(asList(suite.tags))) return false;
-  return !hasAny(asList(suite.exclude_tags).filter((tag) => !filter.tags?.includes(tag)));
+  return !hasAny(asList(suite.exclude_tags).filter((tag) => !request.tags?.includes(tag)));
 }

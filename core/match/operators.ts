@@ -1,21 +1,23 @@
 import { asList, canonicalJson, isObject, type Json } from "../util/json.ts";
 import { composed } from "../util/text.ts";
 import { type Difference, type Path, showValue, under } from "./difference.ts";
-import { schemaDifferences, schemaFault } from "./json-schema.ts";
+import { schemaDifferences, schemaError } from "./json-schema.ts";
 import { pairUp } from "./pairing.ts";
 import { findRegex, regexFault } from "./regex.ts";
 
+/** A mistake in a pattern. The message continues a sentence that starts with the key, as in "must be a list". */
 export interface PatternFault {
   path: Path;
   message: string;
 }
 
-/** Operands hold patterns of their own, so each method is handed the function that walks one. */
+/** A match operator, such as `$gt`. An operand may contain patterns, so each method gets a function to recurse with. */
 export interface Operator<Operand extends Json = Json> {
-  faults(operand: Json, faultsIn: (pattern: Json) => PatternFault[]): PatternFault[];
-  /** What it asks for, worded to follow "expected". */
+  /** Lists the mistakes in an operand as the user wrote it. */
+  validate(operand: Json, validatePattern: (pattern: Json) => PatternFault[]): PatternFault[];
+  /** Describes the operator in words that can follow "expected". */
   describe(operand: Operand, describe: (pattern: Json) => string): string;
-  /** Whether it holds or, where it can say more, the differences. */
+  /** Returns whether the value matches, or the differences if the operator can say where they are. */
   test(
     operand: Operand,
     value: Json | undefined,
@@ -23,23 +25,23 @@ export interface Operator<Operand extends Json = Json> {
   ): boolean | Difference[];
 }
 
-const faultIf = (message: string | false | undefined): PatternFault[] => (message ? [{ path: [], message }] : []);
+const errorIf = (message: string | false | undefined): PatternFault[] => (message ? [{ path: [], message }] : []);
 
 const isBound = (operand: Json) => Number.isFinite(operand) || (typeof operand === "string" && operand !== "");
 
 type Bound = number | string;
 
-/** Numbers compare with numbers and text with text, which puts ISO dates and times in order. */
+/** Makes an ordering operator. Numbers compare with numbers, and text with text, which orders ISO dates and times. */
 function comparison(words: string, holds: (value: Bound, bound: Bound) => boolean): Operator<Bound> {
   return {
-    faults: (operand) => faultIf(!isBound(operand) && "must be a number, or text such as a date"),
+    validate: (operand) => errorIf(!isBound(operand) && "must be a number, or text such as a date"),
     describe: (bound) => `${words} ${showValue(bound)}`,
     test: (bound, value) => typeof value === typeof bound && holds(value as Bound, bound),
   };
 }
 
 const $equals: Operator = {
-  faults: () => [],
+  validate: () => [],
   describe: (operand) => `exactly ${showValue(operand)}`,
   test: (operand, value) => (value === undefined ? false : inequalities(operand, value)),
 };
@@ -58,15 +60,15 @@ function inequalities(expected: Json | undefined, value: Json | undefined): Diff
 }
 
 const $not: Operator = {
-  faults: (operand, faultsIn) => faultsIn(operand),
+  validate: (operand, validatePattern) => validatePattern(operand),
   describe: (operand, describe) => `anything but ${describe(operand)}`,
   test: (operand, value, matches) => !matches(operand, value),
 };
 
 const $contains: Operator = {
-  faults(operand, faultsIn) {
+  validate(operand, validatePattern) {
     const parts = asList(operand);
-    return parts.length === 0 || parts.includes("") ? faultIf("must not be empty") : faultsIn(operand);
+    return parts.length === 0 || parts.includes("") ? errorIf("must not be empty") : validatePattern(operand);
   },
   describe: (operand, describe) => `text or a list containing ${asList(operand).map(describe).join(" and ")}`,
   test: (operand, value, matches) =>
@@ -78,36 +80,38 @@ const $contains: Operator = {
 };
 
 const $matches: Operator<string> = {
-  faults: (operand) => faultIf(regexFault(operand)),
+  validate: (operand) => errorIf(regexFault(operand)),
   describe: (source) => `text matching /${source}/`,
   test: (source, value) => typeof value === "string" && findRegex(source, value) !== undefined,
 };
 
 const $one_of: Operator<Json[]> = {
-  faults: (operand, faultsIn) =>
-    Array.isArray(operand) && operand.length > 0 ? faultsIn(operand) : faultIf("must be a list of at least one choice"),
+  validate: (operand, validatePattern) =>
+    Array.isArray(operand) && operand.length > 0
+      ? validatePattern(operand)
+      : errorIf("must be a list of at least one choice"),
   describe: (choices, describe) => `one of ${choices.map(describe).join(", ")}`,
   test: (choices, value, matches) => choices.some((choice) => matches(choice, value)),
 };
 
 const $between: Operator<[Bound, Bound]> = {
-  faults(operand) {
+  validate(operand) {
     if (!Array.isArray(operand) || operand.length !== 2 || !operand.every(isBound)) {
-      return faultIf("must be a list of two bounds, such as [1, 5]");
+      return errorIf("must be a list of two bounds, such as [1, 5]");
     }
     const [low, high] = operand as [Bound, Bound];
-    if (typeof low !== typeof high) return faultIf("must be two numbers or two texts");
-    return faultIf(low > high && "must give the lower bound first");
+    if (typeof low !== typeof high) return errorIf("must be two numbers or two texts");
+    return errorIf(low > high && "must give the lower bound first");
   },
   describe: ([low, high]) => `between ${showValue(low)} and ${showValue(high)}`,
   test: ([low, high], value, matches) => matches({ $gte: low, $lte: high }, value),
 };
 
 const $length: Operator = {
-  faults(operand, faultsIn) {
-    if (isObject(operand) && isOperation(operand)) return faultsIn(operand);
+  validate(operand, validatePattern) {
+    if (isObject(operand) && isOperation(operand)) return validatePattern(operand);
     const isCount = Number.isInteger(operand) && Number(operand) >= 0;
-    return faultIf(!isCount && "must be a whole number, or an operator such as { $gte: 1 }");
+    return errorIf(!isCount && "must be a whole number, or an operator such as { $gte: 1 }");
   },
   describe: (operand, describe) => `a length of ${describe(operand)}`,
   test: (operand, value, matches) =>
@@ -115,24 +119,26 @@ const $length: Operator = {
 };
 
 const $exists: Operator<boolean> = {
-  faults: (operand) => faultIf(typeof operand !== "boolean" && "must be true or false"),
+  validate: (operand) => errorIf(typeof operand !== "boolean" && "must be true or false"),
   describe: (wanted) => (wanted ? "a value" : "nothing"),
   test: (wanted, value) => (value !== undefined) === wanted,
 };
 
 const $unordered: Operator<Json[]> = {
-  faults: (operand, faultsIn) => (Array.isArray(operand) ? faultsIn(operand) : faultIf("must be a list")),
+  validate: (operand, validatePattern) =>
+    Array.isArray(operand) ? validatePattern(operand) : errorIf("must be a list"),
   describe: (items, describe) => `${describe(items)} in any order`,
   test: (items, value, matches) =>
     Array.isArray(value) && value.length === items.length && !pairUp(items, value, matches).includes(undefined),
 };
 
 const $schema: Operator = {
-  faults: (operand) => faultIf(schemaFault(operand)),
+  validate: (operand) => errorIf(schemaError(operand)),
   describe: (schema) => `a value that fits the schema ${showValue(schema)}`,
   test: (schema, value) => value !== undefined && schemaDifferences(schema, value),
 };
 
+/** Every operator, by the key that users write. */
 export const operators: Record<string, Operator> = {
   $equals,
   $not,

@@ -1,18 +1,18 @@
 /**
- * Gives as many of `wanted` as possible an item of their own, moving earlier choices aside where that helps.
- * Returns the index in `items` for each of `wanted`, or undefined where none is left.
+ * Pairs as many of `wanted` as possible with an item that fits, using each item once (maximum bipartite matching).
+ * Returns the index in `items` for each of `wanted`, or undefined for one that is left unpaired.
  */
 export function pairUp<W, I>(wanted: W[], items: I[], fits: (want: W, item: I) => boolean): (number | undefined)[] {
-  const choices = wanted.map((want) => items.flatMap((item, index) => (fits(want, item) ? [index] : [])));
+  const candidates = wanted.map((want) => items.flatMap((item, index) => (fits(want, item) ? [index] : [])));
   const holders = new Map<number, number>();
   const paired: (number | undefined)[] = wanted.map(() => undefined);
 
-  function place(want: number, tried: Set<number>): boolean {
-    for (const item of choices[want] ?? []) {
+  function assign(want: number, tried: Set<number>): boolean {
+    for (const item of candidates[want] ?? []) {
       if (tried.has(item)) continue;
       tried.add(item);
       const holder = holders.get(item);
-      if (holder !== undefined && !place(holder, tried)) continue;
+      if (holder !== undefined && !assign(holder, tried)) continue;
       holders.set(item, want);
       paired[want] = item;
       return true;
@@ -20,6 +20,6 @@ export function pairUp<W, I>(wanted: W[], items: I[], fits: (want: W, item: I) =
     return false;
   }
 
-  for (const want of wanted.keys()) place(want, new Set());
+  for (const want of wanted.keys()) assign(want, new Set());
   return paired;
 }

@@ -1,25 +1,26 @@
 import { RE2JS, RE2JSException } from "re2js";
 
-const KEPT_EXPRESSIONS = 200;
-const compiled = new Map<string, RE2JS>();
+const CACHE_SIZE = 200;
+/** The same few expressions are tested against every message of every trial, and compiling one is slow. */
+const cache = new Map<string, RE2JS>();
 
 function compile(source: string): RE2JS {
-  if (compiled.size > KEPT_EXPRESSIONS) compiled.clear();
-  const expression = compiled.get(source) ?? RE2JS.compile(source.normalize());
-  compiled.set(source, expression);
+  if (cache.size > CACHE_SIZE) cache.clear();
+  const expression = cache.get(source) ?? RE2JS.compile(source.normalize());
+  cache.set(source, expression);
   return expression;
 }
 
-/** The first part of `text` that the expression matches. An accented letter is one character in both, however stored. */
+/** Returns the first match of an RE2 expression in `text`. Both are normalized, so accented letters always compare. */
 export function findRegex(source: string, text: string): string | undefined {
   const matcher = compile(source).matcher(text.normalize());
   return matcher.find() ? (matcher.group() ?? "") : undefined;
 }
 
-/** Why `source` cannot be used, if it cannot. */
+/** Returns what is wrong with a regular expression, or undefined if it is usable. */
 export function regexFault(source: unknown): string | undefined {
   if (typeof source !== "string" || source === "") return "must be a regular expression, written as text";
-  // The slashes would be looked for as text, and an exclusion would then always hold.
+  // The slashes would be matched literally, so an assertion that excludes the expression would always pass.
   if (/^\/[^/]+\/[gims]{0,3}$/.test(source))
     return "is written between slashes: leave them out, use (?i) to ignore case, and write \\/ for a real slash";
   if (source.includes("\b"))

@@ -3,89 +3,96 @@ import { canonicalJson, isObject, type Json, own } from "../util/json.ts";
 import { fillText, fillValue, lookUp, type Scope } from "../util/templates.ts";
 import type { Candidate, Condition, LiveTarget, Mock, MockStore } from "./mock.ts";
 
+/** What a mock can know of the tool call that it answers, and of the trial so far. */
 export interface Situation {
   arguments: Json;
   /** The scenario's variables. */
   scope: Scope;
   store: MockStore;
   hasSucceeded(tool: string): boolean;
-  /** Counts a visit to this place in the mock, and tells how many came before it. */
-  visit(place: string): number;
-  /** From 0 up to 1, and the same whenever this place and visit come again. */
-  draw(place: string, visit: number): number;
+  /** Counts a visit to this path in the mock, and returns the number of earlier visits. */
+  visit(path: string): number;
+  /** Returns a random number in [0, 1). The same path and visit always give the same number. */
+  draw(path: string, visit: number): number;
 }
 
-/** `unmatched` names the kind of thing of which none fitted the call. */
+/** `unmatched` means that nothing fitted the call, and names what was searched, such as "case" or "record". */
 type Outcome = { result: Json } | { error: string } | { live: LiveTarget } | { unmatched: string };
 
-export interface Choice {
+export interface MockAnswer {
   outcome: Outcome;
   delayMs: number;
   shared?: string;
 }
 
-/** Follows a mock down to its answer for one call. `place` tells its nested parts apart. */
-export function choose(mock: Mock, situation: Situation, place: string): Choice {
-  const next = stepInto(mock, situation, place);
-  const choice: Choice =
-    "inner" in next ? choose(next.inner, situation, `${place}/${next.key}`) : { outcome: next, delayMs: 0 };
-  return { ...choice, delayMs: choice.delayMs + (mock.delayMs ?? 0), shared: choice.shared ?? mock.shared };
+/** Works out a mock's answer to one call. `path` identifies the mock, so that each nested one counts its own visits. */
+export function choose(mock: Mock, context: Situation, path: string): MockAnswer {
+  const next = stepInto(mock, context, path);
+  const answer: MockAnswer =
+    "inner" in next ? choose(next.inner, context, `${path}/${next.key}`) : { outcome: next, delayMs: 0 };
+  return { ...answer, delayMs: answer.delayMs + (mock.delayMs ?? 0), shared: answer.shared ?? mock.shared };
 }
 
-function stepInto(mock: Mock, situation: Situation, place: string): Outcome | { inner: Mock; key: number } {
-  const among = (mocks: Mock[], key: number, unmatched: string) => {
+/** Returns the outcome of this mock, or the nested mock that decides it. */
+function stepInto(mock: Mock, context: Situation, path: string): Outcome | { inner: Mock; key: number } {
+  const pick = (mocks: Mock[], key: number, unmatched: string) => {
     const inner = mocks[key];
     return inner ? { inner, key } : { unmatched };
   };
   const { sequence, cases, auto, lookup } = mock;
-  if (sequence) return among(sequence, Math.min(situation.visit(place), sequence.length - 1), "answer");
+  if (sequence) return pick(sequence, Math.min(context.visit(path), sequence.length - 1), "answer");
   if (cases) {
-    const first = cases.findIndex((item) => holds(item, situation));
-    return among(cases, first, "case");
+    const first = cases.findIndex((item) => conditionHolds(item, context));
+    return pick(cases, first, "case");
   }
-  if (auto) return among(auto, drawn(auto, situation, place), "shared mock");
+  if (auto) return pick(auto, drawSharedMock(auto, context, path), "shared mock");
   if (lookup) {
-    const record = findRecord(stored(situation.store.files, lookup.file), lookup.by, situation.arguments);
+    const record = findRecord(fromStore(context.store.files, lookup.file), lookup.by, context.arguments);
     if (record) return { result: record };
     return lookup.otherwise ? { inner: lookup.otherwise, key: 0 } : { unmatched: "record" };
   }
-  if (mock.live !== undefined) return { live: stored(situation.store.live, mock.live) };
-  if (mock.file !== undefined) return { result: stored(situation.store.files, mock.file) };
-  const scope = { ...situation.scope, values: { ...situation.scope.values, args: situation.arguments } };
+  if (mock.live !== undefined) return { live: fromStore(context.store.live, mock.live) };
+  if (mock.file !== undefined) return { result: fromStore(context.store.files, mock.file) };
+  const scope = { ...context.scope, values: { ...context.scope.values, args: context.arguments } };
   if (mock.error !== undefined) return { error: fillText(mock.error, scope) };
   return { result: fillValue(mock.returns ?? null, scope) };
 }
 
-function stored<T>(shelf: Record<string, T>, key: string): T {
-  const found = own(shelf, key);
+function fromStore<T>(store: Record<string, T>, key: string): T {
+  const found = own(store, key);
   if (found === undefined) throw new Error(`the plan has no mock data "${key}"`);
   return found;
 }
 
-function holds({ when, after }: Condition, situation: Situation): boolean {
-  if (after !== undefined && !situation.hasSucceeded(after)) return false;
-  return when === undefined || matches(fillValue(when, situation.scope), situation.arguments);
+function conditionHolds({ when, after }: Condition, context: Situation): boolean {
+  if (after !== undefined && !context.hasSucceeded(after)) return false;
+  return when === undefined || matches(fillValue(when, context.scope), context.arguments);
 }
 
-/** The index of the candidate that answers, or -1. */
-function drawn(candidates: Candidate[], situation: Situation, place: string): number {
-  const fitting = candidates.filter((candidate) => holds(candidate, situation));
-  const specific = fitting.filter(({ when, after }) => when !== undefined || after !== undefined);
-  const eligible = specific.length > 0 ? specific : fitting;
+/**
+ * Returns the index of the shared mock that answers, or -1. Mocks with a condition win over those without, then the
+ * highest priority wins, and a tie is drawn by weight.
+ */
+function drawSharedMock(candidates: Candidate[], context: Situation, path: string): number {
+  const applicable = candidates.filter((candidate) => conditionHolds(candidate, context));
+  const conditional = applicable.filter(({ when, after }) => when !== undefined || after !== undefined);
+  const eligible = conditional.length > 0 ? conditional : applicable;
   const highest = Math.max(...eligible.map(({ priority }) => priority));
   const pool = eligible.filter(({ priority }) => priority === highest);
-  let left = situation.draw(place, situation.visit(place)) * pool.reduce((sum, { weight }) => sum + weight, 0);
+  let remaining = context.draw(path, context.visit(path)) * pool.reduce((sum, { weight }) => sum + weight, 0);
   for (const candidate of pool) {
-    left -= candidate.weight;
-    if (left < 0 || candidate === pool.at(-1)) return candidates.indexOf(candidate);
+    remaining -= candidate.weight;
+    if (remaining < 0 || candidate === pool.at(-1)) return candidates.indexOf(candidate);
   }
   return -1;
 }
 
+/** Returns the records of a lookup table, which is a list or a map. */
 export function recordsOf(table: Json): Json[] {
   return Array.isArray(table) ? table : isObject(table) ? Object.values(table) : [table];
 }
 
+/** Reads a field, such as `address.zip`, of a record or of a call's arguments. */
 export function fieldOf(data: Json, name: string): Json | undefined {
   return isObject(data) ? lookUp({ values: data }, name) : undefined;
 }

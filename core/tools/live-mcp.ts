@@ -13,53 +13,60 @@ import { Fault } from "../types/fault.ts";
 import { isObject, type Json } from "../util/json.ts";
 import { type LiveAnswer, type LiveCall, statusFault } from "./live.ts";
 
-/** Longer than any `timeout_seconds`, so that the signal alone ends a call. */
+/** Longer than any `timeout_seconds`, so that only the abort signal ends a call. */
 const NO_TIMEOUT_MS = 3_600_000;
 
 interface Connection {
   url: string;
   headers: Record<string, string>;
-  who: string;
+  mockName: string;
   signal: AbortSignal;
 }
 
-/** Calls one tool of a real MCP server, over a connection of its own, in whichever protocol the server speaks. */
+/** Calls one tool of a real MCP server over a new connection, in whichever protocol version the server speaks. */
 export async function callMcp(connection: Connection, call: LiveCall, io: Io): Promise<LiveAnswer> {
   if (!isObject(call.arguments)) return { error: "the arguments must be a JSON object" };
-  const { url, headers, who } = connection;
-  const wire = new Wire(connection, io);
-  const options = { signal: wire.signal, timeout: NO_TIMEOUT_MS };
-  const transport = new StreamableHTTPClientTransport(new URL(url), { fetch: wire.fetch, requestInit: { headers } });
+  const { url, headers, mockName } = connection;
+  const fetcher = new McpFetcher(connection, io);
+  const options = { signal: fetcher.signal, timeout: NO_TIMEOUT_MS };
+  const transport = new StreamableHTTPClientTransport(new URL(url), { fetch: fetcher.fetch, requestInit: { headers } });
   const client = new Client({ name: "tableread", version: "1" }, { versionNegotiation: { mode: "auto" } });
   try {
     await client.connect(transport, options);
-    wire.refusal = undefined;
+    fetcher.httpFault = undefined;
     return answerOf(await client.callTool({ name: call.name, arguments: call.arguments }, options));
   } catch (error) {
-    if (error instanceof ProtocolError && error.code === ProtocolErrorCode.InvalidParams && wire.hasCalled)
+    if (error instanceof ProtocolError && error.code === ProtocolErrorCode.InvalidParams && fetcher.hasCalled)
       return { error: error.message };
-    if (wire.signal.aborted) throw wire.signal.reason;
+    if (fetcher.signal.aborted) throw fetcher.signal.reason;
     const cause = error instanceof Error ? error.message : String(error);
-    throw wire.refusal ?? new Fault("mock", `${who} failed. Check that its \`mcp\` is an MCP endpoint. ${cause}`);
+    throw (
+      fetcher.httpFault ?? new Fault("mock", `${mockName} failed. Check that its \`mcp\` is an MCP endpoint. ${cause}`)
+    );
   } finally {
-    // The answer stands whether or not the server lets its session be ended.
+    // The answer is valid even if the server refuses to end the session.
     await transport.terminateSession().catch(() => {});
     await client.close();
   }
 }
 
-/** The client's `fetch`. It keeps the causes that the client would reword or wait out. */
-class Wire {
+/**
+ * Provides `fetch` to the MCP client, and records why a request failed. The client itself would reword that cause, or
+ * wait until its timeout.
+ */
+class McpFetcher {
   readonly signal: AbortSignal;
-  refusal: Fault | undefined;
+  /** Set if the latest response had an error status. */
+  httpFault: Fault | undefined;
+  /** Whether `tools/call` has been sent. After that, a retry could repeat its side effects. */
   hasCalled = false;
-  readonly #broken = new AbortController();
-  readonly #who: string;
+  readonly #failure = new AbortController();
+  readonly #mockName: string;
   readonly #io: Io;
 
-  constructor({ who, signal }: Connection, io: Io) {
-    this.signal = AbortSignal.any([signal, this.#broken.signal]);
-    this.#who = who;
+  constructor({ mockName, signal }: Connection, io: Io) {
+    this.signal = AbortSignal.any([signal, this.#failure.signal]);
+    this.#mockName = mockName;
     this.#io = io;
   }
 
@@ -74,20 +81,20 @@ class Wire {
     };
     this.hasCalled ||= request.body !== undefined && JSON.parse(request.body).method === "tools/call";
     const fail = (error: unknown): never => {
-      // The client may drop a request of its own accord, which breaks nothing.
-      if (!signal?.aborted) this.#break(error);
+      // The client may cancel a request itself, which is not a failure.
+      if (!signal?.aborted) this.#abort(error);
       throw error;
     };
     const response = await this.#io.transport.fetch(String(url), request).catch(fail);
-    this.refusal = response.ok ? undefined : statusFault(response, this.#who, this.#io.now());
+    this.httpFault = response.ok ? undefined : statusFault(response, this.#mockName, this.#io.now());
     const { status, body: sent } = response;
-    return new Response(sent && hasBody(status) ? this.#limited(response, fail) : null, {
+    return new Response(sent && hasBody(status) ? this.#sizeLimitedBody(response, fail) : null, {
       status,
       headers: [...response.headers],
     });
   };
 
-  #limited(response: HttpResponse, fail: (error: unknown) => never): ReadableStream<Uint8Array> {
+  #sizeLimitedBody(response: HttpResponse, fail: (error: unknown) => never): ReadableStream<Uint8Array> {
     const chunks = textChunks(response);
     const encoder = new TextEncoder();
     return new ReadableStream({
@@ -99,9 +106,9 @@ class Wire {
     });
   }
 
-  #break(error: unknown): void {
-    const isHarmless = error instanceof NetworkError && !this.hasCalled;
-    this.#broken.abort(isHarmless ? new NetworkError(error.message, false) : error);
+  #abort(error: unknown): void {
+    const isSafeToRetry = error instanceof NetworkError && !this.hasCalled;
+    this.#failure.abort(isSafeToRetry ? new NetworkError(error.message, false) : error);
   }
 }
 

@@ -5,8 +5,10 @@ import { Fault } from "../types/fault.ts";
 import { type Json, tryParseJson } from "../util/json.ts";
 import type { LiveTarget } from "./mock.ts";
 
-/** Statuses by which a working service refuses one call, which the agent has to cope with. */
-const REFUSALS = new Set([400, 402, 404, 409, 410, 412, 422]);
+/**
+ * With these statuses a working service rejects one call. The agent gets that as a tool error, and has to handle it.
+ */
+const TOOL_ERROR_STATUSES = new Set([400, 402, 404, 409, 410, 412, 422]);
 
 export interface LiveCall {
   name: string;
@@ -16,27 +18,30 @@ export interface LiveCall {
 
 export type LiveAnswer = { result: Json } | { error: string };
 
-/** One request to a live mock. It may change things there, so a fault is transient only if it was not acted on. */
+/**
+ * Forwards a tool call to a real service. The call may have side effects there, so a failure is marked transient, and
+ * retried, only if the service cannot have acted on it.
+ */
 export async function callLive(target: LiveTarget, call: LiveCall, io: Io): Promise<LiveAnswer> {
   const url = target.mcp ?? target.url ?? "";
-  const who = `The live mock of ${call.name} at ${shownUrl(url)}`;
+  const mockName = `The live mock of ${call.name} at ${shownUrl(url)}`;
   try {
     return await withDeadline(io, target.timeout_seconds * 1000, async (signal) => {
       const headers = headersFor(target, call);
-      if (target.mcp) return (await import("./live-mcp.ts")).callMcp({ url, headers, who, signal }, call, io);
+      if (target.mcp) return (await import("./live-mcp.ts")).callMcp({ url, headers, mockName, signal }, call, io);
       const request = { method: "POST", headers, body: JSON.stringify(call.arguments) };
-      return readAnswer(await io.transport.fetch(url, { ...request, signal }), who, io.now());
+      return readAnswer(await io.transport.fetch(url, { ...request, signal }), mockName, io.now());
     });
   } catch (error) {
     if (error instanceof Fault || io.signal.aborted) throw error;
     if (error instanceof DeadlineExceeded) {
       const advice = "If it needs longer, raise its `timeout_seconds`.";
-      throw new Fault("mock", `${who} did not answer within ${target.timeout_seconds} s. ${advice}`);
+      throw new Fault("mock", `${mockName} did not answer within ${target.timeout_seconds} s. ${advice}`);
     }
-    if (error instanceof AnswerTooLarge) throw new Fault("mock", `${who} sent too much: ${error.message}.`);
+    if (error instanceof AnswerTooLarge) throw new Fault("mock", `${mockName} sent too much: ${error.message}.`);
     const unsent = error instanceof NetworkError && !error.delivered;
-    const what = unsent ? "could not be reached" : "gave no whole answer";
-    throw new Fault("mock", `${who} ${what}: ${error instanceof Error ? error.message : error}.`, {
+    const what = unsent ? "could not be reached" : "did not send a complete answer";
+    throw new Fault("mock", `${mockName} ${what}: ${error instanceof Error ? error.message : error}.`, {
       transient: unsent,
     });
   }
@@ -51,21 +56,22 @@ function headersFor({ headers = {} }: LiveTarget, call: LiveCall): Record<string
   };
 }
 
-async function readAnswer(response: HttpResponse, who: string, now: number): Promise<LiveAnswer> {
+async function readAnswer(response: HttpResponse, mockName: string, now: number): Promise<LiveAnswer> {
   const { status, headers } = response;
   const body = await readText(response);
-  if (REFUSALS.has(status)) return { error: body.trim() || `HTTP ${status}` };
+  if (TOOL_ERROR_STATUSES.has(status)) return { error: body.trim() || `HTTP ${status}` };
   const quote = body.trim() === "" ? "" : ` It sent: ${body.trim()}`;
-  if (!response.ok) throw statusFault(response, who, now, quote);
+  if (!response.ok) throw statusFault(response, mockName, now, quote);
   if (body === "" || !/[/+]json\s*(;|$)/i.test(headers.get("content-type") ?? "")) return { result: body };
   const result = tryParseJson(body);
-  if (result === undefined) throw new Fault("mock", `${who} answered with JSON that is not valid.${quote}`);
+  if (result === undefined) throw new Fault("mock", `${mockName} answered with JSON that is not valid.${quote}`);
   return { result };
 }
 
-export function statusFault({ status, headers }: HttpResponse, who: string, now: number, quote = ""): Fault {
+/** Makes the fault for an HTTP status which shows that the service is broken or is rate limiting. */
+export function statusFault({ status, headers }: HttpResponse, mockName: string, now: number, quote = ""): Fault {
   const wait = retryAfterMs(headers, now);
   const throttled = status === 429 || (status === 503 && wait !== undefined);
   const traits = throttled ? { transient: true, throttled, retryAfterMs: wait } : {};
-  return new Fault("mock", `${who} answered HTTP ${status}.${quote}`, traits);
+  return new Fault("mock", `${mockName} answered HTTP ${status}.${quote}`, traits);
 }

@@ -1,16 +1,18 @@
 import type { Json, JsonObject } from "../util/json.ts";
 
-/** As a tool's name, it stands for every tool. */
+/** The tool name that stands for every tool. */
 export const EVERY_TOOL = "*";
 
+/** Limits a mock to some calls: `when` matches the arguments, and `after` names a tool that must have succeeded. */
 export interface Condition {
   when?: JsonObject;
   after?: string;
 }
 
+/** A shared mock, as `use: auto` chooses among them. */
 export type Candidate = Mock & Condition & { priority: number; weight: number };
 
-/** A mock with its names and files resolved. It has exactly one of the keys before `delayMs`. */
+/** A compiled mock, with its shared names and files resolved. It has exactly one of the keys above `delayMs`. */
 export interface Mock {
   returns?: Json;
   error?: string;
@@ -23,11 +25,11 @@ export interface Mock {
   /** A key of `MockStore.live`. */
   live?: string;
   delayMs?: number;
-  /** The name of the shared mock that this is. */
+  /** Its name in the config, if it is a shared mock. */
   shared?: string;
 }
 
-/** It has either `url` or `mcp`. */
+/** The real service that a live mock forwards calls to. It has either `url` or `mcp`. */
 export interface LiveTarget {
   url?: string;
   mcp?: string;
@@ -36,13 +38,14 @@ export interface LiveTarget {
   timeout_seconds: number;
 }
 
-/** What mocks keep in the plan: files because they are large, live targets because they hold secrets. */
+/** Mock data that is kept in the plan, not in each scenario: files are large, and live targets hold secrets. */
 export interface MockStore {
-  /** By the digest of their content. */
+  /** The content of each file, by its digest. */
   files: Record<string, Json>;
   live: Record<string, LiveTarget>;
 }
 
+/** Whether the mock, or one nested in it, forwards calls to a real service. */
 export function mayGoLive({ live, sequence = [], cases = [], auto = [], lookup }: Mock): boolean {
   const inner = [...sequence, ...cases, ...auto, ...(lookup?.otherwise ? [lookup.otherwise] : [])];
   return live !== undefined || inner.some(mayGoLive);

@@ -4,11 +4,13 @@ import { flag, headers, httpUrl, integer, json, oneOrMore, text, valueLike } fro
 import type { Json } from "../util/json.ts";
 import type { Condition, LiveTarget } from "./mock.ts";
 
+/** The value of `use` that chooses among the shared mocks at each call. */
 export const AUTO = "auto";
-const LONGEST_WAIT_SECONDS = 120;
+const MAX_WAIT_SECONDS = 120;
+/** The keys that say how a mock answers. Every mock has exactly one. */
 const FORMS = ["returns", "returns_file", "error", "sequence", "cases", "lookup", "use", "live"];
 
-/** A mock as it is written. */
+/** A mock as it is written in YAML. */
 export interface MockKeys {
   returns?: Json;
   returns_file?: string;
@@ -37,7 +39,7 @@ const live = z
         "Set it to `true` if a deployed Worker cannot reach the service. Calls then go through the client's relay.",
       ),
     headers: headers.optional().describe("HTTP headers that are sent with each call."),
-    timeout_seconds: valueLike(z.number().positive().max(LONGEST_WAIT_SECONDS))
+    timeout_seconds: valueLike(z.number().positive().max(MAX_WAIT_SECONDS))
       .default(30)
       .describe("How many seconds a call may take."),
   })
@@ -55,7 +57,7 @@ const answerKeys = {
       "The name of one of this tool's shared mocks in the config. With `auto`, one of them is chosen at each call.",
     ),
   live: live.optional().describe("Forwards the call to a real service, and returns its answer."),
-  delay_ms: integer(0, LONGEST_WAIT_SECONDS * 1000)
+  delay_ms: integer(0, MAX_WAIT_SECONDS * 1000)
     .optional()
     .describe("How many milliseconds to wait before answering. The wait counts as the agent's time."),
 };
@@ -68,22 +70,22 @@ const conditionKeys = {
 const hasOneForm = (mock: object) => FORMS.filter((form) => form in mock).length === 1;
 const ONE_FORM = `needs exactly one of ${FORMS.map((form) => `\`${form}\``).join(", ")}`;
 
-const mockOf = (keys: z.ZodRawShape) => z.strictObject(keys).refine(hasOneForm, ONE_FORM) as z.ZodType<MockKeys>;
+const mockWith = (keys: z.ZodRawShape) => z.strictObject(keys).refine(hasOneForm, ONE_FORM) as z.ZodType<MockKeys>;
 
-/** Adds the forms that choose among mocks with the `inner` keys. */
-function choosingAmong(inner: z.ZodRawShape) {
+/** Returns a mock's keys, including `sequence`, `cases` and `lookup`, whose nested mocks take the `inner` keys. */
+function withNestedForms(inner: z.ZodRawShape) {
   const lookup = z.strictObject({
     file: text.describe("A JSON or YAML file that holds the records, as a list or a map."),
     by: oneOrMore(text).describe(
       "The names of the arguments to look up. A record matches when its fields of the same names have the same values.",
     ),
-    otherwise: mockOf(inner).optional().describe("The mock that answers when no record matches."),
+    otherwise: mockWith(inner).optional().describe("The mock that answers when no record matches."),
   });
-  const oneCase = mockOf({ ...conditionKeys, ...inner });
+  const oneCase = mockWith({ ...conditionKeys, ...inner });
   return {
     ...answerKeys,
     sequence: z
-      .array(mockOf(inner))
+      .array(mockWith(inner))
       .min(1)
       .optional()
       .describe("A list of mocks that answer one call each, in order. The last one answers all later calls."),
@@ -98,10 +100,10 @@ function choosingAmong(inner: z.ZodRawShape) {
   };
 }
 
-/** Two levels and no recursion, which the editor's schemas could not follow. */
-const mockKeys = choosingAmong(choosingAmong(answerKeys));
+/** Mocks nest two levels deep. The schema is not recursive, because the editor's schemas could not follow that. */
+const mockKeys = withNestedForms(withNestedForms(answerKeys));
 
-export const mockSchema = mockOf(mockKeys);
+export const mockSchema = mockWith(mockKeys);
 
 export const weightSchema = valueLike(z.number().min(0));
 

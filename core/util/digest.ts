@@ -1,7 +1,7 @@
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 
-/** SHA-256 in hex. It is synchronous, unlike WebCrypto, so that it can run inside a state change. */
+/** Returns the SHA-256 hash in hex. Unlike WebCrypto it is synchronous, so it can run inside a state change. */
 export function digest(data: string | Uint8Array): string {
   return bytesToHex(sha256(typeof data === "string" ? utf8ToBytes(data) : data));
 }

@@ -1,12 +1,16 @@
+// The zod building blocks of the config and scenario schemas. They accept scalars the way people write them in YAML.
 import * as z from "zod";
 import { isObject, type Json } from "./json.ts";
 
-/** A YAML number or boolean that would not print as it was typed, such as `1.50`. The schema picks a side. */
+/**
+ * A YAML number or boolean that prints differently from how it was written, such as `1.50`. It keeps both forms: a text
+ * field reads the spelling, and a number field reads the value.
+ */
 export class YamlScalar {
   readonly value: number | boolean;
   readonly spelling: string;
 
-  /** It came from a variable inside quotes: text, unless only a number or a boolean will do. */
+  /** It came from a quoted `"${VARIABLE}"`, so it is text unless the field takes only a number or a boolean. */
   readonly quoted: boolean;
 
   constructor(value: number | boolean, spelling: string, quoted = false) {
@@ -21,17 +25,20 @@ function toText(input: unknown): unknown {
   return typeof input === "number" || typeof input === "boolean" ? String(input) : input;
 }
 
+/** Converts parsed YAML to plain JSON, by replacing each `YamlScalar` in it. */
 export function toValue(input: unknown): unknown {
   if (input instanceof YamlScalar) return input.quoted ? input.spelling : input.value;
   if (Array.isArray(input)) return input.map(toValue);
   return isObject(input) ? Object.fromEntries(Object.entries(input).map(([key, item]) => [key, toValue(item)])) : input;
 }
 
+/** Wraps a string schema so that it also accepts a number or a boolean, as it was written. */
 export const textLike = <T extends z.ZodType>(schema: T) => z.preprocess(toText, schema);
+/** Wraps a schema so that it sees plain values in place of `YamlScalar`s. */
 export const valueLike = <T extends z.ZodType>(schema: T) =>
   z.preprocess((input) => (input instanceof YamlScalar ? input.value : toValue(input)), schema);
 
-/** Any scalar, as it was typed. */
+/** Any scalar, as text. `text` is the same, but rejects blank text. */
 export const anyText = textLike(z.string().meta({ type: ["string", "number", "boolean"] }));
 export const text = textLike(
   z

@@ -2,21 +2,24 @@ import { query } from "jsonpath-rfc9535";
 import parse from "jsonpath-rfc9535/parser";
 import type { Json } from "./json.ts";
 
+/** Returns every value that a JSONPath selects. */
 export function selectAll(data: Json, path: string): Json[] {
   return query(data, path) as Json[];
 }
 
-/** Whether the path takes every item of a list or map, and so stands for a list however many there are. */
+/** Whether the path selects all items of a list or a map. Its result is then a list, even when it has one item. */
 export function hasWildcard(path: string): boolean {
-  return forksOf(path).some(({ rest }) => !rest.startsWith("[?"));
+  return splitsOf(path).some(({ rest }) => !rest.startsWith("[?"));
 }
 
 /**
- * Why a path through a list selects nothing: the list is `empty`, its items were all `filtered` out, or the path
- * `missed` in items that it did reach. Undefined when it reaches no list.
+ * Explains why a path through a list selected nothing. Returns undefined if the path reached no list.
+ * - `empty`: the list has no items.
+ * - `filtered`: a filter rejected every item.
+ * - `missed`: the items lack a key that the path names.
  */
 export function whyNothing(data: Json, path: string): "empty" | "filtered" | "missed" | undefined {
-  for (const { list, rest } of forksOf(path).toReversed()) {
+  for (const { list, rest } of splitsOf(path).toReversed()) {
     const found = selectAll(data, list);
     if (found.length === 0) continue;
     const lists = found.filter(Array.isArray);
@@ -25,15 +28,15 @@ export function whyNothing(data: Json, path: string): "empty" | "filtered" | "mi
     if (items.length === 0) return "empty";
     const filter = rest.startsWith("[?") ? firstSegment(rest) : undefined;
     if (!filter || selectAll(items, `$${filter}`).length > 0) return "missed";
-    // A filter on a key that no item has is as likely to be misspelt.
+    // If no item has the key that the filter tests, the key is probably misspelt.
     const key = /@((?:\.\w+|\[[^\]]+\])*)/.exec(filter)?.[1] ?? "";
     return isJsonPath(`$[*]${key}`) && selectAll(items, `$[*]${key}`).length > 0 ? "filtered" : "missed";
   }
   return undefined;
 }
 
-/** The path cut before each wildcard and filter. A cut inside a string or a filter leaves no valid path. */
-function forksOf(path: string): { list: string; rest: string }[] {
+/** Splits the path before each wildcard and filter. A split inside a string or a filter is invalid, and is dropped. */
+function splitsOf(path: string): { list: string; rest: string }[] {
   return [...path.matchAll(/\[[*?]|\.\*/g)]
     .map(({ index }) => ({ list: path.slice(0, index), rest: path.slice(index) }))
     .filter(({ list }) => isJsonPath(list));

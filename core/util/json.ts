@@ -4,7 +4,7 @@ import { LIMITS } from "./limits.ts";
 export type Json = string | number | boolean | null | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
 
-/** For values that came out of `JSON.parse`, where walking them again would prove nothing. */
+/** Types a value that came from `JSON.parse`. It checks nothing, since such a value is JSON already. */
 export const parsedJson = z.unknown() as z.ZodType<Json>;
 export const parsedJsonObject = z.record(z.string(), parsedJson);
 
@@ -12,7 +12,7 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** Deeper JSON counts as none, since whatever walks it later would overflow the stack. */
+/** Parses JSON, or returns undefined if it is invalid or nested so deeply that walking it could overflow the stack. */
 export function tryParseJson(text: string, depth: number = LIMITS.jsonDepth): Json | undefined {
   try {
     const value: Json = JSON.parse(text);
@@ -27,21 +27,22 @@ function isDeeper(value: Json, depth: number): boolean {
   return depth === 0 || Object.values(value).some((item) => isDeeper(item, depth - 1));
 }
 
-/** A string as it is, any other value as JSON. */
+/** Returns a string unchanged, and any other value as JSON. */
 export function asText(value: Json): string {
   return typeof value === "string" ? value : JSON.stringify(value);
 }
 
-/** Reads a key that a user chose, so that `constructor` and its kin are not found on the prototype. */
+/** Reads an own property. Use it for a key that a user chose, so that `constructor` is not found on the prototype. */
 export function own<T>(record: Record<string, T> | undefined, key: string): T | undefined {
   return record && Object.hasOwn(record, key) ? record[key] : undefined;
 }
 
+/** Wraps a single value in a list. Undefined becomes an empty list. */
 export function asList<T>(value: T | T[] | undefined): T[] {
   return value === undefined ? [] : Array.isArray(value) ? value : [value];
 }
 
-/** A copy of plain data with every string changed, and every key too if `changeKey` is given. */
+/** Copies plain data, passing every string through `change` and every key through `changeKey`. */
 export function mapStrings<T>(value: T, change: (text: string) => unknown, changeKey = (key: string) => key): T {
   if (typeof value === "string") return change(value) as T;
   if (Array.isArray(value)) return value.map((item) => mapStrings(item, change, changeKey)) as T;
@@ -51,7 +52,7 @@ export function mapStrings<T>(value: T, change: (text: string) => unknown, chang
   ) as T;
 }
 
-/** The same text for equal values, whatever the order of their keys. */
+/** Serializes with sorted keys, so that equal values give equal text. */
 export function canonicalJson(value: unknown): string {
   return JSON.stringify(value, (_, item) =>
     isObject(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item,

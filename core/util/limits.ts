@@ -1,6 +1,6 @@
 const MEGABYTE = 1024 * 1024;
 
-/** Input past one of these is refused. docs/limits.md lists them for users. */
+/** Input that exceeds one of these limits is rejected. docs/reference/limits.md lists them for users. */
 export const LIMITS = {
   uploadBytes: 24 * MEGABYTE,
   filesPerUpload: 20_000,
@@ -16,23 +16,26 @@ export const LIMITS = {
   answerBytes: 2 * MEGABYTE,
   speechBytes: 16 * MEGABYTE,
   jsonDepth: 128,
-  // A Runner sends up to five in one call, which may be 32 MiB at two bytes a character.
+  /** A Runner sends up to five transcripts in one call. A call may carry 32 MiB, and a character takes two bytes. */
   transcriptCharacters: 3_000_000,
   activeRuns: 100,
   toolCallBytes: MEGABYTE,
-  /** Under the 15 minutes that an alarm may last. */
+  /** This stays under the 15 minutes for which a Durable Object alarm may run. */
   callSeconds: 600,
   concurrentCalls: 50,
-  /** Audio past these is not kept, and the trial goes on. */
+  /** Audio beyond these three limits is not stored, but the trial continues. */
   recordedSecondsPerTrial: 600,
   recordedSecondsPerRun: 7200,
   recordedSecondsPerFile: 900,
   redirects: 3,
 } as const;
 
+/** Formats a size for a message, as in `2 MB`. */
 export function megabytes(bytes: number): string {
   return `${Number((bytes / MEGABYTE).toFixed(1))} MB`;
 }
 
-/** Anything shorter is a placeholder such as `x`, and hiding it would garble ordinary words. */
+/**
+ * The shortest value that is redacted. A shorter one is a dummy such as `x`, and hiding it would garble normal words.
+ */
 export const SHORTEST_SECRET = 6;

@@ -1,6 +1,6 @@
 import { digest } from "./digest.ts";
 
-/** Numbers from 0 up to 1 that depend on `parts` alone, so that a seed replays a run's choices. */
+/** Returns a generator of numbers in [0, 1) that depend only on `parts`, so that a seed reproduces a run's choices. */
 export function seededRandom(...parts: (string | number)[]): () => number {
   const seed = JSON.stringify(parts);
   let drawn = 0;

@@ -2,21 +2,21 @@ import { isObject, mapStrings } from "./json.ts";
 import { SHORTEST_SECRET } from "./limits.ts";
 
 export const REDACTED = "***";
-/** A key or token, as opposed to a URL or a phrase, whose start may well be public. */
+/** Matches a key or a token. Its first characters are secret too, unlike those of a URL or a phrase. */
 const TOKEN = /^[\w.~+/=-]{24,}$/;
-/** How much of a token's start gives it away in a message that was cut short. */
-const TELLING_LENGTH = 16;
-/** A pattern cannot hold text of any length, so it finds only this much of a form's start. */
-const LONGEST_SIGN = 256;
-/** One or two ordinary words, which a result is likely to hold for reasons of its own. */
+/** A token's prefix of this length or more is also hidden, since a message may have cut the token short. */
+const MIN_TOKEN_PREFIX = 16;
+/** A regular expression has a size limit, so it holds only this many characters of each form. */
+const MAX_PATTERN_PREFIX = 256;
+/** Matches one or two ordinary words, which a result may well contain by coincidence. */
 export const PLAIN_WORD = /^[A-Za-z][a-z]{0,15}([_-][a-z]{1,15})?$/;
-/** Fields whose words Tableread chooses and reads again. A password such as `failed` must not change them. */
-const OWN_FIELD =
+/** Fields whose values Tableread writes and later reads back. A password such as `failed` must not corrupt them. */
+const ENUM_FIELD =
   /^(status|verdict|role|kind|phase|origin|source|reason|change|rule|ended_by|endedBy|shows|channel|medium|assertion|config|file)$/;
 
-const escaped = (text: string) => JSON.stringify(text).slice(1, -1);
+const escapeJson = (text: string) => JSON.stringify(text).slice(1, -1);
 
-/** What `secret` looks like within longer base64 text, such as `user:secret`, at each of its three alignments. */
+/** Returns `secret` in base64: alone, and at each of its three alignments inside longer text such as `user:secret`. */
 function base64Forms(secret: string): string[] {
   const bytes = Array.from(new TextEncoder().encode(secret), (byte) => String.fromCharCode(byte)).join("");
   const inner = [0, 1, 2].map((offset) =>
@@ -26,10 +26,10 @@ function base64Forms(secret: string): string[] {
   return [...forms, ...forms.map((form) => form.replaceAll("+", "-").replaceAll("/", "_"))];
 }
 
-/** The forms in which a secret comes back: as it is, in a URL or a form, inside JSON text, and in base64. */
+/** Returns the forms in which a secret may be echoed: unchanged, URL-encoded, JSON-escaped and in base64. */
 function formsOf(secret: string): string[] {
   const inUrl = encodeURIComponent(secret.toWellFormed());
-  const inJson = [escaped(secret), escaped(secret).replaceAll("/", "\\/")];
+  const inJson = [escapeJson(secret), escapeJson(secret).replaceAll("/", "\\/")];
   return [
     secret,
     inUrl,
@@ -37,17 +37,17 @@ function formsOf(secret: string): string[] {
     inUrl.replace(/%../g, (code) => code.toLowerCase()),
     new URLSearchParams({ "": secret }).toString().slice(1),
     // JSON is often quoted inside JSON, and a failed check quotes that again.
-    ...inJson.flatMap((form) => [form, escaped(form), escaped(escaped(form))]),
+    ...inJson.flatMap((form) => [form, escapeJson(form), escapeJson(escapeJson(form))]),
     ...base64Forms(secret),
   ];
 }
 
-const literal = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+const escapeRegex = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
-/** Never half of a surrogate pair, which JSON would spell in another way. */
-const signOf = (form: string) => form.slice(0, LONGEST_SIGN).replace(/[\ud800-\udbff]$/, "");
+/** The cut never splits a surrogate pair, because JSON would escape the lone half and it would not match. */
+const patternPrefix = (form: string) => form.slice(0, MAX_PATTERN_PREFIX).replace(/[\ud800-\udbff]$/, "");
 
-function sharedStart(token: string, text: string, at: number): string {
+function commonPrefix(token: string, text: string, at: number): string {
   let length = 0;
   while (length < token.length && token[length] === text[at + length]) length++;
   return token.slice(0, length);
@@ -55,31 +55,35 @@ function sharedStart(token: string, text: string, at: number): string {
 
 type Replacement = (found: string, isNumber?: boolean) => string;
 
+/** Hides secret values, in any of their encodings, wherever they occur in plain data. */
 export class Secrets {
-  /** The longest first. */
+  /** Every form of every secret, the longest first. */
   readonly #forms: string[];
   readonly #tokens: string[];
   /** Finds where a secret may begin. */
   readonly #pattern: RegExp | undefined;
-  /** Finds in JSON text whatever `#pattern` would find in its strings, so that most values need no copy. */
-  readonly #probe: RegExp | undefined;
+  /** `#pattern` for JSON text. One search with it shows that most values hold no secret, and need no copy. */
+  readonly #jsonPattern: RegExp | undefined;
 
   constructor(values: string[]) {
     const secrets = values.filter((value) => value.length >= SHORTEST_SECRET);
     this.#tokens = secrets.filter((secret) => TOKEN.test(secret));
     this.#forms = [...new Set(secrets.flatMap(formsOf))].sort((a, b) => b.length - a.length);
     if (secrets.length === 0) return;
-    const signs = [...this.#forms.map(signOf), ...this.#tokens.map((token) => token.slice(0, TELLING_LENGTH))];
-    this.#pattern = new RegExp(signs.map(literal).join("|"), "g");
-    this.#probe = new RegExp(signs.map((sign) => literal(escaped(sign))).join("|"));
+    const prefixes = [
+      ...this.#forms.map(patternPrefix),
+      ...this.#tokens.map((token) => token.slice(0, MIN_TOKEN_PREFIX)),
+    ];
+    this.#pattern = new RegExp(prefixes.map(escapeRegex).join("|"), "g");
+    this.#jsonPattern = new RegExp(prefixes.map((prefix) => escapeRegex(escapeJson(prefix))).join("|"));
   }
 
-  /** For good: in a result, a message or a log. */
+  /** Replaces secrets with `***`, for a result, a message or a log. */
   redact<T>(value: T): T {
     return this.#replace(value, () => REDACTED);
   }
 
-  /** For storage. `reveal` undoes it, given the same secrets and the same unguessable mark. */
+  /** Replaces secrets with markers, for storage. `mark` must be unguessable, so that no agent can forge a marker. */
   conceal<T>(value: T, mark: string): T {
     return this.#replace(value, (found, isNumber) => {
       const index = this.#forms.findIndex((form) => form.startsWith(found));
@@ -87,6 +91,7 @@ export class Secrets {
     });
   }
 
+  /** Undoes `conceal`, given the same secrets and the same `mark`. */
   reveal<T>(value: T, mark: string): T {
     if (!this.#pattern || !JSON.stringify(value).includes(mark)) return value;
     const marks = new RegExp(`<${mark}:(\\d+):(\\d+)>`, "g");
@@ -99,21 +104,21 @@ export class Secrets {
 
   /** A value that holds no secret is returned itself, not copied. */
   #replace<T>(value: T, replacement: Replacement): T {
-    if (!this.#probe?.test(JSON.stringify(value) ?? "")) return value;
+    if (!this.#jsonPattern?.test(JSON.stringify(value) ?? "")) return value;
     let isChanged = false;
     const replace: Replacement = (found, isNumber) => {
       isChanged = true;
       return replacement(found, isNumber);
     };
-    const unlessPlain = (found: string) => (PLAIN_WORD.test(found) ? found : replace(found));
+    const replaceUnlessPlainWord = (found: string) => (PLAIN_WORD.test(found) ? found : replace(found));
     const walk = (item: unknown, field: string): unknown => {
       if (typeof item === "number") return this.#forms.includes(String(item)) ? replace(String(item), true) : item;
       if (typeof item === "string")
-        return this.#hide(item, OWN_FIELD.test(field) && !item.includes(" ") ? unlessPlain : replace);
+        return this.#hide(item, ENUM_FIELD.test(field) && !item.includes(" ") ? replaceUnlessPlainWord : replace);
       if (Array.isArray(item)) return item.map((inner) => walk(inner, field));
       if (!isObject(item)) return item;
       return Object.fromEntries(
-        Object.entries(item).map(([key, inner]) => [this.#hide(key, unlessPlain), walk(inner, key)]),
+        Object.entries(item).map(([key, inner]) => [this.#hide(key, replaceUnlessPlainWord), walk(inner, key)]),
       );
     };
     const hidden = walk(value, "");
@@ -133,12 +138,12 @@ export class Secrets {
     return hidden + text.slice(end);
   }
 
-  /** A whole form, or a token's start and as much more of it as follows. */
+  /** Returns the longest secret that starts at `at`: a whole form, or a long enough prefix of a token. */
   #secretAt(text: string, at: number): string | undefined {
-    const starts = this.#tokens.map((token) => sharedStart(token, text, at));
+    const starts = this.#tokens.map((token) => commonPrefix(token, text, at));
     const whole = this.#forms.find((form) => text.startsWith(form, at)) ?? [];
     return starts
-      .filter((start) => start.length >= TELLING_LENGTH)
+      .filter((start) => start.length >= MIN_TOKEN_PREFIX)
       .concat(whole)
       .sort((a, b) => b.length - a.length)[0];
   }

@@ -2,16 +2,18 @@ import { asText, isObject, type Json, type JsonObject, mapStrings, own } from ".
 
 const PLACEHOLDER = /\{\{\s*([\p{L}_][\p{L}\p{M}\p{N}_.-]*)\s*\}\}/gu;
 const ONLY_A_PLACEHOLDER = new RegExp(`^${PLACEHOLDER.source}$`, "u");
-const BRACES = '{{"{{"}}';
-const PLACEHOLDER_OR_BRACES = new RegExp(`${PLACEHOLDER.source}|${BRACES.replace(/[{}]/g, "\\$&")}`, "gu");
+/** How a template writes two literal opening braces. */
+const ESCAPED_BRACES = '{{"{{"}}';
+const PLACEHOLDER_OR_BRACES = new RegExp(`${PLACEHOLDER.source}|${ESCAPED_BRACES.replace(/[{}]/g, "\\$&")}`, "gu");
 
+/** The values that `{{name}}` placeholders can read. */
 export interface Scope {
   values: JsonObject;
-  /** How a number was typed, where that is not how it prints: `19.90`. */
+  /** How a number was written in YAML, where that differs from how it prints, such as `19.90`. */
   spellings?: Record<string, string>;
 }
 
-/** `a.b` is the variable of that name or else `b` inside `a`. */
+/** Returns the value of a placeholder. `a.b` is the variable named `a.b` if there is one, or else `b` inside `a`. */
 export function lookUp(scope: Scope, name: string): Json | undefined {
   if (Object.hasOwn(scope.values, name)) return scope.values[name];
   return name.split(".").reduce<Json | undefined>((value, key) => {
@@ -20,30 +22,33 @@ export function lookUp(scope: Scope, name: string): Json | undefined {
   }, scope.values);
 }
 
+/** Lists the `{{name}}` placeholders of a template, with their offsets. */
 export function placeholdersIn(template: string): { name: string; offset: number }[] {
   return [...template.matchAll(PLACEHOLDER)].map((match) => ({ name: match[1] as string, offset: match.index }));
 }
 
-/** The name in a text that is one placeholder and nothing else. */
+/** Returns the name in a template that is exactly one placeholder, and undefined for any other. */
 export function soleName(template: string): string | undefined {
   return ONLY_A_PLACEHOLDER.exec(template)?.[1];
 }
 
-/** Replaces known names in one pass, and leaves everything else as typed. */
+/** Replaces the placeholders that have a value, and leaves the others as written. Inserted text is not filled again. */
 export function fillText(template: string, scope: Scope): string {
-  return template.replace(PLACEHOLDER_OR_BRACES, (typed, name: string | undefined) => {
+  return template.replace(PLACEHOLDER_OR_BRACES, (written, name: string | undefined) => {
     if (name === undefined) return "{{";
     const value = lookUp(scope, name);
-    return value === undefined ? typed : (own(scope.spellings, name) ?? asText(value));
+    return value === undefined ? written : (own(scope.spellings, name) ?? asText(value));
   });
 }
 
-/** Writes data so that filling it changes nothing, whatever the variables. */
+/** Escapes the placeholders in every string of `data`, so that filling it gives `data` back. */
 export function verbatim<T>(data: T): T {
-  return mapStrings(data, (text) => text.replace(PLACEHOLDER_OR_BRACES, (typed) => BRACES + typed.slice(2)));
+  return mapStrings(data, (text) =>
+    text.replace(PLACEHOLDER_OR_BRACES, (written) => ESCAPED_BRACES + written.slice(2)),
+  );
 }
 
-/** Fills every string of a JSON template. One that is only a placeholder becomes the value, with its type. */
+/** Fills every string of a JSON template. A string that is only a placeholder becomes the value, with its type. */
 export function fillValue(template: Json, scope: Scope): Json {
   return mapStrings(template, (text) => {
     const name = soleName(text);
@@ -52,14 +57,16 @@ export function fillValue(template: Json, scope: Scope): Json {
   });
 }
 
-/** As `fillText`, for a checked template: what has no value yet is left out. */
+/** Fills a URL or a header of a request. Its names were validated, so one that has no value yet becomes empty text. */
 export function fillWith(template: string, scope: Scope, encode = (text: string) => text): string {
   return template.replace(PLACEHOLDER, (_, name: string) =>
     encode(own(scope.spellings, name) ?? asText(lookUp(scope, name) ?? "")),
   );
 }
 
-/** As `fillValue`, for a checked template: what has no value yet is null. */
+/**
+ * Fills a request's JSON body, like `fillValue`. Its names were validated, so one that has no value yet becomes null.
+ */
 export function fillRequest(template: Json, scope: Scope): Json {
   return mapStrings(template, (text) => {
     const name = soleName(text);

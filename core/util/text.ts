@@ -1,11 +1,13 @@
 import { distance } from "fastest-levenshtein";
 
-/** The form in which texts are compared: without letter case, Unicode form, curly quotes, kinds of hyphen or runs of spaces. */
+/**
+ * Normalizes text for comparing, so that case, Unicode form, curly quotes, hyphen style and extra spaces do not count.
+ */
 export function foldText(text: string): string {
   return (
     text
       .normalize("NFKC")
-      // By way of upper case, so that ß equals SS. Lowering gives σ another form at the end of a word.
+      // Going through upper case makes ß equal SS. Lower-casing turns a final σ into ς, which is undone next.
       .toLowerCase()
       .toUpperCase()
       .toLowerCase()
@@ -19,7 +21,7 @@ export function foldText(text: string): string {
   );
 }
 
-/** The candidate that `word` is most likely a slip for, if any is close. */
+/** Returns the candidate that `word` is most likely a typo of, or undefined if none is close. */
 export function nearest(word: string, candidates: Iterable<string>): string | undefined {
   const typed = word.toLowerCase();
   const close = [...candidates]
@@ -31,12 +33,15 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
 function isClose(a: string, b: string, edits: number): boolean {
   const [shorter, longer] = a.length < b.length ? [a, b] : [b, a];
   const isPart = shorter.length >= 4 && (longer.startsWith(shorter) || longer.endsWith(shorter));
-  // Two swapped letters are one slip but two edits.
+  // Two swapped letters are one typo but two edits.
   const isSwap = edits === 2 && [...a].sort().join("") === [...b].sort().join("");
   return isPart || isSwap || edits <= longer.length * 0.4;
 }
 
-/** An accented letter can be stored as one character or two, and nobody can see which. Other values are unchanged. */
+/**
+ * Normalizes a string to NFC, and returns any other value unchanged. An accented letter can be stored as one character
+ * or as two, and both look the same.
+ */
 export function composed<T>(value: T): T {
   return typeof value === "string" ? (value.normalize() as T) : value;
 }

@@ -1,18 +1,17 @@
 import * as z from "zod";
 import { commonKeys, promptKeys, toolKeys } from "../../agents/common-config.ts";
-import { findAgentType } from "../../agents/index.ts";
-import { callsModel, configuredName, type PlannedAgent } from "../../play/plan.ts";
+import { configuredName } from "../../play/plan.ts";
 import type { Span } from "../../types/diagnostic.ts";
 import type { ToolDefinition } from "../../types/messages.ts";
+import { anyText, flag, json, map, text } from "../../util/field-schemas.ts";
 import { asList } from "../../util/json.ts";
 import { placeholdersIn } from "../../util/templates.ts";
-import { AGENT_LAYERS, type Compilation, resolvePart } from "../config.ts";
-import { type HostAccess, withAccess } from "../models.ts";
-import { readToolDefinitions } from "../tools/definitions.ts";
+import { type Compilation, resolvePart } from "../compilation.ts";
 import { Located } from "../yaml/located.ts";
 import { mergeAll } from "../yaml/merge.ts";
-import { suggest } from "../yaml/problems.ts";
-import { type RequestName, requestNamesOf } from "./rules.ts";
+import { parseAt } from "../yaml/parse.ts";
+import { type Problems, suggest } from "../yaml/problems.ts";
+import { type Placeholder, requestPlaceholdersOf } from "./placeholders.ts";
 
 const declaration = z.object({
   variables: commonKeys.variables,
@@ -22,19 +21,26 @@ const declaration = z.object({
   ...toolKeys,
 });
 
-/** What scenarios are checked against. Reading it takes none of the agent's secrets. */
+/**
+ * What the config says about an agent's prompt, tools and variables. Scenarios are validated against it, and reading it
+ * needs none of the agent's secrets.
+ */
 export interface DeclaredAgent {
   name: string;
   source: Located;
   prompt?: string;
-  placeholders: { name: string; at: Span }[];
+  /** The `{{name}}` placeholders of the prompt. */
+  placeholders: Placeholder[];
   tools?: ToolDefinition[];
   variables?: string[];
   onlyTags?: string[];
-  requestNames: RequestName[];
+  requestPlaceholders: Placeholder[];
 }
 
-/** The agent's settings with a version laid over them and then, for its voice key, its `voice` overrides. */
+/**
+ * Returns an agent's settings, merged with those of `version`. If `key` is the agent's voice key, its `voice` overrides
+ * are merged in last.
+ */
 export function findAgent(
   key: string,
   version: string | undefined,
@@ -67,6 +73,7 @@ function findVersion(
   );
 }
 
+/** Reads an agent's prompt, tools and variables from its settings, and from the files that they name. */
 export function declareAgent(name: string, source: Located, compilation: Compilation): DeclaredAgent {
   const { files, problems } = compilation;
   const others = source.entries().flatMap(([key]) => (key in declaration.shape ? [] : [key]));
@@ -100,7 +107,7 @@ export function declareAgent(name: string, source: Located, compilation: Compila
     tools,
     variables: declared.variables,
     onlyTags: declared.only_tags === undefined ? undefined : asList(declared.only_tags),
-    requestNames: requestNamesOf(source, problems),
+    requestPlaceholders: requestPlaceholdersOf(source, problems),
   };
 }
 
@@ -110,19 +117,35 @@ function spanInText(file: string, text: string, offset: number): Span {
   return { file, line: before.length, column: (before.at(-1) ?? "").length + 1, source };
 }
 
-/** How to reach the agent. `start` is left out: it and its variables stay on the client. */
-export function planAgent(agent: DeclaredAgent, host: HostAccess, compilation: Compilation): PlannedAgent | undefined {
-  const type = findAgentType(agent.source.at("type").value);
-  const settings = agent.source.without(...AGENT_LAYERS, "start", "prompt", "prompt_file", "tools", "tools_file");
-  const config = type && resolvePart(type.schema, settings, compilation);
-  if (!config) return undefined;
-  const reachable = callsModel(config) ? withAccess(config, agent.source, host, compilation) : config;
-  return { config: reachable, prompt: agent.prompt, tools: agent.tools };
-}
+const toolDefinition = z.object({
+  name: text,
+  description: anyText.nullish(),
+  parameters: map(json).nullish(),
+  inputSchema: map(json).optional(),
+  input_schema: map(json).optional(),
+  strict: flag.nullish(),
+});
 
-/** What grading reads of an agent, with no way to reach it. */
-export function planGradedAgent({ source }: DeclaredAgent, compilation: Compilation): PlannedAgent {
-  const signals = source.at("signals").isSet ? resolvePart(commonKeys.signals, source.at("signals"), compilation) : {};
-  const timeout_seconds = commonKeys.timeout_seconds.parse(undefined);
-  return { config: { type: String(source.at("type").value), signals, timeout_seconds } };
+/** Reads tool definitions in either of OpenAI's forms or in MCP's, as a list or as the answer to `tools/list`. */
+function readToolDefinitions(data: Located, problems: Problems): ToolDefinition[] | undefined {
+  const list = data.isMap ? data.at("tools") : data;
+  if (!list.isList) {
+    problems.at(data, "tools must be a list of OpenAI or MCP tool definitions");
+    return undefined;
+  }
+  const tools = new Map<string, ToolDefinition>();
+  let areAllValid = true;
+  for (const item of list.items()) {
+    const tool = parseAt(toolDefinition, item.at("function").isMap ? item.at("function") : item, problems);
+    areAllValid &&= tool !== undefined;
+    if (!tool) continue;
+    if (tools.has(tool.name)) problems.at(item, `the tool "${tool.name}" is defined twice`);
+    tools.set(tool.name, {
+      name: tool.name,
+      description: tool.description ?? undefined,
+      parameters: tool.parameters ?? tool.inputSchema ?? tool.input_schema,
+      strict: tool.strict ?? undefined,
+    });
+  }
+  return areAllValid ? [...tools.values()] : undefined;
 }

@@ -1,5 +1,5 @@
 import { baselineAgentKey } from "../../play/plan.ts";
-import type { Compilation } from "../config.ts";
+import type { Compilation } from "../compilation.ts";
 import { ProjectFiles, type Repository } from "../files.ts";
 import type { SuiteRequest } from "../selection.ts";
 import { Located } from "../yaml/located.ts";
@@ -8,12 +8,12 @@ import { type DeclaredAgent, declareAgent, findAgent } from "./index.ts";
 
 export const GIT_PREFIX = "git:";
 
-/** Beside the prompt and tools, what makes a commit's agent the one that it was. */
-const BEHAVIOUR = ["model", "options", "api", "signals"];
-/** Today's serve for the same model, since a key or an address may have been retired since. */
-const CONNECTION = ["base_url", "api_key", "headers", "query", "private"];
+/** The settings that are taken from the earlier commit, along with its prompt and tools. */
+const BEHAVIOUR_KEYS = ["model", "options", "api", "signals"];
+/** These are taken from that commit only if its model differs, since an old key or address may no longer work. */
+const CONNECTION_KEYS = ["base_url", "api_key", "headers", "query", "private"];
 
-/** The agents that `--baseline` plays beside those under test, each under its own key. */
+/** Returns the agents that `--baseline` plays for comparison: one for each tested agent, under a key of its own. */
 export function baselineAgents(
   agents: DeclaredAgent[],
   request: SuiteRequest,
@@ -23,7 +23,7 @@ export function baselineAgents(
   const { baseline } = request;
   if (baseline === undefined) return [];
   if (baseline === request.version) {
-    const message = `the baseline "${baseline}" is the version under test, and would excuse every failure`;
+    const message = `the baseline "${baseline}" is the version under test, so no failure could count as a regression`;
     compilation.problems.at(undefined, message, "name another version, or none");
     return [];
   }
@@ -33,9 +33,9 @@ export function baselineAgents(
       const source = findAgent(agent.name, baseline, undefined, compilation);
       return source ? { ...declareAgent(agent.name, source, compilation), name } : [];
     }
-    const earlier = isService(agent) ? agent : earlierAgent(agent, request, earlierFiles, compilation);
+    const earlier = isService(agent) ? agent : readEarlierAgent(agent, request, earlierFiles, compilation);
     if (!earlier) return [];
-    // A service would be played as it is today on both sides, which would excuse every regression.
+    // Both sides would call the same running service, so no regression could ever show.
     if (isService(earlier)) {
       const hint = "give it a version with the URL of the deployed agent, and name that as the baseline";
       compilation.problems.at(
@@ -45,7 +45,7 @@ export function baselineAgents(
       );
       return [];
     }
-    const source = settingsAsThen(agent.source, earlier.source);
+    const source = withEarlierSettings(agent.source, earlier.source);
     return { ...agent, name, source, prompt: earlier.prompt, tools: earlier.tools };
   });
 }
@@ -54,27 +54,30 @@ function isService({ source }: DeclaredAgent): boolean {
   return !source.at("model").isSet;
 }
 
-function settingsAsThen(today: Located, then: Located): Located {
-  const keys = today.at("model").value === then.at("model").value ? BEHAVIOUR : [...BEHAVIOUR, ...CONNECTION];
-  const taken = then.entries().filter(([key]) => keys.includes(key));
-  return Located.map([...today.without(...keys).entries(), ...taken], today.position);
+function withEarlierSettings(current: Located, earlier: Located): Located {
+  const keys =
+    current.at("model").value === earlier.at("model").value ? BEHAVIOUR_KEYS : [...BEHAVIOUR_KEYS, ...CONNECTION_KEYS];
+  const taken = earlier.entries().filter(([key]) => keys.includes(key));
+  return Located.map([...current.without(...keys).entries(), ...taken], current.position);
 }
 
-/** The agent as the config of that commit declares it. Its faults are told at today's config, where they can be seen. */
-function earlierAgent(
+/**
+ * Reads the agent from the earlier commit's config. Mistakes are reported at the current one, which the user can see.
+ */
+function readEarlierAgent(
   agent: DeclaredAgent,
   request: SuiteRequest,
   repository: Repository | undefined,
-  today: Compilation,
+  current: Compilation,
 ) {
   const problems = new Problems();
   const files = repository && new ProjectFiles(repository, problems);
   // A pull request that first adds the config still has a prompt to compare with.
-  const config = repository?.read(request.config) === undefined ? today.config : files?.single(request.config);
-  const then = files && config && { ...today, config, files, problems };
-  const source = then && findAgent(agent.name, request.version, undefined, then);
-  const earlier = source && declareAgent(agent.name, source, then);
+  const config = repository?.read(request.config) === undefined ? current.config : files?.single(request.config);
+  const atCommit = files && config && { ...current, config, files, problems };
+  const source = atCommit && findAgent(agent.name, request.version, undefined, atCommit);
+  const earlier = source && declareAgent(agent.name, source, atCommit);
   if (earlier && problems.count === 0) return earlier;
   const cause = problems.toError().message || "the request has no `baseline_files`";
-  return void today.problems.at(agent.source, `the baseline ${request.baseline} cannot be read: ${cause}`);
+  return void current.problems.at(agent.source, `the baseline ${request.baseline} cannot be read: ${cause}`);
 }

@@ -3,18 +3,17 @@ import type { Candidate, Condition, LiveTarget, Mock, MockStore } from "../../to
 import { AUTO, type MockKeys, sharedMockSchema, weightSchema } from "../../tools/schema.ts";
 import { digest } from "../../util/digest.ts";
 import { asList, canonicalJson, isObject, type Json, tryParseJson } from "../../util/json.ts";
-import { type Compilation, resolvePart } from "../config.ts";
-import { holdsReference } from "../secrets/variables.ts";
+import { type Compilation, isUnresolved, resolvePart } from "../compilation.ts";
 import type { Located } from "../yaml/located.ts";
 import { suggest } from "../yaml/problems.ts";
 
-/** Whose mock is being resolved. */
-interface Owner {
+/** The tool that a mock belongs to, and its name if it is a shared mock. */
+interface MockOwner {
   tool: string;
   shared?: string;
 }
 
-/** Turns mocks as they are written into what a trial plays. A shared mock or a file is read once, on first use. */
+/** Compiles mocks from their YAML form. Each shared mock and each file is read once, on first use. */
 export class MockResolver {
   readonly store: MockStore = { files: {}, live: {} };
   readonly #compilation: Compilation;
@@ -25,12 +24,12 @@ export class MockResolver {
     this.#compilation = compilation;
   }
 
-  resolve(keys: MockKeys, where: Located, owner: Owner): Mock {
-    const mock = this.#form(keys, where, owner);
+  resolve(keys: MockKeys, where: Located, owner: MockOwner): Mock {
+    const mock = this.#resolveForm(keys, where, owner);
     return keys.delay_ms ? { ...mock, delayMs: keys.delay_ms + (mock.delayMs ?? 0) } : mock;
   }
 
-  /** The tool's shared mocks that `use: name` may answer with. */
+  /** Lists the names of the tool's shared mocks that `use: name` can select. */
   namesFor(tool: string, name: string): string[] {
     const all = this.#compilation.config.at("mocks", tool).entries();
     const isMeant = ([key, mock]: [string, Located]) =>
@@ -38,6 +37,7 @@ export class MockResolver {
     return all.filter(isMeant).map(([key]) => key);
   }
 
+  /** Compiles one shared mock of the config. */
   shared(tool: string, name: string): Candidate | undefined {
     const id = JSON.stringify([tool, name]);
     if (this.#shared.has(id)) return this.#shared.get(id);
@@ -54,32 +54,32 @@ export class MockResolver {
     return mock;
   }
 
-  #form(keys: MockKeys, where: Located, owner: Owner): Mock {
+  #resolveForm(keys: MockKeys, where: Located, owner: MockOwner): Mock {
     const inner = (mock: MockKeys, ...path: (string | number)[]) => this.resolve(mock, where.at(...path), owner);
     const { sequence, cases, lookup } = keys;
     if (sequence) return { sequence: sequence.map((item, index) => inner(item, "sequence", index)) };
     if (cases) return { cases: cases.map((item, index) => ({ ...inner(item, "cases", index), ...conditionOf(item) })) };
     if (lookup) {
       const by = asList(lookup.by);
-      const file = this.#file(lookup.file, where.at("lookup", "file"));
+      const file = this.#storeFile(lookup.file, where.at("lookup", "file"));
       if (file) this.#checkTable(file, by, where.at("lookup"));
       const otherwise = lookup.otherwise && inner(lookup.otherwise, "lookup", "otherwise");
       return file ? { lookup: { file, by, otherwise } } : {};
     }
-    if (keys.use !== undefined) return this.#use(keys.use, where.at("use"), owner);
-    if (keys.live) return { live: this.#live(keys.live, owner) };
-    if (keys.returns_file !== undefined) return { file: this.#file(keys.returns_file, where.at("returns_file")) };
+    if (keys.use !== undefined) return this.#resolveUse(keys.use, where.at("use"), owner);
+    if (keys.live) return { live: this.#storeLive(keys.live, owner) };
+    if (keys.returns_file !== undefined) return { file: this.#storeFile(keys.returns_file, where.at("returns_file")) };
     return keys.error === undefined ? { returns: keys.returns } : { error: keys.error };
   }
 
-  #use(name: string, where: Located, { tool, shared }: Owner): Mock {
+  #resolveUse(name: string, where: Located, { tool, shared }: MockOwner): Mock {
     const { config, problems } = this.#compilation;
     if (shared !== undefined) {
       problems.at(where, "a shared mock cannot use another", "repeat its answer, or share it with a YAML anchor");
       return {};
     }
     const names = this.namesFor(tool, name);
-    if (names.length === 0 && !this.#isUnknownYet(name)) {
+    if (names.length === 0 && !isUnresolved(name, this.#compilation)) {
       const known = config.at("mocks", tool).entries();
       const hint = suggest(
         name,
@@ -95,8 +95,11 @@ export class MockResolver {
     return mock;
   }
 
-  /** The key says nothing of the URL or headers, so a scenario stays the same when a key or a port changes. */
-  #live(target: LiveTarget, { tool, shared = "" }: Owner): string {
+  /**
+   * Stores a live target, and returns its key. The key leaves out the URL and headers, so that a scenario's fingerprint
+   * does not change with a token or a port.
+   */
+  #storeLive(target: LiveTarget, { tool, shared = "" }: MockOwner): string {
     const { live } = this.store;
     let key = `${tool}/${shared}`;
     for (let n = 2; live[key] && canonicalJson(live[key]) !== canonicalJson(target); n++)
@@ -105,11 +108,12 @@ export class MockResolver {
     return key;
   }
 
-  #file(name: string, namedAt: Located): string | undefined {
-    const path = this.#isUnknownYet(name) ? undefined : this.#compilation.files.resolve(name, namedAt);
+  /** Stores a file's content, and returns its key. */
+  #storeFile(name: string, namedAt: Located): string | undefined {
+    const path = isUnresolved(name, this.#compilation) ? undefined : this.#compilation.files.resolve(name, namedAt);
     if (path === undefined) return undefined;
     if (!this.#digests.has(path)) {
-      const data = this.#read(path, namedAt);
+      const data = this.#readFile(path, namedAt);
       const key = data === undefined ? undefined : digest(JSON.stringify(data));
       if (key) this.store.files[key] = data ?? null;
       this.#digests.set(path, key);
@@ -117,7 +121,7 @@ export class MockResolver {
     return this.#digests.get(path);
   }
 
-  #read(path: string, namedAt: Located): Json | undefined {
+  #readFile(path: string, namedAt: Located): Json | undefined {
     const { files } = this.#compilation;
     if (/\.ya?ml$/i.test(path)) return files.json(path, namedAt);
     const text = files.text(path, namedAt);
@@ -145,14 +149,11 @@ export class MockResolver {
         );
     }
   }
-
-  #isUnknownYet(text: string): boolean {
-    const { willRun, config } = this.#compilation;
-    return !willRun && holdsReference(text) && config.position.file.text.includes(text);
-  }
 }
 
-/** A whole number that is too long to hold becomes text, as it does in YAML, since a rounded id names nothing. */
+/**
+ * Keeps an integer that is too long for a number as text, as the YAML reader does. A rounded id would match nothing.
+ */
 function keepDigits(_key: string, value: Json, { source = "" }: { source?: string } = {}): Json {
   return /^-?\d+$/.test(source) && !Number.isSafeInteger(value) ? source : value;
 }

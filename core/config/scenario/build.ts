@@ -1,33 +1,27 @@
 import { type Scenario, scopeOf } from "../../play/plan.ts";
 import type { HistoryMessage } from "../../types/messages.ts";
-import { anyText, toValue, YamlScalar } from "../../util/field-schemas.ts";
+import { toValue, YamlScalar } from "../../util/field-schemas.ts";
 import { asList, type JsonObject } from "../../util/json.ts";
 import { fillText, lookUp, type Scope, soleName } from "../../util/templates.ts";
-import type { Compilation } from "../config.ts";
-import { type EarlierMessage, isoMoment, scenarioSchema } from "../schema/scenario.ts";
-import { holdsReference } from "../secrets/variables.ts";
+import { type Compilation, isUnresolved } from "../compilation.ts";
+import { type HistoryEntry, scenarioSchema, toIsoTime } from "../schema/scenario.ts";
 import { Located } from "../yaml/located.ts";
 import { parseAt } from "../yaml/parse.ts";
 import { buildScript, placeAssertions } from "./script.ts";
 
-/** Builds a scenario from its document, over which defaults have already been laid. */
+/** Compiles one scenario from its document, which is already merged with the defaults. Undefined if it is invalid. */
 export function buildScenario(
   source: Located,
   agent: string,
   startedAt: string,
   compilation: Compilation,
 ): Scenario | undefined {
-  const world = worldOf(source, startedAt);
-  const filled = fillTemplates(source, scopeOf(world));
-  const keys = parseAt(
-    scenarioSchema,
-    filled,
-    compilation.problems,
-    compilation.willRun ? undefined : (value) => isFromConfig(value, compilation),
-  );
+  const inputs = templateInputsOf(source, startedAt);
+  const filled = fillTemplates(source, scopeOf(inputs));
+  const keys = parseAt(scenarioSchema, filled, compilation.problems, (value) => isUnresolved(value, compilation));
   if (!keys) return undefined;
   return {
-    ...world,
+    ...inputs,
     name: keys.scenario,
     at: source.at("scenario").span,
     description: keys.description,
@@ -49,17 +43,12 @@ export function buildScenario(
   };
 }
 
-/** A default whose variable is unset, which is no fault while files are only being checked. */
-function isFromConfig(value: unknown, { config }: Compilation): boolean {
-  return holdsReference(value) && config.position.file.text.includes(String(value));
-}
-
-/** What templates read. It is taken before the scenario is parsed, so that what they fill is checked too. */
-function worldOf(source: Located, startedAt: string) {
-  const textAt = (...path: string[]) => anyText.safeParse(source.at(...path).value).data;
+/** Reads the values that templates use. This comes before validation, so that the filled-in text is validated too. */
+function templateInputsOf(source: Located, startedAt: string) {
+  const textAt = (...path: string[]) => source.at(...path).text;
   const variables = source.at("fixtures", "variables").entries();
   return {
-    now: isoMoment(textAt("fixtures", "now") ?? startedAt),
+    now: toIsoTime(textAt("fixtures", "now") ?? startedAt),
     channel: textAt("channel") === "voice" ? ("voice" as const) : ("text" as const),
     persona: { caller_id: textAt("persona", "caller_id") },
     variables: Object.fromEntries(variables.map(([name, { value }]) => [name, toValue(value)])) as JsonObject,
@@ -69,7 +58,7 @@ function worldOf(source: Located, startedAt: string) {
   };
 }
 
-const TEMPLATED = [
+const TEMPLATED_PATHS = [
   ["description"],
   ["persona"],
   ["script"],
@@ -77,12 +66,12 @@ const TEMPLATED = [
   ["ideal_outcome"],
   ["fixtures", "history"],
 ];
-/** Where data is expected, so that a placeholder alone stands for a list, a map or null as well. */
-const TAKES_DATA = new Set(["assertions", "expect", "input"]);
+/** The keys that hold data. Under them, a placeholder by itself may also become a list, a map or null. */
+const DATA_KEYS = new Set(["assertions", "expect", "input"]);
 
-/** Mocks are filled later, with the call's arguments, so that nothing is filled twice. */
+/** Fills in `{{name}}` placeholders. Mocks are filled later, with the call's arguments, so nothing is filled twice. */
 function fillTemplates(source: Located, scope: Scope): Located {
-  // As they were read, their parts keep their spelling and their lines.
+  // Lists and maps are inserted as they were parsed, so that their parts keep their spelling and their lines.
   const written = { values: (source.at("fixtures", "variables").value ?? {}) as JsonObject };
   const fill = (text: string, takesData: boolean) => {
     const name = soleName(text);
@@ -94,7 +83,7 @@ function fillTemplates(source: Located, scope: Scope): Located {
   const fillKey = (key: string, data: Located): Located =>
     key === "script" && data.isList
       ? Located.list(data.items().map(fillStep), data.position)
-      : data.mapStrings((text) => fill(text, TAKES_DATA.has(key)));
+      : data.mapStrings((text) => fill(text, DATA_KEYS.has(key)));
   const fillStep = (step: Located) =>
     step.isMap
       ? Located.map(
@@ -104,10 +93,13 @@ function fillTemplates(source: Located, scope: Scope): Located {
       : fillKey("caller", step);
   const fillAt = (parent: Located, [key = "", ...rest]: string[]): Located =>
     parent.with(key, rest.length > 0 ? fillAt(parent.at(key), rest) : fillKey(key, parent.at(key)));
-  return TEMPLATED.filter((path) => JSON.stringify(source.at(...path).value)?.includes("{{")).reduce(fillAt, source);
+  return TEMPLATED_PATHS.filter((path) => JSON.stringify(source.at(...path).value)?.includes("{{")).reduce(
+    fillAt,
+    source,
+  );
 }
 
-function messagesOf({ caller, agent, role, content }: EarlierMessage): HistoryMessage[] {
+function messagesOf({ caller, agent, role, content }: HistoryEntry): HistoryMessage[] {
   const byCaller = role === "user" || role === "caller";
   const said = [
     { role: "caller" as const, text: byCaller ? content : caller },

@@ -1,26 +1,22 @@
 import { findAgentType } from "../../agents/index.ts";
 import { type Scenario, voiceAgentKey } from "../../play/plan.ts";
 import type { Span } from "../../types/diagnostic.ts";
-import { anyText } from "../../util/field-schemas.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { composed } from "../../util/text.ts";
 import { type DeclaredAgent, declareAgent, findAgent } from "../agents/index.ts";
-import { checkOnlyTags, checkRequestNames } from "../agents/rules.ts";
-import type { Compilation } from "../config.ts";
-import { SuiteMocks } from "../mocks/index.ts";
+import { checkPromptPlaceholders, checkRequestPlaceholders } from "../agents/placeholders.ts";
+import type { Compilation } from "../compilation.ts";
+import { SuiteMocks } from "../mocks/suite-mocks.ts";
 import { isSelected, type Suite, type SuiteRequest } from "../selection.ts";
 import { Located } from "../yaml/located.ts";
 import { mergeAll } from "../yaml/merge.ts";
 import { suggest } from "../yaml/problems.ts";
 import { buildScenario } from "./build.ts";
-import { type Cell, cellsOf } from "./matrix.ts";
-import { checkAgainstAgent, checkScenario } from "./rules.ts";
+import { expandMatrix, type Variant } from "./matrix.ts";
+import { checkAgainstAgent, checkOnlyTags, checkScenario } from "./validate.ts";
 
-const textOf = (data: Located) => anyText.safeParse(data.value).data;
-
-/** Reads scenario files one by one, and keeps the scenarios that the request selects. */
+/** Reads scenario files, validates every scenario in them, and keeps those that the request selects. */
 export class ScenarioLoader {
-  readonly agents = new Map<string, DeclaredAgent | undefined>();
   readonly mocks: SuiteMocks;
   readonly defaultAgent: string;
   readonly version?: string;
@@ -28,10 +24,11 @@ export class ScenarioLoader {
   readonly #suite: Suite;
   readonly #startedAt: string;
   readonly #compilation: Compilation;
-  readonly #defaults = new Map<string, Located>();
-  readonly #seen = new Map<string, Span>();
-  /** Names without their matrix cell, each of which selects all of its cells. */
-  readonly #families = new Set<string>();
+  readonly #agents = new Map<string, DeclaredAgent | undefined>();
+  readonly #defaultsByAgent = new Map<string | undefined, Located>();
+  readonly #seenNames = new Map<string, Span>();
+  /** Scenario names without their matrix suffix. Such a name selects all of its variants. */
+  readonly #baseNames = new Set<string>();
   readonly #seenTags = new Set<string>();
   readonly #selected: Scenario[] = [];
 
@@ -46,13 +43,13 @@ export class ScenarioLoader {
       .at("agents")
       .entries()
       .map(([name]) => name);
-    this.defaultAgent = request.agent ?? suite.agent ?? textOf(this.#defaultsWith(undefined).at("agent")) ?? first;
+    this.defaultAgent = request.agent ?? suite.agent ?? this.#defaultsFor(undefined).at("agent").text ?? first;
   }
 
   load(path: string): void {
     const { files, problems } = this.#compilation;
     for (const document of files.documents(path).flatMap((read) => (read.isList ? read.items() : [read]))) {
-      if (document.isMap) this.#add(document);
+      if (document.isMap) this.#addDocument(document);
       else problems.at(document, "a scenario must be a map", 'start it with "scenario: a_name"');
       if (this.#selected.length > LIMITS.scenariosPerRun) {
         problems.at(document, `a run may hold at most ${LIMITS.scenariosPerRun} scenarios`, "split the suite");
@@ -61,30 +58,34 @@ export class ScenarioLoader {
     }
   }
 
-  #add(document: Located): void {
-    const agentName = this.#asConfigSpells(this.#request.agent ?? textOf(document.at("agent")) ?? this.defaultAgent);
+  #addDocument(document: Located): void {
+    const agentName = this.#configuredAgentName(this.#request.agent ?? document.at("agent").text ?? this.defaultAgent);
     const source = mergeAll(this.#defaultsFor(agentName), document);
-    for (const cell of cellsOf(source, this.#compilation.problems)) this.#addCell(cell, agentName, document);
+    for (const variant of expandMatrix(source, this.#compilation.problems))
+      this.#addVariant(variant, agentName, document);
   }
 
-  #addCell({ source, suffix }: Cell, agentName: string, document: Located): void {
+  #addVariant({ source, suffix }: Variant, agentName: string, document: Located): void {
     const { problems } = this.#compilation;
     const scenario = buildScenario(source, agentName, this.#startedAt, this.#compilation);
     if (!scenario) return;
     checkScenario(scenario, source, problems);
-    const family = scenario.name;
-    this.#families.add(family);
+    const baseName = scenario.name;
+    this.#baseNames.add(baseName);
     scenario.name += suffix;
-    this.#claimName(scenario);
-    if (!isSelected([family, scenario.name], scenario.tags, this.#suite, this.#request)) return;
+    this.#register(scenario);
+    if (!isSelected([baseName, scenario.name], scenario.tags, this.#suite, this.#request)) return;
 
     if (scenario.channel === "voice" && this.#hasVoiceOverrides(agentName)) scenario.agent = voiceAgentKey(agentName);
-    const agent = this.#agent(scenario.agent, this.#request.agent ? undefined : this.#agentNamedAt(document));
-    if (agent) checkAgainstAgent(scenario, source, agent, problems);
+    const agent = this.#declaredAgent(scenario.agent, this.#request.agent ? undefined : this.#agentNamedAt(document));
     const skip = this.#request.names?.length ? undefined : scenario.skip;
-    if (agent) checkRequestNames(scenario, agent, problems);
-    if (agent && skip === undefined) checkOnlyTags(scenario, agent, problems);
-    const mocks = this.mocks.of(source, agent, skip === undefined);
+    if (agent) {
+      checkAgainstAgent(scenario, source, agent, problems);
+      checkPromptPlaceholders(scenario, agent, this.#compilation);
+      checkRequestPlaceholders(scenario, agent, this.#compilation);
+      if (skip === undefined) checkOnlyTags(scenario, agent, problems);
+    }
+    const mocks = this.mocks.forScenario(source, agent, skip === undefined);
     this.#selected.push({
       ...scenario,
       mocks,
@@ -93,54 +94,58 @@ export class ScenarioLoader {
     });
   }
 
-  /** A live baseline counts too, since each of its agents stands in for one under test. */
+  /** The baseline's version counts too, since each baseline agent is paired with a tested one. */
   #hasVoiceOverrides(agentName: string): boolean {
     const agent = this.#compilation.config.at("agents", agentName);
     const versions = [this.version, this.#request.baseline].flatMap((name) => (name ? agent.at("versions", name) : []));
     return [agent, ...versions].some((layer) => layer.at("voice").isMap);
   }
 
-  #claimName({ name, at, tags }: Scenario): void {
-    const first = this.#seen.get(name);
+  /** Records the name and tags of a scenario, and reports a name that is already taken. */
+  #register({ name, at, tags }: Scenario): void {
+    const first = this.#seenNames.get(name);
     if (first)
       this.#compilation.problems.add({
         ...at,
         message: `the scenario name "${name}" is already used at ${first.file}:${first.line}`,
         hint: "give one of them another name",
       });
-    else this.#seen.set(name, at);
+    else this.#seenNames.set(name, at);
     for (const tag of tags) this.#seenTags.add(tag);
   }
 
-  #asConfigSpells(agentName: string): string {
+  /** Returns an agent's name as the config spells it, since an accent may be stored in another Unicode form. */
+  #configuredAgentName(agentName: string): string {
     const agents = this.#compilation.config.at("agents").entries();
     return agents.find(([name]) => composed(name) === composed(agentName))?.[0] ?? agentName;
   }
 
   #agentNamedAt(document: Located): Located | undefined {
-    return [document, this.#suite.source, this.#defaultsWith(undefined)]
+    return [document, this.#suite.source, this.#defaultsFor(undefined)]
       .map((owner) => owner.at("agent"))
       .find((named) => named.isSet);
   }
 
-  #agent(name: string, namedAt: Located | undefined): DeclaredAgent | undefined {
-    if (this.agents.get(name)) return this.agents.get(name);
+  #declaredAgent(name: string, namedAt: Located | undefined): DeclaredAgent | undefined {
+    if (this.#agents.get(name)) return this.#agents.get(name);
     const source = findAgent(name, this.version, namedAt, this.#compilation);
-    this.agents.set(name, source && declareAgent(name, source, this.#compilation));
-    return this.agents.get(name);
+    this.#agents.set(name, source && declareAgent(name, source, this.#compilation));
+    return this.#agents.get(name);
   }
 
-  #defaultsFor(agentName: string): Located {
-    const known = this.#defaults.get(agentName);
+  /** Returns the defaults of an agent's scenarios or, without a name, those that do not depend on the agent. */
+  #defaultsFor(agentName: string | undefined): Located {
+    const known = this.#defaultsByAgent.get(agentName);
     if (known) return known;
-    const agent = this.#compilation.config.at("agents", agentName);
-    const defaults = this.#defaultsWith(this.version ? mergeAll(agent, agent.at("versions", this.version)) : agent);
-    this.#defaults.set(agentName, defaults);
+    const agent = agentName === undefined ? undefined : this.#compilation.config.at("agents", agentName);
+    const version = agent && this.version ? mergeAll(agent, agent.at("versions", this.version)) : agent;
+    const defaults = this.#mergeDefaults(version);
+    this.#defaultsByAgent.set(agentName, defaults);
     return defaults;
   }
 
-  /** The config's defaults, under the agent's, under the suite's. */
-  #defaultsWith(agent: Located | undefined): Located {
+  /** Merges the config's defaults, then the agent's, then the suite's. */
+  #mergeDefaults(agent: Located | undefined): Located {
     const { config, variables, problems, willRun } = this.#compilation;
     const layers = [config, ...(agent ? [agent] : []), this.#suite.source].map((owner) => owner.at("defaults"));
     if (agent && findAgentType(agent.at("type").value)?.call)
@@ -148,13 +153,14 @@ export class ScenarioLoader {
     return variables.expand(mergeAll(Located.map([], config.position), ...layers), willRun ? problems : undefined);
   }
 
+  /** Checks the selection as a whole, and returns the selected scenarios. */
   finish(): Scenario[] {
     const { problems } = this.#compilation;
     // A scenario that could not be read may be the one that was asked for.
     if (problems.count > 0) return this.#selected;
     for (const name of this.#request.names ?? []) {
-      if (!this.#seen.has(name) && !this.#families.has(name))
-        problems.at(undefined, `no scenario is named "${name}"`, suggest(name, [...this.#seen.keys()]));
+      if (!this.#seenNames.has(name) && !this.#baseNames.has(name))
+        problems.at(undefined, `no scenario is named "${name}"`, suggest(name, [...this.#seenNames.keys()]));
     }
     for (const tag of this.#request.tags ?? []) {
       if (!this.#seenTags.has(tag))
@@ -162,7 +168,9 @@ export class ScenarioLoader {
     }
     if (this.#selected.length === 0 && problems.count === 0) {
       const hint =
-        this.#seen.size > 0 ? `tags or names rule out all ${this.#seen.size} that were found` : "its files hold none";
+        this.#seenNames.size > 0
+          ? `tags or names rule out all ${this.#seenNames.size} that were found`
+          : "its files hold none";
       problems.at(this.#suite.source, `the suite "${this.#suite.name}" selects no scenario`, hint);
     }
     if (this.#selected.reduce((sum, scenario) => sum + scenario.trials, 0) > LIMITS.trialsPerRun) {
@@ -173,5 +181,10 @@ export class ScenarioLoader {
       );
     }
     return this.#selected;
+  }
+
+  /** Returns the agents that these scenarios test, each once. */
+  agentsOf(scenarios: Scenario[]): DeclaredAgent[] {
+    return [...new Set(scenarios.map((scenario) => scenario.agent))].flatMap((name) => this.#agents.get(name) ?? []);
   }
 }

@@ -1,4 +1,4 @@
-import { anyText, toValue } from "../../util/field-schemas.ts";
+import { toValue } from "../../util/field-schemas.ts";
 import { asText, type Json } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { scenarioKeys } from "../schema/scenario.ts";
@@ -6,20 +6,22 @@ import type { Located } from "../yaml/located.ts";
 import { parseAt } from "../yaml/parse.ts";
 import type { Problems } from "../yaml/problems.ts";
 
-const PLACES = new Map([
+/** The matrix names that set a scenario key. Any other name sets a variable. */
+const SCENARIO_KEY_PATHS = new Map([
   ["caller_id", ["persona", "caller_id"]],
   ["style", ["persona", "style"]],
   ["channel", ["channel"]],
 ]);
 
-export interface Cell {
+/** A scenario with one combination of its matrix's values. */
+export interface Variant {
   source: Located;
-  /** What tells this cell's name from the others', such as `[style=terse]`. */
+  /** What is appended to the scenario's name, such as `[style=terse]`. */
   suffix: string;
 }
 
-/** A scenario for every combination of its matrix, or the scenario itself. */
-export function cellsOf(source: Located, problems: Problems): Cell[] {
+/** Returns a variant for each combination of the scenario's matrix, or the scenario itself if it has none. */
+export function expandMatrix(source: Located, problems: Problems): Variant[] {
   const matrix = source.at("matrix");
   if (!matrix.isSet) return [{ source, suffix: "" }];
   if (!parseAt(scenarioKeys.matrix, matrix, problems)) return [];
@@ -31,28 +33,28 @@ export function cellsOf(source: Located, problems: Problems): Cell[] {
     );
     return [];
   }
-  let cells = [{ source: source.without("matrix"), labels: [] as string[] }];
+  let variants = [{ source: source.without("matrix"), labels: [] as string[] }];
   for (const [name, values] of matrix.entries()) {
-    const place = PLACES.get(name) ?? ["fixtures", "variables", name];
-    cells = cells.flatMap((cell) =>
+    const path = SCENARIO_KEY_PATHS.get(name) ?? ["fixtures", "variables", name];
+    variants = variants.flatMap((variant) =>
       values.items().map((value) => ({
-        source: put(cell.source, place, value),
-        labels: [...cell.labels, `${name}=${labelOf(value)}`],
+        source: setAt(variant.source, path, value),
+        labels: [...variant.labels, `${name}=${labelOf(value)}`],
       })),
     );
   }
-  return cells.map((cell) => ({
-    source: cell.source,
-    suffix: cell.labels.length > 0 ? `[${cell.labels.join(",")}]` : "",
+  return variants.map((variant) => ({
+    source: variant.source,
+    suffix: variant.labels.length > 0 ? `[${variant.labels.join(",")}]` : "",
   }));
 }
 
-function put(parent: Located, [key, ...rest]: string[], value: Located): Located {
+function setAt(parent: Located, [key, ...rest]: string[], value: Located): Located {
   if (key === undefined) return value;
-  // What is not a map stays as it is, for the schema to report.
-  return parent.isSet && !parent.isMap ? parent : parent.with(key, put(parent.at(key), rest, value));
+  // A parent that is not a map is left unchanged, so that the schema reports it.
+  return parent.isSet && !parent.isMap ? parent : parent.with(key, setAt(parent.at(key), rest, value));
 }
 
-function labelOf({ value }: Located): string {
-  return anyText.safeParse(value).data ?? asText(toValue(value) as Json);
+function labelOf({ text, value }: Located): string {
+  return text ?? asText(toValue(value) as Json);
 }

@@ -1,24 +1,28 @@
+import mime from "mime/lite";
+import { basename } from "pathe";
+import * as z from "zod";
 import type { PlacedAssertion } from "../../grade/checks.ts";
 import { idealOutcomeCriterion, referenceCriterion } from "../../grade/judge/criterion-prompts.ts";
-import type { Scenario, Step } from "../../play/plan.ts";
+import type { AttachedFile, Scenario, Step } from "../../play/plan.ts";
+import { digest } from "../../util/digest.ts";
 import { asList, type Json } from "../../util/json.ts";
-import type { Compilation } from "../config.ts";
-import type { ScenarioKeys } from "../schema/scenario.ts";
-import type { StepKeys } from "../schema/step.ts";
+import type { Compilation } from "../compilation.ts";
+import type { ScenarioKeys, StepKeys } from "../schema/scenario.ts";
 import type { Located } from "../yaml/located.ts";
-import { readAttachments } from "./attachments.ts";
-import { checkChannel, joinInterrupts } from "./call-steps.ts";
+import type { Problems } from "../yaml/problems.ts";
 
-const DEFAULT_CUT_MS = 1000;
+const DEFAULT_INTERRUPT_MS = 1000;
 
-export interface WrittenStep {
+/** A step as it is written in YAML, with its position. */
+interface WrittenStep {
   keys: StepKeys;
   where: Located;
 }
 
+/** Whether the caller does something in this step, as opposed to the step only holding checks. */
 const isTurn = ({ keys: { reference: _, expect: __, ...action } }: WrittenStep) => Object.keys(action).length > 0;
 
-/** The turns to play, and what the judge is asked beside the rubrics. */
+/** Compiles a scenario's steps, and the judge's criteria that come from `reference` and `ideal_outcome`. */
 export function buildScript(
   keys: ScenarioKeys,
   source: Located,
@@ -29,16 +33,16 @@ export function buildScript(
     where: source.at("script", index),
   }));
   const [first] = written;
-  const onGreeting = first && !isTurn(first) && first.keys.expect ? first : undefined;
-  if (onGreeting && keys.first_turn === "caller") {
+  const greetingStep = first && !isTurn(first) && first.keys.expect ? first : undefined;
+  if (greetingStep && keys.first_turn === "caller") {
     compilation.problems.at(
-      onGreeting.where,
+      greetingStep.where,
       "this checks the agent's greeting, but first_turn is caller",
       'remove "first_turn", or move this "expect" into a step',
     );
   }
   for (const step of written) {
-    if (step === onGreeting || isTurn(step) || !step.keys.expect) continue;
+    if (step === greetingStep || isTurn(step) || !step.keys.expect) continue;
     compilation.problems.at(
       step.where,
       "this step has nothing to say",
@@ -46,19 +50,19 @@ export function buildScript(
     );
   }
 
-  checkChannel(written, keys.channel, compilation.problems);
-  const agentOpens = onGreeting !== undefined || keys.first_turn === "agent";
-  const turns = joinInterrupts(written.filter(isTurn), agentOpens, compilation.problems);
+  checkVoiceOnlyKeys(written, keys.channel, compilation.problems);
+  const agentSpeaksFirst = greetingStep !== undefined || keys.first_turn === "agent";
+  const turns = joinInterrupts(written.filter(isTurn), agentSpeaksFirst, compilation.problems);
   const script = turns.map((step) => buildStep(step, compilation));
   if (script.length === 0 && keys.persona?.goal) {
     script.push({ at: source.at("persona", "goal").span, improvise: keys.max_turns + 1, expect: [] });
   }
-  if (agentOpens) {
-    const where = onGreeting?.where ?? source.at("first_turn");
+  if (agentSpeaksFirst) {
+    const where = greetingStep?.where ?? source.at("first_turn");
     script.unshift({
       at: where.span,
       greeting: true,
-      expect: placeAssertions(onGreeting?.keys.expect, where.at("expect")),
+      expect: placeAssertions(greetingStep?.keys.expect, where.at("expect")),
     });
   }
   return { script, criteria: [...referenceCriteria(written), ...outcomeCriteria(keys, source)] };
@@ -72,13 +76,13 @@ function buildStep(
   return {
     at: where.span,
     ...action,
-    ...(interrupt && { interrupt: { afterMs: interrupt === true ? DEFAULT_CUT_MS : interrupt.after_ms } }),
+    ...(interrupt && { interrupt: { afterMs: interrupt === true ? DEFAULT_INTERRUPT_MS : interrupt.after_ms } }),
     ...(attachments && { attachments }),
     expect: placeAssertions(expect, where.at("expect")),
   };
 }
 
-/** One criterion a step, each bound to the one before, so that a failure lands on the line of the step that was missed. */
+/** Makes one criterion for each `reference`, tied to the one before, so that a failure points at the missed step. */
 function referenceCriteria(written: WrittenStep[]): Scenario["criteria"] {
   const steps = written.flatMap(({ keys, where }) =>
     keys.reference ? { reply: keys.reference, at: where.at("reference").span } : [],
@@ -101,6 +105,7 @@ function outcomeCriteria({ ideal_outcome }: ScenarioKeys, source: Located): Scen
   ];
 }
 
+/** Flattens the entries of `assertions` or `expect` into single assertions, each with its position. */
 export function placeAssertions(entries: object | object[] | undefined, where: Located): PlacedAssertion[] {
   return asList(entries).flatMap((entry, index) =>
     Object.entries(entry).map(([name, value]: [string, Json]) => {
@@ -113,4 +118,69 @@ export function placeAssertions(entries: object | object[] | undefined, where: L
       };
     }),
   );
+}
+
+const VOICE_ONLY_KEYS = ["silence", "dtmf", "interrupt"] as const;
+
+function checkVoiceOnlyKeys(steps: WrittenStep[], channel: string | undefined, problems: Problems): void {
+  for (const { keys, where } of channel === "voice" ? [] : steps) {
+    for (const key of VOICE_ONLY_KEYS.filter((one) => keys[one] !== undefined))
+      problems.at(where.at(key), `"${key}" is for calls, and this scenario's channel is text`, 'add "channel: voice"');
+  }
+}
+
+/**
+ * Moves an `interrupt` that is a step by itself onto the next step, and checks that each has an answer to interrupt.
+ */
+function joinInterrupts(turns: WrittenStep[], agentSpeaksFirst: boolean, problems: Problems): WrittenStep[] {
+  const joined: WrittenStep[] = [];
+  let pending: WrittenStep | undefined;
+  for (const step of turns) {
+    const { interrupt, reference: _, expect, ...action } = step.keys;
+    if (Object.keys(action).length === 0) {
+      if (expect) problems.at(step.where, "this step has nothing to say", 'put "expect" in the step that interrupts');
+      if (pending) problems.at(step.where, 'this "interrupt" follows another', "remove one of them");
+      pending = step;
+      continue;
+    }
+    const interrupting = interrupt ? step : pending;
+    const at = interrupting?.where.at("interrupt");
+    if (at && action.silence !== undefined) problems.at(at, "a silence cannot interrupt an answer");
+    if (at && joined.length === 0 && !agentSpeaksFirst)
+      problems.at(at, "there is no answer yet to interrupt", 'put a step before it, or add "first_turn: agent"');
+    joined.push(interrupting ? { ...step, keys: { ...step.keys, interrupt: interrupting.keys.interrupt } } : step);
+    pending = undefined;
+  }
+  if (pending) problems.at(pending.where, 'this "interrupt" has no words to interrupt with', 'add "caller" to it');
+  return joined;
+}
+
+const BINARY_TYPES = /^(application\/pdf|image\/(png|jpeg|gif|webp))$/;
+
+/** Reads attached files into the plan. Each file's bytes are stored once, however many scenarios send it. */
+function readAttachments(
+  names: string[],
+  namedAt: Located,
+  { files, problems, attachments }: Compilation,
+): AttachedFile[] {
+  return names.flatMap((name, index) => {
+    const where = namedAt.at(index);
+    const path = files.resolve(name, where);
+    const content = path && files.content(path, where);
+    if (!path || content === undefined) return [];
+    const type = mime.getType(path) ?? "";
+    if (typeof content !== "string" && !BINARY_TYPES.test(type)) {
+      problems.at(where, `${path} cannot be attached`, "attach a PDF, a PNG, JPEG, GIF or WebP image, or UTF-8 text");
+      return [];
+    }
+    const base64 =
+      typeof content === "string" ? z.util.uint8ArrayToBase64(new TextEncoder().encode(content)) : content.base64;
+    const key = digest(base64);
+    attachments[key] = base64;
+    return {
+      name: basename(path),
+      media_type: BINARY_TYPES.test(type) || type.startsWith("text/") ? type : "text/plain",
+      digest: key,
+    };
+  });
 }

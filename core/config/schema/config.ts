@@ -3,8 +3,8 @@ import { mockSchema, sharedMocksSchema } from "../../tools/schema.ts";
 import { integer, map, oneOrMore, text, valueLike } from "../../util/field-schemas.ts";
 import { LIMITS } from "../../util/limits.ts";
 
-/** The parts that read the environment are parsed one by one, when a run needs them. */
-const later = z.unknown();
+/** Marks a part that may read environment variables. It is parsed separately, and only when a run needs it. */
+const parsedLater = z.unknown();
 
 export const suiteSchema = z.strictObject({
   scenarios: oneOrMore(text)
@@ -24,7 +24,7 @@ export const suiteSchema = z.strictObject({
   trials: integer(1, LIMITS.trialsPerScenario)
     .optional()
     .describe("How many trials every scenario plays. It overrides each scenario's own `trials`."),
-  defaults: later.optional(),
+  defaults: parsedLater.optional(),
 });
 export type SuiteKeys = z.infer<typeof suiteSchema>;
 
@@ -66,15 +66,17 @@ export type HistorySettings = z.infer<typeof historySchema>;
 
 export const configSchema = z.strictObject({
   $schema: z.string().optional().describe("The address of this file's JSON Schema, for editors. Tableread ignores it."),
-  agents: map(later)
+  agents: map(parsedLater)
     .refine((agents) => Object.keys(agents).length > 0, "needs at least one agent")
     .describe("The agents under test, by name. The first one is the default."),
   models: z
     .strictObject({
-      simulator: later.optional().describe("The model that plays the caller."),
-      judge: later.optional().describe("The model that grades rubrics, references and ideal outcomes."),
-      speech: later.optional().describe("The text-to-speech model that gives the caller a voice in calls with audio."),
-      transcription: later
+      simulator: parsedLater.optional().describe("The model that plays the caller."),
+      judge: parsedLater.optional().describe("The model that grades rubrics, references and ideal outcomes."),
+      speech: parsedLater
+        .optional()
+        .describe("The text-to-speech model that gives the caller a voice in calls with audio."),
+      transcription: parsedLater
         .optional()
         .describe("The speech-to-text model that transcribes the agent in calls with audio."),
     })
@@ -87,11 +89,11 @@ export const configSchema = z.strictObject({
   prices: map(price)
     .optional()
     .describe("The price of each model, by model id, from which a run's cost is worked out. No prices are built in."),
-  defaults: later.optional(),
+  defaults: parsedLater.optional(),
   mocks: map(sharedMocksSchema)
     .optional()
     .describe("Shared mocks, by tool name and then by mock name. A scenario selects one with `use`."),
-  suites: map(later)
+  suites: map(parsedLater)
     .optional()
     .describe("Named sets of scenarios that are run together. The first one is the default."),
 });

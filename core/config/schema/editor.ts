@@ -10,23 +10,28 @@ const REFERENCE: Schema = { type: "string", pattern: "\\$\\{[A-Za-z_]\\w*(:-[^}]
 
 type Convert = (schema: z.ZodType) => Schema;
 
-/** JSON Schemas by file name, for completion and checks in an editor. `tableread validate` checks more. */
+/**
+ * Returns the JSON Schemas, by file name, that give an editor completion and checks. `tableread validate` checks more.
+ */
 export function editorSchemas(): Record<string, Schema> {
   return {
-    "config.schema.json": document("Tableread config", withReferences(assemble(config))),
-    "scenario.schema.json": document("Tableread scenario", assemble(scenarios)),
+    "config.schema.json": schemaFile("Tableread config", withReferences(assemble(configFileSchema))),
+    "scenario.schema.json": schemaFile("Tableread scenario", assemble(scenarioFileSchema)),
   };
 }
 
-/** Draft 7 is the one that the YAML language server reads in full. */
-function document(title: string, schema: Schema): Schema {
+/** Draft 7 is the draft that the YAML language server fully supports. */
+function schemaFile(title: string, schema: Schema): Schema {
   return { $schema: "http://json-schema.org/draft-07/schema#", title, ...compact(schema) };
 }
 
 // biome-ignore lint/suspicious/noThenProperty: the keyword is JSON Schema's
-const when = (consequence: Schema): Schema => ({ then: consequence });
+const thenSchema = (consequence: Schema): Schema => ({ then: consequence });
 
-/** Builds one schema from several of zod's. Their recursive parts, which each numbers from zero, are gathered at its root. */
+/**
+ * Builds one JSON Schema from several zod schemas. zod numbers the recursive parts of each from zero, so they are
+ * renamed and gathered under the root's `$defs`.
+ */
 function assemble(build: (convert: Convert) => Schema): Schema {
   const $defs: Record<string, Schema> = {};
   const groups: string[] = [];
@@ -51,24 +56,24 @@ function assemble(build: (convert: Convert) => Schema): Schema {
   return { ...root, $defs };
 }
 
-function scenarios(convert: Convert): Schema {
-  const scenario = { ...asLayer(convert(scenarioSchema)), required: ["scenario"] };
-  return { if: { type: "array" }, ...when({ items: scenario }), else: scenario };
+function scenarioFileSchema(convert: Convert): Schema {
+  const scenario = { ...asOverride(convert(scenarioSchema)), required: ["scenario"] };
+  return { if: { type: "array" }, ...thenSchema({ items: scenario }), else: scenario };
 }
 
-/** Fills in keys that the zod schema leaves for later. A description that it has for one is kept. */
+/** Adds the schemas of keys that zod parses separately. A description that the owner has for a key is kept. */
 function withKeys(owner: Schema, keys: Record<string, Schema>): Schema {
   const filled = Object.entries(keys).map(([key, schema]) => [key, { ...schema, ...owner.properties?.[key] }]);
   return { ...owner, properties: { ...owner.properties, ...Object.fromEntries(filled) } };
 }
 
-function config(convert: Convert): Schema {
-  const defaults = orNull(asLayer(convert(defaultsSchema)));
+function configFileSchema(convert: Convert): Schema {
+  const defaults = orNull(asOverride(convert(defaultsSchema)));
   const outline = withKeys(convert(configSchema), { defaults });
   const { agents, models = {}, suites } = outline.properties ?? {};
   const keys = {
     ...outline.properties,
-    agents: { ...agents, minProperties: 1, additionalProperties: agent(defaults, convert) },
+    agents: { ...agents, minProperties: 1, additionalProperties: agentSchema(defaults, convert) },
     models: withKeys(
       models,
       Object.fromEntries(Object.keys(models.properties ?? {}).map((role) => [role, convert(modelSchemaOf(role))])),
@@ -79,7 +84,7 @@ function config(convert: Convert): Schema {
   return { ...outline, properties: Object.fromEntries(mayBeEmpty) };
 }
 
-function agent(defaults: Schema, convert: Convert): Schema {
+function agentSchema(defaults: Schema, convert: Convert): Schema {
   const type = {
     description: "The protocol that Tableread uses to talk to the agent. It decides which other keys the agent takes.",
     enum: AGENT_TYPES.map(({ type }) => type),
@@ -91,7 +96,7 @@ function agent(defaults: Schema, convert: Convert): Schema {
     const override = (keys: Record<string, Schema>) => ({
       type: "object",
       if: otherType,
-      else: withKeys(asLayer(own), keys),
+      else: withKeys(asOverride(own), keys),
     });
     const voice = {
       ...orNull(override({})),
@@ -105,17 +110,17 @@ function agent(defaults: Schema, convert: Convert): Schema {
     };
     return {
       if: { required: ["type"], properties: { type: { const: agentType.type } } },
-      ...when(withKeys(own, { versions, voice, defaults })),
+      ...thenSchema(withKeys(own, { versions, voice, defaults })),
     };
   });
   return { type: "object", required: ["type"], properties: { type }, allOf: byType };
 }
 
-/** Settings that lie over others: any key may be left out, or be null to take the inherited one away. */
-function asLayer(schema: Schema, path = ""): Schema {
+/** Loosens a schema for overrides: any key may be left out, or be null to remove the inherited value. */
+function asOverride(schema: Schema, path = ""): Schema {
   if (schema.type !== "object" || path.startsWith(".fixtures.tools.")) return schema;
   const { required: _inherited, properties, additionalProperties: rest, ...layer } = schema;
-  const child = (key: string, value: Schema) => orNull(asLayer(value, `${path}.${key}`));
+  const child = (key: string, value: Schema) => orNull(asOverride(value, `${path}.${key}`));
   return {
     ...layer,
     ...(properties && {
@@ -132,7 +137,7 @@ function orNull(schema: Schema): Schema {
   return { ...schema, type: [schema.type, "null"].flat(), ...(schema.enum && { enum: [...schema.enum, null] }) };
 }
 
-/** `${NAME}` may stand for any single value, though not for a map, a list or an agent's type. */
+/** Allows `${NAME}` in place of any scalar, except an agent's type. */
 function withReferences(schema: Schema, key = ""): Schema {
   const types = [schema.type ?? []].flat();
   const isFreeText = types.includes("string") && !schema.enum && !schema.format && (schema.pattern ?? "\\S") === "\\S";

@@ -1,4 +1,4 @@
-/** As much of JSON Schema as making the editor's schemas has to look into. */
+/** The parts of JSON Schema that are read while the editor's schemas are generated. */
 export interface Schema {
   type?: string | string[];
   description?: string;
@@ -13,7 +13,7 @@ export interface Schema {
 
 const NESTING = ["additionalProperties", "propertyNames", "items", "anyOf", "oneOf", "allOf", "then", "else"];
 /** A schema with fewer characters is easier to read in place than behind a reference. */
-const WORTH_SHARING = 120;
+const MIN_SHARED_LENGTH = 120;
 
 /** Replaces each schema directly inside this one. `key` is its property's name, or else the keyword that holds it. */
 export function mapSubschemas(schema: Schema, change: (inner: Schema, key: string) => Schema): Schema {
@@ -46,7 +46,7 @@ export function compact(root: Schema): Schema {
     const inside = (outer: Schema) =>
       mapSubschemas(outer, (inner, key) => share(inner, NESTING.includes(key) ? owner : key));
     const text = bodyOf(schema);
-    if (uses.get(text) === 1 || text.length < WORTH_SHARING) return inside(schema);
+    if (uses.get(text) === 1 || text.length < MIN_SHARED_LENGTH) return inside(schema);
     const { description, ...body } = schema;
     if (!names.has(text)) {
       const name = unusedName(owner, [...names.values(), ...Object.keys(root.$defs ?? {})]);
@@ -54,7 +54,7 @@ export function compact(root: Schema): Schema {
       $defs[name] = inside(body);
     }
     const reference = { $ref: `#/$defs/${names.get(text)}` };
-    // Draft 7 ignores whatever stands beside a `$ref`.
+    // Draft 7 ignores keywords next to a `$ref`.
     return description ? { description, allOf: [reference] } : reference;
   }
   const { $defs: given, ...shared } = share(root, "entry");

@@ -1,25 +1,88 @@
 import * as z from "zod";
-import { assertionEntry } from "../../grade/assertions/index.ts";
+import { assertionEntry, expectEntry } from "../../grade/assertions/index.ts";
 import { mockSchema } from "../../tools/schema.ts";
 import { persona } from "../../types/persona.ts";
-import { anyText, flag, fraction, integer, json, map, oneOrMore, text, textLike } from "../../util/field-schemas.ts";
+import {
+  anyText,
+  flag,
+  fraction,
+  integer,
+  json,
+  map,
+  oneOrMore,
+  positive,
+  text,
+  textLike,
+} from "../../util/field-schemas.ts";
 import { LIMITS } from "../../util/limits.ts";
-import { stepSchema } from "./step.ts";
 
-const momentForms = z.union([
+const CALLER_ACTIONS = ["caller", "intent", "improvise", "silence", "dtmf"] as const;
+const MAX_SILENCE_SECONDS = 120;
+
+const stepObject = z
+  .strictObject({
+    caller: anyText.optional().describe("The caller's message, which is sent word for word."),
+    intent: text
+      .optional()
+      .describe("What the caller wants to say. The simulated caller puts it in its own words, as one turn."),
+    improvise: integer(1, LIMITS.turns)
+      .optional()
+      .describe("Lets the simulated caller play up to this many turns, following its persona."),
+    silence: positive
+      .refine((seconds) => seconds <= MAX_SILENCE_SECONDS, `must be at most ${MAX_SILENCE_SECONDS} seconds`)
+      .optional()
+      .describe("The caller says nothing for this many seconds. It needs `channel: voice`."),
+    dtmf: textLike(z.string().regex(/^[\d*#]{1,64}$/, "must be up to 64 of the keys 0 to 9, * and #"))
+      .optional()
+      .describe('The caller presses these keypad keys, such as `"12#"`. It needs `channel: voice`.'),
+    interrupt: z
+      .union([
+        z.literal(true),
+        z.strictObject({
+          after_ms: integer(0).describe("How many milliseconds after the answer's first word the caller interrupts."),
+        }),
+      ])
+      .optional()
+      .describe(
+        "This step interrupts the agent's previous answer, after one second if it is `true`. In a step by itself, it applies to the next step. It needs `channel: voice`.",
+      ),
+    input: json
+      .optional()
+      .describe("Structured data that is sent to the agent, with this step's message or by itself."),
+    attach: oneOrMore(text)
+      .optional()
+      .describe("One or more PDF, image or text files to send. Paths are relative to the scenario file's folder."),
+    reference: text
+      .optional()
+      .describe("An example of a good reply. The judge checks that the agent does the same thing, in any words."),
+    expect: oneOrMore(expectEntry)
+      .optional()
+      .describe(
+        "Assertions on the agent's answer to this step alone. A first step that holds only `expect` checks the agent's greeting.",
+      ),
+  })
+  .refine((step) => Object.keys(step).length > 0, { error: "is empty", when: ({ issues }) => issues.length === 0 })
+  .refine((step) => CALLER_ACTIONS.filter((key) => step[key] !== undefined).length <= 1, {
+    error: `takes only one of ${CALLER_ACTIONS.join(", ")}: start each step with "- "`,
+  });
+export type StepKeys = z.infer<typeof stepObject>;
+
+export const stepSchema = z.union([stepObject, anyText]);
+
+const isoTime = z.union([
   z.iso.datetime({ offset: true }),
   z.iso.datetime({ offset: true, precision: -1 }),
   z.iso.date(),
 ]);
-/** YAML and SQL write a space where ISO 8601 has its "T". */
-export const isoMoment = (typed: string) => typed.replace(" ", "T");
-const moment = textLike(
-  z.string().refine((typed) => momentForms.safeParse(isoMoment(typed)).success, {
+/** Accepts the space that YAML and SQL write where ISO 8601 has a "T". */
+export const toIsoTime = (written: string) => written.replace(" ", "T");
+const dateOrTime = textLike(
+  z.string().refine((written) => isoTime.safeParse(toIsoTime(written)).success, {
     error: "must be a date, or a date and time with its offset, such as 2027-03-02T09:00:00+01:00",
   }),
 );
 
-const earlierMessage = z
+const historyEntry = z
   .strictObject({
     caller: anyText.optional().describe("A message that the caller sent earlier."),
     agent: anyText.optional().describe("A message that the agent sent earlier."),
@@ -36,17 +99,17 @@ const earlierMessage = z
         : content !== undefined && (caller ?? agent) === undefined,
     "needs `caller` or `agent`, or else `role` with `content`",
   );
-export type EarlierMessage = z.infer<typeof earlierMessage>;
+export type HistoryEntry = z.infer<typeof historyEntry>;
 
 const fixtures = z
   .strictObject({
-    now: moment
+    now: dateOrTime
       .optional()
       .describe(
         "The current time as the agent is told it, and the value of `{{now}}`: a date, or a date and time with its offset. The default is the time at which the run started.",
       ),
     history: z
-      .array(earlierMessage)
+      .array(historyEntry)
       .optional()
       .describe(
         "Earlier messages, which the agent receives as the conversation so far. Assertions do not look at them.",
@@ -60,6 +123,7 @@ const fixtures = z
   })
   .describe("The fixed data that the conversation runs against: the time, earlier messages, variables and mocks.");
 
+/** The keys that a scenario and `defaults` both take. */
 export const scenarioKeys = {
   description: text.optional().describe("A note that tells readers what the scenario tests."),
   agent: text

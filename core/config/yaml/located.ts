@@ -1,9 +1,9 @@
 import type { LineCounter } from "yaml";
 import type { Span } from "../../types/diagnostic.ts";
-import { YamlScalar } from "../../util/field-schemas.ts";
+import { anyText, YamlScalar } from "../../util/field-schemas.ts";
 import { isObject } from "../../util/json.ts";
 
-const LONGEST_SOURCE_LINE = 400;
+const MAX_SOURCE_LINE = 400;
 
 export interface SourceFile {
   path: string;
@@ -11,21 +11,25 @@ export interface SourceFile {
   lines: LineCounter;
 }
 
+/** Where a value was written. */
 export interface Position {
   file: SourceFile;
-  /** Of the key, or of the item in a list. */
+  /** The offset of the value's key, or of the value itself in a list. */
   offset: number;
   quoted?: boolean;
-  /** Nothing follows the key. The value is null, but nobody wrote that. */
+  /** Nothing follows the key. The value is null, but the user did not write `null`. */
   blank?: boolean;
 }
 
 type Key = string | number;
 
-/** Kept beside the data, so that schemas see plain values and merged values still know their own file. */
+/**
+ * The positions of the children of each map and list. They are kept apart from the data, so that schemas see plain
+ * values, and a value that was merged from another file still knows that file.
+ */
 const positions = new WeakMap<object, Map<Key, Position>>();
 
-/** A value from a YAML file, with where it was written. */
+/** A value from a YAML file together with its position, so that an error can point at its line. */
 export class Located {
   readonly value: unknown;
   readonly position: Position;
@@ -60,7 +64,12 @@ export class Located {
     return this.value !== undefined && this.value !== null;
   }
 
-  /** What is missing is located at the nearest thing that is there. */
+  /** A scalar as it was written. Undefined for any other value. */
+  get text(): string | undefined {
+    return this.isSet ? anyText.safeParse(this.value).data : undefined;
+  }
+
+  /** Returns the value at a path. A missing one is undefined, with the position of its nearest ancestor. */
   at(...path: Key[]): Located {
     return path.reduce<Located>((parent, key) => parent.#child(key), this);
   }
@@ -91,7 +100,7 @@ export class Located {
     return Located.map(new Map(this.entries()).set(key, child), this.position);
   }
 
-  /** A copy in which `change` has replaced every string. */
+  /** Returns a copy in which every string has been passed through `change`. */
   mapStrings(change: (text: string, where: Located) => unknown): Located {
     if (typeof this.value === "string") return new Located(change(this.value, this), this.position);
     if (this.isList) {
@@ -112,10 +121,11 @@ export class Located {
   }
 }
 
+/** Converts an offset to a line and a column, with the text of that line. */
 export function spanAt(file: SourceFile, offset: number): Span {
   const { line, col } = file.lines.linePos(offset);
   const start = offset - col + 1;
   const end = file.text.indexOf("\n", start);
-  const source = file.text.slice(start, Math.min(end < 0 ? file.text.length : end, start + LONGEST_SOURCE_LINE));
+  const source = file.text.slice(start, Math.min(end < 0 ? file.text.length : end, start + MAX_SOURCE_LINE));
   return { file: file.path, line, column: col, source };
 }

@@ -1,4 +1,4 @@
-import type * as z from "zod";
+import * as z from "zod";
 import { YamlScalar } from "../../util/field-schemas.ts";
 import { isObject } from "../../util/json.ts";
 import { nearest } from "../../util/text.ts";
@@ -19,23 +19,29 @@ const TYPE_NAMES: Record<string, string> = {
   record: "a map",
 };
 
-/** An unknown key's issue does not say which keys are known, so they travel in its message. */
-const keepKnownKeys: z.core.$ZodErrorMap = (issue) =>
-  issue.code === "unrecognized_keys"
-    ? Object.keys((issue.inst as z.ZodObject | undefined)?.shape ?? {}).join(" ")
-    : undefined;
-
-/** Parses located data, and reports each issue at its line. `excused` values are ones that are not known yet. */
+/**
+ * Validates located data against a schema, and reports each mistake at its line. Returns undefined if it is invalid.
+ * A schema's own messages must continue a sentence that starts with the key, as in "must be a URL".
+ * No mistake is reported for a value that `isUnresolved`, such as a `${VARIABLE}` that has not been filled in.
+ */
 export function parseAt<T>(
   schema: z.ZodType<T>,
   data: Located,
   problems: Problems,
-  excused?: (value: unknown) => boolean,
+  isUnresolved?: (value: unknown) => boolean,
 ): T | undefined {
-  const parsed = schema.safeParse(data.value, { error: keepKnownKeys });
+  // An issue does not say which keys are allowed, but the error map sees the schema. It saves them by `issue.keys`.
+  const knownKeys = new Map<string[], string[]>();
+  const parsed = schema.safeParse(data.value, {
+    error(issue) {
+      if (issue.code === "unrecognized_keys" && issue.inst instanceof z.ZodObject)
+        knownKeys.set(issue.keys, Object.keys(issue.inst.shape));
+      return defaultMessage(issue);
+    },
+  });
   if (parsed.success) return parsed.data;
-  const issues = parsed.error.issues.flatMap((issue) => likeliest(issue, []));
-  const misspelt = new Set(
+  const issues = parsed.error.issues.flatMap((issue) => flattenUnions(issue, []));
+  const mapsWithUnknownKeys = new Set(
     issues.filter((issue) => issue.code === "unrecognized_keys").map((issue) => issue.path.join("\n")),
   );
   for (const issue of issues) {
@@ -43,22 +49,40 @@ export function parseAt<T>(
     const where = data.at(...path);
     // A misspelt key also leaves its map incomplete, which is the same mistake.
     const incomplete = where.value === undefined ? path.slice(0, -1) : issue.code === "custom" ? path : undefined;
-    if (incomplete && misspelt.has(incomplete.join("\n"))) continue;
-    if (!excused?.(where.value)) report(issue, where, problems);
+    if (incomplete && mapsWithUnknownKeys.has(incomplete.join("\n"))) continue;
+    if (isUnresolved?.(where.value)) continue;
+    if (issue.code === "unrecognized_keys") {
+      const known = knownKeys.get(issue.keys) ?? [];
+      for (const key of issue.keys)
+        problems.at(where.at(key), `unknown key ${JSON.stringify(key)}`, keyHint(key.trim(), known));
+    } else {
+      problems.at(where, ...describeIssue(issue, where));
+    }
   }
   return undefined;
 }
 
-/** Of a union's branches, the issues of the one that the writer most likely meant. */
-function likeliest(issue: Issue, prefix: PropertyKey[]): Issue[] {
+/** Words an issue for which the schema has no message of its own. */
+function defaultMessage(issue: z.core.$ZodRawIssue): string {
+  if (issue.code === "too_small") {
+    if (issue.origin === "number") return `must be ${issue.inclusive ? "at least" : "more than"} ${issue.minimum}`;
+    return Number(issue.minimum) === 1 ? "must not be empty" : `needs at least ${issue.minimum} items`;
+  }
+  if (issue.code === "too_big" && issue.origin === "number") return `must be at most ${issue.maximum}`;
+  const zodMessage = z.config().localeError?.(issue);
+  return typeof zodMessage === "string" ? `is not valid: ${zodMessage}` : "is not valid";
+}
+
+/** Replaces a union's issue with the issues of the branch that the user most likely meant. */
+function flattenUnions(issue: Issue, prefix: PropertyKey[]): Issue[] {
   const path = [...prefix, ...issue.path];
   if (issue.code !== "invalid_union" || issue.errors.length === 0) return [{ ...issue, path }];
-  const branches = issue.errors.map((branch) => branch.flatMap((inner) => likeliest(inner, path)));
+  const branches = issue.errors.map((branch) => branch.flatMap((inner) => flattenUnions(inner, path)));
   const atRoot = (inner: Issue) => inner.path.length === path.length;
   const rightKind = branches.filter((branch) => !branch.some((inner) => atRoot(inner) && expectation(inner)));
   const [best] = rightKind.sort((a, b) => a.length - b.length);
   if (best) return best;
-  // Where one choice may stand for a list of them, a wrong one deserves the nearest choice.
+  // For "an enum value, or a list of them", report the wrong value, so that the closest one is suggested.
   const [choice, ...others] = branches.flat().filter((inner) => inner.code === "invalid_value" && atRoot(inner));
   const orList = branches.flat().some((inner) => inner.code === "invalid_type" && inner.expected === "array");
   if (choice && others.length === 0 && orList && branches.length === 2) return [choice];
@@ -71,41 +95,28 @@ function likeliest(issue: Issue, prefix: PropertyKey[]): Issue[] {
   return [{ code: "invalid_type", expected: [...expected].join(" or "), path, message: "" }];
 }
 
+/** Describes the type or the values that an issue expected, if it is about either. */
 function expectation(issue: Issue): string | undefined {
   if (issue.code === "invalid_type") return TYPE_NAMES[issue.expected] ?? issue.expected;
   if (issue.code === "invalid_value") return issue.values.map((value) => JSON.stringify(value)).join(" or ");
   return undefined;
 }
 
-function report(issue: Issue, where: Located, problems: Problems): void {
+function describeIssue(issue: Issue, where: Located): [message: string, hint?: string] {
   const key = issue.path.findLast((part) => typeof part === "string");
   const named = key ? `"${key}"` : "this";
   const subject = typeof issue.path.at(-1) === "number" ? `an item of ${named}` : named;
-  if (issue.code === "unrecognized_keys") {
-    for (const unknown of issue.keys) {
-      const hint = keyHint(unknown.trim(), issue.message.split(" "));
-      problems.at(where.at(unknown), `unknown key ${JSON.stringify(unknown)}`, hint);
-    }
-  } else if (where.value === undefined && issue.code !== "custom") {
-    problems.at(where, `${subject} is missing`);
-  } else if (issue.code === "invalid_value" && typeof where.value === "string") {
-    problems.at(
-      where,
-      `${subject} cannot be ${JSON.stringify(where.value)}`,
-      suggest(where.value, issue.values.map(String)),
-    );
-  } else if (expectation(issue)) {
-    problems.at(where, `${subject} must be ${expectation(issue)}, not ${kindOf(where.value)}`, typeHint(issue, where));
-  } else {
-    const message = complaint(issue);
-    problems.at(
-      where,
-      /^(must|is|holds|needs|cannot|has|takes) /.test(message) ? `${subject} ${message}` : `${subject}: ${message}`,
-    );
-  }
+  const { value } = where;
+  if (value === undefined && issue.code !== "custom") return [`${subject} is missing`];
+  if (issue.code === "invalid_value" && typeof value === "string")
+    return [`${subject} cannot be ${JSON.stringify(value)}`, suggest(value, issue.values.map(String))];
+  const expected = expectation(issue);
+  if (expected) return [`${subject} must be ${expected}, not ${kindOf(value)}`, typeHint(issue, where)];
+  const { message } = issue.code === "invalid_key" ? (issue.issues[0] ?? issue) : issue;
+  return [`${subject} ${message}`];
 }
 
-/** No key has a space or a capital, so one that does is likely the start of a sentence that YAML took apart. */
+/** No real key has a space or a capital, so one that does is probably a sentence that YAML split at a colon. */
 function keyHint(unknown: string, known: string[]): string | undefined {
   const isProse = /\w \w/.test(unknown) || (/^\p{Lu}/u.test(unknown) && !nearest(unknown, known));
   return isProse ? 'if this is text with ": " or "," in it, put it in quotes' : suggest(unknown, known);
@@ -116,17 +127,6 @@ function typeHint(issue: Issue, where: Located): string | undefined {
   if (issue.expected === "array") return 'start each item on its own line with "- ", or write [a, b]';
   if (issue.expected === "string" && (where.isMap || where.isList)) return "if this is text, put it in quotes";
   return undefined;
-}
-
-function complaint(issue: Issue): string {
-  if (issue.code === "invalid_key") return issue.issues[0]?.message ?? issue.message;
-  if (issue.code === "too_small" && issue.message.startsWith("Too small")) {
-    if (issue.origin !== "number")
-      return Number(issue.minimum) === 1 ? "must not be empty" : `needs at least ${issue.minimum} items`;
-    return `must be ${issue.inclusive ? "at least" : "more than"} ${issue.minimum}`;
-  }
-  if (issue.code === "too_big" && issue.origin === "number") return `must be at most ${issue.maximum}`;
-  return issue.message;
 }
 
 function kindOf(value: unknown): string {

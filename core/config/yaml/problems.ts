@@ -2,19 +2,20 @@ import { type Diagnostic, InvalidInput } from "../../types/diagnostic.ts";
 import { nearest } from "../../util/text.ts";
 import type { Located } from "./located.ts";
 
-const MOST_PROBLEMS = 200;
-const MOST_CHOICES = 16;
+const MAX_PROBLEMS = 200;
+const MAX_LISTED_NAMES = 16;
 
-/** Collects what is wrong, so that all of it is reported at once. */
+/** Collects the mistakes in a config and its scenarios, so that all of them are reported at once. */
 export class Problems {
   readonly #found = new Map<string, Diagnostic>();
 
-  /** A fault in a shared default is met once per scenario, and told once. */
+  /** Adds a problem unless it is a duplicate. A mistake in a shared default is found once for every scenario. */
   add(diagnostic: Diagnostic): void {
     const key = [diagnostic.file, diagnostic.line, diagnostic.column, diagnostic.message].join("\n");
     if (!this.#found.has(key)) this.#found.set(key, diagnostic);
   }
 
+  /** Adds a problem at the line of `where`. */
   at(where: Located | undefined, message: string, hint?: string): void {
     this.add({ ...where?.span, message, ...(hint && { hint }) });
   }
@@ -27,10 +28,8 @@ export class Problems {
     const all = [...this.#found.values()].sort(
       (a, b) => (a.file ?? "").localeCompare(b.file ?? "") || (a.line ?? 0) - (b.line ?? 0),
     );
-    const more = all.length - MOST_PROBLEMS;
-    return new InvalidInput(
-      more > 0 ? [...all.slice(0, MOST_PROBLEMS), { message: `and ${more} more problems` }] : all,
-    );
+    const more = all.length - MAX_PROBLEMS;
+    return new InvalidInput(more > 0 ? [...all.slice(0, MAX_PROBLEMS), { message: `and ${more} more problems` }] : all);
   }
 
   throwIfAny(): void {
@@ -38,10 +37,10 @@ export class Problems {
   }
 }
 
-/** A hint for a name that is not one of `known`. */
+/** Returns a hint for a name that is not in `known`: the closest one, or else a list of them. */
 export function suggest(name: string, known: string[]): string | undefined {
   const match = nearest(name, known);
   if (match) return `did you mean "${match}"?`;
   if (known.length === 0) return undefined;
-  return `choose from: ${known.slice(0, MOST_CHOICES).join(", ")}${known.length > MOST_CHOICES ? ", …" : ""}`;
+  return `choose from: ${known.slice(0, MAX_LISTED_NAMES).join(", ")}${known.length > MAX_LISTED_NAMES ? ", …" : ""}`;
 }

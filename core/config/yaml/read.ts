@@ -16,6 +16,7 @@ import { Located, type Position, type SourceFile, spanAt } from "./located.ts";
 import type { Problems } from "./problems.ts";
 
 const QUOTE_IT = "put the whole text in quotes";
+/** Hints by the `yaml` package's error code. */
 const HINTS: Record<string, string> = {
   TAB_AS_INDENT: "indent with spaces",
   BLOCK_AS_IMPLICIT_KEY: `check the indentation; if this is text with ": " in it, ${QUOTE_IT}`,
@@ -27,7 +28,8 @@ const HINTS: Record<string, string> = {
   BAD_DQ_ESCAPE: "use single quotes around text with backslashes",
 };
 
-class Unreadable extends Error {
+/** A mistake that makes a whole document unreadable. */
+class YamlError extends Error {
   readonly offset: number;
   readonly hint?: string;
 
@@ -38,7 +40,7 @@ class Unreadable extends Error {
   }
 }
 
-/** The documents of a YAML or JSON file. One that cannot be read is reported and left out. */
+/** Parses the documents of a YAML or JSON file. A document that cannot be read is reported and left out. */
 export function readYaml(path: string, text: string, problems: Problems): Located[] {
   if (text.length > LIMITS.yamlFileBytes) {
     problems.add({
@@ -50,23 +52,24 @@ export function readYaml(path: string, text: string, problems: Problems): Locate
   }
   const file = { path, text, lines: new LineCounter() };
   const documents = parseAllDocuments(text, { lineCounter: file.lines, prettyErrors: false, uniqueKeys: false });
-  const reader = new Reader(file);
+  const reader = new DocumentReader(file);
   return documents.flatMap((document) => {
     try {
       const read = reader.document(document);
       return read.isSet ? [read] : [];
     } catch (error) {
-      if (!(error instanceof Unreadable)) throw error;
+      if (!(error instanceof YamlError)) throw error;
       problems.add({ ...spanAt(file, error.offset), message: error.message, ...(error.hint && { hint: error.hint }) });
       return [];
     }
   });
 }
 
-class Reader {
+/** Converts a file's YAML nodes to `Located` values. It resolves aliases and `<<`, and limits size and depth. */
+class DocumentReader {
   readonly #file: SourceFile;
   readonly #anchors = new Map<string, { read: Located; values: number; height: number }>();
-  /** With aliases expanded, which is what bounds an alias bomb. */
+  /** How many values have been read, with aliases expanded. Limiting it stops an alias bomb. */
   #values = 0;
   /** The deepest level reached within the value being read, through aliases too. */
   #deepest = 0;
@@ -76,12 +79,12 @@ class Reader {
   }
 
   document(document: Document.Parsed): Located {
-    // Later errors in a document are mostly echoes of the first.
+    // Later errors in a document mostly follow from the first.
     const error = document.errors[0] ?? document.warnings.find((warning) => warning.code === "TAG_RESOLVE_FAILED");
     if (error?.code === "RESOURCE_EXHAUSTION") throw tooDeep(error.pos[0]);
     if (error) {
       const hint = pastingHint(spanAt(this.#file, error.pos[0]).source) ?? HINTS[error.code];
-      throw new Unreadable(error.pos[0], `invalid YAML: ${error.message}`, hint);
+      throw new YamlError(error.pos[0], `invalid YAML: ${error.message}`, hint);
     }
     return this.#read(document.contents, document.contents?.range[0] ?? 0, 0);
   }
@@ -93,10 +96,7 @@ class Reader {
     this.#deepest = depth;
     const read = this.#convert(node, { file: this.#file, offset }, depth);
     if (++this.#values > LIMITS.yamlValues) {
-      throw new Unreadable(
-        offset,
-        `the file holds more than ${LIMITS.yamlValues} values once its aliases are expanded`,
-      );
+      throw new YamlError(offset, `the file holds more than ${LIMITS.yamlValues} values once its aliases are expanded`);
     }
     const anchor = (node as Node | null)?.anchor;
     if (anchor) this.#anchors.set(anchor, { read, values: this.#values - before, height: this.#deepest - depth });
@@ -117,7 +117,7 @@ class Reader {
     if (!isAlias(node)) return new Located(null, position);
     const anchored = this.#anchors.get(node.source);
     if (!anchored) {
-      throw new Unreadable(
+      throw new YamlError(
         position.offset,
         `no anchor "&${node.source}" comes before this alias`,
         `if this is text that starts with "*", ${QUOTE_IT}`,
@@ -135,41 +135,37 @@ class Reader {
     for (const { key, value } of node.items) {
       const offset = (key as Node | null)?.range?.[0] ?? position.offset;
       if (!isScalar(key))
-        throw new Unreadable(offset, "a key must be plain text", `if this is text that starts with "{{", ${QUOTE_IT}`);
+        throw new YamlError(offset, "a key must be plain text", `if this is text that starts with "{{", ${QUOTE_IT}`);
       const name = key.source ?? String(key.value);
       const read = this.#read(value, offset, depth + 1);
       if (name === "<<" && key.type === "PLAIN") merged.push(...(read.isList ? read.items() : [read]));
       else if (entries.has(name))
-        throw new Unreadable(
-          offset,
-          `"${name}" is given twice`,
-          'keep one; between two scenarios, put a line of "---"',
-        );
+        throw new YamlError(offset, `"${name}" is given twice`, 'keep one; between two scenarios, put a line of "---"');
       else entries.set(name, read);
     }
     for (const source of merged) {
-      if (!source.isMap) throw new Unreadable(source.position.offset, '"<<" merges maps only');
+      if (!source.isMap) throw new YamlError(source.position.offset, '"<<" merges maps only');
       for (const [name, read] of source.entries()) if (!entries.has(name)) entries.set(name, read);
     }
     return Located.map(entries, position);
   }
 }
 
-/** What copying from a web page or a chat leaves behind. */
+/** Returns a hint if the line has leftovers from copying out of a web page or a chat. */
 function pastingHint(line: string): string | undefined {
   if (line.startsWith("```")) return "remove the Markdown code fence";
   if (/^\s*\/[/*]/.test(line)) return 'a comment starts with "#" in YAML, and JSON has none';
   return line.includes("\u00a0") ? "this line holds a no-break space: type an ordinary one" : undefined;
 }
 
-function tooDeep(offset: number): Unreadable {
-  return new Unreadable(offset, `values are nested more than ${LIMITS.yamlDepth} deep`);
+function tooDeep(offset: number): YamlError {
+  return new YamlError(offset, `values are nested more than ${LIMITS.yamlDepth} deep`);
 }
 
 function scalarValue(node: Scalar): unknown {
   const { value, source = "" } = node;
   if (node.type === "PLAIN" && typeof value === "string" && /^\d/.test(node.comment ?? "")) {
-    throw new Unreadable(
+    throw new YamlError(
       node.range?.[0] ?? 0,
       `YAML reads "#${node.comment}" as a comment, which would cut this text short`,
       `${QUOTE_IT}, or put a space after "#" if it is a comment`,
@@ -177,11 +173,11 @@ function scalarValue(node: Scalar): unknown {
   }
   if (typeof value !== "number" && typeof value !== "boolean")
     return value === null || typeof value === "string" ? value : source;
-  return typedScalar(value, source);
+  return numberOrBoolean(value, source);
 }
 
-/** Postcodes, phone numbers and long ids only look like numbers, and would lose digits as one. */
-export function typedScalar(value: number | boolean, spelling: string): unknown {
+/** Keeps postcodes, phone numbers and long ids as text. They only look like numbers, and would lose digits as one. */
+function numberOrBoolean(value: number | boolean, spelling: string): unknown {
   if (typeof value === "number" && !Number.isFinite(value)) return spelling;
   if (String(value) === spelling) return value;
   return /^(\+\d+|-?0\d+|-?\d{16,})$/.test(spelling) ? spelling : new YamlScalar(value, spelling);

@@ -130,7 +130,7 @@ test.each([
   ["a refusal", (response) => response.writeHead(404).end("no such boat"), undefined],
   ["a 500", (response) => response.writeHead(500).end(), "answered HTTP 500"],
   ["a 401", (response) => response.writeHead(401).end(), "answered HTTP 401"],
-  ["a cut connection", (response) => response.destroy(), "gave no whole answer"],
+  ["a cut connection", (response) => response.destroy(), "did not send a complete answer"],
   ["too much", (response) => response.end("x".repeat(3_000_000)), "sent too much"],
   ["silence", () => {}, "did not answer within 0.5 s"],
 ])("a live call that meets %s is not sent again", async (name, respond, fault) => {

@@ -5,7 +5,6 @@ import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
 import { expect, test } from "vitest";
 import * as z from "zod";
 import { startModel } from "../../../fakes/model.ts";
-import { problemsOf } from "../../../support/compile.ts";
 import { modelConfig, onBothHosts, serving } from "../../../support/hosts.ts";
 import { freePort, listen } from "../../../support/server.ts";
 
@@ -84,12 +83,4 @@ onBothHosts("live: { mcp }", (host) => {
     const { error } = await trialOf({ mcp, timeout_seconds }, ["huge"]);
     expect(error).toMatchObject({ source: "mock", message: expect.stringContaining(cause) });
   });
-});
-
-test("a live mock has a url or an mcp, not both", () => {
-  const live = { url: "http://localhost/a", mcp: "http://localhost/b" };
-  const config = modelConfig("http://localhost", {}, { mocks: { find: { real: { live } } } });
-  expect(problemsOf({ "tableread.yaml": config, "scenarios/a.yaml": scenario }).join()).toContain(
-    "exactly one of `url`, `mcp`",
-  );
 });

@@ -174,7 +174,7 @@ onBothHosts("tool endpoints", (host) => {
     expect(agent.requests).toHaveLength(1);
   });
 
-  test("an agent that calls without end is stopped and graded", async () => {
+  test("an agent that never stops calling is stopped and graded", async () => {
     const answer = async ({ tools_url }) => {
       while ((await post(tools_url, "stock.find").catch(() => []))[0] === 200);
       return new Promise(() => {});
@@ -247,7 +247,7 @@ onBothHosts("tool endpoints", (host) => {
   }, 60_000);
 });
 
-test("a guessed URL is turned away before any object is asked", async () => {
+test("a guessed URL is rejected before it reaches a Durable Object", async () => {
   const asked = [];
   const runner = (...name) => ({ serveTools: async () => void asked.push(name) });
   const app = createApp({ settings: { secretKey: "key" }, runner });

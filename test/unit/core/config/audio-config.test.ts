@@ -21,7 +21,7 @@ test("an agent with audio needs both models, and its line says so", () => {
   ]);
 });
 
-test("they get the key, which stays secret, and need no price", () => {
+test("the audio models get the key, which stays secret, and need no price", () => {
   const { plan, secrets } = compile(project(PHONE + models(", voice: coral")), { env });
   expect(plan.models).toMatchObject({
     speech: { model: "tts", voice: "coral", api_key: "sk-for-audio" },
@@ -34,7 +34,7 @@ test("a run that does not play that agent needs neither, nor their key", () => {
   expect(compile(project(CONFIG + PHONE.replace("agents:\n  desk", "  phone") + models())).plan.models).toEqual({});
 });
 
-test("grading again needs neither", () => {
+test("regrading needs neither audio model", () => {
   const options = { repository: uploadedRepository(project(PHONE)), environment: {}, host: {}, startedAt: STARTED_AT };
   expect(compileSuite({ config: "tableread.yaml" }, { ...options, gradeOnly: true }).plan.models).toEqual({});
 });

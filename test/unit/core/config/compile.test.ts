@@ -102,7 +102,7 @@ suites:
     expect(only(scenario("a", "tags: [own]"), `${CONFIG}defaults: { tags: all }`).tags).toEqual(["all", "own"]);
   });
 
-  test("a version lies over its agent", () => {
+  test("a version overrides its agent's settings", () => {
     const files = {
       "live.md": "Live",
       "tableread.yaml": `agents:

@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
+import { compileSuite } from "../../../../core/config/compile.ts";
+import { uploadedRepository } from "../../../../core/config/files.ts";
 import { LIMITS } from "../../../../core/util/limits.ts";
-import { CONFIG, problemsOf, scenario } from "../../../support/compile.ts";
+import { CONFIG, problemsOf, refusals, STARTED_AT, scenario } from "../../../support/compile.ts";
 
 const inScenario = (text) => problemsOf({ "scenarios/a.yaml": text });
 const inConfig = (text, options = {}) => problemsOf({ "tableread.yaml": text }, options);
@@ -108,7 +110,7 @@ test("text that YAML would misread is refused with the fix", () => {
   `);
 });
 
-test("a name is used once", () => {
+test("a scenario name must be unique", () => {
   expect(problemsOf({ "scenarios/b.yaml": `${scenario("b")}---\n${scenario("a")}` })).toMatchInlineSnapshot(`
     [
       "scenarios/b.yaml:5:1 the scenario name "a" is already used at scenarios/a.yaml:1 (give one of them another name)",
@@ -175,7 +177,7 @@ test("an empty selection is an error", () => {
   `);
 });
 
-test("what a run needs is asked for before it starts", () => {
+test("a missing model or variable is reported before the run starts", () => {
   expect(inScenario(`${HEAD}assertions:\n  - rubric: Is polite.`)).toMatchInlineSnapshot(`
     [
       "scenarios/a.yaml:4:5 this needs a judge, and the config names none (add models: { judge: { model: … } } to the config)",
@@ -226,7 +228,7 @@ test("a blank scenario file is refused, and one that is commented out is not", (
   expect(problemsOf({ "scenarios/b.yaml": "# scenario: b\n" })).toEqual([]);
 });
 
-test("tools and variables are held against those that the agent declares", () => {
+test("tools and variables are checked against those that the agent declares", () => {
   const fixtures = "fixtures:\n  variables: { shops: Quay }\n  tools: { refnd: { returns: ok } }";
   expect(
     problemsOf({
@@ -240,7 +242,7 @@ test("tools and variables are held against those that the agent declares", () =>
   ]);
 });
 
-test("what pasting leaves behind is named", () => {
+test("leftovers from pasting get a hint", () => {
   expect(inScenario(scenario("a").replace(" ", "\u00a0"))).toEqual([
     "scenarios/a.yaml:1:1 invalid YAML: Implicit keys need to be on a single line (this line holds a no-break space: type an ordinary one)",
   ]);
@@ -253,7 +255,7 @@ test.each([
   ["scenario: a\nscript:\n  - Note: I am late\nassertions: none", /a.yaml:3:5 .*put it in quotes/],
   ["scenario: a\nscript:\n  - Caller: I am late\nassertions: none", /a.yaml:3:5 .*did you mean "caller"/],
   [`${HEAD}assertions:\n  - tool_not_called: *`, /a.yaml:4:22 .*starts with "\*" or "&", put the whole text in quotes/],
-])("%j is told how to mend it", (text, told) => {
+])("%j gets a hint that says how to fix it", (text, told) => {
   expect(inScenario(text)).toEqual([expect.stringMatching(told)]);
 });
 
@@ -261,11 +263,48 @@ test.each([
   ["fixtures:\n  variables:\n    KEY: [{ transcript_contains: x }]", "assertions"],
   ["fixtures:\n  tools:\n    find:\n      returns:\n        KEY: [{ contains: x }]", "expect"],
   ["persona:\n  facts:\n    KEY: It is booked.", "ideal_outcome"],
-])("a check that slid into %j is refused beside other checks, unless its key is quoted", (data, key) => {
-  expect(inScenario(scenario("a", data.replace("KEY", key)))).toEqual([
-    expect.stringContaining(`"${key}" is indented`),
+])(
+  "a check that is nested in %j is rejected even when there are other checks, unless its key is quoted",
+  (data, key) => {
+    expect(inScenario(scenario("a", data.replace("KEY", key)))).toEqual([
+      expect.stringContaining(`"${key}" is indented`),
+    ]);
+    expect(inScenario(scenario("a", data.replace("KEY", `"${key}"`)))).toEqual([]);
+  },
+);
+
+test.each([
+  ["assertions", "scenario", { fixtures: { variables: { assertions: [{ transcript_contains: "x" }] } } }],
+  ["expect", "caller", { script: [{ caller: "Hi", input: { expect: [{ contains: "x" }] } }] }],
+  ["ideal_outcome", "scenario", { persona: { facts: { ideal_outcome: "It is booked." } } }],
+])("a misplaced %j is rejected in a JSON file, where every key is quoted", (key, sibling, misplaced) => {
+  const json = JSON.stringify({ scenario: "b", script: ["Hi"], assertions: [{ outcome_is: "done" }], ...misplaced });
+  const problemsIn = (path) => problemsOf({ [path]: json }, { paths: [path] });
+  const column = json.lastIndexOf(`"${key}"`) + 1;
+  expect(problemsIn("b.json")).toEqual([
+    `b.json:1:${column} "${key}" is nested in another key, so it checks nothing (move it next to "${sibling}"; if it is data, rename the file to .yaml, where a quoted key is data)`,
   ]);
-  expect(inScenario(scenario("a", data.replace("KEY", `"${key}"`)))).toEqual([]);
+  expect(problemsIn("b.yaml")).toEqual([]);
+});
+
+test("a schema's message continues a sentence that starts with the key", () => {
+  expect(inScenario(scenario("a", "trials: 0\ntags: [' ']"))).toEqual([
+    'scenarios/a.yaml:4:1 "trials" must be at least 1',
+    'scenarios/a.yaml:5:8 an item of "tags" must not be empty',
+  ]);
+});
+
+test("a caller of the compiler can say how its user sets a variable", () => {
+  const repository = uploadedRepository({
+    "tableread.yaml":
+      'agents:\n  a: { type: openai, model: m, api_key: k, prompt: "{{shop}}", headers: { x: "{{day}}" } }',
+    "scenarios/a.yaml": scenario("a"),
+  });
+  const options = { repository, environment: {}, host: {}, startedAt: STARTED_AT, variableHint: "use --var" };
+  expect(refusals(() => compileSuite({ config: "tableread.yaml" }, options))).toEqual([
+    expect.stringContaining("the prompt reads {{shop}}, which is not set (use --var; choose from:"),
+    expect.stringContaining("the request reads {{day}}, which is not set (use --var; choose from:"),
+  ]);
 });
 
 test("an `expect` inside a step's input is refused only if it holds assertions", () => {

@@ -44,3 +44,8 @@ test("a shared mock may be for an agent that is not played", () => {
   const other = `  till: { type: http, url: "\${TILL}", tools: [{ name: pay }] }\n`;
   expect(problemsOf(project(`${other}mocks: { pay: { a: { returns: 1 } } }`, "{ returns: 1 }"))).toEqual([]);
 });
+
+test("a live mock has a url or an mcp, not both", () => {
+  const mocks = "mocks: { find: { real: { live: { url: http://localhost/a, mcp: http://localhost/b } } } }";
+  expect(problemsOf({ "tableread.yaml": AGENT + mocks }).join()).toContain("exactly one of `url`, `mcp`");
+});

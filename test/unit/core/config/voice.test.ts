@@ -16,8 +16,8 @@ test.each([
   ["[{ silence: 500 }]", "voice", "at most 120 seconds"],
   ["[{ caller: Hi, dtmf: 1 }]", "voice", "takes only one of"],
   ["[{ caller: Hi, interrupt: true }]", "voice", "no answer yet"],
-  ["[Hi, { interrupt: true }]", "voice", "no words to cut in with"],
-  ["[Hi, { interrupt: true }, { silence: 2 }]", "voice", "a silence cannot cut"],
+  ["[Hi, { interrupt: true }]", "voice", "no words to interrupt with"],
+  ["[Hi, { interrupt: true }, { silence: 2 }]", "voice", "a silence cannot interrupt"],
 ])("%s on the %s channel is refused", (script, channel, message) => {
   const problems = problemsOf(scripted(script, channel));
   expect(problems).toEqual([expect.stringContaining(message)]);
@@ -33,7 +33,7 @@ test("a phone agent's channel is voice, and cannot be text", () => {
   const config = { "tableread.yaml": "agents:\n  desk: { type: conversation-relay, url: ws://127.0.0.1:4310 }" };
   expect(compile(config).scenarios[0].channel).toBe("voice");
   expect(problemsOf({ ...config, "scenarios/a.yaml": scenario("a", "channel: text") })).toEqual([
-    expect.stringMatching(/^scenarios\/a.yaml:4:.* answers a telephone/),
+    expect.stringMatching(/^scenarios\/a.yaml:4:.* is a phone agent/),
   ]);
 });
 
@@ -52,7 +52,7 @@ test("voice overrides change the agent that is played, and not the scenario's fi
 test.each([
   ["dead_air_under_ms", "dead_air_ms"],
   ["barge_in_under_ms", "barge_in_ms"],
-])("%s holds the worst turn strictly under its limit", (name, field) => {
+])("%s requires the worst turn to be strictly under its limit", (name, field) => {
   const turns = [{ turn: 1 }, { turn: 2, [field]: 500 }, { turn: 3, [field]: 20 }];
   const check = (value) => checkAssertion({ name, value, at: {} }, { turns, transcript: [], capabilities: [] });
   expect(check(500)).toMatchObject({ status: "failed", turn: 2, actual: "500 ms" });
@@ -65,7 +65,7 @@ test("an answer without spaces is cut too", () => {
   expect([heard.interrupted, text.startsWith(heard.text), heard.text === text]).toEqual([true, true, false]);
 });
 
-test("a number that is read out is held against the facts", () => {
+test("a number that is read out is checked against the facts", () => {
   const said = inDigits("It is five five five, zero one two three.");
   expect(inventedDetail(said, "555-0123")).toBeUndefined();
   expect(inventedDetail(said, "555-0100")).toBeDefined();

@@ -2,7 +2,6 @@ import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { differences, matches, pairUp, pattern, showDifferences } from "../../../../core/match/index.ts";
 import { YamlScalar } from "../../../../core/util/field-schemas.ts";
-import { foldText, nearest } from "../../../../core/util/text.ts";
 
 describe("a pattern", () => {
   test.each([
@@ -74,7 +73,7 @@ describe("a pattern", () => {
     [{ $length: -1 }, "$length", "whole number"],
     [{ $exists: "yes" }, "$exists", "true or false"],
     [{ $schema: { properties: { a: { type: "text" } } } }, "$schema", "`type`"],
-    [{ $schema: { $ref: "#/$defs/gone" } }, "$schema", "leads nowhere"],
+    [{ $schema: { $ref: "#/$defs/gone" } }, "$schema", "points to nothing"],
     [{ $schema: { requried: ["a"] } }, "$schema", "did you mean `required`?"],
     [{ $schema: { items: { amount: { type: "number" } } } }, "$schema", "go under `properties`"],
     [{ $schema: { properties: { a: { minimum: "five" } } } }, "$schema", "`minimum`"],
@@ -143,23 +142,6 @@ describe("for any value", () => {
       expect(new Set(paired.filter((item) => item !== undefined)).size).toBe(most(wanted));
     });
   });
-});
-
-test("folding ignores case, Unicode form, curly quotes and runs of spaces", () => {
-  expect(foldText(" It’s “CAFE\u0301”\u00a0\n STRASSE ")).toBe(foldText('it\'s "café" Straße'));
-  expect(foldText("money\u2011back")).toBe("money-back");
-  expect(foldText("café")).not.toBe(foldText("cafe"));
-});
-
-test.each([
-  ["contians", "contains"],
-  ["asserts", "assertions"],
-  ["ulr", "url"],
-  ["timeout", "timeout_seconds"],
-  ["banana", undefined],
-  ["id", undefined],
-])("the nearest key to %s is %s", (word, meant) => {
-  expect(nearest(word, ["contains", "assertions", "url", "timeout_seconds"])).toBe(meant);
 });
 
 test.each([

@@ -1,7 +1,8 @@
 import type { Path } from "../../match/difference.ts";
 import { asList, isObject, type Json, type JsonObject, own } from "../../util/json.ts";
 
-export const TYPES = new Map([
+/** JSON Schema's types, and what messages call them. */
+export const TYPE_NAMES = new Map([
   ["string", "text"],
   ["integer", "a whole number"],
   ["number", "a number"],
@@ -11,37 +12,38 @@ export const TYPES = new Map([
   ["null", "null"],
 ]);
 
+/** Returns the JSON Schema types that a value belongs to. */
 export function typesOf(value: Json): string[] {
   if (value === null) return ["null"];
   if (Array.isArray(value)) return ["array"];
   return Number.isInteger(value) ? ["integer", "number"] : [typeof value];
 }
 
-function statedTypes(schema: JsonObject): string[] | undefined {
+function declaredTypes(schema: JsonObject): string[] | undefined {
   const named = asList(schema.type).map(String);
-  return named.length > 0 && named.every((type) => TYPES.has(type)) ? named : undefined;
+  return named.length > 0 && named.every((type) => TYPE_NAMES.has(type)) ? named : undefined;
 }
 
 export function typesAllowedBy(schema: JsonObject): string[] {
-  return statedTypes(schema) ?? asList(schema.enum).flatMap(typesOf);
+  return declaredTypes(schema) ?? asList(schema.enum).flatMap(typesOf);
 }
 
-/** The schemas of which a value at `path` must fit one. There are none where the tool's schema leaves it in doubt. */
+/** Returns the alternative schemas for the argument at `path`, or none if the tool's schema does not constrain it. */
 export function argumentSchemas(root: JsonObject, path: Path): JsonObject[] {
   return schemasAt(root, path, root, []) ?? [];
 }
 
-/** Undefined if any value may be allowed. `refs` were followed to get here. */
+/** Returns undefined if any value may be allowed. `refs` holds the references followed so far, to stop a cycle. */
 function schemasAt(schema: Json | undefined, path: Path, root: JsonObject, refs: string[]): JsonObject[] | undefined {
   if (!isObject(schema)) return undefined;
   const within = (part: Json | undefined) => schemasAt(part, path, root, refs);
-  const ofAny = (choices: Json | undefined) => {
-    const each = asList(choices).map(within);
+  const ofAny = (branches: Json | undefined) => {
+    const each = asList(branches).map(within);
     return each.length > 0 && each.every((found) => found !== undefined) ? each.flat() : undefined;
   };
   const { $ref } = schema;
   const isNewRef = typeof $ref === "string" && !refs.includes($ref);
-  // Older drafts ignore what stands beside a `$ref`.
+  // Older drafts ignore keywords next to a `$ref`.
   const found = $ref
     ? isNewRef
       ? schemasAt(resolve($ref, root), path, root, [...refs, $ref])
@@ -55,10 +57,10 @@ function schemasAt(schema: Json | undefined, path: Path, root: JsonObject, refs:
 }
 
 function ownSchemas(schema: JsonObject, [key, ...rest]: Path, root: JsonObject): JsonObject[] | undefined {
-  const stated = statedTypes(schema);
-  if (key === undefined) return stated || Array.isArray(schema.enum) ? [schema] : undefined;
+  const types = declaredTypes(schema);
+  if (key === undefined) return types || Array.isArray(schema.enum) ? [schema] : undefined;
   // Nothing lies inside a value of another type, as in the null branch of an optional object.
-  if (stated && !stated.includes(typeof key === "number" ? "array" : "object")) return [];
+  if (types && !types.includes(typeof key === "number" ? "array" : "object")) return [];
   if (typeof key === "number") return schemasAt(asList(schema.prefixItems)[key] ?? schema.items, rest, root, []);
   const declared = isObject(schema.properties) ? own(schema.properties, key) : undefined;
   return schemasAt(declared ?? (schema.patternProperties ? undefined : schema.additionalProperties), rest, root, []);

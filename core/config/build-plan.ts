@@ -1,0 +1,65 @@
+import { commonKeys } from "../agents/common-config.ts";
+import { findAgentType } from "../agents/index.ts";
+import { AUDIO_ROLES } from "../llm/config.ts";
+import { callsModel, modelNeeds, type Plan, type PlannedAgent, type Scenario } from "../play/plan.ts";
+import type { DeclaredAgent } from "./agents/index.ts";
+import { AGENT_LAYERS } from "./check-config.ts";
+import { type Compilation, resolvePart, resolveSection } from "./compilation.ts";
+import { type HostAccess, planModel, withAccess } from "./models.ts";
+import { configSchema } from "./schema/config.ts";
+
+/** Builds the plan for playing `scenarios`: the agents, the prices, and only those models that are needed. */
+export function buildPlan(
+  scenarios: Scenario[],
+  agents: DeclaredAgent[],
+  defaults: HostAccess,
+  compilation: Compilation,
+  roles: ("simulator" | "judge")[] = ["simulator", "judge"],
+): Plan {
+  const prices = resolveSection(configSchema.shape.prices.unwrap(), "prices", compilation);
+  const plan: Plan = { agents: {}, models: {}, prices, attachments: compilation.attachments };
+  for (const agent of agents) {
+    const planned = planAgent(agent, defaults, compilation);
+    if (planned) plan.agents[agent.name] = planned;
+  }
+  const needs = scenarios.map(modelNeeds);
+  for (const role of roles) {
+    const neededAt = needs.find((need) => need[role])?.[role];
+    if (neededAt) plan.models[role] = planModel(role, neededAt, defaults, compilation);
+  }
+  const audioType = agents
+    .map(({ source }) => source.at("type"))
+    .find(({ value }) => findAgentType(value)?.call === "audio");
+  if (audioType)
+    for (const role of AUDIO_ROLES) plan.models[role] = planModel(role, audioType.span, defaults, compilation);
+  return plan;
+}
+
+/** Builds the plan for grading stored transcripts. It can reach the judge, but no agent. */
+export function buildGradingPlan(
+  scenarios: Scenario[],
+  agents: DeclaredAgent[],
+  defaults: HostAccess,
+  compilation: Compilation,
+): Plan {
+  const plan = buildPlan(scenarios, [], defaults, { ...compilation, willRun: true }, ["judge"]);
+  for (const agent of agents) plan.agents[agent.name] = planGradedAgent(agent, compilation);
+  return plan;
+}
+
+/** Resolves the settings for reaching an agent. `start` is left out, since it and its variables stay on the client. */
+function planAgent(agent: DeclaredAgent, defaults: HostAccess, compilation: Compilation): PlannedAgent | undefined {
+  const type = findAgentType(agent.source.at("type").value);
+  const settings = agent.source.without(...AGENT_LAYERS, "start", "prompt", "prompt_file", "tools", "tools_file");
+  const config = type && resolvePart(type.schema, settings, compilation);
+  if (!config) return undefined;
+  const reachable = callsModel(config) ? withAccess(config, agent.source, defaults, compilation) : config;
+  return { config: reachable, prompt: agent.prompt, tools: agent.tools };
+}
+
+/** Resolves only the settings that grading reads, which need no secret. */
+function planGradedAgent({ source }: DeclaredAgent, compilation: Compilation): PlannedAgent {
+  const signals = source.at("signals").isSet ? resolvePart(commonKeys.signals, source.at("signals"), compilation) : {};
+  const timeout_seconds = commonKeys.timeout_seconds.parse(undefined);
+  return { config: { type: String(source.at("type").value), signals, timeout_seconds } };
+}

@@ -1,0 +1,64 @@
+import * as z from "zod";
+import { AGENT_TYPES, findAgentType } from "../agents/index.ts";
+import { modelSchemaOf } from "../llm/config.ts";
+import { type ConfigKeys, configSchema, suiteSchema } from "./schema/config.ts";
+import { defaultsSchema } from "./schema/scenario.ts";
+import { holdsReference } from "./secrets/variables.ts";
+import type { Located } from "./yaml/located.ts";
+import { merge, mergeAll } from "./yaml/merge.ts";
+import { parseAt } from "./yaml/parse.ts";
+import { type Problems, suggest } from "./yaml/problems.ts";
+
+/** The keys of an agent that hold layers of other settings. Each layer is validated on its own. */
+export const AGENT_LAYERS = ["versions", "voice", "defaults"];
+const LAYER_KEYS = Object.fromEntries(AGENT_LAYERS.map((key) => [key, z.unknown().optional()]));
+
+/** Validates the whole config as it is written, including the parts that this run does not use. */
+export function checkConfig(config: Located, problems: Problems): ConfigKeys | undefined {
+  const check = (schema: z.ZodType, part: Located) => part.isSet && parseAt(schema, part, problems, holdsReference);
+  const checkDefaults = (owner: Located) => check(defaultsSchema, merge(undefined, owner.at("defaults")));
+
+  checkDefaults(config);
+  for (const [role, model] of config.at("models").entries()) check(modelSchemaOf(role), model);
+  for (const [, suite] of config.at("suites").entries()) {
+    check(suiteSchema, suite);
+    checkDefaults(suite);
+  }
+  for (const [name, agent] of config.at("agents").entries()) {
+    const versions = agent.at("versions");
+    const overrides = versions.entries().map(([, version]) => version);
+    for (const layer of [versions, ...overrides, agent.at("voice")]) {
+      if (layer.isSet && !layer.isMap) problems.at(layer, "this must be a map of the agent's keys");
+    }
+    for (const version of [agent, ...overrides.map((over) => mergeAll(agent, over))]) {
+      checkDefaults(version);
+      for (const variant of [version, mergeAll(version, version.at("voice"))]) {
+        const schema = agentSchemaOf(name, variant, problems);
+        if (schema) check(schema, variant);
+      }
+    }
+  }
+  return parseAt(configSchema, withoutEmptyKeys(config), problems, holdsReference);
+}
+
+function withoutEmptyKeys(map: Located): Located {
+  return map.without(...map.entries().flatMap(([key, value]) => (value.isSet ? [] : [key])));
+}
+
+function agentSchemaOf(name: string, agent: Located, problems: Problems): z.ZodType | undefined {
+  const type = agent.at("type");
+  const found = findAgentType(type.value);
+  if (found) return found.schema.safeExtend(LAYER_KEYS);
+  const message = type.isSet
+    ? `unknown agent type ${JSON.stringify(type.value)}`
+    : `the agent "${name}" needs a "type"`;
+  problems.at(
+    type,
+    message,
+    suggest(
+      String(type.value ?? ""),
+      AGENT_TYPES.map((known) => known.type),
+    ),
+  );
+  return undefined;
+}

@@ -1,0 +1,109 @@
+import { findAgentType } from "../../agents/index.ts";
+import { isAssertionName, toolsNamedBy } from "../../grade/assertions/index.ts";
+import type { Path } from "../../match/difference.ts";
+import { allAssertions, type Scenario } from "../../play/plan.ts";
+import type { Span } from "../../types/diagnostic.ts";
+import { asList, isObject } from "../../util/json.ts";
+import type { DeclaredAgent } from "../agents/index.ts";
+import { checkToolArguments } from "../tool-arguments/validate.ts";
+import type { Located } from "../yaml/located.ts";
+import { type Problems, suggest } from "../yaml/problems.ts";
+
+/** Checks what the schema cannot: that a scenario has something to say, and something to check. */
+export function checkScenario(scenario: Scenario, source: Located, problems: Problems): void {
+  const report = (message: string, hint: string) =>
+    problems.add({ ...scenario.at, message: `the scenario "${scenario.name}" ${message}`, hint });
+  if (scenario.script.length === 0) report("has nothing to say", 'give it a "script", or a persona with a "goal"');
+  // A misplaced `expect` gets its own error, so "checks nothing" would only repeat it.
+  const hasExpect = source
+    .at("script")
+    .items()
+    .some((step) => step.at("expect").isSet);
+  if (reportMisplacedChecks(source, problems) || hasExpect || scenario.onlyAnswers) return;
+  if (allAssertions(scenario).length + scenario.criteria.length === 0)
+    report("checks nothing", 'give it "assertions" or an "expect" on a step, or say "assertions: none"');
+}
+
+/** Checks a scenario's channel, tools and variables against those that the agent declares. */
+export function checkAgainstAgent(scenario: Scenario, source: Located, agent: DeclaredAgent, problems: Problems): void {
+  const checkName = (kind: string, declared: string[] | undefined, name: string, at: Span) => {
+    if (!declared || declared.includes(name)) return;
+    problems.add({
+      ...at,
+      message: `the agent "${agent.name}" has no ${kind} "${name}"`,
+      hint: suggest(name, declared),
+    });
+  };
+  if (scenario.channel === "text" && findAgentType(agent.source.at("type").value)?.call) {
+    const message = `the agent "${agent.name}" is a phone agent, so its channel cannot be text`;
+    problems.at(source.at("channel"), message, 'remove "channel", or set it to voice');
+  }
+  const tools = agent.tools?.map((tool) => tool.name);
+  for (const [name, mock] of source.at("fixtures", "tools").entries()) checkName("tool", tools, name, mock.span);
+  for (const assertion of allAssertions(scenario)) {
+    for (const { name } of toolsNamedBy(assertion)) checkName("tool", tools, name, assertion.at);
+  }
+  checkToolArguments(scenario, source, agent.tools, problems);
+  for (const [name, value] of source.at("fixtures", "variables").entries())
+    checkName("variable", agent.variables, name, value.span);
+}
+
+/** Rejects a scenario that has none of the tags to which the agent is restricted. */
+export function checkOnlyTags(scenario: Scenario, { name, onlyTags }: DeclaredAgent, problems: Problems): void {
+  if (!onlyTags || scenario.tags.some((tag) => onlyTags.includes(tag))) return;
+  problems.add({
+    ...scenario.at,
+    message: `the agent "${name}" refuses the scenario "${scenario.name}": it has none of its only_tags (${onlyTags.join(", ")})`,
+    hint: 'choose scenarios with --tag or a suite\'s "tags", or tag this one if it is safe to play there',
+  });
+}
+
+/**
+ * Reports checks that are nested in data, such as variables or a mock's result, where they would never be graded.
+ * Returns whether it found any.
+ */
+function reportMisplacedChecks(source: Located, problems: Problems): boolean {
+  const misplaced = findChecks(source.value, []).filter(
+    (path) => !isInPlace(path) && !isMarkedAsData(source.at(...path)),
+  );
+  for (const path of misplaced) {
+    const where = source.at(...path);
+    const key = path.at(-1);
+    const sibling = key === "expect" ? "caller" : "scenario";
+    if (isInJsonFile(where)) {
+      const hint = `move it next to "${sibling}"; if it is data, rename the file to .yaml, where a quoted key is data`;
+      problems.at(where, `"${key}" is nested in another key, so it checks nothing`, hint);
+    } else {
+      const hint = `move it to the left, in line with "${sibling}"; if it is data, put the key in quotes`;
+      problems.at(where, `"${key}" is indented under another key, so it checks nothing`, hint);
+    }
+  }
+  return misplaced.length > 0;
+}
+
+function findChecks(value: unknown, path: Path): Path[] {
+  const found: Path[] = [];
+  for (const [key, item] of Array.isArray(value) ? value.entries() : Object.entries(value as object)) {
+    if (isCheck(key, item)) found.push([...path, key]);
+    if (typeof item === "object" && item !== null) found.push(...findChecks(item, [...path, key]));
+  }
+  return found;
+}
+
+function isCheck(key: string | number, value: unknown): boolean {
+  if (key === "ideal_outcome") return typeof value === "string";
+  if (key !== "assertions" && key !== "expect") return false;
+  return asList(value).some((entry) => isObject(entry) && Object.keys(entry).some(isAssertionName));
+}
+
+function isInPlace(path: Path): boolean {
+  return path.length === 1 || (path.length === 3 && path[0] === "script");
+}
+
+const isInJsonFile = ({ position }: Located) => /\.json$/i.test(position.file.path);
+
+/** Quotes mark a key as data in YAML. They say nothing in JSON, where every key has them. */
+function isMarkedAsData(where: Located): boolean {
+  const { file, offset } = where.position;
+  return !isInJsonFile(where) && /["']/.test(file.text.charAt(offset));
+}
