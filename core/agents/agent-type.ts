@@ -1,6 +1,13 @@
+// To add an agent type, make a folder whose index.ts exports an `AgentType`, and list it in ./index.ts.
+// ./http/index.ts is a short example. These files are there to build on:
+//   config.ts    the config keys that all types share
+//   input.ts     turns an `AgentInput` into what an agent is sent
+//   request.ts   sends an HTTP request, and turns what goes wrong into a `Fault`
+//   response.ts  reads JSON and server-sent events
 import type * as z from "zod";
 import type { AudioModelConfig } from "../llm/config.ts";
 import type { Io } from "../net/io.ts";
+import { Fault } from "../types/fault.ts";
 import type {
   AnsweredCall,
   HistoryMessage,
@@ -16,83 +23,131 @@ import type { Capability, TurnRecord } from "../types/trial.ts";
 import type { Tokens } from "../types/usage.ts";
 import type { Json, JsonObject } from "../util/json.ts";
 import type { Scope } from "../util/templates.ts";
+import type { CallProtocol } from "../voice/call/orders.ts";
 import type { CommonConfig } from "./common-config.ts";
 import type { Session } from "./session.ts";
 
-export interface AudioContext {
-  persona: Persona;
-  seed: number;
-  models: { speech?: AudioModelConfig; transcription?: AudioModelConfig };
-  /** Adds to the trial's recording: 8 kHz μ-law, both of one length, following on from what was last added. */
-  record(caller: Uint8Array, agent: Uint8Array): Promise<void>;
+/** Everything that Tableread knows about one way of talking to an agent. */
+export interface AgentType<Config extends CommonConfig = CommonConfig> {
+  /** What the config's `type` key says. */
+  type: string;
+  /**
+   * The agent's config: `type`, `commonKeys` and any keys of its own. Validation, the editor's schema and the reference
+   * page all come from it, so give every key a description.
+   */
+  schema: z.ZodType<Config> & z.ZodObject;
+  /** Whether a turn is safe to send twice. If so, a trial resumes after a restart. Otherwise it starts over. */
+  isStateless(config: Config): boolean;
+  /**
+   * Sends the caller's message and returns the agent's reply. If the reply has `pendingCalls`, this is called again in
+   * the same turn with their results.
+   *
+   * Reach the network and the clock only through `io`, so that it works on both hosts and over the relay. On failure,
+   * throw a `Fault`: one that blames `agent` fails the trial, and any other makes it an error.
+   */
+  exchange(config: Config, input: Exchange, io: Io): Promise<Reply>;
+  /** Set if the agent is a model that Tableread calls itself, so that its config has all of `modelKeys`. */
+  isModel?: true;
+
+  /** Phone agents only: whether their calls carry text or audio. A phone agent's channel is always `voice`. */
+  call?: "text" | "audio";
+  /** Phone agents only: loads the code that speaks on the call's WebSocket. `CallManager` runs it. */
+  callProtocol?(): Promise<CallProtocol<unknown, unknown, unknown>>;
+  /** Phone agents only: ends the call, however the conversation ended. It must not throw. */
+  hangUp?(config: Config, conversationId: string, io: Io): Promise<void>;
 }
 
+/** What an agent type is given for one request to its agent. */
 export interface Exchange {
   conversationId: string;
+  /** Counts from 1. It is 0 when the agent speaks first. */
   turn: number;
-  /** What the caller says this turn; null when the agent opens. */
+  /** What the caller says on this turn, or null when the agent speaks first. */
   message: Message | null;
-  /** Set when the caller's next message will cut into this turn's answer. */
+  /** Set when the caller's next message will interrupt the reply to this one. */
   interruption?: Interruption;
-  /** For an agent that is called with audio. */
+  /** Set when the agent's calls carry audio. */
   audio?: AudioContext;
-  /** Set when the turn goes on: the answers to the last reply's `pendingCalls`, in their order. */
+  /** The results of the last reply's `pendingCalls`, in the same order. When set, send these and not `message`. */
   answeredCalls?: AnsweredCall[];
-  /** What the conversation starts from, before the transcript. */
+  /** The scenario's `fixtures.history`: messages that come before the transcript. */
   history: HistoryMessage[];
-  /** So far, this turn's message included. */
+  /** The conversation so far, including `message`. */
   transcript: Entry[];
-  /** The agent's prompt with its templates filled, and its declared tools. */
+  /** The agent's prompt, with its templates filled in. */
   prompt?: string;
+  /** The tools that the agent's config declares. */
   tools?: ToolDefinition[];
+  /** The scenario's `fixtures.variables`. */
   variables: JsonObject;
   channel: "text" | "voice";
+  /** The date and time in the scenario, in ISO 8601. */
   now: string;
+  /** The caller's phone number. */
   callerId?: string;
-  /** Where an agent that runs its own tools finds this conversation's mocks. */
+  /** Where an agent that runs its own tools reaches this conversation's mocks over plain HTTP. */
   toolsUrl?: string;
+  /** The same mocks, as an MCP server. */
   mcpUrl?: string;
-  /** What a template reads besides this turn: the scenario's variables and the session. */
+  /** What `{{name}}` can read besides this turn's fields: the scenario's variables and the session values. */
   scope?: Scope;
-  /** The last reply's `memory`. It must not be changed in place, since a failed exchange is sent again. */
+  /** The last reply's `memory`. Do not change it in place, because a failed request may be retried with it. */
   memory?: Json;
-  /** What is left of this turn's time. */
+  /** How much of this turn's time is left. */
   timeoutMs: number;
 }
 
+/** What the agent did in response to one `AgentInput`. Only `messages` is required. */
 export interface Reply {
   messages: AgentMessage[];
-  /** Said on a call before this turn's message was, and so part of the turn before. */
+  /** Messages that arrived on a call before the caller spoke. They are added to the previous turn. */
   late?: AgentMessage[];
+  /** Tool calls that the agent is waiting on. Tableread answers them from the scenario's mocks. */
   pendingCalls?: PendingCall[];
+  /** Tool calls that the agent has already made by itself. */
   reportedCalls?: ReportedCall[];
+  /** Variables, structured output, a handoff, the end of the conversation, and the like. */
   state?: AgentState;
   tokens?: Tokens;
-  /** What this reply proves that the connection shows. */
+  /**
+   * What this reply proves that the agent reports, such as `tool_calls`. A check on something that the agent is not
+   * known to report is an error. Otherwise `tool_not_called` would pass for an agent that never mentions its tools.
+   */
   capabilities?: Capability[];
-  /** What the replies so far suggest that it shows. The last reply's counts, since a later one may disprove it. */
+  /** What the replies so far only suggest that it reports. Each reply's list replaces the last, which it may disprove. */
   presumedCapabilities?: Capability[];
-  /** From a call, which measures the agent's time on the line itself. It replaces the length of the exchange. */
+  /** The turn's timings as measured on a call. Without them, Tableread uses the time that the request took. */
   timing?: Pick<TurnRecord, "first_ms" | "last_ms" | "dead_air_ms" | "barge_in_ms">;
-  /** For a streamed reply, `io.now()` at its first words. */
+  /** For a streamed reply, `io.now()` when its first text arrived. */
   firstOutputAt?: number;
   /** Values for `{{session.name}}` in later requests. They are kept out of results. */
   session?: Session;
-  /** Says which mappings have found nothing so far, which may be why a trial did or did not pass. */
+  /** A message for each `response` mapping that has matched nothing so far. These may explain the trial's result. */
   unmatchedMappings?: string[];
-  /** Whatever the next exchange needs. It is saved with the trial. */
+  /** Anything that the next request needs. It is stored with the trial, so later versions must be able to read it. */
   memory?: Json;
 }
 
-export interface AgentType<Config extends CommonConfig = CommonConfig> {
-  type: string;
-  schema: z.ZodType<Config> & z.ZodObject;
-  /** Whether a turn may be sent again, so that a trial can go on after a restart. */
-  isStateless(config: Config): boolean;
-  /** Set for an agent that answers a telephone: what its calls carry. Its channel is always `voice`. */
-  call?: "text" | "audio";
-  /** Ends a call, however its conversation ended. It never throws. */
-  hangUp?(config: Config, conversationId: string, io: Io): Promise<void>;
-  /** One outside request. It throws a `Fault` that says whose fault it was. */
-  exchange(config: Config, exchange: Exchange, io: Io): Promise<Reply>;
+/** What an agent type needs to speak, transcribe and record a call's audio. */
+export interface AudioContext {
+  persona: Persona;
+  /** Seeds the noise that is added to the caller's voice. */
+  seed: number;
+  models: { speech?: AudioModelConfig; transcription?: AudioModelConfig };
+  /** Appends to the trial's recording. Both channels are 8 kHz μ-law, and have the same length. */
+  record(caller: Uint8Array, agent: Uint8Array): Promise<void>;
+}
+
+/**
+ * A `Fault` for a reply that failed partway through. Its message quotes the text that had arrived, and it carries the
+ * tool calls made so far, so that they still reach the transcript.
+ */
+export class BrokenTurn extends Fault {
+  readonly calls: ReportedCall[];
+
+  constructor({ blame, message, traits }: Fault, texts: string[], toolCalls: ReportedCall[] = []) {
+    const said = texts.join("\n");
+    super(blame, said.trim() === "" ? message : `${message} Its reply so far: ${said}`, traits);
+    this.calls = toolCalls;
+  }
 }

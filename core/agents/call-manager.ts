@@ -1,25 +1,33 @@
 import { type HttpRequest, type HttpResponse, NetworkError, type Transport } from "../net/io.ts";
 import { type Json, tryParseJson } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
-import { type Connect, HandshakeRefused, type Line } from "../voice/call/line.ts";
-import { isCallUrl, type Order, order, type Receipt } from "../voice/call/orders.ts";
+import { type Connect, HandshakeRefused } from "../voice/call/line.ts";
+import { type CallRequest, type CallResponse, callRequest, isCallUrl, type PhoneCall } from "../voice/call/orders.ts";
+import { findAgentType } from "./index.ts";
 
-/** A call whose trial has sent nothing for this long has lost it, as to a restart. */
+/** A call is hung up when its trial has sent nothing for this long. The trial is gone, for example after a restart. */
 const IDLE_MS = 150_000;
 
-interface Call {
+interface OpenCall {
   trial: string;
-  line: Line<Json, Json>;
-  parse(command: Json): Json;
-  overdue: AbortController;
-  timers: { length: ReturnType<typeof setTimeout>; idle?: ReturnType<typeof setTimeout> };
+  call: PhoneCall<unknown, unknown>;
+  parseCommand(command: Json): unknown;
+  /** Aborted when we hang up. */
+  hungUp: AbortController;
+  timers: { maxLength: ReturnType<typeof setTimeout>; idle?: ReturnType<typeof setTimeout> };
 }
 
-/** A transport that also holds calls. It is the last hop: on the embedded host, in a Runner, or in the relay's client. */
+/**
+ * Keeps phone calls open between turns. It wraps a transport: a request to a ws:// or wss:// URL is a `CallRequest` that
+ * it carries out, and any other request passes through.
+ *
+ * It runs wherever the agent's socket is opened: on the embedded host, in a Runner, or in the relay's client.
+ */
 export class CallManager implements Transport {
   readonly #http: Transport;
   readonly #connect: Connect;
-  readonly #calls = new Map<string, Call>();
+  readonly #calls = new Map<string, OpenCall>();
+  /** The ids of calls that were hung up for reaching the maximum length. */
   readonly #tooLong = new Set<string>();
 
   constructor(http: Transport, connect: Connect) {
@@ -28,47 +36,48 @@ export class CallManager implements Transport {
   }
 
   readonly fetch = (url: string, request: HttpRequest): Promise<HttpResponse> =>
-    isCallUrl(url) ? this.#take(url, request) : this.#http.fetch(url, request);
+    isCallUrl(url) ? this.#handle(url, request) : this.#http.fetch(url, request);
 
   hangUpAll(): void {
     for (const id of this.#calls.keys()) this.#hangUp(id);
   }
 
-  async #take(url: string, { body, signal }: HttpRequest): Promise<HttpResponse> {
-    const { data } = order.safeParse(tryParseJson(typeof body === "string" ? body : new TextDecoder().decode(body)));
-    if (!data) throw new NetworkError("a ws:// or wss:// URL takes only calls", false);
-    if (data.type === "dial") return Response.json(await this.#dial(url, data, signal));
-    if (data.type === "run") return Response.json(await this.#run(data.call, data.command, signal));
-    this.#hangUp(data.call);
-    this.#tooLong.delete(data.call);
-    return Response.json({ done: true } satisfies Receipt);
+  async #handle(url: string, { body, signal }: HttpRequest): Promise<HttpResponse> {
+    const text = typeof body === "string" ? body : new TextDecoder().decode(body);
+    const { data: request } = callRequest.safeParse(tryParseJson(text));
+    if (!request) throw new NetworkError("a ws:// or wss:// URL can only be used for phone calls", false);
+    if (request.type === "dial") return Response.json(await this.#dial(url, request, signal));
+    if (request.type === "run") return Response.json(await this.#run(request.call, request.command, signal));
+    this.#hangUp(request.call);
+    this.#tooLong.delete(request.call);
+    return Response.json({ done: true } satisfies CallResponse);
   }
 
   async #dial(
     url: string,
-    { call: id, trial = id, protocol: name, headers, setup }: Extract<Order, { type: "dial" }>,
+    { call: id, trial = id, protocol: agentType, headers, setup }: Extract<CallRequest, { type: "dial" }>,
     signal: AbortSignal,
-  ): Promise<Receipt> {
-    const protocol = (await import("./twilio/protocols.ts")).CALL_PROTOCOLS.find((known) => known.name === name);
-    if (!protocol) throw new NetworkError(`this version of Tableread cannot place a ${name} call`, false);
+  ): Promise<CallResponse> {
+    const protocol = await findAgentType(agentType)?.callProtocol?.();
+    if (!protocol) throw new NetworkError(`this version of Tableread cannot place a ${agentType} call`, false);
     const settings = protocol.setup.parse(setup);
-    // A trial that has moved to another Runner no longer knows the call that it left here.
-    for (const [earlier, call] of this.#calls) if (call.trial === trial) this.#hangUp(earlier);
+    // A trial that has moved to another Runner does not know about the call that it left open here.
+    for (const [earlier, open] of this.#calls) if (open.trial === trial) this.#hangUp(earlier);
     try {
-      const line = protocol.open(await this.#connect(url, headers, signal), settings);
-      const length = setTimeout(() => {
+      const call = protocol.open(await this.#connect(url, headers, signal), settings);
+      const maxLength = setTimeout(() => {
         this.#tooLong.add(id);
         this.#hangUp(id);
       }, LIMITS.callSeconds * 1000);
-      const call = {
+      const open = {
         trial,
-        line,
-        parse: (command: Json) => protocol.command.parse(command),
-        overdue: new AbortController(),
-        timers: { length },
+        call,
+        parseCommand: (command: Json) => protocol.command.parse(command),
+        hungUp: new AbortController(),
+        timers: { maxLength },
       };
-      this.#calls.set(id, call);
-      this.#awaitNextOrder(id, call);
+      this.#calls.set(id, open);
+      this.#startIdleTimer(id, open);
       return { done: true };
     } catch (error) {
       if (error instanceof HandshakeRefused) return { refused: error.status };
@@ -76,34 +85,34 @@ export class CallManager implements Transport {
     }
   }
 
-  async #run(id: string, command: Json, signal: AbortSignal): Promise<Receipt> {
-    const lost = (): Receipt => ({ lost: this.#tooLong.has(id) ? "too_long" : "unknown" });
-    const call = this.#calls.get(id);
-    if (!call) return lost();
-    if (call.timers.idle) clearTimeout(call.timers.idle);
+  async #run(id: string, command: Json, signal: AbortSignal): Promise<CallResponse> {
+    const lost = (): CallResponse => ({ lost: this.#tooLong.has(id) ? "too_long" : "unknown" });
+    const open = this.#calls.get(id);
+    if (!open) return lost();
+    if (open.timers.idle) clearTimeout(open.timers.idle);
     try {
-      const outcome = await call.line.run(call.parse(command), AbortSignal.any([signal, call.overdue.signal]));
-      // A line that we hung up ourselves must not read as one that the agent ended.
-      if (call.overdue.signal.aborted) return lost();
-      this.#awaitNextOrder(id, call);
-      return { done: true, outcome };
+      const outcome = await open.call.run(open.parseCommand(command), AbortSignal.any([signal, open.hungUp.signal]));
+      // If we hung up ourselves, the outcome would wrongly say that the agent did.
+      if (open.hungUp.signal.aborted) return lost();
+      this.#startIdleTimer(id, open);
+      return { done: true, outcome: outcome as Json };
     } catch (error) {
-      if (call.overdue.signal.aborted) return lost();
+      if (open.hungUp.signal.aborted) return lost();
       this.#hangUp(id);
       throw error;
     }
   }
 
-  #awaitNextOrder(id: string, call: Call): void {
-    call.timers.idle = setTimeout(() => this.#hangUp(id), IDLE_MS);
+  #startIdleTimer(id: string, open: OpenCall): void {
+    open.timers.idle = setTimeout(() => this.#hangUp(id), IDLE_MS);
   }
 
   #hangUp(id: string): void {
-    const call = this.#calls.get(id);
-    if (!call) return;
+    const open = this.#calls.get(id);
+    if (!open) return;
     this.#calls.delete(id);
-    for (const timer of Object.values(call.timers)) clearTimeout(timer);
-    call.overdue.abort();
-    call.line.hangUp();
+    for (const timer of Object.values(open.timers)) clearTimeout(timer);
+    open.hungUp.abort();
+    open.call.hangUp();
   }
 }

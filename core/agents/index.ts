@@ -6,6 +6,7 @@ import { openaiAgent } from "./openai/index.ts";
 import { conversationRelayAgent } from "./twilio/conversation-relay/index.ts";
 import { mediaStreamAgent } from "./twilio/media-stream/index.ts";
 
+/** Every agent type. ./agent-type.ts says how to add one. */
 export const AGENT_TYPES = [
   openaiAgent,
   httpAgent,

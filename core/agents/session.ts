@@ -1,28 +1,14 @@
-import * as z from "zod";
-import { headers, httpUrl, json, map } from "../util/field-schemas.ts";
 import { isObject, type Json, type JsonObject } from "../util/json.ts";
-import { isJsonPath } from "../util/json-path.ts";
 
-/** What answers gave a conversation to be known by, under the names that templates read: `session`, `session.token`. */
+export type { Hook } from "./common-config.ts";
+
+/**
+ * Values captured from responses, such as a thread id or a token, for later requests in the same conversation. The keys
+ * are the names that templates use: `session`, `session.token`.
+ */
 export type Session = JsonObject;
 
-export const jsonPath = z.string().refine(isJsonPath, "must be a JSONPath, such as $.data.text");
-
-export const templatedUrl = httpUrl.refine(
-  (url) => !/^https?:[/\\]*[^/?#]*\{\{/i.test(url),
-  "cannot hold {{…}} before its path: the host is always the one in the config",
-);
-
-export const hook = z.strictObject({
-  url: templatedUrl.describe("Asked once for each trial."),
-  method: z.enum(["GET", "POST", "PUT", "PATCH", "DELETE"]).optional().describe("POST by default."),
-  headers: headers.optional().describe("Sent with this request."),
-  request: json.optional().describe("A JSON template for the body."),
-  response: map(jsonPath).optional().describe("JSONPaths by name. What each finds becomes `{{session.name}}`."),
-});
-export type Hook = z.infer<typeof hook>;
-
-/** Parses valid JSON to capture from. An integer that a number would round, such as a 64-bit id, becomes its digits. */
+/** Parses JSON that is known to be valid. An integer too large for a number, such as a 64-bit id, becomes a string. */
 export function parseKeepingIds(text: string): Json {
   return JSON.parse(text, (_, value, { source = "" }: { source?: string } = {}) =>
     /^-?\d+$/.test(source) && !Number.isSafeInteger(value) ? source : value,
@@ -33,19 +19,19 @@ export function isSessionName(name: string): boolean {
   return name === "session" || name.startsWith("session.");
 }
 
-/** The name under which a key of a hook's `response` is read. */
+/** The template name for a key of a hook's `response`: `token` is read as `session.token`. */
 export function sessionName(key: string): string {
   return key === "session" ? key : `session.${key}`;
 }
 
-/** Takes in captured values. An object captured as `session` gives one name for each of its keys. */
+/** Adds newly captured values. An object captured as `session` is split into one `session.key` for each of its keys. */
 export function withCaptured(session: Session | undefined, captured: Session): Session {
   const { session: whole, ...named } = captured;
   const parts = Object.entries(isObject(whole) ? whole : {}).map(([key, value]) => [`session.${key}`, value]);
   return { ...session, ...Object.fromEntries(parts), ...(isObject(whole) ? named : captured) };
 }
 
-/** What `{{session}}` reads: the one value captured under that name, or else all of them. */
+/** The value of `{{session}}`: what was captured under exactly that name, or else an object of all captured values. */
 export function wholeSession(session: Session = {}): Json | undefined {
   const named = Object.entries(session).map(([name, value]) => [name.slice("session.".length), value]);
   return session.session ?? (named.length > 0 ? Object.fromEntries(named) : undefined);

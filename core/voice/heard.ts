@@ -1,15 +1,15 @@
 import { type Entry, entriesOf } from "../types/transcript.ts";
 
-/** Without audio, an agent is taken to speak 150 words a minute. */
+/** Without audio, an agent is assumed to speak 150 words a minute. */
 const MS_PER_WORD = 400;
 
-/** Where each word ends, also in scripts that put no space between words. */
+/** The offset at which each word ends. This also works for languages that put no space between words. */
 function wordEnds(text: string): number[] {
   const segments = [...new Intl.Segmenter("en", { granularity: "word" }).segment(text)];
   return segments.flatMap(({ isWordLike, index, segment }) => (isWordLike ? index + segment.length : []));
 }
 
-/** The transcript without what the agent had yet to say on this turn. A word that was begun counts as heard. */
+/** Removes what the agent had not yet said `afterMs` into its answer on `turn`. A word that it had begun is kept. */
 export function cutShort(transcript: Entry[], turn: number, afterMs: number): Entry[] {
   const answers = entriesOf(transcript, "agent").filter((entry) => entry.turn === turn);
   const words = answers.flatMap((entry) => wordEnds(entry.text).map((end) => ({ entry, end })));
@@ -21,7 +21,7 @@ export function cutShort(transcript: Entry[], turn: number, afterMs: number): En
   return transcript.filter((entry) => !unheard.includes(entry)).map((entry) => (entry === last.entry ? heard : entry));
 }
 
-/** What was heard of a turn's answer, message by message, if the caller cut into it. */
+/** If the caller interrupted the answer on `turn`, returns the text of each message up to that point. */
 export function heardOf(transcript: Entry[], turn: number): string[] | undefined {
   const answers = entriesOf(transcript, "agent").filter((entry) => entry.turn === turn);
   return answers.some((entry) => entry.interrupted) ? answers.map((entry) => entry.text).filter(Boolean) : undefined;

@@ -20,11 +20,11 @@ export interface AudioOptions {
   apiKey?: string;
   /** When set, any other model gets 404. */
   models?: string[];
-  /** May answer in the server's place. */
+  /** Returns a response to send instead of the normal one, if any. */
   fault?: (request: AudioRequest) => AudioFault | undefined;
 }
 
-interface Engine {
+interface SpeechEngine {
   /** Gives a WAV file. */
   speak(text: string, speed: number): Uint8Array | Promise<Uint8Array>;
   /** Takes 8 kHz samples. */
@@ -38,46 +38,49 @@ const KEYS = {
   transcription: "model language prompt response_format temperature include[] chunking_strategy".split(" "),
 };
 
-function demand(holds: unknown, message: string, status = 400, code: string | null = null) {
-  if (!holds) throw Object.assign(new Error(message), { status, code });
+function rejectUnless(condition: unknown, message: string, status = 400, code: string | null = null) {
+  if (!condition) throw Object.assign(new Error(message), { status, code });
 }
 
-/** OpenAI's two audio endpoints on loopback, in front of an engine. Of their formats it has only WAV. */
-export async function startAudioEndpoints(engine: Engine, options: AudioOptions = {}) {
+/** Serves OpenAI's speech and transcription endpoints on loopback, using `engine`. The only format is WAV. */
+export async function startAudioEndpoints(engine: SpeechEngine, options: AudioOptions = {}) {
   const requests: AudioRequest[] = [];
 
   async function answer(request: AudioRequest, sent: Response) {
     const { file, ...body } = request.api === "speech" ? await sent.json() : Object.fromEntries(await sent.formData());
     request.body = body;
     const { apiKey, models, fault } = options;
-    demand(
+    rejectUnless(
       !apiKey || request.headers.authorization === `Bearer ${apiKey}`,
       "Incorrect API key.",
       401,
       "invalid_api_key",
     );
-    demand(body.model, "A model is required.");
-    demand(!models || models.includes(body.model), `There is no model ${body.model}.`, 404, "model_not_found");
-    for (const key of Object.keys(body)) demand(KEYS[request.api].includes(key), `Unknown parameter: ${key}.`);
+    rejectUnless(body.model, "A model is required.");
+    rejectUnless(!models || models.includes(body.model), `There is no model ${body.model}.`, 404, "model_not_found");
+    for (const key of Object.keys(body)) rejectUnless(KEYS[request.api].includes(key), `Unknown parameter: ${key}.`);
     return fault?.(request) ?? (request.api === "speech" ? speech(request) : transcription(request, file));
   }
 
   async function speech(request: AudioRequest) {
     const { input, voice, speed = 1, response_format } = request.body;
-    demand(typeof input === "string" && input.length > 0 && input.length <= 4096, "input takes 1 to 4096 characters.");
-    demand(VOICES.includes(voice), `voice must be one of ${VOICES.join(", ")}.`);
-    demand(speed >= 0.25 && speed <= 4, "speed must be from 0.25 to 4.");
-    demand(response_format === "wav", "This server has only response_format wav.");
+    rejectUnless(
+      typeof input === "string" && input.length > 0 && input.length <= 4096,
+      "input takes 1 to 4096 characters.",
+    );
+    rejectUnless(VOICES.includes(voice), `voice must be one of ${VOICES.join(", ")}.`);
+    rejectUnless(speed >= 0.25 && speed <= 4, "speed must be from 0.25 to 4.");
+    rejectUnless(response_format === "wav", "This server has only response_format wav.");
     request.text = input;
     return { status: 200, headers: { "content-type": "audio/wav" }, body: await engine.speak(input, speed) };
   }
 
   async function transcription(request: AudioRequest, file) {
-    demand(file instanceof File && file.name.endsWith(".wav"), "Unrecognized file format.");
-    demand(file.size <= 25 * 1024 * 1024, "The file is too large.", 413);
-    demand(/^[a-z]{2}$/.test(request.body.language ?? "en"), "language must be in ISO-639-1 format.");
+    rejectUnless(file instanceof File && file.name.endsWith(".wav"), "Unrecognized file format.");
+    rejectUnless(file.size <= 25 * 1024 * 1024, "The file is too large.", 413);
+    rejectUnless(/^[a-z]{2}$/.test(request.body.language ?? "en"), "language must be in ISO-639-1 format.");
     const samples = readWav(new Uint8Array(await file.arrayBuffer()));
-    demand(samples.length >= SAMPLE_RATE / 10, "The audio is shorter than 0.1 seconds.", 400, "audio_too_short");
+    rejectUnless(samples.length >= SAMPLE_RATE / 10, "The audio is shorter than 0.1 seconds.", 400, "audio_too_short");
     request.text = await engine.hear(samples);
     return { status: 200, body: { text: request.text } };
   }

@@ -11,7 +11,7 @@ export interface AgentRequest {
 }
 
 /**
- * An agent on the default HTTP contract. `answer` gives the JSON to send, a whole `Response` for any other status or
+ * An `http` agent that uses the default format. `answer` gives the JSON to send, a whole `Response` for any other status or
  * body, or a promise that never settles to hang. `requests` holds the posted bodies, and `headers` their headers.
  */
 export async function startHttpAgent(answer: (body: AgentRequest) => unknown) {

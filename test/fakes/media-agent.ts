@@ -5,7 +5,7 @@ import { listen } from "../support/server.ts";
 import { textToTones, tonesToText } from "./audio.ts";
 
 const FRAME_BYTES = 160;
-const FRAMES_OF_A_PAUSE = 10;
+const END_OF_SPEECH_FRAMES = 10;
 const SILENCE = Buffer.alloc(FRAME_BYTES, MULAW_SILENCE);
 
 export interface Behaviour {
@@ -14,11 +14,11 @@ export interface Behaviour {
   onVoice?(call: MediaCall): unknown;
   onWords?(call: MediaCall, words: string): unknown;
   onKey?(call: MediaCall, digit: string): unknown;
-  /** It answers each frame with one of its own, silent or not, in place of sending whole answers at once. */
+  /** If true, it answers each frame with one of its own, silent or not, instead of sending a whole answer at once. */
   streams?: boolean;
 }
 
-/** The agent's end of one call, in the tones of `startToneAudio`. */
+/** Plays the agent's side of one Media Stream call. It speaks and listens in the tones of `startToneAudio`. */
 export class MediaCall {
   readonly socket: WebSocket;
   readonly events = [];
@@ -53,7 +53,7 @@ export class MediaCall {
     return new Promise((played) => this.#marks.set(name, played));
   }
 
-  /** A pause inside the audio, which keeps its length however busy the machine is. */
+  /** Sends silence as audio, so that the pause keeps its length however busy the machine is. */
   pause(ms: number): void {
     this.send("media", { payload: Buffer.alloc(ms * 8, MULAW_SILENCE).toString("base64") });
   }
@@ -84,7 +84,7 @@ export class MediaCall {
     if (level(frame) > 0.01) {
       if (this.#voice.push(frame) === 1) this.#behaviour.onVoice?.(this);
       this.#quietFrames = 0;
-    } else if (this.#voice.length > 0 && ++this.#quietFrames === FRAMES_OF_A_PAUSE) {
+    } else if (this.#voice.length > 0 && ++this.#quietFrames === END_OF_SPEECH_FRAMES) {
       const words = tonesToText(Buffer.concat([...this.#voice.splice(0), SILENCE]));
       this.heard.push(words);
       this.#behaviour.onWords?.(this, words);

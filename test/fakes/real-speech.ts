@@ -15,8 +15,8 @@ export const REAL_SPEECH_NEEDS = ["espeak-ng", "pocketsphinx_batch", "sox", DICT
 const run = promisify(execFile);
 
 /**
- * espeak-ng and pocketsphinx behind OpenAI's audio endpoints. With all of English to choose from, pocketsphinx makes
- * little of a synthetic voice on a telephone line, so it is given `grammar`: a JSGF rule, such as `(yes | no) please`.
+ * espeak-ng and pocketsphinx behind OpenAI's audio endpoints. With an open vocabulary, pocketsphinx cannot recognise a
+ * synthetic voice at telephone quality, so it is limited to `grammar`: a JSGF rule such as `(yes | no) please`.
  */
 export async function startRealSpeech(grammar: string) {
   const folder = await mkdtemp(join(tmpdir(), "tableread-speech-"));

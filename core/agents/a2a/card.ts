@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { Fault } from "../../types/fault.ts";
 import type { Json } from "../../util/json.ts";
-import { expectShape } from "../protocol.ts";
+import { parseOrFault } from "../response.ts";
 
-/** How to talk to an agent. It is saved with the trial, so it holds nothing of the config's `url`, which may be secret. */
+/** How to talk to an agent. It is stored with the trial, so it omits the config's `url`, which may be secret. */
 export type Endpoint = {
   /** The path and query that the card names. Null when there is no card and `url` is the endpoint. */
   path: string | null;
@@ -14,7 +14,7 @@ export type Endpoint = {
 };
 
 const CARD_PATH = "/.well-known/agent-card.json";
-const WITHOUT_CARD: Endpoint = { path: null, binding: "JSONRPC", version: "1.0", streaming: false, tenant: "" };
+const DEFAULT_ENDPOINT: Endpoint = { path: null, binding: "JSONRPC", version: "1.0", streaming: false, tenant: "" };
 
 const card = z.object({
   name: z.string(),
@@ -34,19 +34,23 @@ const card = z.object({
   preferredTransport: z.string().nullish(),
   additionalInterfaces: z.array(z.object({ url: z.string(), transport: z.string() })).nullish(),
 });
-type Card = z.infer<typeof card>;
+type AgentCard = z.infer<typeof card>;
 
-/** `url` may be the card, the address that the card lies under, or an endpoint. */
-export async function discover(url: string, who: string, get: (url: string) => Promise<Json>): Promise<Endpoint> {
-  const path = trimmed(new URL(url).pathname);
-  const isAtUrl = (endpoint: Endpoint) => trimmed(endpoint.path?.split("?")[0] ?? "") === path;
-  const read = (value: Json) => expectShape(card, value, who, "an A2A agent card");
-  const look = (under: string) =>
+/** Finds the agent's endpoint from its card. `url` may be the card, the base URL above it, or the endpoint itself. */
+export async function discoverEndpoint(
+  url: string,
+  who: string,
+  get: (url: string) => Promise<Json>,
+): Promise<Endpoint> {
+  const path = withoutTrailingSlash(new URL(url).pathname);
+  const isAtUrl = (endpoint: Endpoint) => withoutTrailingSlash(endpoint.path?.split("?")[0] ?? "") === path;
+  const read = (value: Json) => parseOrFault(card, value, who, "an A2A agent card");
+  const cardUnder = (under: string) =>
     get(withPath(url, under + CARD_PATH))
       .then(read)
-      .catch(noCard);
+      .catch(ignoreMissingCard);
 
-  const own = path.endsWith(".json") ? read(await get(url)) : await look(path);
+  const own = path.endsWith(".json") ? read(await get(url)) : await cardUnder(path);
   if (own) {
     const endpoints = endpointsOf(own, url);
     const chosen = endpoints.find(isAtUrl) ?? endpoints[0];
@@ -55,17 +59,17 @@ export async function discover(url: string, who: string, get: (url: string) => P
     throw new Fault("agent_connection", message);
   }
   // The card at the root may be another agent's, so it counts only if it names this endpoint.
-  const root = path === "" ? undefined : await look("");
-  return (root && endpointsOf(root, url).find(isAtUrl)) ?? WITHOUT_CARD;
+  const root = path === "" ? undefined : await cardUnder("");
+  return (root && endpointsOf(root, url).find(isAtUrl)) ?? DEFAULT_ENDPOINT;
 }
 
 /**
- * Always on the origin of `url`, whichever the card names: cards often name production, which must get neither the
- * test's messages nor its `headers`.
+ * The endpoint's URL, always on the origin of `url` even if the card names another. Cards often name production, which
+ * must get neither the test's messages nor its `headers`.
  */
 export function endpointUrl(url: string, { path }: Endpoint, suffix = ""): string {
   const [pathname = "", query] = (path ?? new URL(url).pathname).split(/\?(.*)/s);
-  const full = new URL(withPath(url, suffix ? trimmed(pathname) + suffix : pathname));
+  const full = new URL(withPath(url, suffix ? withoutTrailingSlash(pathname) + suffix : pathname));
   for (const [name, value] of new URLSearchParams(query)) full.searchParams.set(name, value);
   return full.href;
 }
@@ -74,18 +78,18 @@ function withPath(url: string, path: string): string {
   return Object.assign(new URL(url), { pathname: path }).href;
 }
 
-function trimmed(path: string): string {
+function withoutTrailingSlash(path: string): string {
   return path.replace(/\/$/, "");
 }
 
-/** If the agent is broken or refuses the credentials, sending it the message will show that. */
-function noCard(error: unknown): undefined {
+/** Treats a failure as a missing card. If the agent is broken or refuses the credentials, the next request says so. */
+function ignoreMissingCard(error: unknown): undefined {
   if (error instanceof Fault && !error.traits.transient && !error.traits.timedOut) return undefined;
   throw error;
 }
 
-/** In the card's order of preference, the newer version first. */
-function endpointsOf(card: Card, base: string): Endpoint[] {
+/** The card's usable endpoints: those for the newer version first, and otherwise in the card's order. */
+function endpointsOf(card: AgentCard, base: string): Endpoint[] {
   const preferred = card.url ? [{ url: card.url, transport: card.preferredTransport ?? "JSONRPC" }] : [];
   const older = [...preferred, ...(card.additionalInterfaces ?? [])].map(({ url, transport }) => ({
     url,

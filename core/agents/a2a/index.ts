@@ -2,24 +2,24 @@ import * as z from "zod";
 import { shownUrl } from "../../net/http.ts";
 import type { Io } from "../../net/io.ts";
 import { Fault } from "../../types/fault.ts";
-import type { AgentType } from "../agent-type.ts";
-import { BrokenTurn } from "../broken-turn.ts";
-import { type AgentAnswer, callAgent, readJsonAnswer } from "../call-agent.ts";
-import { commonKeys, reportsKey, toolKeys } from "../common-config.ts";
-import { eventJson } from "../protocol.ts";
-import { templatedUrl } from "../session.ts";
-import { isEventStream, sseEvents } from "../sse.ts";
-import { discover, type Endpoint } from "./card.ts";
+import { type AgentType, BrokenTurn } from "../agent-type.ts";
+import { commonKeys, reportsKey, templatedUrl, toolKeys } from "../common-config.ts";
+import { callAgent } from "../request.ts";
+import { type AgentResponse, isEventStream, parseJsonEvent, readJsonBody, sseEvents } from "../response.ts";
+import { discoverEndpoint, type Endpoint } from "./card.ts";
 import { parseEvent } from "./events.ts";
+import { type OpenTask, ReplyBuilder } from "./reply-builder.ts";
 import { type A2aRequest, messageRequest, taskRequest } from "./requests.ts";
-import { type OpenTask, Turn } from "./turn.ts";
 
-/** A Worker may make only so many requests, so the waits between these double and together span the turn. */
-const POLLS = 8;
+/**
+ * How many times an unfinished task is polled. A Worker may make only a limited number of requests, so each wait is
+ * twice as long as the last, and together they fill the turn's timeout.
+ */
+const MAX_POLLS = 8;
 
 const schema = z.strictObject({
-  type: z.literal("a2a").describe("An agent that speaks A2A."),
-  url: templatedUrl.describe("The agent's base address, its card, or its endpoint."),
+  type: z.literal("a2a").describe("The agent speaks the Agent2Agent (A2A) protocol, version 1.0 or 0.3."),
+  url: templatedUrl.describe("This may be the agent's base URL, the URL of its agent card, or its A2A endpoint."),
   ...commonKeys,
   ...toolKeys,
   ...reportsKey,
@@ -27,63 +27,65 @@ const schema = z.strictObject({
 
 type Memory = { endpoint: Endpoint; contextId?: string; task?: OpenTask };
 
+/** An A2A agent. The first turn reads its agent card to find the endpoint, which is then kept in `memory`. */
 export const a2aAgent: AgentType<z.infer<typeof schema>> = {
   type: "a2a",
   schema,
   isStateless: () => false,
-  async exchange(config, exchange, io) {
+  async exchange(config, input, io) {
     const who = `The agent at ${shownUrl(config.url)}`;
-    const deadline = io.now() + exchange.timeoutMs;
-    const call = <T>(request: A2aRequest, read: (answer: AgentAnswer) => Promise<T>) =>
-      callAgent(config, { ...request, timeoutMs: Math.max(1, deadline - io.now()) }, io, read);
-    const getCard = (url: string) => call({ url, method: "GET", headers: { "a2a-version": "1.0" } }, readJsonAnswer);
+    const deadline = io.now() + input.timeoutMs;
+    const request = <T>(details: A2aRequest, read: (response: AgentResponse) => Promise<T>) =>
+      callAgent(config, { ...details, timeoutMs: Math.max(1, deadline - io.now()) }, io, read);
+    const getCard = (url: string) => request({ url, method: "GET", headers: { "a2a-version": "1.0" } }, readJsonBody);
 
-    const memory = exchange.memory as Memory | undefined;
-    const endpoint = memory?.endpoint ?? (await discover(config.url, who, getCard));
-    const turn = new Turn(endpoint, memory?.task);
-    const send = (request: A2aRequest) => call(request, (answer) => readInto(turn, answer, endpoint, io));
+    const memory = input.memory as Memory | undefined;
+    const endpoint = memory?.endpoint ?? (await discoverEndpoint(config.url, who, getCard));
+    const builder = new ReplyBuilder(endpoint, memory?.task);
+    const send = (details: A2aRequest) => request(details, (response) => readInto(builder, response, endpoint, io));
     const ids = { messageId: io.uniqueId(), contextId: memory?.contextId, taskId: memory?.task?.id };
     try {
-      await send(messageRequest(config.url, endpoint, exchange, ids)).catch((error) => {
-        throw endpoint.path === null && !memory ? withoutCard(error) : error;
+      await send(messageRequest(config.url, endpoint, input, ids)).catch((error) => {
+        throw endpoint.path === null && !memory ? withNoCardHint(error) : error;
       });
-      let wait = (0.95 * (deadline - io.now())) / (2 ** POLLS - 1);
-      for (let polls = 0; !turn.isSettled; polls++, wait *= 2) {
-        if (!turn.taskId) throw new Fault("agent", `${who} ended its stream with no message or task. Look in its log.`);
-        if (polls === POLLS) {
+      let wait = (0.95 * (deadline - io.now())) / (2 ** MAX_POLLS - 1);
+      for (let polls = 0; !builder.isFinished; polls++, wait *= 2) {
+        if (!builder.taskId)
+          throw new Fault("agent", `${who} ended its stream with no message or task. Look in its log.`);
+        if (polls === MAX_POLLS) {
           const message = `${who} did not finish its task within ${config.timeout_seconds} s. If it needs longer, raise its \`timeout_seconds\`.`;
           throw new Fault("agent", message, { timedOut: true });
         }
         await io.sleep(wait);
-        await send(taskRequest(config.url, endpoint, turn.taskId)).catch(unlessTransient);
+        await send(taskRequest(config.url, endpoint, builder.taskId)).catch(rethrowUnlessTransient);
       }
-      const next: Memory = { endpoint, contextId: turn.contextId ?? memory?.contextId, task: turn.openTask() };
-      return { ...turn.reply(who), memory: next };
+      const next: Memory = { endpoint, contextId: builder.contextId ?? memory?.contextId, task: builder.openTask() };
+      return { ...builder.reply(who), memory: next };
     } catch (error) {
-      throw error instanceof Fault ? new BrokenTurn(error, turn.wordsSoFar()) : error;
+      throw error instanceof Fault ? new BrokenTurn(error, builder.textSoFar()) : error;
     }
   },
 };
 
-async function readInto(turn: Turn, answer: AgentAnswer, endpoint: Endpoint, io: Io): Promise<void> {
-  const { who } = answer;
-  if (!isEventStream(answer))
-    return turn.take(parseEvent(await readJsonAnswer(answer), endpoint, who), io.now(), false);
-  for await (const { data } of sseEvents(answer)) {
-    if (data.trim() !== "") turn.take(parseEvent(eventJson(data, who), endpoint, who), io.now(), true);
+async function readInto(builder: ReplyBuilder, response: AgentResponse, endpoint: Endpoint, io: Io): Promise<void> {
+  const { who } = response;
+  if (!isEventStream(response))
+    return builder.add(parseEvent(await readJsonBody(response), endpoint, who), io.now(), false);
+  for await (const { data } of sseEvents(response)) {
+    if (data.trim() !== "") builder.add(parseEvent(parseJsonEvent(data, who), endpoint, who), io.now(), true);
     // A server may hold the stream open while it waits for input.
-    if (turn.isSettled) return;
+    if (builder.isFinished) return;
   }
-  turn.streamClosed();
+  builder.streamClosed();
 }
 
-function withoutCard(error: unknown): unknown {
+function withNoCardHint(error: unknown): unknown {
   if (!(error instanceof Fault)) return error;
-  const note = "No agent card could be read, so `url` was taken for an A2A 1.0 JSON-RPC endpoint.";
+  const note = "No agent card could be read, so `url` was treated as an A2A 1.0 JSON-RPC endpoint.";
   return new Fault(error.blame, `${note} ${error.message}`, error.traits);
 }
 
-/** The next poll is the retry: the engine's would send the caller's message a second time. */
-function unlessTransient(error: unknown): void {
+/** Ignores a transient failure, since the next poll retries it. The engine's retry would resend the caller's message. */
+function rethrowUnlessTransient(error: unknown): void {
   if (!(error instanceof Fault && error.traits.transient)) throw error;
 }

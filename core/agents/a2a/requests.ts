@@ -1,15 +1,16 @@
 import type { Attachment } from "../../types/messages.ts";
 import { isObject, type Json, type JsonObject } from "../../util/json.ts";
-import { wordsOf } from "../../voice/cues.ts";
+import { textOrCue } from "../../voice/cues.ts";
 import type { Exchange } from "../agent-type.ts";
-import type { AgentRequest } from "../call-agent.ts";
-import { circumstances } from "../protocol.ts";
+import { contextFields } from "../input.ts";
+import type { AgentRequest } from "../request.ts";
 import { type Endpoint, endpointUrl } from "./card.ts";
 
 export type A2aRequest = Omit<AgentRequest, "timeoutMs">;
 export type MessageIds = { messageId: string; contextId?: string; taskId?: string };
 
-interface Dialect {
+/** How one version and binding of A2A writes a message and its parts. */
+interface MessageFormat {
   message(parts: JsonObject[]): JsonObject;
   text(text: string): JsonObject;
   data(data: Json): JsonObject;
@@ -19,14 +20,14 @@ interface Dialect {
 /** Version 0.3 takes only objects as data. */
 const asObject = (value: Json) => (isObject(value) ? value : { value });
 
-const CURRENT: Dialect = {
+const FORMAT_1_0: MessageFormat = {
   message: (parts) => ({ role: "ROLE_USER", parts }),
   text: (text) => ({ text }),
   data: (data) => ({ data }),
   file: ({ name, media_type, base64 }) => ({ raw: base64, filename: name, mediaType: media_type }),
 };
 
-const OLDER: Record<Endpoint["binding"], Dialect> = {
+const FORMATS_0_3: Record<Endpoint["binding"], MessageFormat> = {
   JSONRPC: {
     message: (parts) => ({ kind: "message", role: "user", parts }),
     text: (text) => ({ kind: "text", text }),
@@ -46,17 +47,18 @@ const METHODS = {
   "0.3": { send: "message/send", stream: "message/stream", get: "tasks/get" },
 };
 
-export function messageRequest(url: string, endpoint: Endpoint, exchange: Exchange, ids: MessageIds): A2aRequest {
-  const isOlder = endpoint.version === "0.3";
-  const dialect = isOlder ? OLDER[endpoint.binding] : CURRENT;
-  const { input, attachments = [] } = exchange.message ?? {};
-  const text = exchange.message ? wordsOf(exchange.message) : "";
-  const others = [...(input === undefined ? [] : [dialect.data(input)]), ...attachments.map(dialect.file)];
-  // A message needs a part, so an agent that opens gets an empty text.
-  const parts = text === "" && others.length > 0 ? others : [dialect.text(text), ...others];
-  const history = exchange.history.map(({ role, text }) => ({ role: role === "caller" ? "user" : "agent", text }));
-  const message = { ...dialect.message(parts), ...ids, metadata: { ...circumstances(exchange), history } };
-  const params = { message, ...(isOlder && { configuration: { blocking: true } }) };
+/** The request that sends the caller's message. */
+export function messageRequest(url: string, endpoint: Endpoint, input: Exchange, ids: MessageIds): A2aRequest {
+  const isVersion03 = endpoint.version === "0.3";
+  const format = isVersion03 ? FORMATS_0_3[endpoint.binding] : FORMAT_1_0;
+  const { input: data, attachments = [] } = input.message ?? {};
+  const text = input.message ? textOrCue(input.message) : "";
+  const others = [...(data === undefined ? [] : [format.data(data)]), ...attachments.map(format.file)];
+  // A message needs a part, so an agent that speaks first gets an empty text.
+  const parts = text === "" && others.length > 0 ? others : [format.text(text), ...others];
+  const history = input.history.map(({ role, text }) => ({ role: role === "caller" ? "user" : "agent", text }));
+  const message = { ...format.message(parts), ...ids, metadata: { ...contextFields(input), history } };
+  const params = { message, ...(isVersion03 && { configuration: { blocking: true } }) };
 
   const action = endpoint.streaming ? "stream" : "send";
   const headers = { "a2a-version": endpoint.version, ...(endpoint.streaming && { accept: "text/event-stream" }) };
@@ -64,6 +66,7 @@ export function messageRequest(url: string, endpoint: Endpoint, exchange: Exchan
   return { url: restUrl(url, endpoint, `/message:${action}`), body: params, headers };
 }
 
+/** The request that polls a task. */
 export function taskRequest(url: string, endpoint: Endpoint, id: string): A2aRequest {
   const headers = { "a2a-version": endpoint.version };
   if (endpoint.binding === "JSONRPC") return { ...rpc(url, endpoint, "get", { id }), headers };

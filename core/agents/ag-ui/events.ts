@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { isObject, type Json, parsedJson } from "../../util/json.ts";
-import { expectShape } from "../protocol.ts";
+import { parseOrFault } from "../response.ts";
 
-// Python producers write null for a field that they leave out.
+// Agents written in Python send null for a field that they leave out.
 const maybeText = z.string().nullish();
 
 const toolCall = z.looseObject({
@@ -10,9 +10,9 @@ const toolCall = z.looseObject({
   type: z.string().default("function"),
   function: z.object({ name: z.string(), arguments: z.string() }),
 });
-export type ToolCall = z.infer<typeof toolCall>;
+export type AgUiToolCall = z.infer<typeof toolCall>;
 
-/** Loose, since the agent expects its messages back as it gave them. */
+/** Unknown fields are kept, because the agent expects its messages back as it sent them. */
 const message = z.looseObject({
   id: z.string(),
   role: z.string(),
@@ -21,7 +21,7 @@ const message = z.looseObject({
   toolCallId: maybeText,
   error: maybeText,
 });
-export type Message = z.infer<typeof message>;
+export type AgUiMessage = z.infer<typeof message>;
 
 const finished = z.object({
   type: z.literal("RUN_FINISHED"),
@@ -35,20 +35,20 @@ const finished = z.object({
     .nullish(),
   usage: z.array(z.object({ inputTokens: z.number().nullish(), outputTokens: z.number().nullish() })).nullish(),
 });
-export type Finished = z.infer<typeof finished>;
+export type RunFinished = z.infer<typeof finished>;
 
 const textFields = { messageId: maybeText, role: maybeText, delta: maybeText };
-const callFields = { toolCallId: maybeText, toolCallName: maybeText, parentMessageId: maybeText, delta: maybeText };
+const toolCallFields = { toolCallId: maybeText, toolCallName: maybeText, parentMessageId: maybeText, delta: maybeText };
 export type TextFields = z.infer<z.ZodObject<typeof textFields>>;
-export type CallFields = z.infer<z.ZodObject<typeof callFields>>;
+export type ToolCallFields = z.infer<z.ZodObject<typeof toolCallFields>>;
 
 const event = z.discriminatedUnion("type", [
   z.object({ type: z.literal("TEXT_MESSAGE_START"), ...textFields, messageId: z.string() }),
   z.object({ type: z.literal("TEXT_MESSAGE_CONTENT"), messageId: z.string(), delta: z.string() }),
   z.object({ type: z.literal("TEXT_MESSAGE_CHUNK"), ...textFields }),
-  z.object({ type: z.literal("TOOL_CALL_START"), ...callFields, toolCallId: z.string(), toolCallName: z.string() }),
+  z.object({ type: z.literal("TOOL_CALL_START"), ...toolCallFields, toolCallId: z.string(), toolCallName: z.string() }),
   z.object({ type: z.literal("TOOL_CALL_ARGS"), toolCallId: z.string(), delta: z.string() }),
-  z.object({ type: z.literal("TOOL_CALL_CHUNK"), ...callFields }),
+  z.object({ type: z.literal("TOOL_CALL_CHUNK"), ...toolCallFields }),
   z.object({ type: z.literal("TOOL_CALL_RESULT"), messageId: z.string(), toolCallId: z.string(), content: parsedJson }),
   z.object({ type: z.literal("MESSAGES_SNAPSHOT"), messages: z.array(message) }),
   z.object({ type: z.literal("STATE_SNAPSHOT"), snapshot: parsedJson }),
@@ -58,15 +58,18 @@ const event = z.discriminatedUnion("type", [
 ]);
 export type RunEvent = z.infer<typeof event>;
 
-const READ_TYPES = new Set<string>(event.options.map((option) => option.shape.type.value));
+const KNOWN_TYPES = new Set<string>(event.options.map((option) => option.shape.type.value));
 
-/** Undefined for an event that changes nothing in the conversation: steps, reasoning, custom events, later additions. */
+/**
+ * Parses one event. Returns undefined for those that do not affect the conversation: steps, reasoning, custom events,
+ * and any that a later version of AG-UI adds.
+ */
 export function parseEvent(value: Json, who: string): RunEvent | undefined {
-  if (isObject(value) && typeof value.type === "string" && !READ_TYPES.has(value.type)) return undefined;
-  return expectShape(event, value, who, "a valid AG-UI event");
+  if (isObject(value) && typeof value.type === "string" && !KNOWN_TYPES.has(value.type)) return undefined;
+  return parseOrFault(event, value, who, "a valid AG-UI event");
 }
 
-export function textOf({ content }: Message): string {
+export function textOf({ content }: AgUiMessage): string {
   if (typeof content === "string") return content;
   const parts = Array.isArray(content) ? content : [];
   return parts.flatMap((part) => (isObject(part) && typeof part.text === "string" ? [part.text] : [])).join("\n");

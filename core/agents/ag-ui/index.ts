@@ -3,79 +3,79 @@ import { Fault } from "../../types/fault.ts";
 import type { PendingCall, ReportedCall } from "../../types/messages.ts";
 import type { Tokens } from "../../types/usage.ts";
 import { isObject, type Json, tryParseJson } from "../../util/json.ts";
-import type { AgentType, Reply } from "../agent-type.ts";
-import { BrokenTurn } from "../broken-turn.ts";
-import { callAgent, readJsonAnswer } from "../call-agent.ts";
-import { commonKeys, reportsKey, toolKeys } from "../common-config.ts";
-import { templatedUrl } from "../session.ts";
-import { isEventStream } from "../sse.ts";
-import type { MadeCall } from "./calls.ts";
-import { type Finished, type ToolCall, textOf } from "./events.ts";
-import { messagesToSend, runInput, type Thread, threadOf } from "./input.ts";
-import { Run } from "./run.ts";
+import { type AgentType, BrokenTurn, type Reply } from "../agent-type.ts";
+import { commonKeys, reportsKey, templatedUrl, toolKeys } from "../common-config.ts";
+import { callAgent } from "../request.ts";
+import { isEventStream, readJsonBody } from "../response.ts";
+import { type AgUiToolCall, type RunFinished, textOf } from "./events.ts";
+import { messagesToSend, runInput, type Thread, threadOf } from "./request.ts";
+import { RunReader } from "./run-reader.ts";
+import type { TrackedToolCall } from "./tool-calls.ts";
 
 const schema = z.strictObject({
-  type: z.literal("ag-ui").describe("An agent that speaks AG-UI."),
-  url: templatedUrl.describe("Where each run is posted."),
+  type: z.literal("ag-ui").describe("The agent speaks the AG-UI protocol."),
+  url: templatedUrl.describe("Each AG-UI run is posted to this URL. Its path and query may contain `{{name}}`."),
   ...commonKeys,
   ...toolKeys,
   ...reportsKey,
 });
 
+/** An AG-UI agent. Tableread acts as its front end, and keeps the thread in `memory`. */
 export const agUiAgent: AgentType<z.infer<typeof schema>> = {
   type: "ag-ui",
   schema,
-  // Every run carries the whole thread, but the agent may keep its own and has tools of its own.
+  // Every run carries the whole thread, but the agent may store it too, and its own tools may have side effects.
   isStateless: () => false,
-  exchange(config, exchange, io) {
-    const thread = threadOf(exchange);
-    const messages = messagesToSend(thread, exchange, () => io.uniqueId());
-    const body = runInput(thread, messages, exchange, io.uniqueId());
-    const request = { url: config.url, headers: { accept: "text/event-stream" }, body, timeoutMs: exchange.timeoutMs };
-    const run = new Run(messages, thread.state, io);
-    return callAgent(config, request, io, async (answer) => {
-      if (!isEventStream(answer)) {
-        const sent = JSON.stringify(await readJsonAnswer(answer));
+  exchange(config, input, io) {
+    const thread = threadOf(input);
+    const messages = messagesToSend(thread, input, () => io.uniqueId());
+    const body = runInput(thread, messages, input, io.uniqueId());
+    const request = { url: config.url, headers: { accept: "text/event-stream" }, body, timeoutMs: input.timeoutMs };
+    const run = new RunReader(messages, thread.state, io);
+    return callAgent(config, request, io, async (response) => {
+      if (!isEventStream(response)) {
+        const sent = JSON.stringify(await readJsonBody(response));
         const advice = "Check its `type` and `url`.";
         throw new Fault(
           "agent",
-          `${answer.who} answered with JSON, not an AG-UI event stream. ${advice} It sent: ${sent}`,
+          `${response.who} answered with JSON, not an AG-UI event stream. ${advice} It sent: ${sent}`,
         );
       }
-      const finished = await run.read(answer);
+      const finished = await run.read(response);
       if (finished.outcome?.type === "cancelled")
-        throw new Fault("agent", `${answer.who} cancelled its run. Look in its log.`);
+        throw new Fault("agent", `${response.who} cancelled its run. Look in its log.`);
       return replyOf(run, finished, thread);
     }).catch((error) => {
-      const calls = run.calls.made.filter(({ result }) => result).map(reported);
-      throw error instanceof Fault ? new BrokenTurn(error, run.words(), calls) : error;
+      const calls = run.toolCalls.all.filter(({ result }) => result).map(toReportedCall);
+      throw error instanceof Fault ? new BrokenTurn(error, run.texts(), calls) : error;
     });
   },
 };
 
-function replyOf(run: Run, { outcome, result, usage }: Finished, before: Thread): Reply {
+function replyOf(run: RunReader, { outcome, result, usage }: RunFinished, before: Thread): Reply {
   const interrupts = outcome?.interrupts ?? [];
-  const words = run.words();
-  const questions = interrupts.flatMap(({ message, reason }) => message || (words.length > 0 ? [] : reason));
-  const named = outcome?.pendingToolCallIds ?? [];
-  for (const id of named) run.calls.awaiting(id);
-  const open = run.calls.made.filter((made) => !made.result);
-  // Where the agent names the calls that it waits for, it has made the others itself.
-  const isLeftToUs = ({ call }: MadeCall) => interrupts.length > 0 || named.length === 0 || named.includes(call.id);
-  const waiting = open.filter(isLeftToUs);
-  const own = run.calls.made.filter((made) => !waiting.includes(made));
-  const isEntered = ({ call, isEarlier }: MadeCall) => isEarlier && before.unanswered.includes(call.id);
+  const texts = run.texts();
+  const questions = interrupts.flatMap(({ message, reason }) => message || (texts.length > 0 ? [] : reason));
+  const pendingIds = outcome?.pendingToolCallIds ?? [];
+  for (const id of pendingIds) run.toolCalls.callForResult(id);
+  const open = run.toolCalls.all.filter((tracked) => !tracked.result);
+  // If the agent lists the calls that it is waiting for, it has made the others itself.
+  const isWaiting = ({ call }: TrackedToolCall) =>
+    interrupts.length > 0 || pendingIds.length === 0 || pendingIds.includes(call.id);
+  const waiting = open.filter(isWaiting);
+  const own = run.toolCalls.all.filter((tracked) => !waiting.includes(tracked));
+  const isInTranscript = ({ call, isEarlier }: TrackedToolCall) => isEarlier && before.unanswered.includes(call.id);
   const tokens = tokensOf(usage);
   const thread: Thread = {
     messages: run.messages(),
     state: run.state,
     interrupts: interrupts.map(({ id }) => id),
-    unanswered: [...before.unanswered, ...open.filter((made) => !isLeftToUs(made)).map(({ call }) => call.id)],
+    unanswered: [...before.unanswered, ...open.filter((tracked) => !isWaiting(tracked)).map(({ call }) => call.id)],
   };
   return {
-    messages: [...words, ...questions.filter((text) => !words.includes(text))].map((text) => ({ text })),
-    reportedCalls: own.filter((made) => !isEntered(made)).map(reported),
-    pendingCalls: interrupts.length > 0 ? [] : waiting.map(({ call }) => pending(call)),
+    messages: [...texts, ...questions.filter((text) => !texts.includes(text))].map((text) => ({ text })),
+    reportedCalls: own.filter((tracked) => !isInTranscript(tracked)).map(toReportedCall),
+    pendingCalls: interrupts.length > 0 ? [] : waiting.map(({ call }) => toPendingCall(call)),
     state: { ...(run.stateChanged && variablesOf(run.state, before.state)), output: result ?? undefined },
     tokens,
     capabilities: tokens ? ["tool_calls", "usage"] : ["tool_calls"],
@@ -90,24 +90,26 @@ function variablesOf(state: Json, before: Json): Reply["state"] {
   return { variables, ...(removed.length > 0 && { removed_variables: removed }) };
 }
 
-function argumentsOf({ function: { arguments: text } }: ToolCall): Json {
+function argumentsOf({ function: { arguments: text } }: AgUiToolCall): Json {
   return text.trim() === "" ? {} : (tryParseJson(text) ?? text);
 }
 
-function reported({ call, result }: MadeCall): ReportedCall {
-  const made = { name: call.function.name, arguments: argumentsOf(call) };
-  if (!result) return made;
+function toReportedCall({ call, result }: TrackedToolCall): ReportedCall {
+  const reportedCall = { name: call.function.name, arguments: argumentsOf(call) };
+  if (!result) return reportedCall;
   const text = textOf(result);
-  return result.error ? { ...made, error: result.error } : { ...made, result: tryParseJson(text) ?? text };
+  return result.error
+    ? { ...reportedCall, error: result.error }
+    : { ...reportedCall, result: tryParseJson(text) ?? text };
 }
 
-function pending(call: ToolCall): PendingCall {
+function toPendingCall(call: AgUiToolCall): PendingCall {
   const parsed = argumentsOf(call);
   const invalid = isObject(parsed) ? undefined : `The arguments are not a JSON object: ${call.function.arguments}`;
   return { id: call.id, name: call.function.name, arguments: parsed, invalid };
 }
 
-function tokensOf(usage: Finished["usage"]): Tokens | undefined {
+function tokensOf(usage: RunFinished["usage"]): Tokens | undefined {
   const counted = usage?.filter(({ inputTokens, outputTokens }) => typeof (inputTokens ?? outputTokens) === "number");
   if (!counted?.length) return undefined;
   return {

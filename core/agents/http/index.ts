@@ -1,41 +1,44 @@
 import * as z from "zod";
 import { flag, json } from "../../util/field-schemas.ts";
 import type { AgentType } from "../agent-type.ts";
-import { callAgent } from "../call-agent.ts";
-import { commonKeys, reportsKey, toolKeys } from "../common-config.ts";
-import { templatedUrl } from "../session.ts";
-import { AnswerReader } from "./answer.ts";
+import { commonKeys, reportsKey, templatedUrl, toolKeys } from "../common-config.ts";
+import { callAgent } from "../request.ts";
 import { responseMapping } from "./mapping.ts";
 import { requestBody } from "./request.ts";
+import { ResponseReader } from "./response-reader.ts";
 
 const ACCEPT = "application/json, text/event-stream, text/plain";
 
 const schema = z.strictObject({
-  type: z.literal("http").describe("An endpoint that takes JSON, and answers JSON, text or server-sent events."),
-  url: templatedUrl.describe("Where each turn is posted."),
-  request: json.optional().describe('A JSON template for the body, such as `{ text: "{{message}}" }`.'),
+  type: z
+    .literal("http")
+    .describe("The agent is an HTTP endpoint that takes JSON, and responds with JSON, text or server-sent events."),
+  url: templatedUrl.describe("Each turn is posted to this URL. Its path and query may contain `{{name}}`."),
+  request: json
+    .optional()
+    .describe('Replaces the default request body with this JSON template, such as `{ text: "{{message}}" }`.'),
   response: responseMapping.optional(),
-  stateless: flag.optional().describe("The agent keeps nothing between turns, so a turn may be sent again."),
+  stateless: flag
+    .optional()
+    .describe("Set this if the agent keeps nothing between turns, so that a turn is safe to send again."),
   ...commonKeys,
   ...toolKeys,
   ...reportsKey,
 });
-export type HttpConfig = z.infer<typeof schema>;
 
-export const httpAgent: AgentType<HttpConfig> = {
+/** An agent behind an HTTP endpoint, in Tableread's default format or in one that `request` and `response` describe. */
+export const httpAgent: AgentType<z.infer<typeof schema>> = {
   type: "http",
   schema,
   isStateless: (config) => config.stateless === true,
-  exchange(config, exchange, io) {
-    const reader = new AnswerReader(config, exchange.memory, () => io.now());
-    const request = {
-      url: config.url,
-      headers: { accept: ACCEPT },
-      body: requestBody(config.request, exchange),
-      timeoutMs: exchange.timeoutMs,
-    };
-    return callAgent(config, request, io, (answer) => reader.read(answer)).catch((error) =>
-      Promise.reject(reader.explain(error)),
-    );
+  async exchange(config, input, io) {
+    const reader = new ResponseReader(config, input.memory, () => io.now());
+    const body = requestBody(config.request, input);
+    const request = { url: config.url, headers: { accept: ACCEPT }, body, timeoutMs: input.timeoutMs };
+    try {
+      return await callAgent(config, request, io, (response) => reader.read(response));
+    } catch (error) {
+      throw reader.withPartialReply(error);
+    }
   },
 };

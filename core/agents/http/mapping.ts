@@ -1,95 +1,109 @@
+// The `response` key of an `http` agent, and how its selectors pick values out of a response.
 import * as z from "zod";
 import { matches, objectPattern } from "../../match/index.ts";
 import { flag, map, text } from "../../util/field-schemas.ts";
 import type { Json, JsonObject } from "../../util/json.ts";
 import { selectAll } from "../../util/json-path.ts";
-import { jsonPath } from "../session.ts";
+import { jsonPath } from "../common-config.ts";
 
-const selectorKeys = {
-  path: jsonPath.optional().describe("Where the value is. By default the whole body or event."),
-  event: text.optional().describe("Only events of this name."),
-  when: objectPattern.optional().describe("Only events whose data matches, such as `{ type: delta }`."),
-};
-const selector = z.strictObject(selectorKeys);
+const selector = z.strictObject({
+  path: jsonPath.optional().describe("This JSONPath finds the value. The default is the whole body or event."),
+  event: text.optional().describe("Only server-sent events with this name are read."),
+  when: objectPattern
+    .optional()
+    .describe("Only a body or event that matches this pattern is read, such as `{ type: delta }`."),
+});
 export type Selector = z.infer<typeof selector>;
 
-const plain = z.union([jsonPath, selector]).optional();
-const required = z.union([
+const optionalField = z.union([jsonPath, selector]).optional();
+const requiredField = z.union([
   jsonPath,
-  selector.extend({ optional: flag.optional().describe("An answer may leave it out.") }),
+  selector.extend({ optional: flag.optional().describe("If true, a response without this value is not an error.") }),
 ]);
 
-const resultKeys = {
-  id: jsonPath.optional().describe("Within each item, what joins a call to its result."),
-  result: jsonPath.optional().describe("Within each item, the call's result."),
-  error: jsonPath.optional().describe("Within each item, why the call failed."),
-};
-const toolResults = selector.extend(resultKeys);
+const toolResults = selector.extend({
+  id: jsonPath.optional().describe("Finds, within each item, the id that pairs a tool call with its result."),
+  result: jsonPath.optional().describe("Finds, within each item, the tool call's result."),
+  error: jsonPath.optional().describe("Finds, within each item, the error of a tool call that failed."),
+});
 const toolCalls = toolResults.extend({
-  name: jsonPath.optional().describe("Within each item, the tool's name."),
-  arguments: jsonPath.optional().describe("Within each item, the call's arguments."),
+  name: jsonPath.optional().describe("Finds, within each item, the tool's name."),
+  arguments: jsonPath.optional().describe("Finds, within each item, the tool call's arguments."),
 });
 export type ToolSelector = z.infer<typeof toolCalls>;
 
 export const responseMapping = z
   .strictObject({
-    reply: required.optional().describe("The agent's words. Several matches are several messages."),
-    buttons: plain.describe("Labels, or objects with a `label`."),
-    cards: plain.describe("Objects with a `title`."),
-    sources: plain.describe("What the answer cites."),
-    tool_calls: z.union([jsonPath, toolCalls]).optional().describe("The calls that the agent made."),
-    tool_results: z.union([jsonPath, toolResults]).optional().describe("Results that arrive apart from their calls."),
-    variables: plain.describe("A map of what has been collected."),
-    output: required.optional().describe("Structured output."),
-    outcome: plain.describe("How things stand."),
-    handoff: plain.describe("A target, or true."),
-    guardrails: plain.describe("Objects with a `name` and `passed`."),
-    scores: plain.describe("A map of evaluator scores."),
-    end: plain.describe("True when the agent ends the conversation."),
-    usage: plain.describe("An object with `input_tokens` and `output_tokens`."),
-    session: z
-      .union([required, map(jsonPath)])
+    reply: requiredField.optional().describe("Finds the agent's text. Several matches become several messages."),
+    buttons: optionalField.describe("Finds the reply's buttons, as labels or as objects with a `label`."),
+    cards: optionalField.describe("Finds the reply's cards, as objects with a `title`."),
+    sources: optionalField.describe("Finds the sources that the reply cites."),
+    tool_calls: z.union([jsonPath, toolCalls]).optional().describe("Finds the tool calls that the agent made."),
+    tool_results: z
+      .union([jsonPath, toolResults])
       .optional()
-      .describe("A JSONPath for `{{session}}`, or JSONPaths by name for `{{session.name}}`."),
+      .describe("Finds tool results that arrive separately from their calls."),
+    variables: optionalField.describe("Finds the variables that the agent has collected, as a map."),
+    output: requiredField.optional().describe("Finds the agent's structured output."),
+    outcome: optionalField.describe("Finds the conversation's outcome so far, such as `booked`."),
+    handoff: optionalField.describe("Finds the target that the caller is handed to, or `true` if it has no name."),
+    guardrails: optionalField.describe("Finds guardrail results, as objects with `name` and `passed`."),
+    scores: optionalField.describe("Finds the scores from the agent's own evaluators, as a map."),
+    end: optionalField.describe("Finds the value that is true when the agent ends the conversation."),
+    usage: optionalField.describe("Finds token usage, as an object with `input_tokens` and `output_tokens`."),
+    session: z
+      .union([requiredField, map(jsonPath)])
+      .optional()
+      .describe(
+        "Captures values for later requests. One JSONPath sets `{{session}}`, and a map of names to JSONPaths sets each `{{session.name}}`.",
+      ),
     done: z
       .union([
         text.refine((mark) => !mark.startsWith("$") || jsonPath.safeParse(mark).success, "is not a JSONPath"),
         selector,
       ])
       .optional()
-      .describe("The event that ends a stream: its name, its data, a JSONPath that is true, or a selector."),
+      .describe(
+        "Identifies the event that ends a stream, by its name, its exact data, a JSONPath that is true for it, or a selector.",
+      ),
   })
-  .describe("Where the agent's answer holds each field, as JSONPath.");
+  .describe("Says where each field is in the agent's response. Each value is a JSONPath or a selector.");
 export type ResponseMapping = z.infer<typeof responseMapping>;
 
-/** A whole JSON body, or one event of a stream. */
-export interface Piece {
+/** What a selector is applied to: a whole response body, or one event of a stream. */
+export interface Payload {
+  /** The event's name. A body has none. */
   event?: string;
   value: Json;
-  /** The JSON that `value` was parsed from. */
-  source?: string;
+  /** The JSON text that `value` was parsed from. Plain text has none. */
+  json?: string;
 }
 
+/** Expands the shorthand in which a selector is only its JSONPath. */
 export function selectorOf<T extends Selector>(mapping: string | T): T {
   return typeof mapping === "string" ? ({ path: mapping } as T) : mapping;
 }
 
+/** The selectors in `response.session`, by the template name that each one sets. */
 export function sessionSelectors(session: ResponseMapping["session"]): Record<string, string | Selector> {
   if (session === undefined) return {};
-  if (typeof session === "string" || required.safeParse(session).success) return { session };
+  if (typeof session === "string" || requiredField.safeParse(session).success) return { session };
   return Object.fromEntries(
     Object.entries(session as JsonObject).map(([key, path]) => [`session.${key}`, String(path)]),
   );
 }
 
-/** A body that is not a stream has no event names, so one mapping serves an agent that answers both ways. */
-export function selects({ event, when }: Selector, piece: Piece): boolean {
-  if (event !== undefined && piece.event !== undefined && event !== piece.event) return false;
-  return when === undefined || matches(when, piece.value);
+/**
+ * Whether a payload passes a selector's `event` and `when`. A body passes any `event`, so that one mapping works for an
+ * agent that streams only some of its responses.
+ */
+export function appliesTo({ event, when }: Selector, payload: Payload): boolean {
+  if (event !== undefined && payload.event !== undefined && event !== payload.event) return false;
+  return when === undefined || matches(when, payload.value);
 }
 
-export function valuesIn(piece: Piece, selector: Selector): Json[] {
-  if (!selects(selector, piece)) return [];
+export function selectValues(payload: Payload, selector: Selector): Json[] {
+  if (!appliesTo(selector, payload)) return [];
   const path = selector.path ?? "$";
-  return path === "$" ? [piece.value] : selectAll(piece.value, path);
+  return path === "$" ? [payload.value] : selectAll(payload.value, path);
 }

@@ -1,9 +1,9 @@
 import type { Json, JsonObject } from "../../util/json.ts";
 import { fillRequest } from "../../util/templates.ts";
-import { callFields, wordsOfEntry } from "../../voice/cues.ts";
+import { voiceFields, wordsOfEntry } from "../../voice/cues.ts";
 import type { Exchange } from "../agent-type.ts";
 
-/** The posted fields that only a turn has, as opposed to its whole conversation. */
+/** The request fields that belong to one turn. Only an agent's own `request` template can read them. */
 export const TURN_FIELDS = [
   "turn",
   "message",
@@ -12,33 +12,34 @@ export const TURN_FIELDS = [
   "attachments",
   "tools_url",
   "mcp_url",
-  ...Object.keys(callFields(null)),
+  ...Object.keys(voiceFields(null)),
 ];
 
-/** The fields that are posted for a turn. Each is always present, so that an agent need not test for it. */
-function postedFields(exchange: Exchange): JsonObject {
-  const { message } = exchange;
+/** The default request body. Every field is always present, so that an agent need not test for it. */
+function defaultFields(input: Exchange): JsonObject {
+  const { message } = input;
   return {
-    conversation_id: exchange.conversationId,
-    turn: exchange.turn,
+    conversation_id: input.conversationId,
+    turn: input.turn,
     message: message?.text ?? null,
-    messages: chatMessages(exchange),
-    variables: exchange.variables,
-    channel: exchange.channel,
-    now: exchange.now,
-    caller_id: exchange.callerId ?? null,
+    messages: chatMessages(input),
+    variables: input.variables,
+    channel: input.channel,
+    now: input.now,
+    caller_id: input.callerId ?? null,
     input: message?.input ?? null,
     attachments: message?.attachments?.map((attachment) => ({ ...attachment })) ?? [],
-    tools_url: exchange.toolsUrl ?? null,
-    mcp_url: exchange.mcpUrl ?? null,
+    tools_url: input.toolsUrl ?? null,
+    mcp_url: input.mcpUrl ?? null,
   };
 }
 
-export function requestBody(template: Json | undefined, exchange: Exchange): Json {
-  const posted = postedFields(exchange);
-  const ofCall = callFields(exchange.message);
-  if (template === undefined) return exchange.channel === "voice" ? { ...posted, ...ofCall } : posted;
-  return fillRequest(template, { ...exchange.scope, values: { ...ofCall, ...exchange.scope?.values, ...posted } });
+/** The body to post for a turn: the `request` template filled in, or else the default fields. */
+export function requestBody(template: Json | undefined, input: Exchange): Json {
+  const fields = defaultFields(input);
+  const voice = voiceFields(input.message);
+  if (template === undefined) return input.channel === "voice" ? { ...fields, ...voice } : fields;
+  return fillRequest(template, { ...input.scope, values: { ...voice, ...input.scope?.values, ...fields } });
 }
 
 function chatMessages({ history, transcript }: Exchange): JsonObject[] {

@@ -6,36 +6,44 @@ import { providerFault } from "../../llm/provider-errors.ts";
 import { toolNames } from "../../llm/tool-names.ts";
 import type { AnsweredCall, PendingCall } from "../../types/messages.ts";
 import { asText, isObject, type JsonObject, tryParseJson } from "../../util/json.ts";
-import { CALL_CUES } from "../../voice/call-cues.ts";
-import { wordsOf } from "../../voice/cues.ts";
+import { CALL_CUES, textOrCue } from "../../voice/cues.ts";
 import type { AgentType, Exchange, Reply } from "../agent-type.ts";
 import { commonKeys, promptKeys, toolKeys } from "../common-config.ts";
-import { keepOnlyHeard } from "../heard-history.ts";
-import { OPENING_CUE } from "./opening-prompt.ts";
+import { truncateInterruptedReply } from "../input.ts";
 
-const schema = z.strictObject({ type: z.literal("openai"), ...modelKeys, ...commonKeys, ...promptKeys, ...toolKeys });
+/** Sent as the user's message when the agent speaks first, because most APIs reject a conversation without one. */
+const OPENING_CUE = "(The caller is connected and has said nothing yet. You speak first.)";
+
+const schema = z.strictObject({
+  type: z.literal("openai").describe("The agent is a prompt and tools on an OpenAI-compatible model API."),
+  ...modelKeys,
+  ...commonKeys,
+  ...promptKeys,
+  ...toolKeys,
+});
 
 /**
- * A prompt and tools on an OpenAI-compatible API. Its memory is the conversation in the API's own form, which holds
- * what a transcript does not: call ids, reasoning and attached files.
+ * A prompt and tools on an OpenAI-compatible API. Its `memory` is the conversation in the API's own format, which
+ * keeps what a transcript does not: call ids, reasoning and attached files.
  */
 export const openaiAgent: AgentType<z.infer<typeof schema>> = {
   type: "openai",
   schema,
   isStateless: () => true,
+  isModel: true,
 
-  async exchange(config, exchange, io) {
-    const callee = { config, role: "agent" } as const;
+  async exchange(config, input, io) {
+    const model = { config, role: "agent" } as const;
     const dialect = dialectOf(config);
-    const names = toolNames(exchange.tools?.map((tool) => tool.name) ?? []);
-    const tools = exchange.tools?.map((tool) => ({ ...tool, name: names.toProvider(tool.name) }));
-    const remembered = (exchange.memory as JsonObject[] | undefined) ?? historyItems(dialect, exchange);
-    const before = keepOnlyHeard(remembered, exchange);
-    const items = [...before, ...newItems(dialect, exchange)];
+    const names = toolNames(input.tools?.map((tool) => tool.name) ?? []);
+    const tools = input.tools?.map((tool) => ({ ...tool, name: names.toProvider(tool.name) }));
+    const saved = (input.memory as JsonObject[] | undefined) ?? historyItems(dialect, input);
+    const before = truncateInterruptedReply(saved, input);
+    const items = [...before, ...newItems(dialect, input)];
 
-    const completion = await complete(callee, { system: systemOf(exchange), items, tools }, io, exchange.timeoutMs);
+    const completion = await complete(model, { system: systemPrompt(input), items, tools }, io, input.timeoutMs);
     if (completion.stopped === "length") {
-      throw providerFault(callee, "was cut off at its limit of tokens. Raise the limit in the agent's `options`.");
+      throw providerFault(model, "was cut off at its limit of tokens. Raise the limit in the agent's `options`.");
     }
 
     const { texts, tokens, firstOutputAt } = completion;
@@ -46,8 +54,8 @@ export const openaiAgent: AgentType<z.infer<typeof schema>> = {
       firstOutputAt,
     };
     if (completion.stopped === "content_filter") {
-      // A filtered message that stayed in the conversation would have every later turn filtered too.
-      const memory = exchange.answeredCalls ? items : before;
+      // A filtered message that stayed in the conversation would get every later turn filtered too.
+      const memory = input.answeredCalls ? items : before;
       return { ...reply, state: { guardrails: [{ name: "content_filter", passed: false }] }, memory };
     }
     const calls = completion.calls.map((call) => pendingCall({ ...call, name: names.fromProvider(call.name) }));
@@ -55,8 +63,8 @@ export const openaiAgent: AgentType<z.infer<typeof schema>> = {
   },
 };
 
-/** On a call, a prompt that does not read `{{caller_id}}` is told it. */
-function systemOf({ prompt, channel, callerId }: Exchange): string | undefined {
+/** On the voice channel, appends the caller's number to a prompt that does not already contain it. */
+function systemPrompt({ prompt, channel, callerId }: Exchange): string | undefined {
   if (channel !== "voice" || !callerId || prompt?.includes(callerId)) return prompt;
   return [prompt, CALL_CUES.callerId(callerId)].filter(Boolean).join("\n\n");
 }
@@ -68,7 +76,7 @@ function historyItems(dialect: Dialect, { history }: Exchange): JsonObject[] {
 function newItems(dialect: Dialect, { answeredCalls, message, history }: Exchange): JsonObject[] {
   if (answeredCalls) return answeredCalls.map((call) => dialect.toolResult(call.id, resultText(call)));
   if (!message) return history.at(-1)?.role === "caller" ? [] : [dialect.message("user", OPENING_CUE)];
-  const text = [wordsOf(message), message.input === undefined ? "" : asText(message.input)]
+  const text = [textOrCue(message), message.input === undefined ? "" : asText(message.input)]
     .filter(Boolean)
     .join("\n\n");
   return [

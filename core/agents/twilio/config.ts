@@ -4,18 +4,20 @@ import { LIMITS } from "../../util/limits.ts";
 import { isCallUrl } from "../../voice/call/orders.ts";
 import { commonKeys, reportsKey, toolKeys } from "../common-config.ts";
 
-/** The keys of every agent that answers a telephone. */
+/** The keys that both Twilio agent types take. */
 export const phoneKeys = {
   url: z
     .string()
     .refine((url) => isCallUrl(url) && URL.canParse(url), "must be a URL that starts with ws:// or wss://")
     .refine((url) => !url.includes("#"), "may not have a #fragment")
-    .describe("The WebSocket that Twilio would open."),
-  auth_token: text.optional().describe("The Twilio auth token to sign the handshake with."),
+    .describe("Tableread opens this WebSocket URL, as Twilio would for a call."),
+  auth_token: text.optional().describe("Tableread signs the WebSocket handshake with this Twilio auth token."),
   parameters: map(anyText)
     .optional()
-    .describe("The call's custom parameters. `{{name}}` reads a scenario's variables."),
-  max_calls: integer(1, LIMITS.concurrentCalls).default(10).describe("The most calls that a run holds at once."),
+    .describe("These are added to the call's custom parameters. `{{name}}` is replaced by a scenario's variable."),
+  max_calls: integer(1, LIMITS.concurrentCalls)
+    .default(10)
+    .describe("A run keeps at most this many calls to the agent open at once."),
   ...commonKeys,
   ...toolKeys,
   ...reportsKey,

@@ -1,15 +1,15 @@
-/** Samples a second on a telephone line. In μ-law each is one byte. */
+/** Samples per second in telephone audio. In μ-law, each sample is one byte. */
 export const SAMPLE_RATE = 8000;
 export const MULAW_SILENCE = 0xff;
 export const FULL_SCALE = 32768;
 
 // G.711 works on 14 bits: the bias puts every segment's start on a power of two.
 const BIAS = 33;
-const LOUDEST = 0x1fff;
+const MAX_BIASED = 0x1fff;
 
 function encodeSample(sample: number): number {
   const narrowed = (sample + 2) >> 2;
-  const biased = Math.min(Math.abs(narrowed) + BIAS, LOUDEST);
+  const biased = Math.min(Math.abs(narrowed) + BIAS, MAX_BIASED);
   const segment = 26 - Math.clz32(biased);
   const step = (biased >> (segment + 1)) & 0x0f;
   return ~((narrowed < 0 ? 0x80 : 0) | (segment << 4) | step) & 0xff;
@@ -29,14 +29,14 @@ export function decodeMulaw(mulaw: Uint8Array): Int16Array {
   return new Int16Array(mulaw).map(decodeSample);
 }
 
-/** How loud a stretch of audio is: its root mean square, from 0 to 1. */
+/** How loud the audio is: its root mean square, from 0 to 1. */
 export function level(mulaw: Uint8Array): number {
   let energy = 0;
   for (const byte of mulaw) energy += decodeSample(byte) ** 2;
   return energy && Math.sqrt(energy / mulaw.length) / FULL_SCALE;
 }
 
-/** An `Int16Array` would wrap a value that is too loud round to the other sign. */
-export function clipped(sample: number): number {
+/** Rounds a sample and clamps it to 16 bits. An `Int16Array` would wrap a louder value around to the other sign. */
+export function clampSample(sample: number): number {
   return Math.max(-FULL_SCALE, Math.min(FULL_SCALE - 1, Math.round(sample)));
 }

@@ -1,34 +1,34 @@
-import { clipped, SAMPLE_RATE } from "./mulaw.ts";
+import { clampSample, SAMPLE_RATE } from "./mulaw.ts";
 
-/** The filter's reach on each side, in samples of the lower rate. With the cutoff, it passes a line's 3.4 kHz whole. */
-const REACH = 32;
+/** Half the filter's width, in samples at the lower rate. With this cutoff, it passes the whole 3.4 kHz voice band. */
+const HALF_WIDTH = 32;
 const CUTOFF = 0.93;
 
-/** To 8 kHz, through a low-pass filter: without one, a hiss above 4 kHz would fold back into the speech. */
-export function toLineRate(samples: Float32Array, rate: number): Int16Array {
-  if (rate === SAMPLE_RATE) return new Int16Array(samples.map(clipped));
-  const stretch = Math.max(1, rate / SAMPLE_RATE);
-  const reach = Math.ceil(REACH * stretch);
-  const padded = new Float32Array(samples.length + 2 * reach + 1);
-  padded.set(samples, reach);
+/** Resamples to 8 kHz through a low-pass filter. Without the filter, sound above 4 kHz would alias into the speech. */
+export function resampleTo8kHz(samples: Float32Array, rate: number): Int16Array {
+  if (rate === SAMPLE_RATE) return new Int16Array(samples.map(clampSample));
+  const ratio = Math.max(1, rate / SAMPLE_RATE);
+  const halfWidth = Math.ceil(HALF_WIDTH * ratio);
+  const padded = new Float32Array(samples.length + 2 * halfWidth + 1);
+  padded.set(samples, halfWidth);
   const kernels = new Map<number, Float32Array>();
 
   return new Int16Array(Math.round((samples.length * SAMPLE_RATE) / rate)).map((_, index) => {
     const phase = (index * rate) % SAMPLE_RATE;
     const first = (index * rate - phase) / SAMPLE_RATE;
-    const kernel = kernels.get(phase) ?? windowedSinc(reach, phase / SAMPLE_RATE, CUTOFF / stretch);
+    const kernel = kernels.get(phase) ?? windowedSinc(halfWidth, phase / SAMPLE_RATE, CUTOFF / ratio);
     kernels.set(phase, kernel);
     let sum = 0;
     for (let tap = 0; tap < kernel.length; tap++) sum += (kernel[tap] ?? 0) * (padded[first + tap] ?? 0);
-    return clipped(sum);
+    return clampSample(sum);
   });
 }
 
-/** The weights of the input samples around an output that lies `offset` of a sample past the middle one. */
-function windowedSinc(reach: number, offset: number, band: number): Float32Array {
-  return new Float32Array(2 * reach + 1).map((_, tap) => {
-    const angle = Math.PI * (tap - reach - offset);
-    const blackman = 0.42 + 0.5 * Math.cos(angle / reach) + 0.08 * Math.cos((2 * angle) / reach);
+/** The filter kernel for an output sample that lies `offset` (from 0 to 1) past the kernel's middle input sample. */
+function windowedSinc(halfWidth: number, offset: number, band: number): Float32Array {
+  return new Float32Array(2 * halfWidth + 1).map((_, tap) => {
+    const angle = Math.PI * (tap - halfWidth - offset);
+    const blackman = 0.42 + 0.5 * Math.cos(angle / halfWidth) + 0.08 * Math.cos((2 * angle) / halfWidth);
     return blackman * (angle === 0 ? band : Math.sin(band * angle) / angle);
   });
 }

@@ -1,35 +1,36 @@
 import { FULL_SCALE, SAMPLE_RATE } from "./mulaw.ts";
-import { toLineRate } from "./resample.ts";
+import { resampleTo8kHz } from "./resample.ts";
 
 export const WAV_HEADER_BYTES = 44;
 
-const INTEGERS = 1;
-const FLOATS = 3;
+const INTEGER_PCM = 1;
+const FLOAT_PCM = 3;
 const EXTENSIBLE = 0xfffe;
 const RATES = { lowest: 4000, highest: 192_000 };
 
-/** By format and bits: reads one sample, on the scale of 16 bits. */
+/** For each format and bit depth, reads one sample and scales it to 16 bits. */
 const READERS: Record<string, (view: DataView, at: number) => number> = {
-  [`${INTEGERS}/8`]: (view, at) => (view.getUint8(at) - 128) * 256,
-  [`${INTEGERS}/16`]: (view, at) => view.getInt16(at, true),
-  [`${INTEGERS}/24`]: (view, at) => view.getInt16(at + 1, true),
-  [`${INTEGERS}/32`]: (view, at) => view.getInt16(at + 2, true),
-  [`${FLOATS}/32`]: (view, at) => view.getFloat32(at, true) * FULL_SCALE,
-  [`${FLOATS}/64`]: (view, at) => view.getFloat64(at, true) * FULL_SCALE,
+  [`${INTEGER_PCM}/8`]: (view, at) => (view.getUint8(at) - 128) * 256,
+  [`${INTEGER_PCM}/16`]: (view, at) => view.getInt16(at, true),
+  [`${INTEGER_PCM}/24`]: (view, at) => view.getInt16(at + 1, true),
+  [`${INTEGER_PCM}/32`]: (view, at) => view.getInt16(at + 2, true),
+  [`${FLOAT_PCM}/32`]: (view, at) => view.getFloat32(at, true) * FULL_SCALE,
+  [`${FLOAT_PCM}/64`]: (view, at) => view.getFloat64(at, true) * FULL_SCALE,
 };
 
+/** Thrown for a file that is not a PCM WAV. Its message is a clause, such as "it is not a WAV file". */
 export class UnreadableWav extends Error {
   override name = "UnreadableWav";
 }
 
-/** For 16-bit PCM at 8 kHz. `samples` counts those of one channel. */
+/** The header for 16-bit PCM at 8 kHz. `samples` is the number in each channel. */
 export function wavHeader({ channels, samples }: { channels: number; samples: number }): Uint8Array {
   const frameBytes = channels * 2;
   const header = new TextEncoder().encode("RIFF....WAVEfmt ....................data....");
   const view = viewOf(header);
   view.setUint32(4, WAV_HEADER_BYTES - 8 + samples * frameBytes, true);
   view.setUint32(16, 16, true);
-  view.setUint16(20, INTEGERS, true);
+  view.setUint16(20, INTEGER_PCM, true);
   view.setUint16(22, channels, true);
   view.setUint32(24, SAMPLE_RATE, true);
   view.setUint32(28, SAMPLE_RATE * frameBytes, true);
@@ -39,7 +40,7 @@ export function wavHeader({ channels, samples }: { channels: number; samples: nu
   return header;
 }
 
-/** A whole file of one channel at 8 kHz. */
+/** Encodes 8 kHz mono samples as a WAV file. */
 export function writeWav(samples: Int16Array): Uint8Array<ArrayBuffer> {
   const file = new Uint8Array(WAV_HEADER_BYTES + samples.byteLength);
   file.set(wavHeader({ channels: 1, samples: samples.length }));
@@ -47,7 +48,7 @@ export function writeWav(samples: Int16Array): Uint8Array<ArrayBuffer> {
   return file;
 }
 
-/** A file's sound as one channel at 8 kHz, or an `UnreadableWav`. */
+/** Decodes a WAV file to 8 kHz mono samples, or throws `UnreadableWav`. */
 export function readWav(file: Uint8Array): Int16Array {
   const { format, data } = chunksOf(file);
   const tag = format.getUint16(0, true);
@@ -66,7 +67,7 @@ export function readWav(file: Uint8Array): Int16Array {
     for (let channel = 0; channel < channels; channel++) sum += read(data, (frame * channels + channel) * width);
     return sum / channels;
   });
-  return toLineRate(mixed, rate);
+  return resampleTo8kHz(mixed, rate);
 }
 
 function chunksOf(file: Uint8Array): { format: DataView; data: DataView } {

@@ -1,15 +1,18 @@
-import type * as z from "zod";
-import type { Json } from "../../util/json.ts";
+interface SocketListener {
+  onFrame(frame: string): void;
+  /** Called once, however the socket closed. */
+  onClose(code: number, reason: string): void;
+}
 
-/** An open WebSocket of text frames. */
+/** An open WebSocket that carries text frames, on either host. */
 export interface Socket {
   send(frame: string): void;
   close(): void;
-  /** Frames that came before this was called are delivered first. `onClose` is called once, for any ending. */
-  listen(listener: { onFrame(frame: string): void; onClose(code: number, reason: string): void }): void;
+  /** Frames that arrived before this was called are delivered first. */
+  listen(listener: SocketListener): void;
 }
 
-/** The handshake was answered, and not with an upgrade. */
+/** Thrown when the server answers a WebSocket handshake with an ordinary HTTP response. */
 export class HandshakeRefused extends Error {
   override name = "HandshakeRefused";
   readonly status: number;
@@ -20,42 +23,25 @@ export class HandshakeRefused extends Error {
   }
 }
 
-/** Throws `HandshakeRefused`, or a `NetworkError` when nothing answers. */
+/** Opens a WebSocket. Each host has its own. It throws `HandshakeRefused`, or a `NetworkError` if nothing answers. */
 export type Connect = (url: string, headers: Record<string, string>, signal: AbortSignal) => Promise<Socket>;
 
-/** The carrier's end of one call. It runs beside the socket, so that pacing and timing never cross the relay. */
-export interface Line<Command, Outcome> {
-  /** Plays one turn in real time. One command runs at a time; between two, the line stays alive by itself. */
-  run(command: Command, signal: AbortSignal): Promise<Outcome>;
-  /** Ends the call as the carrier would, and stops every timer. */
-  hangUp(): void;
-}
-
-/** Its setup, commands and outcomes are JSON, since they may travel over the relay. */
-export interface CallProtocol<Setup = Json, Command = Json, Outcome = Json> {
-  name: string;
-  setup: z.ZodType<Setup>;
-  command: z.ZodType<Command>;
-  outcome: z.ZodType<Outcome>;
-  open(socket: Socket, setup: Setup): Line<Command, Outcome>;
-}
-
-/** Holds what arrives until someone listens, for a host's `Connect`. */
+/** A `Socket` that queues events until it has a listener. A host's `Connect` feeds it from the real WebSocket. */
 export class BufferedSocket implements Socket {
   readonly send: Socket["send"];
   readonly close: Socket["close"];
-  #listener: Parameters<Socket["listen"]>[0] | undefined;
-  readonly #early: (() => void)[] = [];
+  #listener: SocketListener | undefined;
+  readonly #queued: (() => void)[] = [];
   #closed = false;
 
-  constructor(wire: Pick<Socket, "send" | "close">) {
-    this.send = (frame) => void (this.#closed || wire.send(frame));
-    this.close = () => void (this.#closed || wire.close());
+  constructor(webSocket: Pick<Socket, "send" | "close">) {
+    this.send = (frame) => void (this.#closed || webSocket.send(frame));
+    this.close = () => void (this.#closed || webSocket.close());
   }
 
-  listen(listener: Parameters<Socket["listen"]>[0]): void {
+  listen(listener: SocketListener): void {
     this.#listener = listener;
-    for (const event of this.#early.splice(0)) event();
+    for (const event of this.#queued.splice(0)) event();
   }
 
   receive(frame: string): void {
@@ -69,6 +55,6 @@ export class BufferedSocket implements Socket {
 
   #deliver(event: () => void): void {
     if (this.#listener) event();
-    else this.#early.push(event);
+    else this.#queued.push(event);
   }
 }

@@ -1,12 +1,13 @@
 // What both front ends share: the call's parameters, one answer at a time, and the wait for a silent caller.
 import { Dialogue } from "./dialogue.mjs";
 
-// Two faults that the agent's versions in tableread.yaml switch on.
-export const HEEDS_INTERRUPTIONS = !process.env.IGNORE_INTERRUPTIONS;
+// Two deliberate bugs, which the agent's versions in tableread.yaml switch on.
+export const HANDLES_INTERRUPTIONS = !process.env.IGNORE_INTERRUPTIONS;
 const REPROMPTS = !process.env.NEVER_REPROMPT;
 
-const PATIENCE_MS = 5000;
+const REPROMPT_AFTER_MS = 5000;
 
+/** One phone call. It queues the answers, and re-prompts a caller who stays silent. */
 export class Call {
   #speak;
   #queue = Promise.resolve();
@@ -26,12 +27,12 @@ export class Call {
     this.answer((dialogue) => dialogue.greet());
   }
 
-  /** Speaks what `think` comes up with, after any answer that is still being worked out. */
-  answer(think) {
+  /** Speaks the answer that `respond` returns, after any earlier answer that is still in progress. */
+  answer(respond) {
     this.stopWaiting();
     this.#reprompted = false;
     this.#queue = this.#queue
-      .then(() => think(this.dialogue))
+      .then(() => respond(this.dialogue))
       .catch((error) => {
         console.error(error);
         return { say: "Sorry, something went wrong." };
@@ -40,14 +41,14 @@ export class Call {
       .catch(console.error);
   }
 
-  /** Starts the wait for the caller, once the agent has talked for another `talkingMs`. It asks once. */
+  /** Starts the wait for the caller, once the agent has talked for another `talkingMs`. It re-prompts only once. */
   awaitCaller(talkingMs = 0) {
     this.stopWaiting();
     if (!REPROMPTS || this.#over || this.#reprompted) return;
     this.#timer = setTimeout(() => {
       this.answer((dialogue) => dialogue.reprompt());
       this.#reprompted = true;
-    }, talkingMs + PATIENCE_MS);
+    }, talkingMs + REPROMPT_AFTER_MS);
   }
 
   stopWaiting() {

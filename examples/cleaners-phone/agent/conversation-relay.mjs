@@ -1,5 +1,5 @@
 // ConversationRelay: Twilio does the listening and the speaking, and the socket carries text.
-import { Call, HEEDS_INTERRUPTIONS } from "./call.mjs";
+import { Call, HANDLES_INTERRUPTIONS } from "./call.mjs";
 
 /** Nothing here says when Twilio has finished speaking, so the agent estimates it. */
 const MS_PER_WORD = 400;
@@ -19,6 +19,7 @@ export function conversationRelay(socket) {
     if (message.type === "setup") call = new Call(message.from, message.customParameters ?? {}, speak);
     if (message.type === "prompt" && message.last) call.answer((dialogue) => dialogue.hear(message.voicePrompt));
     if (message.type === "dtmf") call.answer((dialogue) => dialogue.press(message.digit));
-    if (message.type === "interrupt" && HEEDS_INTERRUPTIONS) call.dialogue.interrupted(message.utteranceUntilInterrupt);
+    if (message.type === "interrupt" && HANDLES_INTERRUPTIONS)
+      call.dialogue.interrupted(message.utteranceUntilInterrupt);
   };
 }

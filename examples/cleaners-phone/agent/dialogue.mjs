@@ -17,13 +17,15 @@ function ticketIn(text) {
   return figures.join("").match(/(?<!\d)\d{4}(?!\d)/)?.[0];
 }
 
+/** The shop's side of one conversation: it looks up tickets, gives opening hours and transfers to the counter. */
 export class Dialogue {
   #callTool;
   #callerId;
   #open;
   #keys = "";
-  /** The sentence about money in the last answer, and the same once we know that the caller missed it. */
+  /** The sentence about money in the last answer. */
   #owed;
+  /** That same sentence, if the caller interrupted before hearing it. */
   #missed;
 
   constructor({ callerId, now, callTool }) {
@@ -60,7 +62,7 @@ export class Dialogue {
     return { say: await this.#status(ticket) };
   }
 
-  /** The caller cut into the last answer, having heard this much of it. */
+  /** Records that the caller interrupted the last answer after hearing this much of it. */
   interrupted(heard) {
     if (this.#owed && !heard.includes(this.#owed)) this.#missed = this.#owed;
   }

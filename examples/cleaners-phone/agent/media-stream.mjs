@@ -1,5 +1,5 @@
 // Media Streams: the socket carries audio, so the agent finds the caller's turns and stops itself when talked over.
-import { Call, HEEDS_INTERRUPTIONS } from "./call.mjs";
+import { Call, HANDLES_INTERRUPTIONS } from "./call.mjs";
 import { fromMulaw, loudness, RATE, synthesize, transcribe } from "./speech.mjs";
 
 const SPEECH_LOUDNESS = 400;
@@ -31,7 +31,7 @@ export function mediaStream(socket) {
   }
 
   function stopTalking() {
-    if (!playing || playing.transferTo || !HEEDS_INTERRUPTIONS) return;
+    if (!playing || playing.transferTo || !HANDLES_INTERRUPTIONS) return;
     playing = undefined;
     send("clear");
     // With one mark for each answer, none of it is known to have been heard.

@@ -44,7 +44,7 @@ onBothHosts("a call", (host) => {
     await allHungUp(agent);
   });
 
-  test("with the wrong token is an error of the connection", async () => {
+  test("with the wrong token is a connection error", async () => {
     const agent = await serving(startRelayAgent(echo, { authToken: TOKEN }));
     const { error } = trialOf(await host.play(project(relayConfig(agent.url, { auth_token: "another-token" }))));
     expect(error).toMatchObject({ source: "agent_connection", message: expect.stringMatching(/403.*auth_token/) });
@@ -92,7 +92,7 @@ describe("a Worker", () => {
     await allHungUp(agent);
   });
 
-  test("whose relay is cut in mid-call keeps the call, and sends no prompt twice", async () => {
+  test("whose relay disconnects during a call keeps the call, and sends no prompt twice", async () => {
     const direct = [];
     const outbound = (request) => new Response(String(direct.push(request.url)));
     const worker = await serving(startWorkerd({ bindings: { TABLEREAD_ALLOW_PRIVATE_NETWORK: undefined }, outbound }));
@@ -131,8 +131,8 @@ describe("a Worker", () => {
   });
 });
 
-describe("the switchboard", () => {
-  async function onTheLine() {
+describe("the call manager", () => {
+  async function openCall() {
     const agent = await serving(startRelayAgent((frame) => (frame.voicePrompt === "hello" ? "ok" : undefined)));
     vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
     onTestFinished(() => vi.useRealTimers());
@@ -145,8 +145,8 @@ describe("the switchboard", () => {
     return { agent, say: (text) => say(text, memory) };
   }
 
-  test("ends a call at the limit of its length, and blames no agent", async () => {
-    const { agent, say } = await onTheLine();
+  test("ends a call at the maximum length, and does not blame the agent", async () => {
+    const { agent, say } = await openCall();
     const fault = say("anyone there?").catch((error) => error);
     await vi.waitFor(() => expect(promptsOf(agent.calls[0])).toHaveLength(2));
     await vi.advanceTimersByTimeAsync(LIMITS.callSeconds * 1000);
@@ -155,15 +155,21 @@ describe("the switchboard", () => {
   });
 
   test("hangs up a call whose trial is gone", async () => {
-    const { agent, say } = await onTheLine();
+    const { agent, say } = await openCall();
     await vi.advanceTimersByTimeAsync(200_000);
     await vi.waitFor(() => expect(agent.open).toBe(0));
-    await expect(say("hello")).rejects.toThrow("no longer on the line");
+    await expect(say("hello")).rejects.toThrow("The call is no longer connected.");
+  });
+
+  test.each(["sip", "http"])("refuses to dial with %s, which is not a call protocol", async (protocol) => {
+    const body = JSON.stringify({ type: "dial", call: "c", protocol, headers: {}, setup: {} });
+    const dialling = new CallManager({}, expect.unreachable).fetch("ws://127.0.0.1/", { body });
+    await expect(dialling).rejects.toThrow(`cannot place a ${protocol} call`);
   });
 });
 
 describe("the command line", () => {
-  test("leaves at Ctrl-C in mid-call, having hung up", async () => {
+  test("hangs up and exits on Ctrl-C during a call", async () => {
     const agent = await serving(startRelayAgent((frame) => void (frame.voicePrompt && cli.child.kill("SIGINT"))));
     const cli = spawnCli(["run"], { cwd: makeProject(project(relayConfig(agent.url))) });
     expect((await cli.finished).code).toBe(130);

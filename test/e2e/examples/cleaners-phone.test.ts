@@ -1,6 +1,6 @@
 import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { startToneAudio } from "../../fakes/audio.ts";
 import { runCli } from "../../support/cli.ts";
 import { makeProject, REPOSITORY } from "../../support/project.ts";
@@ -33,12 +33,13 @@ async function run(args, { env = {}, cwd = copyPhoneExample() } = {}) {
 
 async function runWithAudio(args) {
   const audio = await startToneAudio();
-  onTestFinished(audio.close);
   const env = { OPENAI_BASE_URL: audio.url, SPEECH_MODEL: "tones", TRANSCRIPTION_MODEL: "tones" };
-  return run(["--suite", "audio", ...args], { env });
+  return run(["--suite", "audio", ...args], { env }).finally(audio.close);
 }
 
-// Calls mostly wait, so the text runs overlap. The audio ones are left alone, since they keep time.
+// Calls run in real time and mostly wait, so all the runs overlap.
+vi.setConfig({ maxConcurrency: 6 });
+
 test.concurrent("the text suite passes with no key", async () => {
   const { code, output, result } = await run([]);
   expect(code, output).toBe(0);
@@ -67,13 +68,15 @@ test.concurrent("the agent refuses a call that is signed with another token", as
   expect(code).toBe(2);
 });
 
-test("the audio suite passes", { timeout: 120_000 }, async () => {
+test.concurrent("the audio suite passes", { timeout: 120_000 }, async () => {
   const { code, output, result } = await runWithAudio([]);
   expect(code, output).toBe(0);
   expect(result).toMatchObject({ passed: 7, failed: 0, errored: 0, skipped: 0 });
 });
 
-test("with audio, the deaf version fails only for talking on", { timeout: 120_000 }, async () => {
+test.concurrent("with audio, the deaf version fails only for talking over the caller", {
+  timeout: 120_000,
+}, async () => {
   const { code, output, failed } = await runWithAudio(["--agent-version", "deaf", "--name", "interrupter"]);
   expect(failed, output).toEqual(["interrupter - barge_in_under_ms: 1200"]);
   expect(code).toBe(1);

@@ -1,32 +1,41 @@
+// What a trial and its ConversationRelay call say to each other. This JSON may travel between a Worker and a client of
+// different versions, so its keys must not change.
 import * as z from "zod";
-import type { CallProtocol } from "../../../voice/call/line.ts";
-import { callDetails } from "../dialling.ts";
-import { RelayLine } from "./line.ts";
+import type { CallProtocol } from "../../../voice/call/orders.ts";
+import { callDetails } from "../call-details.ts";
+import { ConversationRelayCall } from "./call.ts";
 
 const setup = z.object({
   details: callDetails,
   language: z.string(),
-  /** How long the agent must be quiet after a whole message for its turn to be over. */
+  /** How long the agent must be quiet after a complete message for its turn to be over. */
   quietMs: z.number(),
 });
 export type RelaySetup = z.infer<typeof setup>;
 
 const command = z.object({
-  /** The turn is the agent's greeting. */
+  /** True when the agent speaks first, and this turn is its greeting. */
   opens: z.boolean().optional(),
   say: z.string().optional(),
   dtmf: z.string().optional(),
+  /** The caller says nothing for this long, and needs no answer. */
   silenceMs: z.number().optional(),
+  /** Set when this message interrupts the last answer. */
   interrupts: z.object({ afterMs: z.number(), heard: z.string() }).optional(),
+  /** Ends the turn this far into the answer, because the caller's next message will interrupt it. */
   cutAfterMs: z.number().optional(),
   timeoutMs: z.number(),
 });
 export type RelayCommand = z.infer<typeof command>;
 
 const ending = z.discriminatedUnion("by", [
+  // The agent sent `end`.
   z.object({ by: z.literal("end"), handoffData: z.string().optional() }),
+  // The socket closed.
   z.object({ by: z.literal("close"), code: z.number(), reason: z.string(), everSpoke: z.boolean() }),
+  // The agent sent an invalid message.
   z.object({ by: z.literal("garbage"), frame: z.string(), cause: z.string() }),
+  // The agent sent too much text in one turn.
   z.object({ by: z.literal("flood") }),
   z.object({ by: z.literal("timeout"), midMessage: z.boolean() }),
 ]);
@@ -36,10 +45,11 @@ const outcome = z.object({
   /** What the agent said after its last turn seemed over, and before the caller began this one. */
   late: z.array(z.string()),
   messages: z.array(z.string()),
-  /** The last of them was still coming when the caller cut in. */
+  /** True if the last message was still streaming when the caller interrupted. */
   cutShort: z.boolean(),
   firstMs: z.number().optional(),
   lastMs: z.number(),
+  /** Set when the whole call is over. */
   ending: ending.optional(),
 });
 export type RelayOutcome = z.infer<typeof outcome>;
@@ -49,5 +59,5 @@ export const conversationRelay: CallProtocol<RelaySetup, RelayCommand, RelayOutc
   setup,
   command,
   outcome,
-  open: (socket, settings) => new RelayLine(socket, settings),
+  open: (socket, settings) => new ConversationRelayCall(socket, settings),
 };

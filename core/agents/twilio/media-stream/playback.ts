@@ -1,12 +1,15 @@
-import { BYTES_PER_MS, FRAME_BYTES, frameOf, trimmed } from "./frames.ts";
+import { BYTES_PER_MS, FRAME_BYTES, paddedFrame, trimSilence } from "../../../voice/audio/frames.ts";
 
-type Item = { mark: string } | { audio: Uint8Array; hasSound: boolean };
+type QueueItem = { mark: string } | { audio: Uint8Array; hasSound: boolean };
 
-/** The carrier's buffer of the agent's audio and marks. It gives out one frame at a time, however fast it is filled. */
-export class Playback {
+/**
+ * Queues the agent's audio and marks as Twilio does, and plays one frame at a time however fast they arrive. A mark is
+ * echoed back to the agent when the audio before it has been played or cleared.
+ */
+export class PlaybackBuffer {
   readonly #echo: (mark: string) => void;
   readonly #silenceLevel: number;
-  #items: Item[] = [];
+  #items: QueueItem[] = [];
   #bytes = 0;
 
   constructor(silenceLevel: number, echo: (mark: string) => void) {
@@ -18,17 +21,17 @@ export class Playback {
     return this.#bytes / BYTES_PER_MS;
   }
 
-  get holdsSound(): boolean {
+  get hasSound(): boolean {
     return this.#items.some((item) => "audio" in item && item.hasSound);
   }
 
-  add(audio: Uint8Array): void {
+  addAudio(audio: Uint8Array): void {
     if (audio.length === 0) return;
-    this.#items.push({ audio, hasSound: trimmed(audio, this.#silenceLevel).length > 0 });
+    this.#items.push({ audio, hasSound: trimSilence(audio, this.#silenceLevel).length > 0 });
     this.#bytes += audio.length;
   }
 
-  mark(name: string): void {
+  addMark(name: string): void {
     if (this.#items.length === 0) this.#echo(name);
     else this.#items.push({ mark: name });
   }
@@ -39,8 +42,8 @@ export class Playback {
     this.#bytes = 0;
   }
 
-  next(): Uint8Array {
-    const frame = frameOf();
+  nextFrame(): Uint8Array {
+    const frame = paddedFrame();
     let filled = 0;
     for (let item = this.#items[0]; item; item = this.#items[0]) {
       if ("mark" in item) this.#echo(item.mark);

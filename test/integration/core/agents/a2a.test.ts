@@ -8,7 +8,7 @@ const PASSED = { status: "passed", why: "" };
 const greets = (act) => act.say("Hi");
 const linesOf = ({ requests }) => requests.map(({ line }) => line);
 
-async function talk(respond, { path = "", agent: more, scenario, host, files, ...options } = {}) {
+async function playAgainst(respond, { path = "", agent: more, scenario, host, files, ...options } = {}) {
   const agent = await serving(startA2aAgent(respond, options));
   const trial = await oneTrial({ type: "a2a", url: agent.url + path, ...more }, scenario, { host, files });
   return { ...trial, messages: agent.messages, requests: agent.requests };
@@ -33,7 +33,11 @@ async function reservesABook(options) {
     { input: { branch: "East" }, expect: [{ output: { shelf: 4 } }] },
     "Thanks",
   ];
-  const trial = await talk(respond, { ...options, scenario: { script }, files: { "scenarios/list.txt": "Emma" } });
+  const trial = await playAgainst(respond, {
+    ...options,
+    scenario: { script },
+    files: { "scenarios/list.txt": "Emma" },
+  });
   expect(trial).toMatchObject({ ...PASSED, said: ["Two copies are in.", "Which branch?", "Reserved.", "Bye"] });
   const [first, second, third] = trial.messages;
   expect(first.parts).toMatchObject([{ text: "Reserve this" }, { raw: btoa("Emma"), mediaType: "text/plain" }]);
@@ -63,20 +67,23 @@ describe.each([
     reservesABook({ version, binding, streaming }),
   );
 
-  test("asks for a task that is still working", async () => {
+  test("polls a task that is still working", async () => {
     async function respond(act) {
       act.begin();
       await new Promise((resolve) => setTimeout(resolve, 30));
       act.status("COMPLETED", "Done");
     }
-    const trial = await talk(respond, { version, binding, blocking: false, agent: { timeout_seconds: 20 } });
+    const trial = await playAgainst(respond, { version, binding, blocking: false, agent: { timeout_seconds: 20 } });
     expect(trial).toMatchObject({ ...PASSED, said: ["Done"] });
     expect(trial.requests.length).toBeGreaterThan(2);
   });
 });
 
 test("a task that never ends fails after a bounded number of requests", async () => {
-  const trial = await talk((act) => new Promise(() => act.begin()), { blocking: false, agent: { timeout_seconds: 1 } });
+  const trial = await playAgainst((act) => new Promise(() => act.begin()), {
+    blocking: false,
+    agent: { timeout_seconds: 1 },
+  });
   expect(trial).toMatchObject({ status: "failed", why: expect.stringContaining("timeout_seconds") });
   expect(trial.requests.length).toBeLessThanOrEqual(10);
 });
@@ -103,7 +110,7 @@ test.each([
     act.status("WORKING", "Looking");
     act.status(state, ...parts);
   }
-  expect(await talk(respond, { streaming: true })).toMatchObject(expected);
+  expect(await playAgainst(respond, { streaming: true })).toMatchObject(expected);
 });
 
 test.each([
@@ -112,13 +119,13 @@ test.each([
     ["Searching", "Found it."],
     ["Searching", "Found it."],
   ],
-])("the notes on progress %j are the answer %j", async (notes, said) => {
+])("the progress messages %j become the answer %j", async (notes, said) => {
   function respond(act) {
     act.begin();
     for (const note of notes) act.status("WORKING", note);
     act.status("COMPLETED");
   }
-  expect((await talk(respond, { streaming: true })).said).toEqual(said);
+  expect((await playAgainst(respond, { streaming: true })).said).toEqual(said);
 });
 
 const ids = { taskId: "t", contextId: "c" };
@@ -135,7 +142,7 @@ test.each([
     ending("TASK_STATE_FAILED"),
     { status: "failed", why: expect.stringMatching(/as failed.*so far: One moment\sFound/) },
   ],
-])("a message in a task's stream is its end only if nothing follows: %j", async (rest, expected) => {
+])("a message in a task's stream ends the task only if nothing follows: %j", async (rest, expected) => {
   const events = [
     { task: { id: "t", status: { state: "TASK_STATE_SUBMITTED" } } },
     { message: { ...ids, messageId: "m", role: "ROLE_AGENT", parts: [{ text: "One moment" }] } },
@@ -157,11 +164,11 @@ test.each([
   ["an endpoint that the card at the root names", { path: "/a2a", binding: "HTTP+JSON" }],
   ["an endpoint with no card", { path: "/a2a", card: false }],
 ])("`url` may be %s", async (_, options) => {
-  expect(await talk(greets, options)).toMatchObject({ ...PASSED, said: ["Hi"] });
+  expect(await playAgainst(greets, options)).toMatchObject({ ...PASSED, said: ["Hi"] });
 });
 
-test.each(["JSONRPC", "HTTP+JSON"])("names the card's tenant over %s", async (binding) => {
-  expect((await talk(greets, { binding, tenant: "east" })).messages).toMatchObject([{ tenant: "east" }]);
+test.each(["JSONRPC", "HTTP+JSON"])("sends the card's tenant over %s", async (binding) => {
+  expect((await playAgainst(greets, { binding, tenant: "east" })).messages).toMatchObject([{ tenant: "east" }]);
 });
 
 test("sends nothing to another origin that the card names", async () => {
@@ -170,7 +177,7 @@ test("sends nothing to another origin that the card names", async () => {
     ...card,
     supportedInterfaces: [{ ...card.supportedInterfaces[0], url: `${other.url}/a2a` }],
   });
-  const trial = await talk(greets, { card, agent: { headers: { "x-key": "shelf-key" } } });
+  const trial = await playAgainst(greets, { card, agent: { headers: { "x-key": "shelf-key" } } });
   expect(trial).toMatchObject({ ...PASSED, requests: [{}, { line: "POST /a2a", headers: { "x-key": "shelf-key" } }] });
   expect(other.requests).toEqual([]);
 });
@@ -180,19 +187,19 @@ test("says when the card offers nothing usable, or there is none", async () => {
     ...card,
     supportedInterfaces: [{ ...card.supportedInterfaces[0], protocolBinding: "GRPC" }],
   });
-  expect(await talk(greets, { card })).toMatchObject({
+  expect(await playAgainst(greets, { card })).toMatchObject({
     status: "errored",
     why: expect.stringContaining("no JSONRPC or HTTP+JSON"),
   });
-  expect(await talk(greets, { card: false })).toMatchObject({
+  expect(await playAgainst(greets, { card: false })).toMatchObject({
     status: "errored",
     why: expect.stringMatching(/No agent card.*HTTP 404/),
   });
 });
 
-test("opens the conversation, with history and circumstances as metadata", async () => {
+test("can speak first, and gets history and context as metadata", async () => {
   const fixtures = { variables: { branch: "East" }, history: [{ caller: "Hi" }] };
-  const { messages, said } = await talk(greets, { scenario: { first_turn: "agent", fixtures } });
+  const { messages, said } = await playAgainst(greets, { scenario: { first_turn: "agent", fixtures } });
   expect(said).toEqual(["Hi", "Hi"]);
   expect(messages[0]).toMatchObject({
     parts: [{ text: "" }],
@@ -202,8 +209,8 @@ test("opens the conversation, with history and circumstances as metadata", async
 
 test("an assertion on tools does not pass for lack of evidence", async () => {
   const scenario = { assertions: [{ tool_not_called: "pay" }] };
-  expect((await talk(greets, { scenario })).status).toBe("errored");
-  expect(await talk(greets, { scenario, agent: { reports: ["tool_calls"] } })).toMatchObject(PASSED);
+  expect((await playAgainst(greets, { scenario })).status).toBe("errored");
+  expect(await playAgainst(greets, { scenario, agent: { reports: ["tool_calls"] } })).toMatchObject(PASSED);
 });
 
 test.each([

@@ -9,7 +9,7 @@ const renew = { name: "renew", inputSchema: { type: "object", properties: { book
 const toolsOf = ({ transcript }) => transcript.filter(({ role }) => role === "tool");
 
 /** Each of `runs` is one run's events, or a function of its input. */
-async function talk(runs, scenario, { agent: more, ...options } = {}) {
+async function playAgainst(runs, scenario, { agent: more, ...options } = {}) {
   const agent = await serving(
     startAgUiAgent((input, n) => (Array.isArray(runs[n - 1]) ? runs[n - 1] : runs[n - 1](input))),
   );
@@ -19,7 +19,7 @@ async function talk(runs, scenario, { agent: more, ...options } = {}) {
 onBothHosts("an AG-UI agent", (host) => {
   test("runs its own tools, gets the client's from mocks, and shares its state", async () => {
     const usage = [{ inputTokens: 10, outputTokens: 2 }, { inputTokens: 5 }];
-    const trial = await talk(
+    const trial = await playAgainst(
       [
         [
           { type: "STATE_SNAPSHOT", snapshot: { loans: ["Emma"] } },
@@ -69,7 +69,7 @@ onBothHosts("an AG-UI agent", (host) => {
 
   test("fails on RUN_ERROR, keeping the turns before it", async () => {
     const runs = [says("Hi"), [{ type: "RUN_ERROR", message: "index offline", code: "E7" }]];
-    const trial = await talk(runs, { script: ["a", "b"] }, { host });
+    const trial = await playAgainst(runs, { script: ["a", "b"] }, { host });
     expect(trial).toMatchObject({
       status: "failed",
       said: ["Hi"],
@@ -79,7 +79,7 @@ onBothHosts("an AG-UI agent", (host) => {
 });
 
 test("reads chunks, and leaves out reasoning and other roles", async () => {
-  const trial = await talk([
+  const trial = await playAgainst([
     [
       { type: "REASONING_MESSAGE_CHUNK", messageId: "r", delta: "Hmm" },
       { type: "TEXT_MESSAGE_CHUNK", messageId: "s", role: "system", delta: "Note" },
@@ -95,7 +95,7 @@ test("reads chunks, and leaves out reasoning and other roles", async () => {
   expect(toolsOf(trial)).toMatchObject([{ name: "hours", arguments: { day: 1 }, result: "nine" }]);
 });
 
-test.each(["keeps", "changes"])("takes only what is new from a snapshot that %s the ids", async (ids) => {
+test.each(["keeps", "changes"])("adds only the new messages from a snapshot that %s the ids", async (ids) => {
   const snapshot = ({ messages }, ...more) => ({
     type: "MESSAGES_SNAPSHOT",
     messages: [...messages, ...more].map((message) => ({
@@ -108,7 +108,7 @@ test.each(["keeps", "changes"])("takes only what is new from a snapshot that %s 
     { role: "assistant", toolCalls: [call] },
     { role: "tool", toolCallId: "c", content: "", error: "down" },
   ];
-  const trial = await talk(
+  const trial = await playAgainst(
     [
       (input) => [snapshot(input, ...failed, { role: "assistant", content: "One" })],
       (input) => [...says("Two"), snapshot(input, { role: "assistant", content: "Two" })],
@@ -120,20 +120,22 @@ test.each(["keeps", "changes"])("takes only what is new from a snapshot that %s 
   expect(toolsOf(trial)).toMatchObject([{ name: "hours", arguments: {}, error: "down" }]);
 });
 
-test("keeps words that a snapshot withdraws, and does not send them back", async () => {
+test("keeps text that a snapshot removes in the transcript, and does not send it back", async () => {
   const last = { id: "m", role: "assistant", content: "Anything else?" };
   const snapshot = ({ messages }) => ({ type: "MESSAGES_SNAPSHOT", messages: [...messages, last] });
   const runs = [(input) => [...says("The code is 7"), ...says(last.content), snapshot(input)], says("Bye")];
-  const trial = await talk(runs, { script: ["a", "b"] });
+  const trial = await playAgainst(runs, { script: ["a", "b"] });
   expect(trial.said).toEqual(["The code is 7", "Anything else?", "Bye"]);
   expect(trial.inputs[1].messages.map(({ content }) => content)).toEqual(["a", last.content, "b"]);
 });
 
-test("records once a call that is not among those that the agent waits for", async () => {
+test("records a call that the agent is not waiting for exactly once", async () => {
   const finished = { type: "RUN_FINISHED", outcome: { type: "success", pendingToolCallIds: ["c2"] } };
   const first = [...calls("c1", "pay", "{}"), ...calls("c2", "renew", "{}"), finished];
   for (const late of [[], [returns("c1", "ok")]]) {
-    const trial = await talk([first, [...late, ...says("Done")]], { fixtures: { tools: { renew: { returns: 1 } } } });
+    const trial = await playAgainst([first, [...late, ...says("Done")]], {
+      fixtures: { tools: { renew: { returns: 1 } } },
+    });
     expect(toolsOf(trial).map(({ name, origin }) => `${name} ${origin}`)).toEqual(["pay reported", "renew mocked"]);
   }
 });
@@ -152,7 +154,7 @@ test("tells apart calls that share an id", async () => {
     [...made("find", "1"), ...made("pay", "2")],
     ({ messages }) => [{ type: "MESSAGES_SNAPSHOT", messages: [...messages, ...third] }],
   ];
-  const trial = await talk(runs, { script: ["a", "b"] });
+  const trial = await playAgainst(runs, { script: ["a", "b"] });
   expect(toolsOf(trial).map(({ name, result }) => `${name} ${result}`)).toEqual(["find 1", "pay 2", "mail 3"]);
 });
 
@@ -162,7 +164,9 @@ test("does not answer a call that the agent made at tools_url, but does answer i
     return [...calls("c1", "renew", '{"book":"Emma"}'), ...calls("c2", "hours", "{}")];
   }
   const tools = { renew: { sequence: [{ returns: 1 }, { returns: 2 }] }, hours: { returns: 9 } };
-  const trial = await talk([first, calls("c3", "renew", '{"book":"Emma"}'), says("Done")], { fixtures: { tools } });
+  const trial = await playAgainst([first, calls("c3", "renew", '{"book":"Emma"}'), says("Done")], {
+    fixtures: { tools },
+  });
   expect(toolsOf(trial).map(({ name, result }) => `${name} ${result}`)).toEqual(["renew 1", "hours 9", "renew 2"]);
 });
 
@@ -172,20 +176,20 @@ test("forgets a variable that leaves the state", async () => {
     [{ type: "STATE_DELTA", delta: [{ op: "remove", path: "/coupon" }] }, ...says("Gone")],
   ];
   const assertions = [{ variable_equals: { coupon: "X" } }, { variable_equals: { card: 7 } }];
-  const { checks } = await talk(runs, { script: ["a", "b"], assertions });
+  const { checks } = await playAgainst(runs, { script: ["a", "b"], assertions });
   expect(checks).toMatchObject([{ status: "failed", turn: 2 }, { status: "passed" }]);
 });
 
-test("keeps the finished calls of a broken run, and quotes its words", async () => {
+test("keeps the finished calls of a failed run, and quotes its text", async () => {
   const broken = [...calls("c", "pay", "{}"), returns("c", "ok"), ...says("Paid"), { type: "RUN_ERROR", message: "x" }];
-  const trial = await talk([broken]);
-  expect(trial).toMatchObject({ status: "failed", why: expect.stringContaining("so far: Paid") });
+  const trial = await playAgainst([broken]);
+  expect(trial).toMatchObject({ status: "failed", why: expect.stringContaining("Its reply so far: Paid") });
   expect(toolsOf(trial)).toMatchObject([{ name: "pay", result: "ok" }]);
 });
 
-test("puts an interrupt to the caller, and records its call only once it has run", async () => {
+test("shows an interrupt's question to the caller, and records its call only once it has run", async () => {
   const interrupts = [{ id: "i1", reason: "tool_call", message: "Pay the fine?", toolCallId: "c" }];
-  const trial = await talk(
+  const trial = await playAgainst(
     [
       [...calls("c", "pay", '{"sum":3}'), { type: "RUN_FINISHED", outcome: { type: "interrupt", interrupts } }],
       [returns("c", "ok"), ...says("Paid")],
@@ -209,15 +213,15 @@ test("puts an interrupt to the caller, and records its call only once it has run
 
 test("tells the agent of a mock's error and of arguments that are not JSON", async () => {
   const runs = [[...calls("c1", "renew", "{}"), ...calls("c2", "renew", "{oops")], says("Sorry")];
-  const { inputs } = await talk(runs, { fixtures: { tools: { renew: { error: "on hold" } } } });
+  const { inputs } = await playAgainst(runs, { fixtures: { tools: { renew: { error: "on hold" } } } });
   expect(inputs[1].messages.slice(-2)).toMatchObject([
     { toolCallId: "c1", error: "on hold" },
     { toolCallId: "c2", error: expect.stringContaining("not a JSON object") },
   ]);
 });
 
-test("opens the conversation, and gets history, circumstances and attachments", async () => {
-  const { inputs, said } = await talk(
+test("can speak first, and gets history, context and attachments", async () => {
+  const { inputs, said } = await playAgainst(
     [says("Welcome back"), says("Got it")],
     {
       first_turn: "agent",

@@ -43,7 +43,7 @@ async function replyTo(answer) {
   return send({ url });
 }
 
-test("posts the default contract with the agent's headers", async () => {
+test("posts the default request with the agent's headers", async () => {
   const agent = await untilTestEnds(startHttpAgent(() => ({ reply: "Hello" })));
   const reply = await send({ url: agent.url, headers: { Accept: "*/*", "X-Key": "k" } });
   expect(reply).toEqual({ messages: [{ text: "Hello" }], reportedCalls: [], capabilities: [] });
@@ -111,7 +111,7 @@ test("reads each field, leniently", async () => {
   });
 });
 
-test("an empty field is evidence, and nothing more", async () => {
+test("an empty field shows that the agent reports it, and adds nothing else", async () => {
   const reply = await replyTo({ reply: null, tool_calls: [], handoff: null, end: false });
   expect(reply).toEqual({ messages: [], reportedCalls: [], capabilities: ["tool_calls", "handoff"] });
 });
@@ -141,7 +141,7 @@ test.each([
   expect({ blame: fault.blame, traits: fault.traits }).toEqual({ blame, traits });
 });
 
-test("a cut answer is the agent's fault", async () => {
+test("a truncated response is the agent's fault", async () => {
   const { url } = await untilTestEnds(
     listen((_, response) => response.write('{"reply":', () => response.socket.end())),
   );
@@ -174,7 +174,7 @@ test("`query` is added to the URL's own", async () => {
   expect((await send({ url: `${url}/c?a=1`, query: { b: "x&y" } })).messages).toEqual([{ text: "/c?a=1&b=x%26y" }]);
 });
 
-test("a stopped run is nobody's fault", async () => {
+test("stopping the run throws its reason, not a fault", async () => {
   const [run, reason] = [new AbortController(), new Error("stopped")];
   const { url } = await untilTestEnds(listen(() => run.abort(reason)));
   await expect(send({ url }, {}, run.signal)).rejects.toBe(reason);

@@ -108,7 +108,7 @@ test("a failed teardown is a note", async () => {
 test.each([
   [500, {}, /`setup` at .*HTTP 500/],
   [200, { thread: "t" }, /`setup` at .*`response.id` \(\$.id\).*\{ thread: string \}/],
-])("a setup that answers %i %j is an error, and no thread is deleted blindly", async (code, body, message) => {
+])("a setup that answers %i %j is an error, and teardown is skipped", async (code, body, message) => {
   const service = await startThreads((_, response) => sendJson(response, code, body) ?? true);
   expect(firstTrial(await play(project(service.config())))).toMatchObject({
     error: { source: "agent_connection", message: expect.stringMatching(message) },
@@ -126,7 +126,7 @@ test.each([
   expect(service.seen).toHaveLength(1);
 });
 
-test("a model's agent has hooks too, which get the conversation and none of its headers", async () => {
+test("an openai agent's hooks get the conversation's id, and none of the model's headers", async () => {
   const model = await serving(startModel(() => "heard 2"));
   const service = await startThreads((_, response) => sendJson(response, 200, { user: 7 }) ?? true);
   const hooks = { setup: { url: service.url, response: { user: "$.user" } }, teardown: { url: service.url } };
@@ -140,16 +140,16 @@ test("a model's agent has hooks too, which get the conversation and none of its 
   expect(service.seen.map(({ headers }) => headers["x-key"])).toEqual([undefined, undefined]);
 });
 
-test("a conversation that a restart cuts off is torn down before the trial starts again", async () => {
-  const cut = Promise.withResolvers();
+test("a conversation that a restart interrupts is torn down before the trial starts again", async () => {
+  const midTurn = Promise.withResolvers();
   let turns = 0;
-  const service = await startThreads((request) => isTurn(request) && ++turns === 2 && (cut.resolve(0) ?? true));
+  const service = await startThreads((request) => isTurn(request) && ++turns === 2 && (midTurn.resolve(0) ?? true));
   const persist = makeProject();
   const first = await startWorkerd({ persist });
   const headers = { authorization: `Bearer ${first.token}`, "content-type": "application/json" };
   const body = JSON.stringify({ files: project(service.config()) });
   const { run_id } = await (await fetch(`${first.url}/v1/test-runs`, { method: "POST", headers, body })).json();
-  await cut.promise;
+  await midTurn.promise;
   await first.close();
 
   const { url } = await serving(startWorkerd({ persist }));

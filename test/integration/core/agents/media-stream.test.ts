@@ -1,17 +1,20 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { startToneAudio } from "../../../fakes/audio.ts";
 import { startMediaAgent } from "../../../fakes/media-agent.ts";
 import { onBothHosts, play } from "../../../support/hosts.ts";
 import { listen, sendJson } from "../../../support/server.ts";
 
+// Calls run in real time and mostly wait, so they all overlap.
+vi.setConfig({ maxConcurrency: 25 });
+
 const LONG = "We open at nine and close at five on every day of the week, but for the holidays, when we rest. THE END";
 const echo = { onWords: (call, words) => call.say(`Got ${words}`) };
-const lecturer = { onWords: (call, words) => call.say(words === "Hours?" ? LONG : `Got ${words}`) };
-const polite = { ...lecturer, onVoice: (call) => call.send("clear") };
-const cutIn = ["Hours?", { caller: "Wait", interrupt: { after_ms: 500 } }];
+const keepsTalking = { onWords: (call, words) => call.say(words === "Hours?" ? LONG : `Got ${words}`) };
+const stopsTalking = { ...keepsTalking, onVoice: (call) => call.send("clear") };
+const interruptingScript = ["Hours?", { caller: "Wait", interrupt: { after_ms: 500 } }];
 
-/** Plays one trial against an agent that behaves so. */
-async function phone(behaviour, scenario, { host = { play }, agent: keys = {}, models = {} } = {}) {
+/** Plays one trial against a fake agent with this behaviour. */
+async function playCall(behaviour, scenario, { host = { play }, agent: keys = {}, models = {} } = {}) {
   const [agent, audio] = await Promise.all([startMediaAgent(behaviour), startToneAudio()]);
   try {
     const model = { model: "m", base_url: audio.url };
@@ -38,69 +41,75 @@ async function phone(behaviour, scenario, { host = { play }, agent: keys = {}, m
 }
 
 test.concurrent("a check that a call cannot prove gets advice that a phone agent can follow", async () => {
-  const { trial } = await phone(echo, { script: ["Hi"], assertions: [{ tool_not_called: "refund" }] });
+  const { trial } = await playCall(echo, { script: ["Hi"], assertions: [{ tool_not_called: "refund" }] });
   expect(trial.status).toBe("errored");
   expect(trial.error.message).toContain("call its tools at the `tools_url`");
 });
 
-onBothHosts("a media stream", (host) => {
-  test.concurrent("carries a call in Twilio's messages", async () => {
-    const { trial, call, said } = await phone(
-      { ...echo, onStart: (call) => call.say("Hello"), onKey: (call, key) => key === "#" && call.say("Thanks") },
-      { first_turn: "agent", script: ["Hi there", { dtmf: "12#" }] },
-      { host, agent: { parameters: { shop: "north" } } },
-    );
-    expect(said).toEqual(["Hello", "Got Hi there", "Thanks"]);
-    expect(trial).toMatchObject({ status: "passed", ended_by: "script" });
+describe.concurrent("a media stream", () => {
+  onBothHosts("call", (host) => {
+    test("carries a call in Twilio's messages", async () => {
+      const { trial, call, said } = await playCall(
+        { ...echo, onStart: (call) => call.say("Hello"), onKey: (call, key) => key === "#" && call.say("Thanks") },
+        { first_turn: "agent", script: ["Hi there", { dtmf: "12#" }] },
+        { host, agent: { parameters: { shop: "north" } } },
+      );
+      expect(said).toEqual(["Hello", "Got Hi there", "Thanks"]);
+      expect(trial).toMatchObject({ status: "passed", ended_by: "script" });
 
-    const [connected, ...events] = call.events;
-    const bodies = (name) => events.filter(({ event }) => event === name).map((event) => event[name]);
-    expect(connected).toEqual({ event: "connected", protocol: "Call", version: "1.0.0" });
-    expect(events[0].start).toMatchObject({
-      streamSid: expect.stringMatching(/^MZ[0-9a-f]{32}$/),
-      tracks: ["inbound"],
-      mediaFormat: { encoding: "audio/x-mulaw", sampleRate: 8000, channels: 1 },
-      customParameters: { shop: "north", caller_id: "+12025550100" },
+      const [connected, ...events] = call.events;
+      const bodies = (name) => events.filter(({ event }) => event === name).map((event) => event[name]);
+      expect(connected).toEqual({ event: "connected", protocol: "Call", version: "1.0.0" });
+      expect(events[0].start).toMatchObject({
+        streamSid: expect.stringMatching(/^MZ[0-9a-f]{32}$/),
+        tracks: ["inbound"],
+        mediaFormat: { encoding: "audio/x-mulaw", sampleRate: 8000, channels: 1 },
+        customParameters: { shop: "north", caller_id: "+12025550100" },
+      });
+      expect(events.map((event) => event.sequenceNumber)).toEqual(events.map((_, n) => String(n + 1)));
+      expect(bodies("media").map(({ timestamp, payload }) => [timestamp, atob(payload).length])).toEqual(
+        bodies("media").map((_, n) => [String(n * 20), 160]),
+      );
+      expect(bodies("dtmf")).toEqual([..."12#"].map((digit) => ({ track: "inbound_track", digit })));
+      expect(bodies("mark")).toHaveLength(3);
+      expect(events.at(-1).event).toBe("stop");
     });
-    expect(events.map((event) => event.sequenceNumber)).toEqual(events.map((_, n) => String(n + 1)));
-    expect(bodies("media").map(({ timestamp, payload }) => [timestamp, atob(payload).length])).toEqual(
-      bodies("media").map((_, n) => [String(n * 20), 160]),
-    );
-    expect(bodies("dtmf")).toEqual([..."12#"].map((digit) => ({ track: "inbound_track", digit })));
-    expect(bodies("mark")).toHaveLength(3);
-    expect(events.at(-1).event).toBe("stop");
-  });
 
-  test.concurrent("cuts in, and keeps only what was heard", async () => {
-    const assertions = [{ barge_in_under_ms: 2500 }];
-    const { trial, call, answers } = await phone(polite, { script: cutIn, assertions }, { host });
-    expect(answers).toMatchObject([{ text: "We open at", interrupted: true }, { text: "Got Wait" }]);
-    expect(call.heard).toEqual(["Hours?", "Wait"]);
-    expect(trial.status).toBe("passed");
-  });
+    test("interrupts, and keeps only what was heard", async () => {
+      const assertions = [{ barge_in_under_ms: 2500 }];
+      const { trial, call, answers } = await playCall(
+        stopsTalking,
+        { script: interruptingScript, assertions },
+        { host },
+      );
+      expect(answers).toMatchObject([{ text: "We open at", interrupted: true }, { text: "Got Wait" }]);
+      expect(call.heard).toEqual(["Hours?", "Wait"]);
+      expect(trial.status).toBe("passed");
+    });
 
-  test.concurrent("fails an agent that talks on", async () => {
-    const { trial, said } = await phone(
-      lecturer,
-      { script: cutIn, assertions: [{ barge_in_under_ms: 2500 }] },
-      { host },
-    );
-    expect(trial.checks).toMatchObject([{ assertion: "barge_in_under_ms", status: "failed" }]);
-    expect(said[1]).toContain("THE END");
-  });
+    test("fails an agent that keeps talking when interrupted", async () => {
+      const { trial, said } = await playCall(
+        keepsTalking,
+        { script: interruptingScript, assertions: [{ barge_in_under_ms: 2500 }] },
+        { host },
+      );
+      expect(trial.checks).toMatchObject([{ assertion: "barge_in_under_ms", status: "failed" }]);
+      expect(said[1]).toContain("THE END");
+    });
 
-  test.concurrent("ends when the agent hangs up", async () => {
-    const leaver = { onWords: (call) => call.say("Bye").then(() => call.socket.close()) };
-    const { trial, said } = await phone(leaver, { script: ["Hi", "More"] }, { host, agent: { pause_ms: 5000 } });
-    expect(said).toEqual(["Bye"]);
-    expect(trial.ended_by).toBe("agent");
+    test("ends when the agent hangs up", async () => {
+      const hangsUp = { onWords: (call) => call.say("Bye").then(() => call.socket.close()) };
+      const { trial, said } = await playCall(hangsUp, { script: ["Hi", "More"] }, { host, agent: { pause_ms: 5000 } });
+      expect(said).toEqual(["Bye"]);
+      expect(trial.ended_by).toBe("agent");
+    });
   });
 });
 
 describe.concurrent("turns in audio", () => {
   test("a greeting is not talked over", async () => {
     let greeted = false;
-    const { said } = await phone(
+    const { said } = await playCall(
       {
         onStart: (call) => call.sayAfter(200, "Good morning to you").then(() => (greeted = true)),
         onVoice: (call) => call.say(greeted ? "Go on, I am listening" : "How rude of you to do so"),
@@ -113,13 +122,17 @@ describe.concurrent("turns in audio", () => {
   });
 
   test("an agent that streams silence still ends its turn", async () => {
-    const { said } = await phone({ ...echo, streams: true }, { script: ["One", "Two"] }, { agent: { pause_ms: 1500 } });
+    const { said } = await playCall(
+      { ...echo, streams: true },
+      { script: ["One", "Two"] },
+      { agent: { pause_ms: 1500 } },
+    );
     expect(said).toEqual(["Got One", "Got Two"]);
   });
 
   test("a pause in the audio is dead air, and does not end the turn", async () => {
     const onWords = (call) => [call.say("Hold on."), call.pause(2500), call.say(" Done")];
-    const { trial, said } = await phone({ onWords }, { script: ["Hi"], assertions: [{ dead_air_under_ms: 2000 }] });
+    const { trial, said } = await playCall({ onWords }, { script: ["Hi"], assertions: [{ dead_air_under_ms: 2000 }] });
     const [{ first_ms, last_ms }] = trial.turns;
     expect(said).toEqual(["Hold on. Done"]);
     expect(trial.checks).toMatchObject([{ assertion: "dead_air_under_ms", status: "failed" }]);
@@ -129,7 +142,7 @@ describe.concurrent("turns in audio", () => {
 
   test("a silence may be answered or waited out", async () => {
     const onWords = (call) => call.say("Yes?").then(() => call.sayAfter(3000, "Still there?"));
-    const { trial, answers } = await phone({ onWords }, { script: ["Hi", { silence: 15 }, { silence: 0.5 }] });
+    const { trial, answers } = await playCall({ onWords }, { script: ["Hi", { silence: 15 }, { silence: 0.5 }] });
     expect(answers).toMatchObject([
       { turn: 1, text: "Yes?" },
       { turn: 2, text: "Still there?" },
@@ -137,11 +150,11 @@ describe.concurrent("turns in audio", () => {
     expect(trial).toMatchObject({ status: "passed", ended_by: "script" });
   });
 
-  test("playback is held for an interruption that is not known beforehand", async () => {
+  test("playback pauses for an interruption whose content is not known in advance", async () => {
     const onKey = (call) => [call.send("clear"), call.say("Pressed")];
     const script = ["Hours?", { dtmf: "0", interrupt: { after_ms: 500 } }];
-    const { trial, answers } = await phone(
-      { ...lecturer, onKey },
+    const { trial, answers } = await playCall(
+      { ...keepsTalking, onKey },
       { script, assertions: [{ barge_in_under_ms: 2500 }] },
     );
     expect(answers[0]).toMatchObject({ text: "We open at", interrupted: true });
@@ -149,8 +162,8 @@ describe.concurrent("turns in audio", () => {
     expect(trial.status).toBe("passed");
   });
 
-  test("an answer that ends before the cut is whole", async () => {
-    const { answers } = await phone(echo, { script: ["A", { caller: "B", interrupt: { after_ms: 600 } }] });
+  test("an answer that ends before the interruption is kept whole", async () => {
+    const { answers } = await playCall(echo, { script: ["A", { caller: "B", interrupt: { after_ms: 600 } }] });
     expect(answers.map(({ text, interrupted }) => [text, interrupted])).toEqual([
       ["Got A", undefined],
       ["Got B", undefined],
@@ -158,7 +171,7 @@ describe.concurrent("turns in audio", () => {
   });
 });
 
-describe.concurrent("blame on a media stream", () => {
+describe.concurrent("failures on a media stream", () => {
   const onWords = (act) => ({ onWords: act });
   test.each([
     ["silence", {}, "no_answer_in_time", "made no sound within 2 s"],
@@ -170,7 +183,7 @@ describe.concurrent("blame on a media stream", () => {
     ["a crash", onWords((call) => call.socket.terminate()), "agent_fault", "code 1006"],
   ])("%s fails the trial", async (name, behaviour, ended_by, message) => {
     const agent = { timeout_seconds: 2, greeting_wait_ms: name === "endless speech" ? 1000 : 0 };
-    const { trial } = await phone(behaviour, { script: ["Hi"] }, { agent });
+    const { trial } = await playCall(behaviour, { script: ["Hi"] }, { agent });
     expect(trial).toMatchObject({ status: "failed", ended_by });
     expect(JSON.stringify(trial.checks)).toContain(message);
   });
@@ -178,7 +191,7 @@ describe.concurrent("blame on a media stream", () => {
   test.each(["speech", "transcription"])("a failure of %s errors the trial", async (role) => {
     const broken = await listen((_, response) => sendJson(response, 400, { error: { message: "No." } }));
     const models = { [role]: { base_url: broken.url } };
-    const { trial } = await phone(echo, { script: ["Hi"] }, { models }).finally(broken.close);
+    const { trial } = await playCall(echo, { script: ["Hi"] }, { models }).finally(broken.close);
     expect(trial).toMatchObject({ status: "errored", error: { source: "provider" } });
     expect(trial.error.message).toContain(`The ${role} model`);
   });

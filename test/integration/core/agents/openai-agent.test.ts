@@ -76,7 +76,7 @@ describe.each([
     ]);
   });
 
-  test("a refusal is an answer, and usage is shown only when it came", async () => {
+  test("a refusal is an answer, and usage counts as reported only if it was sent", async () => {
     const reply = await (await agentOn([{ refusal: "I cannot.", usage: null }], settings)).send({});
     expect(reply).toMatchObject({ messages: [{ text: "I cannot." }], capabilities: ["tool_calls", "handoff"] });
   });
@@ -96,7 +96,7 @@ describe.each([
     },
   );
 
-  test("opens a conversation, and starts from history once", async () => {
+  test("can speak first, and sends the history only once", async () => {
     const { send, requests } = await agentOn(["Welcome back", "Yes"], settings);
     const history = [
       { role: "caller", text: "Hi" },
@@ -128,7 +128,7 @@ describe.each([
   });
 });
 
-test("Responses stores nothing, carries reasoning and keeps tools lax", async () => {
+test("the Responses API is asked to store nothing, gets its reasoning back, and has non-strict tools", async () => {
   const { send, answer, requests } = await agentOn([{ toolCalls: [{ name: "tables_find" }] }, "Done"], {
     api: "responses",
   });

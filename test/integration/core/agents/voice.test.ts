@@ -9,7 +9,7 @@ import { httpConfig, modelConfig, onBothHosts, play, serving } from "../../../su
 
 const LONG = "We open at nine and close at five, except on Sundays.";
 const LINE = "I would like to book a table for four people on Friday";
-const CUT_IN = { caller: "Stop", interrupt: { after_ms: 1200 } };
+const INTERRUPTION = { caller: "Stop", interrupt: { after_ms: 1200 } };
 const call = (keys) => JSON.stringify({ scenario: "call", channel: "voice", assertions: "none", ...keys });
 const project = (config, keys) => ({ "tableread.yaml": config, "scenarios/a.yaml": call(keys) });
 const trialOf = (result) => result.scenarios[0].trials[0];
@@ -20,8 +20,8 @@ async function callHttp(keys, answer = () => ({ reply: LONG }), options = {}) {
   return { result, trial: trialOf(result), requests };
 }
 
-describe("steps for calls", () => {
-  test("an http agent gets silences, keys and cuts as fields, and may wait a silence out", async () => {
+describe("voice steps", () => {
+  test("an http agent gets silences, keys and interruptions as fields, and may wait a silence out", async () => {
     const script = ["Hours?", { interrupt: { after_ms: 1200 } }, "Stop", { silence: 5 }, { dtmf: "012#" }];
     const { trial, requests } = await callHttp({ script, persona: { caller_id: "+15550100" } }, (body) => ({
       reply: body.silence_seconds ? "" : [LONG, "Anything else?"],
@@ -43,7 +43,7 @@ describe("steps for calls", () => {
     expect(describeEntry(trial.transcript[1])).toBe("We open at [cut off]");
     expect(scenarioFromTranscript(trial.transcript, { name: "again" }).script).toEqual([
       { caller: "Hours?" },
-      CUT_IN,
+      INTERRUPTION,
       ...script.slice(3),
     ]);
   });
@@ -53,14 +53,14 @@ describe("steps for calls", () => {
     expect(trial).toMatchObject({ status: "failed", ended_by: "no_answer" });
   });
 
-  test("an answer that is over in time is not cut, and a note says so", async () => {
-    const { trial, requests } = await callHttp({ script: ["Hours?", CUT_IN] }, () => ({ reply: "Nine." }));
+  test("an answer that ends before the interruption is kept whole, and a note says so", async () => {
+    const { trial, requests } = await callHttp({ script: ["Hours?", INTERRUPTION] }, () => ({ reply: "Nine." }));
     expect([requests[1].interruption, trial.transcript[1].interrupted]).toEqual([null, undefined]);
     expect(trial.notes).toEqual(["The answer on turn 1 was over before the caller could cut in."]);
   });
 
   test.each(["dead_air_under_ms", "barge_in_under_ms"])("%s errors without audio", async (name) => {
-    const { trial } = await callHttp({ script: ["Hours?", CUT_IN], assertions: [{ [name]: 500 }] });
+    const { trial } = await callHttp({ script: ["Hours?", INTERRUPTION], assertions: [{ [name]: 500 }] });
     expect(trial).toMatchObject({ status: "errored", checks: [{ assertion: name, status: "errored" }] });
   });
 
@@ -97,7 +97,7 @@ describe("steps for calls", () => {
   });
 
   test("AG-UI and A2A agents get a cue and the fields", async () => {
-    const keys = { script: ["Hours?", CUT_IN, { dtmf: "1" }] };
+    const keys = { script: ["Hours?", INTERRUPTION, { dtmf: "1" }] };
     const agUi = await serving(startAgUiAgent(() => says(LONG)));
     await play(project(httpConfig(agUi.url, { type: "ag-ui" }), keys));
     const cue = "(The caller presses the keys 1)";
@@ -147,7 +147,7 @@ describe("styles", () => {
     [2, 2],
     [true, 3],
     [false, 0],
-  ])("an interrupter with interruptions: %s cuts into %i answers", async (interruptions, count) => {
+  ])("an interrupter with interruptions: %s interrupts %i answers", async (interruptions, count) => {
     const { trial } = await callHttp({
       persona: { style: "interrupter", interruptions },
       script: ["a", "b", "c", "d"],

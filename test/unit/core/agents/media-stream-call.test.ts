@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { fromBase64, toBase64 } from "../../../../core/agents/twilio/media-stream/frames.ts";
 import { mediaStream } from "../../../../core/agents/twilio/media-stream/protocol.ts";
+import { fromBase64, toBase64 } from "../../../../core/voice/audio/frames.ts";
 import { BufferedSocket } from "../../../../core/voice/call/line.ts";
 
 beforeEach(() => void vi.useFakeTimers());
@@ -16,50 +16,50 @@ function extent(channel) {
   return [audio.indexOf(LOUD) / 8, (audio.lastIndexOf(LOUD) + 1) / 8];
 }
 
-function openLine() {
+function openCall() {
   const sent = [];
   const socket = new BufferedSocket({ send: (frame) => sent.push(JSON.parse(frame)), close() {} });
   const details = { accountSid: "AC", callSid: "CA", from: "", to: "", customParameters: {} };
-  const line = mediaStream.open(socket, { ...details, streamSid: "MZ", pauseMs: 1000, silenceLevel: 0.01 });
+  const call = mediaStream.open(socket, { ...details, streamSid: "MZ", pauseMs: 1000, silenceLevel: 0.01 });
   const send = (event, body?) => socket.receive(JSON.stringify({ event, streamSid: "MZ", [event]: body }));
   return {
     send,
     speak: (ms) => send("media", { payload: sound(ms) }),
-    run: (command) => line.run({ timeoutMs: 20_000, ...command }, new AbortController().signal),
+    run: (command) => call.run({ timeoutMs: 20_000, ...command }, new AbortController().signal),
     sent: (name) => sent.filter(({ event }) => event === name).map((event) => event[name]),
-    hangUp: () => line.hangUp(),
+    hangUp: () => call.hangUp(),
   };
 }
 
-test("frames flow without a command, until the line is hung up", () => {
-  const line = openLine();
+test("frames flow without a command, until the call is hung up", () => {
+  const call = openCall();
   wait(60_000);
-  expect(line.sent("media")).toHaveLength(3001);
-  line.hangUp();
+  expect(call.sent("media")).toHaveLength(3001);
+  call.hangUp();
   expect(vi.getTimerCount()).toBe(0);
 });
 
 test("a mark comes back when its audio has played, or is cleared", () => {
-  const line = openLine();
+  const call = openCall();
   for (const name of ["first", "second"]) {
-    line.speak(1000);
-    line.send("mark", { name });
+    call.speak(1000);
+    call.send("mark", { name });
   }
   wait(980);
-  expect(line.sent("mark")).toEqual([]);
+  expect(call.sent("mark")).toEqual([]);
   wait(20);
-  expect(line.sent("mark")).toEqual([{ name: "first" }]);
-  line.send("clear");
-  expect(line.sent("mark")).toEqual([{ name: "first" }, { name: "second" }]);
+  expect(call.sent("mark")).toEqual([{ name: "first" }]);
+  call.send("clear");
+  expect(call.sent("mark")).toEqual([{ name: "first" }, { name: "second" }]);
 });
 
 test("a turn is timed from the caller's last word, and both channels are aligned", async () => {
-  const line = openLine();
-  const running = line.run({ say: sound(400) });
+  const call = openCall();
+  const running = call.run({ say: sound(400) });
   wait(700);
-  line.speak(200);
+  call.speak(200);
   wait(800);
-  line.speak(100);
+  call.speak(100);
   wait(2000);
   const { timing, caller, agent } = await running;
   expect(timing).toEqual({ first_ms: 300, dead_air_ms: 600, last_ms: 1200 });
@@ -71,16 +71,16 @@ test("a turn is timed from the caller's last word, and both channels are aligned
 });
 
 test("a prepared interruption is spoken and measured before the next command comes", async () => {
-  const line = openLine();
-  const first = line.run({ cut: { afterMs: 500, say: sound(600) } });
-  line.speak(10_000);
+  const call = openCall();
+  const first = call.run({ cut: { afterMs: 500, say: sound(600) } });
+  call.speak(10_000);
   wait(740);
   expect((await first).ending).toEqual({ by: "cut" });
-  line.send("clear");
+  call.send("clear");
   wait(660);
-  line.speak(200);
+  call.speak(200);
   wait(3000);
-  const second = line.run({});
+  const second = call.run({});
   wait(20);
   const { timing, caller } = await second;
   expect(extent(caller)).toEqual([0, 600]);
@@ -88,14 +88,14 @@ test("a prepared interruption is spoken and measured before the next command com
 });
 
 test("the wait for an unprepared interruption is not counted against the agent", async () => {
-  const line = openLine();
-  const first = line.run({ cut: { afterMs: 500 } });
-  line.speak(2000);
-  line.send("mark", { name: "end" });
+  const call = openCall();
+  const first = call.run({ cut: { afterMs: 500 } });
+  call.speak(2000);
+  call.send("mark", { name: "end" });
   wait(5000);
   await first;
-  expect(line.sent("mark")).toEqual([]);
-  const second = line.run({ say: sound(600) });
+  expect(call.sent("mark")).toEqual([]);
+  const second = call.run({ say: sound(600) });
   wait(10_000);
   expect((await second).timing.barge_in_ms).toBe(1500);
 });

@@ -5,73 +5,75 @@ import { asText, isObject, type Json, tryParseJson } from "../../../util/json.ts
 import { selectAll } from "../../../util/json-path.ts";
 import { LIMITS, megabytes } from "../../../util/limits.ts";
 import type { Exchange, Reply } from "../../agent-type.ts";
-import { detailsOf, Handset } from "../dialling.ts";
+import { CallClient } from "../call-client.ts";
+import { callDetailsFor } from "../call-details.ts";
 import type { ConversationRelayConfig as Config } from "./index.ts";
 import { conversationRelay, type RelayEnding } from "./protocol.ts";
 
-/** Twilio gives `handoffData` no form. These are the usual names for its target, the most specific first. */
+/** Twilio defines no format for `handoffData`. These are the usual keys for the target, the most specific first. */
 const TARGET_KEYS = ["target", "team", "department", "queue", "reasonCode"];
 const SSML_TAG = /<\/?(speak|break|emphasis|lang|p|phoneme|prosody|s|say-as|sub)(\s[^<>]*)?\/?>/g;
-/** A close with the code for a normal one, or with none. */
-const CLEAN_CLOSES = [1000, 1005];
+/** The WebSocket codes for a normal close, and for a close without a code. */
+const NORMAL_CLOSE_CODES = [1000, 1005];
 const POLICY_VIOLATION = 1008;
 
-export async function playTurn(config: Config, exchange: Exchange, io: Io): Promise<Reply> {
-  const { conversationId, message, interruption: cut, timeoutMs, memory } = exchange;
-  const handset = new Handset(conversationRelay, config, conversationId, io);
+/** Plays one turn, and dials first if the call is not open yet. */
+export async function send(config: Config, input: Exchange, io: Io): Promise<Reply> {
+  const { conversationId, message, interruption, timeoutMs, memory } = input;
+  const client = new CallClient(conversationRelay, config, conversationId, io);
   const quietMs = config.end_of_turn_ms;
-  const isOpening = memory === undefined;
-  if (isOpening) await handset.dial({ details: detailsOf(config, exchange), language: config.language, quietMs });
+  const isFirstTurn = memory === undefined;
+  if (isFirstTurn) await client.dial({ details: callDetailsFor(config, input), language: config.language, quietMs });
 
-  const welcome = isOpening && config.welcome_greeting ? [config.welcome_greeting] : [];
+  const welcome = isFirstTurn && config.welcome_greeting ? [config.welcome_greeting] : [];
   const command = {
     say: message?.text || undefined,
     dtmf: message?.dtmf,
-    // After Twilio's own greeting the agent may add one, and need not.
+    // After Twilio's greeting the agent may add one of its own, but it does not have to.
     silenceMs: !message && welcome.length > 0 ? quietMs : message?.silenceMs,
     opens: !message,
     interrupts: message?.interrupts,
-    cutAfterMs: cut?.afterMs,
+    cutAfterMs: interruption?.afterMs,
     timeoutMs,
   };
-  // The agent may take its time twice: over a late message, and over its answer.
-  const outcome = await handset.run(command, 2 * (timeoutMs + quietMs) + (command.silenceMs ?? 0));
+  // The timeout can apply twice: to a late message, and then to the answer.
+  const outcome = await client.run(command, 2 * (timeoutMs + quietMs) + (command.silenceMs ?? 0));
   const { late, cutShort, ending, firstMs, lastMs } = outcome;
-  const messages = spoken([...(message ? [] : welcome), ...outcome.messages]);
+  const messages = toMessages([...(message ? [] : welcome), ...outcome.messages]);
   const last = messages.at(-1);
   if (last && cutShort) last.interrupted = true;
   return {
-    late: message ? spoken([...welcome, ...late]) : undefined,
+    late: message ? toMessages([...welcome, ...late]) : undefined,
     messages,
-    state: ending && stateAfter(ending, config, handset.who, exchange.turn),
+    state: ending && stateAfter(ending, config, client.who, input.turn),
     capabilities: ["handoff"],
     timing: { first_ms: firstMs, last_ms: lastMs },
-    memory: "on the line",
+    memory: "connected",
   };
 }
 
 export function hangUp(config: Config, conversationId: string, io: Io): Promise<void> {
-  return new Handset(conversationRelay, config, conversationId, io).hangUp();
+  return new CallClient(conversationRelay, config, conversationId, io).hangUp();
 }
 
-function spoken(texts: string[]): AgentMessage[] {
+function toMessages(texts: string[]): AgentMessage[] {
   return texts.map((text) => ({ text: text.replace(SSML_TAG, "").trim() })).filter(({ text }) => text !== "");
 }
 
-/** Throws for every ending but the agent's own hanging up. */
+/** Returns the state after the agent ended the call normally. Throws a `Fault` for any other ending. */
 function stateAfter(ending: RelayEnding, config: Config, who: string, turn: number): AgentState {
   switch (ending.by) {
     case "end":
       return { end: true, ...handoffIn(ending.handoffData, config.handoff_path) };
     case "close": {
       const { code, reason, everSpoke } = ending;
-      if (everSpoke && CLEAN_CLOSES.includes(code)) return { end: true };
+      if (everSpoke && NORMAL_CLOSE_CODES.includes(code)) return { end: true };
       const closed = `${who} dropped the call on turn ${turn} (WebSocket code ${code}${reason && `: ${reason}`}).`;
       if (everSpoke || code !== POLICY_VIOLATION) throw new Fault("agent", `${closed} Look in its log.`);
       throw new Fault("agent_connection", `${closed} Check its \`auth_token\` and \`parameters\`.`);
     }
     case "garbage":
-      throw new Fault("agent", `${who} sent a frame that Twilio would refuse (${ending.cause}): ${ending.frame}`);
+      throw new Fault("agent", `${who} sent a message that Twilio would refuse (${ending.cause}): ${ending.frame}`);
     case "flood":
       throw new Fault("agent", `${who} sent more than the limit of ${megabytes(LIMITS.answerBytes)} in one turn.`);
     case "timeout": {
@@ -87,12 +89,12 @@ function stateAfter(ending: RelayEnding, config: Config, who: string, turn: numb
 function handoffIn(handoffData: string | undefined, path: string | undefined): AgentState {
   if (!handoffData?.trim()) return {};
   const output = tryParseJson(handoffData) ?? handoffData;
-  if (path === undefined) return { output, handoff: usualTarget(output) };
+  if (path === undefined) return { output, handoff: guessTarget(output) };
   const target = selectAll(output, path)[0] ?? false;
   return { output, handoff: target === true || (target && asText(target)) || undefined };
 }
 
-function usualTarget(data: Json): string | true {
+function guessTarget(data: Json): string | true {
   const candidates = isObject(data) ? TARGET_KEYS.map((key) => data[key]) : [data];
   return candidates.find((value): value is string => typeof value === "string" && value !== "") ?? true;
 }

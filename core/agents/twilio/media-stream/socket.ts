@@ -1,17 +1,27 @@
+import * as z from "zod";
 import { type JsonObject, tryParseJson } from "../../../util/json.ts";
+import { FRAME_MS, toBase64 } from "../../../voice/audio/frames.ts";
 import { SAMPLE_RATE } from "../../../voice/audio/mulaw.ts";
 import type { Socket } from "../../../voice/call/line.ts";
-import { FRAME_MS, toBase64 } from "./frames.ts";
-import { agentEvent, anyEvent, type Setup } from "./messages.ts";
+import type { StreamSetup } from "./protocol.ts";
 
-/** Twilio's messages on a bidirectional Media Stream. Its counters are strings. */
-export class Wire {
+const anyEvent = z.object({ event: z.string() });
+
+/** The messages that Twilio acts on when an agent sends them. */
+const agentEvent = z.discriminatedUnion("event", [
+  z.object({ event: z.literal("media"), streamSid: z.string(), media: z.object({ payload: z.base64() }) }),
+  z.object({ event: z.literal("mark"), streamSid: z.string(), mark: z.object({ name: z.string() }) }),
+  z.object({ event: z.literal("clear"), streamSid: z.string() }),
+]);
+
+/** Writes and parses the messages of a bidirectional Media Stream. Counters are sent as strings, as Twilio does. */
+export class MediaStreamSocket {
   readonly #socket: Socket;
-  readonly #setup: Setup;
+  readonly #setup: StreamSetup;
   #sequence = 0;
   #chunks = 0;
 
-  constructor(socket: Socket, setup: Setup) {
+  constructor(socket: Socket, setup: StreamSetup) {
     this.#socket = socket;
     this.#setup = setup;
   }
@@ -41,8 +51,8 @@ export class Wire {
     this.#socket.close();
   }
 
-  /** An event of the agent's, what is wrong with it, or nothing for an event that a carrier has no use for. */
-  read(frame: string) {
+  /** Returns the agent's message, or the `problem` with it, or undefined for a kind of message that Twilio ignores. */
+  parse(frame: string) {
     const json = tryParseJson(frame);
     const name = anyEvent.safeParse(json).data?.event;
     if (name === undefined) return { problem: "a message that is not a JSON object with an `event`" };

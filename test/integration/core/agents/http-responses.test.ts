@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { LIMITS } from "../../../../core/util/limits.ts";
 import { startHttpAgent } from "../../../fakes/http-agent.ts";
-import { problemsOf } from "../../../support/compile.ts";
 import { httpConfig, onBothHosts, play, serving } from "../../../support/hosts.ts";
 import { listen, readJson, sendJson } from "../../../support/server.ts";
 
@@ -18,12 +17,12 @@ async function trialOf(url, keys, scenario = {}, run = play) {
   return result.scenarios[0].trials[0];
 }
 
-async function answered(answers, keys = {}, scenario = {}) {
+async function trialWith(answers, keys = {}, scenario = {}) {
   const agent = await serving(startHttpAgent(() => answers.shift()));
   return trialOf(agent.url, keys, { script: answers.map(() => "hi"), ...scenario });
 }
 
-test("a request is filled with values, once, and the answer is read by path", async () => {
+test("a request template is filled only once, and the response is read by JSONPath", async () => {
   const text = 'a "quote", a \\ and\n{{turn}}';
   const data = {
     thread: "{{message}}",
@@ -61,7 +60,7 @@ test.each([
   ["session", { reply: "$.text", session: "$.id" }],
   ["tool_calls.name", { reply: "$.text", tool_calls: { path: "$.calls", name: "$.tool" } }],
 ])("a %s path that matches nothing is an error with the body's shape", async (name, response) => {
-  const trial = await answered([{ text: "Hi", id: null, calls: [{ name: "find" }] }], { response });
+  const trial = await trialWith([{ text: "Hi", id: null, calls: [{ name: "find" }] }], { response });
   expect(trial.status).toBe("errored");
   expect(trial.error.message).toContain(`\`response.${name}\``);
   expect(trial.error.message).toContain("{ text: string, id: null, calls: [{ name: string }] }");
@@ -69,20 +68,20 @@ test.each([
 
 test("a reply may be absent once its path has matched, or if it is optional", async () => {
   const response = { reply: "$.text", end: "$.bye" };
-  expect(await answered([{ text: "Hi" }, { bye: true }], { response })).toMatchObject({ status: "passed" });
-  expect(await answered([{ text: "Hi" }, { other: 1 }], { response })).toMatchObject({ status: "errored" });
+  expect(await trialWith([{ text: "Hi" }, { bye: true }], { response })).toMatchObject({ status: "passed" });
+  expect(await trialWith([{ text: "Hi" }, { other: 1 }], { response })).toMatchObject({ status: "errored" });
   const optional = { ...response, reply: { path: "$.text", optional: true } };
-  expect(await answered([{ bye: true }], { response: optional })).toMatchObject({ status: "passed" });
+  expect(await trialWith([{ bye: true }], { response: optional })).toMatchObject({ status: "passed" });
 });
 
-test("absent tool calls prove nothing, and an empty list does", async () => {
+test("a missing list of tool calls proves nothing, but an empty one proves that there were none", async () => {
   const keys = { response: { reply: "$.text", tool_calls: "$.steps[*].call" } };
   const scenario = { assertions: [{ tool_not_called: "refund" }] };
-  expect(await answered([{ text: "Hi", stages: [] }], keys, scenario)).toMatchObject({
+  expect(await trialWith([{ text: "Hi", stages: [] }], keys, scenario)).toMatchObject({
     status: "errored",
     notes: [expect.stringMatching(/response.tool_calls.*stages: \[\]/)],
   });
-  const trial = await answered([{ text: "Hi", steps: [] }, { text: "Bye" }], keys, scenario);
+  const trial = await trialWith([{ text: "Hi", steps: [] }, { text: "Bye" }], keys, scenario);
   expect(trial).toMatchObject({ status: "passed", notes: [] });
 });
 
@@ -98,12 +97,12 @@ test.each([
   ["$.steps[?@.kind=='tool']", [steps({ type: "tool", name: "refund" })], "errored"],
   ["$.steps[?@.type=='tool'].nam", [steps({ type: "tool", name: "refund" })], "errored"],
 ])("tool_not_called on %s of %j is %s", async (tool_calls, answers, status) => {
-  expect((await answered(answers, { response: { reply: "$.text", tool_calls } }, NO_REFUND)).status).toBe(status);
+  expect((await trialWith(answers, { response: { reply: "$.text", tool_calls } }, NO_REFUND)).status).toBe(status);
 });
 
 test("a path that never matched is noted on a trial that passes", async () => {
   const keys = { reports: ["tool_calls"], response: { reply: "$.text", tool_calls: "$.step[*]" } };
-  expect(await answered([steps({ name: "refund" })], keys, NO_REFUND)).toMatchObject({
+  expect(await trialWith([steps({ name: "refund" })], keys, NO_REFUND)).toMatchObject({
     status: "passed",
     notes: [expect.stringContaining("`response.tool_calls` ($.step[*])")],
   });
@@ -120,7 +119,7 @@ test.each([
   [byArgs, steps({ tool: "hours", timing: { ms: 3 } }), { tool_called: "hours" }, "passed"],
   [byArgs, steps({ tool: "find", args: {} }, { tool: "refund", timing: { ms: 3 } }), large("refund"), "passed"],
 ])("arguments that are not found matter only to a check on them: %j %j", async (keys, answer, assertion, status) => {
-  const trial = await answered([answer], keys, { assertions: [assertion] });
+  const trial = await trialWith([answer], keys, { assertions: [assertion] });
   expect(trial.status).toBe(status);
   if (status === "errored") expect(trial.error.message).toMatch(/`response.tool_calls.arguments`.*amount: number/);
 });
@@ -128,7 +127,7 @@ test.each([
 test("a mapping that names only an event finds nothing in a JSON body", async () => {
   const marks = { handoff: { event: "handoff" }, end: { event: "bye" }, tool_calls: { event: "call" } };
   const keys = { response: { reply: { event: "token", path: "$.text" }, ...marks } };
-  const trial = await answered([{ text: "No", name: "Ada" }, stream(event({}, "handoff"), event({}, "bye"))], keys);
+  const trial = await trialWith([{ text: "No", name: "Ada" }, stream(event({}, "handoff"), event({}, "bye"))], keys);
   expect(trial.transcript.filter(({ role }) => role !== "caller")).toEqual([
     { role: "agent", turn: 1, text: "No" },
     { role: "state", turn: 2, handoff: true, end: true },
@@ -139,7 +138,7 @@ test.each([
   [{ reply: "$.message" }, "`response.reply` ($.message)"],
   [{ reply: "$.message.content", buttons: "$.message" }, "`response.buttons` ($.message)"],
 ])("the mapping %j, which finds the wrong kind of value, is an error", async (response, setting) => {
-  const { error } = await answered([{ message: { content: "Hi" } }], { response });
+  const { error } = await trialWith([{ message: { content: "Hi" } }], { response });
   expect(error.message).toContain(setting);
   expect(error.message).toContain("The body's shape: { message: { content: string } }");
 });
@@ -149,14 +148,14 @@ test.each([
   ["$.items[*].sku", [{ sku: 1 }], [1]],
   ["$.items[?@.sku==2]", [{ sku: 1 }, { sku: 2 }], { sku: 2 }],
 ])("the output %s of %j is %j", async (output, items, wanted) => {
-  const trial = await answered([{ items }], { response: { output } });
+  const trial = await trialWith([{ items }], { response: { output } });
   expect(trial.transcript.at(-1).output).toEqual(wanted);
 });
 
 test("a null output is an answer only to a check that asks for it", async () => {
   const empty = { reply: "", output: null };
-  expect(await answered([empty])).toMatchObject({ status: "failed", ended_by: "no_answer" });
-  expect(await answered([empty], {}, { assertions: [{ output: null }] })).toMatchObject({ status: "passed" });
+  expect(await trialWith([empty])).toMatchObject({ status: "failed", ended_by: "no_answer" });
+  expect(await trialWith([empty], {}, { assertions: [{ output: null }] })).toMatchObject({ status: "passed" });
 });
 
 test.each([
@@ -167,35 +166,35 @@ test.each([
   [{ delta: "", error: null }, "passed"],
 ])("a stream with the event %j is %s", async (data, status) => {
   const response = { reply: "$.delta", tool_calls: { when: { fn: "find" }, name: "$.fn" } };
-  const trial = await answered([stream(event({ delta: "Sure" }), event(data), event("[DONE]"))], { response });
+  const trial = await trialWith([stream(event({ delta: "Sure" }), event(data), event("[DONE]"))], { response });
   expect(trial.status).toBe(status);
 });
 
-test("[DONE] does not stand in for `done`, and the calls before a break are kept", async () => {
+test("[DONE] does not count as `done`, and tool calls before the failure are kept", async () => {
   const response = { reply: "$.delta", tool_calls: { event: "call" }, done: "finished" };
   const begun = [event({ name: "refund" }, "call"), event({ delta: "Sure" })];
-  const trial = await answered([stream(...begun, event("[DONE]"))], { response });
+  const trial = await trialWith([stream(...begun, event("[DONE]"))], { response });
   expect(messageOf(trial)).toMatch(/cut its answer short.*so far: Sure/);
   expect(trial.transcript.at(-1)).toMatchObject({ name: "refund" });
-  expect((await answered([stream(...begun, event("[DONE]", "finished"))], { response })).status).toBe("passed");
+  expect((await trialWith([stream(...begun, event("[DONE]", "finished"))], { response })).status).toBe("passed");
 });
 
-test("words that look like JSON stay words, unless the whole stream is JSON", async () => {
+test("tokens that look like JSON stay text, unless the whole stream is JSON", async () => {
   const streams = [
     ['"no"', " and ", "[]", " {}"],
     ['"Two "', '"kayaks"'],
   ].map((tokens) => stream(...tokens.map((token) => event(token))));
-  expect(said(await answered(streams))).toEqual(['"no" and [] {}', "Two kayaks"]);
+  expect(said(await trialWith(streams))).toEqual(['"no" and [] {}', "Two kayaks"]);
 });
 
-test("fragments of parallel calls go by their index", async () => {
+test("fragments of parallel tool calls are joined by their index", async () => {
   const fragments = [
     { index: 0, id: "a", function: { name: "find", arguments: "" } },
     { index: 1, id: "b", function: { name: "book", arguments: "" } },
     { index: 0, id: "", function: { arguments: '{"day":1}' } },
     { index: 1, function: { arguments: '{"boat":2}' } },
   ];
-  const trial = await answered([stream(...fragments.map((call) => event({ tool_calls: [call] })))]);
+  const trial = await trialWith([stream(...fragments.map((call) => event({ tool_calls: [call] })))]);
   expect(trial.transcript.slice(1).map((call) => call.arguments)).toEqual([{ day: 1 }, { boat: 2 }]);
 });
 
@@ -205,7 +204,7 @@ test("plain text and unmapped streams need no settings", async () => {
     stream(event("It is "), event("1.50"), event("[DONE]")),
     stream(event({ reply: "By" }), 'data: {"reply":"e"}'),
   ];
-  expect(said(await answered(answers))).toEqual(["42", "It is 1.50", "Bye"]);
+  expect(said(await trialWith(answers))).toEqual(["42", "It is 1.50", "Bye"]);
 });
 
 test("a chat completion stream is read, with arguments in fragments", async () => {
@@ -219,29 +218,15 @@ test("a chat completion stream is read, with arguments in fragments", async () =
     event("[DONE]"),
   );
   const response = { reply: "$.choices[0].delta.content", tool_calls: "$.choices[0].delta.tool_calls", done: "[DONE]" };
-  const trial = await answered([answer], { response });
+  const trial = await trialWith([answer], { response });
   expect(trial.transcript.slice(1)).toMatchObject([{ name: "find", arguments: { day: 2 } }, { text: "Found" }]);
-});
-
-test.each([
-  ["request: { q: '{{mesage}}' }", /^tableread.yaml:5:\d+ .*\{\{mesage\}\}.*did you mean "message"/],
-  ["request: { q: '{{variables.tier}}' }", /^tableread.yaml:5:\d+ .*"a" does not set it/],
-  ["headers: { key: '{{session.token}}' }", /^tableread.yaml:5:\d+ nothing captures \{\{session.token\}\}/],
-  ["response: { reply: data.text }", /^tableread.yaml:5:\d+ "reply" must be a JSONPath/],
-  ["response: { reply: { path: '$.[' } }", /^tableread.yaml:5:\d+ "path" must be a JSONPath/],
-  ["response: { replies: $.a }", /^tableread.yaml:5:\d+ unknown key "replies"/],
-  ["setup: { url: 'http://localhost{{conversation_id}}/a' }", /^tableread.yaml:5:\d+ "url" cannot hold/],
-  ["only_tags: [read_only]", /^scenarios\/a.yaml:1:\d+ .*refuses the scenario "a".*read_only/],
-])("%s is refused with its line", (line, problem) => {
-  const config = `agents:\n  desk:\n    type: http\n    url: http://localhost/chat\n    ${line}\n`;
-  expect(problemsOf({ "tableread.yaml": config })).toEqual([expect.stringMatching(problem)]);
 });
 
 const response = { reply: { path: "$.delta", when: { type: "text" } }, done: { event: "finished" } };
 const words = (delta) => event({ type: "text", delta });
 
 onBothHosts("an HTTP agent", (host) => {
-  test("streams words and tool calls, and need not close its stream", async () => {
+  test("streams text and tool calls, and need not close its stream", async () => {
     const { url } = await serving(
       listen((_, out) => {
         out.writeHead(200, SSE).write(words("Two ") + event({ type: "thought", delta: "sorry" }));
@@ -277,7 +262,7 @@ onBothHosts("an HTTP agent", (host) => {
   const opened = (out) => out.writeHead(200, SSE);
   test.each(
     [
-      ["garbage", "failed", /not valid JSON.*`url`/, (out) => out.end("\0\x01}{")],
+      ["binary data", "failed", /not valid JSON.*`url`/, (out) => out.end("\0\x01}{")],
       ["a broken event", "failed", /event that is not valid JSON.*`url`/, (out) => opened(out).end('data: {"ty')],
       ["an error event", "failed", /error in its stream.*busy/, (out) => opened(out).end(event("busy", "error"))],
       [
@@ -286,7 +271,12 @@ onBothHosts("an HTTP agent", (host) => {
         /cut its answer.*`response.done`.*so far: Hal/,
         (out) => opened(out).end(words("Hal")),
       ],
-      ["a cut stream", "failed", /cut its answer.*`/, (out) => opened(out).write(words("Hal"), () => out.socket.end())],
+      [
+        "a dropped connection",
+        "failed",
+        /cut its answer.*`/,
+        (out) => opened(out).write(words("Hal"), () => out.socket.end()),
+      ],
       ["an HTML page", "failed", /502 with an HTML page.*log/, (out) => out.writeHead(502).end("<html>Bad gateway")],
       ["a login page", "failed", /an HTML page.*`url`/, (out) => out.end("<!doctype html>Sign in")],
       ["no end", "failed", /`timeout_seconds`.*`response.done`/, (out) => opened(out).write(words("Hal")), 1.5],

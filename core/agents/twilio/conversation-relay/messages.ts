@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { type CallDetails, sid } from "../dialling.ts";
+import { type CallDetails, sid } from "../call-details.ts";
 
 const playback = { interruptible: z.boolean().nullish(), preemptible: z.boolean().nullish() };
 
-/** All that Twilio takes from an agent. */
-export const agentFrame = z.discriminatedUnion("type", [
+/** Every message that Twilio accepts from an agent. */
+export const agentMessage = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("text"),
     token: z.string(),
@@ -20,12 +20,13 @@ export const agentFrame = z.discriminatedUnion("type", [
       ttsLanguage: z.string().nullish(),
       transcriptionLanguage: z.string().nullish(),
     })
-    .refine((frame) => frame.ttsLanguage || frame.transcriptionLanguage, "it names no language"),
+    .refine((message) => message.ttsLanguage || message.transcriptionLanguage, "it names no language"),
   z.object({ type: z.literal("end"), handoffData: z.string().nullish() }),
 ]);
-export type AgentFrame = z.infer<typeof agentFrame>;
+export type RelayMessage = z.infer<typeof agentMessage>;
 
-export function setupFrame(details: CallDetails) {
+/** The first message of a call, which Twilio sends. */
+export function setupMessage(details: CallDetails) {
   return {
     type: "setup",
     sessionId: sid("VX", details.callSid),

@@ -1,14 +1,13 @@
 import type { AnsweredCall, Attachment } from "../../types/messages.ts";
 import { asText, type Json, type JsonObject } from "../../util/json.ts";
-import { wordsOf } from "../../voice/cues.ts";
+import { textOrCue } from "../../voice/cues.ts";
 import type { Exchange } from "../agent-type.ts";
-import { keepOnlyHeard } from "../heard-history.ts";
-import { circumstances } from "../protocol.ts";
-import type { Message } from "./events.ts";
+import { contextFields, truncateInterruptedReply } from "../input.ts";
+import type { AgUiMessage } from "./events.ts";
 
-/** What a front end would keep between runs. */
+/** What a front end would keep between runs. It is stored as the agent's `memory`. */
 export interface Thread {
-  messages: Message[];
+  messages: AgUiMessage[];
   state: Json;
   /** The ids of the interrupts that the caller's next message answers. */
   interrupts: string[];
@@ -16,11 +15,12 @@ export interface Thread {
   unanswered: string[];
 }
 
-export function threadOf(exchange: Exchange): Thread {
-  const { memory, history, conversationId } = exchange;
+/** The thread so far, or on the first turn a new one that holds the scenario's history. */
+export function threadOf(input: Exchange): Thread {
+  const { memory, history, conversationId } = input;
   if (memory) {
     const thread = memory as unknown as Thread;
-    return { ...thread, messages: keepOnlyHeard(thread.messages as JsonObject[], exchange) as Message[] };
+    return { ...thread, messages: truncateInterruptedReply(thread.messages as JsonObject[], input) as AgUiMessage[] };
   }
   const messages = history.map(({ role, text }, index) => ({
     id: `${conversationId}-history-${index}`,
@@ -31,17 +31,22 @@ export function threadOf(exchange: Exchange): Thread {
 }
 
 /** The thread's messages with the caller's next one, or with the results of the calls that the agent waits for. */
-export function messagesToSend(thread: Thread, { message, answeredCalls }: Exchange, newId: () => string): Message[] {
+export function messagesToSend(
+  thread: Thread,
+  { message, answeredCalls }: Exchange,
+  newId: () => string,
+): AgUiMessage[] {
   if (answeredCalls) return [...thread.messages, ...answeredCalls.map((call) => toolMessage(call, newId()))];
   return message ? [...thread.messages, { id: newId(), role: "user", content: userContent(message) }] : thread.messages;
 }
 
-export function runInput(thread: Thread, messages: Message[], exchange: Exchange, runId: string): JsonObject {
-  const { message, tools = [] } = exchange;
-  const payload = message?.input ?? (message ? wordsOf(message) : "");
+/** The request's body: an AG-UI `RunAgentInput`. */
+export function runInput(thread: Thread, messages: AgUiMessage[], input: Exchange, runId: string): JsonObject {
+  const { message, tools = [] } = input;
+  const payload = message?.input ?? (message ? textOrCue(message) : "");
   const resume = thread.interrupts.map((interruptId) => ({ interruptId, status: "resolved", payload }));
   return {
-    threadId: exchange.conversationId,
+    threadId: input.conversationId,
     runId,
     protocolVersion: "1.0",
     messages: messages as JsonObject[],
@@ -52,23 +57,23 @@ export function runInput(thread: Thread, messages: Message[], exchange: Exchange
       parameters,
     })),
     context: [],
-    forwardedProps: { ...circumstances(exchange), input: message?.input ?? null },
+    forwardedProps: { ...contextFields(input), input: message?.input ?? null },
     ...(resume.length > 0 && { resume }),
   };
 }
 
-function toolMessage({ id: toolCallId, result, error }: AnsweredCall, id: string): Message {
-  // Many agents show their model only `content`, so an error is there too.
+function toolMessage({ id: toolCallId, result, error }: AnsweredCall, id: string): AgUiMessage {
+  // Many agents show their model only `content`, so the error goes there too.
   if (error !== undefined) return { id, role: "tool", toolCallId, content: JSON.stringify({ error }), error };
   return { id, role: "tool", toolCallId, content: asText(result ?? null) };
 }
 
 function userContent(message: NonNullable<Exchange["message"]>): Json {
   const { input, attachments = [] } = message;
-  const text = wordsOf(message);
-  const words = text === "" && input !== undefined ? asText(input) : text;
-  if (attachments.length === 0) return words;
-  return [...(words === "" ? [] : [{ type: "text", text: words }]), ...attachments.map(filePart)];
+  const text = textOrCue(message);
+  const content = text === "" && input !== undefined ? asText(input) : text;
+  if (attachments.length === 0) return content;
+  return [...(content === "" ? [] : [{ type: "text", text: content }]), ...attachments.map(filePart)];
 }
 
 function filePart({ name, media_type, base64 }: Attachment): JsonObject {

@@ -1,0 +1,112 @@
+import {
+  AnswerTooLarge,
+  DeadlineExceeded,
+  retryAfterMs,
+  shownUrl,
+  textChunks,
+  withDeadline,
+  withQuery,
+} from "../net/http.ts";
+import { type HttpResponse, type Io, NetworkError } from "../net/io.ts";
+import { Fault } from "../types/fault.ts";
+import type { Json } from "../util/json.ts";
+import type { CommonConfig } from "./common-config.ts";
+import { type AgentResponse, isHtml, quoteBody, wholeText } from "./response.ts";
+
+type ConnectionConfig = Pick<CommonConfig, "timeout_seconds" | "headers" | "query">;
+
+export interface AgentRequest {
+  url: string;
+  /** How error messages name the server. The default is "The agent at …". */
+  who?: string;
+  /** The default is POST. */
+  method?: string;
+  /** The headers that the protocol needs. The config's `headers` override them. */
+  headers?: Record<string, string>;
+  body?: Json;
+  timeoutMs: number;
+}
+
+/**
+ * Sends one HTTP request to an agent's service and passes a 2xx response to `read`. The timeout covers `read` too. A
+ * network error, a timeout or any other status is thrown as a `Fault`.
+ */
+export async function callAgent<T>(
+  config: ConnectionConfig,
+  request: AgentRequest,
+  io: Io,
+  read: (response: AgentResponse) => Promise<T>,
+): Promise<T> {
+  const who = request.who ?? `The agent at ${shownUrl(request.url)}`;
+  try {
+    return await withDeadline(io, request.timeoutMs, async (signal) => {
+      const fetched = await io.transport.fetch(withQuery(request.url, config.query), {
+        method: request.method ?? "POST",
+        headers: headersFor(config, request),
+        body: request.body === undefined ? undefined : JSON.stringify(request.body),
+        signal,
+      });
+      const response = { who, headers: fetched.headers, chunks: bodyChunks(fetched, who) };
+      if (!fetched.ok) throw await statusFault(fetched.status, response, io.now());
+      return read(response);
+    });
+  } catch (error) {
+    if (error instanceof NetworkError) throw networkFault(error, who);
+    if (!(error instanceof DeadlineExceeded)) throw error;
+    const message = `${who} did not finish its answer within ${config.timeout_seconds} s. If it needs longer, raise its \`timeout_seconds\`.`;
+    throw new Fault("agent", message, { timedOut: true });
+  }
+}
+
+function headersFor(config: ConnectionConfig, request: AgentRequest): Record<string, string> {
+  const defaults = {
+    accept: "application/json",
+    ...(request.body !== undefined && { "content-type": "application/json" }),
+    ...request.headers,
+  };
+  const entries = [...Object.entries(defaults), ...Object.entries(config.headers ?? {})];
+  return Object.fromEntries(entries.map(([name, value]) => [name.toLowerCase(), value]));
+}
+
+async function* bodyChunks(response: HttpResponse, who: string): AsyncGenerator<string> {
+  try {
+    yield* textChunks(response);
+  } catch (error) {
+    if (error instanceof Fault) throw error;
+    if (error instanceof AnswerTooLarge) {
+      const advice = "Check that its `url` answers one turn and ends.";
+      throw new Fault("agent", `${who} sent too much: ${error.message}. ${advice}`);
+    }
+    const cause = error instanceof Error ? error.message : String(error);
+    const advice = "Check its log, and any proxy in front of its `url`.";
+    throw new Fault("agent", `${who} cut its answer short (${cause}). ${advice}`);
+  }
+}
+
+function networkFault({ message, delivered }: NetworkError, who: string): Fault {
+  const what = delivered ? "gave no response" : "could not be reached";
+  const advice = "Check its `url`, and that it is running or has a `start` command.";
+  return new Fault("agent_connection", `${who} ${what}: ${message}. ${advice}`, { transient: !delivered });
+}
+
+async function statusFault(status: number, response: AgentResponse, now: number): Promise<Fault> {
+  // The status is what matters, so an unreadable body must not hide it.
+  const body = await wholeText(response).catch(() => "");
+  const wait = retryAfterMs(response.headers, now);
+  const throttled = status === 429 || (status === 503 && wait !== undefined);
+  const page = isHtml(body) ? " with an HTML page" : "";
+  return new Fault(
+    status >= 500 ? "agent" : "agent_connection",
+    `${response.who} answered HTTP ${status}${page}. ${adviceFor(status, throttled)}${quoteBody(body)}`,
+    throttled ? { transient: true, throttled, retryAfterMs: wait } : status === 503 ? { throttled: true } : {},
+  );
+}
+
+function adviceFor(status: number, throttled: boolean): string {
+  if (throttled) return "It asks for fewer requests: lower `parallelism`, or raise its own limit.";
+  if (status >= 500) return "Its service failed: look in its log.";
+  if (status === 401 || status === 403) return "It refused the credentials: check its `headers` and `query`.";
+  if (status < 400) return "That redirect was not followed: set its `url` to the final address.";
+  if (status === 404 || status === 405) return "Check the path in its `url`.";
+  return "It refused the request: check its `url` and `headers`, and the body that it expects.";
+}

@@ -1,0 +1,29 @@
+import { expect, test } from "vitest";
+import { AGENT_TYPES } from "../../../../core/agents/index.ts";
+import { modelKeys } from "../../../../core/llm/config.ts";
+import { problemsOf } from "../../../support/compile.ts";
+
+test.each(AGENT_TYPES)("the traits of $type agree with each other", async (agentType) => {
+  const { type, schema, callProtocol, hangUp, isModel } = agentType;
+  const isPhone = agentType.call !== undefined;
+  expect(schema.shape.type.value).toBe(type);
+  expect(isModel === true).toBe(Object.keys(modelKeys).every((key) => key in schema.shape));
+  // `CallManager` finds a protocol by the agent type that has its name.
+  expect([(await callProtocol?.())?.name, typeof hangUp]).toEqual(
+    isPhone ? [type, "function"] : [undefined, "undefined"],
+  );
+});
+
+test.each([
+  ["request: { q: '{{mesage}}' }", /^tableread.yaml:5:\d+ .*\{\{mesage\}\}.*did you mean "message"/],
+  ["request: { q: '{{variables.tier}}' }", /^tableread.yaml:5:\d+ .*"a" does not set it/],
+  ["headers: { key: '{{session.token}}' }", /^tableread.yaml:5:\d+ nothing captures \{\{session.token\}\}/],
+  ["response: { reply: data.text }", /^tableread.yaml:5:\d+ "reply" must be a JSONPath/],
+  ["response: { reply: { path: '$.[' } }", /^tableread.yaml:5:\d+ "path" must be a JSONPath/],
+  ["response: { replies: $.a }", /^tableread.yaml:5:\d+ unknown key "replies"/],
+  ["setup: { url: 'http://localhost{{conversation_id}}/a' }", /^tableread.yaml:5:\d+ "url" cannot hold/],
+  ["only_tags: [read_only]", /^scenarios\/a.yaml:1:\d+ .*refuses the scenario "a".*read_only/],
+])("an http agent's %s is refused, with its line number", (line, problem) => {
+  const config = `agents:\n  desk:\n    type: http\n    url: http://localhost/chat\n    ${line}\n`;
+  expect(problemsOf({ "tableread.yaml": config })).toEqual([expect.stringMatching(problem)]);
+});
