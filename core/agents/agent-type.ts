@@ -46,8 +46,6 @@ export interface AgentType<Config extends CommonConfig = CommonConfig> {
    * throw a `Fault`: one that blames `agent` fails the trial, and any other makes it an error.
    */
   exchange(config: Config, input: Exchange, io: Io): Promise<Reply>;
-  /** Set if the agent is a model that Tableread calls itself, so that its config has all of `modelKeys`. */
-  isModel?: true;
 
   /** Phone agents only: whether their calls carry text or audio. A phone agent's channel is always `voice`. */
   call?: "text" | "audio";

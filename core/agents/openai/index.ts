@@ -30,7 +30,6 @@ export const openaiAgent: AgentType<z.infer<typeof schema>> = {
   type: "openai",
   schema,
   isStateless: () => true,
-  isModel: true,
 
   async exchange(config, input, io) {
     const model = { config, role: "agent" } as const;

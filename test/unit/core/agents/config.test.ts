@@ -1,13 +1,11 @@
 import { expect, test } from "vitest";
 import { AGENT_TYPES } from "../../../../core/agents/index.ts";
-import { modelKeys } from "../../../../core/llm/config.ts";
 import { problemsOf } from "../../../support/compile.ts";
 
 test.each(AGENT_TYPES)("the traits of $type agree with each other", async (agentType) => {
-  const { type, schema, callProtocol, hangUp, isModel } = agentType;
+  const { type, schema, callProtocol, hangUp } = agentType;
   const isPhone = agentType.call !== undefined;
   expect(schema.shape.type.value).toBe(type);
-  expect(isModel === true).toBe(Object.keys(modelKeys).every((key) => key in schema.shape));
   // `CallManager` finds a protocol by the agent type that has its name.
   expect([(await callProtocol?.())?.name, typeof hangUp]).toEqual(
     isPhone ? [type, "function"] : [undefined, "undefined"],
