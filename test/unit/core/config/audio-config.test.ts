@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { compileSuite } from "../../../../core/config/compile.ts";
+import { uploadedRepository } from "../../../../core/config/files.ts";
 import { fingerprintOf } from "../../../../core/config/fingerprint.ts";
-import { uploadedRepository } from "../../../../core/config/uploaded-repository.ts";
 import { unpricedModels } from "../../../../core/run/budget.ts";
 import { CONFIG, compile, problemsOf, STARTED_AT } from "../../../support/compile.ts";
 import { underlined } from "../../../support/editor.ts";
@@ -35,8 +35,18 @@ test("a run that does not play that agent needs neither, nor their key", () => {
 });
 
 test("regrading needs neither audio model", () => {
-  const options = { repository: uploadedRepository(project(PHONE)), environment: {}, host: {}, startedAt: STARTED_AT };
-  expect(compileSuite({ config: "tableread.yaml" }, { ...options, gradeOnly: true }).plan.models).toEqual({});
+  expect(
+    compileSuite(
+      { config: "tableread.yaml" },
+      {
+        repository: uploadedRepository(project(PHONE)),
+        environment: {},
+        host: {},
+        startedAt: STARTED_AT,
+        gradeOnly: true,
+      },
+    ).plan.models,
+  ).toEqual({});
 });
 
 test.each([

@@ -300,8 +300,14 @@ test("a caller of the compiler can say how its user sets a variable", () => {
       'agents:\n  a: { type: openai, model: m, api_key: k, prompt: "{{shop}}", headers: { x: "{{day}}" } }',
     "scenarios/a.yaml": scenario("a"),
   });
-  const options = { repository, environment: {}, host: {}, startedAt: STARTED_AT, variableHint: "use --var" };
-  expect(refusals(() => compileSuite({ config: "tableread.yaml" }, options))).toEqual([
+  expect(
+    refusals(() =>
+      compileSuite(
+        { config: "tableread.yaml" },
+        { repository, environment: {}, host: {}, startedAt: STARTED_AT, variableHint: "use --var" },
+      ),
+    ),
+  ).toEqual([
     expect.stringContaining("the prompt reads {{shop}}, which is not set (use --var; choose from:"),
     expect.stringContaining("the request reads {{day}}, which is not set (use --var; choose from:"),
   ]);
