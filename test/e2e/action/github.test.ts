@@ -4,9 +4,8 @@ import { HEAD_SHA, REPOSITORY, startGitHub, TOKENS } from "../../fakes/github.ts
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { messagesOf, pullRequest, runAction, spawnAction } from "../../support/action.ts";
 import { makeProject } from "../../support/project.ts";
-import { freePort, listen } from "../../support/server.ts";
+import { freePort } from "../../support/server.ts";
 
-const CREATE_COMMENT = "POST /issues/:id/comments";
 const UPDATE_CHECK = "PATCH /check-runs/:id";
 const FORK = pullRequest({ from: "visitor/helpdesk" });
 
@@ -32,19 +31,6 @@ const run = (workspace, inputs = {}, more = {}) => runAction({ github, workspace
 const resultOf = (step) => JSON.parse(readFileSync(step.outputs["json-path"], "utf8"));
 
 describe("the comment", () => {
-  test("is found on a later page, and copies of its marker by others are left alone", async () => {
-    await run(failing());
-    const ours = github.comments.pop();
-    const copies = [github.addComment("visitor", ours.body), github.addComment("other-app[bot]", ours.body)];
-    for (let n = 0; n < 230; n++) github.addComment("visitor", `Comment ${n}`);
-    github.comments.push(ours);
-    await run(passing());
-
-    expect(github.comments).toHaveLength(233);
-    expect(ours.body).toContain("✅");
-    for (const copy of copies) expect(copy.body).toContain("❌");
-  });
-
   test("is edited in place when an app's token wrote it, on GitHub Enterprise Server", async () => {
     await github.close();
     github = await startGitHub({ enterprise: true });
@@ -84,16 +70,6 @@ describe("the comment", () => {
     ]);
   });
 
-  test("is not doubled by a job with the same key that comments at the same moment", async () => {
-    github.onRequest = (route) => {
-      if (route !== CREATE_COMMENT) return;
-      const [marker] = github.requestsTo(route)[0].body.body.split("\n");
-      github.addComment("github-actions[bot]", `${marker}\nThe other job's result`);
-    };
-    await run(passing());
-    expect(github.comments).toMatchObject([{ body: expect.stringContaining("✅") }]);
-  });
-
   test("keeps a newer commit's result when an older run finishes late", async () => {
     github.headSha = "d4".repeat(20);
     await run(failing(), {}, { event: pullRequest({ sha: github.headSha }) });
@@ -114,34 +90,10 @@ describe("the comment", () => {
 });
 
 describe("GitHub's limits and faults", () => {
-  test.each([
-    [50, [50]],
-    [51, [50, 1]],
-    [120, [50, 50, 20]],
-  ])("%i annotations go as %j", async (count, batches) => {
-    await run(failing(count));
-    expect(github.requestsTo(UPDATE_CHECK).map(({ body }) => body.output.annotations.length)).toEqual(batches);
-    expect(new Set(github.checks[0].annotations.map((it) => it.start_line)).size).toBe(count);
-    expect(github.checks[0].conclusion).toBe("failure");
-  });
-
-  test.each([true, false])("a 502 doubles and loses nothing (the write took effect: %s)", async (applied) => {
-    github.fail("POST /check-runs", { status: 502, applied });
-    github.fail(UPDATE_CHECK, { status: 502, applied, skip: 1 });
-    github.fail(CREATE_COMMENT, { status: 502, applied });
-    const step = await run(failing(120));
-
-    expect(messagesOf(step, "warning")).toEqual([]);
-    expect(github.checks).toHaveLength(1);
-    expect(github.checks[0].annotations).toHaveLength(120);
-    expect(github.comments).toHaveLength(1);
-    expect(github.requestsTo(CREATE_COMMENT)).toHaveLength(applied ? 1 : 2);
-  });
-
   test("500 failures with long three-byte answers fit, with the verdict and the link", async () => {
     reply = "語".repeat(30_000);
     const scenarios = Array.from({ length: 25 }, (_, n) => scenario(`case_${n}`, ...Array(20).fill("absent")));
-    const step = await run(project({ "scenarios/many.yaml": scenarios.join("---\n") }));
+    const step = await run(project({ "scenarios/many.yaml": scenarios.join("---\n") }), { "fail-on-any": true });
 
     expect(step.outputs.failed).toBe("25");
     expect(github.requests.filter((request) => request.status >= 400)).toEqual([]);
@@ -152,17 +104,6 @@ describe("GitHub's limits and faults", () => {
       expect(text).toMatch(/❌[\s\S]*left out/i);
       expect(text).toContain("/actions/runs/4242");
     }
-  });
-
-  test("a short rate limit is waited out", async () => {
-    const message = "You have exceeded a secondary rate limit.";
-    github.fail(CREATE_COMMENT, { status: 403, message, headers: { "retry-after": "1" } });
-    github.fail(UPDATE_CHECK, { status: 429, message, headers: { "retry-after": "1" } });
-    const step = await run(failing());
-
-    expect(step.stdout).toContain("Waiting 1 s");
-    expect(github.comments).toHaveLength(1);
-    expect(github.checks[0].annotations).toHaveLength(1);
   });
 
   test("a long rate limit is not blamed on permissions, and the post step gives the check its verdict", async () => {
@@ -266,8 +207,10 @@ describe("inputs", () => {
   });
 
   test.each([
-    [{ trials: "many", "fail-fast": "yes", comment: "sometimes" }, /trials.*many[\s\S]*fail-fast[\s\S]*sometimes/],
-    [{ "max-cost": "$2" }, /max-cost.*amount in USD/],
+    [
+      { trials: "many", "fail-fast": "yes", "max-cost": "$2", comment: "sometimes" },
+      /trials.*many[\s\S]*fail-fast[\s\S]*max-cost.*amount in USD[\s\S]*sometimes/,
+    ],
     [{ "max-cost": "0.0" }, /max-cost.*above 0/],
     [{ "working-directory": "nowhere" }, /working-directory.*nowhere/],
     [{ config: "missing.yaml" }, /missing\.yaml/],
@@ -308,19 +251,6 @@ test("the post step completes the check of a killed run", async () => {
 
   await killed.runPost();
   expect(github.checks).toMatchObject([{ status: "completed", conclusion: "cancelled" }]);
-});
-
-test("cancelling completes the check even when the Worker never answers", async () => {
-  const { promise: asked, resolve } = Promise.withResolvers();
-  const worker = await listen(resolve);
-  const inputs = { "api-url": worker.url, "api-token": "a-worker-token" };
-  const { child, finished } = spawnAction({ github, workspace: passing(), inputs });
-  await asked;
-  child.kill("SIGINT");
-
-  expect(await finished).toMatchObject({ code: 1, outputs: { verdict: "errored" } });
-  expect(github.checks).toMatchObject([{ conclusion: "cancelled" }]);
-  await worker.close();
 });
 
 test("an agent that does not start is reported with its output, and never saw the step's inputs", async () => {

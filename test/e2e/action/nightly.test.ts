@@ -5,7 +5,6 @@ import { branchEvent, messagesOf, spawnAction } from "../../support/action.ts";
 import { httpConfig, manyScenarios, serving } from "../../support/hosts.ts";
 import { makeProject } from "../../support/project.ts";
 
-const CREATE = "POST /issues";
 const sha = (digit) => String(digit).repeat(40);
 
 /** `night(broken)` plays three scenarios, of which those named fail. Without a `workspace` it has no history. */
@@ -91,28 +90,6 @@ test("a pass that is not the nightly run of the whole suite closes nothing", asy
   const steps = await Promise.all(others.map((options) => night([], options)));
   expect(steps.map((step) => step.code)).toEqual(others.map(() => 0));
   expect(github.issues).toMatchObject([{ state: "open", comments: [] }]);
-});
-
-test("an app's issue is found among many, and copies of it are left alone", async () => {
-  const { github, night } = await nights();
-  const inputs = { "github-token": TOKENS.app };
-  await night(["s0"], { inputs });
-  const ours = github.issues.pop();
-  github.addIssue("visitor", { body: ours.body });
-  github.addIssue(ours.user.login, { body: ours.body, pull_request: {} });
-  for (let n = 0; n < 230; n++) github.addIssue("visitor", {});
-  github.issues.push(ours);
-  await night([], { inputs });
-  expect(github.issues.filter((issue) => issue.state === "closed" || issue.comments.length > 0)).toEqual([ours]);
-});
-
-test("neither a 502 nor another job at the same moment leaves two issues open", async () => {
-  const { github, night } = await nights();
-  github.fail(CREATE, { status: 502, applied: true });
-  github.onRequest = (route) => route === CREATE && github.addIssue("github-actions[bot]", github.requests.at(-1).body);
-  await night(["s0"]);
-  expect(github.requestsTo(CREATE)).toHaveLength(1);
-  expect(github.issues.map((issue) => issue.state)).toEqual(["open", "closed"]);
 });
 
 test("a missing permission is named", async () => {

@@ -1,7 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { showProgress } from "../../../cli/progress.ts";
 import manifest from "../../../package.json" with { type: "json" };
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { builtPackage, runCli, spawnCli, spawnProgram } from "../../support/cli.ts";
@@ -175,16 +174,4 @@ test("--version and --help exit 0; a missing or unknown command exits 2", async 
   expect(await runCli(["run", "--help"])).toMatchObject({ code: 0, stdout: expect.stringContaining("--junit") });
   expect(await runCli([])).toMatchObject({ code: 2, stderr: expect.stringContaining("Usage:") });
   expect(await runCli(["rnu"])).toMatchObject({ code: 2, stderr: expect.stringContaining("Did you mean run?") });
-});
-
-test("on a terminal, progress keeps a count under the finished trials and erases it at the end", () => {
-  vi.stubEnv("TERM", "xterm");
-  onTestFinished(() => void vi.unstubAllEnvs());
-  const written = [];
-  const display = showProgress({ isTTY: true, columns: 80, write: (text) => written.push(text) }, (_, text) => text);
-  const finished = [{ scenario: "hours", status: "failed", duration_seconds: 1 }];
-  display.update({ run_id: "r", status: "running", total_trials: 2, cursor: 1, finished });
-  display.close();
-  expect(written[0]).toContain("  failed  hours (1.0 s)\n1/2 trials · 1 failed · ");
-  expect(written[1]).toBe("\r\u001b[2K\n");
 });

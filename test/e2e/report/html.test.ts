@@ -94,11 +94,23 @@ const pastRuns = [0, 1, 2, 3].map((age) => {
 });
 const historyPage = () => renderHistoryPage(pastRuns, { links, suites: ["core", "nightly"], suite: "core" });
 
-async function serve(render, options = {}, fragment = "") {
+async function serve(render, options = {}) {
   const headers = { "content-type": "text/html", "content-security-policy": CONTENT_SECURITY_POLICY };
   const server = await listen((_request, response) => response.writeHead(200, headers).end(render()));
   onTestFinished(server.close);
-  return openPage(server.url + fragment, options);
+  return openPage(server.url, options);
+}
+
+/** Gives a function that shows one page after another in the same tab, since opening a tab is slow. */
+async function oneTab(options = {}) {
+  let current = "";
+  let shown = 0;
+  const page = await serve(() => current, options);
+  return async (html, fragment = "") => {
+    current = html;
+    await page.goto(new URL(`/${++shown}${fragment}`, page.url()).href);
+    return page;
+  };
 }
 
 const listed = (page) => page.locator(".name:visible").allTextContents();
@@ -230,13 +242,14 @@ inBrowser("the pages in a browser", () => {
       sources: [posing, text],
     });
     const entry = { run: { ...result, branch: text }, scenarios: result.scenarios, latency_ms: 1 };
+    const show = await oneTab();
     for (const html of [
       renderOfflineReport(result),
       renderRunPage(result, result.scenarios, { links }),
       renderHistoryPage([entry], { links, suites: [text, "core"], suite: text }),
       renderProblemPage(text, text),
     ]) {
-      const page = await serve(() => html);
+      const page = await show(html);
       expect(await page.locator("img, [onerror], [style], main script").count()).toBe(0);
       expect(await page.locator("main").innerText()).toContain(text.replace("\u202e", "\\u202e"));
       expect(html).not.toContain("\u202e");
@@ -245,14 +258,15 @@ inBrowser("the pages in a browser", () => {
 
   test("every page fits a phone, and is dark when the reader's system is", async () => {
     const phone = { viewport: { width: 360, height: 700 }, colorScheme: "dark" };
-    const long = () => renderOfflineReport(resultSaying("x".repeat(300)));
-    for (const [render, fragment] of [
+    const long = renderOfflineReport(resultSaying("x".repeat(300)));
+    const show = await oneTab(phone);
+    for (const [html, fragment] of [
       [long],
       [long, "#s-5-t-0"],
-      [() => renderOfflineReport(mixed), "#s-1-t-1"],
-      [historyPage],
+      [renderOfflineReport(mixed), "#s-1-t-1"],
+      [historyPage()],
     ]) {
-      const page = await serve(render, phone, fragment);
+      const page = await show(html, fragment);
       expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(360);
       expect(await page.evaluate("getComputedStyle(document.body).backgroundColor")).toBe("rgb(16, 17, 22)");
     }

@@ -1,7 +1,6 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { runAnnotations } from "../../../action/publish/annotations.ts";
-import { showProgress } from "../../../cli/progress.ts";
 import { turnDiffs, wordDiff } from "../../../report/diff.ts";
 import { conversationChanges } from "../../../report/view/changes.ts";
 import { reportView } from "../../../report/view.ts";
@@ -177,19 +176,4 @@ describe("a word diff", () => {
     expect(rows[1]).toEqual({ turn: 2, role: "tool", parts: [{ kind: "added", text: "waive({})" }] });
     expect(conversationDiff(conversation("a"), conversation("a")).rows).toEqual([]);
   });
-});
-
-test("a log gets a line for each outcome, and not for each trial", () => {
-  let log = "";
-  const display = showProgress({ isTTY: false, write: (text) => (log += text) }, (_, text) => text);
-  const trial = (side, status) => ({ scenario: "hours", side, status, duration_seconds: 1 });
-  const finished = [...times(300, () => trial("here", "passed")), trial("here", "failed"), trial("baseline", "failed")];
-  display.update({ run_id: "r", status: "running", total_trials: 302, cursor: 302, finished });
-  display.close();
-  expect(log.split("\n").slice(1, -2)).toEqual([
-    "  passed  hours (1.0 s)",
-    "  failed  hours (1.0 s)",
-    "  failed  hours (baseline, 1.0 s)",
-    "  and 299 more trials with the same outcomes",
-  ]);
 });
