@@ -29,7 +29,10 @@ export function describeJob(inputs: Inputs, trigger: Trigger): Job {
   }
 }
 
-/** The check's name. GitHub shows only the latest check of a name, so jobs that test different things need different names. */
+/**
+ * The check's name.
+ * GitHub shows only the latest check of a name, so jobs that test different things need different names.
+ */
 export function checkName(job: Job): string {
   const subject = subjectOf(job);
   return job.inputs["check-name"] ?? (subject ? `Tableread (${subject})` : "Tableread");
@@ -43,7 +46,10 @@ export function subjectOf({ inputs, configPath }: Job): string {
     .join(", ");
 }
 
-/** Identifies the nightly issue. It includes `scenarios`, so that a part of a suite cannot close the issue of the whole. */
+/**
+ * Identifies the nightly issue.
+ * It includes `scenarios`, so that a part of a suite cannot close the issue of the whole.
+ */
 export function issueKey({ inputs, configPath }: Job): string {
   return JSON.stringify(["nightly", configPath, inputs.suite, inputs.agent, inputs["agent-version"], inputs.scenarios]);
 }

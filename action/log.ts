@@ -9,7 +9,10 @@ import type { Annotation } from "./publish/annotations.ts";
 const LOG_ANNOTATIONS = 9;
 const PROGRESS_INTERVAL_MS = 10_000;
 
-/** Logs outside text with workflow commands off. An indent would not do: the runner obeys `##[…]` anywhere in a line. */
+/**
+ * Logs outside text with workflow commands off.
+ * An indent would not do: the runner obeys `##[…]` anywhere in a line.
+ */
 export function logUntrusted(text: string): void {
   const token = randomUUID();
   info(`::stop-commands::${token}\n${text.trimEnd()}\n::${token}::`);

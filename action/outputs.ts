@@ -10,7 +10,10 @@ import { workflowRunUrl } from "./trigger.ts";
 
 const COUNTS = ["passed", "failed", "flaky", "errored", "blocking"] as const;
 
-/** Sets the outputs and writes the report files. Every output is set even if nothing ran, for later steps to rely on. */
+/**
+ * Sets the outputs and writes the report files.
+ * Every output is set even if nothing ran, for later steps to rely on.
+ */
 export async function writeOutputs(job: Job, outcome: Outcome, report: Report): Promise<void> {
   const { inputs, place } = job;
   const { view } = report;

@@ -75,7 +75,10 @@ function repositoryName(): string {
   return `${context.repo.owner}/${context.repo.repo}`;
 }
 
-/** The branch that a ref names. A tag keeps its whole ref, so that it is never taken for the branch of the same name. */
+/**
+ * The branch that a ref names.
+ * A tag keeps its whole ref, so that it is never taken for the branch of the same name.
+ */
 function branchOf(ref: string): string {
   return ref.replace(/^refs\/heads\//, "");
 }

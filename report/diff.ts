@@ -43,7 +43,10 @@ const SIDES = [
   { sign: "+", kind: "added", open: "{+", close: "+}" },
 ] as const;
 
-/** What changed, word by word. Long texts are cut around their first difference; very different ones are replaced whole. */
+/**
+ * What changed, word by word.
+ * Long texts are cut around their first difference; very different ones are replaced whole.
+ */
 export function wordDiff(before: string, after: string): DiffPart[] {
   let shared = 0;
   while (shared < before.length && before[shared] === after[shared]) shared++;

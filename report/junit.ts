@@ -15,7 +15,10 @@ interface TestCase {
   detail?: { tag: "failure" | "error" | "skipped" | "system-out"; message?: string; type?: string; text?: string };
 }
 
-/** A run as JUnit XML, with one test case per scenario. It holds a failure or an error exactly when the run did not pass. */
+/**
+ * A run as JUnit XML, with one test case per scenario.
+ * It holds a failure or an error exactly when the run did not pass.
+ */
 export function renderJunit(view: ReportView): string {
   const cases = view.scenarios.map(scenarioCase);
   if (view.verdict !== "passed" && count(cases, "failure") + count(cases, "error") === 0) {

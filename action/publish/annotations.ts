@@ -16,7 +16,10 @@ export interface Annotation {
   message: string;
 }
 
-/** An annotation for each failed check and each error. The most important come first, since GitHub shows only so many. */
+/**
+ * An annotation for each failed check and each error.
+ * The most important come first, since GitHub shows only so many.
+ */
 export function runAnnotations({ failing, errors }: ReportView): Annotation[] {
   const all = [
     ...failing.flatMap((scenario) =>

@@ -67,7 +67,10 @@ function commitLink(commit: string): string {
   return link(codeSpan(commit.slice(0, 7)), commitUrl(commit));
 }
 
-/** Our open issues, oldest first. Search lags behind new issues, so this reads the list, which has pull requests too. */
+/**
+ * Our open issues, oldest first.
+ * Search lags behind new issues, so this reads the list, which has pull requests too.
+ */
 async function findIssues(github: GitHub, marker: string) {
   const query = { ...context.repo, state: "open", sort: "created", direction: "asc", per_page: 100 } as const;
   const marked = await github.paginate(github.rest.issues.listForRepo, query, (page) =>

@@ -1,4 +1,7 @@
-/** The pages' one script, kept as text because the Content Security Policy names its hash. No page needs it to be read. */
+/**
+ * The pages' one script, kept as text because the Content Security Policy names its hash.
+ * Every page can be read without it.
+ */
 export const SCRIPT = `
 const byId = (id) => document.getElementById(id);
 const chosenKind = () => document.querySelector("[name=kind]:checked").value;

@@ -116,7 +116,10 @@ function requirement({ rule, min_pass_rate }: ScenarioSummary): string {
     : `It has to pass ${percent(min_pass_rate)} of its trials.`;
 }
 
-/** In a few words, the rule that a blocking scenario broke. A drop from the baseline speaks for itself, and has none. */
+/**
+ * In a few words, the rule that a blocking scenario broke.
+ * A drop from the baseline speaks for itself, and has none.
+ */
 export function brokenRule({ blocking, change, rule, min_pass_rate }: ScenarioSummary): string | undefined {
   if (!blocking) return undefined;
   if (rule === "any_failure") return "no trial may fail";

@@ -19,7 +19,10 @@ export interface HistoryView {
   series: Series[];
 }
 
-/** The finished runs of one agent and version. Series are kept apart, since a difference between two is no flakiness. */
+/**
+ * The finished runs of one agent and version.
+ * Series are kept apart, since a difference between two is no flakiness.
+ */
 export interface Series {
   name: string;
   /** Oldest first. */
@@ -34,7 +37,10 @@ export interface MeasuredRun extends SummaryView {
   latencyMs?: number;
 }
 
-/** `history` has the newest run first. The agent that the suite plays by default comes before those picked by a flag. */
+/**
+ * `history` has the newest run first.
+ * The agent that the suite plays by default comes before those picked by a flag.
+ */
 export function historyView(history: HistoryEntry[]): HistoryView {
   const byAgent = Map.groupBy(
     history.filter(({ run }) => isOver(run.status)),

@@ -66,7 +66,9 @@ export function TrialPage({ view, links, audio }: { view: TrialView; links: Link
   );
 }
 
-/** Every trial of the offline file has a pager, so listing all trials in each would make the file grow quadratically. */
+/**
+ * Every trial of the offline file has a pager, so listing all trials in each would make the file grow quadratically.
+ */
 const NEIGHBOURS = 15;
 
 function Pager({ view: { runId, position }, links }: { view: TrialView; links: Links }) {

@@ -149,7 +149,7 @@ test("a Worker with no allow-list takes no OIDC token", async () => {
   });
 });
 
-test("an outage of the issuer is a 503 that passes", async () => {
+test("an outage of the issuer is a 503, and only until its keys have been fetched", async () => {
   const issuer = await serving(startOidc());
   const bindings = {
     TABLEREAD_OIDC_ISSUER: issuer.url,
@@ -189,7 +189,7 @@ test.each([
   [{ event_name: "merge_group", ref: "refs/heads/gh-readonly-queue/release/2/pr-7-e5e5" }, { base: "release/2" }],
   [{ event_name: "issue_comment" }, { branch: "main", base: null }],
   [{ ref: "refs/tags/main" }, { branch: "refs/tags/main", base: null }],
-])("a token for %o cannot speak for main, whatever it uploads", async (claims, expected) => {
+])("a token for %o cannot act as main, whatever it uploads", async (claims, expected) => {
   const repository = newRepository();
   const [outside, main] = [await repository(claims), await repository()];
   const claimed = await start(outside, { branch: "main", default_branch: "main", write_baseline: true });

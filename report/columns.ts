@@ -1,1 +1,0 @@
-export { columns, lines } from "./terminal/columns.ts";

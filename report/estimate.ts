@@ -1,1 +1,0 @@
-export { renderEstimate } from "./terminal/estimate.ts";

@@ -1,1 +1,0 @@
-export { duration } from "./text.ts";

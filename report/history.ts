@@ -1,1 +1,0 @@
-export { renderRuns, renderScenario } from "./terminal/history.ts";

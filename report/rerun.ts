@@ -1,1 +1,0 @@
-export type { Viewpoint } from "./view/rerun.ts";

@@ -1,1 +1,0 @@
-export { renderSideBySide } from "./terminal/side-by-side.ts";
