@@ -38,7 +38,7 @@ async function runWithAudio(args) {
 }
 
 // Calls run in real time and mostly wait, so all the runs overlap.
-vi.setConfig({ maxConcurrency: 6 });
+vi.setConfig({ maxConcurrency: 6, testTimeout: 120_000 });
 
 test.concurrent("the text suite passes with no key", async () => {
   const { code, output, result } = await run([]);
@@ -68,7 +68,7 @@ test.concurrent("the agent refuses a call that is signed with another token", as
   expect(code).toBe(2);
 });
 
-test.concurrent("the audio suite passes", { timeout: 120_000 }, async () => {
+test.concurrent("the audio suite passes", async () => {
   const { code, output, result } = await runWithAudio([]);
   expect(code, output).toBe(0);
   expect(result).toMatchObject({ passed: 7, failed: 0, errored: 0, skipped: 0 });
