@@ -4,17 +4,21 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { judgeAnswer, startModel } from "../../fakes/model.ts";
+import { manifest } from "../../support/action.ts";
 import { problemsOf } from "../../support/compile.ts";
 import { SCHEMAS, underlined } from "../../support/editor.ts";
 import { play, serving } from "../../support/hosts.ts";
 import { REPOSITORY } from "../../support/project.ts";
 
-const PLAYED_PAGE = "docs/scenarios.md";
+const PLAYED_PAGE = "docs/reference/scenarios.md";
+const ACTION = "OWNER/tableread@";
 const CONFIG_KEYS = Object.keys(SCHEMAS["config.schema.json"].properties);
 const read = (path) => readFileSync(join(REPOSITORY, path), "utf8");
 
+const PAGES = ["README.md", "docs/{README,tutorial,concepts}.md", "docs/*/*.md"];
+
 /** Every YAML block of the manual, known by its first key. */
-const blocks = globSync("{README.md,docs/*.md}", { cwd: REPOSITORY }).flatMap((page) =>
+const blocks = globSync(PAGES, { cwd: REPOSITORY }).flatMap((page) =>
   [...read(page).matchAll(/^```yaml\n(.*?)^```/gms)].map(({ 1: yaml, index, input }) => ({
     page,
     place: `${page}:${input.slice(0, index).split("\n").length}`,
@@ -24,6 +28,7 @@ const blocks = globSync("{README.md,docs/*.md}", { cwd: REPOSITORY }).flatMap((p
 );
 const scenarios = blocks.filter(({ firstKey }) => firstKey === "scenario");
 const configs = blocks.filter(({ firstKey }) => CONFIG_KEYS.includes(firstKey));
+const workflows = blocks.filter(({ yaml }) => yaml.includes(`uses: ${ACTION}`));
 const played = scenarios.filter(({ page }) => page === PLAYED_PAGE);
 
 /** The shared mocks and defaults that a page shows. */
@@ -64,6 +69,13 @@ test.each(configs)("the config at $place is valid", ({ page, yaml }) => {
   const whole = yaml + missing.map(([key, value]) => `${key}: ${JSON.stringify(value ?? null)}\n`).join("");
   expect(underlined("config", whole)).toEqual([]);
   expect(mistakesIn({ "tableread.yaml": whole })).toEqual([]);
+});
+
+test.each(workflows)("the workflow at $place gives the Action only inputs that it has", ({ yaml }) => {
+  const shown = parse(yaml);
+  const steps = Array.isArray(shown) ? shown : Object.values(shown.jobs).flatMap((job) => job.steps);
+  const inputs = steps.filter(({ uses }) => uses?.startsWith(ACTION)).flatMap((step) => Object.keys(step.with ?? {}));
+  expect(Object.keys(manifest.inputs)).toEqual(expect.arrayContaining(inputs));
 });
 
 /** The model of the page's `desk` agent, its caller and its judge. */
