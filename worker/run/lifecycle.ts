@@ -50,7 +50,7 @@ export class RunLifecycle {
     return this.#closing;
   }
 
-  /** Hands out what can be played now, or closes the run if nothing is left. `syncing` is a Runner that awaits a reply. */
+  /** Hands out what can be played now, or closes the run if nothing is left. The `syncing` Runner awaits a reply. */
   advance(syncing?: number): void {
     const store = this.#store;
     if (store.queue.isEmpty && !this.#closing && !store.requireRecord().summary) {

@@ -49,7 +49,10 @@ export class RunObject {
     this.#lifecycle = new RunLifecycle(storage, this.#store, host, this.#client);
   }
 
-  /** Creates the run, or resumes it if the start is sent again. It parses `body`: a Free plan's Worker has 10 ms of CPU. */
+  /**
+   * Creates the run, or resumes it if the same start is sent again.
+   * The body is parsed here, since a Worker on the Free plan has 10 ms of CPU.
+   */
   async start(runId: string, body: Uint8Array, origin: string, principal: Principal): Promise<RunSummary> {
     const request = withVerifiedClaims(readRequest(startRequest, body), principal);
     const digest = requestDigestOf(request);

@@ -76,7 +76,7 @@ export async function retryRun(run: RunToReopen, request: RetryRequest, key: str
   });
 }
 
-/** Makes an unfinished run playable under this host's key. Leases stay, so each Runner finds the trials that it saved. */
+/** Makes an unfinished run playable under this host's key. Leases stay, so each Runner finds its saved trials. */
 export async function resumeRun(run: RunToReopen, resent: Resent): Promise<void> {
   const { store } = run;
   const saveContext = await rebuildContext(run, store.requireRecord(), resent);

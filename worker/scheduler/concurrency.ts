@@ -9,7 +9,7 @@ const MAX_LIMIT = 256;
 /** Trials added for each answer. Three more for each makes four times as many after each round of requests. */
 const FAST_GROWTH = 3;
 const SLOW_GROWTH = 0.05;
-/** Caps growth, so that an agent that serves one request at a time slows by at most this share of its timeout a round. */
+/** Caps growth: an agent that serves one request at a time slows by at most this share of its timeout a round. */
 const MAX_SLOWDOWN_PER_ROUND = 1 / 12;
 /** The slowdowns (see `slowdownOf`) at which the limit stops growing, and at which it shrinks. */
 const HOLD_AT = 0.15;

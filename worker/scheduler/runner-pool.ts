@@ -100,7 +100,7 @@ export class RunnerPool {
     this.#db.run("DELETE FROM runners WHERE id = ?", runner);
   }
 
-  /** Asks every busy Runner to sync. Takes back the trials of each that has missed too many checks, and returns them. */
+  /** Asks every busy Runner to sync. Takes back and returns the trials of each that missed too many checks. */
   check(): QueuedTrial[][] {
     for (const { runner } of this.#queue.loads())
       this.#db.run("INSERT INTO runners VALUES (?, 1) ON CONFLICT DO UPDATE SET silences = silences + 1", runner);

@@ -50,7 +50,7 @@ export class Scheduler {
     this.#pool = new RunnerPool(db, this.#queue, host);
   }
 
-  /** Leases as many trials as may be in play, and wakes the Runners that must know. `syncing` is waiting for a reply. */
+  /** Leases as many trials as may be in play, and wakes the Runners that must know. `syncing` needs no waking. */
   dispatch(syncing?: number): void {
     const { runId, stopped, parallelism, maxInPlay, budget } = this.#run.state();
     if (stopped) this.#queue.dropWaiting();

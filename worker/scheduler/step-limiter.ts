@@ -29,7 +29,7 @@ export class StepLimiter {
     if (ms > 0) this.#pausedUntil = Math.max(this.#pausedUntil, Date.now() + ms);
   }
 
-  /** Resolves when the trial may take a step. It keeps its permit between steps and retries, unless the quota shrinks. */
+  /** Resolves when the trial may take a step. It keeps its permit, through retries too, unless the quota shrinks. */
   async acquire(permit: Permit): Promise<void> {
     // An aborted trial does not wait, so that it can tear down at once.
     while (!permit.signal.aborted) {

@@ -64,7 +64,7 @@ onBothHosts("baselines", (host) => {
   });
 
   test("main breaks, recovers, and a pull request that breaks it again is blocked", async () => {
-    const { run } = await steered(host);
+    const { run } = await steered(host, manyScenarios(1));
     const steps = [
       [MAIN, "ok"],
       [MAIN, "no"],
@@ -123,7 +123,7 @@ onBothHosts("baselines", (host) => {
 
   test("a baseline outlives new tags and moved lines, and not a new assertion", async () => {
     const { run, folder } = await steered(host);
-    await run(MAIN);
+    await run({ ...MAIN, failOnAny: true });
     const edited = manyScenarios(2, "tags: [x]\ndescription: Moved.\n").replace("contains: ok", "contains: o");
     writeFiles(folder, { "scenarios/a.yaml": `# A comment\n${edited}` });
     expect((await run(PULL)).scenarios.map((scenario) => scenario.change)).toEqual(["new", "same"]);
@@ -196,6 +196,6 @@ test("a dirty checkout writes no baseline, and a stray report does not make it d
   expect((await run(PULL)).baseline.scenarios).toBe(0);
   commit(folder);
   writeFiles(folder, { "report.json": "{}" });
-  await run({});
+  await run({ failOnAny: true });
   expect((await run(PULL)).baseline.scenarios).toBe(3);
 });

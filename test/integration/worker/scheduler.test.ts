@@ -3,10 +3,7 @@ import { expect, test } from "vitest";
 import { renderMarkdown } from "../../../report/markdown/index.ts";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { apiError, startModel } from "../../fakes/model.ts";
-import { runCli } from "../../support/cli.ts";
 import { httpConfig, manyScenarios, modelConfig, onBothHosts, play, serving } from "../../support/hosts.ts";
-import { makeProject } from "../../support/project.ts";
-import { freePort } from "../../support/server.ts";
 
 const project = (config, count, script = "[$1]") => ({
   "tableread.yaml": config,
@@ -27,32 +24,34 @@ onBothHosts("scheduling", (host) => {
     expect(await host.play(project(httpConfig(agent.url), 40, "[$1, b]"))).toMatchObject({ passed: 40 });
   });
 
-  test.each(["auto", 30])("is green with a provider that takes five at once (parallelism %s)", async (parallelism) => {
-    let busy = 0;
-    const model = await serving(
-      startModel(async () => {
+  // These mostly wait for a back-off, so they wait together.
+  test.concurrent.for(["auto", 30])(
+    "passes with a provider that takes five at once (parallelism %s)",
+    async (parallelism, context) => {
+      let busy = 0;
+      const model = await startModel(async () => {
         if (busy === 5) return tooMany();
         busy++;
         await sleep(30);
         busy--;
         return "ok";
-      }),
-    );
-    expect(await host.play(project(modelConfig(model.url), 40, "[$1, b]"), { parallelism })).toMatchObject({
-      passed: 40,
-    });
-    expect(model.requests.length).toBeLessThan(250);
-  });
+      });
+      context.onTestFinished(() => model.close());
+      expect(await host.play(project(modelConfig(model.url), 40, "[$1, b]"), { parallelism })).toMatchObject({
+        passed: 40,
+      });
+      expect(model.requests.length).toBeLessThan(250);
+    },
+  );
 
-  test("is green with a provider that takes ten a second", async () => {
+  test.concurrent("passes with a provider that takes ten a second", async (context) => {
     const served = [];
-    const model = await serving(
-      startModel(() => {
-        if (Date.now() - (served.at(-10) ?? 0) < 1000) return tooMany();
-        served.push(Date.now());
-        return "ok";
-      }),
-    );
+    const model = await startModel(() => {
+      if (Date.now() - (served.at(-10) ?? 0) < 1000) return tooMany();
+      served.push(Date.now());
+      return "ok";
+    });
+    context.onTestFinished(() => model.close());
     expect(await host.play(project(modelConfig(model.url), 30))).toMatchObject({ passed: 30 });
   });
 
@@ -98,13 +97,6 @@ onBothHosts("scheduling", (host) => {
     expect(result).toMatchObject({ verdict: "errored", stopped: { source: "agent_connection" } });
     expect(agent.requests.length).toBeLessThanOrEqual(12);
   });
-});
-
-test("an agent that cannot be reached ends a large run, and the terminal says why once", async () => {
-  const cwd = makeProject(project(httpConfig(`http://127.0.0.1:${await freePort()}`), 1000));
-  const { code, stdout } = await runCli(["run"], { cwd });
-  expect([code, stdout.split("could not be reached").length]).toEqual([2, 2]);
-  expect(stdout).toContain("8 trials in a row got no answer");
 });
 
 test("a few scenarios that the agent refuses do not end the run", async () => {

@@ -5,9 +5,9 @@ import { describe, expect, test, vi } from "vitest";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { httpConfig, manyScenarios, modelConfig, play, serving } from "../../support/hosts.ts";
 import { makeProject } from "../../support/project.ts";
-import { echoes, leaksIn, secret } from "../../support/secret-echoes.ts";
 import { freePort, listen, sendJson } from "../../support/server.ts";
 import { startWorkerd } from "../../support/workerd.ts";
+import { echoes, leaksIn, secret } from "../../unit/worker/secret-echoes.ts";
 
 /** Every byte under a folder, write-ahead logs included. */
 function bytesUnder(folder) {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Secrets } from "../../../core/util/secrets.ts";
-import { echoes, leaksIn, secret } from "../../support/secret-echoes.ts";
+import { echoes, leaksIn, secret } from "./secret-echoes.ts";
 
 test("what is concealed holds no echo of a secret, and is revealed as it was", () => {
   const values = [secret("key"), 'pa"ss wörd\\1234567890abc'];

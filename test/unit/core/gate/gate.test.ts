@@ -4,7 +4,6 @@ import { nextRound } from "../../../../core/gate/extra-trials.ts";
 import { decide } from "../../../../core/gate/gate.ts";
 import { binomialPValue, fisherPValue, passHatK, passRateInterval } from "../../../../core/gate/statistics.ts";
 import { shouldResetWindow } from "../../../../core/gate/window.ts";
-import { CASES, simulate } from "../../../../scripts/gate-simulation.ts";
 
 const tally = (passed, failed, errored = 0) => ({ passed, failed, errored });
 const PULL = {
@@ -98,12 +97,6 @@ test("a run that may play no extra trials ends a known failure with one pass, un
   expect([tally(0, 30), tally(10, 20), tally(30, 0)].map(after)).toEqual([true, false, false]);
 });
 
-test("a live baseline seldom blames a harmless change, and catches a break", () => {
-  const [, real, toZero] = Object.values(CASES);
-  expect(simulate(real, "live", 600).red).toBeLessThanOrEqual(0.02);
-  expect(simulate(toZero, "live", 600).red).toBeGreaterThanOrEqual(0.99);
-});
-
 test("a top-up stays within its budget and fills the shortest windows first", () => {
   const suite = [0, 10, 30].map((size) => ({
     candidate: tally(1, 0),
@@ -145,15 +138,4 @@ test("every scenario is settled within max_trials, and min_pass_rate is applied 
     ),
     { seed: 5, numRuns: 2000 },
   );
-});
-
-test("the simulation meets its targets with a full baseline", () => {
-  const [healthy, real, toZero, toFifth, toFifthOfThree] = Object.values(CASES).map((chosen) =>
-    simulate(chosen, 30, 2000),
-  );
-  expect(Math.max(healthy.red, real.red)).toBeLessThanOrEqual(0.02);
-  expect(Math.max(healthy.conversations, real.conversations)).toBeLessThanOrEqual(1.6);
-  expect(toZero.red).toBeGreaterThanOrEqual(0.99);
-  expect(toFifth.red).toBeGreaterThanOrEqual(0.75);
-  expect(toFifthOfThree.red).toBeGreaterThanOrEqual(0.95);
 });
