@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import type * as z from "zod";
 import { shownUrl } from "../core/net/http.ts";
+import type { HttpRequest, Transport } from "../core/net/io.ts";
 import type { ResumeBody, RetryBody, StartBody } from "../core/run/request.ts";
 import { failuresOf } from "../core/run/verdict.ts";
 import { apiProblem, InvalidInput } from "../core/types/diagnostic.ts";
@@ -24,12 +25,11 @@ import { tryParseJson } from "../core/util/json.ts";
 import { LIMITS, megabytes } from "../core/util/limits.ts";
 import { ClientError } from "./client-error.ts";
 
-/** The Worker, deployed or embedded. */
-export interface Endpoint {
+/** A connection to the Worker, deployed or embedded. */
+export interface Endpoint extends Transport {
   url: string;
   token(): Promise<string | undefined>;
-  fetch(request: Request): Promise<Response>;
-  /** How often a request is tried when the Worker cannot be reached or fails. */
+  /** How many times a request is tried when the Worker cannot be reached or fails. */
   attempts: number;
   /** Aborts, with a `ClientError`, when no request can succeed any more. */
   failure?: AbortSignal;
@@ -40,9 +40,12 @@ const RUNS = "/v1/test-runs";
 const ANSWER_TIMEOUT_MS = 120_000;
 const FIRST_WAIT_MS = 250;
 const LONGEST_WAIT_MS = 4000;
-/** A run that has begun is worth waiting for: these further tries outlast a Worker that is away for two minutes. */
-const MORE_TRIES_WHILE_FOLLOWING = 30;
+/** Extra attempts while following a run that has begun: enough for a Worker that is down for two minutes. */
+const EXTRA_ATTEMPTS_WHILE_FOLLOWING = 30;
 
+type ApiRequest = Partial<Pick<HttpRequest, "method" | "headers" | "body">>;
+
+/** A typed client for the Worker's HTTP API. It retries when the Worker cannot be reached or fails. */
 export class Api {
   readonly #endpoint: Endpoint;
 
@@ -85,7 +88,7 @@ export class Api {
     return this.#json(runSummary, `${RUNS}/${id}`);
   }
 
-  /** A WAV file. */
+  /** A call's recording, as a WAV file. */
   recording(id: string, conversationId: string): Promise<ArrayBuffer> {
     return this.#send(`${RUNS}/${id}/${recordingPath(conversationId)}`, {}, (response) => response.arrayBuffer());
   }
@@ -95,7 +98,7 @@ export class Api {
   }
 
   delete(id: string): Promise<void> {
-    return this.#send(`${RUNS}/${id}`, { method: "DELETE" }, async () => {});
+    return this.#send(`${RUNS}/${id}`, { method: "DELETE" }, async (response) => response.body?.cancel());
   }
 
   verify(request: VerifyRequest): Promise<Verification> {
@@ -133,7 +136,7 @@ export class Api {
   }
 
   async *#events(path: string): AsyncGenerator<string> {
-    const body = await this.#send(path, {}, async (response) => response.body, MORE_TRIES_WHILE_FOLLOWING);
+    const body = await this.#send(path, {}, async (response) => response.body, EXTRA_ATTEMPTS_WHILE_FOLLOWING);
     try {
       const text = body?.pipeThrough(new TextDecoderStream(), { signal: this.#endpoint.failure });
       for await (const event of text?.pipeThrough(new EventSourceParserStream()) ?? []) yield event.data;
@@ -142,7 +145,7 @@ export class Api {
     }
   }
 
-  async #json<T>(schema: z.ZodType<T>, path: string, init: RequestInit = {}): Promise<T> {
+  async #json<T>(schema: z.ZodType<T>, path: string, init: ApiRequest = {}): Promise<T> {
     return this.#parse(schema, await this.#send(path, init, (response) => response.text()));
   }
 
@@ -160,39 +163,46 @@ export class Api {
     );
   }
 
-  /** Every request of the API can be sent twice, so any that gets no answer or a 5xx is. */
-  async #send<T>(path: string, init: RequestInit, read: (response: Response) => Promise<T>, moreTries = 0): Promise<T> {
+  /** Sends a request, and retries it after no answer or a 5xx. Every request of this API is safe to repeat. */
+  async #send<T>(
+    path: string,
+    init: ApiRequest,
+    read: (response: Response) => Promise<T>,
+    extraAttempts = 0,
+  ): Promise<T> {
     const { url, attempts, failure } = this.#endpoint;
     for (let attempt = 1; ; attempt++) {
       const token = await this.#endpoint.token();
-      const headers = { ...(init.headers as object), ...(token && { Authorization: `Bearer ${token}` }) };
+      const headers = {
+        "Accept-Encoding": "gzip, br",
+        ...init.headers,
+        ...(token && { Authorization: `Bearer ${token}` }),
+      };
+      const signal = AbortSignal.timeout(ANSWER_TIMEOUT_MS);
       let problem: string;
       try {
-        const response = await this.#endpoint.fetch(
-          new Request(url + path, { ...init, headers, signal: AbortSignal.timeout(ANSWER_TIMEOUT_MS) }),
-        );
+        const response = await this.#endpoint.fetch(url + path, { method: "GET", ...init, headers, signal });
         if (response.ok) return await read(response);
-        problem = await this.#refusal(response);
+        problem = await this.#retryableProblem(response);
       } catch (error) {
         if (error instanceof ClientError || error instanceof InvalidInput) throw error;
-        const { message, code } = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
-        problem = `Cannot reach the Worker at ${shownUrl(url)}: ${message || code}`;
+        problem = `Cannot reach the Worker at ${shownUrl(url)}: ${(error as Error).message}`;
       }
       failure?.throwIfAborted();
-      if (attempt >= attempts + moreTries) throw new ClientError(problem);
+      if (attempt >= attempts + extraAttempts) throw new ClientError(problem);
       await sleep(Math.min(LONGEST_WAIT_MS, FIRST_WAIT_MS * 2 ** (attempt - 1)));
     }
   }
 
-  /** Throws a refusal that is final, and describes one that may pass. */
-  async #refusal(response: Response): Promise<string> {
+  /** Reads an error response. Returns its message if a retry may succeed, and throws otherwise. */
+  async #retryableProblem(response: Response): Promise<string> {
     const { data } = apiProblem.safeParse(tryParseJson(await response.text()));
     if (data?.diagnostics) throw new InvalidInput(data.diagnostics);
-    const passing = data ? response.status === 500 || response.headers.has("Retry-After") : response.status >= 500;
+    const isRetryable = data ? response.status === 500 || response.headers.has("Retry-After") : response.status >= 500;
     const message =
       data?.error ??
       `${shownUrl(this.#endpoint.url)} answered ${response.status}, and not as a Tableread Worker does. Check the API URL.`;
-    if (!passing)
+    if (!isRetryable)
       throw new ClientError(
         data && response.status === 401 ? `The Worker refused the request (401). ${message}` : message,
       );

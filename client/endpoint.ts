@@ -5,13 +5,16 @@ import { httpUrl } from "../core/util/field-schemas.ts";
 import { remedyFor } from "../embedded/sqlite-errors.ts";
 import type { Endpoint } from "./api.ts";
 import { ClientError } from "./client-error.ts";
+import { serviceTransport } from "./local-io.ts";
 import { dataDirectory, type Project } from "./locate.ts";
 import type { Connection } from "./options.ts";
 
+/** Connects to the Worker at `apiUrl`, or starts the embedded engine when there is none. */
 export async function openEndpoint({ apiUrl, apiToken }: Connection, project: Project): Promise<Endpoint> {
   return apiUrl ? workerEndpoint(apiUrl, apiToken) : embeddedEndpoint(dataDirectory(project));
 }
 
+/** The endpoint of a deployed Worker. */
 export function workerEndpoint(apiUrl: string, apiToken: Connection["apiToken"]): Endpoint {
   if (!httpUrl.safeParse(apiUrl).success) {
     throw new InvalidInput([
@@ -19,7 +22,7 @@ export function workerEndpoint(apiUrl: string, apiToken: Connection["apiToken"])
     ]);
   }
   const token = async () => (await apiToken?.())?.trim();
-  return { url: apiUrl.replace(/\/+$/, ""), token, fetch: (request) => fetch(request), attempts: 6, close() {} };
+  return { url: apiUrl.replace(/\/+$/, ""), token, fetch: serviceTransport.fetch, attempts: 6, close() {} };
 }
 
 function storageError(directory: string, cause: unknown): ClientError {
@@ -43,7 +46,7 @@ async function embeddedEndpoint(directory: string): Promise<Endpoint> {
   return {
     url: "http://embedded",
     token: async () => engine.token,
-    fetch: (request) => engine.fetch(request),
+    fetch: (url, request) => engine.fetch(new Request(url, request)),
     attempts: 1,
     failure: failure.signal,
     close: () => engine.close(),

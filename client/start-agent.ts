@@ -2,9 +2,11 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Start } from "../core/agents/common-config.ts";
-import { shownUrl } from "../core/net/http.ts";
+import { shownUrl, withDeadline } from "../core/net/http.ts";
+import { NetworkError } from "../core/net/io.ts";
 import { type AgentProcess, spawnAgent } from "./agent-process.ts";
 import { ClientError } from "./client-error.ts";
+import { withLocalIo } from "./local-io.ts";
 import type { Environment } from "./options.ts";
 
 export interface StartOptions {
@@ -21,7 +23,7 @@ const FIRST_PROBE_MS = 2000;
 const SHOWN_LINES = 20;
 const SHOWN_CHARACTERS = 4000;
 /** Credentials that were given to Tableread, not to the code under test. */
-const WITHHELD =
+const OWN_CREDENTIALS =
   /^(INPUT_.*|TABLEREAD_API_TOKEN|TABLEREAD_SECRET_KEY|ACTIONS_RUNTIME_TOKEN|ACTIONS_ID_TOKEN_REQUEST_.*)$/;
 
 /** Runs an agent's `start` block and resolves once its `ready` URL answers. */
@@ -56,7 +58,7 @@ async function runCommand(command: string, start: Start, options: StartOptions):
     );
   }
   options.signal?.throwIfAborted();
-  const inherited = Object.entries(options.env).filter(([variable]) => !WITHHELD.test(variable));
+  const inherited = Object.entries(options.env).filter(([variable]) => !OWN_CREDENTIALS.test(variable));
   return spawnAgent(command, cwd, { ...Object.fromEntries(inherited), ...start.env });
 }
 
@@ -75,20 +77,26 @@ async function waitUntilReady(start: Start, agent: AgentProcess | undefined, sig
   if (agent?.exited.aborted) {
     throw new ClientError(`its command ${agent.exited.reason} before ${url} answered. It has to keep running.`);
   }
-  throw new ClientError(`${url} was not ready within ${start.timeout_seconds} s (${lastProblem}).`);
+  throw new ClientError(`${url} was not ready within ${start.timeout_seconds} s: ${lastProblem}.`);
 }
 
-/** Any answer but a server error will do, so that `ready` can be an endpoint that takes only POST. */
-async function whyNotReady(url: string, ms: number, signal?: AbortSignal): Promise<string | undefined> {
+/**
+ * Requests the `ready` URL once, and says why the agent is not ready, or undefined if it is.
+ * Any answer but a server error counts, so that `ready` can be an endpoint that takes only POST.
+ */
+async function whyNotReady(url: string, ms: number, cancel?: AbortSignal): Promise<string | undefined> {
   try {
-    const limit = AbortSignal.any([AbortSignal.timeout(ms), ...(signal ? [signal] : [])]);
-    const response = await fetch(url.replace(/^ws/i, "http"), { redirect: "manual", signal: limit });
-    await response.body?.cancel();
-    return response.status < 500 ? undefined : `status ${response.status}`;
+    const status = await withLocalIo(
+      (io) =>
+        withDeadline(io, ms, async (signal) => {
+          const request = { method: "GET", headers: { accept: "*/*" }, redirect: "manual", signal } as const;
+          return (await io.transport.fetch(url.replace(/^ws/i, "http"), request)).status;
+        }),
+      cancel,
+    );
+    return status < 500 ? undefined : `status ${status}`;
   } catch (error) {
-    const cause = error instanceof Error ? error.cause : undefined;
-    if (!(cause instanceof Error)) return "no answer";
-    return "code" in cause ? String(cause.code) : cause.message;
+    return error instanceof NetworkError ? error.message : "no answer";
   }
 }
 

@@ -1,16 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { WebSocket } from "ws";
 import { CallManager } from "../../core/agents/call-manager.ts";
 import { CLIENT_HEADER, HEARTBEAT_MS, toClient } from "../../core/net/relay-protocol.ts";
 import { tryParseJson } from "../../core/util/json.ts";
 import { NodeTransport } from "../../embedded/network/transport.ts";
-import { nodeConnect } from "../../embedded/network/websocket.ts";
+import { type NodeWebSocket, nodeConnect, openWebSocket } from "../../embedded/network/websocket.ts";
 import type { Endpoint } from "../api.ts";
-import { Exchanges } from "./exchanges.ts";
+import { RelayedRequests } from "./relayed-requests.ts";
 
 const FIRST_WAIT_MS = 100;
 const LONGEST_WAIT_MS = 3000;
-const MOST_MISSED_PONGS = 3;
+const HANDSHAKE_TIMEOUT_MS = 10_000;
+const MAX_MESSAGE_BYTES = 100 * 2 ** 20;
+const MAX_MISSED_PONGS = 3;
 
 export interface RelayOptions {
   runId: string;
@@ -19,24 +20,27 @@ export interface RelayOptions {
   origins: Set<string>;
 }
 
-/** The client's end of a run's relay. It reconnects until it is closed; the Run decides when to give up on it. */
+/**
+ * The client's end of a run's relay: it makes the requests and calls that the Worker cannot make itself.
+ * It reconnects until it is closed. The Run decides when to give up on it.
+ */
 export class RelayClient {
   readonly #transport = new NodeTransport();
-  readonly #switchboard = new CallManager(this.#transport, nodeConnect);
-  readonly #exchanges: Exchanges;
+  readonly #calls = new CallManager(this.#transport, nodeConnect);
+  readonly #requests: RelayedRequests;
   readonly #closed = new AbortController();
-  #socket: WebSocket | undefined;
+  #connection: NodeWebSocket | undefined;
 
   constructor(endpoint: Endpoint, options: RelayOptions) {
-    this.#exchanges = new Exchanges(options.origins, this.#switchboard);
+    this.#requests = new RelayedRequests(options.origins, this.#calls);
     void this.#keepConnected(endpoint, options);
   }
 
   close(): void {
     this.#closed.abort();
-    this.#socket?.terminate();
-    this.#exchanges.close();
-    this.#switchboard.hangUpAll();
+    this.#connection?.terminate();
+    this.#requests.close();
+    this.#calls.hangUpAll();
     this.#transport.close();
   }
 
@@ -46,8 +50,8 @@ export class RelayClient {
     for (let wait = FIRST_WAIT_MS; !signal.aborted; ) {
       try {
         const headers = { Authorization: `Bearer ${await endpoint.token()}`, [CLIENT_HEADER]: client };
-        if (!signal.aborted)
-          await this.#serve(new WebSocket(url, { headers, handshakeTimeout: 10_000, perMessageDeflate: false }));
+        const handshake = AbortSignal.any([signal, AbortSignal.timeout(HANDSHAKE_TIMEOUT_MS)]);
+        await this.#serve(await openWebSocket(url, headers, handshake, MAX_MESSAGE_BYTES));
         wait = FIRST_WAIT_MS;
       } catch {
         wait = Math.min(LONGEST_WAIT_MS, wait * 2);
@@ -56,30 +60,35 @@ export class RelayClient {
     }
   }
 
-  /** Resolves when a socket that had opened ends, and rejects if it never opens. */
-  #serve(socket: WebSocket): Promise<void> {
-    this.#socket = socket;
+  /** Answers the Worker's calls until the connection ends. */
+  async #serve(connection: NodeWebSocket): Promise<void> {
+    if (this.#closed.signal.aborted) return connection.terminate();
+    this.#connection = connection;
+    const { socket } = connection;
     const ended = Promise.withResolvers<void>();
-    socket.on("error", ended.reject);
-    socket.on("message", async (data) => {
-      const message = toClient.safeParse(tryParseJson(String(data))).data;
-      if (message)
-        socket.send(JSON.stringify({ ticket: message.ticket, parts: await this.#exchanges.answer(message.call) }));
+    socket.listen({
+      onFrame: async (frame) => {
+        const message = toClient.safeParse(tryParseJson(frame)).data;
+        if (!message) return;
+        socket.send(JSON.stringify({ ticket: message.ticket, parts: await this.#requests.answer(message.call) }));
+      },
+      onClose: () => ended.resolve(),
     });
-    socket.once("open", () => {
-      let missedPongs = 0;
-      socket.on("pong", () => (missedPongs = 0));
-      // A socket that a proxy has dropped in silence never closes by itself.
-      const heartbeat = setInterval(() => {
-        if (++missedPongs > MOST_MISSED_PONGS) return socket.terminate();
-        socket.ping();
-        socket.send("{}");
-      }, HEARTBEAT_MS);
-      socket.once("close", () => {
-        clearInterval(heartbeat);
-        ended.resolve();
-      });
-    });
-    return ended.promise;
+    const heartbeat = startHeartbeat(connection);
+    await ended.promise;
+    clearInterval(heartbeat);
   }
+}
+
+/** Tells the Worker that the client is alive, and drops a connection that has gone silent, as a proxy may leave one. */
+function startHeartbeat(connection: NodeWebSocket): NodeJS.Timeout {
+  let missedPongs = 0;
+  let bytesRead = 0;
+  return setInterval(() => {
+    if (connection.bytesRead() > bytesRead) missedPongs = 0;
+    bytesRead = connection.bytesRead();
+    if (++missedPongs > MAX_MISSED_PONGS) return connection.terminate();
+    connection.ping();
+    connection.socket.send("{}");
+  }, HEARTBEAT_MS);
 }

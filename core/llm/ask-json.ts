@@ -3,37 +3,44 @@ import type { Io } from "../net/io.ts";
 import { Fault } from "../types/fault.ts";
 import type { Tokens } from "../types/usage.ts";
 import { isObject, type JsonObject, tryParseJson } from "../util/json.ts";
-import { answerFormat, correction } from "./ask-json-prompts.ts";
 import { complete, dialectOf } from "./complete.ts";
 import type { ModelConfig } from "./config.ts";
 import type { Completion } from "./dialect.ts";
-import { Rejection } from "./provider-errors.ts";
+import { ApiErrorFault } from "./provider-errors.ts";
 
-/** What the next request must know of those before it. Plain JSON, saved with the trial. */
+/** What earlier attempts at a question showed. It is saved with the trial, so its keys must not change. */
 export type AskState = {
   /** The server rejected the request that had a `response_format`. */
   withoutFormat?: true;
+  /** The last answer, and what was wrong with it. */
   unusable?: { answer: string; complaint: string };
 };
 
 export type AskResult<T> = { tokens?: Tokens } & ({ value: T } | { again: AskState } | { fault: Fault });
 
-export type ParsedAnswer<T> = { value: T } | { complaint: string };
+export type ParsedAnswer<T> = { value: T } | UnusableAnswer;
+
+export interface UnusableAnswer {
+  /** What is wrong with the answer, in whole sentences. */
+  complaint: string;
+}
 
 export interface JsonRequest<T> {
   role: "judge" | "simulator";
+  /** What an error message calls the model. By default, its role. */
+  shownAs?: string;
   system: string;
   user: string;
   /** From `strictSchema`. */
   schema: JsonObject;
-  /** Checks the answer. A complaint is shown to the model, and to the user if the next answer is no better. */
+  /** Checks the answer. What is wrong with it is shown to the model, and to the user if the next answer is no better. */
   read(answer: JsonObject): ParsedAnswer<T>;
 }
 
 /** The models that were seen to answer only without a `response_format`. */
-const formatless = new Set<string>();
+const modelsWithoutFormat = new Set<string>();
 
-/** For structured output, where every property must be required. */
+/** Converts a zod object to a JSON Schema for structured output, which needs every property to be required. */
 export function strictSchema(shape: z.ZodObject): JsonObject {
   const { $schema: _, ...schema } = z.toJSONSchema(shape);
   return schema as JsonObject;
@@ -49,36 +56,47 @@ export async function askJson<T>(
   const { role, schema } = question;
   const { message, path } = dialectOf(config);
   const identity = `${config.base_url} ${path} ${config.model}`;
-  const format = attempt?.withoutFormat || formatless.has(identity) ? undefined : { name: role, schema };
+  const format = attempt?.withoutFormat || modelsWithoutFormat.has(identity) ? undefined : { name: role, schema };
   const items = [message("user", question.user)];
   if (attempt?.unusable) {
-    const { answer, complaint } = attempt.unusable;
-    items.push(message("assistant", answer || "(no answer)"), message("user", correction(complaint)));
+    const { answer, complaint: problem } = attempt.unusable;
+    items.push(message("assistant", answer || "(no answer)"), message("user", correctionPrompt(problem)));
   }
 
   let completion: Completion;
   try {
-    // The prompt holds the schema too, for servers that ignore the format without a word.
-    const system = `${question.system}\n\n${answerFormat(schema)}`;
+    // The prompt holds the schema too, for servers that ignore the format silently.
+    const system = `${question.system}\n\n${formatPrompt(schema)}`;
     completion = await complete({ config, role }, { system, items, format }, io);
   } catch (error) {
     if (format && mayRejectFormat(error)) return { again: { ...attempt, withoutFormat: true } };
     throw error;
   }
-  if (attempt?.withoutFormat) formatless.add(identity);
+  if (attempt?.withoutFormat) modelsWithoutFormat.add(identity);
 
   const { tokens } = completion;
   const answer = completion.texts.at(-1) ?? "";
-  const reading = readAnswer(question, answer, completion.stopped);
-  if ("value" in reading) return { tokens, value: reading.value };
-  if (!attempt?.unusable) return { tokens, again: { ...attempt, unusable: { answer, complaint: reading.complaint } } };
+  const parsed = readAnswer(question, answer, completion.stopped);
+  if ("value" in parsed) return { tokens, value: parsed.value };
+  if (!attempt?.unusable) return { tokens, again: { ...attempt, unusable: { answer, complaint: parsed.complaint } } };
   const said = answer && ` It said: ${answer}`;
-  return { tokens, fault: new Fault(role, `The ${role} gave an unusable answer twice. ${reading.complaint}${said}`) };
+  return {
+    tokens,
+    fault: new Fault(role, `The ${question.shownAs ?? role} gave an unusable answer twice. ${parsed.complaint}${said}`),
+  };
 }
 
-/** Servers word this in too many ways to list, so any bad request is worth one try without the format. */
+function formatPrompt(schema: JsonObject): string {
+  return `Answer with one JSON object and nothing else. It must follow this JSON Schema:\n${JSON.stringify(schema)}`;
+}
+
+function correctionPrompt(problem: string): string {
+  return `That answer cannot be used. ${problem}\nSend the whole JSON object again, corrected, and nothing else.`;
+}
+
+/** Whether the server may have rejected `response_format`. Servers word that in many ways, so any bad request counts. */
 function mayRejectFormat(error: unknown): boolean {
-  if (!(error instanceof Rejection) || error.traits.endsRun) return false;
+  if (!(error instanceof ApiErrorFault) || error.traits.endsRun) return false;
   return error.status === 400 || error.status === 422 || /response_format|json_schema/.test(error.reason);
 }
 
@@ -89,7 +107,7 @@ function readAnswer<T>(question: JsonRequest<T>, answer: string, stopped: Comple
   return json ? question.read(json) : { complaint: "The answer is not one JSON object." };
 }
 
-/** Finds the object in a code fence, among prose or after thinking. Of two objects, neither is taken. */
+/** Finds the object in a code fence, among prose or after thinking. If there are two, it takes neither. */
 function jsonIn(answer: string): JsonObject | undefined {
   const text = answer.replace(/^\s*<think>.*?<\/think>/s, "");
   const fences = [...text.matchAll(/^```\w*\r?\n(.*?)^```/gms)];

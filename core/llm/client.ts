@@ -1,54 +1,78 @@
+import type { OpenAI } from "openai/client";
 import { readText } from "../net/http.ts";
-import type { HttpResponse, Transport } from "../net/io.ts";
+import type { Transport } from "../net/io.ts";
 import { type ModelConfig, OPENAI_BASE_URL } from "./config.ts";
+import { HttpStatusError } from "./provider-errors.ts";
 
-/** An answer with a status other than 2xx. */
-export class ErrorStatus extends Error {
-  readonly response: HttpResponse;
-  readonly text: string;
+/** Posts JSON or a form to one path of a model's API. Throws an `HttpStatusError`, or whatever the transport threw. */
+type Post = (path: string, body: object, signal: AbortSignal) => Promise<Response>;
 
-  constructor(response: HttpResponse, text: string) {
-    super(`status ${response.status}`);
-    this.response = response;
-    this.text = text;
-  }
+/** What each request passes to the SDK's `fetch`, through `fetchOptions`. */
+interface FetchOptions {
+  transport: Transport;
+  config: ModelConfig;
+  /** Aborts the request. The SDK's own time limit is not used. */
+  deadline: AbortSignal;
 }
 
-/** The module itself, not its promise: on Cloudflare a promise belongs to the request that made it. */
-let sdk: typeof import("./sdk.ts") | undefined;
+/**
+ * One client serves every model, and holds no address or key: making one costs more than the rest of a call.
+ * This is the client, not a promise of it, because on Cloudflare a promise belongs to the request that made it.
+ */
+let sdk: OpenAI | undefined;
 
-/** Gives a function that sends one request. It throws an `ErrorStatus`, or whatever the transport threw. */
-export async function connect(config: ModelConfig, transport: Transport) {
-  sdk ??= await import("./sdk.ts");
-  const { post } = sdk;
+/** Loads the `openai` SDK if it is not loaded yet, and returns a function that sends one request to the model. */
+export async function connect(config: ModelConfig, transport: Transport): Promise<Post> {
+  sdk ??= await createSdk();
+  const client = sdk;
   const base = (config.base_url ?? OPENAI_BASE_URL).replace(/\/$/, "");
-  return async (path: string, content: object, signal: AbortSignal): Promise<HttpResponse> => {
-    const { body, type } = isForm(content) ? await multipart(content) : { body: content, type: "application/json" };
-    async function send(url: string, sent: string | Uint8Array): Promise<HttpResponse> {
-      const headers = headersOf(config, type);
-      const response = await transport.fetch(url, { method: "POST", headers, body: sent, signal });
-      // The SDK would read an error's body at any length.
-      if (!response.ok) throw new ErrorStatus(response, await readText(response).catch(() => ""));
-      return response;
-    }
-    return post({ url: base + path, query: config.query, body, signal, send });
+  return (path, body, deadline) => {
+    const fetchOptions: FetchOptions = { transport, config, deadline };
+    return (
+      client
+        .post(base + path, { query: config.query, body, fetchOptions: fetchOptions as object })
+        .asResponse()
+        // The SDK wraps what `fetch` throws in an error of its own.
+        .catch((error: Error) => Promise.reject(error.cause ?? error))
+    );
   };
 }
 
-/** Not `instanceof`: in Node the first mention of `FormData` loads all of `fetch`, which most runs never need. */
-function isForm(content: object): content is FormData {
-  return Symbol.iterator in content;
+async function createSdk(): Promise<OpenAI> {
+  const { OpenAI } = await import("openai/client");
+  // Every option that the SDK would otherwise read from the environment is given.
+  return new OpenAI({
+    baseURL: OPENAI_BASE_URL,
+    apiKey: "never-sent",
+    adminAPIKey: null,
+    organization: null,
+    project: null,
+    webhookSecret: null,
+    logLevel: "off",
+    maxRetries: 0,
+    fetch: (url, init) => sendOverTransport(String(url), init as RequestInit & FetchOptions),
+  });
 }
 
-/** As bytes, which every transport carries. */
-async function multipart(form: FormData): Promise<{ body: Uint8Array; type: string }> {
-  const encoded = new Response(form);
+async function sendOverTransport(url: string, init: RequestInit & FetchOptions): Promise<Response> {
+  const { body, type } = await encodeBody(init.body);
+  const headers = headersFor(init.config, type);
+  const response = await init.transport.fetch(url, { method: "POST", headers, body, signal: init.deadline });
+  // The SDK would read an error's body with no limit on its size.
+  if (!response.ok) throw new HttpStatusError(response, await readText(response).catch(() => ""));
+  return response;
+}
+
+/** The SDK gives JSON as text, and a form as it is. A form becomes bytes, which every transport can carry. */
+async function encodeBody(body: RequestInit["body"]): Promise<{ body: string | Uint8Array; type: string }> {
+  if (typeof body === "string") return { body, type: "application/json" };
+  const encoded = new Response(body);
   const type = encoded.headers.get("content-type") ?? "";
   return { body: new Uint8Array(await encoded.arrayBuffer()), type };
 }
 
-/** In place of the SDK's own, which describe this machine and take in OPENAI_CUSTOM_HEADERS. */
-function headersOf({ api_key, headers = {} }: ModelConfig, type: string): Record<string, string> {
+/** Replaces the SDK's headers, which describe this machine and include OPENAI_CUSTOM_HEADERS. No option turns that off. */
+function headersFor({ api_key, headers = {} }: ModelConfig, type: string): Record<string, string> {
   const key = api_key?.trim();
   return {
     accept: "application/json",

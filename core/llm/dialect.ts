@@ -5,7 +5,7 @@ import type { Json, JsonObject } from "../util/json.ts";
 
 export interface ModelRequest {
   system?: string;
-  /** The conversation, in the form of the model's dialect. */
+  /** The conversation, in the form that the model's API takes. */
   items: JsonObject[];
   tools?: ToolDefinition[];
   /** Asks for JSON that follows a strict schema. */
@@ -15,7 +15,7 @@ export interface ModelRequest {
 export interface ModelCall {
   id: string;
   name: string;
-  /** As the model wrote them, which may not be JSON. */
+  /** As the model wrote them, so they may not be valid JSON. */
   arguments: string;
 }
 
@@ -31,22 +31,22 @@ export interface Completion {
   firstOutputAt?: number;
 }
 
-/** One of OpenAI's two APIs. */
+/** The request and answer formats of one of OpenAI's two APIs: Chat Completions or Responses. */
 export interface Dialect {
   path: string;
   message(role: "user" | "assistant", text: string): JsonObject;
   messageWithFiles(text: string, files: Attachment[]): JsonObject;
   toolResult(id: string, text: string): JsonObject;
   body(request: ModelRequest, options: JsonObject, stream: boolean): object;
-  /** Puts a stream together into the answer that would have come whole; undefined if it ended too soon. */
-  joinStream(events: AsyncIterable<Json>, onWords: () => void): Promise<unknown>;
-  /** Throws a `ZodError` when the answer is not of this API. */
+  /** Joins a stream's events into the answer that an unstreamed request gets. Undefined if the stream ended too soon. */
+  joinStream(events: AsyncIterable<Json>, onText: () => void): Promise<unknown>;
+  /** Parses an answer. Throws a `ZodError` when it is not in this API's format. */
   read(answer: unknown, request: ModelRequest): Completion;
 }
 
 export const DONE = "[DONE]";
 
-/** Some servers send arguments as an object, and some send nothing for a tool that takes none. */
+/** A tool call's arguments as text. Some servers send an object, and some send nothing for a tool that takes none. */
 export const callArguments = z
   .unknown()
   .optional()
@@ -54,7 +54,7 @@ export const callArguments = z
     return typeof value === "string" ? value.trim() || "{}" : JSON.stringify(value ?? {});
   });
 
-/** Gives out the ids of one answer's calls. A result finds its call by id, so none may be missing or shared. */
+/** Returns a function that gives each call in one answer a unique id, since a result refers to its call by id. */
 export function callIds(request: ModelRequest): (given: string | null | undefined) => string {
   const taken = new Set<string>();
   return (given) => {
@@ -76,7 +76,7 @@ export function isPdf(file: Attachment): boolean {
   return file.media_type === "application/pdf";
 }
 
-/** Few servers take a text file as a file, and all take it as text. */
+/** A text file's content as part of a message. Few servers accept it as a file, and all accept it as text. */
 export function inlinedFile(file: Attachment): string {
   const bytes = Uint8Array.from(atob(file.base64), (character) => character.charCodeAt(0));
   return `Attached file ${file.name}:\n${new TextDecoder().decode(bytes)}`;

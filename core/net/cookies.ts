@@ -5,13 +5,13 @@ import { followingRedirects } from "./redirects.ts";
 /** tough-cookie's own saved form. */
 export type SavedCookies = Awaited<ReturnType<CookieJar["serialize"]>>;
 
-/** The library and its list of public suffixes load only once an agent sets a cookie. */
+/** Opens a cookie jar. The library and its list of public suffixes load only once an agent sets a cookie. */
 async function openJar(saved: SavedCookies | undefined): Promise<CookieJar> {
   const { CookieJar } = await import("tough-cookie");
   return saved ? CookieJar.deserialize(saved) : new CookieJar();
 }
 
-/** Sends and keeps cookies as a browser would, on every hop of a redirect too. `onValue` hears of each new one. */
+/** Sends and keeps cookies as a browser would, on every hop of a redirect too. `onValue` gets each new value. */
 export function withCookies(
   transport: Transport,
   owner: { cookies?: SavedCookies },
@@ -20,16 +20,16 @@ export function withCookies(
   return followingRedirects({
     ...transport,
     async fetch(url, request) {
-      const kept = owner.cookies ? await (await openJar(owner.cookies)).getCookieString(url) : "";
+      const stored = owner.cookies ? await (await openJar(owner.cookies)).getCookieString(url) : "";
       const response = await transport.fetch(url, {
         ...request,
-        headers: withCookie(request, kept),
+        headers: withCookie(request, stored),
         redirect: "manual",
       });
-      const offered = response.headers.getSetCookie();
-      if (offered.length === 0) return response;
+      const received = response.headers.getSetCookie();
+      if (received.length === 0) return response;
       const jar = await openJar(owner.cookies);
-      for (const line of offered) {
+      for (const line of received) {
         const cookie = await jar.setCookie(line, url, { ignoreError: true });
         if (cookie) onValue(cookie.value);
       }
@@ -39,6 +39,6 @@ export function withCookies(
   });
 }
 
-function withCookie({ headers }: HttpRequest, kept: string): HttpRequest["headers"] {
-  return kept ? { ...headers, cookie: [headers.cookie, kept].filter(Boolean).join("; ") } : headers;
+function withCookie({ headers }: HttpRequest, stored: string): HttpRequest["headers"] {
+  return stored ? { ...headers, cookie: [headers.cookie, stored].filter(Boolean).join("; ") } : headers;
 }

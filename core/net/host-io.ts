@@ -17,7 +17,7 @@ export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   });
 }
 
-/** The real clock, and a host's transport with redirects followed. Every host builds its `Io` here. */
+/** Builds an `Io` from the real clock and a host's transport, with redirects followed. Every host uses it. */
 export function createIo(transport: Transport, signal: AbortSignal): Io {
   return {
     transport: followingRedirects(transport),

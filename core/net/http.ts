@@ -1,16 +1,18 @@
 import { LIMITS, megabytes } from "../util/limits.ts";
-import type { HttpResponse, Io, ResponseHeaders } from "./io.ts";
+import type { Io } from "./io.ts";
 
+/** The time given to `withDeadline` ran out. */
 export class DeadlineExceeded extends Error {
   override name = "DeadlineExceeded";
 }
 
+/** A response's body, once decompressed, is over the size limit. */
 export class AnswerTooLarge extends Error {
   override name = "AnswerTooLarge";
   override message = `the answer is larger than the limit of ${megabytes(LIMITS.answerBytes)}`;
 }
 
-/** Runs `work` with a signal that aborts at the deadline or when the run stops, and throws whichever came. */
+/** Runs `work` with a signal that aborts at the deadline or when the run stops, and throws the reason. */
 export async function withDeadline<T>(io: Io, ms: number, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   io.signal.throwIfAborted();
   const controller = new AbortController();
@@ -19,7 +21,7 @@ export async function withDeadline<T>(io: Io, ms: number, work: (signal: AbortSi
   io.signal.addEventListener("abort", stop);
   try {
     const result = await work(controller.signal);
-    // Some readers end quietly on an abort, which would pass half an answer off as whole.
+    // Some readers end quietly on an abort, and half an answer would then look complete.
     controller.signal.throwIfAborted();
     return result;
   } catch (error) {
@@ -30,8 +32,8 @@ export async function withDeadline<T>(io: Io, ms: number, work: (signal: AbortSi
   }
 }
 
-/** A body's text as it arrives, up to `limit` bytes. */
-export async function* textChunks(response: HttpResponse, limit: number = LIMITS.answerBytes): AsyncGenerator<string> {
+/** Yields a body's text as it arrives. Throws `AnswerTooLarge` past `limit` bytes. */
+export async function* textChunks(response: Response, limit: number = LIMITS.answerBytes): AsyncGenerator<string> {
   const decoder = new TextDecoder();
   let bytes = 0;
   for await (const chunk of response.body ?? []) {
@@ -42,14 +44,13 @@ export async function* textChunks(response: HttpResponse, limit: number = LIMITS
   yield decoder.decode();
 }
 
-/** A decoder for streams is costly to make, and a body that is read whole needs none. */
-const wholeDecoder = new TextDecoder();
-
-export async function readText(response: HttpResponse): Promise<string> {
-  return wholeDecoder.decode(await readBytes(response, LIMITS.answerBytes));
+/** Reads a whole body as text. Throws `AnswerTooLarge` past the limit for an answer. */
+export async function readText(response: Response): Promise<string> {
+  return new TextDecoder().decode(await readBytes(response, LIMITS.answerBytes));
 }
 
-export async function readBytes(response: HttpResponse, limit: number): Promise<Uint8Array> {
+/** Reads a whole body. Throws `AnswerTooLarge` past `limit` bytes. */
+export async function readBytes(response: Response, limit: number): Promise<Uint8Array> {
   const chunks: Uint8Array[] = [];
   let bytes = 0;
   for await (const chunk of response.body ?? []) {
@@ -61,7 +62,8 @@ export async function readBytes(response: HttpResponse, limit: number): Promise<
   return new Uint8Array(await new Blob(chunks as Uint8Array<ArrayBuffer>[]).arrayBuffer());
 }
 
-export function retryAfterMs(headers: ResponseHeaders, now: number): number | undefined {
+/** How long a response asks us to wait, from `Retry-After-Ms`, or `Retry-After` in seconds or as a date. */
+export function retryAfterMs(headers: Headers, now: number): number | undefined {
   const after = headers.get("retry-after") ?? "";
   const waits = [
     Number.parseFloat(headers.get("retry-after-ms") ?? ""),
@@ -79,13 +81,13 @@ export function withQuery(url: string, query: Record<string, string> | undefined
   return full.href;
 }
 
-/** A URL fit for a message: its credentials and query often hold secrets. */
+/** A URL without its credentials and query, which often hold secrets, for use in a message. */
 export function shownUrl(url: string): string {
   const parsed = URL.parse(url);
   return parsed ? `${parsed.protocol}//${parsed.host}${parsed.pathname}` : url;
 }
 
-/** `Response` refuses a body with the other statuses. */
+/** Whether a response with this status may have a body. `new Response` throws if it is given one that may not. */
 export function hasBody(status: number): boolean {
   return status !== 204 && status !== 205 && status !== 304;
 }

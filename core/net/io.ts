@@ -3,28 +3,19 @@ export interface HttpRequest {
   headers: Record<string, string>;
   body?: string | Uint8Array;
   signal: AbortSignal;
-  /** The caller follows redirects itself. */
+  /** Gives a redirect back as the response, and does not follow it. */
   redirect?: "manual";
 }
 
-export interface ResponseHeaders extends Iterable<[string, string]> {
-  get(name: string): string | null;
-  getSetCookie(): string[];
-}
+export type HttpResponse = Response;
+export type ResponseHeaders = Headers;
 
-/** As much of a web `Response` as is read here, so that a host can give something cheaper. */
-export interface HttpResponse {
-  status: number;
-  ok: boolean;
-  headers: ResponseHeaders;
-  body: (AsyncIterable<Uint8Array> & { cancel(): Promise<void> }) | null;
-}
-
-/** The way out. It throws a `NetworkError` when no response arrives. */
+/** Sends HTTP requests. It throws a `NetworkError` when no response arrives, and gives bodies decompressed. */
 export interface Transport {
-  fetch(url: string, request: HttpRequest): Promise<HttpResponse>;
+  fetch(url: string, request: HttpRequest): Promise<Response>;
 }
 
+/** A request got no response, or its connection broke. `delivered` tells whether it is safe to send again. */
 export class NetworkError extends Error {
   override name = "NetworkError";
   /** False only when the request certainly never reached the other side. */
@@ -36,7 +27,7 @@ export class NetworkError extends Error {
   }
 }
 
-/** All that `core` needs from its host. */
+/** The network, clock and ids that `core` gets from its host. */
 export interface Io {
   transport: Transport;
   /** Milliseconds since 1970. */
@@ -45,7 +36,7 @@ export interface Io {
   uniqueId(): string;
   /** Rejects as soon as `signal` aborts. */
   sleep(ms: number): Promise<void>;
-  /** Names the trial that this is lent to. It stays the same when the trial begins again on another Runner. */
+  /** Identifies the trial that uses this `Io`. It stays the same when the trial begins again on another Runner. */
   trialKey?: string;
   /** Aborts when the run is stopped. */
   signal: AbortSignal;

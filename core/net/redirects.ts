@@ -1,11 +1,14 @@
 import { LIMITS } from "../util/limits.ts";
 import { type HttpRequest, NetworkError, type Transport } from "./io.ts";
 
-const REDIRECTS = new Set([301, 302, 303, 307, 308]);
-const TRY_LATER = new Set([429, 503]);
-const HARMLESS_HEADERS = new Set(["accept", "content-type", "user-agent"]);
+const REDIRECT_STATUSES = new Set([301, 302, 303, 307, 308]);
+const RETRYABLE_STATUSES = new Set([429, 503]);
+const CROSS_ORIGIN_HEADERS = new Set(["accept", "content-type", "user-agent"]);
 
-/** Follows redirects hop by hop, so that each hop passes the transport's own checks and no key changes origin. */
+/**
+ * Wraps a transport so that it follows redirects.
+ * Each hop is a request of its own, so that it passes the transport's checks and no key is sent to another origin.
+ */
 export function followingRedirects(transport: Transport): Transport {
   return {
     ...transport,
@@ -16,12 +19,12 @@ export function followingRedirects(transport: Transport): Transport {
         const response = await transport.fetch(url, request).catch((error) => {
           throw hops > 0 && error instanceof NetworkError ? new NetworkError(error.message, true) : error;
         });
-        // Either status invites the first request again, which its server has already acted on.
-        if (request.method !== firstRequest.method && TRY_LATER.has(response.status)) {
+        // The caller would retry on these statuses, but the first server has already acted on the request.
+        if (request.method !== firstRequest.method && RETRYABLE_STATUSES.has(response.status)) {
           await response.body?.cancel();
           throw new NetworkError(`its redirect led to HTTP ${response.status}`, true);
         }
-        const location = REDIRECTS.has(response.status) && response.headers.get("location");
+        const location = REDIRECT_STATUSES.has(response.status) && response.headers.get("location");
         const next = location && URL.parse(location, url);
         if (!next) return response;
         await response.body?.cancel();
@@ -35,7 +38,7 @@ export function followingRedirects(transport: Transport): Transport {
 
 function redirected(request: HttpRequest, status: number, sameOrigin: boolean): HttpRequest {
   const kept = Object.entries(request.headers).filter(
-    ([name]) => sameOrigin || HARMLESS_HEADERS.has(name.toLowerCase()),
+    ([name]) => sameOrigin || CROSS_ORIGIN_HEADERS.has(name.toLowerCase()),
   );
   return { ...request, headers: Object.fromEntries(kept), ...(status <= 303 && { method: "GET", body: undefined }) };
 }

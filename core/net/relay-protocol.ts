@@ -1,8 +1,9 @@
 import * as z from "zod";
 
 /**
- * The Worker pulls and the client answers. Every call can be sent again: the client makes a request once per `id`,
- * and keeps what came back, so that a dropped socket loses nothing and repeats nothing.
+ * A message from the Worker to the client: `pull` asks for the next parts of a response, and `abort` cancels its request.
+ * Either can be sent again. The client makes one request per `id` and keeps the response, so a dropped socket loses
+ * nothing and repeats nothing.
  */
 export const relayCall = z.discriminatedUnion("type", [
   z.object({
@@ -25,7 +26,7 @@ export const relayCall = z.discriminatedUnion("type", [
 export type RelayCall = z.infer<typeof relayCall>;
 export type RelayedRequest = NonNullable<Extract<RelayCall, { type: "pull" }>["request"]>;
 
-const part = z.discriminatedUnion("type", [
+const responsePart = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("head"),
     status: z.int().min(200).max(599),
@@ -35,13 +36,13 @@ const part = z.discriminatedUnion("type", [
   z.object({ type: z.literal("end") }),
   z.object({ type: z.literal("error"), message: z.string(), delivered: z.boolean() }),
 ]);
-export type Part = z.infer<typeof part>;
+export type Part = z.infer<typeof responsePart>;
 
 export const toClient = z.object({ ticket: z.string(), call: relayCall });
-/** Without a ticket it is a heartbeat. */
-export const toWorker = z.object({ ticket: z.string().optional(), parts: z.array(part).default([]) });
+/** The answer to the call with the same ticket. Without a ticket it is a heartbeat. */
+export const toWorker = z.object({ ticket: z.string().optional(), parts: z.array(responsePart).default([]) });
 
 export const HEARTBEAT_MS = 2000;
-/** A pull with nothing to report is answered, empty, after this long. */
+/** A pull that finds no new parts gets an empty answer after this long. */
 export const LONGEST_PULL_MS = 15_000;
 export const CLIENT_HEADER = "Tableread-Relay-Client";

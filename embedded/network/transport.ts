@@ -1,71 +1,128 @@
-import type { Agent, RequestOptions } from "node:http";
-import { urlToHttpOptions } from "node:url";
-import { type HttpRequest, type HttpResponse, NetworkError, type Transport } from "../../core/net/io.ts";
-import { responseOf } from "./response.ts";
+import type { Dispatcher } from "undici";
+import { hasBody } from "../../core/net/http.ts";
+import type { HttpRequest, Transport } from "../../core/net/io.ts";
+import type { ConnectionOptions, Connections, Route } from "./connections.ts";
+import { networkError } from "./errors.ts";
 
-// An import would run each of the module's lazy getters, and load much that is never used.
-const http = process.getBuiltinModule("node:http");
+/** The socket is paused while this many chunks of a body wait to be read. */
+const BUFFERED_CHUNKS = 16;
 
-/** Shorter than any server's keep-alive, so that a turn is never sent down a socket that is being closed. */
-const IDLE_SOCKET_MS = 1000;
-
-const CAUSES: Record<string, string> = {
-  ECONNREFUSED: "the connection was refused",
-  ECONNRESET: "the connection was closed",
-  ENOTFOUND: "the host name does not resolve",
-  EAI_AGAIN: "the host name does not resolve",
-  ETIMEDOUT: "the connection timed out",
-};
-
-function causeOf(error: NodeJS.ErrnoException): string {
-  const known = CAUSES[error.code ?? ""];
-  return known ? `${known} (${error.code})` : error.message || String(error.code);
-}
-
-const KEEP_ALIVE = { keepAlive: true, timeout: IDLE_SOCKET_MS, maxFreeSockets: 1024 };
-const KEPT_URLS = 100;
-
-/** On `node:http`, which costs half of what `fetch` does per call and knows whether a request got out. */
+/**
+ * Sends HTTP requests from Node, on undici. It honours the proxy variables and decompresses answers.
+ * It sends a request at most once, and follows no redirect: `followingRedirects` adds that.
+ */
 export class NodeTransport implements Transport {
-  readonly #plain = new http.Agent(KEEP_ALIVE);
-  #secure: Agent | undefined;
-  readonly #targets = new Map<string, RequestOptions>();
+  readonly #options: ConnectionOptions;
+  #connections: Promise<Connections> | undefined;
 
-  readonly fetch = (url: string, { method, headers, body, signal }: HttpRequest): Promise<HttpResponse> =>
-    new Promise((resolve, reject) => {
-      signal.throwIfAborted();
-      const target = this.#targetOf(url);
-      const request = http.request({ ...target, method, headers: { "user-agent": "tableread", ...headers } });
-      // With no error of its own, which a socket on its way back to the pool would have no listener for.
-      const abort = () => request.destroy();
-      signal.addEventListener("abort", abort);
-      let connected = false;
-      request.on("close", () => signal.removeEventListener("abort", abort));
-      request.on("socket", (socket) => {
-        connected = !socket.connecting;
-        if (!connected)
-          socket.once(target.agent === this.#plain ? "connect" : "secureConnect", () => (connected = true));
-      });
-      request.on("error", (error) =>
-        reject(signal.aborted ? signal.reason : new NetworkError(causeOf(error), connected)),
-      );
-      request.on("response", (message) => resolve(responseOf(message)));
-      request.end(body);
-    });
-
-  close(): void {
-    this.#plain.destroy();
-    this.#secure?.destroy();
+  constructor(options: ConnectionOptions = {}) {
+    this.#options = options;
   }
 
-  #targetOf(url: string): RequestOptions {
-    const known = this.#targets.get(url);
-    if (known) return known;
-    const { protocol, hostname, port, path, auth } = urlToHttpOptions(new URL(url));
-    // TLS is slow to load, and a run against local services never needs it.
-    if (protocol === "https:") this.#secure ??= new (process.getBuiltinModule("node:https").Agent)(KEEP_ALIVE);
-    const target = { protocol, hostname, port, path, auth, agent: protocol === "https:" ? this.#secure : this.#plain };
-    if (this.#targets.size < KEPT_URLS) this.#targets.set(url, target);
-    return target;
+  readonly fetch = async (url: string, { method, headers, body, signal }: HttpRequest): Promise<Response> => {
+    // undici loads with the first request, so that a command which makes none starts sooner.
+    this.#connections ??= import("./connections.ts").then(({ Connections }) => new Connections(this.#options));
+    const route = await (await this.#connections).route(new URL(url), headers);
+    signal.throwIfAborted();
+    const handler = new ResponseHandler(route, signal);
+    try {
+      route.dispatcher.dispatch({ ...route.target, method, body }, handler);
+    } catch (error) {
+      // Only the dispatcher of a proxy throws. The others tell the handler.
+      handler.onResponseError(undefined, error as Error);
+    }
+    return handler.response;
+  };
+
+  close(): void {
+    this.#connections?.then((connections) => connections.close()).catch(() => {});
+  }
+}
+
+/**
+ * Builds a `Response` from undici's events for one request.
+ * undici's `fetch` and `request` would not tell whether a request that failed had been sent.
+ */
+class ResponseHandler implements Dispatcher.DispatchHandler {
+  readonly #route: Route;
+  readonly #signal: AbortSignal;
+  readonly #response = Promise.withResolvers<Response>();
+  /** Set just before the request is written to a socket. */
+  #request: Dispatcher.DispatchController | undefined;
+  #body: ReadableStreamDefaultController<Uint8Array> | undefined;
+  #isOver = false;
+
+  constructor(route: Route, signal: AbortSignal) {
+    this.#route = route;
+    this.#signal = signal;
+    signal.addEventListener("abort", this.#onAbort);
+  }
+
+  get response(): Promise<Response> {
+    return this.#response.promise;
+  }
+
+  onRequestStart(request: Dispatcher.DispatchController): void {
+    // A second start would be undici sending the request again.
+    if (this.#isOver || this.#request) request.abort(new Error("the connection was closed"));
+    else this.#request = request;
+  }
+
+  onResponseStart(
+    request: Dispatcher.DispatchController,
+    status: number,
+    fields: Record<string, string | string[] | undefined>,
+  ): void {
+    if (status < 200) return;
+    if (status > 599) throw new Error(`its status, ${status}, is not valid in HTTP`);
+    const response = new Response(hasBody(status) ? this.#openBody(request) : null, { status });
+    for (const [name, values = []] of Object.entries(fields)) {
+      for (const value of typeof values === "string" ? [values] : values) response.headers.append(name, value);
+    }
+    this.#response.resolve(response);
+  }
+
+  onResponseData(request: Dispatcher.DispatchController, chunk: Uint8Array): void {
+    // Resuming may yield an empty chunk. Queuing it would pause the socket again, and so on for ever.
+    if (this.#isOver || !this.#body || chunk.length === 0) return;
+    this.#body.enqueue(chunk);
+    if ((this.#body.desiredSize ?? 0) <= 0) request.pause();
+  }
+
+  onResponseEnd(): void {
+    if (!this.#isOver) this.#body?.close();
+    this.#finish();
+  }
+
+  onResponseError(_request: unknown, error: Error): void {
+    if (!this.#isOver) this.#fail(networkError(error, this.#request !== undefined, this.#route.proxy));
+  }
+
+  readonly #onAbort = () => this.#fail(this.#signal.reason);
+
+  #openBody(request: Dispatcher.DispatchController): ReadableStream<Uint8Array> {
+    return new ReadableStream(
+      {
+        start: (body) => {
+          this.#body = body;
+        },
+        pull: () => request.resume(),
+        cancel: () => this.#fail(new Error("the answer was not read to its end")),
+      },
+      { highWaterMark: BUFFERED_CHUNKS },
+    );
+  }
+
+  #fail(error: Error): void {
+    if (this.#isOver) return;
+    this.#finish();
+    this.#response.reject(error);
+    this.#body?.error(error);
+    this.#request?.abort(error);
+  }
+
+  #finish(): void {
+    this.#isOver = true;
+    this.#signal.removeEventListener("abort", this.#onAbort);
   }
 }

@@ -1,4 +1,4 @@
-/** How the fake model words an answer on each of OpenAI's two APIs. */
+/** Builds the fake model's answers for each of OpenAI's two APIs. */
 
 let serial = 0;
 

@@ -1,6 +1,6 @@
 import { listen, readJson } from "../support/server.ts";
 import { chatAnswer, chatEvents, responsesAnswer, responsesEvents } from "./model-answers.ts";
-import { refusalOf } from "./model-refusals.ts";
+import { validationError } from "./model-validation.ts";
 
 export interface ModelRequest {
   api: "chat" | "responses";
@@ -68,10 +68,10 @@ export async function startModel(
     if (!api || incoming.method !== "POST") return [apiError(404, `Invalid URL (${incoming.method} ${incoming.url})`)];
     const request = normalise(api, await readJson(incoming), incoming);
     requests.push(request);
-    const refusal = refusalOf(request, options);
-    if (!refusal) return [await respond(request), request];
-    request.refused = refusal.message;
-    return [apiError(refusal.status, refusal.message, refusal.code)];
+    const invalid = validationError(request, options);
+    if (!invalid) return [await respond(request), request];
+    request.refused = invalid.message;
+    return [apiError(invalid.status, invalid.message, invalid.code)];
   }
 
   const { url, close } = await listen(async (incoming, response) => {

@@ -1,6 +1,6 @@
 import { NetworkError, type Transport } from "../../core/net/io.ts";
 
-/** Where Node would throw, Cloudflare's network answers in the origin's place. */
+/** The statuses with which Cloudflare's network answers when it cannot reach the origin. Node would throw. */
 const UNREACHABLE: Record<number, string> = {
   521: "the connection was refused",
   522: "the connection timed out",
@@ -10,6 +10,7 @@ const UNREACHABLE: Record<number, string> = {
   530: "the host name does not resolve",
 };
 
+/** Sends HTTP requests with workerd's `fetch`. */
 export const cloudflareTransport: Transport = {
   async fetch(url, request) {
     const response = await fetch(url, { ...request, redirect: "manual" }).catch((error: unknown) => {
@@ -19,8 +20,20 @@ export const cloudflareTransport: Transport = {
         : new NetworkError(error instanceof Error ? error.message : String(error), true);
     });
     const cause = UNREACHABLE[response.status];
-    if (!cause) return response;
+    if (!cause) return decompressed(response);
     await response.body?.cancel();
     throw new NetworkError(cause, false);
   },
 };
+
+/** workerd decompresses gzip and br by itself, but not deflate. */
+function decompressed(response: Response): Response {
+  if (!response.body || response.headers.get("content-encoding")?.toLowerCase() !== "deflate") return response;
+  const headers = new Headers(response.headers);
+  headers.delete("content-encoding");
+  headers.delete("content-length");
+  return new Response(response.body.pipeThrough(new DecompressionStream("deflate")), {
+    status: response.status,
+    headers,
+  });
+}

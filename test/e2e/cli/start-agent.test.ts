@@ -93,7 +93,7 @@ test("a folder that does not exist is named", async () => {
 
 test("a timeout gives the cause and what the command wrote", async () => {
   const message = await failure(await prepare("", { command: "echo warming up; sleep 60", timeout_seconds: 1 }));
-  expect(message).toMatch(/was not ready within 1 s \(ECONNREFUSED\).*\| warming up/s);
+  expect(message).toMatch(/was not ready within 1 s: the connection was refused \(ECONNREFUSED\)\..*\| warming up/s);
 });
 
 test("refuses to start when something else answers already", async () => {

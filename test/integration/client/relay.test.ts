@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, test, vi } from "vitest";
 import { WebSocket } from "ws";
-import { Exchanges } from "../../../client/relay/exchanges.ts";
+import { RelayedRequests } from "../../../client/relay/relayed-requests.ts";
 import { isPublic, originKey } from "../../../core/run/addresses.ts";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { startModel } from "../../fakes/model.ts";
@@ -151,13 +151,13 @@ test("every spelling of a private address is private", () => {
 test("the client serves only its own origins, and each request once", async () => {
   const fetched = [];
   const transport = { fetch: async (url) => new Response(String(fetched.push(url))) };
-  const exchanges = new Exchanges(new Set([originKey(new URL("http://localhost:3000"))]), transport);
+  const requests = new RelayedRequests(new Set([originKey(new URL("http://localhost:3000"))]), transport);
   const pull = (id, url) =>
-    exchanges.answer({ type: "pull", id, from: 0, request: { url, method: "GET", headers: {} } });
+    requests.answer({ type: "pull", id, from: 0, request: { url, method: "GET", headers: {} } });
   expect(await pull("a", "http://127.0.0.1:3001/")).toMatchObject([{ type: "error", delivered: false }]);
   await pull("b", "http://127.0.0.1:3000/x");
   expect((await pull("b", "http://127.0.0.1:3000/x"))[0]).toMatchObject({ type: "head", status: 200 });
-  exchanges.close();
+  requests.close();
   expect(await pull("b", "http://127.0.0.1:3000/x")).toMatchObject([{ type: "error" }]);
   expect(fetched).toEqual(["http://127.0.0.1:3000/x"]);
 });

@@ -114,13 +114,13 @@ describe("faults", () => {
     expect((await faultOf({ events: [failed] }, { api: "responses" })).traits).toEqual(ends);
   });
 
-  test("a key that no header can carry ends the run unshown", async () => {
+  test("a key that no header can carry ends the run, and is not shown", async () => {
     const fault = await faultOf("unused", { api_key: "sk-one\ntwo" });
     expect(fault.traits).toEqual(ends);
     expect(fault.message).not.toContain("sk-one");
   });
 
-  test("a stopped run is no fault", async () => {
+  test("a stopped run is not a provider fault", async () => {
     const reason = new Error("cancelled");
     const model = await modelForTest(() => {
       model.stop.abort(reason);

@@ -13,8 +13,8 @@ async function audioForTest(settings = {}, options = {}) {
   const stop = new AbortController();
   const io = { transport: { fetch }, now: () => 0, sleep: async (ms) => void waits.push(ms), signal: stop.signal };
   const model = { model: "m", base_url: url, timeout_seconds: 30, ...settings };
-  const say = (text = "Hello", manner = {}) => speak(model, text, manner, io);
-  const hear = (mulaw = textToTones("Hello"), manner = {}) => transcribe(model, mulaw, manner, io);
+  const say = (text = "Hello", options = {}) => speak(model, text, options, io);
+  const hear = (mulaw = textToTones("Hello"), options = {}) => transcribe(model, mulaw, options, io);
   return { requests, waits, stop, say, hear };
 }
 
@@ -53,7 +53,7 @@ test("a long text is split between sentences, and nothing is lost", async () => 
   expect(inputs.map((input) => input.at(-1)).join("")).toBe(".....xx");
 });
 
-test("nothing to say or to hear needs no request, and a click is padded", async () => {
+test("empty text or audio needs no request, and very short audio is padded", async () => {
   const { say, hear, requests } = await audioForTest();
   expect([(await say(" \n")).length, await hear(new Uint8Array()), requests]).toEqual([0, "", []]);
   expect(await hear(new Uint8Array(160).fill(MULAW_SILENCE))).toBe("");

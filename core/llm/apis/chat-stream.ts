@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { asText, type Json, parsedJson, tryParseJson } from "../util/json.ts";
-import { DONE } from "./dialect.ts";
+import { asText, type Json, parsedJson, tryParseJson } from "../../util/json.ts";
+import { DONE } from "../dialect.ts";
 
 const callDelta = z.object({
   index: z.number().nullish(),
@@ -25,12 +25,13 @@ const choiceDelta = z.object({
 
 const chatChunk = z.object({ choices: z.array(choiceDelta).nullish(), usage: parsedJson.optional() });
 
-interface GrowingCall extends Omit<CallDelta, "function"> {
+interface PartialToolCall extends Omit<CallDelta, "function"> {
   function: { name: string; arguments: string };
 }
 
-export async function joinChatStream(events: AsyncIterable<Json>, onWords: () => void): Promise<unknown> {
-  const message = { content: "", refusal: "", reasoning_content: "", tool_calls: [] as GrowingCall[] };
+/** Joins the chunks of a Chat Completions stream into one answer. Undefined if the stream ended too soon. */
+export async function joinChatStream(events: AsyncIterable<Json>, onText: () => void): Promise<unknown> {
+  const message = { content: "", refusal: "", reasoning_content: "", tool_calls: [] as PartialToolCall[] };
   let finish: string | undefined;
   let usage: Json | undefined;
   for await (const event of events) {
@@ -43,34 +44,34 @@ export async function joinChatStream(events: AsyncIterable<Json>, onWords: () =>
     usage = chunk.usage ?? usage;
     finish = choice?.finish_reason || finish;
     const delta = choice?.delta;
-    if (delta?.content || delta?.refusal) onWords();
+    if (delta?.content || delta?.refusal) onText();
     message.content += delta?.content ?? "";
     message.refusal += delta?.refusal ?? "";
     message.reasoning_content += delta?.reasoning_content ?? "";
-    for (const piece of delta?.tool_calls ?? []) addPiece(message.tool_calls, piece);
+    for (const fragment of delta?.tool_calls ?? []) addCallDelta(message.tool_calls, fragment);
   }
   return finish && { choices: [{ message, finish_reason: finish }], usage };
 }
 
-function addPiece(calls: GrowingCall[], piece: CallDelta): void {
-  let call = calls.findLast((open) => continues(open, piece));
+function addCallDelta(calls: PartialToolCall[], fragment: CallDelta): void {
+  let call = calls.findLast((open) => continues(open, fragment));
   if (!call) {
-    call = { index: piece.index, id: piece.id, function: { name: "", arguments: "" } };
+    call = { index: fragment.index, id: fragment.id, function: { name: "", arguments: "" } };
     calls.push(call);
   }
-  call.function.name ||= piece.function?.name ?? "";
-  call.function.arguments += asText(piece.function?.arguments ?? "");
-  call.extra_content ??= piece.extra_content;
+  call.function.name ||= fragment.function?.name ?? "";
+  call.function.arguments += asText(fragment.function?.arguments ?? "");
+  call.extra_content ??= fragment.extra_content;
 }
 
-/** The index alone cannot tell: some servers give every call index 0, and some give none. */
-function continues(call: GrowingCall, piece: CallDelta): boolean {
-  if (piece.index != null && call.index != null && piece.index !== call.index) return false;
-  if (piece.id && call.id && piece.id !== call.id) return false;
-  const name = piece.function?.name;
+/** Whether a fragment belongs to this call. The index is not enough: some servers give every call 0, and some none. */
+function continues(call: PartialToolCall, fragment: CallDelta): boolean {
+  if (fragment.index != null && call.index != null && fragment.index !== call.index) return false;
+  if (fragment.id && call.id && fragment.id !== call.id) return false;
+  const name = fragment.function?.name;
   if (!name || !call.function.name) return true;
   // A name that comes again is a repeat within one call, unless that call's arguments are already whole.
-  const opensArguments = asText(piece.function?.arguments ?? "").startsWith("{");
+  const opensArguments = asText(fragment.function?.arguments ?? "").startsWith("{");
   const startsOver = opensArguments && tryParseJson(call.function.arguments) !== undefined;
   return name === call.function.name && !startsOver;
 }

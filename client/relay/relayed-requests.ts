@@ -4,16 +4,17 @@ import { LONGEST_PULL_MS, type Part, type RelayCall, type RelayedRequest } from 
 import { originKey } from "../../core/run/addresses.ts";
 import { LIMITS } from "../../core/util/limits.ts";
 
-/** Most responses are whole by then, and travel as one message. */
-const GATHER_MS = 5;
-/** A stream travels in batches, since each pull is a request at Cloudflare. */
+/** How long a first pull waits for more. Most responses are complete by then, and travel as one message. */
+const FIRST_BATCH_MS = 5;
+/** How long later pulls wait. A stream travels in batches, since each pull counts as a request at Cloudflare. */
 const BATCH_MS = 50;
-/** Longer than a run waits for its client, so that an answer outlasts any reconnection. */
+/** How long a response is kept: longer than a run waits for its client, so that it survives any reconnection. */
 const KEEP_MS = 120_000;
 /** The Worker applies the real limits. This only bounds what waits here for it. */
-const MOST_UNREAD_BYTES = 4 * LIMITS.answerBytes;
+const MAX_UNREAD_BYTES = 4 * LIMITS.answerBytes;
 
-class Exchange {
+/** Holds the parts of one response until the Worker has pulled them. */
+class ResponseBuffer {
   readonly controller = new AbortController();
   #parts: Part[] = [];
   /** How many parts the Worker is known to have, which are no longer kept. */
@@ -33,26 +34,27 @@ class Exchange {
   add(part: Part): void {
     this.#parts.push(part);
     if (part.type === "end" || part.type === "error") this.#ended.resolve();
-    this.#announce();
+    this.#notify();
   }
 
   async partsFrom(from: number): Promise<Part[]> {
     if (from < this.#dropped) return [];
     this.#parts = this.#parts.slice(from - this.#dropped);
     this.#dropped = from;
-    this.#announce();
-    if (this.#parts.length === 0) await within(LONGEST_PULL_MS, this.changed);
-    await within(from <= 1 ? GATHER_MS : BATCH_MS, this.#ended.promise);
+    this.#notify();
+    if (this.#parts.length === 0) await waitAtMost(LONGEST_PULL_MS, this.changed);
+    await waitAtMost(from <= 1 ? FIRST_BATCH_MS : BATCH_MS, this.#ended.promise);
     return from === this.#dropped ? [...this.#parts] : [];
   }
 
-  #announce(): void {
+  #notify(): void {
     this.#changed.resolve();
     this.#changed = Promise.withResolvers();
   }
 }
 
-async function within(ms: number, event: Promise<void>): Promise<void> {
+/** Waits for `event`, but no longer than `ms`. */
+async function waitAtMost(ms: number, event: Promise<void>): Promise<void> {
   const timer = new AbortController();
   await Promise.race([event, sleep(ms, undefined, { signal: timer.signal, ref: false }).catch(() => {})]);
   timer.abort();
@@ -60,12 +62,12 @@ async function within(ms: number, event: Promise<void>): Promise<void> {
 
 const failure = (message: string, delivered: boolean): Part => ({ type: "error", message, delivered });
 
-/** Makes the Worker's requests, each once, and only to the origins of this client's own files. */
-export class Exchanges {
+/** Makes the Worker's requests, each once, and only to the origins that this client's own config names. */
+export class RelayedRequests {
   readonly #origins: Set<string>;
   readonly #transport: Transport;
-  /** An id stays after its exchange is let go, so that it can never be requested again. */
-  readonly #all = new Map<string, Exchange | undefined>();
+  /** An id stays after its response is dropped, so that its request can never be made again. */
+  readonly #buffers = new Map<string, ResponseBuffer | undefined>();
 
   constructor(origins: Set<string>, transport: Transport) {
     this.#origins = origins;
@@ -77,42 +79,42 @@ export class Exchanges {
       this.#forget(call.id);
       return [];
     }
-    if (call.request && !this.#all.has(call.id)) {
-      const exchange = new Exchange();
-      this.#all.set(call.id, exchange);
-      void this.#perform(call.request, exchange).then(() => setTimeout(() => this.#forget(call.id), KEEP_MS).unref());
+    if (call.request && !this.#buffers.has(call.id)) {
+      const buffer = new ResponseBuffer();
+      this.#buffers.set(call.id, buffer);
+      void this.#perform(call.request, buffer).then(() => setTimeout(() => this.#forget(call.id), KEEP_MS).unref());
     }
-    return this.#all.get(call.id)?.partsFrom(call.from) ?? [failure("the relay no longer has this answer", true)];
+    return this.#buffers.get(call.id)?.partsFrom(call.from) ?? [failure("the relay no longer has this answer", true)];
   }
 
   close(): void {
-    for (const id of this.#all.keys()) this.#forget(id);
+    for (const id of this.#buffers.keys()) this.#forget(id);
   }
 
   #forget(id: string): void {
-    const exchange = this.#all.get(id);
-    exchange?.controller.abort();
-    exchange?.add(failure("the request was dropped", true));
-    this.#all.set(id, undefined);
+    const buffer = this.#buffers.get(id);
+    buffer?.controller.abort();
+    buffer?.add(failure("the request was dropped", true));
+    this.#buffers.set(id, undefined);
   }
 
-  async #perform({ url, method, headers, base64 }: RelayedRequest, exchange: Exchange): Promise<void> {
+  async #perform({ url, method, headers, base64 }: RelayedRequest, buffer: ResponseBuffer): Promise<void> {
     const target = URL.parse(url);
     if (!target || !this.#origins.has(originKey(target))) {
-      return exchange.add(failure("the client relays only to the origins in its own config", false));
+      return buffer.add(failure("the client relays only to the origins in its own config", false));
     }
     try {
-      const { signal } = exchange.controller;
+      const { signal } = buffer.controller;
       const body = base64 === undefined ? undefined : Buffer.from(base64, "base64");
       const response = await this.#transport.fetch(target.href, { method, headers, body, signal });
-      exchange.add({ type: "head", status: response.status, headers: [...response.headers] });
+      buffer.add({ type: "head", status: response.status, headers: [...response.headers] });
       for await (const chunk of response.body ?? []) {
-        exchange.add({ type: "data", base64: Buffer.from(chunk).toString("base64") });
-        while (exchange.unreadBytes > MOST_UNREAD_BYTES && !signal.aborted) await exchange.changed;
+        buffer.add({ type: "data", base64: Buffer.from(chunk).toString("base64") });
+        while (buffer.unreadBytes > MAX_UNREAD_BYTES && !signal.aborted) await buffer.changed;
       }
-      exchange.add({ type: "end" });
+      buffer.add({ type: "end" });
     } catch (error) {
-      exchange.add(failure((error as Error).message, !(error instanceof NetworkError) || error.delivered));
+      buffer.add(failure((error as Error).message, !(error instanceof NetworkError) || error.delivered));
     }
   }
 }

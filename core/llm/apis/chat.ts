@@ -1,7 +1,6 @@
 import * as z from "zod";
-import type { Attachment } from "../types/messages.ts";
-import { isObject, type JsonObject, parsedJson, tryParseJson } from "../util/json.ts";
-import { joinChatStream } from "./chat-stream.ts";
+import type { Attachment } from "../../types/messages.ts";
+import { isObject, type JsonObject, parsedJson, tryParseJson } from "../../util/json.ts";
 import {
   type Completion,
   callArguments,
@@ -12,7 +11,8 @@ import {
   isImage,
   isPdf,
   type ModelRequest,
-} from "./dialect.ts";
+} from "../dialect.ts";
+import { joinChatStream } from "./chat-stream.ts";
 
 const textParts = z
   .array(z.object({ text: z.string().optional() }))
@@ -41,7 +41,7 @@ const chatAnswer = z.object({
   usage: z.object({ prompt_tokens: z.number(), completion_tokens: z.number() }).optional().catch(undefined),
 });
 
-/** Chat Completions. */
+/** The Chat Completions API. */
 export const chat: Dialect = {
   path: "/chat/completions",
   message: (role, content) => ({ role, content }),
@@ -74,8 +74,8 @@ function read(answer: unknown, request: ModelRequest): Completion {
   const idFor = callIds(request);
   const calls = (message?.tool_calls ?? []).map((call) => ({ ...call, id: idFor(call.id) }));
   const item: JsonObject = { role: "assistant", content: text || null };
-  if (calls.length > 0) item.tool_calls = calls.map(echoed);
-  // DeepSeek refuses a tool result unless the reasoning behind the call comes back with it.
+  if (calls.length > 0) item.tool_calls = calls.map(toolCallToSendBack);
+  // DeepSeek rejects a tool result unless the reasoning behind the call comes back with it.
   if (calls.length > 0 && message?.reasoning_content) item.reasoning_content = message.reasoning_content;
   return {
     texts: text ? [text] : [],
@@ -86,14 +86,18 @@ function read(answer: unknown, request: ModelRequest): Completion {
   };
 }
 
-function echoed({ id, function: called, extra_content }: z.infer<typeof toolCall> & { id: string }): JsonObject {
-  // Servers that render a chat template refuse a conversation that holds broken arguments.
-  const readable = isObject(tryParseJson(called.arguments)) ? called.arguments : "{}";
+function toolCallToSendBack({
+  id,
+  function: called,
+  extra_content,
+}: z.infer<typeof toolCall> & { id: string }): JsonObject {
+  // Servers that render a chat template reject a conversation that holds broken arguments.
+  const validArguments = isObject(tryParseJson(called.arguments)) ? called.arguments : "{}";
   return {
     id,
     type: "function",
-    function: { name: called.name, arguments: readable },
-    // Gemini refuses a call that comes back without its thought signature.
+    function: { name: called.name, arguments: validArguments },
+    // Gemini rejects a call that comes back without its thought signature.
     ...(extra_content ? { extra_content } : {}),
   };
 }

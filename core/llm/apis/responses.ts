@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { Attachment, ToolDefinition } from "../types/messages.ts";
-import { type Json, type JsonObject, parsedJson, parsedJsonObject } from "../util/json.ts";
+import type { Attachment, ToolDefinition } from "../../types/messages.ts";
+import { type Json, type JsonObject, parsedJson, parsedJsonObject } from "../../util/json.ts";
 import {
   type Completion,
   callArguments,
@@ -12,7 +12,7 @@ import {
   isImage,
   isPdf,
   type ModelRequest,
-} from "./dialect.ts";
+} from "../dialect.ts";
 
 const responsesAnswer = z.object({
   status: z.enum(["completed", "incomplete"]).nullish(),
@@ -60,17 +60,17 @@ function filePart(file: Attachment): JsonObject {
   return { type: "input_text", text: inlinedFile(file) };
 }
 
-/** Left unsaid, this API makes a tool strict, and with that all of its optional arguments required. */
+/** Sets `strict` explicitly. By default this API makes a tool strict, which makes its optional arguments required. */
 function functionTool({ parameters = { type: "object", properties: {} }, strict = false, ...tool }: ToolDefinition) {
   return { type: "function", ...tool, parameters, strict };
 }
 
-async function joinStream(events: AsyncIterable<Json>, onWords: () => void): Promise<unknown> {
+async function joinStream(events: AsyncIterable<Json>, onText: () => void): Promise<unknown> {
   const items: Json[] = [];
   for await (const event of events) {
     if (event === DONE) break;
     const { type, item, response } = streamEvent.parse(event);
-    if (type === "response.output_text.delta" || type === "response.refusal.delta") onWords();
+    if (type === "response.output_text.delta" || type === "response.refusal.delta") onText();
     if (type === "response.output_item.done" && item) items.push(item);
     if (type === "response.completed" || type === "response.incomplete") {
       return { ...response, output: response?.output?.length ? response.output : items };
@@ -104,7 +104,7 @@ function read(answer: unknown, request: ModelRequest): Completion {
   return completion;
 }
 
-/** Reasoning is refused when it is only an id of something unstored, or when nothing follows it. */
+/** The output items that can be sent back. The API rejects reasoning that is only an id, or that nothing follows. */
 function resendable(output: JsonObject[]): JsonObject[] {
   const isReasoning = (item: JsonObject) => item.type === "reasoning";
   const items = output.slice(0, output.findLastIndex((item) => !isReasoning(item)) + 1);

@@ -1,4 +1,4 @@
-/** The requests that OpenAI refuses, and so the fake model too. */
+/** The checks with which the fake model rejects a request, as OpenAI would. */
 
 const SHARED_FIELDS = `model stream stream_options tools tool_choice parallel_tool_calls temperature top_p top_logprobs
   store metadata user service_tier safety_identifier prompt_cache_key prompt_cache_retention`;
@@ -14,18 +14,18 @@ const PARTS = {
 };
 const NOT_STRICT = ["oneOf", "allOf", "not", "if", "patternProperties", "propertyNames", "prefixItems", "uniqueItems"];
 
-export function refusalOf(request, options) {
+export function validationError(request, options) {
   if (options.apiKey && request.headers.authorization !== `Bearer ${options.apiKey}`) {
     return { status: 401, code: "invalid_api_key", message: "Incorrect API key provided." };
   }
   if (options.models && !options.models.includes(request.model)) {
     return { status: 404, code: "model_not_found", message: `The model \`${request.model}\` does not exist.` };
   }
-  const { value: message } = faultsOf(request, options).next();
+  const { value: message } = requestProblems(request, options).next();
   return message && { status: 400, message };
 }
 
-function* faultsOf({ api, body, messages, system, tools }, options) {
+function* requestProblems({ api, body, messages, system, tools }, options) {
   for (const field of Object.keys(body)) if (!FIELDS[api].includes(field)) yield `Unknown parameter: '${field}'.`;
   if (!body.model) yield "You must provide a model parameter.";
   if (messages.length === 0 && (api === "responses" || !system)) yield "The conversation is empty.";
@@ -40,14 +40,14 @@ function* faultsOf({ api, body, messages, system, tools }, options) {
     if (!holder?.strict) continue;
     const schema = holder.schema ?? holder.parameters;
     if (schema?.type !== "object") yield "Invalid schema: the root must be an object.";
-    yield* strictFaults(schema);
+    yield* strictSchemaProblems(schema);
   }
 
-  for (const item of [body.messages ?? body.input].flat()) yield* itemFaults(item, api, body);
-  yield* pairingFaults(messages);
+  for (const item of [body.messages ?? body.input].flat()) yield* itemProblems(item, api, body);
+  yield* toolResultProblems(messages);
 }
 
-function* itemFaults(item, api, body) {
+function* itemProblems(item, api, body) {
   if (item.type === "reasoning" && body.store === false && !item.encrypted_content) {
     yield `Item with id '${item.id}' not found. Items are not persisted when 'store' is false.`;
   }
@@ -58,7 +58,7 @@ function* itemFaults(item, api, body) {
   }
 }
 
-function* pairingFaults(messages) {
+function* toolResultProblems(messages) {
   let waiting = new Set();
   for (const message of [...messages, { role: "end" }]) {
     if (message.role === "tool") {
@@ -70,7 +70,7 @@ function* pairingFaults(messages) {
   }
 }
 
-function* strictFaults(schema) {
+function* strictSchemaProblems(schema) {
   for (const keyword of NOT_STRICT) if (keyword in schema) yield `Invalid schema: '${keyword}' is not permitted.`;
   const properties = schema.properties ?? {};
   if (schema.type === "object" && schema.additionalProperties !== false) {
@@ -80,6 +80,6 @@ function* strictFaults(schema) {
     if (!schema.required?.includes(name)) yield `Invalid schema: 'required' is missing '${name}'.`;
   }
   for (const inner of [...Object.values(properties), ...(schema.anyOf ?? []), schema.items]) {
-    if (inner) yield* strictFaults(inner);
+    if (inner) yield* strictSchemaProblems(inner);
   }
 }
