@@ -69,7 +69,7 @@ function agentTypes(): string {
     const typeKey = z.toJSONSchema(schema, { io: "input" }).properties?.type;
     return [code(type), (typeof typeKey === "object" && typeKey.description) || ""];
   });
-  return table([code("type"), "The agent is"], rows);
+  return table([code("type"), "Meaning"], rows);
 }
 
 const actionEntries = z.record(z.string(), z.object({ description: z.string(), default: z.string().optional() }));
