@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { error, info, setSecret, warning } from "@actions/core";
-import { redact } from "../client/redact.ts";
 import type { Progress } from "../core/types/run.ts";
 import { SHORTEST_SECRET } from "../core/util/limits.ts";
+import { Secrets } from "../core/util/secrets.ts";
 import type { Annotation } from "./publish/annotations.ts";
 
 /** The runner shows ten errors a step, and the verdict needs one of them. */
@@ -53,6 +53,6 @@ export class SecretRedactor {
   }
 
   redact<T>(data: T): T {
-    return redact(data, this.#values);
+    return new Secrets(this.#values).redact(data);
   }
 }

@@ -3,6 +3,7 @@ import { InvalidInput } from "../core/types/diagnostic.ts";
 import type { RunResult } from "../core/types/run.ts";
 import { renderTerminal } from "../report/terminal/index.ts";
 import type { Viewpoint } from "../report/view/rerun.ts";
+import { reportView } from "../report/view.ts";
 import { EXIT_CODES } from "./command.ts";
 import type { ConnectionFlags } from "./flags.ts";
 import { watchInterruption } from "./interruption.ts";
@@ -34,7 +35,9 @@ export async function playAndReport<Options extends RunOptions>(
     await writeErrorReports(flags, printError(cause, viewpoint));
     return signal.aborted ? EXIT_CODES.interrupted : EXIT_CODES.errored;
   }
-  process.stdout.write(renderTerminal(result, { ...viewpoint, paint: paintFor(process.stdout) }));
+  process.stdout.write(
+    renderTerminal(reportView(result, viewpoint), { ...viewpoint, paint: paintFor(process.stdout) }),
+  );
   await writeReports(flags, result, options);
   return signal.aborted ? EXIT_CODES.interrupted : EXIT_CODES[result.verdict];
 }

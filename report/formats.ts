@@ -1,9 +1,6 @@
 import type { Diagnostic } from "../core/types/diagnostic.ts";
 import type { EmbeddedAudio } from "../core/types/links.ts";
 import { RESULT_FORMAT, type RunResult } from "../core/types/run.ts";
-import { renderDiagnosticsJunit, renderJunit } from "./junit.ts";
-import { renderDiagnosticsMarkdown, renderMarkdown } from "./markdown/index.ts";
-import { reportView } from "./view.ts";
 
 /** A report that can be written to a file. */
 export interface Format {
@@ -15,7 +12,11 @@ export interface Format {
   renderDiagnostics(diagnostics: Diagnostic[]): string | Promise<string>;
 }
 
-/** Loaded on demand: it would slow every start, and Node cannot load JSX without a bundler. */
+// Every command reads this list for its flags, so the renderers are loaded on demand.
+// Node also cannot load the HTML report's JSX without a bundler.
+const view = async (result: RunResult) => (await import("./view.ts")).reportView(result);
+const junit = () => import("./junit.ts");
+const markdown = () => import("./markdown/index.ts");
 const html = () => import("./html/index.tsx");
 
 const prettyJson = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`;
@@ -30,14 +31,14 @@ export const formats: Format[] = [
   {
     name: "junit",
     title: "JUnit XML",
-    render: (result) => renderJunit(reportView(result)),
-    renderDiagnostics: renderDiagnosticsJunit,
+    render: async (result) => (await junit()).renderJunit(await view(result)),
+    renderDiagnostics: async (diagnostics) => (await junit()).renderDiagnosticsJunit(diagnostics),
   },
   {
     name: "markdown",
     title: "Markdown",
-    render: (result) => renderMarkdown(reportView(result)),
-    renderDiagnostics: renderDiagnosticsMarkdown,
+    render: async (result) => (await markdown()).renderMarkdown(await view(result)),
+    renderDiagnostics: async (diagnostics) => (await markdown()).renderDiagnosticsMarkdown(diagnostics),
   },
   {
     name: "html",

@@ -12,15 +12,17 @@ export const show: CommandDefinition<ConnectionFlags & ReportFlags & { name?: st
     const { loadRun, scenarioNamed } = await import("../../client/history.ts");
     const { renderRuns, renderScenario } = await import("../../report/terminal/history.ts");
     const { renderTerminal } = await import("../../report/terminal/index.ts");
+    const { reportView } = await import("../../report/view.ts");
     const { prepareReports, writeErrorReports, writeReports } = await import("../report-files.ts");
     const { paintFor, printError, viewpointOf } = await import("../terminal.ts");
     try {
       await prepareReports(flags);
       const options = connectionOptions(flags);
       const result = await loadRun(options, id);
+      const viewpoint = viewpointOf(options);
       const body =
         flags.name === undefined
-          ? renderTerminal(result, { ...viewpointOf(options), paint: paintFor(process.stdout) })
+          ? renderTerminal(reportView(result, viewpoint), { ...viewpoint, paint: paintFor(process.stdout) })
           : renderScenario(scenarioNamed(result, flags.name));
       process.stdout.write(`${renderRuns([result])}\n${body}`);
       await writeReports(flags, result, options);

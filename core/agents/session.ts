@@ -1,7 +1,5 @@
 import { isObject, type Json, type JsonObject } from "../util/json.ts";
 
-export type { Hook } from "./common-config.ts";
-
 /**
  * Values captured from responses, such as a thread id or a token, for later requests in the same conversation. The keys
  * are the names that templates use: `session`, `session.token`.

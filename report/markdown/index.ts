@@ -1,9 +1,8 @@
 import type { Diagnostic } from "../../core/types/diagnostic.ts";
-import type { RunResult } from "../../core/types/run.ts";
 import type { Excerpt } from "../conversation.ts";
 import { byteLength, clipBytes, duration, plural } from "../text.ts";
 import { comparedWith } from "../view/summary.ts";
-import { type ReportView, reportView } from "../view.ts";
+import type { ReportView } from "../view.ts";
 import { codeSpan, fence, plainText } from "./escape.ts";
 import { errorBlock, failureBlock, type MarkdownContext, shorten, tableHead, tableRow } from "./findings.ts";
 import {
@@ -25,8 +24,7 @@ const EXCERPT: Excerpt = { entries: 12, entryBytes: 500 };
 const LABEL_BYTES = 120;
 
 /** A run as GitHub-flavoured Markdown. To fit in `maxBytes`, long texts are cut first and then whole items. */
-export function renderMarkdown(run: ReportView | RunResult, options: MarkdownOptions = {}): string {
-  const view = "format" in run ? reportView(run) : run;
+export function renderMarkdown(view: ReportView, options: MarkdownOptions = {}): string {
   const { maxBytes = Number.POSITIVE_INFINITY } = options;
   const context = { ...options, view };
   const whole = wholeReport(head(context), sections(context));

@@ -1,10 +1,8 @@
 import type { Diagnostic } from "../../core/types/diagnostic.ts";
-import type { RunResult } from "../../core/types/run.ts";
 import { duration, oneLine, plural, withoutLogCommands } from "../text.ts";
-import type { Viewpoint } from "../view/rerun.ts";
 import type { ScenarioView } from "../view/scenario.ts";
 import { comparedWith } from "../view/summary.ts";
-import { type ReportView, reportView } from "../view.ts";
+import type { ReportView } from "../view.ts";
 import { diagnosticBlock, errorBlock, failureBlock, type Paint, type TerminalStyle } from "./findings.ts";
 import { answerLines, categoryLines, noteLines } from "./lists.ts";
 
@@ -15,8 +13,7 @@ const PLAIN: TerminalStyle = { paint: (_style, text) => text, showPath: (path) =
 const VERDICT_COLOURS = { passed: "green", failed: "red", errored: "yellow" } as const;
 
 /** A run as text for a terminal. The verdict comes last, because the end of the output is what stays on the screen. */
-export function renderTerminal(run: ReportView | RunResult, options: Partial<TerminalStyle> & Viewpoint = {}): string {
-  const view = "format" in run ? reportView(run, options) : run;
+export function renderTerminal(view: ReportView, options: Partial<TerminalStyle> = {}): string {
   const style = { ...PLAIN, ...options };
   // A reader who picked out some scenarios is looking into them, and wants even a failure that does not block in full.
   const failing = view.failing.filter(({ needsAttention }) => needsAttention || view.filtered);

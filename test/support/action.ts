@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { parse } from "yaml";
 import { HEAD_SHA, MERGE_SHA, PULL_NUMBER, REPOSITORY, TOKENS } from "../fakes/github.ts";
 import { builtFile, spawnProgram } from "./cli.ts";
-import { REPOSITORY as CHECKOUT, makeProject } from "./project.ts";
+import { REPOSITORY as CHECKOUT, makeProject, scratch } from "./project.ts";
 
 export const manifest = parse(readFileSync(join(CHECKOUT, "action.yml"), "utf8"));
 
@@ -58,6 +58,8 @@ export function spawnAction({ github, workspace, inputs = {}, event = pullReques
         GITHUB_STATE: join(temp, "state"),
         GITHUB_STEP_SUMMARY: join(temp, "summary"),
         RUNNER_TEMP: temp,
+        // Every step loads the same bundle, so they share its compiled code.
+        NODE_COMPILE_CACHE: join(scratch(), "compile-cache"),
         ...Object.fromEntries(inputVariables),
         ...Object.fromEntries(Object.entries(state).map(([name, value]) => [`STATE_${name}`, value])),
         ...env,

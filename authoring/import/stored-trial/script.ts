@@ -1,13 +1,10 @@
-import { canonicalName } from "../../../core/grade/assertions/index.ts";
+import { canonicalName, dependsOnCaller } from "../../../core/grade/assertions/index.ts";
 import type { Scenario, Step } from "../../../core/play/plan.ts";
 import { entriesOf } from "../../../core/types/transcript.ts";
 import type { TrialResult } from "../../../core/types/trial.ts";
 import { verbatim } from "../../../core/util/templates.ts";
 import { hasRedaction } from "../../shared/draft.ts";
 import type { FailedAssertion } from "./failed-checks.ts";
-
-/** A fixed script would settle these assertions for good, so a replay that checks one keeps the simulated caller. */
-const CHECKS_OF_LENGTH_OR_ENDING = ["ended_by", "turns_under"];
 
 /** An assertion as an item of `assertions` or `expect`. */
 export function assertionEntryOf({ assertion }: FailedAssertion) {
@@ -24,7 +21,7 @@ export function replayScript(trial: TrialResult, original: Scenario, recorded: o
     ({ turn }) => trial.turns.find((record) => record.turn === turn)?.step,
   );
   const lastPlayed = Math.max(-1, ...trial.turns.map(({ step }) => step ?? -1));
-  const keepsSimulator = failed.some(({ assertion }) => CHECKS_OF_LENGTH_OR_ENDING.includes(assertion.name));
+  const keepsSimulator = failed.some(({ assertion }) => dependsOnCaller(assertion));
   const endedEarly = trial.status === "failed" && !["script", "caller"].includes(trial.ended_by);
   const placed = new Set<FailedAssertion>();
 

@@ -60,6 +60,8 @@ export interface AssertionType<Value = unknown> {
   forbids?(value: Value, call: ToolEntry): boolean;
   /** As `forbids`, for a message or a handoff. */
   forbidsAnswer?(value: Value, entry: Entry): boolean;
+  /** Set if a fixed script would decide it, as with the number of turns. `import` then keeps the simulated caller. */
+  dependsOnCaller?: true;
   /** Whether it passes on a structured output of null, which then counts as the agent's answer. */
   acceptsNullOutput?(value: Value): boolean;
 }

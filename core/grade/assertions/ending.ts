@@ -34,6 +34,7 @@ export const endedBy = defineAssertion({
   name: "ended_by",
   description: "The conversation ends for this reason, or for one of a list.",
   schema: z.union([oneOrMore(z.enum(gradedEndings)), operation]),
+  dependsOnCaller: true,
   check(value, { endedBy: actual, turns }) {
     const accepted = gradedEndings.filter((ending) => asList(value).some((wanted) => matches(wanted, ending)));
     if (accepted.some((ending) => ending === actual)) return undefined;

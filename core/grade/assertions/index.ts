@@ -80,6 +80,11 @@ export function forbidsEntry(assertion: Assertion, entry: Entry): boolean {
   return typeOf(assertion).forbidsAnswer?.(assertion.value, entry) ?? false;
 }
 
+/** Whether replacing a simulated caller with its recorded lines would decide the assertion. */
+export function dependsOnCaller(assertion: Assertion): boolean {
+  return typeOf(assertion).dependsOnCaller ?? false;
+}
+
 export function acceptsNullOutput(assertion: Assertion): boolean {
   return typeOf(assertion).acceptsNullOutput?.(assertion.value) ?? false;
 }

@@ -9,6 +9,7 @@ export const turnsUnder = defineAssertion({
   name: "turns_under",
   description: "The conversation takes fewer turns than this. An opening greeting is not a turn.",
   schema: integer(1),
+  dependsOnCaller: true,
   check(limit, { turns }) {
     const counted = turns.filter(({ turn }) => turn > 0);
     if (counted.length < limit) return undefined;

@@ -1,6 +1,6 @@
 import { callAgent, parseJsonAnswer, wholeText } from "../../agents/call-agent.ts";
-import type { CommonConfig } from "../../agents/common-config.ts";
-import { type Hook, parseKeepingIds, type Session, sessionName, wholeSession } from "../../agents/session.ts";
+import type { CommonConfig, Hook } from "../../agents/common-config.ts";
+import { parseKeepingIds, type Session, sessionName, wholeSession } from "../../agents/session.ts";
 import { shapeOf } from "../../agents/shape.ts";
 import { shownUrl } from "../../net/http.ts";
 import { retryDelay } from "../../net/retry.ts";

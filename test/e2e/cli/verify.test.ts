@@ -75,7 +75,7 @@ test("a run of uncommitted work holds for its commit, and --revision replaces th
   const cli = (revision) => runCli(["verify", "--project", options.project, "--revision", revision], { cwd });
   expect((await cli("v2")).code).toBe(1);
   writeFiles(cwd, { "scenarios/a.yaml": manyScenarios(2, "critical: true\n") });
-  expect(await verify({ revision: "v1" })).toContain("other scenarios or floors");
+  expect(await verify({ revision: "v1" })).toContain("played different scenarios, or with a different min_pass_rate");
   git(cwd, "restore", ".");
   expect((await cli("v1")).code).toBe(0);
 });

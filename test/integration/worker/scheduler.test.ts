@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { renderMarkdown } from "../../../report/markdown/index.ts";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { apiError, startModel } from "../../fakes/model.ts";
 import { httpConfig, manyScenarios, modelConfig, onBothHosts, play, serving } from "../../support/hosts.ts";
+import { markdownOf } from "../../support/reports.ts";
 
 const project = (config, count, script = "[$1]") => ({
   "tableread.yaml": config,
@@ -88,7 +88,7 @@ onBothHosts("scheduling", (host) => {
     expect(result).toMatchObject({ verdict: "errored", stopped: { message: expect.stringContaining(message) } });
     expect(result.scenarios.flatMap(({ trials }) => trials)).toHaveLength(1);
     expect(model.requests.length).toBeLessThanOrEqual(4);
-    expect(renderMarkdown(result).split(message)).toHaveLength(2);
+    expect(markdownOf(result).split(message)).toHaveLength(2);
   });
 
   test("gives up on an agent that refuses every trial", async () => {
