@@ -52,7 +52,8 @@ function compile(options: ChatOptions, tools: JsonObject, attached: string[]): C
   const project = locateProject(options);
   const folder = posix.join(posix.dirname(project.configPath), VIRTUAL_FOLDER);
   const attach = attached.map((path, index) => `${index}/${basename(path)}`);
-  const path = `${folder}/${NAME}.json`;
+  // In a YAML file a quoted key is data, so a variable may be named like a check, such as `ideal_outcome`.
+  const path = `${folder}/${NAME}.yaml`;
   const virtualFiles = new Map(
     attach.map((name, index) => [`${folder}/${name}`, attachmentContent(attached[index] ?? "", options)]),
   );
@@ -77,7 +78,13 @@ function compile(options: ChatOptions, tools: JsonObject, attached: string[]): C
   const request = { config: project.configPath, paths: [path], names: [NAME], suite, agent, version };
   const environment = environmentOf(project, options.env);
   try {
-    const compiled = compileSuite(request, { repository, environment, host: {}, startedAt: new Date().toISOString() });
+    const compiled = compileSuite(request, {
+      repository,
+      environment,
+      host: {},
+      startedAt: new Date().toISOString(),
+      variableHint: "set it with --var name=value",
+    });
     const prepared = { project, request, compiled, files: checkout.filesRead, environment };
     return { prepared, scenario: compiled.scenarios[0] as Scenario };
   } catch (error) {
@@ -88,9 +95,8 @@ function compile(options: ChatOptions, tools: JsonObject, attached: string[]): C
 
 /** Rewrites a diagnostic for a user who gave flags and wrote no scenario file. */
 function inTermsOfFlags(diagnostic: Diagnostic, folder: string): Diagnostic {
-  const hint = diagnostic.hint?.replace(/^the scenario .* in fixtures\.variables/, "set it with --var name=value");
-  if (!diagnostic.file?.startsWith(folder)) return { ...diagnostic, hint };
-  return { message: diagnostic.message.replaceAll(`${folder}/`, "").replace(/^\d+\//, ""), hint };
+  if (!diagnostic.file?.startsWith(folder)) return diagnostic;
+  return { message: diagnostic.message.replaceAll(`${folder}/`, "").replace(/^\d+\//, ""), hint: diagnostic.hint };
 }
 
 function attachmentContent(path: string, { cwd }: Place): FileContent {

@@ -3,11 +3,9 @@ import { locateProject, type Project } from "../../client/locate.ts";
 import type { Place, Selection } from "../../client/options.ts";
 import { environmentOf } from "../../client/prepare.ts";
 import { type DeclaredAgent, declareAgent, findAgent } from "../../core/config/agents/index.ts";
-import { type Compilation, checkConfig } from "../../core/config/config.ts";
+import { type Compilation, startCompilation } from "../../core/config/compilation.ts";
 import { ProjectFiles } from "../../core/config/files.ts";
 import { ScenarioLoader } from "../../core/config/scenario/loader.ts";
-import { Variables } from "../../core/config/secrets/variables.ts";
-import { writtenSecrets } from "../../core/config/secrets/written-secrets.ts";
 import { chooseSuite, type Suite, scenarioFilesOf } from "../../core/config/selection.ts";
 import type { Located } from "../../core/config/yaml/located.ts";
 import { Problems } from "../../core/config/yaml/problems.ts";
@@ -29,14 +27,10 @@ export class ProjectConfig {
   constructor(options: Place & Selection) {
     this.project = locateProject(options);
     this.#selection = options;
-    const problems = new Problems();
-    const files = new ProjectFiles(new Checkout(this.project.root), problems);
-    const config = files.single(this.project.configPath);
-    if (!config) throw problems.toError();
-    const variables = new Variables(environmentOf(this.project, options.env));
-    for (const secret of writtenSecrets(config)) variables.secrets.add(secret);
-    this.compilation = { config, files, problems, variables, attachments: {}, willRun: false };
-    this.checked(checkConfig(config, problems));
+    const repository = new Checkout(this.project.root);
+    const environment = environmentOf(this.project, options.env);
+    this.compilation = startCompilation(this.project.configPath, { repository, environment, willRun: false });
+    this.checked(this.compilation);
   }
 
   /** Returns the result of a compile step, or throws `InvalidInput` if there are problems. */

@@ -9,7 +9,7 @@ const files = z
   .record(z.string(), fileContent)
   .refine(
     (given) => Object.keys(given).length <= LIMITS.filesPerUpload,
-    `an upload may hold at most ${LIMITS.filesPerUpload} files`,
+    `may hold at most ${LIMITS.filesPerUpload} files`,
   );
 
 /** The body of `POST /v1/test-runs`. */
@@ -46,7 +46,7 @@ export const startRequest = z.strictObject({
   seed: z.int().optional(),
   regrade_of: z
     .string()
-    .regex(/^[0-9a-f]{20}$/, "not a run's id")
+    .regex(/^[0-9a-f]{20}$/, "is not a run's id")
     .optional()
     .describe("A run whose transcripts are graded by these files, in place of playing anything."),
   relay_client: z
