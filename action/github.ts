@@ -72,7 +72,7 @@ export function statusOf(error: unknown): number | undefined {
 }
 
 /** Says why a request to GitHub failed, and names the missing permission if that is the cause. */
-export function explainRefusal(error: unknown, permission: string, isFork: boolean): string {
+export function explainGitHubError(error: unknown, permission: string, isFork: boolean): string {
   const status = statusOf(error);
   const cause = error instanceof Error ? error.message : String(error);
   const isForbidden = (status === 403 || status === 404) && !/rate limit|locked/i.test(cause);

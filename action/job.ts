@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { posix, relative, resolve, sep } from "node:path";
-import { locateProject } from "../client/locate.ts";
-import type { Connection, Place } from "../client/options.ts";
+import { locateProject } from "../client/project/locate.ts";
+import type { Connection, ProjectLocation } from "../client/types.ts";
 import type { Inputs } from "./inputs.ts";
 import { oidcTokens } from "./oidc.ts";
 import type { Trigger } from "./trigger.ts";
@@ -10,7 +10,7 @@ import type { Trigger } from "./trigger.ts";
 export interface Job {
   inputs: Inputs;
   trigger: Trigger;
-  place: Place;
+  place: ProjectLocation;
   /** From the repository's root. */
   configPath: string;
 }

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { setSecret } from "@actions/core";
 import * as z from "zod";
-import { ClientError } from "../client/client-error.ts";
 import { serviceTransport } from "../client/local-io.ts";
+import { ClientError } from "../client/types.ts";
 import { tryParseJson } from "../core/util/json.ts";
 
 /** How long a token is reused. GitHub's tokens last about five minutes, but it promises no lifetime. */

@@ -2,7 +2,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { setFailed, setOutput } from "@actions/core";
-import { audioToEmbed } from "../client/recordings.ts";
+import { audioToEmbed } from "../client/runs/recordings.ts";
 import { connectionOf, type Job } from "./job.ts";
 import type { Report } from "./report.ts";
 import type { Outcome } from "./run.ts";

@@ -2,7 +2,7 @@
 import { getInput, warning } from "@actions/core";
 import { Api } from "../client/api.ts";
 import { workerEndpoint } from "../client/endpoint.ts";
-import { connect, explainRefusal } from "./github.ts";
+import { connect, explainGitHubError } from "./github.ts";
 import { readInputs } from "./inputs.ts";
 import { connectionOf, describeJob } from "./job.ts";
 import { completeCheck } from "./publish/check.ts";
@@ -16,7 +16,7 @@ if (check) {
   try {
     await completeCheck(connect(getInput("github-token")), check.id, { ...check, summary, annotations: [] });
   } catch (error) {
-    warning(`The check is still open: ${explainRefusal(error, "checks: write", false)}.`);
+    warning(`The check is still open: ${explainGitHubError(error, "checks: write", false)}.`);
   }
 }
 

@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { info } from "@actions/core";
-import { ClientError } from "../client/client-error.ts";
-import { isOwnCommit } from "../client/commit.ts";
-import type { RunOptions } from "../client/options.ts";
-import { runSuite } from "../client/run-suite.ts";
+import { isOwnCommit } from "../client/project/commit.ts";
+import { runSuite } from "../client/runs/start.ts";
+import type { RunOptions } from "../client/types.ts";
+import { ClientError } from "../client/types.ts";
 import { type Diagnostic, InvalidInput } from "../core/types/diagnostic.ts";
 import { isOver, type Progress, type RunResult } from "../core/types/run.ts";
 import { connectionOf, idempotencyKeyOf, type Job } from "./job.ts";

@@ -3,7 +3,7 @@ import { Chat, type ChatMessage } from "../authoring/chat/index.ts";
 import { saveChat } from "../authoring/chat/save.ts";
 import type { ChatOptions } from "../authoring/chat/scenario.ts";
 import { checkSavePath } from "../authoring/shared/scenario-files.ts";
-import { ClientError } from "../client/client-error.ts";
+import { ClientError } from "../client/types.ts";
 import { InvalidInput } from "../core/types/diagnostic.ts";
 import type { Entry } from "../core/types/transcript.ts";
 import { type Json, tryParseJson } from "../core/util/json.ts";

@@ -1,6 +1,6 @@
 import type { Draft } from "../authoring/shared/draft.ts";
 import { saveScenarios } from "../authoring/shared/scenario-files.ts";
-import type { Place, Selection } from "../client/options.ts";
+import type { ProjectLocation, Selection } from "../client/types.ts";
 import { lines } from "../report/terminal/columns.ts";
 import { plural } from "../report/text.ts";
 
@@ -11,7 +11,11 @@ export function printDraft({ yaml, notes }: Draft): void {
 }
 
 /** Saves drafted scenarios to a new file, by default one that their suite finds, and says where. */
-export function saveDraft(options: Place & Selection, { suite, yaml, names, notes }: Draft, path?: string): void {
+export function saveDraft(
+  options: ProjectLocation & Selection,
+  { suite, yaml, names, notes }: Draft,
+  path?: string,
+): void {
   const saved = saveScenarios({ ...options, suite }, yaml, path);
   process.stdout.write(lines(`Saved ${plural(names.length, "scenario")} to ${saved.file}`));
   printNotes([...notes, ...saved.notes]);

@@ -1,5 +1,5 @@
 // The flags that several commands share: each group's definitions, their type, and the client options that they become.
-import type { Connection, Place, RunOptions, Selection } from "../client/options.ts";
+import type { Connection, ProjectLocation, RunOptions, Selection } from "../client/types.ts";
 import { InvalidInput } from "../core/types/diagnostic.ts";
 import { type Json, tryParseJson } from "../core/util/json.ts";
 import { flag, type Parameter, repeatableFlag } from "./command.ts";
@@ -39,7 +39,7 @@ export interface SelectionFlags {
   name?: string[];
 }
 
-export function selectionOptions(paths: string[], flags: SelectionFlags): Place & Selection {
+export function selectionOptions(paths: string[], flags: SelectionFlags): ProjectLocation & Selection {
   return {
     cwd: process.cwd(),
     env: process.env,
@@ -66,7 +66,7 @@ export interface ConnectionFlags {
   apiUrl?: string;
 }
 
-export function connectionOptions({ config, project, apiUrl }: ConnectionFlags): Place & Connection {
+export function connectionOptions({ config, project, apiUrl }: ConnectionFlags): ProjectLocation & Connection {
   return {
     cwd: process.cwd(),
     env: process.env,

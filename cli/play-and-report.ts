@@ -1,4 +1,4 @@
-import type { RunListener, RunOptions } from "../client/options.ts";
+import type { RunListener, RunOptions } from "../client/types.ts";
 import { InvalidInput } from "../core/types/diagnostic.ts";
 import type { RunResult } from "../core/types/run.ts";
 import { renderTerminal } from "../report/terminal/index.ts";

@@ -1,6 +1,6 @@
 import { lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import type { HistoryOptions } from "../client/history.ts";
+import type { HistoryOptions } from "../client/runs/history.ts";
 import { type Diagnostic, InvalidInput } from "../core/types/diagnostic.ts";
 import type { RunResult } from "../core/types/run.ts";
 import { type Format, formats } from "../report/formats.ts";
@@ -27,7 +27,7 @@ export async function prepareReports(flags: ReportFlags): Promise<void> {
 
 /** Writes the result in each format that the flags ask for. Recordings are fetched from `source`. */
 export async function writeReports(flags: ReportFlags, result: RunResult, source: HistoryOptions): Promise<void> {
-  const fetchAudio = async () => (await import("../client/recordings.ts")).audioToEmbed(source, result);
+  const fetchAudio = async () => (await import("../client/runs/recordings.ts")).audioToEmbed(source, result);
   throwIfAny(
     await forEachReport(flags, async (path, format) => writeFileSync(path, await format.render(result, fetchAudio))),
   );

@@ -1,8 +1,8 @@
 import { join, relative, sep } from "node:path";
 import { styleText } from "node:util";
-import { ClientError } from "../client/client-error.ts";
-import { locateProject } from "../client/locate.ts";
-import type { Place, Selection } from "../client/options.ts";
+import { locateProject } from "../client/project/locate.ts";
+import type { ProjectLocation, Selection } from "../client/types.ts";
+import { ClientError } from "../client/types.ts";
 import { type Diagnostic, InvalidInput } from "../core/types/diagnostic.ts";
 import { type Paint, renderDiagnostics } from "../report/terminal/index.ts";
 import type { Viewpoint } from "../report/view/rerun.ts";
@@ -13,7 +13,7 @@ export function paintFor(stream: NodeJS.WriteStream): Paint {
 }
 
 /** Makes a report show paths relative to the working directory, so that the user can open and type them. */
-export function viewpointOf(options: Place & Selection): Viewpoint {
+export function viewpointOf(options: ProjectLocation & Selection): Viewpoint {
   const { root, configFile } = locateProject(options);
   return {
     showPath: (path) => relative(options.cwd, join(root, path)).replaceAll(sep, "/"),

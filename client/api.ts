@@ -23,7 +23,7 @@ import {
 import { type Verification, type VerifyRequest, verification } from "../core/types/verification.ts";
 import { tryParseJson } from "../core/util/json.ts";
 import { LIMITS, megabytes } from "../core/util/limits.ts";
-import { ClientError } from "./client-error.ts";
+import { ClientError } from "./types.ts";
 
 /** A connection to the Worker, deployed or embedded. */
 export interface Endpoint extends Transport {

@@ -4,13 +4,13 @@ import { InvalidInput } from "../core/types/diagnostic.ts";
 import { httpUrl } from "../core/util/field-schemas.ts";
 import { remedyFor } from "../embedded/sqlite-errors.ts";
 import type { Endpoint } from "./api.ts";
-import { ClientError } from "./client-error.ts";
 import { serviceTransport } from "./local-io.ts";
-import { dataDirectory, type Project } from "./locate.ts";
-import type { Connection } from "./options.ts";
+import { dataDirectory, type ProjectPaths } from "./project/locate.ts";
+import type { Connection } from "./types.ts";
+import { ClientError } from "./types.ts";
 
 /** Connects to the Worker at `apiUrl`, or starts the embedded engine when there is none. */
-export async function openEndpoint({ apiUrl, apiToken }: Connection, project: Project): Promise<Endpoint> {
+export async function openEndpoint({ apiUrl, apiToken }: Connection, project: ProjectPaths): Promise<Endpoint> {
   return apiUrl ? workerEndpoint(apiUrl, apiToken) : embeddedEndpoint(dataDirectory(project));
 }
 

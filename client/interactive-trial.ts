@@ -4,8 +4,8 @@ import { playUntil } from "../core/play/trial.ts";
 import type { Entry } from "../core/types/transcript.ts";
 import { Secrets } from "../core/util/secrets.ts";
 import { openStandaloneTrial } from "../embedded/standalone-trial.ts";
-import { LocalAgents } from "./local-agents.ts";
-import type { PreparedSuite } from "./prepare.ts";
+import { LocalAgents } from "./agents/local-agents.ts";
+import type { PreparedSuite } from "./project/prepare.ts";
 
 type TrialHost = Awaited<ReturnType<typeof openStandaloneTrial>>;
 

@@ -1,13 +1,13 @@
 import { once } from "node:events";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
-import type { CommonConfig } from "../core/agents/common-config.ts";
+import type { CommonConfig } from "../core/agents/config.ts";
 import type { CompiledSuite } from "../core/config/compile.ts";
-import { Problems } from "../core/config/yaml/problems.ts";
+import { Problems } from "../core/config/problems.ts";
 import { isLoopback } from "../core/run/addresses.ts";
 import { noSuchTrial, type ToolHost, toolRoutes } from "../worker/api/tools.ts";
 import { HttpError } from "../worker/http-error.ts";
-import { agentsWithOwnTools, type ToolOrigins } from "../worker/runner/tool-address.ts";
+import { agentsWithOwnTools, type ToolOrigins } from "../worker/runner/tools/address.ts";
 
 const ANY_PORT = 0;
 /** Every trial of a run may connect in the same moment. */

@@ -1,11 +1,11 @@
 import type { DurableObjectStorage } from "@cloudflare/workers-types";
 import type { CompiledSuite } from "../core/config/compile.ts";
-import type { HostModel } from "../core/config/models.ts";
+import type { ModelEndpoint } from "../core/config/models.ts";
 import type { Transport } from "../core/net/io.ts";
 import type { ProjectObject } from "./project/object.ts";
 import type { RunObject } from "./run/object.ts";
 import type { RunnerObject } from "./runner/object.ts";
-import type { ToolOrigins } from "./runner/tool-address.ts";
+import type { ToolOrigins } from "./runner/tools/address.ts";
 
 export type SqlValue = string | number | null | Uint8Array;
 
@@ -43,7 +43,7 @@ export interface Settings {
   secretKey?: string;
   /** No browser can reach this host, so its results carry no links. */
   servesNoPages?: boolean;
-  model: HostModel;
+  model: ModelEndpoint;
   /** Whether this host may itself connect to loopback and private addresses. */
   reachesPrivate: boolean;
   trialsPerRunner: number;

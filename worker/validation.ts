@@ -1,8 +1,8 @@
 import { LineCounter } from "yaml";
 import type * as z from "zod";
+import { Problems } from "../core/config/problems.ts";
 import { Located, type Position } from "../core/config/yaml/located.ts";
 import { parseAt } from "../core/config/yaml/parse.ts";
-import { Problems } from "../core/config/yaml/problems.ts";
 import type { Diagnostic } from "../core/types/diagnostic.ts";
 import { isObject, tryParseJson } from "../core/util/json.ts";
 import { HttpError } from "./http-error.ts";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { info } from "@actions/core";
 import { context } from "@actions/github";
-import { listRuns } from "../../client/history.ts";
+import { listRuns } from "../../client/runs/history.ts";
 import type { RunSummary } from "../../core/types/run.ts";
 import { codeSpan } from "../../report/markdown/escape.ts";
 import { link, paragraphs } from "../../report/markdown/layout.ts";

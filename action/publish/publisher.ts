@@ -1,6 +1,6 @@
 import { summary, warning } from "@actions/core";
 import { plainText } from "../../report/markdown/escape.ts";
-import { connect, explainRefusal, type GitHub } from "../github.ts";
+import { connect, explainGitHubError, type GitHub } from "../github.ts";
 import { checkName, commentKey, type Job } from "../job.ts";
 import { logAnnotations } from "../log.ts";
 import type { Report } from "../report.ts";
@@ -97,7 +97,7 @@ export class Publisher {
     try {
       if (this.#github) return await write(this.#github);
     } catch (error) {
-      cause = explainRefusal(error, permission, this.#job.trigger.untrusted === "fork");
+      cause = explainGitHubError(error, permission, this.#job.trigger.untrusted === "fork");
     }
     this.#warn(`${problem}: ${cause}.`);
     return undefined;

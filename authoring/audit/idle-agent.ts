@@ -1,5 +1,5 @@
-import type { Place } from "../../client/options.ts";
-import type { PreparedSuite } from "../../client/prepare.ts";
+import type { PreparedSuite } from "../../client/project/prepare.ts";
+import type { ProjectLocation } from "../../client/types.ts";
 import { httpAgent } from "../../core/agents/http/index.ts";
 import { planModel } from "../../core/config/models.ts";
 import { forbidsEntry } from "../../core/grade/assertions/index.ts";
@@ -40,7 +40,11 @@ const IDLE_URL = "http://idle-agent.invalid/";
 const IDLE_REPLIES = ["That is good of you to mention.", "Duly heard, many thanks!", "Hm…"];
 
 /** Plays each scenario against the idle agent, which replies politely and does nothing. */
-export async function auditScenarios(prepared: PreparedSuite, options: Place, io: Io): Promise<AuditedScenario[]> {
+export async function auditScenarios(
+  prepared: PreparedSuite,
+  options: ProjectLocation,
+  io: Io,
+): Promise<AuditedScenario[]> {
   const { scenarios, plan } = prepared.compiled;
   const { planned: models, unavailable, secrets } = planModels(prepared, options);
   const idleAgent = { config: httpAgent.schema.parse({ type: "http", url: IDLE_URL, reports: capability.options }) };
@@ -98,7 +102,7 @@ function failedOnlyOnForbiddenWords(scenario: Scenario, { checks, transcript }: 
 }
 
 /** Resolves the simulator and the judge, if a scenario needs them. */
-function planModels(prepared: PreparedSuite, options: Place): AuditModels {
+function planModels(prepared: PreparedSuite, options: ProjectLocation): AuditModels {
   const planned: AuditModels["planned"] = {};
   const unavailable: AuditModels["unavailable"] = {};
   const secrets = [...prepared.compiled.secrets];

@@ -1,6 +1,6 @@
 import { withLocalIo } from "../../client/local-io.ts";
-import type { RunListener, RunOptions } from "../../client/options.ts";
-import { prepareSuite } from "../../client/prepare.ts";
+import { prepareSuite } from "../../client/project/prepare.ts";
+import type { RunListener, RunOptions } from "../../client/types.ts";
 import { RESULT_FORMAT } from "../../core/types/run.ts";
 import { ProjectConfig } from "../shared/project-config.ts";
 import { type AuditedScenario, auditScenarios } from "./idle-agent.ts";

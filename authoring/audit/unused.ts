@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
-import { type HistoryOptions, listRuns, loadRun } from "../../client/history.ts";
-import { dataDirectory } from "../../client/locate.ts";
-import type { PreparedSuite } from "../../client/prepare.ts";
-import { declareAgent } from "../../core/config/agents/index.ts";
-import type { Compilation } from "../../core/config/config.ts";
+import { dataDirectory } from "../../client/project/locate.ts";
+import type { PreparedSuite } from "../../client/project/prepare.ts";
+import { type HistoryOptions, listRuns, loadRun } from "../../client/runs/history.ts";
+import { declareAgent } from "../../core/config/agents/declare.ts";
+import type { Compilation } from "../../core/config/compilation.ts";
 import { holdsReference } from "../../core/config/secrets/variables.ts";
 import { chooseSuite, scenarioFilesOf } from "../../core/config/selection.ts";
 import type { Located } from "../../core/config/yaml/located.ts";

@@ -1,9 +1,9 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, parse, resolve } from "node:path";
-import { ClientError } from "../../client/client-error.ts";
-import { isInside, pathFrom } from "../../client/locate.ts";
-import { scenarioFromTranscript } from "../from-transcript.ts";
+import { isInside, pathFrom } from "../../client/project/locate.ts";
+import { ClientError } from "../../client/types.ts";
 import { nameFrom, redactionNotes, reserveName, tagsFor, toYaml, withoutEmpty } from "../shared/draft.ts";
+import { scenarioFromTranscript } from "../shared/from-transcript.ts";
 import { ProjectConfig } from "../shared/project-config.ts";
 import { freePath, type SavedFile, saveScenarios } from "../shared/scenario-files.ts";
 import type { Chat } from "./index.ts";

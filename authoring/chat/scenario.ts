@@ -1,11 +1,11 @@
 import { basename, posix, resolve } from "node:path";
-import { Checkout } from "../../client/checkout.ts";
-import { locateProject } from "../../client/locate.ts";
-import type { Place, Selection } from "../../client/options.ts";
-import { environmentOf, type PreparedSuite } from "../../client/prepare.ts";
+import { Checkout } from "../../client/project/checkout.ts";
+import { locateProject } from "../../client/project/locate.ts";
+import { environmentOf, type PreparedSuite } from "../../client/project/prepare.ts";
+import type { ProjectLocation, Selection } from "../../client/types.ts";
 import { compileSuite } from "../../core/config/compile.ts";
 import { type FileContent, ProjectFiles, UnreadableFile } from "../../core/config/files.ts";
-import { Problems } from "../../core/config/yaml/problems.ts";
+import { Problems } from "../../core/config/problems.ts";
 import type { Scenario } from "../../core/play/plan.ts";
 import { AUTO, weightSchema } from "../../core/tools/schema.ts";
 import { type Diagnostic, InvalidInput } from "../../core/types/diagnostic.ts";
@@ -13,7 +13,7 @@ import type { JsonObject } from "../../core/util/json.ts";
 import { LIMITS } from "../../core/util/limits.ts";
 import { readUserFile } from "../shared/text-file.ts";
 
-export interface ChatOptions extends Place, Pick<Selection, "suite" | "agent" | "version" | "tags"> {
+export interface ChatOptions extends ProjectLocation, Pick<Selection, "suite" | "agent" | "version" | "tags"> {
   variables: JsonObject;
   agentFirst?: boolean;
 }
@@ -81,7 +81,7 @@ function compile(options: ChatOptions, tools: JsonObject, attached: string[]): C
     const compiled = compileSuite(request, {
       repository,
       environment,
-      host: {},
+      defaultEndpoint: {},
       startedAt: new Date().toISOString(),
       variableHint: "set it with --var name=value",
     });
@@ -99,7 +99,7 @@ function inTermsOfFlags(diagnostic: Diagnostic, folder: string): Diagnostic {
   return { message: diagnostic.message.replaceAll(`${folder}/`, "").replace(/^\d+\//, ""), hint: diagnostic.hint };
 }
 
-function attachmentContent(path: string, { cwd }: Place): FileContent {
+function attachmentContent(path: string, { cwd }: ProjectLocation): FileContent {
   let problem = "does not exist";
   try {
     const content = readUserFile(resolve(cwd, path));

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { ClientError } from "../../client/client-error.ts";
+import { ClientError } from "../../client/types.ts";
 import { toValue } from "../../core/util/field-schemas.ts";
 import type { ProjectConfig } from "../shared/project-config.ts";
 import { readTextFile } from "../shared/text-file.ts";

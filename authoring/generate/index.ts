@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { ClientError } from "../../client/client-error.ts";
-import type { Place, Selection } from "../../client/options.ts";
+import type { ProjectLocation, Selection } from "../../client/types.ts";
+import { ClientError } from "../../client/types.ts";
 import { strictSchema } from "../../core/llm/ask-json.ts";
 import { askModel } from "../shared/ask-model.ts";
 import { type Draft, toYaml } from "../shared/draft.ts";
@@ -24,7 +24,7 @@ const answerSchema = z.object({ scenarios: z.array(z.string().describe("One scen
 
 /** Has a model draft scenarios, and keeps the valid ones. Nothing is written. */
 export async function generateScenarios(
-  target: Place & Pick<Selection, "suite" | "agent" | "version">,
+  target: ProjectLocation & Pick<Selection, "suite" | "agent" | "version">,
   { focus = "prompt", count = 5, from = [] }: GenerateOptions = {},
   signal?: AbortSignal,
 ): Promise<Draft> {
@@ -48,7 +48,7 @@ export async function generateScenarios(
           const scenarios = answerSchema.safeParse(answer).data?.scenarios;
           return scenarios?.length
             ? { value: scenarios }
-            : { complaint: '"scenarios" must be a list of YAML texts, with at least one.' };
+            : { problem: '"scenarios" must be a list of YAML texts, with at least one.' };
         },
       },
       signal,

@@ -1,7 +1,7 @@
 import { Scalar } from "yaml";
-import type { Place, Selection } from "../../client/options.ts";
+import type { ProjectLocation, Selection } from "../../client/types.ts";
+import { Problems } from "../../core/config/problems.ts";
 import type { Located } from "../../core/config/yaml/located.ts";
-import { Problems } from "../../core/config/yaml/problems.ts";
 import { readYaml } from "../../core/config/yaml/read.ts";
 import { InvalidInput } from "../../core/types/diagnostic.ts";
 import { anyText, YamlScalar } from "../../core/util/field-schemas.ts";
@@ -28,7 +28,7 @@ const MOCK_KEYS = ["returns", "error", "sequence", "cases", "when", "after"];
 /** Turns a model's YAML into a valid scenario with a name of its own, or says what is wrong with it. */
 export function reviewDraft(
   yaml: string,
-  options: Place & Selection,
+  options: ProjectLocation & Selection,
   config: ProjectConfig,
   taken: Set<string>,
 ): ReviewedDraft {

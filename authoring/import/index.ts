@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { extname, resolve } from "node:path";
-import { ClientError } from "../../client/client-error.ts";
-import { loadRun } from "../../client/history.ts";
-import type { Connection, Place, Selection } from "../../client/options.ts";
+import { loadRun } from "../../client/runs/history.ts";
+import type { Connection, ProjectLocation, Selection } from "../../client/types.ts";
+import { ClientError } from "../../client/types.ts";
 import type { JsonObject } from "../../core/util/json.ts";
 import { type Draft, nameFrom, redactionNotes, reserveName, tagsFor, toYaml, withoutEmpty } from "../shared/draft.ts";
 import { ProjectConfig } from "../shared/project-config.ts";
@@ -25,7 +25,7 @@ export interface ImportOptions extends TrialChoice {
 }
 
 /** The project, suite and agent that the scenarios are for. */
-type ImportTarget = Place & Connection & Pick<Selection, "suite" | "agent">;
+type ImportTarget = ProjectLocation & Connection & Pick<Selection, "suite" | "agent">;
 
 /** Drafts scenarios from a file or a stored run, by default the latest run. It writes nothing. */
 export async function importScenarios(

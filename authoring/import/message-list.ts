@@ -1,6 +1,6 @@
 import { parse } from "node:path";
 import type { Entry } from "../../core/types/transcript.ts";
-import { scenarioFromTranscript } from "../from-transcript.ts";
+import { scenarioFromTranscript } from "../shared/from-transcript.ts";
 import type { Importer } from "./importer.ts";
 
 const NOTE =

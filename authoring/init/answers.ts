@@ -1,14 +1,14 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import type * as z from "zod";
-import { isInside } from "../../client/locate.ts";
-import { commonKeys } from "../../core/agents/common-config.ts";
+import { isInside } from "../../client/project/locate.ts";
+import { commonKeys } from "../../core/agents/config.ts";
 import { AGENT_TYPES, findAgentType } from "../../core/agents/index.ts";
+import { Problems, suggest } from "../../core/config/problems.ts";
 import { holdsReference } from "../../core/config/secrets/variables.ts";
-import { Problems, suggest } from "../../core/config/yaml/problems.ts";
 import { httpUrl } from "../../core/util/field-schemas.ts";
 import { SHORTEST_SECRET } from "../../core/util/limits.ts";
-import { isCallUrl } from "../../core/voice/call/orders.ts";
+import { isCallUrl } from "../../core/voice/call/protocol.ts";
 
 /** How to reach the agent. Each key is also a flag. */
 export interface Answers {

@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { ClientError } from "../../client/client-error.ts";
+import { ClientError } from "../../client/types.ts";
 
 export interface WrittenFile {
   file: string;

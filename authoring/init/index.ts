@@ -1,14 +1,14 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { Checkout } from "../../client/checkout.ts";
-import { git } from "../../client/git.ts";
-import { configIn, pathFrom, repositoryOf } from "../../client/locate.ts";
-import type { Place } from "../../client/options.ts";
-import { environmentOf } from "../../client/prepare.ts";
+import { Checkout } from "../../client/project/checkout.ts";
+import { git } from "../../client/project/git.ts";
+import { configIn, pathFrom, repositoryOf } from "../../client/project/locate.ts";
+import { environmentOf } from "../../client/project/prepare.ts";
+import type { ProjectLocation } from "../../client/types.ts";
 import { ProjectFiles } from "../../core/config/files.ts";
+import { Problems } from "../../core/config/problems.ts";
 import { editorSchemas } from "../../core/config/schema/editor.ts";
 import { FOLDER_PATTERN } from "../../core/config/selection.ts";
-import { Problems } from "../../core/config/yaml/problems.ts";
 import { InvalidInput } from "../../core/types/diagnostic.ts";
 import { type Answers, type Ask, completeAnswers } from "./answers.ts";
 import { createFile, extendIgnoreFile, type WrittenFile } from "./files.ts";
@@ -20,7 +20,7 @@ export interface InitFlags extends Answers {
 }
 
 /** Sets a project up in `cwd`, and says what is left for the user to do. The only existing file that it changes is `.gitignore`. */
-export async function initProject(options: Place, flags: InitFlags, ask?: Ask) {
+export async function initProject(options: ProjectLocation, flags: InitFlags, ask?: Ask) {
   const { action = PLACEHOLDER_ACTION } = flags;
   if (!/^([\w.-]+\/[\w./-]+@[\w./-]+|\.\/[\w./-]*)$/.test(action))
     throw new InvalidInput([{ message: `--action takes OWNER/REPOSITORY@REF, not "${action}"` }]);

@@ -1,7 +1,7 @@
 // The text of the config, prompt and scenarios that `init` writes.
 import { resolve } from "node:path";
 import { stringify } from "yaml";
-import { pathFrom } from "../../client/locate.ts";
+import { pathFrom } from "../../client/project/locate.ts";
 import { findAgentType } from "../../core/agents/index.ts";
 import type { Answers } from "./answers.ts";
 
@@ -22,7 +22,7 @@ const reference = (variable: string) => `\${${variable}}`;
 export function configText(answers: Answers, folder: string): string {
   const { type, url, start, ready, tokenEnv, model, baseUrl, promptFile, toolsFile, judgeModel } = answers;
   const fromConfig = (path?: string) => path && pathFrom(folder, resolve(folder, path));
-  const call = findAgentType(type)?.call;
+  const call = findAgentType(type)?.callMedia;
   const token = tokenEnv && reference(tokenEnv);
   const agent = {
     type,

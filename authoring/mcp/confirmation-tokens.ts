@@ -1,8 +1,8 @@
-import { ClientError } from "../../client/client-error.ts";
-import type { RunListener, RunOptions } from "../../client/options.ts";
-import { prepareSuite } from "../../client/prepare.ts";
-import { workingTree } from "../../client/revision.ts";
-import { estimateSuite } from "../../client/run-suite.ts";
+import { prepareSuite } from "../../client/project/prepare.ts";
+import { workingTree } from "../../client/project/revision.ts";
+import { estimateSuite } from "../../client/runs/start.ts";
+import type { RunListener, RunOptions } from "../../client/types.ts";
+import { ClientError } from "../../client/types.ts";
 import { digest } from "../../core/util/digest.ts";
 import { canonicalJson } from "../../core/util/json.ts";
 

@@ -1,10 +1,10 @@
 // Keeps the MCP server's tools inside one project, and its secrets out of their results.
 import { isAbsolute } from "node:path";
-import { Checkout } from "../../client/checkout.ts";
-import { ClientError } from "../../client/client-error.ts";
-import type { HistoryOptions } from "../../client/history.ts";
-import { locateProject } from "../../client/locate.ts";
-import { environmentOf } from "../../client/prepare.ts";
+import { Checkout } from "../../client/project/checkout.ts";
+import { locateProject } from "../../client/project/locate.ts";
+import { environmentOf } from "../../client/project/prepare.ts";
+import type { HistoryOptions } from "../../client/runs/history.ts";
+import { ClientError } from "../../client/types.ts";
 import { UnreadableFile } from "../../core/config/files.ts";
 import { SECRET_NAME } from "../../core/config/secrets/credentials.ts";
 import { InvalidInput } from "../../core/types/diagnostic.ts";

@@ -1,9 +1,9 @@
-import { ClientError } from "../../client/client-error.ts";
 import { withLocalIo } from "../../client/local-io.ts";
-import type { Place, Selection } from "../../client/options.ts";
+import type { ProjectLocation, Selection } from "../../client/types.ts";
+import { ClientError } from "../../client/types.ts";
 import { findAgentType } from "../../core/agents/index.ts";
-import { resolvePart } from "../../core/config/config.ts";
-import { withAccess } from "../../core/config/models.ts";
+import { resolvePart } from "../../core/config/compilation.ts";
+import { withEndpoint } from "../../core/config/models.ts";
 import { type AskState, askJson, type JsonRequest } from "../../core/llm/ask-json.ts";
 import { type ModelConfig, modelConfig } from "../../core/llm/config.ts";
 import type { Io } from "../../core/net/io.ts";
@@ -15,7 +15,7 @@ const MAX_MESSAGE_LENGTH = 2000;
 
 /** Asks for one JSON answer from the config's judge, or else its simulator, or else the model of one of its agents. */
 export async function askModel<T>(
-  options: Place & Selection,
+  options: ProjectLocation & Selection,
   question: Omit<JsonRequest<T>, "role">,
   signal?: AbortSignal,
 ): Promise<T> {
@@ -23,6 +23,7 @@ export async function askModel<T>(
   const { model, role } = chooseModel(config);
   const redacted: JsonRequest<T> = {
     role,
+    shownAs: "model",
     schema: question.schema,
     system: config.redact(question.system),
     user: config.redact(question.user),
@@ -32,8 +33,7 @@ export async function askModel<T>(
     return await withLocalIo((io) => askUntilAnswered(model, redacted, io), signal);
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
-    const message = error.message.replace(/^The (judge|simulator) gave/, "The model gave");
-    throw new ClientError(config.redact(message).slice(0, MAX_MESSAGE_LENGTH).toWellFormed());
+    throw new ClientError(config.redact(error.message).slice(0, MAX_MESSAGE_LENGTH).toWellFormed());
   }
 }
 
@@ -42,7 +42,7 @@ function chooseModel(config: ProjectConfig): { model: ModelConfig; role: JsonReq
   const role = (["judge", "simulator"] as const).find((name) => compilation.config.at("models", name).isSet);
   const source = role ? compilation.config.at("models", role) : agentModel(config);
   const model = config.checked(resolvePart(modelConfig, source, compilation));
-  return { model: config.checked(withAccess(model, source, {}, compilation)), role: role ?? "judge" };
+  return { model: config.checked(withEndpoint(model, source, {}, compilation)), role: role ?? "judge" };
 }
 
 function agentModel(config: ProjectConfig) {

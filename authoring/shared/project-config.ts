@@ -1,14 +1,14 @@
-import { Checkout } from "../../client/checkout.ts";
-import { locateProject, type Project } from "../../client/locate.ts";
-import type { Place, Selection } from "../../client/options.ts";
-import { environmentOf } from "../../client/prepare.ts";
-import { type DeclaredAgent, declareAgent, findAgent } from "../../core/config/agents/index.ts";
+import { Checkout } from "../../client/project/checkout.ts";
+import { locateProject, type ProjectPaths } from "../../client/project/locate.ts";
+import { environmentOf } from "../../client/project/prepare.ts";
+import type { ProjectLocation, Selection } from "../../client/types.ts";
+import { type DeclaredAgent, declareAgent, findAgent } from "../../core/config/agents/declare.ts";
 import { type Compilation, startCompilation } from "../../core/config/compilation.ts";
 import { ProjectFiles } from "../../core/config/files.ts";
+import { Problems } from "../../core/config/problems.ts";
 import { ScenarioLoader } from "../../core/config/scenario/loader.ts";
 import { chooseSuite, type Suite, scenarioFilesOf } from "../../core/config/selection.ts";
 import type { Located } from "../../core/config/yaml/located.ts";
-import { Problems } from "../../core/config/yaml/problems.ts";
 import { InvalidInput } from "../../core/types/diagnostic.ts";
 import { anyText } from "../../core/util/field-schemas.ts";
 import { Secrets } from "../../core/util/secrets.ts";
@@ -20,11 +20,11 @@ export function scenariosIn(documents: Located[]): Located[] {
 
 /** Reads and checks a project's config. Unlike compiling a suite, this needs no scenario to exist yet. */
 export class ProjectConfig {
-  readonly project: Project;
+  readonly project: ProjectPaths;
   readonly compilation: Compilation;
   readonly #selection: Selection;
 
-  constructor(options: Place & Selection) {
+  constructor(options: ProjectLocation & Selection) {
     this.project = locateProject(options);
     this.#selection = options;
     const repository = new Checkout(this.project.root);

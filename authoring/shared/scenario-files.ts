@@ -2,15 +2,15 @@
 import { existsSync, lstatSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, posix, resolve } from "node:path";
 import picomatch from "picomatch/posix.js";
-import { Checkout } from "../../client/checkout.ts";
-import { ClientError } from "../../client/client-error.ts";
-import { isInside, pathFrom } from "../../client/locate.ts";
-import type { Place, Selection } from "../../client/options.ts";
-import { environmentOf } from "../../client/prepare.ts";
+import { Checkout } from "../../client/project/checkout.ts";
+import { isInside, pathFrom } from "../../client/project/locate.ts";
+import { environmentOf } from "../../client/project/prepare.ts";
+import type { ProjectLocation, Selection } from "../../client/types.ts";
+import { ClientError } from "../../client/types.ts";
 import { compileSuite } from "../../core/config/compile.ts";
 import { ProjectFiles, type Repository } from "../../core/config/files.ts";
+import { Problems } from "../../core/config/problems.ts";
 import { isSelected, type Suite, scenarioFilesOf } from "../../core/config/selection.ts";
-import { Problems } from "../../core/config/yaml/problems.ts";
 import { readYaml } from "../../core/config/yaml/read.ts";
 import type { Scenario } from "../../core/play/plan.ts";
 import { InvalidInput } from "../../core/types/diagnostic.ts";
@@ -25,7 +25,7 @@ export interface SavedFile {
 }
 
 /** Checks scenarios as if they were saved in the project, and returns their names. It throws `InvalidInput`. */
-export function checkScenarios(options: Place & Selection, yaml: string): string[] {
+export function checkScenarios(options: ProjectLocation & Selection, yaml: string): string[] {
   const config = new ProjectConfig(options);
   const path =
     freePath(config, config.suite(), "draft") ?? posix.join(posix.dirname(config.project.configPath), "draft.yaml");
@@ -33,14 +33,14 @@ export function checkScenarios(options: Place & Selection, yaml: string): string
 }
 
 /** Throws if `saveScenarios` would reject `path`, so that a command can fail before it has anything to lose. */
-export function checkSavePath(options: Place & Selection, path: string): void {
+export function checkSavePath(options: ProjectLocation & Selection, path: string): void {
   const cwd = realpathSync(options.cwd);
   const file = resolve(cwd, path);
   explainingFileErrors(path, () => suitesOfNewFile(new ProjectConfig(options), file, path));
 }
 
 /** Validates scenarios and writes them to a new file that a suite finds. `path` and the result are relative to `cwd`. */
-export function saveScenarios(options: Place & Selection, yaml: string, path?: string): SavedFile {
+export function saveScenarios(options: ProjectLocation & Selection, yaml: string, path?: string): SavedFile {
   const config = new ProjectConfig(options);
   const { root, configPath } = config.project;
   const cwd = realpathSync(options.cwd);
@@ -101,7 +101,7 @@ function namesIn(path: string, yaml: string) {
   });
 }
 
-function checkAt(options: Place & Selection, config: ProjectConfig, path: string, yaml: string) {
+function checkAt(options: ProjectLocation & Selection, config: ProjectConfig, path: string, yaml: string) {
   const named = namesIn(path, yaml);
   const names = named.map(({ name }) => name);
   // Select them by name, so that those which the suite's tags leave out are checked too.
@@ -117,7 +117,7 @@ function checkAt(options: Place & Selection, config: ProjectConfig, path: string
 
 /** The file's scenarios that another suite would play. They must be valid there too, perhaps for another agent. */
 function playedByOtherSuite(
-  { cwd, env }: Place,
+  { cwd, env }: ProjectLocation,
   config: ProjectConfig,
   suite: string,
   path: string,
@@ -132,7 +132,7 @@ function playedByOtherSuite(
 }
 
 function compileDraft(
-  { env, suite, agent, version, names }: Place & Selection,
+  { env, suite, agent, version, names }: ProjectLocation & Selection,
   { project }: ProjectConfig,
   path: string,
   yaml: string,
@@ -142,7 +142,7 @@ function compileDraft(
     {
       repository: withFile(project.root, path, yaml),
       environment: environmentOf(project, env),
-      host: {},
+      defaultEndpoint: {},
       startedAt: new Date().toISOString(),
       checkOnly: true,
     },

@@ -1,8 +1,8 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { assertNotSecretFile, contentOf } from "../../client/checkout.ts";
+import { assertNotSecretFile, contentOf } from "../../client/project/checkout.ts";
 import { checkFileSize, type FileContent, ProjectFiles, UnreadableFile } from "../../core/config/files.ts";
-import { Problems } from "../../core/config/yaml/problems.ts";
+import { Problems } from "../../core/config/problems.ts";
 import { type Diagnostic, InvalidInput } from "../../core/types/diagnostic.ts";
 
 export interface TextFile {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { isCollection, isMap, isNode, isPair, isScalar, parseDocument, type YAMLMap } from "yaml";
-import { ClientError } from "../../client/client-error.ts";
+import { ClientError } from "../../client/types.ts";
 import { isObject, type Json, type JsonObject, own } from "../../core/util/json.ts";
 
 export interface NewVersion {

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, parse } from "node:path";
-import { ClientError } from "../../client/client-error.ts";
-import { isInside, pathFrom } from "../../client/locate.ts";
-import type { RunListener, RunOptions } from "../../client/options.ts";
-import { type PreparedSuite, prepareSuite } from "../../client/prepare.ts";
-import { runSuite } from "../../client/run-suite.ts";
+import { isInside, pathFrom } from "../../client/project/locate.ts";
+import { type PreparedSuite, prepareSuite } from "../../client/project/prepare.ts";
+import { runSuite } from "../../client/runs/start.ts";
+import type { RunListener, RunOptions } from "../../client/types.ts";
+import { ClientError } from "../../client/types.ts";
 import { configuredName } from "../../core/play/plan.ts";
 import type { RunResult, ScenarioResult } from "../../core/types/run.ts";
 import { ProjectConfig } from "../shared/project-config.ts";

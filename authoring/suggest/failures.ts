@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { ClientError } from "../../client/client-error.ts";
-import { type HistoryOptions, loadRun } from "../../client/history.ts";
-import { locateProject } from "../../client/locate.ts";
-import type { RunOptions } from "../../client/options.ts";
-import { prepareSuite } from "../../client/prepare.ts";
-import { currentDigests } from "../../client/revision.ts";
-import { declareAgent } from "../../core/config/agents/index.ts";
+import { locateProject } from "../../client/project/locate.ts";
+import { prepareSuite } from "../../client/project/prepare.ts";
+import { currentDigests } from "../../client/project/revision.ts";
+import { type HistoryOptions, loadRun } from "../../client/runs/history.ts";
+import type { RunOptions } from "../../client/types.ts";
+import { ClientError } from "../../client/types.ts";
+import { declareAgent } from "../../core/config/agents/declare.ts";
 import { configuredName } from "../../core/play/plan.ts";
 import type { ToolDefinition } from "../../core/types/messages.ts";
 import { isOver, type RunResult, type ScenarioResult } from "../../core/types/run.ts";

@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import * as z from "zod";
-import { locateProject } from "../../client/locate.ts";
-import { prepareSuite } from "../../client/prepare.ts";
+import { locateProject } from "../../client/project/locate.ts";
+import { prepareSuite } from "../../client/project/prepare.ts";
 import { type ParsedAnswer, strictSchema } from "../../core/llm/ask-json.ts";
 import type { JsonObject } from "../../core/util/json.ts";
 import { askModel } from "../shared/ask-model.ts";
@@ -54,7 +54,7 @@ async function suggestChange(failures: RunFailures, signal?: AbortSignal): Promi
   const { run, runOptions, agent, promptFile, prompt, notes } = failures;
   const read = (json: JsonObject): ParsedAnswer<{ reason: string; prompt: string }> => {
     const { data } = answerSchema.safeParse(json);
-    if (!data) return { complaint: 'The answer needs a "reason", and "edits" that each have "find" and "replace".' };
+    if (!data) return { problem: 'The answer needs a "reason", and "edits" that each have "find" and "replace".' };
     const edited = data.edits.length > 0 ? applyEdits(prompt, data.edits) : { value: prompt };
     return "value" in edited ? { value: { reason: data.reason, prompt: edited.value } } : edited;
   };

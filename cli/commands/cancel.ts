@@ -8,7 +8,7 @@ export const cancel: CommandDefinition<ConnectionFlags> = {
   argument: RUN_ARGUMENT,
   flags: CONNECTION_FLAGS,
   async handler(flags, [id]) {
-    const { cancelRun } = await import("../../client/history.ts");
+    const { cancelRun } = await import("../../client/runs/history.ts");
     const { run, wasOver } = await cancelRun(connectionOptions(flags), id);
     process.stdout.write(
       lines(wasOver ? `The run ${run.run_id} was already over.` : `Cancelled the run ${run.run_id}.`),

@@ -1,4 +1,4 @@
-import { ClientError } from "../../client/client-error.ts";
+import { ClientError } from "../../client/types.ts";
 import type { SideBySide } from "../../core/run/comparison.ts";
 import { lines } from "../../report/terminal/columns.ts";
 import { type CommandDefinition, EXIT_CODES, flag, repeatableFlag } from "../command.ts";
@@ -60,13 +60,13 @@ async function compareStoredRuns(ids: string[], { config, project, apiUrl, ...ot
       "Stored runs are always compared in full. To choose and play scenarios, add --agent-version.",
     );
   }
-  const { compareRuns } = await import("../../client/compare.ts");
+  const { compareRuns } = await import("../../client/runs/compare.ts");
   return compareRuns(connectionOptions({ config, project, apiUrl }), ids[0], ids[1]);
 }
 
 /** Returns undefined if the user interrupts. */
 async function playVersions(versions: string[], paths: string[], flags: PlayFlags): Promise<SideBySide | undefined> {
-  const { compareVersions } = await import("../../client/compare.ts");
+  const { compareVersions } = await import("../../client/runs/compare.ts");
   const { showProgress } = await import("../progress.ts");
   const { paintFor } = await import("../terminal.ts");
   const signal = watchInterruption();

@@ -1,4 +1,4 @@
-import { ClientError } from "../../client/client-error.ts";
+import { ClientError } from "../../client/types.ts";
 import { lines } from "../../report/terminal/columns.ts";
 import { plural } from "../../report/text.ts";
 import { type CommandDefinition, EXIT_CODES, flag } from "../command.ts";
@@ -10,7 +10,7 @@ export const deleteCommand: CommandDefinition<ConnectionFlags & { suite?: string
   argument: RUN_ARGUMENT,
   flags: [flag("--suite <name>", "delete every run of this suite instead"), ...CONNECTION_FLAGS],
   async handler(flags, [id]) {
-    const { deleteRun, deleteSuiteRuns } = await import("../../client/history.ts");
+    const { deleteRun, deleteSuiteRuns } = await import("../../client/runs/history.ts");
     if (flags.suite === undefined) {
       process.stdout.write(lines(`Deleted the run ${await deleteRun(connectionOptions(flags), id)}.`));
       return EXIT_CODES.passed;

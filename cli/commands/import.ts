@@ -1,4 +1,4 @@
-import { ClientError } from "../../client/client-error.ts";
+import { ClientError } from "../../client/types.ts";
 import { type CommandDefinition, EXIT_CODES, flag } from "../command.ts";
 import {
   CONNECTION_FLAGS,

@@ -1,7 +1,7 @@
 import { relative } from "node:path";
 import type { Ask } from "../../authoring/init/answers.ts";
 import type { InitFlags } from "../../authoring/init/index.ts";
-import { ClientError } from "../../client/client-error.ts";
+import { ClientError } from "../../client/types.ts";
 import { oneLine } from "../../report/text.ts";
 import { type CommandDefinition, EXIT_CODES, flag } from "../command.ts";
 import { watchInterruption } from "../interruption.ts";

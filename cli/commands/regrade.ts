@@ -17,7 +17,7 @@ export const regrade: CommandDefinition<ConnectionFlags & BudgetFlags & ReportFl
   flags: [...budgetFlags(), ...CONNECTION_FLAGS],
   writesReports: true,
   async handler(flags, [id]) {
-    const { regradeRun } = await import("../../client/retry.ts");
+    const { regradeRun } = await import("../../client/runs/rerun.ts");
     const { playAndReport } = await import("../play-and-report.ts");
     return playAndReport(
       flags,

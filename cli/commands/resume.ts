@@ -15,7 +15,7 @@ export const resume: CommandDefinition<ConnectionFlags & ReportFlags & { revisio
   flags: [SAME_REVISION_FLAG, ...CONNECTION_FLAGS],
   writesReports: true,
   async handler(flags, [id]) {
-    const { resumeRun } = await import("../../client/retry.ts");
+    const { resumeRun } = await import("../../client/runs/rerun.ts");
     const { playAndReport } = await import("../play-and-report.ts");
     return playAndReport(
       flags,

@@ -28,7 +28,7 @@ export const retry: CommandDefinition<RetryFlags> = {
   ],
   writesReports: true,
   async handler(flags, [id]) {
-    const { retryRun } = await import("../../client/retry.ts");
+    const { retryRun } = await import("../../client/runs/rerun.ts");
     const { playAndReport } = await import("../play-and-report.ts");
     return playAndReport(
       flags,

@@ -1,4 +1,4 @@
-import type { RunOptions } from "../../client/options.ts";
+import type { RunOptions } from "../../client/types.ts";
 import type { Viewpoint } from "../../report/view/rerun.ts";
 import { type CommandDefinition, EXIT_CODES, flag } from "../command.ts";
 import {
@@ -46,7 +46,7 @@ export const run: CommandDefinition<RunFlags> = {
   async handler(flags, paths) {
     if (flags.dryRun) return dryRun(flags, paths);
     const [{ runSuite }, { playAndReport }] = await Promise.all([
-      import("../../client/run-suite.ts"),
+      import("../../client/runs/start.ts"),
       import("../play-and-report.ts"),
     ]);
     return playAndReport(flags, () => runOptions(paths, flags), runSuite);
@@ -59,7 +59,7 @@ function runOptions(paths: string[], flags: RunFlags): RunOptions {
 }
 
 async function dryRun(flags: RunFlags, paths: string[]): Promise<number> {
-  const { estimateSuite } = await import("../../client/run-suite.ts");
+  const { estimateSuite } = await import("../../client/runs/start.ts");
   const { renderEstimate } = await import("../../report/terminal/estimate.ts");
   const { writeErrorReports } = await import("../report-files.ts");
   const { printError, viewpointOf } = await import("../terminal.ts");

@@ -19,7 +19,7 @@ export const runs: CommandDefinition<RunsFlags> = {
     ...CONNECTION_FLAGS,
   ],
   async handler({ suite, branch, limit, json, ...flags }) {
-    const { listRuns } = await import("../../client/history.ts");
+    const { listRuns } = await import("../../client/runs/history.ts");
     const { renderRuns } = await import("../../report/terminal/history.ts");
     const filter = { suite, branch, limit: parseWholeNumber("--limit", limit, 1) };
     const found = await listRuns(connectionOptions(flags), filter);

@@ -9,7 +9,7 @@ export const show: CommandDefinition<ConnectionFlags & ReportFlags & { name?: st
   flags: [flag("--name <name>", "print only this scenario, with all of its conversations"), ...CONNECTION_FLAGS],
   writesReports: true,
   async handler(flags, [id]) {
-    const { loadRun, scenarioNamed } = await import("../../client/history.ts");
+    const { loadRun, scenarioNamed } = await import("../../client/runs/history.ts");
     const { renderRuns, renderScenario } = await import("../../report/terminal/history.ts");
     const { renderTerminal } = await import("../../report/terminal/index.ts");
     const { reportView } = await import("../../report/view.ts");

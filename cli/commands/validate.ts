@@ -23,7 +23,7 @@ export const validate: CommandDefinition<SelectionFlags> = {
     CONFIG_FLAG,
   ],
   async handler(flags, paths) {
-    const { validateProject } = await import("../../client/validate.ts");
+    const { validateProject } = await import("../../client/project/validate.ts");
     const { paintFor, printError, viewpointOf } = await import("../terminal.ts");
     const options = selectionOptions(paths, flags);
     let viewpoint: Viewpoint | undefined;

@@ -1,4 +1,4 @@
-import type { VerifyResult } from "../../client/verify.ts";
+import type { VerifyResult } from "../../client/runs/verify.ts";
 import { lines } from "../../report/terminal/columns.ts";
 import { type CommandDefinition, EXIT_CODES, flag } from "../command.ts";
 import {
@@ -21,7 +21,7 @@ export const verify: CommandDefinition<ConnectionFlags & SelectionFlags & { revi
     ...CONNECTION_FLAGS,
   ],
   async handler(flags) {
-    const { verifyAgent } = await import("../../client/verify.ts");
+    const { verifyAgent } = await import("../../client/runs/verify.ts");
     const options = { ...selectionOptions([], flags), ...connectionOptions(flags), revision: flags.revision };
     const result = await verifyAgent(options);
     const revision = result.revision

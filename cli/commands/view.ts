@@ -1,6 +1,6 @@
 import { once } from "node:events";
-import { ClientError } from "../../client/client-error.ts";
-import type { PageLinks } from "../../client/view.ts";
+import type { PageLinks } from "../../client/runs/view.ts";
+import { ClientError } from "../../client/types.ts";
 import { lines } from "../../report/terminal/columns.ts";
 import { type CommandDefinition, EXIT_CODES, flag } from "../command.ts";
 import { CONNECTION_FLAGS, type ConnectionFlags, connectionOptions, parseWholeNumber, RUN_ARGUMENT } from "../flags.ts";
@@ -14,7 +14,7 @@ export const view: CommandDefinition<ConnectionFlags & { port?: string }> = {
   argument: RUN_ARGUMENT,
   flags: [flag("--port <n>", "serve the pages on this port of 127.0.0.1 (default: a free one)"), ...CONNECTION_FLAGS],
   async handler(flags, [id]) {
-    const { servePages, workerPages } = await import("../../client/view.ts");
+    const { servePages, workerPages } = await import("../../client/runs/view.ts");
     const { printError } = await import("../terminal.ts");
     const options = connectionOptions(flags);
     const port = parseWholeNumber("--port", flags.port, 0);

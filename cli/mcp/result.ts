@@ -1,7 +1,7 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import { withoutSecrets } from "../../authoring/mcp/workspace.ts";
-import { ClientError } from "../../client/client-error.ts";
-import type { HistoryOptions } from "../../client/history.ts";
+import type { HistoryOptions } from "../../client/runs/history.ts";
+import { ClientError } from "../../client/types.ts";
 import { InvalidInput } from "../../core/types/diagnostic.ts";
 import { isObject, type Json } from "../../core/util/json.ts";
 import { byteLength, clipBytes } from "../../report/text.ts";

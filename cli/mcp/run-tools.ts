@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { rerunOptions, trySuggestion } from "../../authoring/suggest/apply.ts";
 import { suggestForRun } from "../../authoring/suggest/index.ts";
-import { ClientError } from "../../client/client-error.ts";
-import { compareRuns, compareVersions, versionPlans } from "../../client/compare.ts";
-import { listRuns, loadRun } from "../../client/history.ts";
-import { runSuite } from "../../client/run-suite.ts";
-import { verifyAgent } from "../../client/verify.ts";
+import { compareRuns, compareVersions, versionPlans } from "../../client/runs/compare.ts";
+import { listRuns, loadRun } from "../../client/runs/history.ts";
+import { runSuite } from "../../client/runs/start.ts";
+import { verifyAgent } from "../../client/runs/verify.ts";
+import { ClientError } from "../../client/types.ts";
 import type { RunResult, RunSummary } from "../../core/types/run.ts";
 import { agentKeys, defineTool, runKey, runOptionsOf, selectionKeys, spendingKeys, trialsKey } from "./tool.ts";
 

@@ -8,10 +8,10 @@ import { checkProjectFile, checkRelativePath } from "../../authoring/mcp/workspa
 import type { Draft } from "../../authoring/shared/draft.ts";
 import { ProjectConfig } from "../../authoring/shared/project-config.ts";
 import { checkScenarios, saveScenarios } from "../../authoring/shared/scenario-files.ts";
-import { ClientError } from "../../client/client-error.ts";
-import type { Place, Selection } from "../../client/options.ts";
-import { prepareSuite } from "../../client/prepare.ts";
-import { validateProject } from "../../client/validate.ts";
+import { prepareSuite } from "../../client/project/prepare.ts";
+import { validateProject } from "../../client/project/validate.ts";
+import type { ProjectLocation, Selection } from "../../client/types.ts";
+import { ClientError } from "../../client/types.ts";
 import { agentKeys, defineTool, runKey, runOptionsOf, selectionKeys } from "./tool.ts";
 
 const PAGE_SIZE = 100;
@@ -27,7 +27,7 @@ const saveKey = z
   .describe('Save to a new file that the suite finds. To choose one, pass "yaml" to create.');
 
 /** Saves a draft if that was asked for, and returns the tool's answer. */
-function draftResult(options: Place & Selection, draft: Draft, save = false) {
+function draftResult(options: ProjectLocation & Selection, draft: Draft, save = false) {
   const saved = save ? saveScenarios({ ...options, suite: draft.suite }, draft.yaml) : undefined;
   return { file: saved?.file ?? null, ...draft, notes: [...draft.notes, ...(saved?.notes ?? [])] };
 }

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import type { ProposedWork } from "../../authoring/mcp/confirmation-tokens.ts";
 import { checkRelativePath } from "../../authoring/mcp/workspace.ts";
-import type { HistoryOptions } from "../../client/history.ts";
-import type { RunListener, RunOptions } from "../../client/options.ts";
+import type { HistoryOptions } from "../../client/runs/history.ts";
+import type { RunListener, RunOptions } from "../../client/types.ts";
 
 export interface ToolContext {
   workspace: HistoryOptions;

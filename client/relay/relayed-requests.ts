@@ -1,6 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { NetworkError, type Transport } from "../../core/net/io.ts";
-import { LONGEST_PULL_MS, type Part, type RelayCall, type RelayedRequest } from "../../core/net/relay-protocol.ts";
+import {
+  LONGEST_PULL_MS,
+  type RelayCall,
+  type RelayedRequest,
+  type ResponsePart,
+} from "../../core/net/relay-protocol.ts";
 import { originKey } from "../../core/run/addresses.ts";
 import { LIMITS } from "../../core/util/limits.ts";
 
@@ -16,7 +21,7 @@ const MAX_UNREAD_BYTES = 4 * LIMITS.answerBytes;
 /** Holds the parts of one response until the Worker has pulled them. */
 class ResponseBuffer {
   readonly controller = new AbortController();
-  #parts: Part[] = [];
+  #parts: ResponsePart[] = [];
   /** How many parts the Worker is known to have, which are no longer kept. */
   #dropped = 0;
   #changed = Promise.withResolvers<void>();
@@ -31,13 +36,13 @@ class ResponseBuffer {
     return this.#changed.promise;
   }
 
-  add(part: Part): void {
+  add(part: ResponsePart): void {
     this.#parts.push(part);
     if (part.type === "end" || part.type === "error") this.#ended.resolve();
     this.#notify();
   }
 
-  async partsFrom(from: number): Promise<Part[]> {
+  async partsFrom(from: number): Promise<ResponsePart[]> {
     if (from < this.#dropped) return [];
     this.#parts = this.#parts.slice(from - this.#dropped);
     this.#dropped = from;
@@ -60,7 +65,7 @@ async function waitAtMost(ms: number, event: Promise<void>): Promise<void> {
   timer.abort();
 }
 
-const failure = (message: string, delivered: boolean): Part => ({ type: "error", message, delivered });
+const failure = (message: string, delivered: boolean): ResponsePart => ({ type: "error", message, delivered });
 
 /** Makes the Worker's requests, each once, and only to the origins that this client's own config names. */
 export class RelayedRequests {
@@ -74,7 +79,7 @@ export class RelayedRequests {
     this.#transport = transport;
   }
 
-  async answer(call: RelayCall): Promise<Part[]> {
+  async answer(call: RelayCall): Promise<ResponsePart[]> {
     if (call.type === "abort") {
       this.#forget(call.id);
       return [];

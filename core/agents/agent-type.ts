@@ -23,9 +23,9 @@ import type { Capability, TurnRecord } from "../types/trial.ts";
 import type { Tokens } from "../types/usage.ts";
 import type { Json, JsonObject } from "../util/json.ts";
 import type { Scope } from "../util/templates.ts";
-import type { CallProtocol } from "../voice/call/orders.ts";
-import type { CommonConfig } from "./common-config.ts";
-import type { Session } from "./session.ts";
+import type { CallProtocol } from "../voice/call/protocol.ts";
+import type { CommonConfig } from "./config.ts";
+import type { SessionValues } from "./session.ts";
 
 /** Everything that Tableread knows about one way of talking to an agent. */
 export interface AgentType<Config extends CommonConfig = CommonConfig> {
@@ -45,10 +45,10 @@ export interface AgentType<Config extends CommonConfig = CommonConfig> {
    * Reach the network and the clock only through `io`, so that it works on both hosts and over the relay. On failure,
    * throw a `Fault`: one that blames `agent` fails the trial, and any other makes it an error.
    */
-  exchange(config: Config, input: Exchange, io: Io): Promise<Reply>;
+  send(config: Config, input: AgentInput, io: Io): Promise<AgentReply>;
 
   /** Phone agents only: whether their calls carry text or audio. A phone agent's channel is always `voice`. */
-  call?: "text" | "audio";
+  callMedia?: "text" | "audio";
   /** Phone agents only: loads the code that speaks on the call's WebSocket. `CallManager` runs it. */
   callProtocol?(): Promise<CallProtocol<unknown, unknown, unknown>>;
   /** Phone agents only: ends the call, however the conversation ended. It must not throw. */
@@ -56,7 +56,7 @@ export interface AgentType<Config extends CommonConfig = CommonConfig> {
 }
 
 /** What an agent type is given for one request to its agent. */
-export interface Exchange {
+export interface AgentInput {
   conversationId: string;
   /** Counts from 1. It is 0 when the agent speaks first. */
   turn: number;
@@ -65,7 +65,7 @@ export interface Exchange {
   /** Set when the caller's next message will interrupt the reply to this one. */
   interruption?: Interruption;
   /** Set when the agent's calls carry audio. */
-  audio?: AudioContext;
+  audio?: CallAudio;
   /** The results of the last reply's `pendingCalls`, in the same order. When set, send these and not `message`. */
   answeredCalls?: AnsweredCall[];
   /** The scenario's `fixtures.history`: messages that come before the transcript. */
@@ -96,10 +96,10 @@ export interface Exchange {
 }
 
 /** What the agent did in response to one `AgentInput`. Only `messages` is required. */
-export interface Reply {
+export interface AgentReply {
   messages: AgentMessage[];
   /** Messages that arrived on a call before the caller spoke. They are added to the previous turn. */
-  late?: AgentMessage[];
+  lateMessages?: AgentMessage[];
   /** Tool calls that the agent is waiting on. Tableread answers them from the scenario's mocks. */
   pendingCalls?: PendingCall[];
   /** Tool calls that the agent has already made by itself. */
@@ -119,7 +119,7 @@ export interface Reply {
   /** For a streamed reply, `io.now()` when its first text arrived. */
   firstOutputAt?: number;
   /** Values for `{{session.name}}` in later requests. They are kept out of results. */
-  session?: Session;
+  session?: SessionValues;
   /** A message for each `response` mapping that has matched nothing so far. These may explain the trial's result. */
   unmatchedMappings?: string[];
   /** Anything that the next request needs. It is stored with the trial, so later versions must be able to read it. */
@@ -127,7 +127,7 @@ export interface Reply {
 }
 
 /** What an agent type needs to speak, transcribe and record a call's audio. */
-export interface AudioContext {
+export interface CallAudio {
   persona: Persona;
   /** Seeds the noise that is added to the caller's voice. */
   seed: number;
@@ -140,12 +140,12 @@ export interface AudioContext {
  * A `Fault` for a reply that failed partway through. Its message quotes the text that had arrived, and it carries the
  * tool calls made so far, so that they still reach the transcript.
  */
-export class BrokenTurn extends Fault {
-  readonly calls: ReportedCall[];
+export class IncompleteReply extends Fault {
+  readonly toolCalls: ReportedCall[];
 
   constructor({ blame, message, traits }: Fault, texts: string[], toolCalls: ReportedCall[] = []) {
     const said = texts.join("\n");
     super(blame, said.trim() === "" ? message : `${message} Its reply so far: ${said}`, traits);
-    this.calls = toolCalls;
+    this.toolCalls = toolCalls;
   }
 }

@@ -1,8 +1,8 @@
-import { type HttpRequest, type HttpResponse, NetworkError, type Transport } from "../net/io.ts";
+import { type HttpRequest, NetworkError, type Transport } from "../net/io.ts";
 import { type Json, tryParseJson } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
-import { type Connect, HandshakeRefused } from "../voice/call/line.ts";
-import { type CallRequest, type CallResponse, callRequest, isCallUrl, type PhoneCall } from "../voice/call/orders.ts";
+import { type CallRequest, type CallResponse, callRequest, isCallUrl, type PhoneCall } from "../voice/call/protocol.ts";
+import { type Connect, HandshakeRefused } from "../voice/call/socket.ts";
 import { findAgentType } from "./index.ts";
 
 /** A call is hung up when its trial has sent nothing for this long. The trial is gone, for example after a restart. */
@@ -35,14 +35,14 @@ export class CallManager implements Transport {
     this.#connect = connect;
   }
 
-  readonly fetch = (url: string, request: HttpRequest): Promise<HttpResponse> =>
+  readonly fetch = (url: string, request: HttpRequest): Promise<Response> =>
     isCallUrl(url) ? this.#handle(url, request) : this.#http.fetch(url, request);
 
   hangUpAll(): void {
     for (const id of this.#calls.keys()) this.#hangUp(id);
   }
 
-  async #handle(url: string, { body, signal }: HttpRequest): Promise<HttpResponse> {
+  async #handle(url: string, { body, signal }: HttpRequest): Promise<Response> {
     const text = typeof body === "string" ? body : new TextDecoder().decode(body);
     const { data: request } = callRequest.safeParse(tryParseJson(text));
     if (!request) throw new NetworkError("a ws:// or wss:// URL can only be used for phone calls", false);

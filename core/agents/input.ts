@@ -1,13 +1,13 @@
 import { isObject, type Json, type JsonObject } from "../util/json.ts";
 import { voiceFields } from "../voice/cues.ts";
-import { heardOf } from "../voice/heard.ts";
-import type { Exchange } from "./agent-type.ts";
+import { textBeforeInterruption } from "../voice/interruption.ts";
+import type { AgentInput } from "./agent-type.ts";
 
 /**
  * The facts about a turn that a protocol such as AG-UI or A2A has no fields for, to be sent as its metadata. They have
  * the same names as in the request that an `http` agent gets.
  */
-export function contextFields(input: Exchange): JsonObject {
+export function contextFields(input: AgentInput): JsonObject {
   return {
     conversation_id: input.conversationId,
     turn: input.turn,
@@ -27,9 +27,9 @@ export function contextFields(input: Exchange): JsonObject {
  */
 export function truncateInterruptedReply(
   items: JsonObject[],
-  { message, answeredCalls, transcript, turn }: Exchange,
+  { message, answeredCalls, transcript, turn }: AgentInput,
 ): JsonObject[] {
-  const heard = message?.interrupts && !answeredCalls && heardOf(transcript, turn - 1);
+  const heard = message?.interrupts && !answeredCalls && textBeforeInterruption(transcript, turn - 1);
   if (!heard) return items;
   const start = items.findLastIndex((item) => item.role === "user") + 1;
   const kept = items.slice(0, start);

@@ -7,11 +7,11 @@ import {
   withDeadline,
   withQuery,
 } from "../net/http.ts";
-import { type HttpResponse, type Io, NetworkError } from "../net/io.ts";
+import { type Io, NetworkError } from "../net/io.ts";
 import { Fault } from "../types/fault.ts";
 import type { Json } from "../util/json.ts";
-import type { CommonConfig } from "./common-config.ts";
-import { type AgentResponse, isHtml, quoteBody, wholeText } from "./response.ts";
+import type { CommonConfig } from "./config.ts";
+import { type AgentResponse, isHtml, quoteBody, readTextBody } from "./response.ts";
 
 type ConnectionConfig = Pick<CommonConfig, "timeout_seconds" | "headers" | "query">;
 
@@ -31,7 +31,7 @@ export interface AgentRequest {
  * Sends one HTTP request to an agent's service and passes a 2xx response to `read`. The timeout covers `read` too. A
  * network error, a timeout or any other status is thrown as a `Fault`.
  */
-export async function callAgent<T>(
+export async function sendRequest<T>(
   config: ConnectionConfig,
   request: AgentRequest,
   io: Io,
@@ -68,7 +68,7 @@ function headersFor(config: ConnectionConfig, request: AgentRequest): Record<str
   return Object.fromEntries(entries.map(([name, value]) => [name.toLowerCase(), value]));
 }
 
-async function* bodyChunks(response: HttpResponse, who: string): AsyncGenerator<string> {
+async function* bodyChunks(response: Response, who: string): AsyncGenerator<string> {
   try {
     yield* textChunks(response);
   } catch (error) {
@@ -91,7 +91,7 @@ function networkFault({ message, delivered }: NetworkError, who: string): Fault 
 
 async function statusFault(status: number, response: AgentResponse, now: number): Promise<Fault> {
   // The status is what matters, so an unreadable body must not hide it.
-  const body = await wholeText(response).catch(() => "");
+  const body = await readTextBody(response).catch(() => "");
   const wait = retryAfterMs(response.headers, now);
   const throttled = status === 429 || (status === 503 && wait !== undefined);
   const page = isHtml(body) ? " with an HTML page" : "";

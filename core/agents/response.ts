@@ -1,6 +1,5 @@
 import { createParser } from "eventsource-parser";
 import type * as z from "zod";
-import type { ResponseHeaders } from "../net/io.ts";
 import { Fault } from "../types/fault.ts";
 import { isObject, type Json, tryParseJson } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
@@ -11,7 +10,7 @@ const SHAPE_DEPTH = 4;
 export interface AgentResponse {
   /** "The agent at …", to begin an error message with. */
   who: string;
-  headers: ResponseHeaders;
+  headers: Headers;
   /** Reading this throws a `Fault` if the body is truncated or too large. */
   chunks: AsyncIterable<string>;
 }
@@ -21,18 +20,18 @@ export interface SseEvent {
   data: string;
 }
 
-export async function wholeText({ chunks }: AgentResponse): Promise<string> {
+export async function readTextBody({ chunks }: AgentResponse): Promise<string> {
   let text = "";
   for await (const chunk of chunks) text += chunk;
   return text;
 }
 
 export async function readJsonBody(response: AgentResponse): Promise<Json> {
-  return parseJsonAnswer(await wholeText(response), response.who);
+  return parseJsonBody(await readTextBody(response), response.who);
 }
 
 /** Parses a body as JSON, or throws a `Fault` that says what the agent sent instead. */
-export function parseJsonAnswer(body: string, who: string): Json {
+export function parseJsonBody(body: string, who: string): Json {
   const parsed = tryParseJson(body);
   if (parsed !== undefined) return parsed;
   if (tryParseJson(body, Number.POSITIVE_INFINITY) !== undefined)

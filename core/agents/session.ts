@@ -4,7 +4,7 @@ import { isObject, type Json, type JsonObject } from "../util/json.ts";
  * Values captured from responses, such as a thread id or a token, for later requests in the same conversation. The keys
  * are the names that templates use: `session`, `session.token`.
  */
-export type Session = JsonObject;
+export type SessionValues = JsonObject;
 
 /** Parses JSON that is known to be valid. An integer too large for a number, such as a 64-bit id, becomes a string. */
 export function parseKeepingIds(text: string): Json {
@@ -23,14 +23,14 @@ export function sessionName(key: string): string {
 }
 
 /** Adds newly captured values. An object captured as `session` is split into one `session.key` for each of its keys. */
-export function withCaptured(session: Session | undefined, captured: Session): Session {
+export function withCaptured(session: SessionValues | undefined, captured: SessionValues): SessionValues {
   const { session: whole, ...named } = captured;
   const parts = Object.entries(isObject(whole) ? whole : {}).map(([key, value]) => [`session.${key}`, value]);
   return { ...session, ...Object.fromEntries(parts), ...(isObject(whole) ? named : captured) };
 }
 
 /** The value of `{{session}}`: what was captured under exactly that name, or else an object of all captured values. */
-export function wholeSession(session: Session = {}): Json | undefined {
+export function wholeSession(session: SessionValues = {}): Json | undefined {
   const named = Object.entries(session).map(([name, value]) => [name.slice("session.".length), value]);
   return session.session ?? (named.length > 0 ? Object.fromEntries(named) : undefined);
 }

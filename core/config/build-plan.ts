@@ -1,18 +1,18 @@
-import { commonKeys } from "../agents/common-config.ts";
+import { commonKeys } from "../agents/config.ts";
 import { findAgentType } from "../agents/index.ts";
 import { AUDIO_ROLES } from "../llm/config.ts";
 import { callsModel, modelNeeds, type Plan, type PlannedAgent, type Scenario } from "../play/plan.ts";
-import type { DeclaredAgent } from "./agents/index.ts";
+import type { DeclaredAgent } from "./agents/declare.ts";
 import { AGENT_LAYERS } from "./check-config.ts";
 import { type Compilation, resolvePart, resolveSection } from "./compilation.ts";
-import { type HostAccess, planModel, withAccess } from "./models.ts";
+import { type DefaultEndpoint, planModel, withEndpoint } from "./models.ts";
 import { configSchema } from "./schema/config.ts";
 
 /** Builds the plan for playing `scenarios`: the agents, the prices, and only those models that are needed. */
 export function buildPlan(
   scenarios: Scenario[],
   agents: DeclaredAgent[],
-  defaults: HostAccess,
+  defaults: DefaultEndpoint,
   compilation: Compilation,
   roles: ("simulator" | "judge")[] = ["simulator", "judge"],
 ): Plan {
@@ -29,7 +29,7 @@ export function buildPlan(
   }
   const audioType = agents
     .map(({ source }) => source.at("type"))
-    .find(({ value }) => findAgentType(value)?.call === "audio");
+    .find(({ value }) => findAgentType(value)?.callMedia === "audio");
   if (audioType)
     for (const role of AUDIO_ROLES) plan.models[role] = planModel(role, audioType.span, defaults, compilation);
   return plan;
@@ -39,7 +39,7 @@ export function buildPlan(
 export function buildGradingPlan(
   scenarios: Scenario[],
   agents: DeclaredAgent[],
-  defaults: HostAccess,
+  defaults: DefaultEndpoint,
   compilation: Compilation,
 ): Plan {
   const plan = buildPlan(scenarios, [], defaults, { ...compilation, willRun: true }, ["judge"]);
@@ -48,12 +48,16 @@ export function buildGradingPlan(
 }
 
 /** Resolves the settings for reaching an agent. `start` is left out, since it and its variables stay on the client. */
-function planAgent(agent: DeclaredAgent, defaults: HostAccess, compilation: Compilation): PlannedAgent | undefined {
+function planAgent(
+  agent: DeclaredAgent,
+  defaults: DefaultEndpoint,
+  compilation: Compilation,
+): PlannedAgent | undefined {
   const type = findAgentType(agent.source.at("type").value);
   const settings = agent.source.without(...AGENT_LAYERS, "start", "prompt", "prompt_file", "tools", "tools_file");
   const config = type && resolvePart(type.schema, settings, compilation);
   if (!config) return undefined;
-  const reachable = callsModel(config) ? withAccess(config, agent.source, defaults, compilation) : config;
+  const reachable = callsModel(config) ? withEndpoint(config, agent.source, defaults, compilation) : config;
   return { config: reachable, prompt: agent.prompt, tools: agent.tools };
 }
 

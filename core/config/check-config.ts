@@ -1,13 +1,13 @@
 import * as z from "zod";
 import { AGENT_TYPES, findAgentType } from "../agents/index.ts";
 import { modelSchemaOf } from "../llm/config.ts";
+import { type Problems, suggest } from "./problems.ts";
 import { type ConfigKeys, configSchema, suiteSchema } from "./schema/config.ts";
 import { defaultsSchema } from "./schema/scenario.ts";
 import { holdsReference } from "./secrets/variables.ts";
 import type { Located } from "./yaml/located.ts";
 import { merge, mergeAll } from "./yaml/merge.ts";
 import { parseAt } from "./yaml/parse.ts";
-import { type Problems, suggest } from "./yaml/problems.ts";
 
 /** The keys of an agent that hold layers of other settings. Each layer is validated on its own. */
 export const AGENT_LAYERS = ["versions", "voice", "defaults"];

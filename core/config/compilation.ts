@@ -4,10 +4,10 @@ import { InvalidInput } from "../types/diagnostic.ts";
 import { Secrets } from "../util/secrets.ts";
 import { checkConfig } from "./check-config.ts";
 import { ProjectFiles, type Repository } from "./files.ts";
+import { Problems } from "./problems.ts";
 import { holdsReference, Variables, writtenSecrets } from "./secrets/variables.ts";
 import type { Located } from "./yaml/located.ts";
 import { parseAt } from "./yaml/parse.ts";
-import { Problems } from "./yaml/problems.ts";
 
 /** The state that every step of compiling a suite shares. */
 export interface Compilation {

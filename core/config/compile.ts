@@ -3,7 +3,7 @@ import { baselineAgents } from "./agents/live-baseline.ts";
 import { buildGradingPlan, buildPlan } from "./build-plan.ts";
 import { compilationError, resolveSection, startCompilation } from "./compilation.ts";
 import type { Repository } from "./files.ts";
-import type { HostAccess } from "./models.ts";
+import type { DefaultEndpoint } from "./models.ts";
 import { ScenarioLoader } from "./scenario/loader.ts";
 import { type GateSettings, gateSchema, type HistorySettings, historySchema } from "./schema/config.ts";
 import { chooseSuite, type SuiteRequest, scenarioFilesOf } from "./selection.ts";
@@ -12,9 +12,9 @@ import type { Located } from "./yaml/located.ts";
 export interface CompileOptions {
   repository: Repository;
   /** The repository at the commit of a `git:REF` baseline. */
-  earlier?: Repository;
+  baselineRepository?: Repository;
   environment: Record<string, string | undefined>;
-  host: HostAccess;
+  defaultEndpoint: DefaultEndpoint;
   /** The run's start, which is `{{now}}` in scenarios that do not fix the time. */
   startedAt: string;
   /** Only validate the files. No environment variable has to be set, and the plan may be incomplete. */
@@ -65,10 +65,13 @@ export function compileSuite(request: SuiteRequest, options: CompileOptions): Co
   // 3. Build the plan, which says how to reach the agents and the models.
   const playedAgents = gradeOnly
     ? []
-    : [...testedAgents, ...baselineAgents(testedAgents, { ...request, version }, options.earlier, compilation)];
+    : [
+        ...testedAgents,
+        ...baselineAgents(testedAgents, { ...request, version }, options.baselineRepository, compilation),
+      ];
   const plan = gradeOnly
-    ? buildGradingPlan(played, testedAgents, options.host, compilation)
-    : { ...buildPlan(played, playedAgents, options.host, compilation), mocks: mocks.store };
+    ? buildGradingPlan(played, testedAgents, options.defaultEndpoint, compilation)
+    : { ...buildPlan(played, playedAgents, options.defaultEndpoint, compilation), mocks: mocks.store };
 
   // 4. Read the remaining settings, and report every mistake at once.
   const gate = resolveSection(gateSchema, "gate", compilation);

@@ -3,9 +3,9 @@ import { canonicalJson } from "../util/json.ts";
 import { AGENT_LAYERS } from "./check-config.ts";
 import type { CompiledSuite } from "./compile.ts";
 import { fingerprintOf } from "./fingerprint.ts";
+import { Problems } from "./problems.ts";
 import { Variables } from "./secrets/variables.ts";
 import { Located } from "./yaml/located.ts";
-import { Problems } from "./yaml/problems.ts";
 
 export interface Digests {
   agent_digest: string;
@@ -64,7 +64,7 @@ export function withStartVariables(
 }
 
 /** Lists the variables that belong in the agent's digest but have neither a value nor a default. */
-export function unsetChoices(compiled: CompiledSuite, environment: Environment): string[] {
+export function unsetDigestVariables(compiled: CompiledSuite, environment: Environment): string[] {
   const parts = sourcesOf(compiled).flatMap((source) => [settingsOf(source), startOf(source)]);
   return [...new Set(parts.flatMap((part) => settingVariablesIn(part, environment).unset))];
 }

@@ -5,8 +5,8 @@ import { toValue } from "../util/field-schemas.ts";
 import { type Json, own } from "../util/json.ts";
 import { LIMITS, megabytes } from "../util/limits.ts";
 import { nearest } from "../util/text.ts";
+import type { Problems } from "./problems.ts";
 import type { Located } from "./yaml/located.ts";
-import type { Problems } from "./yaml/problems.ts";
 import { readYaml } from "./yaml/read.ts";
 
 /** A file's content: text, or base64 for any other bytes. */

@@ -32,7 +32,7 @@ export function fingerprintOf(
     scenario;
   const needs = modelNeeds(scenario);
   const { speech, transcription } = plan.models;
-  const hasAudio = findAgentType(own(plan.agents, scenario.agent)?.config.type)?.call === "audio";
+  const hasAudio = findAgentType(own(plan.agents, scenario.agent)?.config.type)?.callMedia === "audio";
   const identity = {
     config,
     version,

@@ -6,7 +6,7 @@ import { unsetVariable } from "./secrets/variables.ts";
 import type { Located } from "./yaml/located.ts";
 
 /** The Worker's own model endpoint, for models that have no key of their own. Its key is sent only to its base URL. */
-export interface HostModel {
+export interface ModelEndpoint {
   baseUrl?: string;
   apiKey?: string;
 }
@@ -14,7 +14,7 @@ export interface HostModel {
 /**
  * `unknown` is for a client that sends the run to a Worker. The Worker may have a key, and reports it if it has none.
  */
-export type HostAccess = HostModel | "unknown";
+export type DefaultEndpoint = ModelEndpoint | "unknown";
 
 const withoutTrailingSlash = (url: string) => url.replace(/\/+$/, "");
 
@@ -25,10 +25,10 @@ const withoutTrailingSlash = (url: string) => url.replace(/\/+$/, "");
 const canRedirectKey = ({ headers, query, private: isRelayed }: ModelConfig) => Boolean(headers || query || isRelayed);
 
 /** Fills in a model's base URL and API key: from its settings, else from the environment, else from `defaults`. */
-export function withAccess<T extends ModelConfig>(
+export function withEndpoint<T extends ModelConfig>(
   model: T,
   where: Located,
-  defaults: HostAccess,
+  defaults: DefaultEndpoint,
   compilation: Compilation,
 ): T {
   const { variables, problems, willRun } = compilation;
@@ -56,7 +56,7 @@ export function withAccess<T extends ModelConfig>(
 export function planModel(
   role: string,
   neededAt: Span,
-  defaults: HostAccess,
+  defaults: DefaultEndpoint,
   compilation: Compilation,
 ): ModelConfig | undefined {
   const source = compilation.config.at("models", role);
@@ -69,5 +69,5 @@ export function planModel(
     return undefined;
   }
   const model = resolvePart(modelSchemaOf(role), source, compilation);
-  return model && withAccess(model, source, defaults, compilation);
+  return model && withEndpoint(model, source, defaults, compilation);
 }

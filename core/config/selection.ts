@@ -3,9 +3,9 @@ import picomatch from "picomatch/posix.js";
 import { asList, isObject, tryParseJson } from "../util/json.ts";
 import { type Compilation, resolvePart } from "./compilation.ts";
 import { type Repository, UnreadableFile } from "./files.ts";
+import { suggest } from "./problems.ts";
 import { type SuiteKeys, suiteSchema } from "./schema/config.ts";
 import { Located } from "./yaml/located.ts";
-import { suggest } from "./yaml/problems.ts";
 
 export const DEFAULT_SUITE = "default";
 const DEFAULT_PATTERN = "scenarios/**/*.{yaml,yml}";

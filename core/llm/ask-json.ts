@@ -3,9 +3,9 @@ import type { Io } from "../net/io.ts";
 import { Fault } from "../types/fault.ts";
 import type { Tokens } from "../types/usage.ts";
 import { isObject, type JsonObject, tryParseJson } from "../util/json.ts";
-import { complete, dialectOf } from "./complete.ts";
+import type { Completion } from "./apis/model-api.ts";
+import { apiOf, complete } from "./complete.ts";
 import type { ModelConfig } from "./config.ts";
-import type { Completion } from "./dialect.ts";
 import { ApiErrorFault } from "./provider-errors.ts";
 
 /** What earlier attempts at a question showed. It is saved with the trial, so its keys must not change. */
@@ -22,7 +22,7 @@ export type ParsedAnswer<T> = { value: T } | UnusableAnswer;
 
 export interface UnusableAnswer {
   /** What is wrong with the answer, in whole sentences. */
-  complaint: string;
+  problem: string;
 }
 
 export interface JsonRequest<T> {
@@ -54,7 +54,7 @@ export async function askJson<T>(
   io: Io,
 ): Promise<AskResult<T>> {
   const { role, schema } = question;
-  const { message, path } = dialectOf(config);
+  const { message, path } = apiOf(config);
   const identity = `${config.base_url} ${path} ${config.model}`;
   const format = attempt?.withoutFormat || modelsWithoutFormat.has(identity) ? undefined : { name: role, schema };
   const items = [message("user", question.user)];
@@ -78,11 +78,11 @@ export async function askJson<T>(
   const answer = completion.texts.at(-1) ?? "";
   const parsed = readAnswer(question, answer, completion.stopped);
   if ("value" in parsed) return { tokens, value: parsed.value };
-  if (!attempt?.unusable) return { tokens, again: { ...attempt, unusable: { answer, complaint: parsed.complaint } } };
+  if (!attempt?.unusable) return { tokens, again: { ...attempt, unusable: { answer, complaint: parsed.problem } } };
   const said = answer && ` It said: ${answer}`;
   return {
     tokens,
-    fault: new Fault(role, `The ${question.shownAs ?? role} gave an unusable answer twice. ${parsed.complaint}${said}`),
+    fault: new Fault(role, `The ${question.shownAs ?? role} gave an unusable answer twice. ${parsed.problem}${said}`),
   };
 }
 
@@ -101,10 +101,10 @@ function mayRejectFormat(error: unknown): boolean {
 }
 
 function readAnswer<T>(question: JsonRequest<T>, answer: string, stopped: Completion["stopped"]): ParsedAnswer<T> {
-  if (stopped === "length") return { complaint: "The answer was cut off at the limit of output tokens." };
-  if (stopped === "content_filter") return { complaint: "The provider's content filter stopped the answer." };
+  if (stopped === "length") return { problem: "The answer was cut off at the limit of output tokens." };
+  if (stopped === "content_filter") return { problem: "The provider's content filter stopped the answer." };
   const json = jsonIn(answer);
-  return json ? question.read(json) : { complaint: "The answer is not one JSON object." };
+  return json ? question.read(json) : { problem: "The answer is not one JSON object." };
 }
 
 /** Finds the object in a code fence, among prose or after thinking. If there are two, it takes neither. */

@@ -4,10 +4,10 @@ import type { Io } from "../net/io.ts";
 import { type Json, tryParseJson } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
 import { chat } from "./apis/chat.ts";
+import type { Completion, ModelApi, ModelRequest } from "./apis/model-api.ts";
 import { responses } from "./apis/responses.ts";
 import { connect } from "./client.ts";
 import { type ModelConfig, OPENAI_BASE_URL } from "./config.ts";
-import type { Completion, Dialect, ModelRequest } from "./dialect.ts";
 import {
   ApiErrorFault,
   apiErrorFault,
@@ -23,7 +23,7 @@ const STREAM_BYTES = 8 * LIMITS.answerBytes;
 const OPENAI_HOST = /^https?:\/\/([\w-]+\.)*api\.openai\.com(:\d+)?(\/|$)/i;
 
 /** The API that a model is called with: the one in its config, else Responses at OpenAI and Chat Completions elsewhere. */
-export function dialectOf({ api, base_url = OPENAI_BASE_URL }: ModelConfig): Dialect {
+export function apiOf({ api, base_url = OPENAI_BASE_URL }: ModelConfig): ModelApi {
   if (api) return api === "chat" ? chat : responses;
   return OPENAI_HOST.test(base_url) ? responses : chat;
 }
@@ -40,7 +40,7 @@ export async function complete(
     const why = `${settingName(model, "api_key")} holds a line break or another character that no key has.`;
     throw providerFault(model, `was not called: ${why}`, { endsRun: true });
   }
-  const api = dialectOf(config);
+  const api = apiOf(config);
   const body = { ...api.body(request, config.options ?? {}, config.stream ?? false), model: config.model };
   const post = await connect(config, io.transport);
   try {
@@ -58,7 +58,7 @@ export async function complete(
 }
 
 /** Reads a streamed or a plain answer. It goes by the content type, since a server may ignore `stream`. */
-async function readAnswer(model: ModelInRole, api: Dialect, response: Response, io: Io) {
+async function readAnswer(model: ModelInRole, api: ModelApi, response: Response, io: Io) {
   function parse(text: string): Json {
     const value = tryParseJson(text) ?? text;
     if (errorIn(value)) throw apiErrorFault(model, response, value, io.now());

@@ -4,21 +4,34 @@ import { anyText, flag, headers, httpUrl, json, map, text, valueLike } from "../
 export const OPENAI_BASE_URL = "https://api.openai.com/v1";
 
 export const connectionKeys = {
-  timeout_seconds: valueLike(z.number().positive().max(600)).default(60).describe("How long one turn may take."),
-  headers: headers.optional().describe("Sent with every request."),
+  timeout_seconds: valueLike(z.number().positive().max(600))
+    .default(60)
+    .describe("How many seconds one turn may take."),
+  headers: headers.optional().describe("HTTP headers that are sent with every request."),
   private: flag
     .optional()
-    .describe("A Worker reaches it through the client's relay, as it always does a loopback URL."),
-  query: map(anyText).optional().describe("Added to every request's URL."),
+    .describe(
+      "Set it to `true` if a deployed Worker cannot reach this URL. Requests then go through the client's relay, as they always do for loopback.",
+    ),
+  query: map(anyText).optional().describe("Parameters that are added to every request's URL."),
 };
 
 export const modelKeys = {
   model: text.describe("The model's id, as its API knows it."),
-  base_url: httpUrl.optional().describe("An OpenAI-compatible API. By default OPENAI_BASE_URL, then OpenAI's own."),
-  api_key: anyText.optional().describe("By default OPENAI_API_KEY. A keyless local server needs none."),
-  api: z.enum(["chat", "responses"]).optional().describe("By default `responses` on OpenAI's host, else `chat`."),
-  stream: flag.optional().describe("Ask for a streamed answer."),
-  options: map(json).optional().describe("Added to every request's body as they are, such as `temperature`."),
+  base_url: httpUrl
+    .optional()
+    .describe("The URL of an OpenAI-compatible API. The default is `OPENAI_BASE_URL`, or else OpenAI's own."),
+  api_key: anyText.optional().describe("The API key. The default is `OPENAI_API_KEY`. A local server may need none."),
+  api: z
+    .enum(["chat", "responses"])
+    .optional()
+    .describe(
+      "Whether to use Chat Completions or the Responses API. The default is `responses` on OpenAI's host, and `chat` elsewhere.",
+    ),
+  stream: flag.optional().describe("Asks the model to stream its answers."),
+  options: map(json)
+    .optional()
+    .describe("Extra fields that are copied into every request's body, such as `temperature`."),
 };
 
 export const modelConfig = z.strictObject({ ...modelKeys, ...connectionKeys });
@@ -29,7 +42,7 @@ export type ModelConfig = z.infer<typeof modelConfig>;
 export const DEFAULT_VOICE = "alloy";
 
 const transcriptionConfig = modelConfig.omit({ api: true, stream: true }).extend({
-  timeout_seconds: connectionKeys.timeout_seconds.describe("How long one request may take."),
+  timeout_seconds: connectionKeys.timeout_seconds.describe("How many seconds one request may take."),
 });
 const speechConfig = transcriptionConfig.extend({
   voice: text.optional().describe(`The caller's voice, as the API names it. By default \`${DEFAULT_VOICE}\`.`),

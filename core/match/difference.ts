@@ -30,6 +30,6 @@ export function showDifferences(differences: Difference[]): string {
 }
 
 /** Puts `step` before each item's path, so that paths within a child become paths within its parent. */
-export function under<T extends { path: Path }>(step: string | number, found: T[]): T[] {
+export function prefixPaths<T extends { path: Path }>(step: string | number, found: T[]): T[] {
   return found.map((item) => ({ ...item, path: [step, ...item.path] }));
 }

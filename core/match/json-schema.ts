@@ -5,7 +5,7 @@ import * as z from "zod";
 import { asList, isObject, type Json, type JsonObject, own } from "../util/json.ts";
 import { nearest } from "../util/text.ts";
 import { type Difference, type Path, showValue } from "./difference.ts";
-import { findRegex, regexFault } from "./regex.ts";
+import { findRegex, regexError } from "./regex.ts";
 
 const typeName = z.enum(["string", "number", "integer", "boolean", "null", "array", "object"]);
 const subschema = z.union([z.boolean(), z.looseObject({})]);
@@ -104,7 +104,7 @@ export function schemaError(schema: Json): string | undefined {
     const targetOf = (part: Schema) => (part.$ref ? lookup[part.__absolute_ref__ ?? part.$ref] : undefined);
     for (const part of parts) {
       if (part.$ref && targetOf(part) === undefined) return `has a \`$ref\` that points to nothing: ${part.$ref}`;
-      const error = typeof part.pattern === "string" && regexFault(part.pattern);
+      const error = typeof part.pattern === "string" && regexError(part.pattern);
       if (error) return `has a \`pattern\` that ${error}`;
       // This throws for an expression that the validator would throw on.
       for (const source of Object.keys(part.patternProperties ?? {})) new RegExp(source, "u");

@@ -1,12 +1,12 @@
 import { asList, canonicalJson, isObject, type Json } from "../util/json.ts";
-import { composed } from "../util/text.ts";
-import { type Difference, type Path, showValue, under } from "./difference.ts";
+import { normalizeUnicode } from "../util/text.ts";
+import { type Difference, type Path, prefixPaths, showValue } from "./difference.ts";
 import { schemaDifferences, schemaError } from "./json-schema.ts";
 import { pairUp } from "./pairing.ts";
-import { findRegex, regexFault } from "./regex.ts";
+import { findRegex, regexError } from "./regex.ts";
 
 /** A mistake in a pattern. The message continues a sentence that starts with the key, as in "must be a list". */
-export interface PatternFault {
+export interface PatternError {
   path: Path;
   message: string;
 }
@@ -14,7 +14,7 @@ export interface PatternFault {
 /** A match operator, such as `$gt`. An operand may contain patterns, so each method gets a function to recurse with. */
 export interface Operator<Operand extends Json = Json> {
   /** Lists the mistakes in an operand as the user wrote it. */
-  validate(operand: Json, validatePattern: (pattern: Json) => PatternFault[]): PatternFault[];
+  validate(operand: Json, validatePattern: (pattern: Json) => PatternError[]): PatternError[];
   /** Describes the operator in words that can follow "expected". */
   describe(operand: Operand, describe: (pattern: Json) => string): string;
   /** Returns whether the value matches, or the differences if the operator can say where they are. */
@@ -25,7 +25,7 @@ export interface Operator<Operand extends Json = Json> {
   ): boolean | Difference[];
 }
 
-const errorIf = (message: string | false | undefined): PatternFault[] => (message ? [{ path: [], message }] : []);
+const errorIf = (message: string | false | undefined): PatternError[] => (message ? [{ path: [], message }] : []);
 
 const isBound = (operand: Json) => Number.isFinite(operand) || (typeof operand === "string" && operand !== "");
 
@@ -50,12 +50,12 @@ function inequalities(expected: Json | undefined, value: Json | undefined): Diff
   if (isObject(expected) && isObject(value)) {
     const [left, right] = [new Map(Object.entries(expected)), new Map(Object.entries(value))];
     const keys = new Set([...left.keys(), ...right.keys()]);
-    return [...keys].flatMap((key) => under(key, inequalities(left.get(key), right.get(key))));
+    return [...keys].flatMap((key) => prefixPaths(key, inequalities(left.get(key), right.get(key))));
   }
   if (Array.isArray(expected) && Array.isArray(value) && expected.length === value.length) {
-    return expected.flatMap((item, index) => under(index, inequalities(item, value[index])));
+    return expected.flatMap((item, index) => prefixPaths(index, inequalities(item, value[index])));
   }
-  if (canonicalJson(composed(expected)) === canonicalJson(composed(value))) return [];
+  if (canonicalJson(normalizeUnicode(expected)) === canonicalJson(normalizeUnicode(value))) return [];
   return [{ path: [], expected: showValue(expected), actual: showValue(value) }];
 }
 
@@ -75,12 +75,14 @@ const $contains: Operator = {
     asList(operand).every((part) =>
       Array.isArray(value)
         ? value.some((item) => matches(part, item))
-        : typeof value === "string" && typeof part === "string" && composed(value).includes(composed(part)),
+        : typeof value === "string" &&
+          typeof part === "string" &&
+          normalizeUnicode(value).includes(normalizeUnicode(part)),
     ),
 };
 
 const $matches: Operator<string> = {
-  validate: (operand) => errorIf(regexFault(operand)),
+  validate: (operand) => errorIf(regexError(operand)),
   describe: (source) => `text matching /${source}/`,
   test: (source, value) => typeof value === "string" && findRegex(source, value) !== undefined,
 };

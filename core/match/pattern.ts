@@ -3,23 +3,23 @@
 import * as z from "zod";
 import { valueLike } from "../util/field-schemas.ts";
 import { isObject, type Json, type JsonObject, own } from "../util/json.ts";
-import { composed, nearest } from "../util/text.ts";
-import { type Difference, showValue, under } from "./difference.ts";
-import { isOperation, operators, type PatternFault } from "./operators.ts";
+import { nearest, normalizeUnicode } from "../util/text.ts";
+import { type Difference, prefixPaths, showValue } from "./difference.ts";
+import { isOperation, operators, type PatternError } from "./operators.ts";
 
 /** Lists where `value` differs from a valid pattern. An undefined value means that it is absent. */
 export function differences(pattern: Json, value: Json | undefined): Difference[] {
   if (Array.isArray(pattern)) {
     if (!Array.isArray(value)) return mismatch(pattern, value);
     if (value.length === pattern.length) {
-      return pattern.flatMap((item, index) => under(index, differences(item, value[index])));
+      return pattern.flatMap((item, index) => prefixPaths(index, differences(item, value[index])));
     }
     return [{ path: [], expected: showList(pattern), actual: showList(value) }];
   }
-  if (!isObject(pattern)) return composed(pattern) === composed(value) ? [] : mismatch(pattern, value);
+  if (!isObject(pattern)) return normalizeUnicode(pattern) === normalizeUnicode(value) ? [] : mismatch(pattern, value);
   if (isOperation(pattern)) return operatorDifferences(pattern, value);
   if (!isObject(value)) return mismatch(pattern, value);
-  return Object.entries(pattern).flatMap(([key, item]) => under(key, differences(item, own(value, key))));
+  return Object.entries(pattern).flatMap(([key, item]) => prefixPaths(key, differences(item, own(value, key))));
 }
 
 export function matches(pattern: Json, value: Json | undefined): boolean {
@@ -55,18 +55,18 @@ function showList(items: Json[]): string {
 }
 
 /** Lists the mistakes in a pattern, such as an unknown operator or a wrong operand. */
-export function faultsIn(pattern: Json): PatternFault[] {
-  if (Array.isArray(pattern)) return pattern.flatMap((item, index) => under(index, faultsIn(item)));
+export function validatePattern(pattern: Json): PatternError[] {
+  if (Array.isArray(pattern)) return pattern.flatMap((item, index) => prefixPaths(index, validatePattern(item)));
   if (typeof pattern === "number" && !Number.isFinite(pattern))
     return [{ path: [], message: "must be a finite number" }];
   if (!isObject(pattern)) return [];
   return Object.entries(pattern).flatMap(([key, item]) => {
-    if (!key.startsWith("$")) return under(key, faultsIn(item));
-    return under(key, own(operators, key)?.validate(item, faultsIn) ?? [unknownOperator(key)]);
+    if (!key.startsWith("$")) return prefixPaths(key, validatePattern(item));
+    return prefixPaths(key, own(operators, key)?.validate(item, validatePattern) ?? [unknownOperator(key)]);
   });
 }
 
-function unknownOperator(key: string): PatternFault {
+function unknownOperator(key: string): PatternError {
   const names = Object.keys(operators);
   const meant = nearest(key, names);
   const advice = meant ? `did you mean ${meant}?` : `use one of ${names.join(", ")}`;
@@ -76,7 +76,7 @@ function unknownOperator(key: string): PatternFault {
 /** Returns a schema that accepts what `base` does, provided that `validate` finds no mistake in it. */
 export function checkedPattern<T extends Json>(
   base: z.ZodType,
-  validate: (pattern: T) => PatternFault[],
+  validate: (pattern: T) => PatternError[],
 ): z.ZodType<T> {
   return valueLike(
     (base as z.ZodType<T>).superRefine((value, context) => {
@@ -86,16 +86,16 @@ export function checkedPattern<T extends Json>(
 }
 
 /** The schema of any pattern. */
-export const pattern = checkedPattern<Json>(z.unknown(), faultsIn);
+export const pattern = checkedPattern<Json>(z.unknown(), validatePattern);
 
 const anyMap = z.record(z.string(), z.unknown());
 
 /** The schema of a map that holds only operators. Use it in a union with a scalar of a fixed type. */
 export const operation = checkedPattern<JsonObject>(anyMap, (value) =>
   isOperation(value) && Object.keys(value).every((key) => key.startsWith("$"))
-    ? faultsIn(value)
+    ? validatePattern(value)
     : [{ path: [], message: "must be a single value, or an operator such as $one_of" }],
 );
 
 /** The schema of a pattern for an object, such as a tool call's arguments. */
-export const objectPattern = checkedPattern<JsonObject>(anyMap, faultsIn);
+export const objectPattern = checkedPattern<JsonObject>(anyMap, validatePattern);

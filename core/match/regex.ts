@@ -18,7 +18,7 @@ export function findRegex(source: string, text: string): string | undefined {
 }
 
 /** Returns what is wrong with a regular expression, or undefined if it is usable. */
-export function regexFault(source: unknown): string | undefined {
+export function regexError(source: unknown): string | undefined {
   if (typeof source !== "string" || source === "") return "must be a regular expression, written as text";
   // The slashes would be matched literally, so an assertion that excludes the expression would always pass.
   if (/^\/[^/]+\/[gims]{0,3}$/.test(source))

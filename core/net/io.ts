@@ -7,9 +7,6 @@ export interface HttpRequest {
   redirect?: "manual";
 }
 
-export type HttpResponse = Response;
-export type ResponseHeaders = Headers;
-
 /** Sends HTTP requests. It throws a `NetworkError` when no response arrives, and gives bodies decompressed. */
 export interface Transport {
   fetch(url: string, request: HttpRequest): Promise<Response>;

@@ -36,7 +36,7 @@ const responsePart = z.discriminatedUnion("type", [
   z.object({ type: z.literal("end") }),
   z.object({ type: z.literal("error"), message: z.string(), delivered: z.boolean() }),
 ]);
-export type Part = z.infer<typeof responsePart>;
+export type ResponsePart = z.infer<typeof responsePart>;
 
 export const toClient = z.object({ ticket: z.string(), call: relayCall });
 /** The answer to the call with the same ticket. Without a ticket it is a heartbeat. */

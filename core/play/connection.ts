@@ -1,11 +1,11 @@
-import type { CommonConfig } from "../agents/common-config.ts";
-import { isSessionName, type Session, wholeSession, withCaptured } from "../agents/session.ts";
+import type { CommonConfig } from "../agents/config.ts";
+import { isSessionName, type SessionValues, wholeSession, withCaptured } from "../agents/session.ts";
 import { withCookies } from "../net/cookies.ts";
 import type { Io } from "../net/io.ts";
 import { Fault } from "../types/fault.ts";
 import { headers as headersSchema } from "../util/field-schemas.ts";
 import { asText, mapStrings } from "../util/json.ts";
-import { fillWith, lookUp, placeholdersIn, type Scope } from "../util/templates.ts";
+import { fillRequestText, lookUp, placeholdersIn, type Scope } from "../util/templates.ts";
 import { type Scenario, scopeOf } from "./plan.ts";
 import type { AgentSession, Trial, TrialState } from "./state.ts";
 
@@ -28,7 +28,7 @@ export function conversationScope(scenario: Scenario, { conversationId, session 
 }
 
 /** Keeps session values for later requests, and marks them as secrets. */
-export function capture(state: TrialState, captured: Session): void {
+export function capture(state: TrialState, captured: SessionValues): void {
   state.session = withCaptured(state.session, captured);
   mapStrings(captured, (value) => keepSecret(state, value));
 }
@@ -56,7 +56,7 @@ export function addressed<T extends Address>(config: T, scope: Scope): T {
     Object.fromEntries(
       Object.entries(templates)
         .filter(([, template]) => !uncapturedIn(template, scope))
-        .map(([name, template]) => [name, fillWith(template, scope)]),
+        .map(([name, template]) => [name, fillRequestText(template, scope)]),
     );
   return {
     ...config,
@@ -72,7 +72,7 @@ function fillUrl(template: string, scope: Scope): string {
     if (/^\.\.?$/.test(asText(lookUp(scope, name) ?? "")))
       throw new Fault("agent_connection", `{{${name}}} is only dots, which would change the path of the \`url\`.`);
   }
-  const url = fillWith(template, scope, (value) => encodeURIComponent(value.toWellFormed()));
+  const url = fillRequestText(template, scope, (value) => encodeURIComponent(value.toWellFormed()));
   if (URL.parse(url)?.origin === new URL(template).origin) return url;
   throw new Fault("agent_connection", "A {{…}} may not change the host of the `url`.");
 }

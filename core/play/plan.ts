@@ -1,4 +1,4 @@
-import type { CommonConfig } from "../agents/common-config.ts";
+import type { CommonConfig } from "../agents/config.ts";
 import type { PhoneConfig } from "../agents/twilio/config.ts";
 import { criteriaOf } from "../grade/assertions/index.ts";
 import type { PlacedAssertion, PlacedCriterion } from "../grade/checks.ts";

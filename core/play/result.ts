@@ -12,7 +12,7 @@ export function conversationOf(trial: Trial): Conversation {
   return {
     id: conversationId,
     now: trial.scenario.now,
-    onPhone: agentTypeOf(trial).call !== undefined,
+    onPhone: agentTypeOf(trial).callMedia !== undefined,
     history: trial.scenario.history,
     transcript,
     turns,
@@ -47,7 +47,7 @@ export function resultOf(trial: Trial, secrets: Secrets): TrialResult {
     error: error ? withClippedMessage(error) : null,
     conversation_id: conversation.id,
     channel: trial.scenario.channel,
-    medium: agentTypeOf(trial).call ?? "text",
+    medium: agentTypeOf(trial).callMedia ?? "text",
     score: checks.length > 0 ? passed / checks.length : Number(status === "passed"),
     transcript: conversation.transcript,
     checks: checks.map(clipCheck),

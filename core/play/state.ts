@@ -1,6 +1,6 @@
-import type { AgentType, AudioContext } from "../agents/agent-type.ts";
+import type { AgentType, CallAudio } from "../agents/agent-type.ts";
 import { findAgentType } from "../agents/index.ts";
-import type { Session } from "../agents/session.ts";
+import type { SessionValues } from "../agents/session.ts";
 import type { Grade } from "../grade/grade.ts";
 import type { AskState } from "../llm/ask-json.ts";
 import type { SavedCookies } from "../net/cookies.ts";
@@ -20,7 +20,7 @@ export type Phase = "setup" | "caller" | "agent" | "tools" | "teardown" | "grade
 /** All that identifies a conversation to the agent's service. */
 export interface AgentSession {
   conversationId: string;
-  session?: Session;
+  session?: SessionValues;
   cookies?: SavedCookies;
 }
 
@@ -73,7 +73,7 @@ export interface Trial {
   /** Set while an agent that runs its own tools can reach the mocks. */
   tools?: ServedTools;
   /** Where the host keeps the audio of a call. */
-  record?: AudioContext["record"];
+  record?: CallAudio["record"];
 }
 
 export function newTrialState(io: Io): TrialState {

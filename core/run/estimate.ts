@@ -7,7 +7,7 @@ import { addUsage, costOf, type Party, type Tokens, type Usage } from "../types/
 import { own } from "../util/json.ts";
 import { unpricedModels } from "./budget.ts";
 
-/** Guesses, each stated in docs/reference/gate.md. */
+/** Guesses, each stated in docs/reference/runs.md. */
 const CHARACTERS_PER_TOKEN = 4;
 const IMPROVISED_TURNS = 6;
 const TOKENS = { callerLine: 25, answer: 60, toolRound: 120, judgement: 200 };

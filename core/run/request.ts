@@ -14,47 +14,60 @@ const files = z
 
 /** The body of `POST /v1/test-runs`. */
 export const startRequest = z.strictObject({
-  project: name.optional().describe("By default `default`."),
+  project: name.optional().describe("The project that the run is stored under. The default is `default`."),
   files: files
     .optional()
-    .describe("By path from the repository's root. Without them, the suite's latest upload from `branch` is run."),
-  config: z.string().optional().describe("The config's path in `files`. By default tableread.yaml."),
+    .describe("The files to run, by path from the repository's root. Without them, the suite's latest upload is run."),
+  config: z.string().optional().describe("The config's path in `files`. The default is `tableread.yaml`."),
   secrets: z.record(z.string(), z.string()).default({}).describe("The environment variables that the config reads."),
   paths: z.array(z.string()).optional().describe("Scenario files to play in place of the suite's own."),
-  suite: name.optional(),
-  agent_id: name.optional().describe("Overrides every scenario's agent."),
-  version: z.union([name, z.number()]).optional(),
-  tags: z.array(z.string()).optional(),
-  names: z.array(z.string()).optional(),
-  trials: z.int().min(1).max(LIMITS.trialsPerScenario).optional(),
-  parallelism: z.union([z.int().min(1).max(LIMITS.parallelism), z.literal("auto")]).default("auto"),
-  fail_fast: z.boolean().default(false),
+  suite: name.optional().describe("The suite to play. The default is the config's first."),
+  agent_id: name.optional().describe("The agent to test, in place of the one that each scenario names."),
+  version: z.union([name, z.number()]).optional().describe("The version of the agent to test."),
+  tags: z.array(z.string()).optional().describe("Plays only the scenarios that have one of these tags."),
+  names: z.array(z.string()).optional().describe("Plays only the scenarios with these names."),
+  trials: z
+    .int()
+    .min(1)
+    .max(LIMITS.trialsPerScenario)
+    .optional()
+    .describe("How many trials every scenario plays, in place of its own count."),
+  parallelism: z
+    .union([z.int().min(1).max(LIMITS.parallelism), z.literal("auto")])
+    .default("auto")
+    .describe("How many conversations to play at once."),
+  fail_fast: z.boolean().default(false).describe("Stops the run at the first scenario that blocks."),
   max_cost: z.number().positive().optional().describe("Stops the run once it has spent more USD than this."),
   max_tokens: z.int().positive().optional().describe("Stops the run once it has used more tokens than this."),
   fail_on_any: z.boolean().default(false).describe("Any failed trial blocks, and no extra trials are played."),
   baseline: name.optional().describe("A version of the agent, or `git:REF`, to play live on the scenarios that fail."),
   baseline_files: files.optional().describe("For `git:REF`: the config, prompts and tools at that commit."),
-  dirty: z.boolean().default(false).describe("The checkout has uncommitted changes, so the run writes no baseline."),
+  dirty: z
+    .boolean()
+    .default(false)
+    .describe("Says that the checkout has uncommitted changes, so the run writes no baseline."),
   write_baseline: z.boolean().default(true).describe("False keeps the run out of its branch's baseline."),
-  default_branch: name.optional().describe("The repository's default branch, whose baseline is topped up."),
-  branch: name.optional(),
+  default_branch: name
+    .optional()
+    .describe("The repository's default branch. Its baseline is topped up, like those of `gate.base_branches`."),
+  branch: name.optional().describe("The run's own branch. Without `files`, it also chooses the upload."),
   base: name.optional().describe("The branch to compare with, which makes it a pull request's run."),
-  commit: name.optional().describe("Without `files`, it chooses the upload."),
+  commit: name.optional().describe("The commit that is tested. Without `files`, it also chooses the upload."),
   revision: name
     .optional()
     .describe("Names the agent's code in `agent_digest`. A client derives it from the git tree."),
-  seed: z.int().optional(),
+  seed: z.int().optional().describe("The seed of the run's random choices."),
   regrade_of: z
     .string()
     .regex(/^[0-9a-f]{20}$/, "is not a run's id")
     .optional()
-    .describe("A run whose transcripts are graded by these files, in place of playing anything."),
+    .describe("The id of a run whose transcripts are graded against these files. Nothing is played."),
   relay_client: z
     .string()
     .min(16)
     .max(255)
     .optional()
-    .describe("A secret of the client that will relay requests for local URLs."),
+    .describe("A secret of 16 or more characters, which identifies the client that will open the relay."),
 });
 export type StartRequest = z.infer<typeof startRequest>;
 export type StartBody = z.input<typeof startRequest>;
@@ -63,9 +76,13 @@ export type StartBody = z.input<typeof startRequest>;
 export const retryRequest = startRequest
   .pick({ secrets: true, relay_client: true, max_cost: true, max_tokens: true })
   .extend({
-    all: z.boolean().default(false).describe("Every scenario, and not only those that failed or errored."),
-    files: startRequest.shape.files.describe("The run's files again. Needed only if a secret is written in one."),
-    baseline_files: files.optional().describe("Likewise, for a `git:REF` baseline."),
+    all: z.boolean().default(false).describe("Retries every scenario, and not only those that failed or errored."),
+    files: startRequest.shape.files.describe(
+      "The run's files again. They are needed only if one of them contains a secret.",
+    ),
+    baseline_files: files
+      .optional()
+      .describe("The files of a `git:REF` baseline again, if one of them contains a secret."),
   });
 
 /** The body of `POST /v1/test-runs/{id}/resume`. */

@@ -4,13 +4,13 @@ import type { Json, JsonObject } from "../util/json.ts";
 export const EVERY_TOOL = "*";
 
 /** Limits a mock to some calls: `when` matches the arguments, and `after` names a tool that must have succeeded. */
-export interface Condition {
+export interface MockCondition {
   when?: JsonObject;
   after?: string;
 }
 
 /** A shared mock, as `use: auto` chooses among them. */
-export type Candidate = Mock & Condition & { priority: number; weight: number };
+export type SharedMock = Mock & MockCondition & { priority: number; weight: number };
 
 /** A compiled mock, with its shared names and files resolved. It has exactly one of the keys above `delayMs`. */
 export interface Mock {
@@ -19,9 +19,9 @@ export interface Mock {
   /** A key of `MockStore.files`. */
   file?: string;
   sequence?: Mock[];
-  cases?: (Mock & Condition)[];
+  cases?: (Mock & MockCondition)[];
   lookup?: { file: string; by: string[]; otherwise?: Mock };
-  auto?: Candidate[];
+  auto?: SharedMock[];
   /** A key of `MockStore.live`. */
   live?: string;
   delayMs?: number;
@@ -46,7 +46,7 @@ export interface MockStore {
 }
 
 /** Whether the mock, or one nested in it, forwards calls to a real service. */
-export function mayGoLive({ live, sequence = [], cases = [], auto = [], lookup }: Mock): boolean {
+export function hasLiveMock({ live, sequence = [], cases = [], auto = [], lookup }: Mock): boolean {
   const inner = [...sequence, ...cases, ...auto, ...(lookup?.otherwise ? [lookup.otherwise] : [])];
-  return live !== undefined || inner.some(mayGoLive);
+  return live !== undefined || inner.some(hasLiveMock);
 }

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { objectPattern } from "../match/pattern.ts";
 import { flag, headers, httpUrl, integer, json, oneOrMore, text, valueLike } from "../util/field-schemas.ts";
 import type { Json } from "../util/json.ts";
-import type { Condition, LiveTarget } from "./mock.ts";
+import type { LiveTarget, MockCondition } from "./mock.ts";
 
 /** The value of `use` that chooses among the shared mocks at each call. */
 export const AUTO = "auto";
@@ -16,7 +16,7 @@ export interface MockKeys {
   returns_file?: string;
   error?: string;
   sequence?: MockKeys[];
-  cases?: (MockKeys & Condition)[];
+  cases?: (MockKeys & MockCondition)[];
   lookup?: { file: string; by: string | string[]; otherwise?: MockKeys };
   use?: string;
   live?: LiveTarget;

@@ -1,9 +1,9 @@
 import * as z from "zod";
 
 export const span = z.object({
-  file: z.string().describe("From the repository's root, with forward slashes."),
-  line: z.number(),
-  column: z.number(),
+  file: z.string().describe("The file, relative to the repository's root and with forward slashes."),
+  line: z.number().describe("The line, counted from 1."),
+  column: z.number().describe("The column, counted from 1."),
   source: z.string().describe("The text of that line."),
 });
 export type Span = z.infer<typeof span>;

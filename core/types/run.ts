@@ -8,26 +8,38 @@ export const RESULT_FORMAT = 1;
 const tally = z.object({ passed: z.number(), failed: z.number(), errored: z.number() });
 
 export const scenarioSummary = z.object({
-  name: z.string(),
-  file: z.string(),
-  line: z.number(),
-  description: z.string().optional(),
-  tags: z.array(z.string()),
-  agent: z.string(),
-  status: z.enum(["passed", "failed", "flaky", "errored", "skipped"]),
-  skip_reason: z.string().optional(),
-  change: z.enum(["new", "same", "regressed", "fixed", "known_failure"]),
-  blocking: z.boolean(),
+  name: z.string().describe("The scenario's name."),
+  file: z.string().describe("Its file, relative to the repository's root."),
+  line: z.number().describe("The line on which it starts."),
+  description: z.string().optional().describe("Its `description`."),
+  tags: z.array(z.string()).describe("Its tags."),
+  agent: z.string().describe("The name of the agent that it tested."),
+  status: z
+    .enum(["passed", "failed", "flaky", "errored", "skipped"])
+    .describe(
+      "`passed` or `failed` if all judged trials did, `flaky` if they differ, and `errored` if there are too few.",
+    ),
+  skip_reason: z.string().optional().describe("Why it was skipped."),
+  change: z.enum(["new", "same", "regressed", "fixed", "known_failure"]).describe("How it compares with its baseline."),
+  blocking: z.boolean().describe("Whether it makes the run fail."),
   rule: z
     .enum(["any_failure", "baseline", "floor"])
-    .describe("What it was held to: no failure at all, its baseline, or `min_pass_rate`."),
-  min_pass_rate: z.number(),
-  baseline: tally.nullable().describe("The trials that it was compared with."),
-  passed_trials: z.number(),
-  failed_trials: z.number(),
-  errored_trials: z.number(),
-  pass_rate: z.number().nullable().describe("Over the judged trials; null when there are none."),
-  pass_rate_interval: z.tuple([z.number(), z.number()]).nullable().describe("Wilson's 95% interval."),
+    .describe("What it had to meet: no failed trial, its baseline, or `min_pass_rate` (`floor`)."),
+  min_pass_rate: z.number().describe("Its `min_pass_rate`."),
+  baseline: tally
+    .nullable()
+    .describe("How many of the baseline's trials `passed`, `failed` and `errored`. Null without a baseline."),
+  passed_trials: z.number().describe("How many trials passed."),
+  failed_trials: z.number().describe("How many trials failed."),
+  errored_trials: z.number().describe("How many trials errored."),
+  pass_rate: z
+    .number()
+    .nullable()
+    .describe("Passed trials divided by passed and failed trials. Null if there are none."),
+  pass_rate_interval: z
+    .tuple([z.number(), z.number()])
+    .nullable()
+    .describe("Wilson's 95% interval for the pass rate, as `[low, high]`."),
   pass_hat_k: z.array(z.number()).describe("For k = 1, 2, …: the chance that k trials all pass."),
 });
 export type ScenarioSummary = z.infer<typeof scenarioSummary>;
@@ -36,80 +48,86 @@ export const scenarioResult = scenarioSummary.extend({
   answers: z
     .array(z.object({ turn: z.number(), changed: z.boolean() }))
     .optional()
-    .describe("For a scripted scenario: its first judged trial against that of the previous run."),
-  previous_transcript: z.array(entry).optional().describe("The previous run's, where an answer has changed."),
+    .describe("For a scripted scenario: whether the answer on each `turn` has `changed` since the previous run."),
+  previous_transcript: z.array(entry).optional().describe("The previous run's transcript, if an answer has changed."),
   baseline_transcript: z
     .array(entry)
     .optional()
-    .describe("For a regression: a conversation of the baseline that passed."),
-  trials: z.array(trialResult),
+    .describe("For a regression: the transcript of a baseline trial that passed."),
+  trials: z.array(trialResult).describe("The result of each trial."),
 });
 export type ScenarioResult = z.infer<typeof scenarioResult>;
 
 /** A failed check, listed once however many of a scenario's trials failed it. */
 export const failure = z.object({
-  scenario: z.string(),
-  assertion: z.string(),
-  message: z.string(),
-  expected: z.string(),
-  actual: z.string(),
-  file: z.string(),
-  line: z.number(),
-  turn: z.number().nullable(),
-  transcript_url: z.string().nullable(),
+  scenario: z.string().describe("The scenario's name."),
+  assertion: z.string().describe("The assertion's name."),
+  message: z.string().describe("Why the check failed."),
+  expected: z.string().describe("What the check expected."),
+  actual: z.string().describe("What happened instead."),
+  file: z.string().describe("The assertion's file, relative to the repository's root."),
+  line: z.number().describe("The assertion's line."),
+  turn: z.number().nullable().describe("The turn that the failure concerns, if there is one."),
+  transcript_url: z
+    .string()
+    .nullable()
+    .describe("A signed link to the page of a trial that failed the check. Null without a Worker."),
 });
 export type Failure = z.infer<typeof failure>;
 
 const shift = z.object({ baseline: z.number(), here: z.number() }).optional();
 const comparison = z.object({
-  tokens: shift.describe("The agent's own, per conversation."),
-  cost_usd: shift.describe("The agent's own, per conversation."),
-  latency_ms: shift.describe("To the end of an answer, per turn."),
+  tokens: shift.describe("The agent's mean tokens per conversation, in the `baseline` and `here`."),
+  cost_usd: shift.describe("The agent's mean cost per conversation, in the `baseline` and `here`."),
+  latency_ms: shift.describe("The agent's mean time to finish an answer, in the `baseline` and `here`."),
 });
 export type Comparison = z.infer<typeof comparison>;
 
 export const runSummary = z.object({
-  format: z.literal(RESULT_FORMAT),
-  interrupted: z.boolean().optional().describe("Set on an embedded run whose process died. It can be resumed."),
-  run_id: z.string(),
+  format: z.literal(RESULT_FORMAT).describe("The version of this format."),
+  interrupted: z.boolean().optional().describe("True if the run's process died. `tableread resume` finishes it."),
+  run_id: z.string().describe("The run's id."),
   run_url: z
     .string()
     .nullable()
     .optional()
-    .describe("A signed link to the run's page, made anew for each read. Null when embedded."),
-  status: z.enum(["queued", "running", "completed", "cancelled"]),
-  verdict: z.enum(["passed", "failed", "errored"]).describe("Never `passed` until the run has completed."),
-  passed: z.number(),
-  failed: z.number(),
-  flaky: z.number(),
-  errored: z.number(),
-  skipped: z.number(),
-  blocking: z.number(),
-  duration_seconds: z.number(),
-  created_at: z.string(),
-  project: z.string(),
-  config: z.string().describe("The config file, from the repository's root."),
-  suite: z.string(),
-  agent: z.string(),
-  version: z.string().nullable(),
-  branch: z.string().nullable(),
-  base: z.string().nullable(),
-  commit: z.string().nullable(),
-  agent_digest: z.string().describe("Of the agent's settings, files and revision, without its secrets."),
-  suite_digest: z.string().describe("Of the scenarios that were to be played, with their floors."),
-  filtered: z.boolean().describe("Paths, tags or names chose a part of the suite."),
-  dirty: z.boolean().describe("The checkout had uncommitted changes."),
-  write_baseline: z.boolean().optional().describe("False for a run that does not speak for its branch."),
+    .describe("A link to the run's page, signed afresh for each read. Null without a Worker."),
+  status: z.enum(["queued", "running", "completed", "cancelled"]).describe("How far the run has got."),
+  verdict: z
+    .enum(["passed", "failed", "errored"])
+    .describe("The run's outcome. It is never `passed` until the run has completed."),
+  passed: z.number().describe("How many scenarios passed every judged trial."),
+  failed: z.number().describe("How many scenarios failed every judged trial."),
+  flaky: z.number().describe("How many scenarios passed some trials and failed others."),
+  errored: z.number().describe("How many scenarios have too few judged trials for a verdict."),
+  skipped: z.number().describe("How many scenarios were skipped."),
+  blocking: z.number().describe("How many scenarios make the run fail."),
+  duration_seconds: z.number().describe("How long the run took."),
+  created_at: z.string().describe("When the run started, in ISO 8601."),
+  project: z.string().describe("The project that the run is stored under."),
+  config: z.string().describe("The config file, relative to the repository's root."),
+  suite: z.string().describe("The suite's name."),
+  agent: z.string().describe("The name of the run's agent. A scenario may name another."),
+  version: z.string().nullable().describe("The version of the agent, if one was chosen."),
+  branch: z.string().nullable().describe("The run's own branch."),
+  base: z.string().nullable().describe("For a pull request's run: the branch that it would merge into."),
+  commit: z.string().nullable().describe("The commit that was tested."),
+  agent_digest: z.string().describe("A digest of the agent's settings, files and revision, without its secrets."),
+  suite_digest: z.string().describe("A digest of the scenarios that were to be played, with their minimum pass rates."),
+  filtered: z.boolean().describe("Whether paths, tags or names chose only a part of the suite."),
+  dirty: z.boolean().describe("Whether the checkout had uncommitted changes."),
+  write_baseline: z.boolean().optional().describe("False if the run was kept out of its branch's baseline."),
   baseline: comparison
     .extend({
-      name: z.string().describe("A branch or, if it was played live, a version or `git:REF`."),
-      live: z.boolean(),
-      commit: z.string().nullable(),
-      scenarios: z.number().describe("How many scenarios had a baseline there."),
+      name: z.string().describe("A branch or, for a live baseline, a version or `git:REF`."),
+      live: z.boolean().describe("Whether the baseline was played during this run."),
+      commit: z.string().nullable().describe("The baseline's commit, if it is known."),
+      scenarios: z.number().describe("How many scenarios had a baseline."),
     })
-    .nullable(),
-  notes: z.array(z.string()),
-  regrade_of: z.string().optional().describe("The run whose transcripts this one graded again."),
+    .nullable()
+    .describe("What the run was compared with."),
+  notes: z.array(z.string()).describe("Remarks about the run, written for people."),
+  regrade_of: z.string().optional().describe("For a regrade: the id of the run whose transcripts it graded."),
   selection: z
     .object({
       paths: z.array(z.string()),
@@ -123,44 +141,53 @@ export const runSummary = z.object({
     })
     .partial()
     .optional()
-    .describe("What the run was asked to play."),
-  seed: z.number(),
-  rerun_flags: z.array(z.string()).describe("What `tableread run` needs beside a file and a config to play it alike."),
-  usage,
+    .describe(
+      "What the run was asked to play: `paths`, `suite`, `agent`, `version`, `tags`, `names`, `trials` and `baseline`.",
+    ),
+  seed: z.number().describe("The seed of the run's random choices."),
+  rerun_flags: z
+    .array(z.string())
+    .describe("The flags, besides a file and a config, that make `tableread run` play a scenario the same way."),
+  usage: usage.describe("The tokens and cost of the whole run."),
   stopped: z
     .object({
-      reason: z.enum(["cancelled", "fail_fast", "fault", "budget"]),
-      message: z.string(),
-      source: trialError.shape.source.optional(),
+      reason: z.enum(["cancelled", "fail_fast", "fault", "budget"]).describe("What stopped it."),
+      message: z.string().describe("The explanation, written for people."),
+      source: trialError.shape.source.optional().describe("For a `fault`: what was at fault."),
       cause: z
         .enum(["fatal_error", "outage", "relay_lost", "key_changed"])
         .optional()
         .catch(undefined)
-        .describe("Which kind of `fault` it was. Absent in older results."),
+        .describe("For a `fault`: which kind it was. Absent in older results."),
       trials: z.number().optional().describe("For an outage: how many trials in a row got no answer."),
     })
     .nullable()
-    .describe("Why the run ended before all of its trials were played."),
+    .describe("Why the run ended before all of its trials were played. Null if it did not."),
 });
 export type RunSummary = z.infer<typeof runSummary>;
 export type Stop = NonNullable<RunSummary["stopped"]>;
 
-export const runResult = runSummary.extend({ failures: z.array(failure), scenarios: z.array(scenarioResult) });
+export const runResult = runSummary.extend({
+  failures: z.array(failure).describe("Each failed check, listed once per scenario."),
+  scenarios: z.array(scenarioResult).describe("The result of each scenario."),
+});
 export type RunResult = z.infer<typeof runResult>;
 
 export const progress = z.object({
-  run_id: z.string(),
-  status: runSummary.shape.status,
-  total_trials: z.number(),
-  cursor: z.number().describe("How many trials have finished, these included."),
-  finished: z.array(
-    z.object({
-      scenario: z.string(),
-      side: z.enum(["here", "baseline"]),
-      status: trialResult.shape.status,
-      duration_seconds: z.number(),
-    }),
-  ),
+  run_id: z.string().describe("The run's id."),
+  status: runSummary.shape.status.describe("How far the run has got."),
+  total_trials: z.number().describe("How many trials the run has queued so far. It grows when the gate adds trials."),
+  cursor: z.number().describe("How many trials have finished, including those in this event."),
+  finished: z
+    .array(
+      z.object({
+        scenario: z.string().describe("The scenario's name."),
+        side: z.enum(["here", "baseline"]).describe("`baseline` for a trial of a live baseline, and otherwise `here`."),
+        status: trialResult.shape.status.describe("The trial's result."),
+        duration_seconds: z.number().describe("How long the trial took."),
+      }),
+    )
+    .describe("The trials that have finished since the last event."),
 });
 export type Progress = z.infer<typeof progress>;
 

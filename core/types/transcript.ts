@@ -1,47 +1,55 @@
 import * as z from "zod";
 import { parsedJson, parsedJsonObject } from "../util/json.ts";
 
-const turn = z.number().describe("From 1. An agent that opens the conversation does so on turn 0.");
+const turn = z.number().describe("The turn's number, from 1. An opening greeting is on turn 0.");
 
 export const callerEntry = z.object({
-  role: z.literal("caller"),
+  role: z.literal("caller").describe("The kind of entry."),
   turn,
-  text: z.string(),
-  simulated: z.boolean().optional(),
-  meant: z.string().optional().describe("What the caller meant to say, where a voice style garbled it."),
-  silence_seconds: z.number().optional(),
-  dtmf: z.string().optional(),
-  interrupts_after_ms: z.number().optional().describe("It cut into the answer before it, this long after that began."),
-  input: parsedJson.optional(),
-  attachments: z.array(z.string()).optional(),
+  text: z.string().describe("What the caller said."),
+  simulated: z.boolean().optional().describe("True if the simulated caller wrote it."),
+  meant: z.string().optional().describe("What the caller meant to say, if a voice style garbled it."),
+  silence_seconds: z.number().optional().describe("How long the caller was silent."),
+  dtmf: z.string().optional().describe("The keys that the caller pressed."),
+  interrupts_after_ms: z
+    .number()
+    .optional()
+    .describe("How long after the previous answer began the caller interrupted it."),
+  input: parsedJson.optional().describe("The structured input that was sent."),
+  attachments: z.array(z.string()).optional().describe("The names of the files that were sent."),
 });
 export type CallerEntry = z.infer<typeof callerEntry>;
 
 export const agentEntry = z.object({
-  role: z.literal("agent"),
+  role: z.literal("agent").describe("The kind of entry."),
   turn,
-  text: z.string(),
-  interrupted: z.literal(true).optional().describe("The caller cut in, and `text` is only the part that was heard."),
-  buttons: z.array(z.looseObject({ label: z.string() })).optional(),
-  cards: z.array(z.looseObject({ title: z.string().optional() })).optional(),
-  sources: z.array(parsedJson).optional(),
+  text: z.string().describe("What the agent said."),
+  interrupted: z
+    .literal(true)
+    .optional()
+    .describe("The caller interrupted, and `text` is only the part that was heard."),
+  buttons: z
+    .array(z.looseObject({ label: z.string() }))
+    .optional()
+    .describe("The message's buttons, each with a `label`."),
+  cards: z
+    .array(z.looseObject({ title: z.string().optional() }))
+    .optional()
+    .describe("The message's cards, each of which may have a `title`."),
+  sources: z.array(parsedJson).optional().describe("The sources that it cites."),
 });
 export type AgentEntry = z.infer<typeof agentEntry>;
 export type AgentMessage = Omit<AgentEntry, "role" | "turn">;
 
 export const toolEntry = z.object({
-  role: z.literal("tool"),
+  role: z.literal("tool").describe("The kind of entry."),
   turn,
-  name: z.string(),
-  arguments: parsedJson,
-  result: parsedJson.optional(),
-  error: z.string().optional().describe("Present when the call failed."),
-  origin: z
-    .enum(["mocked", "live", "blocked", "signal", "invalid", "reported"])
-    .describe(
-      "Who answered: a mock, a live URL, no one, a signal, the engine (a malformed call), or the agent itself.",
-    ),
-  mock: z.string().optional().describe("The shared mock that answered."),
+  name: z.string().describe("The tool's name."),
+  arguments: parsedJson.describe("The call's arguments."),
+  result: parsedJson.optional().describe("What the tool returned."),
+  error: z.string().optional().describe("The error message, if the call failed."),
+  origin: z.enum(["mocked", "live", "blocked", "signal", "invalid", "reported"]).describe("Who answered the call."),
+  mock: z.string().optional().describe("The name of the shared mock that answered."),
   unmatched: z
     .string()
     .optional()
@@ -59,16 +67,19 @@ export const guardrail = z.looseObject({
 
 /** What the agent said about the conversation, or what a signal made of a tool call. */
 export const stateEntry = z.object({
-  role: z.literal("state"),
+  role: z.literal("state").describe("The kind of entry."),
   turn,
-  variables: parsedJsonObject.optional(),
+  variables: parsedJsonObject.optional().describe("Variables that were set."),
   removed_variables: z.array(z.string()).optional().describe("Variables that the agent no longer holds."),
-  outcome: z.string().optional(),
-  handoff: z.union([z.string(), z.literal(true)]).optional(),
-  output: parsedJson.optional(),
-  guardrails: z.array(guardrail).optional(),
-  scores: parsedJsonObject.optional(),
-  end: z.literal(true).optional(),
+  outcome: z.string().optional().describe("The conversation's outcome so far."),
+  handoff: z
+    .union([z.string(), z.literal(true)])
+    .optional()
+    .describe("The target of a handoff, or `true` if it has none."),
+  output: parsedJson.optional().describe("The agent's structured output."),
+  guardrails: z.array(guardrail).optional().describe("Guardrail reports, each with a `name`."),
+  scores: parsedJsonObject.optional().describe("Scores from the agent's own evaluators, by name."),
+  end: z.literal(true).optional().describe("The agent ended the conversation."),
 });
 export type StateEntry = z.infer<typeof stateEntry>;
 export type AgentState = Omit<StateEntry, "role" | "turn">;

@@ -26,11 +26,14 @@ export const gradingErrorCode = z.enum([
 
 /** Why a trial has no verdict. Code reads `source`, `code` and `fatal`; `message` is only for people. */
 export const trialError = z.object({
-  source: errorSource,
-  code: gradingErrorCode.optional().catch(undefined).describe("Set when the error arose in grading."),
-  fatal: z.boolean().optional().describe("Every other trial would meet it too, as with a refused key."),
-  message: z.string(),
-  turn: z.number().optional(),
+  source: errorSource.describe("What was at fault."),
+  code: gradingErrorCode.optional().catch(undefined).describe("The kind of error, if it arose during grading."),
+  fatal: z
+    .boolean()
+    .optional()
+    .describe("True if every other trial would meet the same error, as with a rejected key."),
+  message: z.string().describe("The explanation, written for people."),
+  turn: z.number().optional().describe("The turn on which it happened."),
 });
 export type TrialError = z.infer<typeof trialError>;
 
@@ -64,25 +67,36 @@ export const check = span.extend({
     .string()
     .optional()
     .describe("Unique in its scenario, such as `step-2/tool_called`. Absent in results from before checks had ids."),
-  assertion: z.string(),
-  status: z.enum(["passed", "failed", "errored", "skipped"]),
-  message: z.string().optional().describe("Why it did not pass, understandable alone. The judge's reason for a pass."),
-  expected: z.string().optional(),
-  actual: z.string().optional(),
-  turn: z.number().optional(),
-  evidence: z.array(quote).optional().describe("The judge's quotes, each verified against the transcript."),
-  score: z.number().optional(),
+  assertion: z.string().describe("The assertion's name."),
+  status: z
+    .enum(["passed", "failed", "errored", "skipped"])
+    .describe("The check's result. It is `skipped` if an error or another failure kept it from being graded."),
+  message: z
+    .string()
+    .optional()
+    .describe("Why it did not pass. For a check that the judge passed, the judge's reason."),
+  expected: z.string().optional().describe("What the check expected."),
+  actual: z.string().optional().describe("What happened instead."),
+  turn: z.number().optional().describe("The turn that the check concerns."),
+  evidence: z
+    .array(quote)
+    .optional()
+    .describe("The judge's quotes, as `{ turn, quote }`. Each was found in the transcript."),
+  score: z.number().optional().describe("The judge's score, from 0 to 1."),
 });
 export type Check = z.infer<typeof check>;
 
 export const turnRecord = z.object({
-  turn: z.number(),
-  step: z.number().optional().describe("The script step that it played, from 0."),
+  turn: z.number().describe("The turn's number."),
+  step: z.number().optional().describe("The script step that it played, counted from 0."),
   first_ms: z.number().optional().describe("The agent's own time to its first output."),
   last_ms: z.number().describe("The agent's own time to the end of its answer."),
   dead_air_ms: z.number().optional().describe("With audio: the longest silence while the caller waited for the agent."),
-  barge_in_ms: z.number().optional().describe("With audio: how long the agent went on once this turn's caller cut in."),
-  tokens: z.number().optional(),
+  barge_in_ms: z
+    .number()
+    .optional()
+    .describe("With audio: how long the agent kept talking after the caller interrupted on this turn."),
+  tokens: z.number().optional().describe("The agent's tokens on this turn."),
 });
 export type TurnRecord = z.infer<typeof turnRecord>;
 
@@ -92,33 +106,40 @@ export function turnsOfStep({ turns }: { turns: TurnRecord[] }, step: number): n
 }
 
 export const traceStep = z.object({
-  kind: z.enum(["setup", "simulator", "agent", "tool", "judge", "teardown"]),
-  turn: z.number(),
-  start_ms: z.number().describe("Since the trial began."),
-  duration_ms: z.number(),
-  name: z.string().optional(),
-  tokens: z.number().optional(),
-  fault: z.string().optional(),
+  kind: z
+    .enum(["setup", "simulator", "agent", "tool", "judge", "teardown"])
+    .describe("Who or what the request went to."),
+  turn: z.number().describe("The turn during which it was made."),
+  start_ms: z.number().describe("When it began, counted from the start of the trial."),
+  duration_ms: z.number().describe("How long it took."),
+  name: z.string().optional().describe("For a tool: its name."),
+  tokens: z.number().optional().describe("The tokens that it used."),
+  fault: z.string().optional().describe("What went wrong, if it failed."),
 });
 export type TraceStep = z.infer<typeof traceStep>;
 
 export const trialResult = z.object({
-  status: z.enum(["passed", "failed", "errored"]),
-  ended_by: ending,
-  error: trialError.nullable(),
-  conversation_id: z.string(),
-  channel: z.enum(["text", "voice"]).optional(),
-  medium: z.enum(["text", "audio"]).optional().describe("Whether words or real audio reached the agent."),
-  recording: z.object({ seconds: z.number(), truncated: z.boolean() }).optional(),
-  score: z.number().describe("The share of checks passed."),
-  transcript: z.array(entry),
-  checks: z.array(check),
-  usage,
-  turns: z.array(turnRecord),
-  shows: z.array(capability),
-  trace: z.array(traceStep),
-  notes: z.array(z.string()).describe("What a reader should know, such as a cap that was reached."),
+  status: z.enum(["passed", "failed", "errored"]).describe("The trial's result."),
+  ended_by: ending.describe("Why the conversation ended."),
+  error: trialError.nullable().describe("Why the trial has no verdict. Null unless it errored."),
+  conversation_id: z.string().describe("The id that the agent was sent."),
+  channel: z.enum(["text", "voice"]).optional().describe("The scenario's channel."),
+  medium: z.enum(["text", "audio"]).optional().describe("Whether text or real audio reached the agent."),
+  recording: z
+    .object({ seconds: z.number(), truncated: z.boolean() })
+    .optional()
+    .describe("For a call with audio: the recording's length in `seconds`, and whether it was `truncated`."),
+  score: z.number().describe("The share of checks that passed."),
+  transcript: z.array(entry).describe("The messages, tool calls and state changes, in order."),
+  checks: z.array(check).describe("The result of each check."),
+  usage: usage.describe("The trial's tokens and cost."),
+  turns: z.array(turnRecord).describe("The timings of each turn."),
+  shows: z
+    .array(capability)
+    .describe("What the agent's connection is known to report, so that assertions on it can be checked."),
+  trace: z.array(traceStep).describe("Each outside request that the trial made, with its timing."),
+  notes: z.array(z.string()).describe("Remarks written for people, such as that a limit was reached."),
   typed_notes: z.array(note).optional().describe("The same notes, each with its kind. Absent in older results."),
-  duration_seconds: z.number(),
+  duration_seconds: z.number().describe("How long the trial took."),
 });
 export type TrialResult = z.infer<typeof trialResult>;

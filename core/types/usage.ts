@@ -1,9 +1,14 @@
 import * as z from "zod";
 
-export const tokens = z.object({ input_tokens: z.number(), output_tokens: z.number() });
+export const tokens = z.object({
+  input_tokens: z.number().describe("The tokens that were sent to the model."),
+  output_tokens: z.number().describe("The tokens that the model produced."),
+});
 export type Tokens = z.infer<typeof tokens>;
 
-const spending = tokens.extend({ cost_usd: z.number().optional().describe("Only where the model has a price.") });
+const spending = tokens.extend({
+  cost_usd: z.number().optional().describe("The cost in US dollars, if the model has a price."),
+});
 export type Spending = z.infer<typeof spending>;
 
 /** A party is absent when it reported no tokens. */

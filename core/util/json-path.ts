@@ -18,7 +18,7 @@ export function hasWildcard(path: string): boolean {
  * - `filtered`: a filter rejected every item.
  * - `missed`: the items lack a key that the path names.
  */
-export function whyNothing(data: Json, path: string): "empty" | "filtered" | "missed" | undefined {
+export function whyNoMatch(data: Json, path: string): "empty" | "filtered" | "missed" | undefined {
   for (const { list, rest } of splitsOf(path).toReversed()) {
     const found = selectAll(data, list);
     if (found.length === 0) continue;

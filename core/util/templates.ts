@@ -28,7 +28,7 @@ export function placeholdersIn(template: string): { name: string; offset: number
 }
 
 /** Returns the name in a template that is exactly one placeholder, and undefined for any other. */
-export function soleName(template: string): string | undefined {
+export function solePlaceholder(template: string): string | undefined {
   return ONLY_A_PLACEHOLDER.exec(template)?.[1];
 }
 
@@ -42,7 +42,7 @@ export function fillText(template: string, scope: Scope): string {
 }
 
 /** Escapes the placeholders in every string of `data`, so that filling it gives `data` back. */
-export function verbatim<T>(data: T): T {
+export function escapePlaceholders<T>(data: T): T {
   return mapStrings(data, (text) =>
     text.replace(PLACEHOLDER_OR_BRACES, (written) => ESCAPED_BRACES + written.slice(2)),
   );
@@ -51,14 +51,14 @@ export function verbatim<T>(data: T): T {
 /** Fills every string of a JSON template. A string that is only a placeholder becomes the value, with its type. */
 export function fillValue(template: Json, scope: Scope): Json {
   return mapStrings(template, (text) => {
-    const name = soleName(text);
+    const name = solePlaceholder(text);
     const value = name === undefined ? undefined : lookUp(scope, name);
     return value === undefined ? fillText(text, scope) : value;
   });
 }
 
 /** Fills a URL or a header of a request. Its names were validated, so one that has no value yet becomes empty text. */
-export function fillWith(template: string, scope: Scope, encode = (text: string) => text): string {
+export function fillRequestText(template: string, scope: Scope, encode = (text: string) => text): string {
   return template.replace(PLACEHOLDER, (_, name: string) =>
     encode(own(scope.spellings, name) ?? asText(lookUp(scope, name) ?? "")),
   );
@@ -67,9 +67,9 @@ export function fillWith(template: string, scope: Scope, encode = (text: string)
 /**
  * Fills a request's JSON body, like `fillValue`. Its names were validated, so one that has no value yet becomes null.
  */
-export function fillRequest(template: Json, scope: Scope): Json {
+export function fillRequestBody(template: Json, scope: Scope): Json {
   return mapStrings(template, (text) => {
-    const name = soleName(text);
-    return name === undefined ? fillWith(text, scope) : (lookUp(scope, name) ?? null);
+    const name = solePlaceholder(text);
+    return name === undefined ? fillRequestText(text, scope) : (lookUp(scope, name) ?? null);
   });
 }

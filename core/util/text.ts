@@ -42,6 +42,6 @@ function isClose(a: string, b: string, edits: number): boolean {
  * Normalizes a string to NFC, and returns any other value unchanged. An accented letter can be stored as one character
  * or as two, and both look the same.
  */
-export function composed<T>(value: T): T {
+export function normalizeUnicode<T>(value: T): T {
   return typeof value === "string" ? (value.normalize() as T) : value;
 }

@@ -6,7 +6,7 @@ import type { JsonObject } from "../util/json.ts";
 export const CALL_CUES = {
   silence: (seconds: number) => `(The caller says nothing for ${seconds} ${seconds === 1 ? "second" : "seconds"}.)`,
   keys: (keys: string) => `(The caller presses the keys ${keys})`,
-  cut: "The caller cut in here, and heard no more.",
+  interrupted: "The caller cut in here, and heard no more.",
   callerId: (id: string) => `The caller is calling from ${id}.`,
 };
 
@@ -17,7 +17,7 @@ export function textOrCue({ text, silenceMs, dtmf }: Message): string {
 }
 
 /** The same as `textOrCue`, for a caller's entry in a transcript. */
-export function wordsOfEntry(entry: Pick<CallerEntry, "text" | "silence_seconds" | "dtmf">): string {
+export function entryTextOrCue(entry: Pick<CallerEntry, "text" | "silence_seconds" | "dtmf">): string {
   if (entry.silence_seconds !== undefined) return CALL_CUES.silence(entry.silence_seconds);
   return textOrCue(entry);
 }

@@ -2,7 +2,7 @@ import type { Socket as NetSocket } from "node:net";
 import type { Dispatcher } from "undici";
 import { NetworkError } from "../../core/net/io.ts";
 import { LIMITS } from "../../core/util/limits.ts";
-import { BufferedSocket, type Connect, HandshakeRefused, type Socket } from "../../core/voice/call/line.ts";
+import { BufferedSocket, type Connect, HandshakeRefused, type Socket } from "../../core/voice/call/socket.ts";
 import type { Route } from "./connections.ts";
 import { networkError } from "./errors.ts";
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { runSuite } from "../../client/run-suite.ts";
+import { runSuite } from "../../client/runs/start.ts";
 import { spawnCli } from "../../test/support/cli.ts";
 import { makeProject } from "../../test/support/project.ts";
 import { freePort } from "../../test/support/server.ts";

@@ -126,7 +126,7 @@ test.each(released.project.runs)("$request has the released fingerprints and dig
   const startedAt = new Date().toISOString();
   const compiled = compileSuite(
     { config, ...request },
-    { repository: uploadedRepository(upload), environment, host: {}, startedAt },
+    { repository: uploadedRepository(upload), environment, defaultEndpoint: {}, startedAt },
   );
 
   const context = { config, version: compiled.version, startedAt };

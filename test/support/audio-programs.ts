@@ -12,7 +12,9 @@ export function withAudioPrograms(title: string, needs: string[], define: () => 
   if (missing.length > 0) {
     const message = `Not found: ${missing.join(", ")}.`;
     if (process.env.TABLEREAD_REQUIRE_AUDIO) throw new Error(message);
-    process.stderr.write(`SKIPPED "${title}": ${message} docs/speech.md lists the packages to install.\n`);
+    process.stderr.write(
+      `SKIPPED "${title}": ${message} docs/project/contributing.md lists the packages to install.\n`,
+    );
   }
   describe.skipIf(missing.length > 0)(title, define);
 }

@@ -1,7 +1,7 @@
 import { compileSuite } from "../../core/config/compile.ts";
 import type { FileContent } from "../../core/config/files.ts";
+import { uploadedRepository } from "../../core/config/files.ts";
 import type { SuiteRequest } from "../../core/config/selection.ts";
-import { uploadedRepository } from "../../core/config/uploaded-repository.ts";
 import { type Diagnostic, InvalidInput } from "../../core/types/diagnostic.ts";
 
 type Files = Record<string, FileContent>;
@@ -20,7 +20,7 @@ export function compile(files: Files, { env = {}, ...request }: Options = {}) {
   const repository = uploadedRepository({ "tableread.yaml": CONFIG, "scenarios/a.yaml": scenario("a"), ...files });
   return compileSuite(
     { config: "tableread.yaml", ...request },
-    { repository, environment: env, host: {}, startedAt: STARTED_AT },
+    { repository, environment: env, defaultEndpoint: {}, startedAt: STARTED_AT },
   );
 }
 

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, onTestFinished } from "vitest";
-import { runSuite } from "../../client/run-suite.ts";
+import { runSuite } from "../../client/runs/start.ts";
 import { EmbeddedEngine } from "../../embedded/engine.ts";
 import { makeProject } from "./project.ts";
 import { startWorkerd } from "./workerd.ts";

@@ -43,7 +43,7 @@ const RECORDING = {
     416: ["The range lies past the end"],
   },
 } satisfies Partial<Operation>;
-const recordingPage = page("/runs/{id}/recordings/{conversation_id}", "A call's recording, under its run's link");
+const recordingPage = page("/runs/{id}/recordings/{conversation_id}", "A call's recording, for its trial's page");
 
 const OPERATIONS: Operation[] = [
   { ...recordingPage, ...RECORDING, responses: { ...recordingPage.responses, ...RECORDING.responses } },
@@ -65,21 +65,21 @@ const OPERATIONS: Operation[] = [
   {
     method: "get",
     path: `${RUN}/relay`,
-    summary: "Relay a run's requests for local URLs",
+    summary: "Open the relay's WebSocket, for a run's requests to local URLs",
     headers: { [CLIENT_HEADER]: "The start request's `relay_client`." },
     responses: { 101: ["A WebSocket"] },
   },
   {
     method: "get",
     path: "/health",
-    summary: "Whether the Worker is up",
+    summary: "Check that the Worker is up",
     isPublic: true,
     responses: { 200: ["It is"] },
   },
   {
     method: "get",
     path: "/openapi.json",
-    summary: "This document",
+    summary: "Read the OpenAPI document",
     isPublic: true,
     responses: { 200: ["The document"] },
   },
@@ -116,7 +116,7 @@ const OPERATIONS: Operation[] = [
   {
     method: "post",
     path: "/v1/verifications",
-    summary: "Ask whether an agent is cleared for a deploy, and remember it if so",
+    summary: "Verify that an agent has passed a suite, and record it if so",
     body: verifyRequest,
     responses: { 200: ["The answer", verification], 422: ["Invalid input", apiProblem] },
   },
@@ -131,7 +131,7 @@ const OPERATIONS: Operation[] = [
   {
     method: "get",
     path: `${RUN}/events`,
-    summary: "Follow a run",
+    summary: "Follow a run's progress as server-sent events",
     query: eventsQuery,
     responses: { 200: ["`progress` events", progress, "text/event-stream"] },
   },

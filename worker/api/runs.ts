@@ -11,8 +11,8 @@ import { HttpError } from "../http-error.ts";
 import { RECORDING_ROUTE, serveRecording } from "../pages/recording.ts";
 import { signedRunUrl } from "../pages/signed-links.ts";
 import { projectFor, requireAccess, scopedKey } from "../principal.ts";
+import { checkedRunId, RUN_ID_LENGTH } from "../run/id.ts";
 import type { RunObject } from "../run/object.ts";
-import { checkedRunId, RUN_ID_LENGTH } from "../run/run-id.ts";
 import { readQuery } from "../validation.ts";
 
 /** A request may make only so many calls to an object, so a stream ends after these and the client opens another. */

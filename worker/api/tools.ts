@@ -2,7 +2,7 @@ import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { LIMITS, megabytes } from "../../core/util/limits.ts";
 import type { Settings } from "../host.ts";
-import { isGenuine, TRIALS_PATH } from "../runner/tool-address.ts";
+import { isGenuine, TRIALS_PATH } from "../runner/tools/address.ts";
 import type { ToolRequest, ToolResponse } from "../runner/tools/endpoints.ts";
 
 /** The part of a host that serving mocks needs. */

@@ -1,5 +1,5 @@
 import type { WebSocket } from "@cloudflare/workers-types";
-import { BufferedSocket, type Connect, HandshakeRefused } from "../../core/voice/call/line.ts";
+import { BufferedSocket, type Connect, HandshakeRefused } from "../../core/voice/call/socket.ts";
 import { cloudflareTransport } from "./transport.ts";
 
 /** Opens the WebSocket of a phone call from workerd, where a handshake is a `fetch`. */

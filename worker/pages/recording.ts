@@ -1,7 +1,7 @@
 import type { Context } from "hono";
 import { wavHeader } from "../../core/voice/audio/wav.ts";
 import type { Host } from "../host.ts";
-import { checkedRunId } from "../run/run-id.ts";
+import { checkedRunId } from "../run/id.ts";
 import { CHANNELS } from "../runner/recorder.ts";
 
 export const RECORDING_ROUTE = "/:id/recordings/:conversation";

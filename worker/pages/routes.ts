@@ -3,7 +3,7 @@ import { trialUrl } from "../../core/types/links.ts";
 import type { Links } from "../../report/html/index.tsx";
 import type { Host } from "../host.ts";
 import { HttpError, isHttpError } from "../http-error.ts";
-import { checkedRunId } from "../run/run-id.ts";
+import { checkedRunId } from "../run/id.ts";
 import type { HistoryScope, PageAccess, PageUrls } from "./access.ts";
 import { RECORDING_ROUTE, serveRecording } from "./recording.ts";
 import { loadRenderer, pageHeaders, problemPage } from "./responses.ts";

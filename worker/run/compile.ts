@@ -1,8 +1,8 @@
 import { type CompiledSuite, compileSuite } from "../../core/config/compile.ts";
 import { digestsOf } from "../../core/config/digests.ts";
 import type { FileContent } from "../../core/config/files.ts";
+import { uploadedRepository } from "../../core/config/files.ts";
 import { SECRET_NAME, withParts } from "../../core/config/secrets/credentials.ts";
-import { uploadedRepository } from "../../core/config/uploaded-repository.ts";
 import type { Plan } from "../../core/play/plan.ts";
 import { unpricedModels } from "../../core/run/budget.ts";
 import type { StartRequest } from "../../core/run/request.ts";
@@ -38,9 +38,9 @@ export function compileUpload(upload: Upload, host: Host, createdAt: number): Co
       { config, paths, suite, agent, version: version?.toString(), tags, names, trials, baseline },
       {
         repository: uploadedRepository(upload.files),
-        earlier: baseline_files && uploadedRepository(baseline_files),
+        baselineRepository: baseline_files && uploadedRepository(baseline_files),
         environment: upload.secrets,
-        host: host.settings.model,
+        defaultEndpoint: host.settings.model,
         gradeOnly: upload.regrade_of !== undefined,
         startedAt: new Date(createdAt).toISOString(),
       },

@@ -2,7 +2,7 @@
 import type { CompiledSuite } from "../../core/config/compile.ts";
 import type { Host } from "../host.ts";
 import type { RunContext } from "../runner/protocol.ts";
-import { sameOriginForAll } from "../runner/tool-address.ts";
+import { sameOriginForAll } from "../runner/tools/address.ts";
 import { type Sealed, seal, secretKeyOf, unseal } from "../storage/sealing.ts";
 
 type SecretContext = Pick<RunContext, "plan" | "secrets" | "toolOrigins">;

@@ -1,11 +1,11 @@
 import type { DeployStatus } from "../../core/gate/deploy.ts";
-import type { Part, RelayCall } from "../../core/net/relay-protocol.ts";
+import type { RelayCall, ResponsePart } from "../../core/net/relay-protocol.ts";
 import { resumeRequest, retryRequest, startRequest } from "../../core/run/request.ts";
 import type { Progress, RunSummary, ScenarioPage } from "../../core/types/run.ts";
 import type { Entry } from "../../core/types/transcript.ts";
 import type { TrialResult } from "../../core/types/trial.ts";
 import { decodeMulaw } from "../../core/voice/audio/mulaw.ts";
-import type { FirstFault } from "../../report/findings.ts";
+import type { FirstFault } from "../../report/view/findings.ts";
 import type { Host, ObjectStorage } from "../host.ts";
 import { HttpError } from "../http-error.ts";
 import { type Principal, type RunOwner, withVerifiedClaims } from "../principal.ts";
@@ -212,7 +212,7 @@ export class RunObject {
     this.#lifecycle.advance();
   }
 
-  relay(call: RelayCall): Promise<Part[]> {
+  relay(call: RelayCall): Promise<ResponsePart[]> {
     return this.#client.relay.call(call);
   }
 

@@ -1,7 +1,7 @@
 // What the HTML pages read from a run, beside its summary.
 import type { ScenarioResult, ScenarioSummary } from "../../core/types/run.ts";
 import type { TrialResult } from "../../core/types/trial.ts";
-import { type FirstFault, firstFault } from "../../report/findings.ts";
+import { type FirstFault, firstFault } from "../../report/view/findings.ts";
 import { HttpError } from "../http-error.ts";
 import { answersOf } from "./history.ts";
 import { summaryOf } from "./results.ts";

@@ -1,4 +1,10 @@
-import { HEARTBEAT_MS, LONGEST_PULL_MS, type Part, type RelayCall, toWorker } from "../../core/net/relay-protocol.ts";
+import {
+  HEARTBEAT_MS,
+  LONGEST_PULL_MS,
+  type RelayCall,
+  type ResponsePart,
+  toWorker,
+} from "../../core/net/relay-protocol.ts";
 import { tryParseJson } from "../../core/util/json.ts";
 
 const SILENCE_MS = 3 * HEARTBEAT_MS;
@@ -11,7 +17,7 @@ export interface RelaySocket {
 
 /** Passes Runners' calls to the client over its WebSocket. It stores nothing: after a restart, Runners call again. */
 export class Relay {
-  readonly #waiting = new Map<string, { message: string; answer(parts: Part[]): void }>();
+  readonly #waiting = new Map<string, { message: string; answer(parts: ResponsePart[]): void }>();
   #socket: RelaySocket | undefined;
   #lastMessageAt = 0;
   #restoredAt = Date.now();
@@ -42,11 +48,11 @@ export class Relay {
   /**
    * Sends a call and returns the answer. That is empty if the client did not answer in time, and the caller asks again.
    */
-  call(call: RelayCall): Promise<Part[]> {
+  call(call: RelayCall): Promise<ResponsePart[]> {
     const ticket = crypto.randomUUID();
     const message = JSON.stringify({ ticket, call });
     return new Promise((resolve) => {
-      const answer = (parts: Part[]) => {
+      const answer = (parts: ResponsePart[]) => {
         clearTimeout(timer);
         this.#waiting.delete(ticket);
         resolve(parts);

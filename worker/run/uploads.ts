@@ -1,7 +1,6 @@
-import { type FileContent, ProjectFiles } from "../../core/config/files.ts";
+import { type FileContent, ProjectFiles, uploadedRepository } from "../../core/config/files.ts";
+import { Problems } from "../../core/config/problems.ts";
 import { DEFAULT_SUITE } from "../../core/config/selection.ts";
-import { uploadedRepository } from "../../core/config/uploaded-repository.ts";
-import { Problems } from "../../core/config/yaml/problems.ts";
 import type { StartRequest } from "../../core/run/request.ts";
 import { DEFAULT_PROJECT } from "../../core/run/request.ts";
 import type { RunSummary } from "../../core/types/run.ts";

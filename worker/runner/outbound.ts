@@ -1,4 +1,4 @@
-import { type HttpRequest, type HttpResponse, NetworkError, type Transport } from "../../core/net/io.ts";
+import { type HttpRequest, NetworkError, type Transport } from "../../core/net/io.ts";
 import type { RelayCall } from "../../core/net/relay-protocol.ts";
 import type { Plan } from "../../core/play/plan.ts";
 import { isLoopback, isPublic, originKey, relayedOrigins } from "../../core/run/addresses.ts";
@@ -31,7 +31,7 @@ export class OutboundClient implements Transport {
     this.#relayedOrigins = plan ? relayedOrigins(plan) : new Set();
   }
 
-  async fetch(url: string, request: HttpRequest): Promise<HttpResponse> {
+  async fetch(url: string, request: HttpRequest): Promise<Response> {
     return this.#routeTo(url, request).fetch(url, request);
   }
 

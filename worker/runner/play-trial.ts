@@ -52,7 +52,7 @@ export async function playTrial(
   };
   if (saved && !canResume(trial)) trial.state = restartedState(trial);
   // A crash during the very first request must leave something to tear down.
-  if (agentOf(trial).config.teardown || agentTypeOf(trial).call) await savedTrials.save(id, trial.state, secrets);
+  if (agentOf(trial).config.teardown || agentTypeOf(trial).callMedia) await savedTrials.save(id, trial.state, secrets);
   const endpoints = services.tools.open(trial, toolOrigins, services.identity);
   const onProgress = () => savedTrials.save(id, endpoints.hide(trial.state), secrets);
   try {

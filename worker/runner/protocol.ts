@@ -1,7 +1,7 @@
 // The one exchange between a Runner and its Run: the scheduler's messages, with what it takes to play the trials.
 import type { Plan, Scenario } from "../../core/play/plan.ts";
 import type { Instructions, RunnerStatus } from "../scheduler/index.ts";
-import type { ToolOrigins } from "./tool-address.ts";
+import type { ToolOrigins } from "./tools/address.ts";
 
 /** What a Runner tells its Run. Sending it twice does no harm. */
 export interface SyncRequest extends RunnerStatus {

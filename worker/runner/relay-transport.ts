@@ -2,11 +2,11 @@ import * as z from "zod";
 import { sleep } from "../../core/net/host-io.ts";
 import { hasBody } from "../../core/net/http.ts";
 import { type HttpRequest, NetworkError, type Transport } from "../../core/net/io.ts";
-import type { Part, RelayCall, RelayedRequest } from "../../core/net/relay-protocol.ts";
+import type { RelayCall, RelayedRequest, ResponsePart } from "../../core/net/relay-protocol.ts";
 
 const RETRY_MS = 250;
 
-type CallRelay = (call: RelayCall) => Promise<Part[]>;
+type CallRelay = (call: RelayCall) => Promise<ResponsePart[]>;
 
 /** A transport whose requests the client makes on the Worker's behalf. */
 export function relayTransport(callRelay: CallRelay): Transport {
@@ -34,10 +34,14 @@ export function relayTransport(callRelay: CallRelay): Transport {
 }
 
 /** Yields a response's parts up to its end. Leaving early makes the client drop the request. */
-async function* pull(callRelay: CallRelay, request: RelayedRequest, signal: AbortSignal): AsyncGenerator<Part, void> {
+async function* pull(
+  callRelay: CallRelay,
+  request: RelayedRequest,
+  signal: AbortSignal,
+): AsyncGenerator<ResponsePart, void> {
   signal.throwIfAborted();
   const id = crypto.randomUUID();
-  const aborted = Promise.withResolvers<Part[]>();
+  const aborted = Promise.withResolvers<ResponsePart[]>();
   const wake = () => aborted.resolve([]);
   signal.addEventListener("abort", wake);
   let over = false;

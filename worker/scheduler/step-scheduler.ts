@@ -1,7 +1,7 @@
 import { throttledDelay } from "../../core/net/retry.ts";
 import { agentOf, type Trial } from "../../core/play/state.ts";
 import type { StepOutcome, TrialHooks } from "../../core/play/trial.ts";
-import { mayGoLive } from "../../core/tools/mock.ts";
+import { hasLiveMock } from "../../core/tools/mock.ts";
 import type { TraceStep } from "../../core/types/trial.ts";
 import type { Settings } from "../host.ts";
 import type { Quota, RequestSample } from "./protocol.ts";
@@ -51,7 +51,7 @@ export class StepScheduler {
 
   /** Calls `play` with the hook that schedules this trial's steps, and frees the trial's permit afterwards. */
   async run(trial: Trial, play: (schedule: TrialHooks["schedule"]) => Promise<void>): Promise<void> {
-    const callsLiveMocks = trial.tools && Object.values(trial.scenario.mocks).some(mayGoLive);
+    const callsLiveMocks = trial.tools && Object.values(trial.scenario.mocks).some(hasLiveMock);
     const permit = { connections: callsLiveMocks ? CONNECTIONS_WITH_LIVE_MOCKS : 1, signal: trial.io.signal };
     const primary = trial.state.endedBy === undefined ? "agent" : "judge";
     const scheduled: ScheduledTrial = { trial, permit, primary, throttles: 0 };

@@ -3,7 +3,7 @@ import { toolNames } from "../../../core/llm/tool-names.ts";
 import { InvalidInput } from "../../../core/types/diagnostic.ts";
 import { type Entry, entriesOf, type ToolEntry } from "../../../core/types/transcript.ts";
 import { asList, isObject, type Json, parsedJson, tryParseJson } from "../../../core/util/json.ts";
-import { scenarioFromTranscript } from "../../from-transcript.ts";
+import { scenarioFromTranscript } from "../../shared/from-transcript.ts";
 import type { ProjectConfig } from "../../shared/project-config.ts";
 import { problemAt, type TextFile } from "../../shared/text-file.ts";
 import type { Imported, Importer } from "../importer.ts";

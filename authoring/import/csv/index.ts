@@ -1,6 +1,6 @@
-import { Problems } from "../../../core/config/yaml/problems.ts";
+import { Problems } from "../../../core/config/problems.ts";
 import { InvalidInput } from "../../../core/types/diagnostic.ts";
-import { verbatim } from "../../../core/util/templates.ts";
+import { escapePlaceholders } from "../../../core/util/templates.ts";
 import { problemAt, type TextFile } from "../../shared/text-file.ts";
 import type { Imported, Importer } from "../importer.ts";
 import { ROWS_BEFORE_HEADER, type Row, readSheet } from "./rows.ts";
@@ -101,7 +101,7 @@ function readCsv(file: TextFile): Imported {
     ];
     return {
       scenario: cellOf(row, "name") || message,
-      ...verbatim({ script: [{ caller: message }], assertions: assertions.length > 0 ? assertions : "none" }),
+      ...escapePlaceholders({ script: [{ caller: message }], assertions: assertions.length > 0 ? assertions : "none" }),
     };
   });
   problems.throwIfAny();

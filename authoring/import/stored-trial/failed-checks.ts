@@ -1,4 +1,4 @@
-import { ClientError } from "../../../client/client-error.ts";
+import { ClientError } from "../../../client/types.ts";
 import { forbidsCall, toolsNamedBy } from "../../../core/grade/assertions/index.ts";
 import { type CheckDefinition, checksOf, type PlacedAssertion } from "../../../core/grade/checks.ts";
 import type { Scenario } from "../../../core/play/plan.ts";

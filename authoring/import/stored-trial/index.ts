@@ -1,7 +1,7 @@
-import { ClientError } from "../../../client/client-error.ts";
-import { type HistoryOptions, scenarioNamed } from "../../../client/history.ts";
-import { prepareSuite } from "../../../client/prepare.ts";
-import { optionsOfRun } from "../../../client/retry.ts";
+import { prepareSuite } from "../../../client/project/prepare.ts";
+import { type HistoryOptions, scenarioNamed } from "../../../client/runs/history.ts";
+import { optionsOfRun } from "../../../client/runs/rerun.ts";
+import { ClientError } from "../../../client/types.ts";
 import type { CompiledSuite } from "../../../core/config/compile.ts";
 import { defaultsSchema } from "../../../core/config/schema/scenario.ts";
 import type { Scenario } from "../../../core/play/plan.ts";
@@ -9,9 +9,9 @@ import { configuredName } from "../../../core/play/plan.ts";
 import { InvalidInput } from "../../../core/types/diagnostic.ts";
 import type { RunResult, ScenarioResult } from "../../../core/types/run.ts";
 import { entriesOf } from "../../../core/types/transcript.ts";
-import { verbatim } from "../../../core/util/templates.ts";
-import { callAssertions, scenarioFromTranscript } from "../../from-transcript.ts";
+import { escapePlaceholders } from "../../../core/util/templates.ts";
 import { nameFrom, withoutEmpty } from "../../shared/draft.ts";
+import { callAssertions, scenarioFromTranscript } from "../../shared/from-transcript.ts";
 import type { ProjectConfig } from "../../shared/project-config.ts";
 import type { Imported } from "../importer.ts";
 import { callsBeforeFailure, failedAssertions } from "./failed-checks.ts";
@@ -58,14 +58,14 @@ export function importStoredTrial(
     ({ assertion: { at, value } }) => at.file !== config.project.configPath || !isSecret(value),
   );
   const assertions = [...copied.map(assertionEntryOf), ...callAssertions(calls)];
-  const history = original?.history.map(({ role, text }) => verbatim({ [role]: text }));
+  const history = original?.history.map(({ role, text }) => escapePlaceholders({ [role]: text }));
   const tools = withOriginalMocks(replay.fixtures?.tools ?? {}, original?.mocks ?? {}, compiled?.plan.mocks);
   const version = run.version === (config.suite().version ?? null) ? null : run.version;
   const played = `run ${run.run_id}${version === null ? "" : `, on the version ${version}`}`;
   const scenario = {
     scenario: replay.scenario,
     ...withoutEmpty({
-      description: verbatim(`Trial ${number} of ${result.name}, which ${trial.status} in ${played}.`),
+      description: escapePlaceholders(`Trial ${number} of ${result.name}, which ${trial.status} in ${played}.`),
       agent: configuredName(result.agent) === config.agent().name ? undefined : configuredName(result.agent),
       tags: result.tags,
       ...(original && gateKeysOf(original, config)),
@@ -73,7 +73,9 @@ export function importStoredTrial(
       first_turn: original?.script[0]?.greeting ? "agent" : replay.first_turn,
       max_turns: original && original.maxTurns !== DEFAULTS.max_turns ? original.maxTurns : replay.max_turns,
       max_tool_steps: original?.maxToolSteps === DEFAULTS.max_tool_steps ? undefined : original?.maxToolSteps,
-      persona: verbatim(isSimulated ? original?.persona : withoutEmpty({ caller_id: original?.persona.caller_id })),
+      persona: escapePlaceholders(
+        isSimulated ? original?.persona : withoutEmpty({ caller_id: original?.persona.caller_id }),
+      ),
       fixtures: withoutEmpty({ now, variables, history, tools }),
       script,
       assertions: assertions.length + failed.length > 0 ? assertions : "none",

@@ -1,11 +1,11 @@
 // What a replay takes over from the scenario that was played: its mocks, its gate settings and its variables.
 import type { Scenario } from "../../../core/play/plan.ts";
-import { fieldOf, recordsOf } from "../../../core/tools/choose.ts";
-import { EVERY_TOOL, type Mock, type MockStore, mayGoLive } from "../../../core/tools/mock.ts";
+import { fieldOf, recordsOf } from "../../../core/tools/evaluate.ts";
+import { EVERY_TOOL, hasLiveMock, type Mock, type MockStore } from "../../../core/tools/mock.ts";
 import type { MockKeys } from "../../../core/tools/schema.ts";
 import { toValue } from "../../../core/util/field-schemas.ts";
 import { isObject, type JsonObject, mapStrings } from "../../../core/util/json.ts";
-import { verbatim } from "../../../core/util/templates.ts";
+import { escapePlaceholders } from "../../../core/util/templates.ts";
 import { type ProjectConfig, scenariosIn } from "../../shared/project-config.ts";
 
 /**
@@ -20,7 +20,7 @@ export function withOriginalMocks(
 ) {
   const kept = Object.entries(originals).filter(
     ([tool, mock]) =>
-      tool !== EVERY_TOOL && !mayGoLive(mock) && (!Object.hasOwn(recorded, tool) || dependsOnCall(mock)),
+      tool !== EVERY_TOOL && !hasLiveMock(mock) && (!Object.hasOwn(recorded, tool) || dependsOnCall(mock)),
   );
   return {
     ...recorded,
@@ -50,10 +50,10 @@ function answerKeysOf(
     const records = recordsOf(files[lookup.file] ?? []).filter(isObject);
     const keyOf = (record: JsonObject) =>
       Object.fromEntries(lookup.by.map((name) => [name, fieldOf(record, name) ?? null]));
-    const found = records.map((record) => verbatim({ when: keyOf(record), returns: record }));
+    const found = records.map((record) => escapePlaceholders({ when: keyOf(record), returns: record }));
     return { cases: [...found, ...(lookup.otherwise ? [toMockKeys(lookup.otherwise, files)] : [])] };
   }
-  if (file !== undefined) return { returns: verbatim(files[file] ?? null) };
+  if (file !== undefined) return { returns: escapePlaceholders(files[file] ?? null) };
   return error === undefined ? { returns } : { error };
 }
 

@@ -2,13 +2,13 @@ import { canonicalName, dependsOnCaller } from "../../../core/grade/assertions/i
 import type { Scenario, Step } from "../../../core/play/plan.ts";
 import { entriesOf } from "../../../core/types/transcript.ts";
 import type { TrialResult } from "../../../core/types/trial.ts";
-import { verbatim } from "../../../core/util/templates.ts";
+import { escapePlaceholders } from "../../../core/util/templates.ts";
 import { hasRedaction } from "../../shared/draft.ts";
 import type { FailedAssertion } from "./failed-checks.ts";
 
 /** An assertion as an item of `assertions` or `expect`. */
 export function assertionEntryOf({ assertion }: FailedAssertion) {
-  return { [canonicalName(assertion)]: verbatim(assertion.value) };
+  return { [canonicalName(assertion)]: escapePlaceholders(assertion.value) };
 }
 
 /**
@@ -54,7 +54,7 @@ export function replayScript(trial: TrialResult, original: Scenario, recorded: o
 }
 
 function asWritten({ caller, intent, improvise, input, silence, dtmf, interrupt }: Step, { maxTurns }: Scenario) {
-  return verbatim({
+  return escapePlaceholders({
     caller,
     intent,
     improvise: improvise && Math.min(improvise, maxTurns),

@@ -2,9 +2,9 @@ import * as z from "zod";
 import { shownUrl } from "../../net/http.ts";
 import type { Io } from "../../net/io.ts";
 import { Fault } from "../../types/fault.ts";
-import { type AgentType, BrokenTurn } from "../agent-type.ts";
-import { commonKeys, reportsKey, templatedUrl, toolKeys } from "../common-config.ts";
-import { callAgent } from "../request.ts";
+import { type AgentType, IncompleteReply } from "../agent-type.ts";
+import { commonKeys, reportsKey, templatedUrl, toolKeys } from "../config.ts";
+import { sendRequest } from "../request.ts";
 import { type AgentResponse, isEventStream, parseJsonEvent, readJsonBody, sseEvents } from "../response.ts";
 import { discoverEndpoint, type Endpoint } from "./card.ts";
 import { parseEvent } from "./events.ts";
@@ -32,11 +32,11 @@ export const a2aAgent: AgentType<z.infer<typeof schema>> = {
   type: "a2a",
   schema,
   isStateless: () => false,
-  async exchange(config, input, io) {
+  async send(config, input, io) {
     const who = `The agent at ${shownUrl(config.url)}`;
     const deadline = io.now() + input.timeoutMs;
     const request = <T>(details: A2aRequest, read: (response: AgentResponse) => Promise<T>) =>
-      callAgent(config, { ...details, timeoutMs: Math.max(1, deadline - io.now()) }, io, read);
+      sendRequest(config, { ...details, timeoutMs: Math.max(1, deadline - io.now()) }, io, read);
     const getCard = (url: string) => request({ url, method: "GET", headers: { "a2a-version": "1.0" } }, readJsonBody);
 
     const memory = input.memory as Memory | undefined;
@@ -62,7 +62,7 @@ export const a2aAgent: AgentType<z.infer<typeof schema>> = {
       const next: Memory = { endpoint, contextId: builder.contextId ?? memory?.contextId, task: builder.openTask() };
       return { ...builder.reply(who), memory: next };
     } catch (error) {
-      throw error instanceof Fault ? new BrokenTurn(error, builder.textSoFar()) : error;
+      throw error instanceof Fault ? new IncompleteReply(error, builder.textSoFar()) : error;
     }
   },
 };

@@ -1,7 +1,7 @@
 import { Fault } from "../../types/fault.ts";
 import type { AgentMessage } from "../../types/transcript.ts";
 import { canonicalJson, isObject, type Json } from "../../util/json.ts";
-import type { Reply } from "../agent-type.ts";
+import type { AgentReply } from "../agent-type.ts";
 import type { Endpoint } from "./card.ts";
 import type { A2aEvent, A2aMessage, A2aPart, TaskStatus } from "./events.ts";
 
@@ -82,7 +82,7 @@ export class ReplyBuilder {
   }
 
   /** The finished reply. Throws a `Fault` if the task failed. */
-  reply(who: string): Reply {
+  reply(who: string): AgentReply {
     const finalParts = this.#status.message?.parts ?? [];
     this.#throwIfFailed(who, textOf(finalParts, "\n"));
     const artifacts = [...this.#artifacts].map(([id, parts]) => this.#newParts(id, parts));

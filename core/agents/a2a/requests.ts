@@ -1,7 +1,7 @@
 import type { Attachment } from "../../types/messages.ts";
 import { isObject, type Json, type JsonObject } from "../../util/json.ts";
 import { textOrCue } from "../../voice/cues.ts";
-import type { Exchange } from "../agent-type.ts";
+import type { AgentInput } from "../agent-type.ts";
 import { contextFields } from "../input.ts";
 import type { AgentRequest } from "../request.ts";
 import { type Endpoint, endpointUrl } from "./card.ts";
@@ -48,7 +48,7 @@ const METHODS = {
 };
 
 /** The request that sends the caller's message. */
-export function messageRequest(url: string, endpoint: Endpoint, input: Exchange, ids: MessageIds): A2aRequest {
+export function messageRequest(url: string, endpoint: Endpoint, input: AgentInput, ids: MessageIds): A2aRequest {
   const isVersion03 = endpoint.version === "0.3";
   const format = isVersion03 ? FORMATS_0_3[endpoint.binding] : FORMAT_1_0;
   const { input: data, attachments = [] } = input.message ?? {};

@@ -3,9 +3,9 @@ import { Fault } from "../../types/fault.ts";
 import type { PendingCall, ReportedCall } from "../../types/messages.ts";
 import type { Tokens } from "../../types/usage.ts";
 import { isObject, type Json, tryParseJson } from "../../util/json.ts";
-import { type AgentType, BrokenTurn, type Reply } from "../agent-type.ts";
-import { commonKeys, reportsKey, templatedUrl, toolKeys } from "../common-config.ts";
-import { callAgent } from "../request.ts";
+import { type AgentReply, type AgentType, IncompleteReply } from "../agent-type.ts";
+import { commonKeys, reportsKey, templatedUrl, toolKeys } from "../config.ts";
+import { sendRequest } from "../request.ts";
 import { isEventStream, readJsonBody } from "../response.ts";
 import { type AgUiToolCall, type RunFinished, textOf } from "./events.ts";
 import { messagesToSend, runInput, type Thread, threadOf } from "./request.ts";
@@ -26,13 +26,13 @@ export const agUiAgent: AgentType<z.infer<typeof schema>> = {
   schema,
   // Every run carries the whole thread, but the agent may store it too, and its own tools may have side effects.
   isStateless: () => false,
-  exchange(config, input, io) {
+  send(config, input, io) {
     const thread = threadOf(input);
     const messages = messagesToSend(thread, input, () => io.uniqueId());
     const body = runInput(thread, messages, input, io.uniqueId());
     const request = { url: config.url, headers: { accept: "text/event-stream" }, body, timeoutMs: input.timeoutMs };
     const run = new RunReader(messages, thread.state, io);
-    return callAgent(config, request, io, async (response) => {
+    return sendRequest(config, request, io, async (response) => {
       if (!isEventStream(response)) {
         const sent = JSON.stringify(await readJsonBody(response));
         const advice = "Check its `type` and `url`.";
@@ -47,12 +47,12 @@ export const agUiAgent: AgentType<z.infer<typeof schema>> = {
       return replyOf(run, finished, thread);
     }).catch((error) => {
       const calls = run.toolCalls.all.filter(({ result }) => result).map(toReportedCall);
-      throw error instanceof Fault ? new BrokenTurn(error, run.texts(), calls) : error;
+      throw error instanceof Fault ? new IncompleteReply(error, run.texts(), calls) : error;
     });
   },
 };
 
-function replyOf(run: RunReader, { outcome, result, usage }: RunFinished, before: Thread): Reply {
+function replyOf(run: RunReader, { outcome, result, usage }: RunFinished, before: Thread): AgentReply {
   const interrupts = outcome?.interrupts ?? [];
   const texts = run.texts();
   const questions = interrupts.flatMap(({ message, reason }) => message || (texts.length > 0 ? [] : reason));
@@ -84,7 +84,7 @@ function replyOf(run: RunReader, { outcome, result, usage }: RunFinished, before
   };
 }
 
-function variablesOf(state: Json, before: Json): Reply["state"] {
+function variablesOf(state: Json, before: Json): AgentReply["state"] {
   const variables = isObject(state) ? state : undefined;
   const removed = Object.keys(isObject(before) ? before : {}).filter((name) => !Object.hasOwn(variables ?? {}, name));
   return { variables, ...(removed.length > 0 && { removed_variables: removed }) };

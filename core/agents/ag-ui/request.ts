@@ -1,7 +1,7 @@
 import type { AnsweredCall, Attachment } from "../../types/messages.ts";
 import { asText, type Json, type JsonObject } from "../../util/json.ts";
 import { textOrCue } from "../../voice/cues.ts";
-import type { Exchange } from "../agent-type.ts";
+import type { AgentInput } from "../agent-type.ts";
 import { contextFields, truncateInterruptedReply } from "../input.ts";
 import type { AgUiMessage } from "./events.ts";
 
@@ -16,7 +16,7 @@ export interface Thread {
 }
 
 /** The thread so far, or on the first turn a new one that holds the scenario's history. */
-export function threadOf(input: Exchange): Thread {
+export function threadOf(input: AgentInput): Thread {
   const { memory, history, conversationId } = input;
   if (memory) {
     const thread = memory as unknown as Thread;
@@ -33,7 +33,7 @@ export function threadOf(input: Exchange): Thread {
 /** The thread's messages with the caller's next one, or with the results of the calls that the agent waits for. */
 export function messagesToSend(
   thread: Thread,
-  { message, answeredCalls }: Exchange,
+  { message, answeredCalls }: AgentInput,
   newId: () => string,
 ): AgUiMessage[] {
   if (answeredCalls) return [...thread.messages, ...answeredCalls.map((call) => toolMessage(call, newId()))];
@@ -41,7 +41,7 @@ export function messagesToSend(
 }
 
 /** The request's body: an AG-UI `RunAgentInput`. */
-export function runInput(thread: Thread, messages: AgUiMessage[], input: Exchange, runId: string): JsonObject {
+export function runInput(thread: Thread, messages: AgUiMessage[], input: AgentInput, runId: string): JsonObject {
   const { message, tools = [] } = input;
   const payload = message?.input ?? (message ? textOrCue(message) : "");
   const resume = thread.interrupts.map((interruptId) => ({ interruptId, status: "resolved", payload }));
@@ -68,7 +68,7 @@ function toolMessage({ id: toolCallId, result, error }: AnsweredCall, id: string
   return { id, role: "tool", toolCallId, content: asText(result ?? null) };
 }
 
-function userContent(message: NonNullable<Exchange["message"]>): Json {
+function userContent(message: NonNullable<AgentInput["message"]>): Json {
   const { input, attachments = [] } = message;
   const text = textOrCue(message);
   const content = text === "" && input !== undefined ? asText(input) : text;

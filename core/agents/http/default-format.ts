@@ -6,7 +6,7 @@ import { type AgentMessage, type AgentState, guardrail } from "../../types/trans
 import { capability } from "../../types/trial.ts";
 import type { Tokens } from "../../types/usage.ts";
 import { asList, asText, isObject, type Json, parsedJson, parsedJsonObject, tryParseJson } from "../../util/json.ts";
-import type { Reply } from "../agent-type.ts";
+import type { AgentReply } from "../agent-type.ts";
 import { shapeOf } from "../response.ts";
 import { possibleArguments } from "./tool-calls.ts";
 
@@ -84,7 +84,7 @@ export function parseDefaultFormat(
   body: Json,
   who: string,
   invalidField?: (field: string, problem: string) => Fault,
-): Reply {
+): AgentReply {
   const unreadable = (what: string) =>
     new Fault("agent", `${who} answered ${what}. The body's shape: ${shapeOf(body)}`);
   if (!isObject(body)) throw unreadable("with JSON that is not an object such as { reply: string }");

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { flag, json } from "../../util/field-schemas.ts";
 import type { AgentType } from "../agent-type.ts";
-import { commonKeys, reportsKey, templatedUrl, toolKeys } from "../common-config.ts";
-import { callAgent } from "../request.ts";
+import { commonKeys, reportsKey, templatedUrl, toolKeys } from "../config.ts";
+import { sendRequest } from "../request.ts";
 import { responseMapping } from "./mapping.ts";
 import { requestBody } from "./request.ts";
 import { ResponseReader } from "./response-reader.ts";
@@ -31,12 +31,12 @@ export const httpAgent: AgentType<z.infer<typeof schema>> = {
   type: "http",
   schema,
   isStateless: (config) => config.stateless === true,
-  async exchange(config, input, io) {
+  async send(config, input, io) {
     const reader = new ResponseReader(config, input.memory, () => io.now());
     const body = requestBody(config.request, input);
     const request = { url: config.url, headers: { accept: ACCEPT }, body, timeoutMs: input.timeoutMs };
     try {
-      return await callAgent(config, request, io, (response) => reader.read(response));
+      return await sendRequest(config, request, io, (response) => reader.read(response));
     } catch (error) {
       throw reader.withPartialReply(error);
     }

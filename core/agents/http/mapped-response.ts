@@ -3,8 +3,8 @@ import { Fault } from "../../types/fault.ts";
 import type { ReportedCall } from "../../types/messages.ts";
 import { capability } from "../../types/trial.ts";
 import { isObject, type Json } from "../../util/json.ts";
-import { hasWildcard, whyNothing } from "../../util/json-path.ts";
-import type { Reply } from "../agent-type.ts";
+import { hasWildcard, whyNoMatch } from "../../util/json-path.ts";
+import type { AgentReply } from "../agent-type.ts";
 import { shapeOf } from "../response.ts";
 import { isSessionName, parseKeepingIds } from "../session.ts";
 import { DEFAULT_FIELD_NAMES, parseDefaultFormat } from "./default-format.ts";
@@ -74,7 +74,7 @@ export class MappedResponse {
   }
 
   /** Throws if a required selector has never matched, or if nothing but session values matched in this response. */
-  toReply(): Reply {
+  toReply(): AgentReply {
     const fields = [...this.#fields.values()];
     const matched = fields.filter(({ values }) => values.length > 0).map(({ name }) => name);
     const neverMatched = fields.filter(({ isMapped, status }) => isMapped && status !== "found" && status !== "empty");
@@ -124,7 +124,7 @@ export class MappedResponse {
   }
 
   /** Puts the named fields together as a body in the default format, and parses that. */
-  #parseFields(names: string[]): Reply {
+  #parseFields(names: string[]): AgentReply {
     const body = Object.fromEntries(names.map((name) => [name, this.#combinedValue(name)]));
     return parseDefaultFormat(body, this.#who, (name, problem) => {
       if (!this.#fields.get(name)?.isMapped)
@@ -199,7 +199,7 @@ class FieldCollector {
   add(payload: Payload): Json[] {
     if (!this.#appliesTo(payload)) return [];
     const found = this.#select(payload);
-    const status = found.length > 0 ? "found" : (whyNothing(payload.value, this.selector.path ?? "$") ?? "unseen");
+    const status = found.length > 0 ? "found" : (whyNoMatch(payload.value, this.selector.path ?? "$") ?? "unseen");
     if (matchStatus.options.indexOf(status) > matchStatus.options.indexOf(this.status)) this.status = status;
     const added = status === "empty" && !isSessionName(this.name) ? [[]] : found;
     for (const value of added) this.values.push(value);

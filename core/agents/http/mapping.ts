@@ -4,7 +4,7 @@ import { matches, objectPattern } from "../../match/index.ts";
 import { flag, map, text } from "../../util/field-schemas.ts";
 import type { Json, JsonObject } from "../../util/json.ts";
 import { selectAll } from "../../util/json-path.ts";
-import { jsonPath } from "../common-config.ts";
+import { jsonPath } from "../config.ts";
 
 const selector = z.strictObject({
   path: jsonPath.optional().describe("This JSONPath finds the value. The default is the whole body or event."),

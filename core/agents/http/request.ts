@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from "../../util/json.ts";
-import { fillRequest } from "../../util/templates.ts";
-import { voiceFields, wordsOfEntry } from "../../voice/cues.ts";
-import type { Exchange } from "../agent-type.ts";
+import { fillRequestBody } from "../../util/templates.ts";
+import { entryTextOrCue, voiceFields } from "../../voice/cues.ts";
+import type { AgentInput } from "../agent-type.ts";
 
 /** The request fields that belong to one turn. Only an agent's own `request` template can read them. */
 export const TURN_FIELDS = [
@@ -16,7 +16,7 @@ export const TURN_FIELDS = [
 ];
 
 /** The default request body. Every field is always present, so that an agent need not test for it. */
-function defaultFields(input: Exchange): JsonObject {
+function defaultFields(input: AgentInput): JsonObject {
   const { message } = input;
   return {
     conversation_id: input.conversationId,
@@ -35,16 +35,16 @@ function defaultFields(input: Exchange): JsonObject {
 }
 
 /** The body to post for a turn: the `request` template filled in, or else the default fields. */
-export function requestBody(template: Json | undefined, input: Exchange): Json {
+export function requestBody(template: Json | undefined, input: AgentInput): Json {
   const fields = defaultFields(input);
   const voice = voiceFields(input.message);
   if (template === undefined) return input.channel === "voice" ? { ...fields, ...voice } : fields;
-  return fillRequest(template, { ...input.scope, values: { ...voice, ...input.scope?.values, ...fields } });
+  return fillRequestBody(template, { ...input.scope, values: { ...voice, ...input.scope?.values, ...fields } });
 }
 
-function chatMessages({ history, transcript }: Exchange): JsonObject[] {
+function chatMessages({ history, transcript }: AgentInput): JsonObject[] {
   return [...history, ...transcript].flatMap((entry) => {
-    if (entry.role === "caller") return [{ role: "user", content: wordsOfEntry(entry) }];
+    if (entry.role === "caller") return [{ role: "user", content: entryTextOrCue(entry) }];
     return entry.role === "agent" && entry.text !== "" ? [{ role: "assistant", content: entry.text }] : [];
   });
 }

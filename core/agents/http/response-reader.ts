@@ -1,7 +1,7 @@
 import { Fault } from "../../types/fault.ts";
 import { isObject, type Json, tryParseJson } from "../../util/json.ts";
-import { BrokenTurn, type Reply } from "../agent-type.ts";
-import { type AgentResponse, isEventStream, isHtml, parseJsonAnswer, type SseEvent, sseEvents } from "../response.ts";
+import { type AgentReply, IncompleteReply } from "../agent-type.ts";
+import { type AgentResponse, isEventStream, isHtml, parseJsonBody, type SseEvent, sseEvents } from "../response.ts";
 import { parseDefaultFormat } from "./default-format.ts";
 import { MappedResponse, type MappingConfig } from "./mapped-response.ts";
 import { type Payload, type ResponseMapping, selectorOf, selectValues } from "./mapping.ts";
@@ -27,7 +27,7 @@ export class ResponseReader {
     this.#now = now;
   }
 
-  read(response: AgentResponse): Promise<Reply> {
+  read(response: AgentResponse): Promise<AgentReply> {
     return isEventStream(response) ? this.#readStream(response) : this.#readBody(response);
   }
 
@@ -36,17 +36,17 @@ export class ResponseReader {
     if (!(error instanceof Fault) || !this.#stream) return error;
     const advice = error.traits.timedOut ? " If its stream stays open, `response.done` must match its last event." : "";
     const fault = new Fault(error.blame, error.message + advice, error.traits);
-    return new BrokenTurn(fault, [this.#stream.text], this.#stream.mapped.toolCallsSoFar());
+    return new IncompleteReply(fault, [this.#stream.text], this.#stream.mapped.toolCallsSoFar());
   }
 
-  async #readBody({ chunks, headers, who }: AgentResponse): Promise<Reply> {
+  async #readBody({ chunks, headers, who }: AgentResponse): Promise<AgentReply> {
     let body = "";
     for await (const chunk of chunks) {
       this.#timeFirstOutput(chunk);
       body += chunk;
     }
     const isText = this.#isPlainText(body, headers.get("content-type") ?? "");
-    const value = isText ? body : parseJsonAnswer(body, who);
+    const value = isText ? body : parseJsonBody(body, who);
     if (!isText && !this.#config.response) return parseDefaultFormat(value, who);
     const mapped = new MappedResponse(this.#config, this.#memory, who, "body");
     mapped.add({ value, json: isText ? undefined : body });
@@ -61,7 +61,7 @@ export class ResponseReader {
     return body.trim() !== "" && !isJson && !isHtml(body) && !BINARY.test(body);
   }
 
-  async #readStream(response: AgentResponse): Promise<Reply> {
+  async #readStream(response: AgentResponse): Promise<AgentReply> {
     const { who } = response;
     const { done } = this.#config.response ?? {};
     const payloads: Payload[] = [];

@@ -1,14 +1,14 @@
 import * as z from "zod";
-import { complete, dialectOf } from "../../llm/complete.ts";
+import type { ModelApi, ModelToolCall } from "../../llm/apis/model-api.ts";
+import { apiOf, complete } from "../../llm/complete.ts";
 import { modelKeys } from "../../llm/config.ts";
-import type { Dialect, ModelCall } from "../../llm/dialect.ts";
 import { providerFault } from "../../llm/provider-errors.ts";
 import { toolNames } from "../../llm/tool-names.ts";
 import type { AnsweredCall, PendingCall } from "../../types/messages.ts";
 import { asText, isObject, type JsonObject, tryParseJson } from "../../util/json.ts";
 import { CALL_CUES, textOrCue } from "../../voice/cues.ts";
-import type { AgentType, Exchange, Reply } from "../agent-type.ts";
-import { commonKeys, promptKeys, toolKeys } from "../common-config.ts";
+import type { AgentInput, AgentReply, AgentType } from "../agent-type.ts";
+import { commonKeys, promptKeys, toolKeys } from "../config.ts";
 import { truncateInterruptedReply } from "../input.ts";
 
 /** Sent as the user's message when the agent speaks first, because most APIs reject a conversation without one. */
@@ -31,9 +31,9 @@ export const openaiAgent: AgentType<z.infer<typeof schema>> = {
   schema,
   isStateless: () => true,
 
-  async exchange(config, input, io) {
+  async send(config, input, io) {
     const model = { config, role: "agent" } as const;
-    const dialect = dialectOf(config);
+    const dialect = apiOf(config);
     const names = toolNames(input.tools?.map((tool) => tool.name) ?? []);
     const tools = input.tools?.map((tool) => ({ ...tool, name: names.toProvider(tool.name) }));
     const saved = (input.memory as JsonObject[] | undefined) ?? historyItems(dialect, input);
@@ -46,7 +46,7 @@ export const openaiAgent: AgentType<z.infer<typeof schema>> = {
     }
 
     const { texts, tokens, firstOutputAt } = completion;
-    const reply: Reply = {
+    const reply: AgentReply = {
       messages: texts.map((text) => ({ text })),
       tokens,
       capabilities: tokens ? ["tool_calls", "handoff", "usage"] : ["tool_calls", "handoff"],
@@ -63,16 +63,16 @@ export const openaiAgent: AgentType<z.infer<typeof schema>> = {
 };
 
 /** On the voice channel, appends the caller's number to a prompt that does not already contain it. */
-function systemPrompt({ prompt, channel, callerId }: Exchange): string | undefined {
+function systemPrompt({ prompt, channel, callerId }: AgentInput): string | undefined {
   if (channel !== "voice" || !callerId || prompt?.includes(callerId)) return prompt;
   return [prompt, CALL_CUES.callerId(callerId)].filter(Boolean).join("\n\n");
 }
 
-function historyItems(dialect: Dialect, { history }: Exchange): JsonObject[] {
+function historyItems(dialect: ModelApi, { history }: AgentInput): JsonObject[] {
   return history.map(({ role, text }) => dialect.message(role === "caller" ? "user" : "assistant", text));
 }
 
-function newItems(dialect: Dialect, { answeredCalls, message, history }: Exchange): JsonObject[] {
+function newItems(dialect: ModelApi, { answeredCalls, message, history }: AgentInput): JsonObject[] {
   if (answeredCalls) return answeredCalls.map((call) => dialect.toolResult(call.id, resultText(call)));
   if (!message) return history.at(-1)?.role === "caller" ? [] : [dialect.message("user", OPENING_CUE)];
   const text = [textOrCue(message), message.input === undefined ? "" : asText(message.input)]
@@ -87,7 +87,7 @@ function resultText({ result = "", error }: AnsweredCall): string {
   return asText(error === undefined ? result : { error });
 }
 
-function pendingCall(call: ModelCall): PendingCall {
+function pendingCall(call: ModelToolCall): PendingCall {
   const parsed = tryParseJson(call.arguments);
   if (isObject(parsed)) return { ...call, arguments: parsed };
   return { ...call, invalid: `The arguments are not a JSON object: ${call.arguments}` };

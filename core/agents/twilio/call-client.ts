@@ -4,7 +4,7 @@ import { type Io, NetworkError } from "../../net/io.ts";
 import { Fault } from "../../types/fault.ts";
 import { type Json, tryParseJson } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
-import { type CallProtocol, type CallRequest, type CallResponse, callResponse } from "../../voice/call/orders.ts";
+import { type CallProtocol, type CallRequest, type CallResponse, callResponse } from "../../voice/call/protocol.ts";
 import type { PhoneConfig } from "./config.ts";
 
 const DIAL_TIMEOUT_MS = 15_000;

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { digest } from "../../util/digest.ts";
 import { asText, mapStrings } from "../../util/json.ts";
 import { fillText } from "../../util/templates.ts";
-import type { Exchange } from "../agent-type.ts";
+import type { AgentInput } from "../agent-type.ts";
 import type { PhoneConfig } from "./config.ts";
 
 // Both numbers are from the range that is reserved for fiction.
@@ -27,7 +27,7 @@ export function sid(prefix: string, conversationId: string): string {
 /** Builds a call's details. The custom parameters carry the context that an `http` agent gets in its request. */
 export function callDetailsFor(
   config: PhoneConfig,
-  { conversationId, callerId, variables, now, toolsUrl, mcpUrl, scope }: Exchange,
+  { conversationId, callerId, variables, now, toolsUrl, mcpUrl, scope }: AgentInput,
 ): CallDetails {
   const configured = mapStrings(config.parameters ?? {}, (text) => (scope ? fillText(text, scope) : text));
   const from = callerId ?? DEFAULT_FROM;

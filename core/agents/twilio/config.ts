@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { anyText, integer, map, text } from "../../util/field-schemas.ts";
 import { LIMITS } from "../../util/limits.ts";
-import { isCallUrl } from "../../voice/call/orders.ts";
-import { commonKeys, reportsKey, toolKeys } from "../common-config.ts";
+import { isCallUrl } from "../../voice/call/protocol.ts";
+import { commonKeys, reportsKey, toolKeys } from "../config.ts";
 
 /** The keys that both Twilio agent types take. */
 export const phoneKeys = {

@@ -1,10 +1,10 @@
 import { baselineAgentKey } from "../../play/plan.ts";
 import type { Compilation } from "../compilation.ts";
 import { ProjectFiles, type Repository } from "../files.ts";
+import { Problems } from "../problems.ts";
 import type { SuiteRequest } from "../selection.ts";
 import { Located } from "../yaml/located.ts";
-import { Problems } from "../yaml/problems.ts";
-import { type DeclaredAgent, declareAgent, findAgent } from "./index.ts";
+import { type DeclaredAgent, declareAgent, findAgent } from "./declare.ts";
 
 export const GIT_PREFIX = "git:";
 

@@ -6,9 +6,9 @@ import { type Scenario, scopeOf } from "../../play/plan.ts";
 import type { Span } from "../../types/diagnostic.ts";
 import { lookUp, placeholdersIn } from "../../util/templates.ts";
 import type { Compilation } from "../compilation.ts";
+import { type Problems, suggest } from "../problems.ts";
 import type { Located } from "../yaml/located.ts";
-import { type Problems, suggest } from "../yaml/problems.ts";
-import type { DeclaredAgent } from "./index.ts";
+import type { DeclaredAgent } from "./declare.ts";
 
 /** A `{{name}}` in an agent's prompt, URL, headers or request, which each scenario has to set. */
 export interface Placeholder {

@@ -1,11 +1,11 @@
-import { fieldOf, recordsOf } from "../../tools/choose.ts";
-import type { Candidate, Condition, LiveTarget, Mock, MockStore } from "../../tools/mock.ts";
+import { fieldOf, recordsOf } from "../../tools/evaluate.ts";
+import type { LiveTarget, Mock, MockCondition, MockStore, SharedMock } from "../../tools/mock.ts";
 import { AUTO, type MockKeys, sharedMockSchema, weightSchema } from "../../tools/schema.ts";
 import { digest } from "../../util/digest.ts";
 import { asList, canonicalJson, isObject, type Json, tryParseJson } from "../../util/json.ts";
 import { type Compilation, isUnresolved, resolvePart } from "../compilation.ts";
+import { suggest } from "../problems.ts";
 import type { Located } from "../yaml/located.ts";
-import { suggest } from "../yaml/problems.ts";
 
 /** The tool that a mock belongs to, and its name if it is a shared mock. */
 interface MockOwner {
@@ -17,7 +17,7 @@ interface MockOwner {
 export class MockResolver {
   readonly store: MockStore = { files: {}, live: {} };
   readonly #compilation: Compilation;
-  readonly #shared = new Map<string, Candidate | undefined>();
+  readonly #shared = new Map<string, SharedMock | undefined>();
   readonly #digests = new Map<string, string | undefined>();
 
   constructor(compilation: Compilation) {
@@ -38,7 +38,7 @@ export class MockResolver {
   }
 
   /** Compiles one shared mock of the config. */
-  shared(tool: string, name: string): Candidate | undefined {
+  shared(tool: string, name: string): SharedMock | undefined {
     const id = JSON.stringify([tool, name]);
     if (this.#shared.has(id)) return this.#shared.get(id);
     const where = this.#compilation.config.at("mocks", tool, name);
@@ -158,6 +158,6 @@ function keepDigits(_key: string, value: Json, { source = "" }: { source?: strin
   return /^-?\d+$/.test(source) && !Number.isSafeInteger(value) ? source : value;
 }
 
-function conditionOf({ when, after }: Condition): Condition {
+function conditionOf({ when, after }: MockCondition): MockCondition {
   return { ...(when && { when }), ...(after !== undefined && { after }) };
 }

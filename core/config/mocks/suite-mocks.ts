@@ -1,11 +1,11 @@
 import { EVERY_TOOL, type Mock, type MockStore } from "../../tools/mock.ts";
 import { AUTO, mockSchema } from "../../tools/schema.ts";
-import { type DeclaredAgent, declareAgent, findAgent } from "../agents/index.ts";
+import { type DeclaredAgent, declareAgent, findAgent } from "../agents/declare.ts";
 import { type Compilation, resolvePart } from "../compilation.ts";
 import { ProjectFiles } from "../files.ts";
+import { Problems, suggest } from "../problems.ts";
 import { holdsReference, Variables } from "../secrets/variables.ts";
 import type { Located } from "../yaml/located.ts";
-import { Problems, suggest } from "../yaml/problems.ts";
 import { MockResolver } from "./resolver.ts";
 
 /** Compiles the mocks of a suite's scenarios, and applies the suite's `tools` overrides to them. */

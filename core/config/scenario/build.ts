@@ -2,7 +2,7 @@ import { type Scenario, scopeOf } from "../../play/plan.ts";
 import type { HistoryMessage } from "../../types/messages.ts";
 import { toValue, YamlScalar } from "../../util/field-schemas.ts";
 import { asList, type JsonObject } from "../../util/json.ts";
-import { fillText, lookUp, type Scope, soleName } from "../../util/templates.ts";
+import { fillText, lookUp, type Scope, solePlaceholder } from "../../util/templates.ts";
 import { type Compilation, isUnresolved } from "../compilation.ts";
 import { type HistoryEntry, scenarioSchema, toIsoTime } from "../schema/scenario.ts";
 import { Located } from "../yaml/located.ts";
@@ -74,7 +74,7 @@ function fillTemplates(source: Located, scope: Scope): Located {
   // Lists and maps are inserted as they were parsed, so that their parts keep their spelling and their lines.
   const written = { values: (source.at("fixtures", "variables").value ?? {}) as JsonObject };
   const fill = (text: string, takesData: boolean) => {
-    const name = soleName(text);
+    const name = solePlaceholder(text);
     const value = name === undefined ? undefined : lookUp(scope, name);
     if (name && takesData && typeof value === "object") return lookUp(written, name) ?? value;
     const filled = fillText(text, scope);

@@ -2,15 +2,15 @@ import { findAgentType } from "../../agents/index.ts";
 import { type Scenario, voiceAgentKey } from "../../play/plan.ts";
 import type { Span } from "../../types/diagnostic.ts";
 import { LIMITS } from "../../util/limits.ts";
-import { composed } from "../../util/text.ts";
-import { type DeclaredAgent, declareAgent, findAgent } from "../agents/index.ts";
+import { normalizeUnicode } from "../../util/text.ts";
+import { type DeclaredAgent, declareAgent, findAgent } from "../agents/declare.ts";
 import { checkPromptPlaceholders, checkRequestPlaceholders } from "../agents/placeholders.ts";
 import type { Compilation } from "../compilation.ts";
 import { SuiteMocks } from "../mocks/suite-mocks.ts";
+import { suggest } from "../problems.ts";
 import { isSelected, type Suite, type SuiteRequest } from "../selection.ts";
 import { Located } from "../yaml/located.ts";
 import { mergeAll } from "../yaml/merge.ts";
-import { suggest } from "../yaml/problems.ts";
 import { buildScenario } from "./build.ts";
 import { expandMatrix, type Variant } from "./matrix.ts";
 import { checkAgainstAgent, checkOnlyTags, checkScenario } from "./validate.ts";
@@ -117,7 +117,7 @@ export class ScenarioLoader {
   /** Returns an agent's name as the config spells it, since an accent may be stored in another Unicode form. */
   #configuredAgentName(agentName: string): string {
     const agents = this.#compilation.config.at("agents").entries();
-    return agents.find(([name]) => composed(name) === composed(agentName))?.[0] ?? agentName;
+    return agents.find(([name]) => normalizeUnicode(name) === normalizeUnicode(agentName))?.[0] ?? agentName;
   }
 
   #agentNamedAt(document: Located): Located | undefined {
@@ -148,7 +148,7 @@ export class ScenarioLoader {
   #mergeDefaults(agent: Located | undefined): Located {
     const { config, variables, problems, willRun } = this.#compilation;
     const layers = [config, ...(agent ? [agent] : []), this.#suite.source].map((owner) => owner.at("defaults"));
-    if (agent && findAgentType(agent.at("type").value)?.call)
+    if (agent && findAgentType(agent.at("type").value)?.callMedia)
       layers.splice(1, 0, Located.map([["channel", new Located("voice", agent.position)]], agent.position));
     return variables.expand(mergeAll(Located.map([], config.position), ...layers), willRun ? problems : undefined);
   }

@@ -1,10 +1,10 @@
 import { toValue } from "../../util/field-schemas.ts";
 import { asText, type Json } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
+import type { Problems } from "../problems.ts";
 import { scenarioKeys } from "../schema/scenario.ts";
 import type { Located } from "../yaml/located.ts";
 import { parseAt } from "../yaml/parse.ts";
-import type { Problems } from "../yaml/problems.ts";
 
 /** The matrix names that set a scenario key. Any other name sets a variable. */
 const SCENARIO_KEY_PATHS = new Map([

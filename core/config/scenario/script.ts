@@ -7,9 +7,9 @@ import type { AttachedFile, Scenario, Step } from "../../play/plan.ts";
 import { digest } from "../../util/digest.ts";
 import { asList, type Json } from "../../util/json.ts";
 import type { Compilation } from "../compilation.ts";
+import type { Problems } from "../problems.ts";
 import type { ScenarioKeys, StepKeys } from "../schema/scenario.ts";
 import type { Located } from "../yaml/located.ts";
-import type { Problems } from "../yaml/problems.ts";
 
 const DEFAULT_INTERRUPT_MS = 1000;
 

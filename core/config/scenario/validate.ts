@@ -4,10 +4,10 @@ import type { Path } from "../../match/difference.ts";
 import { allAssertions, type Scenario } from "../../play/plan.ts";
 import type { Span } from "../../types/diagnostic.ts";
 import { asList, isObject } from "../../util/json.ts";
-import type { DeclaredAgent } from "../agents/index.ts";
+import type { DeclaredAgent } from "../agents/declare.ts";
+import { type Problems, suggest } from "../problems.ts";
 import { checkToolArguments } from "../tool-arguments/validate.ts";
 import type { Located } from "../yaml/located.ts";
-import { type Problems, suggest } from "../yaml/problems.ts";
 
 /** Checks what the schema cannot: that a scenario has something to say, and something to check. */
 export function checkScenario(scenario: Scenario, source: Located, problems: Problems): void {
@@ -34,7 +34,7 @@ export function checkAgainstAgent(scenario: Scenario, source: Located, agent: De
       hint: suggest(name, declared),
     });
   };
-  if (scenario.channel === "text" && findAgentType(agent.source.at("type").value)?.call) {
+  if (scenario.channel === "text" && findAgentType(agent.source.at("type").value)?.callMedia) {
     const message = `the agent "${agent.name}" is a phone agent, so its channel cannot be text`;
     problems.at(source.at("channel"), message, 'remove "channel", or set it to voice');
   }

@@ -1,8 +1,8 @@
 import { YamlScalar } from "../../util/field-schemas.ts";
 import { own } from "../../util/json.ts";
 import { PLAIN_WORD } from "../../util/secrets.ts";
+import type { Problems } from "../problems.ts";
 import type { Located } from "../yaml/located.ts";
-import type { Problems } from "../yaml/problems.ts";
 import {
   AUTH_SCHEME,
   credentialsInUrl,

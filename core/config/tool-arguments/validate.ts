@@ -5,9 +5,9 @@ import { allAssertions, type Scenario } from "../../play/plan.ts";
 import type { Span } from "../../types/diagnostic.ts";
 import type { ToolDefinition } from "../../types/messages.ts";
 import { asList, isObject, type Json, type JsonObject } from "../../util/json.ts";
-import { composed, nearest } from "../../util/text.ts";
+import { nearest, normalizeUnicode } from "../../util/text.ts";
+import type { Problems } from "../problems.ts";
 import type { Located } from "../yaml/located.ts";
-import type { Problems } from "../yaml/problems.ts";
 import { argumentSchemas, TYPE_NAMES, typesAllowedBy, typesOf } from "./schemas.ts";
 
 const NO_CALLS: Evidence = {
@@ -157,7 +157,7 @@ function misspeltEnumValue(
   const ofText = argumentSchemas(toolSchema, path).filter((schema) => typesAllowedBy(schema).includes("string"));
   if (!ofText.every((schema) => Array.isArray(schema.enum))) return [];
   const choices = ofText.flatMap((schema) => asList(schema.enum)).filter((choice) => typeof choice === "string");
-  const meant = !choices.map(composed).includes(composed(value)) && nearest(value, choices);
+  const meant = !choices.map(normalizeUnicode).includes(normalizeUnicode(value)) && nearest(value, choices);
   if (!meant || !passesWithoutMatch()) return [];
   const hint = `did you mean "${meant}"? To forbid a value outside the schema, use $equals`;
   return [{ patternPath, message: `does not take ${showValue(value)} as "${showPath(path)}"`, hint }];

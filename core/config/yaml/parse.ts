@@ -2,8 +2,8 @@ import * as z from "zod";
 import { YamlScalar } from "../../util/field-schemas.ts";
 import { isObject } from "../../util/json.ts";
 import { nearest } from "../../util/text.ts";
+import { type Problems, suggest } from "../problems.ts";
 import type { Located } from "./located.ts";
-import { type Problems, suggest } from "./problems.ts";
 
 type Path = (string | number)[];
 type Issue = z.core.$ZodIssue;

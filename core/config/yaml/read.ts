@@ -12,8 +12,8 @@ import {
 } from "yaml";
 import { YamlScalar } from "../../util/field-schemas.ts";
 import { LIMITS, megabytes } from "../../util/limits.ts";
+import type { Problems } from "../problems.ts";
 import { Located, type Position, type SourceFile, spanAt } from "./located.ts";
-import type { Problems } from "./problems.ts";
 
 const QUOTE_IT = "put the whole text in quotes";
 /** Hints by the `yaml` package's error code. */

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { under } from "../../match/difference.ts";
+import { prefixPaths } from "../../match/difference.ts";
 import {
   type Difference,
   describePattern,
@@ -47,7 +47,7 @@ export function isOfTool(wanted: WantedCall, call: ToolEntry): boolean {
 /** How a call departs from the wanted one, its name aside. */
 export function callDifferences(wanted: WantedCall, call: ToolEntry): Difference[] {
   const found = wanted.with ? differences(wanted.with, call.arguments) : [];
-  if (wanted.result !== undefined) found.push(...under("result", differences(wanted.result, call.result)));
+  if (wanted.result !== undefined) found.push(...prefixPaths("result", differences(wanted.result, call.result)));
   if (wanted.succeeded === true && call.error !== undefined) {
     found.push({ path: [], expected: "success", actual: `the error ${showValue(call.error)}` });
   }

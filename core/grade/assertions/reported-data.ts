@@ -1,7 +1,7 @@
 // Assertions on the data that an agent reports beside its words.
 
 import * as z from "zod";
-import { under } from "../../match/difference.ts";
+import { prefixPaths } from "../../match/difference.ts";
 import {
   describePattern,
   differences,
@@ -126,7 +126,7 @@ export const score = defineAssertion({
       const found = isMissing
         ? [{ path: [], expected: describePattern(wanted), actual: showValue(latest) }]
         : differences(wanted, latest);
-      return under(name, found).map((difference) => ({ ...difference, turn: state?.turn }));
+      return prefixPaths(name, found).map((difference) => ({ ...difference, turn: state?.turn }));
     });
     if (mismatches.length === 0) return undefined;
     const reported = Object.fromEntries(states.flatMap(({ scores = {} }) => Object.entries(scores)));

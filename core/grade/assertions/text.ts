@@ -2,7 +2,7 @@
 
 import * as z from "zod";
 import { describePattern, matches, operation, showValue } from "../../match/index.ts";
-import { findRegex, regexFault } from "../../match/regex.ts";
+import { findRegex, regexError } from "../../match/regex.ts";
 import { type Entry, entriesOf, visibleTexts } from "../../types/transcript.ts";
 import { anyText, oneOrMore, text, valueLike } from "../../util/field-schemas.ts";
 import { asList } from "../../util/json.ts";
@@ -11,7 +11,7 @@ import { defineAssertion, type Evidence } from "./assertion-type.ts";
 import { numbersIn } from "./numbers.ts";
 
 const regex = anyText.superRefine((source, context) => {
-  const message = regexFault(source);
+  const message = regexError(source);
   if (message) context.addIssue({ code: "custom", message });
 });
 

@@ -2,8 +2,8 @@
 
 import * as z from "zod";
 import { describePattern, differences, isOperation, showDifferences, showPath } from "../../match/index.ts";
-import type { PatternFault } from "../../match/operators.ts";
-import { checkedPattern, faultsIn } from "../../match/pattern.ts";
+import type { PatternError } from "../../match/operators.ts";
+import { checkedPattern, validatePattern } from "../../match/pattern.ts";
 import { entriesOf } from "../../types/transcript.ts";
 import { isObject, type Json, type JsonObject } from "../../util/json.ts";
 import { defineAssertion, type Evidence, type Mismatch } from "./assertion-type.ts";
@@ -11,7 +11,7 @@ import { defineAssertion, type Evidence, type Mismatch } from "./assertion-type.
 export const variableEquals = defineAssertion({
   name: "variable_equals",
   description: "The variables that the agent collected have these values.",
-  schema: variablesSchema(faultsIn),
+  schema: variablesSchema(validatePattern),
   check: checkVariables,
 });
 
@@ -20,7 +20,7 @@ export const variableMatches = defineAssertion({
   description: "The variables that the agent collected match these RE2 expressions or operators.",
   schema: variablesSchema((wanted) =>
     // The file may have no `$matches` key to point at.
-    faultsIn(withExpressions(wanted)).map(({ path, message }) => ({
+    validatePattern(withExpressions(wanted)).map(({ path, message }) => ({
       path: path.at(-1) === "$matches" ? path.slice(0, -1) : path,
       message,
     })),
@@ -40,7 +40,7 @@ function asExpression(item: Json): Json {
   return isObject(item) ? withExpressions(item) : item;
 }
 
-function variablesSchema(findFaults: (wanted: JsonObject) => PatternFault[]) {
+function variablesSchema(findFaults: (wanted: JsonObject) => PatternError[]) {
   return checkedPattern<JsonObject>(z.record(z.string(), z.unknown()), (wanted) =>
     Object.keys(wanted).length ? findFaults(wanted) : [{ path: [], message: "must name at least one variable" }],
   );

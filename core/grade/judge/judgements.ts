@@ -31,7 +31,7 @@ export function readJudgements(
   criteria: Criterion[],
   findQuote: FindQuote,
 ): ParsedAnswer<Judgement[]> {
-  if (!Array.isArray(answer.criteria)) return { complaint: 'The answer has no "criteria" list.' };
+  if (!Array.isArray(answer.criteria)) return { problem: 'The answer has no "criteria" list.' };
   const entries = answer.criteria.flatMap((entry) => identified.safeParse(entry).data ?? []);
   const judgements: Judgement[] = [];
   const complaints: string[] = [];
@@ -43,9 +43,9 @@ export function readJudgements(
       findQuote,
     );
     if ("value" in reading) judgements.push(reading.value);
-    else complaints.push(`Criterion ${id} ${reading.complaint}.`);
+    else complaints.push(`Criterion ${id} ${reading.problem}.`);
   }
-  return complaints.length > 0 ? { complaint: complaints.join(" ") } : { value: judgements };
+  return complaints.length > 0 ? { problem: complaints.join(" ") } : { value: judgements };
 }
 
 function readJudgement(
@@ -53,20 +53,20 @@ function readJudgement(
   { minScore, turns }: Criterion,
   findQuote: FindQuote,
 ): ParsedAnswer<Judgement> {
-  if (entries.length === 0) return { complaint: "has no verdict" };
-  if (entries.length > 1) return { complaint: "was answered more than once" };
+  if (entries.length === 0) return { problem: "has no verdict" };
+  if (entries.length > 1) return { problem: "was answered more than once" };
   const { data } = graded.safeParse(entries[0]);
-  if (!data) return { complaint: "has evidence or a reason that does not follow the schema" };
+  if (!data) return { problem: "has evidence or a reason that does not follow the schema" };
   const { verdict, score } = data;
-  if (!verdict) return { complaint: 'has no verdict of "pass" or "fail"' };
-  if (verdict === "unsure") return { complaint: 'has the verdict "unsure", which settles nothing' };
-  if (minScore !== undefined && score === undefined) return { complaint: "has no score from 0 to 1" };
+  if (!verdict) return { problem: 'has no verdict of "pass" or "fail"' };
+  if (verdict === "unsure") return { problem: 'has the verdict "unsure", which settles nothing' };
+  if (minScore !== undefined && score === undefined) return { problem: "has no score from 0 to 1" };
 
   const evidence = [];
   for (const { turn: claimed, quote } of data.evidence ?? []) {
     if (foldText(quote) === "") continue;
     const turn = findQuote(quote, claimed);
-    if (turn === undefined) return { complaint: `has a quote that is not in the transcript: ${JSON.stringify(quote)}` };
+    if (turn === undefined) return { problem: `has a quote that is not in the transcript: ${JSON.stringify(quote)}` };
     evidence.push({ turn, quote });
   }
 

@@ -2,8 +2,7 @@ import type { HistoryMessage } from "../../types/messages.ts";
 import type { Entry } from "../../types/transcript.ts";
 import { isObject } from "../../util/json.ts";
 import { foldText } from "../../util/text.ts";
-import { CALL_CUES } from "../../voice/call-cues.ts";
-import { wordsOfEntry } from "../../voice/cues.ts";
+import { CALL_CUES, entryTextOrCue } from "../../voice/cues.ts";
 
 /** An entry as the judge sees it, without what belongs to the test: which mock answered, and who played the caller. */
 export function shownEntry(entry: Entry) {
@@ -12,9 +11,10 @@ export function shownEntry(entry: Entry) {
     return { turn, role, name: entry.name, arguments: entry.arguments, result: entry.result, error: entry.error };
   }
   if (entry.role === "caller")
-    return { turn, role, text: wordsOfEntry(entry), input: entry.input, attachments: entry.attachments };
+    return { turn, role, text: entryTextOrCue(entry), input: entry.input, attachments: entry.attachments };
   const { turn: _turn, role: _role, ...content } = entry;
-  if (entry.role === "agent" && entry.interrupted) return { turn, role, ...content, interrupted: CALL_CUES.cut };
+  if (entry.role === "agent" && entry.interrupted)
+    return { turn, role, ...content, interrupted: CALL_CUES.interrupted };
   return { turn, role, ...content };
 }
 

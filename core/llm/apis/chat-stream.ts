@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { asText, type Json, parsedJson, tryParseJson } from "../../util/json.ts";
-import { DONE } from "../dialect.ts";
+import { DONE } from "./model-api.ts";
 
 const callDelta = z.object({
   index: z.number().nullish(),

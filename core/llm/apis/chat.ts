@@ -1,18 +1,18 @@
 import * as z from "zod";
 import type { Attachment } from "../../types/messages.ts";
 import { isObject, type JsonObject, parsedJson, tryParseJson } from "../../util/json.ts";
+import { joinChatStream } from "./chat-stream.ts";
 import {
   type Completion,
   callArguments,
   callIds,
-  type Dialect,
   dataUrl,
   inlinedFile,
   isImage,
   isPdf,
+  type ModelApi,
   type ModelRequest,
-} from "../dialect.ts";
-import { joinChatStream } from "./chat-stream.ts";
+} from "./model-api.ts";
 
 const textParts = z
   .array(z.object({ text: z.string().optional() }))
@@ -42,7 +42,7 @@ const chatAnswer = z.object({
 });
 
 /** The Chat Completions API. */
-export const chat: Dialect = {
+export const chat: ModelApi = {
   path: "/chat/completions",
   message: (role, content) => ({ role, content }),
   messageWithFiles: (text, files) => ({

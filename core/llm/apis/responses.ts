@@ -5,14 +5,14 @@ import {
   type Completion,
   callArguments,
   callIds,
-  type Dialect,
   DONE,
   dataUrl,
   inlinedFile,
   isImage,
   isPdf,
+  type ModelApi,
   type ModelRequest,
-} from "../dialect.ts";
+} from "./model-api.ts";
 
 const responsesAnswer = z.object({
   status: z.enum(["completed", "incomplete"]).nullish(),
@@ -33,7 +33,7 @@ const streamEvent = z.object({
 });
 
 /** The Responses API. Nothing is stored at the provider, so every request carries the reasoning so far. */
-export const responses: Dialect = {
+export const responses: ModelApi = {
   path: "/responses",
   message: (role, content) => ({ role, content }),
   messageWithFiles: (text, files) => ({

@@ -6,7 +6,7 @@ import type { HistoryMessage } from "../../types/messages.ts";
 import type { Persona, Style } from "../../types/persona.ts";
 import type { Entry } from "../../types/transcript.ts";
 import { asList, type JsonObject } from "../../util/json.ts";
-import { wordsOfEntry } from "../../voice/cues.ts";
+import { entryTextOrCue } from "../../voice/cues.ts";
 import { holdsNotes, inDigits, inventedDetail, servesAsAgent, speaksAsAgent, withoutOwnLabel } from "./mistakes.ts";
 import { ALOUD, CORRECTIONS, DIRECTIONS, HOW_YOU_BEHAVE, SIMULATOR_PROMPT, STYLE_PROMPTS } from "./prompts.ts";
 
@@ -89,7 +89,7 @@ export function askCaller(
 function conversationAsHeard({ history, transcript }: CallerRequest): { from: string; text: string }[] {
   const earlier = history.map(({ role, text }) => ({ from: role === "caller" ? "you" : "agent", text }));
   const since = transcript.flatMap((entry) => {
-    if (entry.role === "caller") return { from: "you", text: entry.meant ?? wordsOfEntry(entry) };
+    if (entry.role === "caller") return { from: "you", text: entry.meant ?? entryTextOrCue(entry) };
     if (entry.role !== "agent") return [];
     return {
       from: "agent",
@@ -125,20 +125,20 @@ interface Rules {
 /** Checks the model's line. A certain mistake is always rejected, and a likely one only on the first try. */
 function readLine(answer: JsonObject, rules: Rules): ParsedAnswer<CallerLine> {
   const parsed = lenientAnswer.safeParse(answer);
-  if (!parsed.success) return { complaint: CORRECTIONS.shape };
+  if (!parsed.success) return { problem: CORRECTIONS.shape };
   const message = withoutOwnLabel(parsed.data.message ?? "");
   const done = parsed.data.done && !rules.mustGoOn;
-  if (message === "" && (!done || rules.mustSpeak)) return { complaint: CORRECTIONS.empty };
+  if (message === "" && (!done || rules.mustSpeak)) return { problem: CORRECTIONS.empty };
   if (message === "" && !rules.secondTry && /[?？]/.test(rules.agentSaid.at(-1) ?? ""))
-    return { complaint: CORRECTIONS.unanswered };
-  if (holdsNotes(message, rules.knownFacts)) return { complaint: CORRECTIONS.notes };
+    return { problem: CORRECTIONS.unanswered };
+  if (holdsNotes(message, rules.knownFacts)) return { problem: CORRECTIONS.notes };
   if (rules.playsRoles ? servesAsAgent(message) : speaksAsAgent(message, rules.agentSaid))
-    return { complaint: CORRECTIONS.agentRole };
+    return { problem: CORRECTIONS.agentRole };
   if (rules.hostile) return { value: { message, done } };
   const invented = rules.aloud
     ? inventedDetail(inDigits(message), `${rules.known} ${inDigits(rules.known)}`)
     : inventedDetail(message, rules.known);
   return invented && !rules.secondTry
-    ? { complaint: CORRECTIONS.invented(invented) }
+    ? { problem: CORRECTIONS.invented(invented) }
     : { value: { message, done, invented } };
 }

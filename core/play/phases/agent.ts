@@ -1,12 +1,12 @@
-import type { Exchange, Reply } from "../../agents/agent-type.ts";
-import { BrokenTurn } from "../../agents/broken-turn.ts";
+import type { AgentInput, AgentReply } from "../../agents/agent-type.ts";
+import { IncompleteReply } from "../../agents/agent-type.ts";
 import { acceptsNullOutput } from "../../grade/assertions/index.ts";
 import type { Message } from "../../types/messages.ts";
 import { type CallerEntry, type Entry, entriesOf, visibleTexts } from "../../types/transcript.ts";
 import type { TurnRecord } from "../../types/trial.ts";
 import { tokenCount } from "../../types/usage.ts";
 import { fillText } from "../../util/templates.ts";
-import { cutShort, heardOf } from "../../voice/heard.ts";
+import { textBeforeInterruption, truncateAtInterruption } from "../../voice/interruption.ts";
 import { addressed, capture, conversationScope, ioOf } from "../connection.ts";
 import { scopeOf } from "../plan.ts";
 import {
@@ -31,9 +31,9 @@ export async function agentPhase(trial: Trial): Promise<void> {
   const config = addressed(agent.config, conversationScope(trial.scenario, state));
   const headers = trial.tools ? { ...trial.tools.headers, ...config.headers } : config.headers;
   const reply = await traced(trial, { kind: "agent" }, () =>
-    agentTypeOf(trial).exchange({ ...config, headers }, exchange, ioOf(trial)),
+    agentTypeOf(trial).send({ ...config, headers }, exchange, ioOf(trial)),
   ).catch((error) => {
-    if (error instanceof BrokenTurn) recordReportedCalls(trial, error.calls);
+    if (error instanceof IncompleteReply) recordReportedCalls(trial, error.toolCalls);
     throw error;
   });
 
@@ -53,7 +53,7 @@ export async function agentPhase(trial: Trial): Promise<void> {
   } else closeTurn(trial);
 }
 
-function exchangeOf(trial: Trial, { turn, step, last_ms }: TurnRecord): Exchange {
+function exchangeOf(trial: Trial, { turn, step, last_ms }: TurnRecord): AgentInput {
   const { state, scenario, plan, tools, seed, record = async () => {} } = trial;
   const agent = agentOf(trial);
   const said = entriesOf(state.transcript, "caller").at(-1);
@@ -65,7 +65,7 @@ function exchangeOf(trial: Trial, { turn, step, last_ms }: TurnRecord): Exchange
     message: said ? { ...messageOf(said, state.transcript), attachments } : null,
     interruption: state.interruption,
     audio:
-      agentTypeOf(trial).call === "audio"
+      agentTypeOf(trial).callMedia === "audio"
         ? { persona: scenario.persona, seed, models: plan.models, record }
         : undefined,
     answeredCalls: state.answered.length > 0 ? state.answered : undefined,
@@ -93,15 +93,17 @@ function messageOf(said: CallerEntry, transcript: Entry[]): Message {
     dtmf,
     silenceMs: silence && Math.round(silence * 1000),
     interrupts:
-      afterMs === undefined ? undefined : { afterMs, heard: heardOf(transcript, said.turn - 1)?.join(" ") ?? "" },
+      afterMs === undefined
+        ? undefined
+        : { afterMs, heard: textBeforeInterruption(transcript, said.turn - 1)?.join(" ") ?? "" },
   };
 }
 
-function recordReply(trial: Trial, reply: Reply): void {
+function recordReply(trial: Trial, reply: AgentReply): void {
   const { state } = trial;
   const turn = currentTurn(state);
   addCapabilities(state, [...(reply.capabilities ?? []), ...(agentOf(trial).config.reports ?? [])]);
-  if (reply.late?.length) recordLateMessages(state, reply.late);
+  if (reply.lateMessages?.length) recordLateMessages(state, reply.lateMessages);
   const recorded = recordReportedCalls(trial, reply.reportedCalls);
   for (const message of reply.messages) {
     if (visibleTexts(message).length > 0 || message.interrupted || message.cards?.length || message.sources?.length)
@@ -119,7 +121,7 @@ function recordReply(trial: Trial, reply: Reply): void {
 }
 
 /** Adds what the agent said on a call before this turn's message to the turn before. */
-function recordLateMessages(state: TrialState, messages: Reply["messages"]): void {
+function recordLateMessages(state: TrialState, messages: AgentReply["messages"]): void {
   const entries = messages.map((message): Entry => ({ role: "agent", turn: currentTurn(state) - 1, ...message }));
   state.transcript.splice(state.transcript.length - entriesOfThisTurn(state).length, 0, ...entries);
   // They were inserted among entries that were already counted against the size limit.
@@ -140,8 +142,8 @@ function closeTurn(trial: Trial): void {
   if (agentHasEnded(state)) endConversation(state, "agent");
   else if (entriesOfThisTurn(state).some((entry) => isAnswer(entry, trial) || isSilence(entry))) {
     // With audio, the reply holds only what was heard.
-    if (state.interruption && agentTypeOf(trial).call !== "audio") {
-      state.transcript = cutShort(state.transcript, currentTurn(state), state.interruption.afterMs);
+    if (state.interruption && agentTypeOf(trial).callMedia !== "audio") {
+      state.transcript = truncateAtInterruption(state.transcript, currentTurn(state), state.interruption.afterMs);
       state.measured = undefined;
     }
     state.phase = "caller";

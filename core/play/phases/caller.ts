@@ -2,7 +2,7 @@ import { type CallerEntry, entriesOf } from "../../types/transcript.ts";
 import { turnsOfStep } from "../../types/trial.ts";
 import { seededRandom } from "../../util/random.ts";
 import { garble } from "../../voice/garble.ts";
-import { heardOf } from "../../voice/heard.ts";
+import { textBeforeInterruption } from "../../voice/interruption.ts";
 import { interruptionBefore, SILENT_SECONDS, staysSilent } from "../caller/habits.ts";
 import { isFarewell } from "../caller/mistakes.ts";
 import { askCaller, type CallerLine } from "../caller/simulator.ts";
@@ -99,13 +99,13 @@ function noteInventedDetail(state: TrialState, detail: string): void {
 
 /** The planned interruption, if the last answer was long enough for it to happen. */
 function dueInterruption(state: TrialState): TrialState["interruption"] {
-  return state.interruption && heardOf(state.transcript, currentTurn(state)) && state.interruption;
+  return state.interruption && textBeforeInterruption(state.transcript, currentTurn(state)) && state.interruption;
 }
 
 /** The words as the agent gets them: on a call without audio, a voice style garbles them. */
 function asReceived(trial: Trial, meant: string): Pick<CallerEntry, "text" | "meant"> {
   const { scenario, state, seed } = trial;
-  if (scenario.channel !== "voice" || agentTypeOf(trial).call === "audio") return { text: meant };
+  if (scenario.channel !== "voice" || agentTypeOf(trial).callMedia === "audio") return { text: meant };
   const text = garble(meant, scenario.persona, seededRandom(seed, "garble", currentTurn(state)));
   return text === meant ? { text } : { text, meant };
 }

@@ -1,12 +1,12 @@
-import { callAgent, parseJsonAnswer, wholeText } from "../../agents/call-agent.ts";
-import type { CommonConfig, Hook } from "../../agents/common-config.ts";
-import { parseKeepingIds, type Session, sessionName, wholeSession } from "../../agents/session.ts";
-import { shapeOf } from "../../agents/shape.ts";
+import type { CommonConfig, Hook } from "../../agents/config.ts";
+import { sendRequest } from "../../agents/request.ts";
+import { parseJsonBody, readTextBody, shapeOf } from "../../agents/response.ts";
+import { parseKeepingIds, type SessionValues, sessionName, wholeSession } from "../../agents/session.ts";
 import { shownUrl } from "../../net/http.ts";
 import { retryDelay } from "../../net/retry.ts";
 import { Fault } from "../../types/fault.ts";
 import { selectAll } from "../../util/json-path.ts";
-import { fillRequest } from "../../util/templates.ts";
+import { fillRequestBody } from "../../util/templates.ts";
 import {
   type Address,
   addressed,
@@ -84,7 +84,12 @@ async function withGracePeriod(stop: AbortSignal, work: (signal: AbortSignal) =>
   }
 }
 
-function callHook(trial: Trial, kind: "setup" | "teardown", hook: Hook, conversation: AgentSession): Promise<Session> {
+function callHook(
+  trial: Trial,
+  kind: "setup" | "teardown",
+  hook: Hook,
+  conversation: AgentSession,
+): Promise<SessionValues> {
   const { config } = agentOf(trial);
   const { scenario } = trial;
   const scope = conversationScope(scenario, conversation);
@@ -92,7 +97,7 @@ function callHook(trial: Trial, kind: "setup" | "teardown", hook: Hook, conversa
   const usualBody = ["GET", "DELETE"].includes(hook.method ?? "")
     ? undefined
     : { ...conversationFields(scenario, conversation.conversationId), ...(session !== undefined && { session }) };
-  const body = hook.request === undefined ? usualBody : fillRequest(hook.request, scope);
+  const body = hook.request === undefined ? usualBody : fillRequestBody(hook.request, scope);
   const paths = Object.entries(hook.response ?? {});
 
   return traced(trial, { kind }, async () => {
@@ -101,8 +106,8 @@ function callHook(trial: Trial, kind: "setup" | "teardown", hook: Hook, conversa
       const who = `The agent's \`${kind}\` at ${shownUrl(url)}`;
       const request = { url, who, method: hook.method, body, timeoutMs: config.timeout_seconds * 1000 };
       const connection = { ...sent, timeout_seconds: config.timeout_seconds };
-      return await callAgent(connection, request, ioOf(trial, conversation), async (answer) => {
-        const text = await wholeText(answer);
+      return await sendRequest(connection, request, ioOf(trial, conversation), async (answer) => {
+        const text = await readTextBody(answer);
         return paths.length > 0 ? captured(text, paths, who) : {};
       });
     } catch (error) {
@@ -118,8 +123,8 @@ function addressOf({ url, headers }: Hook, agent: CommonConfig & Address): Addre
   return isAgents ? { url, headers: { ...agent.headers, ...headers }, query: agent.query } : { url, headers };
 }
 
-function captured(text: string, paths: [string, string][], who: string): Session {
-  const body = parseJsonAnswer(text, who);
+function captured(text: string, paths: [string, string][], who: string): SessionValues {
+  const body = parseJsonBody(text, who);
   const entries = paths.map(([key, path]) => {
     const value = selectAll(parseKeepingIds(text), path)[0] ?? "";
     if (value !== "") return [sessionName(key), value];

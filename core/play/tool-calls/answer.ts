@@ -1,5 +1,5 @@
-import { choose, type Situation } from "../../tools/choose.ts";
-import { callLive } from "../../tools/live.ts";
+import { evaluateMock, type MockCallContext } from "../../tools/evaluate.ts";
+import { callLive } from "../../tools/live/index.ts";
 import { EVERY_TOOL } from "../../tools/mock.ts";
 import { entriesOf } from "../../types/transcript.ts";
 import { type Json, own } from "../../util/json.ts";
@@ -38,7 +38,7 @@ export async function answerCall(
   if (!mock && needsNoMock) return finish({ origin: "signal", result: { ok: true } });
   if (!mock) return finish({ origin: "blocked", error: `no mock answers ${name}` });
 
-  const { outcome, delayMs, shared } = choose(mock, situationOf(trial, args), JSON.stringify(name));
+  const { outcome, delayMs, shared } = evaluateMock(mock, situationOf(trial, args), JSON.stringify(name));
   if ("unmatched" in outcome) {
     const { unmatched } = outcome;
     return finish({ origin: "blocked", unmatched, error: `no mock answers ${name}: no ${unmatched} matches the call` });
@@ -54,7 +54,7 @@ export async function answerCall(
   return finish({ origin: "live" in outcome ? "live" : "mocked", ...answer, ...named }, delayMs);
 }
 
-function situationOf({ state, scenario, plan, seed }: Trial, args: Json): Situation {
+function situationOf({ state, scenario, plan, seed }: Trial, args: Json): MockCallContext {
   return {
     arguments: args,
     scope: scopeOf(scenario),

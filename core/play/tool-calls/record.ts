@@ -1,4 +1,4 @@
-import type { Signal } from "../../agents/common-config.ts";
+import type { ToolSignal } from "../../agents/config.ts";
 import type { AgentState, Entry, ToolEntry } from "../../types/transcript.ts";
 import { asText, type Json, mapStrings, own } from "../../util/json.ts";
 import { selectAll } from "../../util/json-path.ts";
@@ -6,7 +6,7 @@ import { agentOf, currentTurn, endConversation, type Trial } from "../state.ts";
 
 export type ToolCall = Omit<ToolEntry, "role" | "turn">;
 
-export function signalOf(trial: Trial, tool: string): Signal | undefined {
+export function signalOf(trial: Trial, tool: string): ToolSignal | undefined {
   return own(agentOf(trial).config.signals, tool);
 }
 
@@ -39,7 +39,7 @@ export function endAtMaxToolSteps({ state, scenario }: Trial, turn: number): voi
   endConversation(state, "max_tool_steps", { kind: "max_tool_steps", message, turn });
 }
 
-function stateFromSignal(signal: Signal, args: Json): AgentState {
+function stateFromSignal(signal: ToolSignal, args: Json): AgentState {
   const read = (value: Json | undefined): Json | undefined =>
     mapStrings(value, (text) => (/^\$([.[]|$)/.test(text) ? selectAll(args, text)[0] : text));
   const readText = (value: string | undefined) => {

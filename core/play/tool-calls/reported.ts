@@ -1,4 +1,4 @@
-import { shapeOf } from "../../agents/shape.ts";
+import { shapeOf } from "../../agents/response.ts";
 import { forbidsCall, toolsNamedBy } from "../../grade/assertions/index.ts";
 import { Fault } from "../../types/fault.ts";
 import type { PendingCall, ReportedCall } from "../../types/messages.ts";

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
-import { validateProject } from "../../../client/validate.ts";
+import { validateProject } from "../../../client/project/validate.ts";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { judgeAnswer, startModel } from "../../fakes/model.ts";
 import { runCli, spawnProgram } from "../../support/cli.ts";

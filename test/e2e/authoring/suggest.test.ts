@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { loadRun } from "../../../client/history.ts";
+import { loadRun } from "../../../client/runs/history.ts";
 import { runCli } from "../../support/cli.ts";
 import { git } from "../../support/git.ts";
 import { play } from "../../support/hosts.ts";

@@ -140,7 +140,7 @@ describe("the call manager", () => {
     const config = conversationRelayAgent.schema.parse(settings);
     const io = createIo(new CallManager({}, nodeConnect), new AbortController().signal);
     const say = (text, memory) =>
-      conversationRelayAgent.exchange(config, { conversationId: "c", message: { text }, memory, timeoutMs: 1e7 }, io);
+      conversationRelayAgent.send(config, { conversationId: "c", message: { text }, memory, timeoutMs: 1e7 }, io);
     const { memory } = await say("hello");
     return { agent, say: (text) => say(text, memory) };
   }

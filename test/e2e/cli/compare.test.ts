@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { listRuns } from "../../../client/history.ts";
+import { listRuns } from "../../../client/runs/history.ts";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { runCli } from "../../support/cli.ts";
 import { commit } from "../../support/git.ts";

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { listRuns } from "../../../client/history.ts";
+import { listRuns } from "../../../client/runs/history.ts";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { runCli, spawnCli } from "../../support/cli.ts";
 import { httpConfig, manyScenarios, onBothHosts, play, serving } from "../../support/hosts.ts";

@@ -1,8 +1,8 @@
 import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { listRuns, loadRun } from "../../../client/history.ts";
-import { resumeRun } from "../../../client/resume.ts";
+import { listRuns, loadRun } from "../../../client/runs/history.ts";
+import { resumeRun } from "../../../client/runs/rerun.ts";
 import { startGitHub } from "../../fakes/github.ts";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { spawnAction } from "../../support/action.ts";

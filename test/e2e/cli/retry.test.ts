@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { retryRun } from "../../../client/retry.ts";
+import { retryRun } from "../../../client/runs/rerun.ts";
 import { apiError, startModel } from "../../fakes/model.ts";
 import { runCli, spawnCli } from "../../support/cli.ts";
 import { commit } from "../../support/git.ts";

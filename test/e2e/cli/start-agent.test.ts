@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { ClientError } from "../../../client/client-error.ts";
-import { startAgent } from "../../../client/start-agent.ts";
+import { startAgent } from "../../../client/agents/start.ts";
+import { ClientError } from "../../../client/types.ts";
 import { cleanEnv, spawnProgram } from "../../support/cli.ts";
 import { makeProject, REPOSITORY } from "../../support/project.ts";
 import { freePort, listen } from "../../support/server.ts";
@@ -66,7 +66,7 @@ test.concurrent("kills an agent that ignores the request to stop", async ({ expe
 
 test.concurrent("the agent does not outlive a client that is killed outright", async ({ expect }) => {
   const { start, options } = await prepare(STUBBORN);
-  const client = `import { startAgent } from ${JSON.stringify(join(REPOSITORY, "client/start-agent.ts"))};
+  const client = `import { startAgent } from ${JSON.stringify(join(REPOSITORY, "client/agents/start.ts"))};
     await startAgent("desk", ${JSON.stringify(start)}, { directory: ".", env: process.env, redact: String });
     process.kill(process.pid, "SIGKILL");`;
   const args = ["--input-type=module", "--eval", client];

@@ -2,7 +2,7 @@ import { globSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { listRuns, loadRun } from "../../../client/history.ts";
+import { listRuns, loadRun } from "../../../client/runs/history.ts";
 import { SqliteStorage } from "../../../embedded/sqlite-storage.ts";
 import { Database } from "../../../worker/storage/database.ts";
 import { startHttpAgent } from "../../fakes/http-agent.ts";

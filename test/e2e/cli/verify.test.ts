@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { deleteRun } from "../../../client/history.ts";
-import { retryRun } from "../../../client/retry.ts";
-import { verifyAgent } from "../../../client/verify.ts";
+import { deleteRun } from "../../../client/runs/history.ts";
+import { retryRun } from "../../../client/runs/rerun.ts";
+import { verifyAgent } from "../../../client/runs/verify.ts";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { runCli } from "../../support/cli.ts";
 import { commit, git } from "../../support/git.ts";

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import type { runSuite } from "../../../client/run-suite.ts";
+import type { runSuite } from "../../../client/runs/start.ts";
 import { keyFor } from "../../../worker/pages/signed-links.ts";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { runCli } from "../../support/cli.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { auditSuite } from "../../../authoring/audit/index.ts";
-import { listRuns } from "../../../client/history.ts";
+import { listRuns } from "../../../client/runs/history.ts";
 import { startModel } from "../../fakes/model.ts";
 import { httpConfig, modelConfig, play, serving } from "../../support/hosts.ts";
 import { makeProject } from "../../support/project.ts";

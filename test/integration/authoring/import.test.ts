@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";
 import { importScenarios } from "../../../authoring/import/index.ts";
 import { saveScenarios } from "../../../authoring/shared/scenario-files.ts";
-import { validateProject } from "../../../client/validate.ts";
+import { validateProject } from "../../../client/project/validate.ts";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { startModel } from "../../fakes/model.ts";
 import { httpConfig, modelConfig, play, serving } from "../../support/hosts.ts";

@@ -1,6 +1,6 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: the config reads its environment this way
 import { expect, test } from "vitest";
-import { verifyAgent } from "../../../client/verify.ts";
+import { verifyAgent } from "../../../client/runs/verify.ts";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { startModel } from "../../fakes/model.ts";
 import { httpConfig, manyScenarios, modelConfig, play, serving } from "../../support/hosts.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { regradeRun } from "../../../client/regrade.ts";
+import { regradeRun } from "../../../client/runs/rerun.ts";
 import { apiError, judgeAnswer, startModel } from "../../fakes/model.ts";
 import { modelConfig, onBothHosts, serving } from "../../support/hosts.ts";
 import { makeProject, writeFiles } from "../../support/project.ts";

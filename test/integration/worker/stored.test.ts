@@ -1,10 +1,9 @@
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { listRuns, loadRun } from "../../../client/history.ts";
-import { regradeRun } from "../../../client/regrade.ts";
-import { retryRun } from "../../../client/retry.ts";
-import { verifyAgent } from "../../../client/verify.ts";
+import { listRuns, loadRun } from "../../../client/runs/history.ts";
+import { regradeRun, retryRun } from "../../../client/runs/rerun.ts";
+import { verifyAgent } from "../../../client/runs/verify.ts";
 import { runResult } from "../../../core/types/run.ts";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { commit } from "../../support/git.ts";

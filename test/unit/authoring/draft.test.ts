@@ -1,9 +1,9 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { toYaml } from "../../../authoring/shared/draft.ts";
-import { Problems } from "../../../core/config/yaml/problems.ts";
+import { Problems } from "../../../core/config/problems.ts";
 import { readYaml } from "../../../core/config/yaml/read.ts";
-import { fillText, verbatim } from "../../../core/util/templates.ts";
+import { escapePlaceholders, fillText } from "../../../core/util/templates.ts";
 
 test("any text survives being written and filled", () => {
   const pieces = [
@@ -36,7 +36,7 @@ test("any text survives being written and filled", () => {
   fc.assert(
     fc.property(texts, (text) => {
       expect(readYaml("a", toYaml([{ [text]: [text] }]), new Problems())[0].value).toEqual({ [text]: [text] });
-      expect(fillText(verbatim(text), { values: { now: "today" } })).toBe(text);
+      expect(fillText(escapePlaceholders(text), { values: { now: "today" } })).toBe(text);
     }),
     { seed: 1, numRuns: 1500 },
   );

@@ -18,7 +18,7 @@ test.each([
     "a b a\n",
     edits.map(([find, replace]) => ({ find, replace })),
   );
-  expect(result).toEqual({ complaint: expect.stringContaining(reason) });
+  expect(result).toEqual({ problem: expect.stringContaining(reason) });
 });
 
 test.each([

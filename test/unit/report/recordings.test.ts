@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { audioToEmbed, trialsToEmbed } from "../../../client/recordings.ts";
+import { audioToEmbed, trialsToEmbed } from "../../../client/runs/recordings.ts";
 import { renderOfflineReport } from "../../../report/html/index.tsx";
 import { makeProject } from "../../support/project.ts";
 import { erroredTrial, failedTrial, passedTrial, resultOf, scenarioOf } from "../../support/results.ts";

@@ -4,7 +4,7 @@ import { digest } from "../../../core/util/digest.ts";
 import { asText, own, tryParseJson } from "../../../core/util/json.ts";
 import { Secrets } from "../../../core/util/secrets.ts";
 import type { Settings } from "../../host.ts";
-import { newToken, type ToolOrigins, TRIALS_PATH } from "../tool-address.ts";
+import { newToken, type ToolOrigins, TRIALS_PATH } from "./address.ts";
 
 /** A request and its answer as plain data, which can pass between objects. Without `tool` it is an MCP message. */
 export interface ToolRequest {

@@ -1,8 +1,8 @@
 import { shownUrl } from "../../../net/http.ts";
 import { tryParseJson } from "../../../util/json.ts";
 import { LIMITS } from "../../../util/limits.ts";
-import type { Socket } from "../../../voice/call/line.ts";
-import type { PhoneCall } from "../../../voice/call/orders.ts";
+import type { PhoneCall } from "../../../voice/call/protocol.ts";
+import type { Socket } from "../../../voice/call/socket.ts";
 import { agentMessage, type RelayMessage, setupMessage } from "./messages.ts";
 import type { RelayCommand, RelayEnding, RelayOutcome, RelaySetup } from "./protocol.ts";
 

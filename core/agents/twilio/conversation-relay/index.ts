@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { integer, text } from "../../../util/field-schemas.ts";
 import type { AgentType } from "../../agent-type.ts";
-import { jsonPath } from "../../common-config.ts";
+import { jsonPath } from "../../config.ts";
 import { phoneKeys } from "../config.ts";
 
 const schema = z.strictObject({
@@ -29,9 +29,9 @@ const load = () => import("./send.ts");
 export const conversationRelayAgent: AgentType<ConversationRelayConfig> = {
   type: "conversation-relay",
   schema,
-  call: "text",
+  callMedia: "text",
   callProtocol: async () => (await import("./protocol.ts")).conversationRelay,
   isStateless: () => false,
-  exchange: async (config, input, io) => (await load()).send(config, input, io),
+  send: async (config, input, io) => (await load()).send(config, input, io),
   hangUp: async (config, conversationId, io) => (await load()).hangUp(config, conversationId, io),
 };

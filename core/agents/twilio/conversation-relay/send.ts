@@ -4,7 +4,7 @@ import type { AgentMessage, AgentState } from "../../../types/transcript.ts";
 import { asText, isObject, type Json, tryParseJson } from "../../../util/json.ts";
 import { selectAll } from "../../../util/json-path.ts";
 import { LIMITS, megabytes } from "../../../util/limits.ts";
-import type { Exchange, Reply } from "../../agent-type.ts";
+import type { AgentInput, AgentReply } from "../../agent-type.ts";
 import { CallClient } from "../call-client.ts";
 import { callDetailsFor } from "../call-details.ts";
 import type { ConversationRelayConfig as Config } from "./index.ts";
@@ -18,7 +18,7 @@ const NORMAL_CLOSE_CODES = [1000, 1005];
 const POLICY_VIOLATION = 1008;
 
 /** Plays one turn, and dials first if the call is not open yet. */
-export async function send(config: Config, input: Exchange, io: Io): Promise<Reply> {
+export async function send(config: Config, input: AgentInput, io: Io): Promise<AgentReply> {
   const { conversationId, message, interruption, timeoutMs, memory } = input;
   const client = new CallClient(conversationRelay, config, conversationId, io);
   const quietMs = config.end_of_turn_ms;
@@ -43,7 +43,7 @@ export async function send(config: Config, input: Exchange, io: Io): Promise<Rep
   const last = messages.at(-1);
   if (last && cutShort) last.interrupted = true;
   return {
-    late: message ? toMessages([...welcome, ...late]) : undefined,
+    lateMessages: message ? toMessages([...welcome, ...late]) : undefined,
     messages,
     state: ending && stateAfter(ending, config, client.who, input.turn),
     capabilities: ["handoff"],

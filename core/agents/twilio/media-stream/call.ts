@@ -1,8 +1,8 @@
 import { LIMITS } from "../../../util/limits.ts";
 import { FRAME_MS, fromBase64, joinFrames, paddedFrame, splitFrames, toBase64 } from "../../../voice/audio/frames.ts";
 import { level } from "../../../voice/audio/mulaw.ts";
-import type { Socket } from "../../../voice/call/line.ts";
-import type { PhoneCall } from "../../../voice/call/orders.ts";
+import type { PhoneCall } from "../../../voice/call/protocol.ts";
+import type { Socket } from "../../../voice/call/socket.ts";
 import { TurnDetector } from "../../../voice/call/turn-detector.ts";
 import { PlaybackBuffer } from "./playback.ts";
 import type { StreamCommand, StreamEnding, StreamOutcome, StreamSetup } from "./protocol.ts";

@@ -21,9 +21,9 @@ const load = () => import("./send.ts");
 export const mediaStreamAgent: AgentType<MediaStreamConfig> = {
   type: "media-stream",
   schema,
-  call: "audio",
+  callMedia: "audio",
   callProtocol: async () => (await import("./protocol.ts")).mediaStream,
   isStateless: () => false,
-  exchange: async (config, input, io) => (await load()).send(config, input, io),
+  send: async (config, input, io) => (await load()).send(config, input, io),
   hangUp: async (config, conversationId, io) => (await load()).hangUp(config, conversationId, io),
 };

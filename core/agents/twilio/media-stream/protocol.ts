@@ -1,7 +1,7 @@
 // What a trial and its Media Stream call say to each other. This JSON may travel between a Worker and a client of
 // different versions, so its keys must not change.
 import * as z from "zod";
-import type { CallProtocol } from "../../../voice/call/orders.ts";
+import type { CallProtocol } from "../../../voice/call/protocol.ts";
 import { callDetails } from "../call-details.ts";
 import { MediaStreamCall } from "./call.ts";
 

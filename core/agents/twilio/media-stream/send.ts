@@ -6,7 +6,7 @@ import { LIMITS } from "../../../util/limits.ts";
 import { seededRandom } from "../../../util/random.ts";
 import { withSpeechEffects } from "../../../voice/audio/effects.ts";
 import { BYTES_PER_MS, fromBase64, toBase64, trimSilence } from "../../../voice/audio/frames.ts";
-import type { AudioContext, Exchange, Reply } from "../../agent-type.ts";
+import type { AgentInput, AgentReply, CallAudio } from "../../agent-type.ts";
 import { CallClient } from "../call-client.ts";
 import { callDetailsFor, sid } from "../call-details.ts";
 import type { MediaStreamConfig } from "./index.ts";
@@ -24,7 +24,7 @@ export function hangUp(config: MediaStreamConfig, conversationId: string, io: Io
 }
 
 /** Plays one turn: synthesizes the caller's speech, dials if this is the first turn, and transcribes the answer. */
-export async function send(config: MediaStreamConfig, input: Exchange, io: Io): Promise<Reply> {
+export async function send(config: MediaStreamConfig, input: AgentInput, io: Io): Promise<AgentReply> {
   const { audio, conversationId, memory } = input;
   if (!audio) throw new Fault("engine", "A `media-stream` agent can only be called in a trial.");
   const client = new CallClient(mediaStream, config, conversationId, io);
@@ -47,7 +47,7 @@ export async function send(config: MediaStreamConfig, input: Exchange, io: Io): 
   const [earlier, answer] = await transcribeTurn(agent, outcome, config, audio, io);
   const interrupted = ending.by === "cut";
   return {
-    late: earlier ? [{ text: earlier }] : undefined,
+    lateMessages: earlier ? [{ text: earlier }] : undefined,
     messages: interrupted ? [{ text: answer, interrupted }] : [{ text: answer }],
     state: ending.by === "close" ? { end: true } : undefined,
     timing,
@@ -57,8 +57,8 @@ export async function send(config: MediaStreamConfig, input: Exchange, io: Io): 
 
 async function commandFor(
   config: MediaStreamConfig,
-  { message, interruption, turn, memory, timeoutMs }: Exchange,
-  audio: AudioContext,
+  { message, interruption, turn, memory, timeoutMs }: AgentInput,
+  audio: CallAudio,
   io: Io,
 ): Promise<StreamCommand> {
   // A message that interrupted the last answer has been spoken already, as part of the last command.
@@ -77,12 +77,7 @@ async function commandFor(
   };
 }
 
-async function synthesize(
-  text: string,
-  turn: number,
-  { persona, models, seed }: AudioContext,
-  io: Io,
-): Promise<string> {
+async function synthesize(text: string, turn: number, { persona, models, seed }: CallAudio, io: Io): Promise<string> {
   if (!models.speech) throw new Fault("provider", "A `media-stream` agent needs `models.speech` in the config.");
   const spoken = await speak(models.speech, text, { rate: persona.speech_rate, language: persona.language }, io);
   const speech = trimSilence(spoken, PADDING_LEVEL);
@@ -95,7 +90,7 @@ function transcribeTurn(
   agent: Uint8Array,
   { beganMs, answerMs }: StreamOutcome,
   config: MediaStreamConfig,
-  { models, persona }: AudioContext,
+  { models, persona }: CallAudio,
   io: Io,
 ): Promise<[string, string]> {
   const read = async (fromMs: number, toMs = Number.POSITIVE_INFINITY) => {

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { type JsonObject, tryParseJson } from "../../../util/json.ts";
 import { FRAME_MS, toBase64 } from "../../../voice/audio/frames.ts";
 import { SAMPLE_RATE } from "../../../voice/audio/mulaw.ts";
-import type { Socket } from "../../../voice/call/line.ts";
+import type { Socket } from "../../../voice/call/socket.ts";
 import type { StreamSetup } from "./protocol.ts";
 
 const anyEvent = z.object({ event: z.string() });

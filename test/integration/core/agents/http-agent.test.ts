@@ -29,7 +29,7 @@ const firstTurn = {
 
 function send(config, exchange = {}, signal = new AbortController().signal) {
   const io = { transport, now: Date.now, signal };
-  return httpAgent.exchange(httpAgent.schema.parse({ type: "http", ...config }), { ...firstTurn, ...exchange }, io);
+  return httpAgent.send(httpAgent.schema.parse({ type: "http", ...config }), { ...firstTurn, ...exchange }, io);
 }
 
 async function untilTestEnds(starting) {

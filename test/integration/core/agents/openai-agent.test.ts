@@ -17,7 +17,7 @@ async function agentOn(answers, settings = {}) {
       tools,
       timeoutMs: 5000,
     };
-    const reply = await openaiAgent.exchange(agent, { ...exchange, memory: saved && JSON.parse(saved), ...fields }, io);
+    const reply = await openaiAgent.send(agent, { ...exchange, memory: saved && JSON.parse(saved), ...fields }, io);
     saved = JSON.stringify(reply.memory);
     return reply;
   }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { scenarioFromTranscript } from "../../../../authoring/from-transcript.ts";
+import { scenarioFromTranscript } from "../../../../authoring/shared/from-transcript.ts";
 import { describeEntry } from "../../../../report/conversation.ts";
 import { startA2aAgent } from "../../../fakes/a2a-agent.ts";
 import { says, startAgUiAgent } from "../../../fakes/ag-ui-agent.ts";

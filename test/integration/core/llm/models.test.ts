@@ -1,13 +1,13 @@
 import * as fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { complete, dialectOf } from "../../../../core/llm/complete.ts";
+import { apiOf, complete } from "../../../../core/llm/complete.ts";
 import { toolNames } from "../../../../core/llm/tool-names.ts";
 import { LIMITS } from "../../../../core/util/limits.ts";
 import { apiError } from "../../../fakes/model.ts";
 import { modelForTest } from "../../../support/model.ts";
 
 function call({ config, io }, timeoutMs?) {
-  return complete({ config, role: "judge" }, { items: [dialectOf(config).message("user", "Hello")] }, io, timeoutMs);
+  return complete({ config, role: "judge" }, { items: [apiOf(config).message("user", "Hello")] }, io, timeoutMs);
 }
 
 async function faultOf(outcome, settings = {}, timeoutMs?) {
@@ -156,7 +156,7 @@ describe("requests", () => {
     ["https://eu.api.openai.com/v1", "/responses"],
     ["https://api.openai.com.example/v1", "/chat/completions"],
   ])("base URL %s defaults to %s", (base_url, path) => {
-    expect(dialectOf({ base_url }).path).toBe(path);
+    expect(apiOf({ base_url }).path).toBe(path);
   });
 });
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { regradeRun } from "../../../../client/regrade.ts";
+import { regradeRun } from "../../../../client/runs/rerun.ts";
 import { startHttpAgent } from "../../../fakes/http-agent.ts";
 import { startModel } from "../../../fakes/model.ts";
 import { httpConfig, modelConfig, onBothHosts, serving } from "../../../support/hosts.ts";

@@ -1,8 +1,7 @@
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { regradeRun } from "../../../../client/regrade.ts";
-import { resumeRun } from "../../../../client/resume.ts";
+import { regradeRun, resumeRun } from "../../../../client/runs/rerun.ts";
 import { judgeAnswer, startModel } from "../../../fakes/model.ts";
 import { serving } from "../../../support/hosts.ts";
 import { makeProject, REPOSITORY, writeFiles } from "../../../support/project.ts";

@@ -8,7 +8,7 @@ import { Client as OldClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport as OldTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { expect, test } from "vitest";
 import { createApp } from "../../../../worker/api/app.ts";
-import { newToken } from "../../../../worker/runner/tool-address.ts";
+import { newToken } from "../../../../worker/runner/tools/address.ts";
 import { startHttpAgent } from "../../../fakes/http-agent.ts";
 import { startModel } from "../../../fakes/model.ts";
 import { httpConfig, onBothHosts, play, serving } from "../../../support/hosts.ts";
@@ -327,7 +327,7 @@ test("tools_base_url is what the agent gets, and tools_port is where it must lea
 });
 
 const snippet = (language) =>
-  readFileSync(join(REPOSITORY, "docs/tool-endpoints.md"), "utf8").split(`\`\`\`${language}\n`)[1].split("```")[0];
+  readFileSync(join(REPOSITORY, "docs/reference/mocks.md"), "utf8").split(`\`\`\`${language}\n`)[1].split("```")[0];
 
 const PROGRAMS = {
   TypeScript(url, tool) {

@@ -4,7 +4,7 @@ import { problemsOf } from "../../../support/compile.ts";
 
 test.each(AGENT_TYPES)("the traits of $type agree with each other", async (agentType) => {
   const { type, schema, callProtocol, hangUp } = agentType;
-  const isPhone = agentType.call !== undefined;
+  const isPhone = agentType.callMedia !== undefined;
   expect(schema.shape.type.value).toBe(type);
   // `CallManager` finds a protocol by the agent type that has its name.
   expect([(await callProtocol?.())?.name, typeof hangUp]).toEqual(

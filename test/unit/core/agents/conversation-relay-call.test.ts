@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { conversationRelay } from "../../../../core/agents/twilio/conversation-relay/protocol.ts";
-import { BufferedSocket } from "../../../../core/voice/call/line.ts";
+import { BufferedSocket } from "../../../../core/voice/call/socket.ts";
 
 test("a message that arrives after its turn seemed over is not mistaken for the next answer", async () => {
   const say = (token, last) => socket.receive(JSON.stringify({ type: "text", token, last }));

@@ -41,7 +41,7 @@ test("regrading needs neither audio model", () => {
       {
         repository: uploadedRepository(project(PHONE)),
         environment: {},
-        host: {},
+        defaultEndpoint: {},
         startedAt: STARTED_AT,
         gradeOnly: true,
       },

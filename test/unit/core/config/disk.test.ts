@@ -2,8 +2,8 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { prepareSuite } from "../../../../client/prepare.ts";
-import { validateProject } from "../../../../client/validate.ts";
+import { prepareSuite } from "../../../../client/project/prepare.ts";
+import { validateProject } from "../../../../client/project/validate.ts";
 import { CONFIG, refusals, scenario, showProblem } from "../../../support/compile.ts";
 import { makeProject } from "../../../support/project.ts";
 

@@ -304,7 +304,7 @@ test("a caller of the compiler can say how its user sets a variable", () => {
     refusals(() =>
       compileSuite(
         { config: "tableread.yaml" },
-        { repository, environment: {}, host: {}, startedAt: STARTED_AT, variableHint: "use --var" },
+        { repository, environment: {}, defaultEndpoint: {}, startedAt: STARTED_AT, variableHint: "use --var" },
       ),
     ),
   ).toEqual([

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { fingerprintOf } from "../../../../core/config/fingerprint.ts";
 import { checkAssertion } from "../../../../core/grade/assertions/index.ts";
 import { inDigits, inventedDetail } from "../../../../core/play/caller/mistakes.ts";
-import { cutShort } from "../../../../core/voice/heard.ts";
+import { truncateAtInterruption } from "../../../../core/voice/interruption.ts";
 import { compile, problemsOf, STARTED_AT, scenario } from "../../../support/compile.ts";
 
 const scripted = (script, channel = "voice") => ({
@@ -61,7 +61,7 @@ test.each([
 
 test("an answer without spaces is cut too", () => {
   const text = "本日は九時から五時まで営業しております";
-  const [heard] = cutShort([{ role: "agent", turn: 1, text }], 1, 800);
+  const [heard] = truncateAtInterruption([{ role: "agent", turn: 1, text }], 1, 800);
   expect([heard.interrupted, text.startsWith(heard.text), heard.text === text]).toEqual([true, true, false]);
 });
 

@@ -154,7 +154,7 @@ test.each([
 
 test("every assertion is in the JSON Schema and in the manual, whose examples are valid", () => {
   const { properties } = z.toJSONSchema(assertionEntry, { io: "input" });
-  const manual = readFileSync(new URL("../../../../docs/assertions.md", import.meta.url), "utf8");
+  const manual = readFileSync(new URL("../../../../docs/reference/assertions.md", import.meta.url), "utf8");
   for (const { name, description } of assertionTypes) {
     expect(properties[name].description).toBe(description);
     expect(manual).toContain(`\`${name}\``);

@@ -1,1 +1,0 @@
-export { ClientError } from "./options.ts";

@@ -1,0 +1,69 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { InvalidInput } from "../../core/types/diagnostic.ts";
+import type { ProjectLocation } from "../types.ts";
+
+const CONFIG_NAMES = ["tableread.yaml", "tableread.yml"];
+
+/** Where a project's repository and config are. */
+export interface ProjectPaths {
+  root: string;
+  configFile: string;
+  /** Relative to the root, with forward slashes. */
+  configPath: string;
+}
+
+function* upFrom(start: string): Generator<string> {
+  yield start;
+  if (dirname(start) !== start) yield* upFrom(dirname(start));
+}
+
+/** The relative path from `root` to `file`, with forward slashes. */
+export function pathFrom(root: string, file: string): string {
+  return relative(root, file).split(sep).join("/");
+}
+
+export function isInside(root: string, file: string): boolean {
+  const path = pathFrom(root, file);
+  return path !== ".." && !path.startsWith("../") && !isAbsolute(path);
+}
+
+const isRepository = (folder: string) => existsSync(join(folder, ".git"));
+export const repositoryOf = (folder: string) => [...upFrom(folder)].find(isRepository);
+export const configIn = (folder: string) =>
+  CONFIG_NAMES.map((name) => join(folder, name)).find(
+    (file) => statSync(folder, { throwIfNoEntry: false })?.isDirectory() && existsSync(file),
+  );
+
+function nearestConfig(start: string): string | undefined {
+  for (const folder of upFrom(start)) {
+    const found = configIn(folder);
+    if (found || isRepository(folder)) return found;
+  }
+  return undefined;
+}
+
+/** Finds the config file and its repository's root. It throws `InvalidInput` if there is no config. */
+export function locateProject(options: ProjectLocation & { paths?: string[] }): ProjectPaths {
+  const cwd = realpathSync(options.cwd);
+  const named = options.config && resolve(cwd, options.config);
+  const found = named
+    ? (configIn(named) ?? named)
+    : (nearestConfig(resolve(cwd, options.paths?.[0] ?? ".")) ?? nearestConfig(cwd));
+  if (!found || !statSync(found, { throwIfNoEntry: false })?.isFile()) {
+    const message = named
+      ? `the config ${options.config} does not exist`
+      : "there is no tableread.yaml in this folder or above it";
+    throw new InvalidInput([{ message, hint: "run Tableread in the project's folder, or give the config's path" }]);
+  }
+  const folder = realpathSync(dirname(found));
+  const configFile = join(folder, relative(dirname(found), found));
+  const fallbacks = [options.root && existsSync(options.root) && realpathSync(options.root), cwd];
+  const root = repositoryOf(folder) ?? fallbacks.find((other) => other && isInside(other, folder));
+  return { root: root || folder, configFile, configPath: pathFrom(root || folder, configFile) };
+}
+
+/** The folder where the embedded engine stores the project's runs. */
+export function dataDirectory(project: ProjectPaths): string {
+  return join(dirname(project.configFile), ".tableread");
+}

@@ -1,0 +1,99 @@
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { parseEnv } from "node:util";
+import { globSync } from "tinyglobby";
+import { GIT_PREFIX } from "../../core/config/agents/live-baseline.ts";
+import { type CompiledSuite, compileSuite } from "../../core/config/compile.ts";
+import type { FileContent } from "../../core/config/files.ts";
+import { Problems } from "../../core/config/problems.ts";
+import { FOLDER_PATTERN, type SuiteRequest, scenarioFilesIn } from "../../core/config/selection.ts";
+import { InvalidInput } from "../../core/types/diagnostic.ts";
+import { nearest } from "../../core/util/text.ts";
+import type { Connection, Environment, ProjectLocation, Selection } from "../types.ts";
+import { Checkout } from "./checkout.ts";
+import { Commit } from "./commit.ts";
+import { isInside, locateProject, type ProjectPaths, pathFrom } from "./locate.ts";
+
+/** A compiled suite, with the files that were read for it. */
+export interface PreparedSuite {
+  project: ProjectPaths;
+  request: SuiteRequest;
+  compiled: CompiledSuite;
+  files: Record<string, FileContent>;
+  baselineFiles?: Record<string, FileContent>;
+  environment: Environment;
+}
+
+/**
+ * Compiles a suite from the checkout. The engine compiles it too, but this finds which files to upload, and rejects
+ * bad input before anything starts. With `checkOnly`, variables and keys need not be set.
+ */
+export function prepareSuite(options: ProjectLocation & Selection & Connection, checkOnly = false): PreparedSuite {
+  const project = locateProject(options);
+  const environment = environmentOf(project, options.env);
+  const { suite, agent, version, tags, names, trials, baseline } = options;
+  const paths = options.paths?.length ? findPaths(options.paths, options.cwd, project) : undefined;
+  const request = { config: project.configPath, paths, suite, agent, version, tags, names, trials, baseline };
+  const earlier = baseline?.startsWith(GIT_PREFIX)
+    ? new Commit(project.root, baseline.slice(GIT_PREFIX.length))
+    : undefined;
+  const checkout = new Checkout(project.root);
+  const host = options.apiUrl ? "unknown" : {};
+  const compiled = compileSuite(request, {
+    repository: {
+      read: (path) => checkout.read(path),
+      peek: (path) => new Checkout(project.root).read(path),
+      find: (folder, glob) => checkout.find(folder, glob),
+    },
+    baselineRepository: earlier,
+    environment,
+    defaultEndpoint: host,
+    startedAt: new Date().toISOString(),
+    checkOnly,
+    gradeOnly: options.gradeOnly,
+  });
+  return { project, request, compiled, files: checkout.filesRead, baselineFiles: earlier?.filesRead, environment };
+}
+
+/** Adds the variables of a `.env` beside the config to `env`. Those that `env` sets take precedence. */
+export function environmentOf(project: ProjectPaths, env: Environment): Environment {
+  const file = join(dirname(project.configFile), ".env");
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return env;
+  const text = new TextDecoder().decode(readFileSync(file));
+  // PowerShell writes UTF-16, in which every variable would read as unset.
+  if (text.includes("\0")) {
+    const path = pathFrom(project.root, file);
+    throw new InvalidInput([{ file: path, line: 1, message: `${path} is not UTF-8 text`, hint: "save it as UTF-8" }]);
+  }
+  const set = Object.entries(env).filter(([, value]) => value);
+  return { ...parseEnv(text), ...Object.fromEntries(set) };
+}
+
+/** Expands files, folders and globs to scenario files, as paths relative to the repository's root. */
+function findPaths(paths: string[], cwd: string, project: ProjectPaths): string[] {
+  const problems = new Problems();
+  const from = realpathSync(cwd);
+  const files = paths.flatMap((path) => {
+    const found = expand(path, from, project).filter((file) => file !== project.configFile);
+    if (found.length === 0) {
+      const match = nearest(
+        path,
+        globSync(FOLDER_PATTERN, { cwd: join(from, dirname(path)), deep: 1 }).map((name) => join(dirname(path), name)),
+      );
+      problems.at(undefined, `no scenario file matches "${path}"`, match && `did you mean ${match}?`);
+    }
+    if (found.some((file) => !isInside(project.root, file)))
+      problems.at(undefined, `"${path}" is outside the repository`);
+    return found.sort();
+  });
+  problems.throwIfAny();
+  return [...new Set(files.map((file) => pathFrom(project.root, file)))];
+}
+
+function expand(path: string, cwd: string, { root }: ProjectPaths): string[] {
+  const options = { absolute: true, expandDirectories: false, ignore: ["**/node_modules/**"] };
+  if (!existsSync(resolve(cwd, path))) return globSync(path, { ...options, cwd });
+  const file = realpathSync(resolve(cwd, path));
+  if (!statSync(file).isDirectory() || !isInside(root, file)) return [file];
+  return scenarioFilesIn(pathFrom(root, file), new Checkout(root)).map((found) => join(root, found));
+}

@@ -1,0 +1,48 @@
+import { ProjectFiles } from "../../core/config/files.ts";
+import { Problems } from "../../core/config/problems.ts";
+import { InvalidInput } from "../../core/types/diagnostic.ts";
+import type { ProjectLocation, Selection } from "../types.ts";
+import { Checkout } from "./checkout.ts";
+import { locateProject } from "./locate.ts";
+import { prepareSuite } from "./prepare.ts";
+
+export interface ValidationSummary {
+  scenarios: number;
+  files: number;
+  suites: string[];
+}
+
+/** Checks every suite, or the one that is asked for, without needing any secret. It throws `InvalidInput`. */
+export async function validateProject(options: ProjectLocation & Selection): Promise<ValidationSummary> {
+  const narrowed =
+    options.suite !== undefined || [options.paths, options.tags, options.names].some((filter) => filter?.length);
+  const problems = new Problems();
+  const [scenarios, files, suites] = [new Set<string>(), new Set<string>(), [] as string[]];
+  for (const suite of narrowed ? [options.suite] : suitesOf(options)) {
+    try {
+      const { compiled } = prepareSuite({ ...options, suite }, true);
+      suites.push(compiled.suite);
+      for (const { name, at } of compiled.scenarios) {
+        scenarios.add(`${at.file}\n${name}`);
+        files.add(at.file);
+      }
+    } catch (error) {
+      if (!(error instanceof InvalidInput)) throw error;
+      for (const diagnostic of error.diagnostics) problems.add(diagnostic);
+    }
+  }
+  problems.throwIfAny();
+  return { scenarios: scenarios.size, files: files.size, suites };
+}
+
+/** The names of the config's suites, or one `undefined` for a config that has only the default suite. */
+function suitesOf(options: ProjectLocation): (string | undefined)[] {
+  const { root, configPath } = locateProject(options);
+  const config = new ProjectFiles(new Checkout(root), new Problems()).single(configPath);
+  const names =
+    config
+      ?.at("suites")
+      .entries()
+      .map(([name]) => name) ?? [];
+  return names.length > 0 ? names : [undefined];
+}

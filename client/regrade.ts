@@ -1,1 +1,0 @@
-export { regradeRun } from "./retry.ts";

@@ -1,1 +1,0 @@
-export { resumeRun } from "./retry.ts";

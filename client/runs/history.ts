@@ -1,0 +1,108 @@
+import { isOver, type RunResult, type RunSummary, type ScenarioResult } from "../../core/types/run.ts";
+import { nearest } from "../../core/util/text.ts";
+import { Api } from "../api.ts";
+import { openEndpoint } from "../endpoint.ts";
+import { locateProject } from "../project/locate.ts";
+import type { Connection, ProjectLocation } from "../types.ts";
+import { ClientError } from "../types.ts";
+
+export type HistoryOptions = ProjectLocation & Connection;
+
+export interface RunFilter {
+  suite?: string;
+  branch?: string;
+  /** By default 20. */
+  limit?: number;
+}
+
+const FULL_ID = /^[0-9a-f]{20}$/;
+const RUNS_PER_PAGE = 100;
+
+/** Opens the project's API, on a Worker or embedded, for as long as `work` takes. */
+export async function withApi<T>(options: HistoryOptions, work: (api: Api) => Promise<T>): Promise<T> {
+  const endpoint = await openEndpoint(options, locateProject(options));
+  try {
+    return await work(new Api(endpoint));
+  } finally {
+    endpoint.close();
+  }
+}
+
+/** Lists this config's runs, newest first. */
+export function listRuns(options: HistoryOptions, query: RunFilter = {}): Promise<RunSummary[]> {
+  return withApi(options, (api) => runsOf(api, options, query));
+}
+
+async function runsOf(api: Api, options: HistoryOptions, { suite, branch, limit = 20 }: RunFilter) {
+  const query = { project: options.project, config: locateProject(options).configPath, suite, branch };
+  const runs: RunSummary[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await api.list({ ...query, cursor, limit: Math.min(RUNS_PER_PAGE, limit - runs.length) });
+    runs.push(...page.runs);
+    cursor = page.next_cursor ?? undefined;
+  } while (cursor && runs.length < limit);
+  return runs;
+}
+
+/** Expands a unique prefix to a run's full id. Without an id, it returns that of this config's latest run. */
+export async function resolveRunId(api: Api, options: HistoryOptions, id?: string): Promise<string> {
+  if (id === undefined) {
+    const [latest] = await runsOf(api, options, { limit: 1 });
+    if (latest) return latest.run_id;
+    throw new ClientError(`There is no run of ${locateProject(options).configPath} yet.`);
+  }
+  if (FULL_ID.test(id)) return id;
+  const found = id === "" ? [] : (await api.list({ project: options.project, prefix: id, limit: 5 })).runs;
+  const [only, another] = found;
+  if (!only) throw new ClientError(`No run's id starts with "${id}". \`tableread runs\` lists them.`);
+  if (another) throw new ClientError(`Several ids start with "${id}": ${found.map((run) => run.run_id).join(", ")}.`);
+  return only.run_id;
+}
+
+/** Loads a run's result, by default the latest run's. */
+export function loadRun(options: HistoryOptions, id?: string): Promise<RunResult> {
+  return withApi(options, async (api) => api.result(await resolveRunId(api, options, id)));
+}
+
+/** Finds a scenario in a run's result, or throws with the nearest name. */
+export function scenarioNamed({ scenarios }: RunResult, name: string): ScenarioResult {
+  const found = scenarios.find((scenario) => scenario.name === name);
+  if (found) return found;
+  const names = scenarios.map((scenario) => scenario.name);
+  const match = nearest(name, names);
+  throw new ClientError(`The run has no scenario "${name}".${match ? ` Did you mean "${match}"?` : ""}`);
+}
+
+/** Cancels a run and waits until it has ended. One that was already over is left unchanged. */
+export function cancelRun(options: HistoryOptions, id?: string): Promise<{ run: RunSummary; wasOver: boolean }> {
+  return withApi(options, async (api) => {
+    const run = await api.cancel(await resolveRunId(api, options, id));
+    if (isOver(run.status)) return { run, wasOver: true };
+    await api.follow(run.run_id, () => {});
+    return { run: await api.cancel(run.run_id), wasOver: false };
+  });
+}
+
+/** Deletes a run, and returns its full id. */
+export function deleteRun(options: HistoryOptions, id?: string): Promise<string> {
+  return withApi(options, async (api) => {
+    const runId = await resolveRunId(api, options, id);
+    await api.delete(runId);
+    return runId;
+  });
+}
+
+/** Deletes a suite's runs. Those that are still in progress are kept, and listed in `left`. */
+export function deleteSuiteRuns(
+  options: HistoryOptions,
+  suite: string,
+): Promise<{ deleted: string[]; left: string[] }> {
+  return withApi(options, async (api) => {
+    const runs = await runsOf(api, options, { suite, limit: Number.POSITIVE_INFINITY });
+    if (runs.length === 0) throw new ClientError(`There is no run of the suite "${suite}".`);
+    const idsOf = (over: boolean) => runs.filter((run) => isOver(run.status) === over).map((run) => run.run_id);
+    for (const id of idsOf(true)) await api.delete(id);
+    return { deleted: idsOf(true), left: idsOf(false) };
+  });
+}

@@ -1,0 +1,54 @@
+import { relayedOrigins } from "../../core/run/addresses.ts";
+import type { RunResult, RunSummary } from "../../core/types/run.ts";
+import { Secrets } from "../../core/util/secrets.ts";
+import { LocalAgents } from "../agents/local-agents.ts";
+import { Api } from "../api.ts";
+import { openEndpoint } from "../endpoint.ts";
+import type { PreparedSuite } from "../project/prepare.ts";
+import type { RelayClient } from "../relay/relay-client.ts";
+import type { Connection, RunListener } from "../types.ts";
+
+/** Starts or reopens a run. `relayClient` is this client's id, if it will relay requests for the run. */
+type BeginRun = (api: Api, relayClient: string | undefined) => Promise<RunSummary>;
+
+/** Starts the suite's agents, has `begin` start or reopen a run, relays for it, and follows it to its result. */
+export async function playToEnd(
+  prepared: PreparedSuite,
+  connection: Connection,
+  listener: RunListener,
+  begin: BeginRun,
+): Promise<RunResult> {
+  const agents = new LocalAgents(prepared);
+  listener.onSecrets?.(agents.secrets);
+  const endpoint = await openEndpoint(connection, prepared.project);
+  let relay: RelayClient | undefined;
+  try {
+    await agents.start(listener.signal);
+    listener.signal?.throwIfAborted();
+    const api = new Api(endpoint);
+    const origins = connection.apiUrl ? relayedOrigins(prepared.compiled.plan) : new Set<string>();
+    const client = origins.size > 0 ? crypto.randomUUID() : undefined;
+    const { run_id: runId } = await begin(api, client);
+    if (client)
+      relay = new (await import("../relay/relay-client.ts")).RelayClient(endpoint, { runId, client, origins });
+    await followToEnd(api, runId, listener);
+    return new Secrets(agents.secrets).redact(await api.result(runId));
+  } finally {
+    relay?.close();
+    await agents.stop();
+    endpoint.close();
+  }
+}
+
+/** Reports progress until the run is over, and cancels the run if the signal aborts. */
+async function followToEnd(api: Api, runId: string, { signal, onProgress = () => {} }: RunListener): Promise<void> {
+  const cancelFailed = Promise.withResolvers<never>();
+  const cancel = () => void api.cancel(runId).catch(cancelFailed.reject);
+  if (signal?.aborted) cancel();
+  signal?.addEventListener("abort", cancel);
+  try {
+    await Promise.race([api.follow(runId, onProgress), cancelFailed.promise]);
+  } finally {
+    signal?.removeEventListener("abort", cancel);
+  }
+}

@@ -1,0 +1,62 @@
+import { withStartVariables } from "../../core/config/digests.ts";
+import { estimateRun } from "../../core/run/estimate.ts";
+import { gatePolicyOf } from "../../core/run/gate-policy.ts";
+import type { StartBody } from "../../core/run/request.ts";
+import { startRequest } from "../../core/run/request.ts";
+import type { Estimate } from "../../core/types/estimate.ts";
+import type { RunResult } from "../../core/types/run.ts";
+import { secretsToSend } from "../agents/local-agents.ts";
+import { headOfCheckout } from "../project/git.ts";
+import { type PreparedSuite, prepareSuite } from "../project/prepare.ts";
+import { workingTree } from "../project/revision.ts";
+import type { RunListener, RunOptions } from "../types.ts";
+import { playToEnd } from "./play.ts";
+
+/** Plays a suite from a checkout, on a Worker or embedded. It throws `InvalidInput` or `ClientError`. */
+export async function runSuite(options: RunOptions, listener: RunListener = {}): Promise<RunResult> {
+  const prepared = prepareSuite(options);
+  const body = await startBody(prepared, options);
+  return playToEnd(prepared, options, listener, (api, relay_client) =>
+    api.start({ ...body, relay_client }, options.idempotencyKey ?? crypto.randomUUID()),
+  );
+}
+
+/** The body of the request that starts a run. */
+export async function startBody(prepared: PreparedSuite, options: RunOptions): Promise<StartBody> {
+  const { project, request, files, baselineFiles, compiled, environment } = prepared;
+  const { agent, ...selection } = request;
+  const head = await headOfCheckout(project.root, Object.keys(files));
+  return {
+    ...selection,
+    agent_id: agent,
+    project: options.project,
+    files,
+    baseline_files: baselineFiles,
+    secrets: secretsToSend(prepared, options),
+    parallelism: options.parallelism,
+    fail_fast: options.failFast,
+    max_cost: options.maxCost,
+    max_tokens: options.maxTokens,
+    fail_on_any: options.failOnAny,
+    dirty: head.dirty,
+    write_baseline: options.writeBaseline,
+    default_branch: options.defaultBranch ?? head.defaultBranch,
+    branch: options.branch ?? head.branch,
+    base: options.base,
+    commit: options.commit ?? head.commit,
+    revision: withStartVariables(options.revision ?? (await workingTree(project.root)), compiled, environment),
+    seed: options.seed,
+  };
+}
+
+/** Estimates what `runSuite` would play and cost with these options. It needs no key and starts nothing. */
+export async function estimateSuite(options: RunOptions): Promise<Estimate> {
+  const prepared = prepareSuite(options, true);
+  const { scenarios, plan, gate } = prepared.compiled;
+  const { failOnAny, live, topUpBudget } = gatePolicyOf(
+    startRequest.parse(await startBody(prepared, options)),
+    gate,
+    scenarios.length,
+  );
+  return estimateRun(scenarios, plan, gate, { failOnAny, live, topsUp: topUpBudget > 0 });
+}

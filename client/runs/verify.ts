@@ -1,0 +1,37 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { unsetDigestVariables } from "../../core/config/digests.ts";
+import type { Verification } from "../../core/types/verification.ts";
+import { prepareSuite } from "../project/prepare.ts";
+import { currentDigests } from "../project/revision.ts";
+import type { RunOptions } from "../types.ts";
+import { ClientError } from "../types.ts";
+import { type HistoryOptions, withApi } from "./history.ts";
+
+export type VerifyOptions = HistoryOptions & Pick<RunOptions, "suite" | "agent" | "version" | "revision">;
+
+export interface VerifyResult extends Verification {
+  suite: string;
+  /** Null outside a git repository, where the digest covers only the config and the files that it names. */
+  revision: string | null;
+}
+
+/** Checks whether exactly the agent in this checkout has passed the suite. It needs none of the agent's secrets. */
+export async function verifyAgent(options: VerifyOptions): Promise<VerifyResult> {
+  const prepared = prepareSuite(options, true);
+  const { project, compiled } = prepared;
+  const { revision, ...digests } = await currentDigests(prepared, options);
+  if (revision === undefined && existsSync(join(project.root, ".git"))) {
+    throw new ClientError("Git cannot read this checkout's tree. Name the agent's code with --revision instead.");
+  }
+  const trials = Object.fromEntries(compiled.scenarios.map((scenario) => [scenario.name, scenario.trials]));
+  const request = { project: options.project, config: project.configPath, suite: compiled.suite, ...digests, trials };
+  const answer = await withApi(options, (api) => api.verify(request));
+  const unset = answer.verified ? [] : unsetDigestVariables(compiled, prepared.environment);
+  return {
+    ...answer,
+    reasons: [...answer.reasons, ...unset.map((name) => `The agent reads ${name}, which is not set here.`)],
+    suite: compiled.suite,
+    revision: revision ?? null,
+  };
+}

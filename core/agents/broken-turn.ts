@@ -1,1 +1,0 @@
-export { BrokenTurn } from "./agent-type.ts";

@@ -1,2 +1,0 @@
-export { callAgent } from "./request.ts";
-export { parseJsonAnswer, wholeText } from "./response.ts";

@@ -1,1 +1,0 @@
-export { shapeOf } from "./response.ts";

@@ -1,2 +1,0 @@
-export { checkConfig } from "./check-config.ts";
-export { type Compilation, resolvePart } from "./compilation.ts";

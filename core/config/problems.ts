@@ -1,0 +1,46 @@
+import { type Diagnostic, InvalidInput } from "../types/diagnostic.ts";
+import { nearest } from "../util/text.ts";
+import type { Located } from "./yaml/located.ts";
+
+const MAX_PROBLEMS = 200;
+const MAX_LISTED_NAMES = 16;
+
+/** Collects the mistakes in a config and its scenarios, so that all of them are reported at once. */
+export class Problems {
+  readonly #found = new Map<string, Diagnostic>();
+
+  /** Adds a problem unless it is a duplicate. A mistake in a shared default is found once for every scenario. */
+  add(diagnostic: Diagnostic): void {
+    const key = [diagnostic.file, diagnostic.line, diagnostic.column, diagnostic.message].join("\n");
+    if (!this.#found.has(key)) this.#found.set(key, diagnostic);
+  }
+
+  /** Adds a problem at the line of `where`. */
+  at(where: Located | undefined, message: string, hint?: string): void {
+    this.add({ ...where?.span, message, ...(hint && { hint }) });
+  }
+
+  get count(): number {
+    return this.#found.size;
+  }
+
+  toError(): InvalidInput {
+    const all = [...this.#found.values()].sort(
+      (a, b) => (a.file ?? "").localeCompare(b.file ?? "") || (a.line ?? 0) - (b.line ?? 0),
+    );
+    const more = all.length - MAX_PROBLEMS;
+    return new InvalidInput(more > 0 ? [...all.slice(0, MAX_PROBLEMS), { message: `and ${more} more problems` }] : all);
+  }
+
+  throwIfAny(): void {
+    if (this.count > 0) throw this.toError();
+  }
+}
+
+/** Returns a hint for a name that is not in `known`: the closest one, or else a list of them. */
+export function suggest(name: string, known: string[]): string | undefined {
+  const match = nearest(name, known);
+  if (match) return `did you mean "${match}"?`;
+  if (known.length === 0) return undefined;
+  return `choose from: ${known.slice(0, MAX_LISTED_NAMES).join(", ")}${known.length > MAX_LISTED_NAMES ? ", …" : ""}`;
+}

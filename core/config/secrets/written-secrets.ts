@@ -1,1 +1,0 @@
-export { writtenSecrets } from "./variables.ts";

@@ -1,1 +1,0 @@
-export { uploadedRepository } from "./files.ts";

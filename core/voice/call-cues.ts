@@ -1,1 +1,0 @@
-export { CALL_CUES } from "./cues.ts";

@@ -1,1 +1,0 @@
-export { type FirstFault, firstFault } from "./view/findings.ts";
