@@ -20,7 +20,7 @@ export type Column = (job: Job) => Promise<Measure>;
 /** Lays the package out as an installation does, with a fresh bundle. Returns its executable. */
 export function buildCli(folder: string): string {
   for (const name of ["bin", "package.json"]) cpSync(join(REPOSITORY, name), join(folder, name), { recursive: true });
-  execFileSync(process.execPath, [join(REPOSITORY, "scripts/build.js"), join(folder, "dist")], { stdio: "inherit" });
+  execFileSync(process.execPath, [join(REPOSITORY, "scripts/build.ts"), join(folder, "dist")], { stdio: "inherit" });
   return join(folder, "bin/tableread.js");
 }
 

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
+import { outcomeOf, startFixture } from "./fixture.ts";
 import { startEmbedded, startWorker } from "./hosts.ts";
-import { outcomeOf, startWorld } from "./world.ts";
 
 export const HOSTS = { embedded: startEmbedded, workerd: startWorker };
 
@@ -15,11 +15,11 @@ export async function chaos(hostName: keyof typeof HOSTS, seeds: number[]) {
   };
   const host = await HOSTS[hostName](count);
   async function play(seed?: number) {
-    const world = await startWorld(seed, count);
+    const fixture = await startFixture(seed, count);
     try {
-      return outcomeOf(await host.play(world, seed));
+      return outcomeOf(await host.play(fixture, seed));
     } finally {
-      await world.close();
+      await fixture.close();
     }
   }
   try {

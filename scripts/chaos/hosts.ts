@@ -2,38 +2,39 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { runSuite } from "../../client/runs/start.ts";
+import type { RunResult } from "../../core/types/run.ts";
 import { spawnCli } from "../../test/support/cli.ts";
 import { makeProject } from "../../test/support/project.ts";
 import { freePort } from "../../test/support/server.ts";
 import { startWorkerd } from "../../test/support/workerd.ts";
-import { draw } from "./world.ts";
+import { type Count, draw, type Fixture, pick } from "./fixture.ts";
 
-/** Fewer than any run makes, so that every planned blow falls. */
+/** Fewer than any run makes, so that every planned crash happens. */
 const REQUESTS = 18;
 /** A process costs far more than a run, so only one seed in so many kills one. */
 const CLI_KILLED_EVERY = 4;
 const WORKERD_KILLED_EVERY = 20;
 
-/** Calls `strike` a few milliseconds after a request that the seed chooses. */
-function plan(world, seed: number, name: string, strike: () => unknown): Promise<unknown> {
-  const at = world.requests + 1 + Math.floor(draw(seed, name, "at") * REQUESTS);
-  const earlier = world.onRequest;
+/** Calls `crash` a few milliseconds after a request that the seed chooses. */
+function planCrash(fixture: Fixture, seed: number, name: string, crash: () => unknown): Promise<unknown> {
+  const at = fixture.requests + 1 + Math.floor(draw(seed, name, "at") * REQUESTS);
+  const earlier = fixture.onRequest;
   return new Promise((resolve) => {
-    world.onRequest = (number) => {
+    fixture.onRequest = (number) => {
       earlier(number);
-      if (number === at) resolve(sleep(draw(seed, name, "delay") * 15).then(strike));
+      if (number === at) resolve(sleep(draw(seed, name, "delay") * 15).then(crash));
     };
   });
 }
 
-export async function startEmbedded(count) {
-  async function play(world, seed?: number) {
-    const { cwd } = world;
+export async function startEmbedded(count: Count) {
+  async function play(fixture: Fixture, seed?: number): Promise<RunResult> {
+    const { cwd } = fixture;
     if (seed === undefined || seed % CLI_KILLED_EVERY !== 0) return runSuite({ cwd, env: {} });
-    const blows = draw(seed, "blows") < 0.5 ? 1 : 2;
-    for (let life = 0; ; life++) {
-      const { child, finished } = spawnCli([life === 0 ? "run" : "resume", "--json", "result.json"], { cwd });
-      if (life < blows) void plan(world, seed, `kill ${life}`, () => child.kill("SIGKILL"));
+    const kills = draw(seed, "blows") < 0.5 ? 1 : 2;
+    for (let attempt = 0; ; attempt++) {
+      const { child, finished } = spawnCli([attempt === 0 ? "run" : "resume", "--json", "result.json"], { cwd });
+      if (attempt < kills) void planCrash(fixture, seed, `kill ${attempt}`, () => child.kill("SIGKILL"));
       const { signal, code, stderr } = await finished;
       if (signal) count("kill -9 of the CLI");
       else if (code === 2) throw new Error(stderr);
@@ -70,34 +71,34 @@ export async function startCrashableWorker(bindings = {}) {
   };
 }
 
-export async function startWorker(count) {
+export async function startWorker(count: Count) {
   const worker = await startCrashableWorker();
-  async function play(world, seed?: number) {
+  async function play(fixture: Fixture, seed?: number): Promise<RunResult> {
     const project = crypto.randomUUID();
     const started = Promise.withResolvers<string>();
-    const blows: Promise<unknown>[] = [];
+    const crashes: Promise<unknown>[] = [];
     const abort = async (name: string) => {
       const id = await started.promise;
-      const targets = [
+      const targets: [string, string][] = [
         ["RUNS", id],
         ["RUNS", id],
         ["RUNNERS", `${id}-0`],
         ["RUNNERS", `${id}-1`],
         ["PROJECTS", project],
       ];
-      const [binding, object] = targets[Math.floor(draw(seed, name, "target") * targets.length)];
+      const [binding, object] = pick(targets, seed, name, "target");
       if (await worker.crash(binding, object)) count(`ctx.abort() in ${binding}`);
     };
     const kill = () => worker.restart().then(() => count("kill -9 of workerd"));
     if (seed !== undefined) {
-      for (const name of ["first", "second"]) blows.push(plan(world, seed, name, () => abort(name)));
-      if (seed % WORKERD_KILLED_EVERY === 0) blows.push(plan(world, seed, "kill", kill));
+      for (const name of ["first", "second"]) crashes.push(planCrash(fixture, seed, name, () => abort(name)));
+      if (seed % WORKERD_KILLED_EVERY === 0) crashes.push(planCrash(fixture, seed, "kill", kill));
     }
     const result = await runSuite(
-      { cwd: world.cwd, env: {}, project, ...worker.connection },
+      { cwd: fixture.cwd, env: {}, project, ...worker.connection },
       { onProgress: ({ run_id }) => started.resolve(run_id) },
     );
-    if (world.requests >= REQUESTS) await Promise.all(blows);
+    if (fixture.requests >= REQUESTS) await Promise.all(crashes);
     return result;
   }
   return { play, close: worker.close };

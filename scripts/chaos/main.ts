@@ -9,7 +9,7 @@ const { values } = parseArgs({
     host: { type: "string" },
   },
 });
-const hosts = Object.keys(HOSTS).filter((name) => name === (values.host ?? name));
+const hosts = (Object.keys(HOSTS) as (keyof typeof HOSTS)[]).filter((name) => name === (values.host ?? name));
 if (!/^[1-9]\d*$/.test(values.seeds) || !/^\d+$/.test(values.first) || hosts.length === 0) {
   console.error("Usage: npm run chaos -- [--seeds N] [--first N] [--host embedded|workerd]");
   process.exit(2);

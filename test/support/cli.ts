@@ -14,7 +14,7 @@ export function builtPackage(): string {
   const built = join(scratch(), "package");
   if (existsSync(built)) return built;
   const draft = makeProject();
-  const build = spawnSync(process.execPath, [join(REPOSITORY, "scripts/build.js"), join(draft, "dist")]);
+  const build = spawnSync(process.execPath, [join(REPOSITORY, "scripts/build.ts"), join(draft, "dist")]);
   if (build.status !== 0) throw new Error(`The build failed:\n${build.stderr}`);
   for (const path of ["package.json", "bin"]) cpSync(join(REPOSITORY, path), join(draft, path), { recursive: true });
   try {

@@ -54,7 +54,10 @@ async function bundle(entry: string): Promise<{ script: string; exported: string
     write: false,
     metafile: true,
   });
-  const bundled = { script: outputFiles[0].text, exported: Object.values(metafile.outputs)[0].exports };
+  const bundled = {
+    script: outputFiles.map(({ text }) => text).join(""),
+    exported: Object.values(metafile.outputs).flatMap(({ exports }) => exports),
+  };
   // Test files run in parallel, so the file appears only once it is whole.
   writeFileSync(`${cached}.${process.pid}`, JSON.stringify(bundled));
   renameSync(`${cached}.${process.pid}`, cached);
@@ -81,7 +84,7 @@ export async function startWorkerd({ bindings, entry, persist, port = 0, outboun
     durableObjects: Object.fromEntries(
       objects.map(({ name, class_name }) => [
         name,
-        { className: class_name, useSQLite: wrangler.exports[class_name].storage === "sqlite" },
+        { className: class_name, useSQLite: wrangler.exports[class_name]?.storage === "sqlite" },
       ]),
     ),
     outboundService: outbound ?? loopbackOnly.name,

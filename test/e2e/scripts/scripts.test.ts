@@ -17,7 +17,7 @@ describe("the import check", () => {
       "report/d.ts": 'export * from "../client/e.ts";',
       "client/e.ts": 'import "@actions/core";',
     });
-    const { code, stderr } = await runScript("check-imports.js", [], { cwd });
+    const { code, stderr } = await runScript("check-imports.ts", [], { cwd });
     expect(code).toBe(1);
     expect(stderr.match(/^\S+:\d+/gm)).toEqual([
       "cli/deep/c.ts:2",
@@ -35,7 +35,7 @@ describe("the import check", () => {
       "core/grade/down.ts": 'import type { Trial } from "../play/state.ts";',
       "core/stray/a.ts": "export const a = 1;",
     });
-    const { code, stderr } = await runScript("check-imports.js", [], { cwd });
+    const { code, stderr } = await runScript("check-imports.ts", [], { cwd });
     expect(code).toBe(1);
     expect(stderr.match(/^\S+\.ts/gm)).toEqual(["core/grade/down.ts", "core/stray/a.ts"]);
   });
@@ -45,7 +45,7 @@ describe("the import check", () => {
       "cli/a.ts": 'import type { A } from "../core/engine.ts";\nimport { b } from "../core/types/run.ts";',
       "embedded/b.ts": 'import "node:sqlite";\nimport { app } from "../worker/app.ts";',
     });
-    expect(await runScript("check-imports.js", [], { cwd })).toMatchObject({ code: 0, stderr: "" });
+    expect(await runScript("check-imports.ts", [], { cwd })).toMatchObject({ code: 0, stderr: "" });
   });
 });
 
@@ -54,14 +54,14 @@ describe("the build", () => {
     const dist = makeProject();
     cpSync(join(builtPackage(), "dist"), dist, { recursive: true });
     writeFiles(dist, { "cli.js": "edited", "old.js": "" });
-    const { code, stderr } = await runScript("build.js", [dist, "--check"]);
+    const { code, stderr } = await runScript("build.ts", [dist, "--check"]);
     expect(code).toBe(1);
     expect(stderr).toContain("(cli.js, old.js)");
   });
 
   test("does not empty a folder of other files", async () => {
     const folder = makeProject({ "notes.txt": "mine" });
-    expect((await runScript("build.js", [folder])).code).toBe(1);
+    expect((await runScript("build.ts", [folder])).code).toBe(1);
     expect(existsSync(join(folder, "notes.txt"))).toBe(true);
   });
 });
@@ -73,7 +73,7 @@ describe("deploying", () => {
       wrangler: `#!/bin/sh\necho "$*" >> calls\ncase "$2" in list) ${list};; put) cat > key;; esac\n`,
     });
     chmodSync(join(cwd, "wrangler"), 0o755);
-    const result = await runScript("deploy.js", args, { cwd, env: { PATH: `${cwd}:/usr/bin:/bin` } });
+    const result = await runScript("deploy.ts", args, { cwd, env: { PATH: `${cwd}:/usr/bin:/bin` } });
     const read = (name) => (existsSync(join(cwd, name)) ? readFileSync(join(cwd, name), "utf8") : undefined);
     return { ...result, calls: read("calls").trim().split("\n"), key: read("key") };
   }

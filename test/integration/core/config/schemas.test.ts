@@ -5,7 +5,7 @@ import { makeProject, REPOSITORY, writeFiles } from "../../../support/project.ts
 test("the check passes on fresh schemas, and names a stale one", () => {
   const folder = makeProject();
   const script = (...args) =>
-    spawnSync(process.execPath, ["scripts/schemas.js", folder, ...args], { cwd: REPOSITORY, encoding: "utf8" });
+    spawnSync(process.execPath, ["scripts/schemas.ts", folder, ...args], { cwd: REPOSITORY, encoding: "utf8" });
   script();
   expect(script("--check").status).toBe(0);
   writeFiles(folder, { "config.schema.json": "{}" });

@@ -1,4 +1,4 @@
-// Usage: node scripts/schemas.js [OUT_DIR] [--check]
+// Usage: node scripts/schemas.ts [OUT_DIR] [--check]
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";

@@ -1,16 +1,16 @@
-// Usage: node scripts/build.js [OUT_DIR] [--check]
+// Usage: node scripts/build.ts [OUT_DIR] [--check]
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { build } from "esbuild";
-import { licenceNotices } from "./licences.js";
+import { build, type Plugin } from "esbuild";
+import { licenceNotices } from "./licences.ts";
 
 const ROOT = resolve(import.meta.dirname, "..");
 const ENTRIES = { cli: "cli/main.ts", action: "action/main.ts", "action-post": "action/post.ts" };
 const NOTICES = "THIRD-PARTY-NOTICES.txt";
 
 /** zod would bring its messages in some sixty languages, and every command would load them. */
-const englishZod = {
+const englishZod: Plugin = {
   name: "english-zod",
   setup(bundler) {
     bundler.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
@@ -41,26 +41,27 @@ async function bundle() {
     metafile: true,
   });
   const bundled = Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs));
-  return new Map([
-    ...outputFiles.map((file) => [basename(file.path), file.text]),
+  return new Map<string, string>([
+    ...outputFiles.map((file) => [basename(file.path), file.text] as const),
     [NOTICES, licenceNotices(ROOT, bundled)],
   ]);
 }
 
-function namesIn(directory) {
+function namesIn(directory: string): string[] {
   return existsSync(directory) ? readdirSync(directory) : [];
 }
 
-function check(files, directory) {
+function check(files: Map<string, string>, directory: string) {
   const present = namesIn(directory);
-  const isFresh = (name) => present.includes(name) && files.get(name) === readFileSync(join(directory, name), "utf8");
+  const isFresh = (name: string) =>
+    present.includes(name) && files.get(name) === readFileSync(join(directory, name), "utf8");
   const stale = [...new Set([...files.keys(), ...present])].filter((name) => !isFresh(name));
   if (stale.length === 0) return;
   console.error(`${directory} does not match the source (${stale.join(", ")}). Run \`npm run bundle\` and commit it.`);
   process.exitCode = 1;
 }
 
-function write(files, directory) {
+function write(files: Map<string, string>, directory: string) {
   const present = namesIn(directory);
   if (present.length > 0 && !present.includes(NOTICES)) {
     console.error(

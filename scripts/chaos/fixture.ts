@@ -1,10 +1,12 @@
+import type { RunResult } from "../../core/types/run.ts";
+import type { TrialResult } from "../../core/types/trial.ts";
 import { digest } from "../../core/util/digest.ts";
 import { startHttpAgent } from "../../test/fakes/http-agent.ts";
-import { apiError, judgeAnswer, startModel } from "../../test/fakes/model.ts";
+import { apiError, judgeAnswer, type ModelFault, startModel } from "../../test/fakes/model.ts";
 import { makeProject } from "../../test/support/project.ts";
 
 const FAULT_RATE = 0.15;
-const FAULTS = {
+const FAULTS: Record<string, ModelFault> = {
   "429": apiError(429, "Slow down.", "rate_limit_exceeded", { "retry-after-ms": "20" }),
   "500": apiError(500, "The server had an error."),
   stall: { stall: true },
@@ -40,9 +42,23 @@ export function draw(...names: unknown[]): number {
   return Number.parseInt(digest(JSON.stringify(names)).slice(0, 8), 16) / 2 ** 32;
 }
 
+/** One of `items`, chosen as `draw` chooses a number. */
+export function pick<T>(items: T[], ...names: unknown[]): T {
+  return items[Math.floor(draw(...names) * items.length)] as T;
+}
+
+export type Fixture = Awaited<ReturnType<typeof startFixture>>;
+
+/** Counts an injected fault, by its name. */
+export type Count = (event: string) => void;
+
 /** What must not depend on the faults. */
-export function outcomeOf({ status, verdict, scenarios }) {
-  const trialOf = (trial) => [trial.status, trial.error, ...trial.transcript.map((entry) => entry.text)];
+export function outcomeOf({ status, verdict, scenarios }: RunResult) {
+  const trialOf = (trial: TrialResult) => [
+    trial.status,
+    trial.error,
+    ...trial.transcript.map((entry) => "text" in entry && entry.text),
+  ];
   return {
     status,
     verdict,
@@ -51,19 +67,18 @@ export function outcomeOf({ status, verdict, scenarios }) {
 }
 
 /** A project and its servers. With a seed the model has faults. `onRequest` gets the number of each request. */
-export async function startWorld(seed: number | undefined, count: (event: string) => void) {
-  const world = { requests: 0, onRequest(_number: number) {} };
+export async function startFixture(seed: number | undefined, count: Count) {
+  const fixture = { requests: 0, onRequest(_number: number) {} };
   const faulted = new Set<string>();
   const model = await startModel((request) => {
-    world.onRequest(++world.requests);
+    fixture.onRequest(++fixture.requests);
     const asked = `${request.role} ${request.role === "agent" && request.lastUser}`;
     // One fault a step, since a fault that lasts is rightly an error.
-    if (seed !== undefined && !faulted.has(asked) && draw(seed, "fault", world.requests) < FAULT_RATE) {
-      const kinds = Object.keys(FAULTS);
-      const kind = kinds[Math.floor(draw(seed, "kind", world.requests) * kinds.length)];
+    if (seed !== undefined && !faulted.has(asked) && draw(seed, "fault", fixture.requests) < FAULT_RATE) {
+      const [kind, fault] = pick(Object.entries(FAULTS), seed, "kind", fixture.requests);
       faulted.add(asked);
       count(`model: ${kind}`);
-      return FAULTS[kind];
+      return fault;
     }
     if (request.role === "judge") return judgeAnswer(request);
     return `${request.messages.filter(({ role }) => role === "user").length}: ${request.lastUser}`;
@@ -71,7 +86,7 @@ export async function startWorld(seed: number | undefined, count: (event: string
   // It counts for itself, so a turn that is sent twice in one conversation fails the scenario.
   const heard = new Map<string, number>();
   const counter = await startHttpAgent(({ conversation_id: id }) => {
-    world.onRequest(++world.requests);
+    fixture.onRequest(++fixture.requests);
     heard.set(id, (heard.get(id) ?? 0) + 1);
     return { reply: `heard ${heard.get(id)}` };
   });
@@ -81,7 +96,7 @@ export async function startWorld(seed: number | undefined, count: (event: string
     counter: { type: "http", url: counter.url },
   };
   const files = { "tableread.yaml": JSON.stringify({ agents, models: { judge } }), "scenarios/all.yaml": SCENARIOS };
-  return Object.assign(world, {
+  return Object.assign(fixture, {
     files,
     cwd: makeProject(files),
     close: () => Promise.all([model.close(), counter.close()]),

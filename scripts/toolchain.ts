@@ -4,7 +4,7 @@ import { runProgram } from "../bin/run-program.js";
 
 const ROOT = resolve(import.meta.dirname, "..");
 
-function readJson(path) {
+function readJson(path: string) {
   return JSON.parse(readFileSync(path, "utf8"));
 }
 
@@ -20,14 +20,14 @@ export function prepareEnvironment() {
 }
 
 /** Runs a program, and ends this process if it fails. */
-export async function run(command, args) {
+export async function run(command: string, args: string[]) {
   const code = await runProgram(command, args);
   if (code !== 0) process.exit(code);
 }
 
 export async function installDependencies() {
   const { packages } = readJson("package-lock.json");
-  const isInstalled = (name) => {
+  const isInstalled = (name: string) => {
     const manifest = `node_modules/${name}/package.json`;
     return existsSync(manifest) && readJson(manifest).version === packages[`node_modules/${name}`].version;
   };

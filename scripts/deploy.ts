@@ -1,5 +1,5 @@
 // Deploys the Worker, then gives it a TABLEREAD_SECRET_KEY unless it has one. Arguments go to `wrangler deploy`.
-import { spawnSync } from "node:child_process";
+import { type SpawnSyncOptions, spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { parseArgs } from "node:util";
 
@@ -9,27 +9,29 @@ const WHICH_WORKER = {
   env: { type: "string", short: "e" },
   config: { type: "string", short: "c" },
   profile: { type: "string" },
-};
+} as const;
 const { values } = parseArgs({
   args,
   strict: false,
   options: { ...WHICH_WORKER, help: { type: "boolean", short: "h" } },
 });
-const worker = Object.keys(WHICH_WORKER).flatMap((option) => (option in values ? [`--${option}`, values[option]] : []));
+const worker = Object.keys(WHICH_WORKER).flatMap((option) =>
+  option in values ? [`--${option}`, String(values[option])] : [],
+);
 
-function wrangler(args, options) {
+function wrangler(args: string[], options?: Pick<SpawnSyncOptions, "stdio" | "input">): string {
   const { status, stdout, error } = spawnSync("wrangler", args, { stdio: "inherit", encoding: "utf8", ...options });
   if (error) throw error;
   if (status !== 0) process.exit(status ?? 1);
   return stdout;
 }
 
-function secretNames() {
+function secretNames(): string[] {
   const listing = wrangler(["secret", "list", "--format", "json", ...worker], {
     stdio: ["inherit", "pipe", "inherit"],
   });
   // Wrangler may print a notice, such as one about a proxy, before the list.
-  return JSON.parse(listing.slice(listing.search(/^\[/m))).map((secret) => secret.name);
+  return JSON.parse(listing.slice(listing.search(/^\[/m))).map((secret: { name: string }) => secret.name);
 }
 
 wrangler(["deploy", ...args]);

@@ -9,20 +9,21 @@ function actionlint() {
 
 /** Runs every check but the tests, and goes on after a failure so that all of them are seen at once. */
 export function check() {
-  const checks = {
+  const checks: Record<string, [string, ...string[]]> = {
     "format and lint": ["biome", "ci", "--error-on-warnings"],
     types: ["tsc"],
-    imports: [process.execPath, "scripts/check-imports.js"],
-    "dist/": [process.execPath, "scripts/build.js", "--check"],
-    "schemas/": [process.execPath, "scripts/schemas.js", "--check"],
+    imports: [process.execPath, "scripts/check-imports.ts"],
+    "dist/": [process.execPath, "scripts/build.ts", "--check"],
+    "schemas/": [process.execPath, "scripts/schemas.ts", "--check"],
+    "generated docs": [process.execPath, "scripts/docs/main.ts", "--check"],
     workflows: [actionlint(), ...globSync("{.github,examples}/workflows/*.{yml,yaml}")],
-    deployment: [process.execPath, "scripts/deploy.js", "--dry-run"],
+    deployment: [process.execPath, "scripts/deploy.ts", "--dry-run"],
   };
   const failed = [];
   for (const [name, [command, ...args]] of Object.entries(checks)) {
     console.log(`Checking ${name}`);
     const { status, error } = spawnSync(command, args, { stdio: "inherit" });
-    if (error) console.error(`Could not run ${command} (${error.code}). Is it installed?`);
+    if (error) console.error(`Could not run ${command} (${error.message}). Is it installed?`);
     if (status !== 0) failed.push(name);
   }
   console.log(failed.length === 0 ? "All checks passed." : `Failed: ${failed.join(", ")}.`);

@@ -1,12 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { parseEnv } from "node:util";
-import { run } from "./toolchain.js";
+import { run } from "./toolchain.ts";
 
 const SECRETS_FILE = ".dev.vars";
 
 /** Serves the Worker from local workerd, with secrets that are made up on first use. */
-export async function dev(args) {
+export async function dev(args: string[]) {
   const present = existsSync(SECRETS_FILE) ? parseEnv(readFileSync(SECRETS_FILE, "utf8")) : {};
   for (const name of ["TABLEREAD_API_TOKEN", "TABLEREAD_SECRET_KEY"]) {
     if (!present[name]) appendFileSync(SECRETS_FILE, `\n${name}=${randomBytes(32).toString("hex")}\n`, { mode: 0o600 });
