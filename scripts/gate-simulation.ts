@@ -60,8 +60,8 @@ function playOnce({ rates, fallsTo, trials = 1 }: Case, stored: Baseline, random
     const { extraTrials } = nextRound(scenarios, policy);
     if (extraTrials.every(({ candidate, baseline }) => candidate + baseline === 0)) break;
     for (const [index, { candidate, rate, baseline, before }] of scenarios.entries()) {
-      play(candidate, extraTrials[index].candidate, rate);
-      play(baseline, extraTrials[index].baseline, before);
+      play(candidate, extraTrials[index]?.candidate ?? 0, rate);
+      play(baseline, extraTrials[index]?.baseline ?? 0, before);
     }
   }
   const blocking = scenarios.map((scenario) => decide(scenario, policy).blocking);

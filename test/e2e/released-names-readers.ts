@@ -74,7 +74,7 @@ export function keyPaths(root, isLeaf = (_path) => false) {
 /** From the JSON Schemas that the source at `root` generates. Keys that repeat elsewhere are listed once. */
 export async function schemaNames(root) {
   const folder = makeProject();
-  await spawnProgram(process.execPath, [join(root, "scripts/schemas.js"), folder]).finished;
+  await spawnProgram(process.execPath, [join(root, "scripts/schemas.ts"), folder]).finished;
   const read = (name) => JSON.parse(readFileSync(join(folder, `${name}.schema.json`), "utf8"));
   const isRepeat = (path) => /(^defaults\.\w+|\.defaults|\)\.voice|\.versions|\.tools\.\*\.\w+)$/.test(path);
   const isNestedMock = (path) => /((sequence|cases)\[\]|otherwise)\.(sequence|cases|lookup|live)$/.test(path);

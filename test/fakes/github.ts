@@ -1,3 +1,5 @@
+// @ts-nocheck: test code has no annotations, and tsc reaches this file only because the scripts import it.
+
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import * as z from "zod";

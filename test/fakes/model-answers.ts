@@ -1,3 +1,5 @@
+// @ts-nocheck: test code has no annotations, and tsc reaches this file only because the scripts import it.
+
 /** Builds the fake model's answers for each of OpenAI's two APIs. */
 
 let serial = 0;

@@ -1,3 +1,5 @@
+// @ts-nocheck: test code has no annotations, and tsc reaches this file only because the scripts import it.
+
 /** The checks with which the fake model rejects a request, as OpenAI would. */
 
 const SHARED_FIELDS = `model stream stream_options tools tool_choice parallel_tool_calls temperature top_p top_logprobs

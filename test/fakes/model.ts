@@ -1,3 +1,5 @@
+// @ts-nocheck: test code has no annotations, and tsc reaches this file only because the scripts import it.
+
 import { listen, readJson } from "../support/server.ts";
 import { chatAnswer, chatEvents, responsesAnswer, responsesEvents } from "./model-answers.ts";
 import { validationError } from "./model-validation.ts";

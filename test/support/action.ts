@@ -1,3 +1,5 @@
+// @ts-nocheck: test code has no annotations, and tsc reaches this file only because the scripts import it.
+
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";

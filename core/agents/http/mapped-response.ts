@@ -18,7 +18,7 @@ import {
   sessionSelectors,
   type ToolSelector,
 } from "./mapping.ts";
-import { assembleToolCalls } from "./tool-calls.ts";
+import { assembleToolCalls, overlookedCallTexts } from "./tool-calls.ts";
 
 const LIST_FIELDS = ["buttons", "cards", "sources", "guardrails"];
 const MAP_FIELDS = ["variables", "scores", "usage"];
@@ -43,6 +43,8 @@ export class MappedResponse {
   readonly #fields = new Map<string, FieldCollector>();
   /** The shapes of the payloads so far, for error messages. */
   readonly #shapes = new Set<string>();
+  /** From what looks like tool calls that `response.tool_calls` missed by mistake. */
+  readonly #overlookedTexts = new Set<string>();
   readonly #who: string;
   readonly #isStream: boolean;
   readonly #earlierStatuses: Record<string, MatchStatus>;
@@ -67,6 +69,9 @@ export class MappedResponse {
     const shape = shapeOf(payload.value);
     if (this.#shapes.size < MAX_SHAPES_SHOWN) this.#shapes.add(payload.event ? `${payload.event}: ${shape}` : shape);
     const added = new Map([...this.#fields].map(([name, field]) => [name, field.add(payload).flat()]));
+    const calls = this.#fields.get("tool_calls");
+    if (calls && calls.status !== "found")
+      for (const text of overlookedCallTexts(payload, calls.selector)) this.#overlookedTexts.add(text);
     return {
       text: added.get("reply")?.filter(isText).join("") ?? "",
       hasToolCall: ["tool_calls", "tool_results"].some((name) => added.get(name)?.some(isNotNull)),
@@ -109,6 +114,10 @@ export class MappedResponse {
       presumedCapabilities: capability.options.filter(seemsEmpty),
       session: Object.fromEntries(matched.filter(isSessionName).map((name) => [name, this.#combinedValue(name)])),
       unmatchedMappings: unmatched.map((setting) => this.#noMatch(setting).message),
+      overlookedCalls:
+        statuses.tool_calls === "found" || this.#overlookedTexts.size === 0
+          ? undefined
+          : { names: [...this.#overlookedTexts], cause: this.#noMatch(this.#showSetting("tool_calls")).message },
       memory: statuses,
     };
   }

@@ -18,7 +18,12 @@ import {
   type Trial,
   type TrialState,
 } from "../state.ts";
-import { notYetServed, recordReportedCalls, requireArguments } from "../tool-calls/reported.ts";
+import {
+  notYetServed,
+  recordReportedCalls,
+  requireArguments,
+  requireNoOverlookedCall,
+} from "../tool-calls/reported.ts";
 import { recordUsage, traced } from "../trace.ts";
 
 /** Sends the caller's message, or the answers to the agent's tool calls, and records the reply. */
@@ -118,6 +123,7 @@ function recordReply(trial: Trial, reply: AgentReply): void {
   state.pending = notYetServed(trial, reply.pendingCalls);
   state.answered = [];
   for (const call of recorded) requireArguments(trial, call);
+  requireNoOverlookedCall(trial, reply);
 }
 
 /** Adds what the agent said on a call before this turn's message to the turn before. */

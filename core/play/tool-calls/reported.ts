@@ -1,3 +1,4 @@
+import type { AgentReply } from "../../agents/agent-type.ts";
 import { shapeOf } from "../../agents/response.ts";
 import { forbidsCall, toolsNamedBy } from "../../grade/assertions/index.ts";
 import { Fault } from "../../types/fault.ts";
@@ -64,4 +65,17 @@ export function requireArguments({ scenario, state }: Trial, { name, unread }: R
   const advice = "Set `response.tool_calls.arguments` to their path within a call.";
   const message = `The scenario checks the arguments of ${name}, and none were found in the agent's report. ${advice}`;
   throw new Fault("agent_connection", `${message} It also holds ${shapeOf(unread)}`);
+}
+
+/** Throws if a call that the scenario checks for seems to have been overlooked, since a check on it would be wrong. */
+export function requireNoOverlookedCall({ scenario, state }: Trial, { overlookedCalls }: AgentReply): void {
+  const isChecked = (name: string) =>
+    allAssertions(scenario).some(
+      (assertion) =>
+        toolsNamedBy(assertion).some((tool) => tool.name === name) ||
+        forbidsCall(assertion, { role: "tool", turn: currentTurn(state), name, arguments: {}, origin: "reported" }),
+    );
+  if (!overlookedCalls?.names.some(isChecked)) return;
+  const message = "The answer seems to hold a tool call that the scenario checks, but it was not read.";
+  throw new Fault("agent_connection", `${message} ${overlookedCalls.cause}`);
 }

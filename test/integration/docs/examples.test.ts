@@ -15,7 +15,7 @@ const ACTION = "OWNER/tableread@";
 const CONFIG_KEYS = Object.keys(SCHEMAS["config.schema.json"].properties);
 const read = (path) => readFileSync(join(REPOSITORY, path), "utf8");
 
-const PAGES = ["README.md", "docs/{README,tutorial,concepts}.md", "docs/*/*.md"];
+const PAGES = ["README.md", "docs/**/*.md"];
 
 /** Every YAML block of the manual, known by its first key. */
 const blocks = globSync(PAGES, { cwd: REPOSITORY }).flatMap((page) =>

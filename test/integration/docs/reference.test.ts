@@ -107,7 +107,7 @@ describe("the reference", () => {
 });
 
 describe("links", () => {
-  const patterns = ["README.md", "docs/{README,tutorial,concepts}.md", "docs/*/*.md", "examples/*/README.md"];
+  const patterns = ["README.md", "docs/**/*.md", "examples/*/README.md"];
   const pages = globSync(patterns, { cwd: REPOSITORY });
   const rendered = {};
 

@@ -96,6 +96,9 @@ test.each([
   ["$.steps[?@.type=='tool']", [steps({ type: "thought" })], "passed"],
   ["$.steps[?@.kind=='tool']", [steps({ type: "tool", name: "refund" })], "errored"],
   ["$.steps[?@.type=='tool'].nam", [steps({ type: "tool", name: "refund" })], "errored"],
+  ["$.steps[?@.type=='tol']", [steps({ type: "tool", name: "refund" })], "errored"],
+  ["$.steps[?@.type=='Tool']", [steps({ type: "tool", name: "refund" })], "errored"],
+  ["$.steps[?@.type=='tool']", [steps({ type: "proposal", name: "refund", args: {} })], "passed"],
 ])("tool_not_called on %s of %j is %s", async (tool_calls, answers, status) => {
   expect((await trialWith(answers, { response: { reply: "$.text", tool_calls } }, NO_REFUND)).status).toBe(status);
 });
@@ -106,6 +109,19 @@ test("a path that never matched is noted on a trial that passes", async () => {
     status: "passed",
     notes: [expect.stringContaining("`response.tool_calls` ($.step[*])")],
   });
+});
+
+test.each([
+  ["$.step[*]", steps({ name: "refund", args: {} }), "errored"],
+  ["$.step[*]", steps({ function: { name: "refund", arguments: "{}" } }), "errored"],
+  [{ path: "$.steps[*]", when: { kind: "cal" } }, { ...steps(), kind: "call", name: "refund" }, "errored"],
+  ["$.step[*]", steps({ name: "find", args: {} }), "passed"],
+  ["$.calls[*]", { text: "Hi", tools: [{ name: "refund", parameters: {} }] }, "passed"],
+])("under `reports`, tool_not_called on %j of %j is %s", async (tool_calls, answer, status) => {
+  const keys = { reports: ["tool_calls"], response: { reply: "$.text", tool_calls } };
+  const trial = await trialWith([answer], keys, NO_REFUND);
+  expect(trial.status).toBe(status);
+  if (status === "errored") expect(trial.error.message).toMatch(/seems to hold a tool call.*`response\.tool_calls`/);
 });
 
 const byArgs = { response: { reply: "$.text", tool_calls: { path: "$.steps", name: "$.tool", arguments: "$.args" } } };
