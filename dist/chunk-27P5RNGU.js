@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a as t}from"./chunk-L35JFTCQ.js";import{setTimeout as m}from"node:timers/promises";async function p(e,o=new AbortController().signal){let r=new t,n=i=>m(i,void 0,{signal:o});try{return await e({transport:r,now:Date.now,uniqueId:()=>crypto.randomUUID(),sleep:n,signal:o})}finally{r.close()}}export{p as a};

@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{k as r}from"./chunk-6NB2DHBF.js";import{b as t}from"./chunk-NPZZGOMR.js";import{j as i}from"./chunk-22GW47P6.js";function S(l,o,a,c){let{suite:p,yaml:n,names:m}=o,e=a?r({...l,suite:p},n,c):void 0;process.stdout.write(e?t(`Saved ${i(m.length,"scenario")} to ${e.file}`):n);let s=[...o.notes,...e?.notes??[]];s.length>0&&process.stderr.write(t(...s.map(f=>`Note: ${f}`)))}export{S as a};

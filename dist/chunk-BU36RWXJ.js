@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-function u({throttled:n,timedOut:e}){return n?7:e?2:4}function _(n,e,t){if(!n.transient||n.endsRun||e>=u(n)||(n.retryAfterMs??0)>3e5)return;let r=Math.min(2e4,200*2**e);return Math.round((n.retryAfterMs??r*.75)+r*.25*t)}function T(n,e){return Math.round(Math.min(3e3,200*2**(n-1))*(.5+e/2))}export{_ as a,T as b};

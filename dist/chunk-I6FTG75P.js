@@ -1,3 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{I as o,J as r,r as e,z as t}from"./chunk-AERBTAM2.js";var a=r({file:e().describe("From the repository's root, with forward slashes."),line:t(),column:t(),source:e().describe("The text of that line.")}),p=a.partial().extend({message:e(),hint:e().optional(),missing_variable:e().optional().describe("Set when the cause is this unset environment variable.")}),s=class extends Error{name="InvalidInput";diagnostics;constructor(i){super(i.map(n=>n.message).join(`
-`)),this.diagnostics=i}},l=r({error:e(),diagnostics:o(p).optional()});export{a,s as b,l as c};

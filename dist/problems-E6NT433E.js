@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{c as a}from"./chunk-IFSWSCEU.js";import"./chunk-QNA7ZZCP.js";import"./chunk-6U2IHEUX.js";import"./chunk-UH5WGKSU.js";import"./chunk-YIJNAEA4.js";import"./chunk-L7AY5BTW.js";import"./chunk-WJ4JN6F3.js";import"./chunk-I6FTG75P.js";import"./chunk-22GW47P6.js";import"./chunk-75CVZ6C5.js";import"./chunk-3XIKTP35.js";import"./chunk-OOPTWKWK.js";import"./chunk-NNP4TTW2.js";import"./chunk-AERBTAM2.js";import"./chunk-4OTMHKU4.js";export{a as explain};
