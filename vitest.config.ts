@@ -1,14 +1,23 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+
+const project = (name: string, setup: string[] = []) => ({
+  extends: true as const,
+  test: { name, include: [`test/${name}/**/*.test.ts`], globalSetup: ["test/support/global-setup.ts", ...setup] },
+});
 
 export default defineConfig({
   test: {
-    projects: ["unit", "integration", "e2e"].map((name) => ({
-      extends: true,
-      test: { name, include: [`test/${name}/**/*.test.ts`] },
-    })),
-    globalSetup: "test/support/global-setup.ts",
+    projects: [
+      project("unit"),
+      project("integration"),
+      project("e2e", ["test/support/build-first.ts"]),
+      project("seeded"),
+    ],
     // Most tests spend much of their time waiting for a process or a server, so more files than cores run at once.
-    maxWorkers: "200%",
+    maxWorkers: availableParallelism() * 2,
+    // Tests mock no module, so files can share a process and load the source once.
+    isolate: false,
     // Many tests start real processes, which is slow on a small, busy machine.
     testTimeout: 60_000,
     hookTimeout: 60_000,

@@ -28,14 +28,18 @@ function caller(send, url, token) {
     );
 }
 
+/** Starting workerd is slow, so the test files of one process share it. Each play has a project of its own. */
+let sharedWorkerd: ReturnType<typeof startWorkerd> | undefined;
+
 const HOSTS = {
   async embedded() {
     const engine = new EmbeddedEngine(makeProject());
     const api = caller((request) => engine.fetch(request), "http://embedded", engine.token);
     return { play, api, connection: () => ({}), close: () => engine.close() };
   },
-  async workerd() {
-    const { url, token, close } = await startWorkerd();
+  async workerd({ ownWorker }) {
+    if (!ownWorker) sharedWorkerd ??= startWorkerd();
+    const { url, token, close } = await (ownWorker ? startWorkerd() : sharedWorkerd);
     const connection = () => ({ apiUrl: url, apiToken: async () => token, project: crypto.randomUUID() });
     return {
       play: (files, options) => play(files, { ...connection(), ...options }),
@@ -43,16 +47,19 @@ const HOSTS = {
       url,
       token,
       connection,
-      close,
+      close: ownWorker ? close : undefined,
     };
   },
 };
 
-/** Defines the same tests for each host. They get `host.play(files, options)` and `host.api(path, init)`. */
-export function onBothHosts(title, define) {
+/**
+ * Defines the same tests for each host. They get `host.play(files, options)` and `host.api(path, init)`.
+ * Tests that use the default project need `ownWorker`, so that they see no other file's runs.
+ */
+export function onBothHosts(title, define, { ownWorker = false } = {}) {
   describe.each(Object.keys(HOSTS))(`${title} on %s`, (name) => {
     const host = { name };
-    beforeAll(async () => void Object.assign(host, await HOSTS[name]()));
+    beforeAll(async () => void Object.assign(host, await HOSTS[name]({ ownWorker })));
     afterAll(() => host.close?.());
     define(host);
   });

@@ -62,43 +62,47 @@ async function announce({ url, token }, length) {
   return response;
 }
 
-onBothHosts("limits", (host) => {
-  test.each(Object.keys(PAST_A_LIMIT))("refuse %s", async (name) => {
-    const [message, files] = PAST_A_LIMIT[name];
-    const response = await host.api(RUNS, { body: { files: project("http://127.0.0.1:1", files()) } });
-    expect(await response.text()).toMatch(message);
-    expect(response.status).toBe(422);
-  });
+onBothHosts(
+  "limits",
+  (host) => {
+    test.each(Object.keys(PAST_A_LIMIT))("refuse %s", async (name) => {
+      const [message, files] = PAST_A_LIMIT[name];
+      const response = await host.api(RUNS, { body: { files: project("http://127.0.0.1:1", files()) } });
+      expect(await response.text()).toMatch(message);
+      expect(response.status).toBe(422);
+    });
 
-  test("refuse an upload", async () => {
-    const length = LIMITS.uploadBytes + 1;
-    const response = host.url ? await announce(host, length) : await host.api(RUNS, { body: " ".repeat(length) });
-    expect([response.status, await response.text()]).toEqual([413, expect.stringContaining("24 MB")]);
-  });
+    test("refuse an upload", async () => {
+      const length = LIMITS.uploadBytes + 1;
+      const response = host.url ? await announce(host, length) : await host.api(RUNS, { body: " ".repeat(length) });
+      expect([response.status, await response.text()]).toEqual([413, expect.stringContaining("24 MB")]);
+    });
 
-  test.each([
-    ["at the deepest", `{"reply":"ok","output":${nested(LIMITS.jsonDepth - 1)}}`, "passed", /"ok"/],
-    ["too deep", `{"reply":"ok","output":${nested(50_000)}}`, "failed", /128 levels/],
-    ["too large", JSON.stringify({ reply: "x".repeat(LIMITS.answerBytes) }), "failed", /limit of 2 MB/],
-  ])("judge an answer that is %s", async (_, body, status, message) => {
-    const agent = await serving(
-      startHttpAgent(() => new Response(body, { headers: { "content-type": "application/json" } })),
-    );
-    const [trial] = (await host.play(project(agent.url), { failOnAny: true })).scenarios[0].trials;
-    expect(trial.status).toBe(status);
-    expect(JSON.stringify(trial)).toMatch(message);
-  });
+    test.each([
+      ["at the deepest", `{"reply":"ok","output":${nested(LIMITS.jsonDepth - 1)}}`, "passed", /"ok"/],
+      ["too deep", `{"reply":"ok","output":${nested(50_000)}}`, "failed", /128 levels/],
+      ["too large", JSON.stringify({ reply: "x".repeat(LIMITS.answerBytes) }), "failed", /limit of 2 MB/],
+    ])("judge an answer that is %s", async (_, body, status, message) => {
+      const agent = await serving(
+        startHttpAgent(() => new Response(body, { headers: { "content-type": "application/json" } })),
+      );
+      const [trial] = (await host.play(project(agent.url), { failOnAny: true })).scenarios[0].trials;
+      expect(trial.status).toBe(status);
+      expect(JSON.stringify(trial)).toMatch(message);
+    });
 
-  test("end a transcript that grows too long, and deliver several at once", async () => {
-    const agent = await serving(startHttpAgent(() => ({ reply: `ok €${"x".repeat(1_490_000)}` })));
-    const files = project(agent.url, scenario("{ scenario: s, script: [a, b, c, d], trials: 5, assertions: none }"));
-    const { trials } = (await host.play(files, { failOnAny: true })).scenarios[0];
-    expect(trials.map(({ error }) => error?.message)).toEqual(
-      upTo(5).map(() => expect.stringContaining("limit of 3000000")),
-    );
-    expect(JSON.stringify(trials[0].transcript).length).toBeGreaterThan(2_900_000);
-  });
-});
+    test("end a transcript that grows too long, and deliver several at once", async () => {
+      const agent = await serving(startHttpAgent(() => ({ reply: `ok €${"x".repeat(1_490_000)}` })));
+      const files = project(agent.url, scenario("{ scenario: s, script: [a, b, c, d], trials: 5, assertions: none }"));
+      const { trials } = (await host.play(files, { failOnAny: true })).scenarios[0];
+      expect(trials.map(({ error }) => error?.message)).toEqual(
+        upTo(5).map(() => expect.stringContaining("limit of 3000000")),
+      );
+      expect(JSON.stringify(trials[0].transcript).length).toBeGreaterThan(2_900_000);
+    });
+  },
+  { ownWorker: true },
+);
 
 test("a project has only so many active runs, and one that ends makes room", async () => {
   const held = Promise.withResolvers();

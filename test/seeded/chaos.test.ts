@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { chaos, HOSTS } from "../../../scripts/chaos/chaos.ts";
+import { chaos, HOSTS } from "../../scripts/chaos/chaos.ts";
 
 test.each(Object.keys(HOSTS))(
   "faults and kills change no verdict or trial on %s",

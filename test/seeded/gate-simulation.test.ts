@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { CASES, simulate } from "../../../../scripts/gate-simulation.ts";
+import { CASES, simulate } from "../../scripts/gate-simulation.ts";
 
 test("the simulation meets its targets with a full baseline", () => {
   const [healthy, real, toZero, toFifth, toFifthOfThree] = Object.values(CASES).map((chosen) =>
