@@ -36,6 +36,8 @@ async function bundle() {
     banner: {
       js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
     },
+    // The Worker bundles this build of yaml too. The one for Node reads process.env for every token, which is slow.
+    alias: { yaml: "./node_modules/yaml/browser/index.js" },
     plugins: [englishZod],
     write: false,
     metafile: true,

@@ -44,9 +44,11 @@ export async function* textChunks(response: Response, limit: number = LIMITS.ans
   yield decoder.decode();
 }
 
+const utf8 = new TextDecoder();
+
 /** Reads a whole body as text. Throws `AnswerTooLarge` past the limit for an answer. */
 export async function readText(response: Response): Promise<string> {
-  return new TextDecoder().decode(await readBytes(response, LIMITS.answerBytes));
+  return utf8.decode(await readBytes(response, LIMITS.answerBytes));
 }
 
 /** Reads a whole body. Throws `AnswerTooLarge` past `limit` bytes. */
