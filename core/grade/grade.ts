@@ -6,7 +6,7 @@ import type { AssertionCheck, CheckDefinition, Checks, JudgedCheck } from "./che
 import type { Judgement } from "./judge/criterion.ts";
 import type { JudgeRequest } from "./judge/judge.ts";
 
-/** Decides criteria, in their order. Whoever supplies it chooses the model, and paces and retries its requests. */
+/** Decides criteria, in their order. The code that supplies it chooses the model, and retries its requests. */
 export type Judge = (request: JudgeRequest) => Promise<{ judgements: Judgement[] } | { error: TrialError }>;
 
 /** What grading made of a conversation. */

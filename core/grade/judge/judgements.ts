@@ -34,18 +34,18 @@ export function readJudgements(
   if (!Array.isArray(answer.criteria)) return { problem: 'The answer has no "criteria" list.' };
   const entries = answer.criteria.flatMap((entry) => identified.safeParse(entry).data ?? []);
   const judgements: Judgement[] = [];
-  const complaints: string[] = [];
+  const problems: string[] = [];
   for (const [index, criterion] of criteria.entries()) {
     const id = criterionId(index);
-    const reading = readJudgement(
+    const parsed = readJudgement(
       entries.filter((entry) => entry.id === id),
       criterion,
       findQuote,
     );
-    if ("value" in reading) judgements.push(reading.value);
-    else complaints.push(`Criterion ${id} ${reading.problem}.`);
+    if ("value" in parsed) judgements.push(parsed.value);
+    else problems.push(`Criterion ${id} ${parsed.problem}.`);
   }
-  return complaints.length > 0 ? { problem: complaints.join(" ") } : { value: judgements };
+  return problems.length > 0 ? { problem: problems.join(" ") } : { value: judgements };
 }
 
 function readJudgement(

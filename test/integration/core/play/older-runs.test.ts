@@ -1,4 +1,4 @@
-import { cpSync, readFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { regradeRun, resumeRun } from "../../../../client/runs/rerun.ts";
@@ -7,15 +7,16 @@ import { serving } from "../../../support/hosts.ts";
 import { makeProject, REPOSITORY, writeFiles } from "../../../support/project.ts";
 import { listen, readBody, sendJson } from "../../../support/server.ts";
 
-// A run that the first release was playing when it was killed: one trial in mid-conversation, one between two requests
-// to the judge, and three that had ended in errors which that release knew only by their sentences.
-const SAMPLE = join(REPOSITORY, "test/stored/format-1/interrupted");
+// Each format's `interrupted` folder holds a run that was killed: one trial in mid-conversation, one between two
+// requests to the judge, and three that had ended in errors, which format 1 knew only by their sentences.
+const STORED = join(REPOSITORY, "test/stored");
 /** The model's address is part of the stored agent, and `resume` refuses another agent. */
 const MODEL_PORT = 18473;
 
 const trialsOf = (run) => Object.fromEntries(run.scenarios.map(({ name, trials }) => [name, trials[0]]));
 
-test("a run that was killed in the first release is resumed from its saved steps, and regraded", async () => {
+test.each(readdirSync(STORED))("a killed run of %s is resumed from its saved steps, and regraded", async (format) => {
+  const sample = join(STORED, format, "interrupted");
   const model = await serving(startModel((request) => (request.role === "judge" ? judgeAnswer(request) : "ok")));
   const forward = async (request, response) => {
     const headers = { "content-type": "application/json" };
@@ -28,8 +29,8 @@ test("a run that was killed in the first release is resumed from its saved steps
   };
   await serving(listen(forward, MODEL_PORT));
   const cwd = makeProject();
-  cpSync(join(SAMPLE, "project"), cwd, { recursive: true });
-  cpSync(join(SAMPLE, "storage"), join(cwd, ".tableread"), { recursive: true });
+  cpSync(join(sample, "project"), cwd, { recursive: true });
+  cpSync(join(sample, "storage"), join(cwd, ".tableread"), { recursive: true });
   const options = { cwd, env: {}, project: "stored", revision: "first" };
 
   const resumed = trialsOf(await resumeRun(options));
