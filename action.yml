@@ -21,9 +21,9 @@ inputs:
   baseline:
     description: A version of the agent, or `git:REF`, to play on the scenarios that fail, in place of the stored baseline.
   trials:
-    description: How many conversations to play from each scenario.
+    description: How many conversations to play from each scenario. By default, the scenario's own `trials`.
   parallelism:
-    description: How many conversations to play at once, or `auto`.
+    description: How many conversations to play at once, or `auto`, which is the default.
   fail-fast:
     description: Stop at the first scenario that blocks.
     default: "false"

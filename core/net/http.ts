@@ -1,5 +1,5 @@
 import { LIMITS, megabytes } from "../util/limits.ts";
-import type { Io } from "./io.ts";
+import { type Io, NetworkError } from "./io.ts";
 
 /** The time given to `withDeadline` ran out. */
 export class DeadlineExceeded extends Error {
@@ -25,7 +25,9 @@ export async function withDeadline<T>(io: Io, ms: number, work: (signal: AbortSi
     controller.signal.throwIfAborted();
     return result;
   } catch (error) {
-    throw controller.signal.aborted ? controller.signal.reason : error;
+    // A request that never left says more than the deadline does: the other side was not the slow one.
+    const neverSent = error instanceof NetworkError && !error.delivered;
+    throw controller.signal.aborted && !neverSent ? controller.signal.reason : error;
   } finally {
     clearTimeout(timer);
     io.signal.removeEventListener("abort", stop);

@@ -29,4 +29,3 @@ export class InvalidInput extends Error {
 
 /** The body of every error response of the API. */
 export const apiProblem = z.object({ error: z.string(), diagnostics: z.array(diagnostic).optional() });
-export type ApiProblem = z.infer<typeof apiProblem>;

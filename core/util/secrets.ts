@@ -12,7 +12,7 @@ const MAX_PATTERN_PREFIX = 256;
 export const PLAIN_WORD = /^[A-Za-z][a-z]{0,15}([_-][a-z]{1,15})?$/;
 /** Fields whose values Tableread writes and later reads back. A password such as `failed` must not corrupt them. */
 const ENUM_FIELD =
-  /^(status|verdict|role|kind|phase|origin|source|reason|change|rule|ended_by|endedBy|shows|channel|medium|assertion|config|file)$/;
+  /^(status|verdict|role|kind|phase|origin|source|reason|change|rule|ended_by|endedBy|shows|capabilities|presumedCapabilities|channel|medium|assertion|config|file)$/;
 
 const escapeJson = (text: string) => JSON.stringify(text).slice(1, -1);
 

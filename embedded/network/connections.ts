@@ -20,9 +20,11 @@ const POOL_OPTIONS = {
   keepAliveTimeout: IDLE_SOCKET_MS,
   keepAliveMaxTimeout: IDLE_SOCKET_MS,
   // Each request's own signal is its time limit.
-  headersTimeout: 0,
   bodyTimeout: 0,
 };
+
+/** How long a proxy may take to open a tunnel. Aborting a request does not cancel that wait, so it needs a limit. */
+const TUNNEL_TIMEOUT_MS = 10_000;
 
 /** undici sets these itself, and rejects a request that has them. */
 const MANAGED_HEADERS = /^(content-length|expect|keep-alive|transfer-encoding|upgrade)$/;
@@ -74,9 +76,9 @@ export class Connections {
   async #open(origin: string, proxy: HttpProxy | undefined) {
     const { connectTimeoutMs = 0, webSocket } = this.#options;
     const socketOptions = { allowH2: false, timeout: connectTimeoutMs, signal: this.#closed.signal };
-    const openPool = (address: string | URL, options: object) => {
+    const openPool = (address: string | URL, options: object, headersTimeout = 0) => {
       const { connect } = options as { connect: buildConnector.connector };
-      return new Pool(address, { ...POOL_OPTIONS, webSocket, connect: withStaleCheck(connect) });
+      return new Pool(address, { ...POOL_OPTIONS, headersTimeout, webSocket, connect: withStaleCheck(connect) });
     };
     const dispatcher = proxy
       ? new (await import("./undici-extras.ts")).ProxyAgent({
@@ -87,7 +89,7 @@ export class Connections {
           proxyTls: socketOptions,
           requestTls: socketOptions,
           factory: openPool,
-          clientFactory: openPool,
+          clientFactory: (address, options) => openPool(address, options, TUNNEL_TIMEOUT_MS),
           webSocket,
         })
       : openPool(origin, { connect: buildConnector(socketOptions) });

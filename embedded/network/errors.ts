@@ -9,6 +9,7 @@ const CAUSES: Record<string, string> = {
   EAI_AGAIN: "the host name does not resolve (EAI_AGAIN)",
   ETIMEDOUT: "the connection timed out (ETIMEDOUT)",
   UND_ERR_CONNECT_TIMEOUT: "the connection timed out (ETIMEDOUT)",
+  UND_ERR_HEADERS_TIMEOUT: "it did not answer in time",
   UND_ERR_PRX_CONN: "the connection was closed",
   UND_ERR_RES_CONTENT_LENGTH_MISMATCH: "the connection was closed",
 };
@@ -31,6 +32,7 @@ export function networkError(error: NodeJS.ErrnoException, sent: boolean, proxy:
 
 function causeOf({ code = "", message }: NodeJS.ErrnoException): string {
   if (code === "UND_ERR_SOCKET" && message.endsWith("closed")) return "the connection was closed";
+  if (code === "UND_ERR_SOCKET" && message === "bad response") return "it sent `100 Continue`, which was not asked for";
   if (/^Z_|^ERR__ERROR_|^ZSTD_/.test(code)) return `it cannot be decompressed: ${message}`;
   return CAUSES[code] ?? (message || code);
 }

@@ -1,5 +1,5 @@
 import type { Dispatcher } from "undici";
-import { hasBody } from "../../core/net/http.ts";
+import { DeadlineExceeded, hasBody } from "../../core/net/http.ts";
 import type { HttpRequest, Transport } from "../../core/net/io.ts";
 import type { ConnectionOptions, Connections, Route } from "./connections.ts";
 import { networkError } from "./errors.ts";
@@ -50,6 +50,7 @@ class ResponseHandler implements Dispatcher.DispatchHandler {
   /** Set just before the request is written to a socket. */
   #request: Dispatcher.DispatchController | undefined;
   #body: ReadableStreamDefaultController<Uint8Array> | undefined;
+  #hasData = false;
   #isOver = false;
 
   constructor(route: Route, signal: AbortSignal) {
@@ -85,6 +86,7 @@ class ResponseHandler implements Dispatcher.DispatchHandler {
   onResponseData(request: Dispatcher.DispatchController, chunk: Uint8Array): void {
     // Resuming may yield an empty chunk. Queuing it would pause the socket again, and so on for ever.
     if (this.#isOver || !this.#body || chunk.length === 0) return;
+    this.#hasData = true;
     this.#body.enqueue(chunk);
     if ((this.#body.desiredSize ?? 0) <= 0) request.pause();
   }
@@ -94,11 +96,18 @@ class ResponseHandler implements Dispatcher.DispatchHandler {
     this.#finish();
   }
 
-  onResponseError(_request: unknown, error: Error): void {
-    if (!this.#isOver) this.#fail(networkError(error, this.#request !== undefined, this.#route.proxy));
+  onResponseError(_request: unknown, error: NodeJS.ErrnoException): void {
+    // Some servers label an empty body as compressed, and zlib then finds it cut short.
+    if (error.code === "Z_BUF_ERROR" && !this.#hasData) this.onResponseEnd();
+    else if (!this.#isOver) this.#fail(networkError(error, this.#request !== undefined, this.#route.proxy));
   }
 
-  readonly #onAbort = () => this.#fail(this.#signal.reason);
+  /** If time runs out before a proxy has let the request through, the server is not to blame. */
+  readonly #onAbort = () => {
+    const { reason } = this.#signal;
+    const isProxysDelay = reason instanceof DeadlineExceeded && this.#route.proxy && !this.#request;
+    this.#fail(isProxysDelay ? networkError(new Error("it did not answer in time"), false, this.#route.proxy) : reason);
+  };
 
   #openBody(request: Dispatcher.DispatchController): ReadableStream<Uint8Array> {
     return new ReadableStream(

@@ -5,7 +5,7 @@ import { AGENT_MODEL, JUDGE_MODEL, PROMPTFOO_JUDGE_MODEL, REPLY } from "./conver
 
 const delayMs = Number(process.argv[2]);
 const reason = "The agent names the jetty.";
-const ruling = { id: "c1", evidence: [{ turn: 4, quote: "at the jetty" }], reason, score: 1, verdict: "pass" };
+const judgement = { id: "c1", evidence: [{ turn: 4, quote: "at the jetty" }], reason, score: 1, verdict: "pass" };
 
 function completion(model: string, content: string): [string, Buffer] {
   const choices = [{ index: 0, message: { role: "assistant", content }, finish_reason: "stop" }];
@@ -16,7 +16,7 @@ function completion(model: string, content: string): [string, Buffer] {
 
 const ANSWERS = new Map([
   completion(AGENT_MODEL, REPLY),
-  completion(JUDGE_MODEL, JSON.stringify({ criteria: [ruling] })),
+  completion(JUDGE_MODEL, JSON.stringify({ criteria: [judgement] })),
   completion(PROMPTFOO_JUDGE_MODEL, JSON.stringify({ reason, pass: true, score: 1 })),
 ]);
 const calls = { agent: 0, judge: 0, refused: 0 };

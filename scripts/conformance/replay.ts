@@ -38,7 +38,7 @@ export async function replay(set: RecordingSet, tools: ToolRoles, stream: boolea
   }
 }
 
-/** Runs a project's suite with the built CLI. No failure buys more trials, since a replay always ends alike. */
+/** Runs a project's suite with the built CLI. A failure gets no extra trials, since a replay always ends alike. */
 export async function runProject(files: Record<string, string | Uint8Array>) {
   const cwd = makeProject(files);
   const { stdout, stderr } = await runCli(["run", "--fail-on-any", "--json", "result.json"], { cwd });

@@ -10,6 +10,7 @@ import { isSessionName, parseKeepingIds } from "../session.ts";
 import { DEFAULT_FIELD_NAMES, parseDefaultFormat } from "./default-format.ts";
 import {
   appliesTo,
+  misspellingIn,
   type Payload,
   type ResponseMapping,
   type Selector,
@@ -17,8 +18,9 @@ import {
   selectValues,
   sessionSelectors,
   type ToolSelector,
+  wordsIn,
 } from "./mapping.ts";
-import { assembleToolCalls, overlookedCallTexts } from "./tool-calls.ts";
+import { assembleToolCalls } from "./tool-calls.ts";
 
 const LIST_FIELDS = ["buttons", "cards", "sources", "guardrails"];
 const MAP_FIELDS = ["variables", "scores", "usage"];
@@ -43,11 +45,10 @@ export class MappedResponse {
   readonly #fields = new Map<string, FieldCollector>();
   /** The shapes of the payloads so far, for error messages. */
   readonly #shapes = new Set<string>();
-  /** From what looks like tool calls that `response.tool_calls` missed by mistake. */
-  readonly #overlookedTexts = new Set<string>();
   readonly #who: string;
   readonly #isStream: boolean;
   readonly #earlierStatuses: Record<string, MatchStatus>;
+  #overlookedCalls: AgentReply["overlookedCalls"];
 
   constructor(config: MappingConfig, memory: Json | undefined, who: string, kind: "body" | "stream") {
     this.#who = who;
@@ -69,9 +70,7 @@ export class MappedResponse {
     const shape = shapeOf(payload.value);
     if (this.#shapes.size < MAX_SHAPES_SHOWN) this.#shapes.add(payload.event ? `${payload.event}: ${shape}` : shape);
     const added = new Map([...this.#fields].map(([name, field]) => [name, field.add(payload).flat()]));
-    const calls = this.#fields.get("tool_calls");
-    if (calls && calls.status !== "found")
-      for (const text of overlookedCallTexts(payload, calls.selector)) this.#overlookedTexts.add(text);
+    this.#lookForOverlookedCalls(payload);
     return {
       text: added.get("reply")?.filter(isText).join("") ?? "",
       hasToolCall: ["tool_calls", "tool_results"].some((name) => added.get(name)?.some(isNotNull)),
@@ -114,10 +113,7 @@ export class MappedResponse {
       presumedCapabilities: capability.options.filter(seemsEmpty),
       session: Object.fromEntries(matched.filter(isSessionName).map((name) => [name, this.#combinedValue(name)])),
       unmatchedMappings: unmatched.map((setting) => this.#noMatch(setting).message),
-      overlookedCalls:
-        statuses.tool_calls === "found" || this.#overlookedTexts.size === 0
-          ? undefined
-          : { names: [...this.#overlookedTexts], cause: this.#noMatch(this.#showSetting("tool_calls")).message },
+      overlookedCalls: statuses.tool_calls === "found" ? undefined : this.#overlookedCalls,
       memory: statuses,
     };
   }
@@ -130,6 +126,17 @@ export class MappedResponse {
       if (error instanceof Fault) return [];
       throw error;
     }
+  }
+
+  /** While `tool_calls` has found nothing, keeps the words of any payload against which it looks misspelt. */
+  #lookForOverlookedCalls(payload: Payload): void {
+    const field = this.#fields.get("tool_calls");
+    const typo = field && field.status !== "found" && misspellingIn(field.selector, payload);
+    if (!typo) return;
+    this.#overlookedCalls = {
+      names: [...(this.#overlookedCalls?.names ?? []), ...wordsIn(payload.value)],
+      cause: `${this.#showSetting("tool_calls")} has "${typo.written}" where the answer has "${typo.meant}".`,
+    };
   }
 
   /** Puts the named fields together as a body in the default format, and parses that. */

@@ -1,7 +1,6 @@
-import { distance } from "fastest-levenshtein";
 import { asText, isObject, type Json, type JsonObject, tryParseJson } from "../../util/json.ts";
-import { selectAll, whyNoMatch } from "../../util/json-path.ts";
-import { appliesTo, type Payload, type ToolSelector } from "./mapping.ts";
+import { selectAll } from "../../util/json-path.ts";
+import type { ToolSelector } from "./mapping.ts";
 
 type ToolCallKey = "id" | "name" | "arguments" | "result" | "error";
 type PartialToolCall = Partial<Record<ToolCallKey, Json>> & { index?: number; unread?: JsonObject };
@@ -17,36 +16,6 @@ export function possibleArguments(call: Json, read: (Json | undefined)[]): { unr
     return isCandidate ? [[key, data]] : [];
   });
   return fields.length > 0 ? { unread: Object.fromEntries(fields) } : {};
-}
-
-const ARGUMENT_KEYS = ["arguments", "args", "input", "tool_input"];
-const QUOTED = /'([^']*)'|"([^"]*)"/g;
-
-/**
- * The texts of the objects in a payload that look like tool calls which the selector missed by mistake. One of them may
- * be a tool's name. Finding no call usually means that there was none, so only a clear sign of a mistake counts.
- */
-export function overlookedCallTexts(payload: Payload, selector: ToolSelector): string[] {
-  const { path = "$", when, event } = selector;
-  const isFilteredOut = !appliesTo(selector, payload) || whyNoMatch(payload.value, path) === "filtered";
-  const inFilter = [...path.matchAll(QUOTED)].map(([, single, double]) => single ?? double);
-  const compared = [event, ...inFilter, ...selectAll(when ?? {}, "$..*")].filter((value) => typeof value === "string");
-  return [payload.value, ...selectAll(payload.value, "$..*")].filter(isObject).flatMap((object) => {
-    const fields = { ...object, ...(isObject(object.function) && object.function) };
-    const texts = [payload.event, ...Object.values(fields)].filter((value) => typeof value === "string");
-    // A condition may leave calls out on purpose, so there the sign is a misspelt value. Elsewhere it is arguments.
-    const isOverlooked = isFilteredOut
-      ? compared.some((value) => isMisspelling(value, texts))
-      : ARGUMENT_KEYS.some((key) => key in fields);
-    return isOverlooked ? texts : [];
-  });
-}
-
-/** Whether `value` is none of `texts`, and is one typing mistake away from one of them. */
-function isMisspelling(value: string, texts: string[]): boolean {
-  const isNear = (text: string) =>
-    Math.abs(text.length - value.length) <= 1 && distance(text.toLowerCase(), value.toLowerCase()) <= 1;
-  return value.length > 2 && !texts.includes(value) && texts.some(isNear);
 }
 
 function readItem(item: Json, selector: ToolSelector): PartialToolCall {

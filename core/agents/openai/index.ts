@@ -33,12 +33,12 @@ export const openaiAgent: AgentType<z.infer<typeof schema>> = {
 
   async send(config, input, io) {
     const model = { config, role: "agent" } as const;
-    const dialect = apiOf(config);
+    const api = apiOf(config);
     const names = toolNames(input.tools?.map((tool) => tool.name) ?? []);
     const tools = input.tools?.map((tool) => ({ ...tool, name: names.toProvider(tool.name) }));
-    const saved = (input.memory as JsonObject[] | undefined) ?? historyItems(dialect, input);
+    const saved = (input.memory as JsonObject[] | undefined) ?? historyItems(api, input);
     const before = truncateInterruptedReply(saved, input);
-    const items = [...before, ...newItems(dialect, input)];
+    const items = [...before, ...newItems(api, input)];
 
     const completion = await complete(model, { system: systemPrompt(input), items, tools }, io, input.timeoutMs);
     if (completion.stopped === "length") {
@@ -68,19 +68,17 @@ function systemPrompt({ prompt, channel, callerId }: AgentInput): string | undef
   return [prompt, CALL_CUES.callerId(callerId)].filter(Boolean).join("\n\n");
 }
 
-function historyItems(dialect: ModelApi, { history }: AgentInput): JsonObject[] {
-  return history.map(({ role, text }) => dialect.message(role === "caller" ? "user" : "assistant", text));
+function historyItems(api: ModelApi, { history }: AgentInput): JsonObject[] {
+  return history.map(({ role, text }) => api.message(role === "caller" ? "user" : "assistant", text));
 }
 
-function newItems(dialect: ModelApi, { answeredCalls, message, history }: AgentInput): JsonObject[] {
-  if (answeredCalls) return answeredCalls.map((call) => dialect.toolResult(call.id, resultText(call)));
-  if (!message) return history.at(-1)?.role === "caller" ? [] : [dialect.message("user", OPENING_CUE)];
+function newItems(api: ModelApi, { answeredCalls, message, history }: AgentInput): JsonObject[] {
+  if (answeredCalls) return answeredCalls.map((call) => api.toolResult(call.id, resultText(call)));
+  if (!message) return history.at(-1)?.role === "caller" ? [] : [api.message("user", OPENING_CUE)];
   const text = [textOrCue(message), message.input === undefined ? "" : asText(message.input)]
     .filter(Boolean)
     .join("\n\n");
-  return [
-    message.attachments?.length ? dialect.messageWithFiles(text, message.attachments) : dialect.message("user", text),
-  ];
+  return [message.attachments?.length ? api.messageWithFiles(text, message.attachments) : api.message("user", text)];
 }
 
 function resultText({ result = "", error }: AnsweredCall): string {

@@ -67,15 +67,12 @@ export function requireArguments({ scenario, state }: Trial, { name, unread }: R
   throw new Fault("agent_connection", `${message} It also holds ${shapeOf(unread)}`);
 }
 
-/** Throws if a call that the scenario checks for seems to have been overlooked, since a check on it would be wrong. */
-export function requireNoOverlookedCall({ scenario, state }: Trial, { overlookedCalls }: AgentReply): void {
-  const isChecked = (name: string) =>
-    allAssertions(scenario).some(
-      (assertion) =>
-        toolsNamedBy(assertion).some((tool) => tool.name === name) ||
-        forbidsCall(assertion, { role: "tool", turn: currentTurn(state), name, arguments: {}, origin: "reported" }),
-    );
-  if (!overlookedCalls?.names.some(isChecked)) return;
-  const message = "The answer seems to hold a tool call that the scenario checks, but it was not read.";
-  throw new Fault("agent_connection", `${message} ${overlookedCalls.cause}`);
+/** Throws if a misspelt mapping seems to have missed a call of a tool that the scenario checks. */
+export function requireNoOverlookedCall({ scenario }: Trial, { overlookedCalls }: AgentReply): void {
+  if (!overlookedCalls) return;
+  const checked = allAssertions(scenario).flatMap(toolsNamedBy);
+  const tool = checked.find(({ name }) => overlookedCalls.names.includes(name));
+  if (!tool) return;
+  const message = `The agent's answer names ${tool.name}, but no call was read from it. ${overlookedCalls.cause}`;
+  throw new Fault("agent_connection", message);
 }

@@ -105,14 +105,16 @@ test.each([
 
 test("a path that never matched is noted on a trial that passes", async () => {
   const keys = { reports: ["tool_calls"], response: { reply: "$.text", tool_calls: "$.step[*]" } };
-  expect(await trialWith([steps({ name: "refund" })], keys, NO_REFUND)).toMatchObject({
+  expect(await trialWith([steps({ name: "find" })], keys, NO_REFUND)).toMatchObject({
     status: "passed",
     notes: [expect.stringContaining("`response.tool_calls` ($.step[*])")],
   });
 });
 
 test.each([
-  ["$.step[*]", steps({ name: "refund", args: {} }), "errored"],
+  ["$.step[*]", steps({ name: "refund" }), "errored"],
+  ["$.calls[*]", { text: "Hi", calls: [], pending: { name: "refund", arguments: {} } }, "passed"],
+  ["$.calls[*]", { text: "Hi", input: "refund" }, "passed"],
   ["$.step[*]", steps({ function: { name: "refund", arguments: "{}" } }), "errored"],
   [{ path: "$.steps[*]", when: { kind: "cal" } }, { ...steps(), kind: "call", name: "refund" }, "errored"],
   ["$.step[*]", steps({ name: "find", args: {} }), "passed"],
@@ -121,7 +123,8 @@ test.each([
   const keys = { reports: ["tool_calls"], response: { reply: "$.text", tool_calls } };
   const trial = await trialWith([answer], keys, NO_REFUND);
   expect(trial.status).toBe(status);
-  if (status === "errored") expect(trial.error.message).toMatch(/seems to hold a tool call.*`response\.tool_calls`/);
+  if (status === "errored")
+    expect(trial.error.message).toMatch(/names refund.*`response\.tool_calls`.* where the answer has/);
 });
 
 const byArgs = { response: { reply: "$.text", tool_calls: { path: "$.steps", name: "$.tool", arguments: "$.args" } } };

@@ -158,3 +158,10 @@ test("a conversation that a restart interrupts is torn down before the trial sta
   const calls = service.seen.map(({ call }) => call.match(/DELETE|login/)?.[0]).filter(Boolean);
   expect([calls, service.threads.size]).toEqual([["login", "DELETE", "login", "DELETE"], 0]);
 }, 60_000);
+
+test("a session value that equals a capability's name leaves the result readable", async () => {
+  const answer = { reply: "heard 2", tool_calls: [], session: { finish: "tool_calls" } };
+  const { url } = await serving(listen((_, response) => sendJson(response, 200, answer)));
+  const config = httpConfig(url, { response: { session: { finish: "$.session.finish" } } });
+  expect(firstTrial(await play(project(config)))).toMatchObject({ status: "passed", shows: ["tool_calls"] });
+});

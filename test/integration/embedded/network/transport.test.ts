@@ -3,6 +3,7 @@ import { getCACertificates, setDefaultCACertificates } from "node:tls";
 import { Worker } from "node:worker_threads";
 import { gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { withDeadline } from "../../../../core/net/http.ts";
 import { NodeTransport } from "../../../../embedded/network/transport.ts";
 import { behindProxy, listenBehindProxy, startHttpProxy } from "../../../fakes/http-proxy.ts";
 import { serving } from "../../../support/hosts.ts";
@@ -19,6 +20,12 @@ const echo = async (request, response) =>
   sendJson(response, 200, { path: request.url, headers: request.headers, body: await readBody(request) });
 
 describe("a request", () => {
+  test("reads an empty answer that is labelled as compressed", async () => {
+    const headers = { "content-encoding": "gzip", "content-length": "0" };
+    const { url } = await serving(listen((_, response) => response.writeHead(200, headers).end()));
+    expect(await (await poster()(url)).text()).toBe("");
+  });
+
   test("carries the URL's credentials and our user agent, unless its own headers replace them", async () => {
     const url = `${(await serving(listen(echo))).url.replace("//", "//me:p%40ss@")}/a?b=1`;
     const post = poster();
@@ -197,6 +204,20 @@ describe("with a proxy", () => {
     const post = poster({ [`${scheme}_proxy`]: withPassword(proxy.url) });
     await expect(post(behindProxy(`${scheme}://127.0.0.1:${await freePort()}`))).rejects.toMatchObject({
       message: `the proxy at ${proxy.url} (${scheme}_proxy) refused the request with HTTP ${ending}`,
+      delivered: false,
+    });
+  });
+
+  test("that never opens the tunnel is named when time runs out, and the server is not blamed", async () => {
+    const { url, server } = await serving(listen(() => {}));
+    const tunnels = [];
+    server.on("connect", (_, socket) => tunnels.push(socket.on("error", () => {})));
+    onTestFinished(() => tunnels.map((socket) => socket.destroy()));
+    const post = poster({ https_proxy: url });
+    const io = { signal: new AbortController().signal };
+    const sent = withDeadline(io, 300, (signal) => post(behindProxy("https://127.0.0.1"), { signal }));
+    await expect(sent).rejects.toMatchObject({
+      message: `connecting through the proxy at ${url} (https_proxy) failed: it did not answer in time`,
       delivered: false,
     });
   });
