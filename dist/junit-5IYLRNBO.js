@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a,b}from"./chunk-6CIN7NC3.js";import"./chunk-ECKQ5AWJ.js";import"./chunk-CHCHDKEA.js";import"./chunk-L7AY5BTW.js";import"./chunk-LP6LCPWZ.js";import"./chunk-YWPGYCOO.js";import"./chunk-NI3ONTMM.js";import"./chunk-V7RDC7FA.js";import"./chunk-E5TMUN52.js";import"./chunk-UGXNA33O.js";import"./chunk-PQQBASFL.js";import"./chunk-EWPKAVZR.js";import"./chunk-5FC2PYAY.js";import"./chunk-4OTMHKU4.js";export{b as renderDiagnosticsJunit,a as renderJunit};
