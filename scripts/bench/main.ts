@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, cpus, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
+import setUpScratch from "../../test/support/global-setup.ts";
 import { buildCli, type Column, type Job, runCli, runFloor, runOnWorkerd } from "./columns.ts";
 import { costTable, meterRun } from "./cost.ts";
 import { requireNamespaces, runIsolated } from "./isolation.ts";
@@ -76,6 +77,8 @@ function conditions({ repeats, promptfooDir }: Options): string {
 }
 
 async function benchmark(cli: string, options: Options): Promise<void> {
+  // The bundled Worker is kept there from one start of workerd to the next.
+  process.on("exit", setUpScratch());
   const columns = chosenColumns(cli, options);
   const rows = ROWS.filter(({ name }) => options.rows.includes(name)).map((row) => ({
     ...row,

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 
+/** A run that cannot be counted, which stops the benchmark. */
 export class BenchError extends Error {}
 
 export interface Measure {
