@@ -27,12 +27,14 @@ export class LocalAgents {
   readonly secrets: string[];
   /** The secret variables that the started agents get. The engine needs them to redact what it stores. */
   readonly secretVariables: Record<string, string>;
-  readonly #prepared: PreparedSuite;
+  readonly #directory: string;
+  readonly #environment: PreparedSuite["environment"];
   readonly #starts = new Map<string, { name: string; start: StartConfig }>();
   readonly #running: { stop(): Promise<void> }[] = [];
 
-  constructor(prepared: PreparedSuite) {
-    const { compiled, environment, project } = prepared;
+  constructor({ compiled, environment, project }: PreparedSuite) {
+    this.#directory = dirname(project.configFile);
+    this.#environment = environment;
     const problems = new Problems();
     const variables = new Variables(environment);
     for (const [name, source] of compiled.agentSources) {
@@ -40,14 +42,13 @@ export class LocalAgents {
         source.at("start").isSet &&
         parseAt(commonKeys.start, variables.expand(source.at("start"), problems), problems, holdsReference);
       if (!start) continue;
-      if (!isInside(project.root, resolve(dirname(project.configFile), start.cwd ?? "."))) {
+      if (!isInside(project.root, resolve(this.#directory, start.cwd ?? "."))) {
         problems.at(source.at("start", "cwd"), `"${start.cwd}" is outside the repository`);
       }
       // Agents with the same `start` share one process.
       this.#starts.set(JSON.stringify(start), { name, start });
     }
     problems.throwIfAny();
-    this.#prepared = prepared;
     if (this.#starts.size > 0) variables.read("OPENAI_API_KEY");
     this.secretVariables = Object.fromEntries(
       Object.entries(variables.used).filter(([, value]) => variables.secrets.has(value.trim())),
@@ -59,10 +60,9 @@ export class LocalAgents {
 
   async start(signal: AbortSignal | undefined): Promise<void> {
     const secrets = new Secrets(this.secrets);
-    const { project, environment } = this.#prepared;
     const options = {
-      directory: dirname(project.configFile),
-      env: environment,
+      directory: this.#directory,
+      env: this.#environment,
       signal,
       redact: (text: string) => secrets.redact(text),
     };

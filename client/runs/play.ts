@@ -12,21 +12,37 @@ import type { Connection, RunListener } from "../types.ts";
 type BeginRun = (api: Api, relayClient: string | undefined) => Promise<RunSummary>;
 
 /** Starts the suite's agents, has `begin` start or reopen a run, relays for it, and follows it to its result. */
-export async function playToEnd(
+export function playToEnd(
   prepared: PreparedSuite,
   connection: Connection,
   listener: RunListener,
   begin: BeginRun,
 ): Promise<RunResult> {
-  const agents = new LocalAgents(prepared);
+  const origins = connection.apiUrl ? relayedOrigins(prepared.compiled.plan) : new Set<string>();
+  return play({ project: prepared.project, agents: new LocalAgents(prepared), origins }, connection, listener, begin);
+}
+
+/** What the client needs during a run. It leaves out the compiled scenarios, which are large and which the engine has. */
+interface LocalSetup {
+  project: PreparedSuite["project"];
+  agents: LocalAgents;
+  /** The origins that the client relays requests to. */
+  origins: Set<string>;
+}
+
+async function play(
+  { project, agents, origins }: LocalSetup,
+  connection: Connection,
+  listener: RunListener,
+  begin: BeginRun,
+): Promise<RunResult> {
   listener.onSecrets?.(agents.secrets);
-  const endpoint = await openEndpoint(connection, prepared.project);
+  const endpoint = await openEndpoint(connection, project);
   let relay: RelayClient | undefined;
   try {
     await agents.start(listener.signal);
     listener.signal?.throwIfAborted();
     const api = new Api(endpoint);
-    const origins = connection.apiUrl ? relayedOrigins(prepared.compiled.plan) : new Set<string>();
     const client = origins.size > 0 ? crypto.randomUUID() : undefined;
     const { run_id: runId } = await begin(api, client);
     if (client)
