@@ -64,14 +64,14 @@ export function checkOnlyTags(scenario: Scenario, { name, onlyTags }: DeclaredAg
  */
 function reportMisplacedChecks(source: Located, problems: Problems): boolean {
   const misplaced = findChecks(source.value, []).filter(
-    (path) => !isInPlace(path) && !isMarkedAsData(source.at(...path)),
+    (path) => !isInPlace(path) && (isJsonStyle(source, path) || !isKeyQuoted(source.at(...path))),
   );
   for (const path of misplaced) {
     const where = source.at(...path);
     const key = path.at(-1);
     const sibling = key === "expect" ? "caller" : "scenario";
-    if (isInJsonFile(where)) {
-      const hint = `move it next to "${sibling}"; if it is data, rename the file to .yaml, where a quoted key is data`;
+    if (isJsonStyle(source, path)) {
+      const hint = `move it next to "${sibling}"; if it is data, use a .yaml file and write ${fieldOf(path).at(-1)} without quotes`;
       problems.at(where, `"${key}" is nested in another key, so it checks nothing`, hint);
     } else {
       const hint = `move it to the left, in line with "${sibling}"; if it is data, put the key in quotes`;
@@ -100,10 +100,15 @@ function isInPlace(path: Path): boolean {
   return path.length === 1 || (path.length === 3 && path[0] === "script");
 }
 
-const isInJsonFile = ({ position }: Located) => /\.json$/i.test(position.file.path);
+/** The key of the scenario or step under which a path lies, such as `fixtures` or a step's `input`. */
+const fieldOf = (path: Path) => path.slice(0, path[0] === "script" ? 3 : 1);
 
-/** Quotes mark a key as data in YAML. They say nothing in JSON, where every key has them. */
-function isMarkedAsData(where: Located): boolean {
-  const { file, offset } = where.position;
-  return !isInJsonFile(where) && /["']/.test(file.text.charAt(offset));
+const isKeyQuoted = ({ position: { file, offset } }: Located) => /["']/.test(file.text.charAt(offset));
+
+/** Quotes mark a key as data. They say nothing in JSON, or in YAML that is written like it, where every key has them. */
+function isJsonStyle(source: Located, path: Path): boolean {
+  const { file } = source.at(...path).position;
+  const field = source.at(...fieldOf(path));
+  const isQuotedThroughout = field.position.file === file && isKeyQuoted(field) && isKeyQuoted(source.at(...path));
+  return /\.json$/i.test(file.path) || isQuotedThroughout;
 }

@@ -274,17 +274,19 @@ test.each([
 );
 
 test.each([
-  ["assertions", "scenario", { fixtures: { variables: { assertions: [{ transcript_contains: "x" }] } } }],
-  ["expect", "caller", { script: [{ caller: "Hi", input: { expect: [{ contains: "x" }] } }] }],
-  ["ideal_outcome", "scenario", { persona: { facts: { ideal_outcome: "It is booked." } } }],
-])("a misplaced %j is rejected in a JSON file, where every key is quoted", (key, sibling, misplaced) => {
+  ["assertions", "scenario", "fixtures", { fixtures: { variables: { assertions: [{ transcript_contains: "x" }] } } }],
+  ["expect", "caller", "input", { script: [{ caller: "Hi", input: { expect: [{ contains: "x" }] } }] }],
+  ["ideal_outcome", "scenario", "persona", { persona: { facts: { ideal_outcome: "It is booked." } } }],
+])("a misplaced %j is rejected in JSON text, where every key is quoted", (key, sibling, field, misplaced) => {
   const json = JSON.stringify({ scenario: "b", script: ["Hi"], assertions: [{ outcome_is: "done" }], ...misplaced });
-  const problemsIn = (path) => problemsOf({ [path]: json }, { paths: [path] });
+  const problemsIn = (path, text) => problemsOf({ [path]: text }, { paths: [path] });
   const column = json.lastIndexOf(`"${key}"`) + 1;
-  expect(problemsIn("b.json")).toEqual([
-    `b.json:1:${column} "${key}" is nested in another key, so it checks nothing (move it next to "${sibling}"; if it is data, rename the file to .yaml, where a quoted key is data)`,
-  ]);
-  expect(problemsIn("b.yaml")).toEqual([]);
+  for (const path of ["b.json", "b.yaml"]) {
+    expect(problemsIn(path, json)).toEqual([
+      `${path}:1:${column} "${key}" is nested in another key, so it checks nothing (move it next to "${sibling}"; if it is data, use a .yaml file and write ${field} without quotes)`,
+    ]);
+  }
+  expect(problemsIn("b.yaml", json.replace(`"${field}":`, `${field}: `))).toEqual([]);
 });
 
 test("a schema's message continues a sentence that starts with the key", () => {
