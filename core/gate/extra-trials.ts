@@ -79,7 +79,8 @@ function firstLookOnly(evidence: Evidence, policy: GatePolicy): ExtraTrials {
 /** Spends the budget on the shortest windows first, so that all of them grow together. */
 function topUp(scenarios: Evidence[], policy: GatePolicy): number[] {
   const sizes = scenarios.map((evidence) => {
-    if (takesNoExtraTrials(evidence, policy) || evidence.candidate.errored > 0) return policy.baselineTrials;
+    if (takesNoExtraTrials(evidence, policy) || evidence.candidate.errored > 0 || evidence.serviceDown)
+      return policy.baselineTrials;
     return judged(evidence.candidate) + (shouldResetWindow(evidence, policy) ? 0 : judged(evidence.baseline));
   });
   const added = sizes.map(() => 0);

@@ -23,6 +23,8 @@ export interface Evidence {
   critical: boolean;
   /** The scenario was settled as blocking before a retry. No later trial undoes that. */
   confirmedFailure?: boolean;
+  /** The agent's service broke or hung in most trials. They will not enter the baseline, so it is not topped up. */
+  serviceDown?: boolean;
 }
 
 /** The settings that decide a scenario. A run stores them, so renaming a key needs a migration. */

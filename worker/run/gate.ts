@@ -10,6 +10,8 @@ const MASS_FAILURE_NOTE = "Much of the suite failed at once, so no more trials w
 const BASELINE_ERROR_NOTE =
   "Some trials of the baseline could not be played. They do not count as failures of the baseline. The first error:";
 const OUTAGE_NOTE = "The agent's service broke or hung in most scenarios, so this run wrote no baseline.";
+const PARTIAL_OUTAGE_NOTE =
+  "The agent's service broke or hung in some scenarios, so this run left their baselines as they were.";
 
 /** What the gate needs to know of a stored scenario. */
 export function evidenceOf({ info, history, candidate, liveBaseline }: ScenarioRow, policy: GatePolicy): Evidence {
@@ -61,14 +63,16 @@ export function enqueueNextRound(store: RunStore, record: RunRecord): void {
   if (request.regrade_of) return;
   const rows = [...store.scenarios()].filter(({ info }) => info.skip === undefined);
   const affordable = affordableTrials(request, store.spending.total, store.totalTrials);
+  const down = policy.writesBaseline ? store.scenariosDown : new Set();
   const { kind, extraTrials } = nextRound(
-    rows.map((row) => evidenceOf(row, policy)),
+    rows.map((row) => ({ ...evidenceOf(row, policy), serviceDown: down.has(row.id) })),
     { ...policy, topUpBudget: Math.min(policy.topUpBudget, affordable) },
   );
   const added = extraTrials.reduce((sum, extra) => sum + extra.candidate + extra.baseline, 0);
   store.db.transaction(() => {
     for (const [index, row] of rows.entries()) enqueue(store, row, extraTrials[index] as ExtraTrials);
     if (kind === "mass_failure" && added === 0 && !policy.failOnAny) store.addNoteOnce(kind, MASS_FAILURE_NOTE);
+    if (down.size > 0 && added === 0) store.addNoteOnce("partial_outage", PARTIAL_OUTAGE_NOTE);
     if (kind !== "top_up" || added === 0) return;
     const note = `${added} more trials were played to fill this branch's baseline (gate.top_up_trials).`;
     store.save({ ...record, policy: { ...policy, topUpBudget: 0 }, notes: [...notes, note] });

@@ -18,13 +18,15 @@ export function baselineUpdatesOf(store: RunStore, record: RunRecord): BaselineU
   if (request.regrade_of) return [];
   const writesBaseline = policy.writesBaseline && (stopped === null || stopped.reason === "fail_fast");
   const runId = identity.run_id;
+  const down = store.scenariosDown;
   return [...store.scenarios()]
     .filter((row) => judged(row.candidate) > 0)
     .map((row) => {
       const update: BaselineUpdate = { fingerprint: row.info.fingerprint };
       const first = row.info.scripted ? store.firstAnswers(row.id) : undefined;
       if (first) update.answers = { runId, ...first };
-      if (!writesBaseline) return update;
+      // An outage would make the scenario a known failure, which blocks no pull request.
+      if (!writesBaseline || down.has(row.id)) return update;
       const trials = store.judgedTrials(row.id, "candidate");
       const passing = trials.findLast(({ status }) => status === "passed");
       update.baseline = {

@@ -79,7 +79,7 @@ export interface RunRecord {
   summary?: RunSummary;
 }
 
-type NoteKind = "mass_failure" | "baseline_error";
+type NoteKind = "mass_failure" | "baseline_error" | "partial_outage";
 
 /** A scenario of a run, with the counts of its trials so far. */
 export interface ScenarioRow {
@@ -95,6 +95,8 @@ export interface ScenarioRow {
 type References = Pick<ScenarioResult, "baseline_transcript" | "previous_transcript">;
 
 const SCENARIOS_AT_ONCE = 200;
+const DOWN_BY_SCENARIO =
+  "SELECT scenario, avg(service_fault) > 0.5 AS down FROM results WHERE status != 'errored' GROUP BY scenario";
 const JUDGED = "scenario = ? AND side = ? AND status != 'errored'";
 
 /** Reads and writes a run's stored data. Every total is derived from the rows, so a restart cannot make it wrong. */
@@ -256,10 +258,16 @@ export class RunStore {
     return this.db.first<{ mean: number | null }>(query, STORED_SIDES.candidate)?.mean ?? null;
   }
 
-  /** Whether, in most scenarios, most judged trials ended because the agent's service broke or hung. */
+  /** The scenarios in which most judged trials ended because the agent's service broke or hung. */
+  get scenariosDown(): Set<number> {
+    const rows = this.db.all<{ scenario: number }>(`SELECT scenario FROM (${DOWN_BY_SCENARIO}) WHERE down`);
+    return new Set(rows.map(({ scenario }) => scenario));
+  }
+
+  /** Whether most scenarios are among `scenariosDown`. */
   get wasServiceDown(): boolean {
-    const down = "SELECT avg(service_fault) > 0.5 AS down FROM results WHERE status != 'errored' GROUP BY scenario";
-    return this.db.first<{ most: number | null }>(`SELECT avg(down) > 0.5 AS most FROM (${down})`)?.most === 1;
+    const query = `SELECT avg(down) > 0.5 AS most FROM (${DOWN_BY_SCENARIO})`;
+    return this.db.first<{ most: number | null }>(query)?.most === 1;
   }
 
   references(scenario: number): References | undefined {

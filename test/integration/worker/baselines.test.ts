@@ -96,6 +96,24 @@ onBothHosts("baselines", (host) => {
     expect(brief(broken.scenarios[0])).toBe("regressed blocking: 30 then, 0/4 now");
   });
 
+  test.each([
+    ["a full baseline", 1, "regressed blocking: 30 then, 0/4 now"],
+    ["no baseline", 0, "new blocking: - then, 0/4 now"],
+  ])("an outage in one scenario with %s makes no known failure", async (_, healthyRuns, wanted) => {
+    let answer = () => ({ reply: "ok" });
+    const agent = await serving(startHttpAgent(({ message }) => (message === "s0" ? answer() : { reply: "ok" })));
+    const files = { "tableread.yaml": httpConfig(agent.url), "scenarios/a.yaml": manyScenarios(3) };
+    const [folder, project] = [makeProject(files), crypto.randomUUID()];
+    if (healthyRuns) await host.play(folder, { project, ...MAIN });
+    answer = () => new Response("down", { status: 500 });
+    const down = await host.play(folder, { project, ...MAIN });
+    expect([down.verdict, down.scenarios[0].trials.length]).toEqual(["failed", 4]);
+    expect(down.notes).toContainEqual(expect.stringContaining("left their baselines as they were"));
+    answer = () => ({ reply: "no" });
+    const broken = await host.play(folder, { project, ...PULL });
+    expect(broken.scenarios.map(brief).slice(0, 2)).toEqual([wanted, "same: 30 then, 1/1 now"]);
+  });
+
   test("a live version that is down makes no known failure, and the run says so once", async () => {
     const agent = await serving(startHttpAgent(() => ({ reply: "no" })));
     const live = await serving(startHttpAgent(() => new Response("down", { status: 500 })));
