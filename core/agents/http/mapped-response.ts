@@ -10,7 +10,6 @@ import { isSessionName, parseKeepingIds } from "../session.ts";
 import { DEFAULT_FIELD_NAMES, parseDefaultFormat } from "./default-format.ts";
 import {
   appliesTo,
-  misspellingIn,
   type Payload,
   type ResponseMapping,
   type Selector,
@@ -18,8 +17,8 @@ import {
   selectValues,
   sessionSelectors,
   type ToolSelector,
-  wordsIn,
 } from "./mapping.ts";
+import { calledNamesIn, misspellingIn, wordsIn } from "./overlooked-calls.ts";
 import { assembleToolCalls } from "./tool-calls.ts";
 
 const LIST_FIELDS = ["buttons", "cards", "sources", "guardrails"];
@@ -48,11 +47,13 @@ export class MappedResponse {
   readonly #who: string;
   readonly #isStream: boolean;
   readonly #earlierStatuses: Record<string, MatchStatus>;
-  #overlookedCalls: AgentReply["overlookedCalls"];
+  readonly #reportsCalls: boolean;
+  readonly #overlookedCalls: NonNullable<AgentReply["overlookedCalls"]> = [];
 
   constructor(config: MappingConfig, memory: Json | undefined, who: string, kind: "body" | "stream") {
     this.#who = who;
     this.#isStream = kind === "stream";
+    this.#reportsCalls = config.reports?.includes("tool_calls") ?? false;
     this.#earlierStatuses = memorySchema.parse(memory);
     const addField = (name: string, selector: Selector, isMapped: boolean) =>
       this.#fields.set(name, new FieldCollector(name, selector, isMapped, this.#earlierStatuses[name]));
@@ -128,15 +129,23 @@ export class MappedResponse {
     }
   }
 
-  /** While `tool_calls` has found nothing, keeps the words of any payload against which it looks misspelt. */
+  /** While `tool_calls` has found nothing, keeps the names of any calls that it seems to miss in a payload. */
   #lookForOverlookedCalls(payload: Payload): void {
     const field = this.#fields.get("tool_calls");
-    const typo = field && field.status !== "found" && misspellingIn(field.selector, payload);
-    if (!typo) return;
-    this.#overlookedCalls = {
-      names: [...(this.#overlookedCalls?.names ?? []), ...wordsIn(payload.value)],
-      cause: `${this.#showSetting("tool_calls")} has "${typo.written}" where the answer has "${typo.meant}".`,
-    };
+    if (!field || field.status === "found") return;
+    const setting = this.#showSetting("tool_calls");
+    const typo = misspellingIn(field.selector, payload);
+    if (typo) {
+      const cause = `${setting} has "${typo.written}" where the answer has "${typo.meant}".`;
+      this.#overlookedCalls.push({ names: wordsIn(payload.value), cause });
+    }
+    // With `reports`, the user says that a path which fits the answer leaves out the rest on purpose.
+    const isConfirmed = this.#reportsCalls && (field.status === "empty" || field.status === "filtered");
+    const names = field.isMapped && !isConfirmed ? calledNamesIn(payload.value, payload.event) : [];
+    if (names.length === 0) return;
+    const advice = this.#reportsCalls ? "" : " If the path is right, list `tool_calls` under `reports`.";
+    const cause = `${setting} does not match what looks like a call in ${shapeOf(payload.value)}.${advice}`;
+    this.#overlookedCalls.push({ names, cause });
   }
 
   /** Puts the named fields together as a body in the default format, and parses that. */

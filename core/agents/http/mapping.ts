@@ -1,10 +1,8 @@
-import { distance } from "fastest-levenshtein";
 // The `response` key of an `http` agent, and how its selectors pick values out of a response.
 import * as z from "zod";
 import { matches, objectPattern } from "../../match/index.ts";
 import { flag, map, text } from "../../util/field-schemas.ts";
 import type { Json, JsonObject } from "../../util/json.ts";
-import { isObject } from "../../util/json.ts";
 import { selectAll } from "../../util/json-path.ts";
 import { jsonPath } from "../config.ts";
 
@@ -108,27 +106,4 @@ export function selectValues(payload: Payload, selector: Selector): Json[] {
   if (!appliesTo(selector, payload)) return [];
   const path = selector.path ?? "$";
   return path === "$" ? [payload.value] : selectAll(payload.value, path);
-}
-
-/** The keys and texts of a JSON value, at any depth. */
-export function wordsIn(value: Json | undefined): string[] {
-  if (typeof value === "string") return [value];
-  if (Array.isArray(value)) return value.flatMap(wordsIn);
-  return isObject(value) ? [...Object.keys(value), ...Object.values(value).flatMap(wordsIn)] : [];
-}
-
-/**
- * A key or a value in the selector that looks misspelt: the payload lacks it, and has a word that is one letter off.
- * A selector that finds nothing is usually right, so only such a clear sign counts as a mistake.
- */
-export function misspellingIn({ path = "$", when, event }: Selector, payload: Payload) {
-  const present = new Set([payload.event ?? "", ...wordsIn(payload.value)]);
-  for (const written of [...(path.match(/[\w-]+/g) ?? []), ...wordsIn(when), event ?? ""]) {
-    if (written.length < 3 || present.has(written)) continue;
-    const isNear = (word: string) =>
-      Math.abs(word.length - written.length) <= 1 && distance(word.toLowerCase(), written.toLowerCase()) <= 1;
-    const meant = [...present].find(isNear);
-    if (meant) return { written, meant };
-  }
-  return undefined;
 }

@@ -67,12 +67,18 @@ export function requireArguments({ scenario, state }: Trial, { name, unread }: R
   throw new Fault("agent_connection", `${message} It also holds ${shapeOf(unread)}`);
 }
 
-/** Throws if a misspelt mapping seems to have missed a call of a tool that the scenario checks. */
-export function requireNoOverlookedCall({ scenario }: Trial, { overlookedCalls }: AgentReply): void {
-  if (!overlookedCalls) return;
+/** Throws if a wrong mapping seems to have missed a call of a tool that the scenario checks. */
+export function requireNoOverlookedCall({ scenario, state }: Trial, { overlookedCalls = [] }: AgentReply): void {
+  if (overlookedCalls.length === 0) return;
+  // A call that reached its mock is known without the mapping.
+  const known = new Set([...entriesOf(state.transcript, "tool"), ...(state.pending ?? [])].map(({ name }) => name));
   const checked = allAssertions(scenario).flatMap(toolsNamedBy);
-  const tool = checked.find(({ name }) => overlookedCalls.names.includes(name));
-  if (!tool) return;
-  const message = `The agent's answer names ${tool.name}, but no call was read from it. ${overlookedCalls.cause}`;
-  throw new Fault("agent_connection", message);
+  for (const { names, cause } of overlookedCalls) {
+    const tool = checked.find(({ name }) => names.includes(name) && !known.has(name));
+    if (tool)
+      throw new Fault(
+        "agent_connection",
+        `The agent's answer names ${tool.name}, but no call was read from it. ${cause}`,
+      );
+  }
 }

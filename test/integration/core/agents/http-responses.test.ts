@@ -127,6 +127,37 @@ test.each([
     expect(trial.error.message).toMatch(/names refund.*`response\.tool_calls`.* where the answer has/);
 });
 
+const FILTER = "$.steps[?@.type=='tool']";
+const REPORTS = ["tool_calls"];
+
+test.each([
+  [FILTER, undefined, steps({ type: "function_call", name: "refund" }), "errored"],
+  [FILTER, undefined, steps({ type: "op", toolName: "refund" }), "errored"],
+  [FILTER, undefined, steps({ type: "op", name: "refund", denied: false }), "errored"],
+  [FILTER, undefined, { ...steps(), trace: [{ function: { name: "refund", arguments: "{}" } }] }, "errored"],
+  ["$.calls[*]", REPORTS, { text: "Hi", invocations: [{ name: "refund" }] }, "errored"],
+  ["$.calls[*]", REPORTS, { text: "Hi", tools_used: ["refund"] }, "errored"],
+  [{ event: "call" }, REPORTS, stream(event({ text: "Hi" }), event({ name: "refund" }, "tool_use")), "errored"],
+  [FILTER, REPORTS, steps({ type: "dry_run", name: "refund" }), "passed"],
+  [FILTER, undefined, steps({ type: "function_call", name: "find" }), "passed"],
+  [FILTER, undefined, steps({ type: "call", name: "refund", status: "denied" }), "passed"],
+  [FILTER, undefined, { ...steps(), intent: { name: "refund", confidence: 1 } }, "passed"],
+  [FILTER, undefined, { ...steps(), available_tool_names: ["refund"] }, "passed"],
+  [
+    "$.steps[*]",
+    undefined,
+    { ...steps(), tools: [{ function: { name: "refund", description: "Pays back." } }] },
+    "passed",
+  ],
+])(
+  "a path that is wrong, not misspelt: %j with reports %j on %j is %s",
+  async (tool_calls, reports, answer, status) => {
+    const trial = await trialWith([answer], { reports, response: { reply: "$.text", tool_calls } }, NO_REFUND);
+    expect(trial.status).toBe(status);
+    if (status === "errored") expect(trial.error.message).toMatch(/names refund.*what looks like a call in/);
+  },
+);
+
 const byArgs = { response: { reply: "$.text", tool_calls: { path: "$.steps", name: "$.tool", arguments: "$.args" } } };
 const large = (name) => ({ tool_not_called: { name, with: { amount: { $gt: 100 } } } });
 
