@@ -123,7 +123,7 @@ export interface AgentReply {
   /** A message for each `response` mapping that has matched nothing so far. These may explain the trial's result. */
   unmatchedMappings?: string[];
   /** Possible names of tool calls that seem to be in the response and were not read, and why they were not. */
-  overlookedCalls?: { names: string[]; cause: string }[];
+  overlookedCalls?: { names: string[]; cause: string; isMisspelt?: boolean }[];
   /** Anything that the next request needs. It is stored with the trial, so later versions must be able to read it. */
   memory?: Json;
 }

@@ -137,7 +137,7 @@ export class MappedResponse {
     const typo = misspellingIn(field.selector, payload);
     if (typo) {
       const cause = `${setting} has "${typo.written}" where the answer has "${typo.meant}".`;
-      this.#overlookedCalls.push({ names: wordsIn(payload.value), cause });
+      this.#overlookedCalls.push({ names: wordsIn(payload.value), cause, isMisspelt: true });
     }
     // With `reports`, the user says that a path which fits the answer leaves out the rest on purpose.
     const isConfirmed = this.#reportsCalls && (field.status === "empty" || field.status === "filtered");

@@ -70,11 +70,11 @@ export function requireArguments({ scenario, state }: Trial, { name, unread }: R
 /** Throws if a wrong mapping seems to have missed a call of a tool that the scenario checks. */
 export function requireNoOverlookedCall({ scenario, state }: Trial, { overlookedCalls = [] }: AgentReply): void {
   if (overlookedCalls.length === 0) return;
-  // A call that reached its mock is known without the mapping.
+  // A call that reached its mock is known without the mapping. A misspelt mapping is a mistake even then.
   const known = new Set([...entriesOf(state.transcript, "tool"), ...(state.pending ?? [])].map(({ name }) => name));
   const checked = allAssertions(scenario).flatMap(toolsNamedBy);
-  for (const { names, cause } of overlookedCalls) {
-    const tool = checked.find(({ name }) => names.includes(name) && !known.has(name));
+  for (const { names, cause, isMisspelt } of overlookedCalls) {
+    const tool = checked.find(({ name }) => names.includes(name) && (isMisspelt || !known.has(name)));
     if (tool)
       throw new Fault(
         "agent_connection",

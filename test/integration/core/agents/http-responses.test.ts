@@ -158,6 +158,24 @@ test.each([
   },
 );
 
+test.each([
+  ["$.step[*]", "errored"],
+  [FILTER, "passed"],
+])("with the path %s, a call that reached its mock is %s", async (tool_calls, status) => {
+  const agent = await serving(
+    startHttpAgent(async ({ tools_url }) => {
+      await fetch(`${tools_url}/refund`, {
+        method: "POST",
+        headers: { "content-type": "application/json" },
+        body: "{}",
+      });
+      return steps({ type: "function_call", name: "refund" });
+    }),
+  );
+  const scenario = { fixtures: { tools: { refund: { returns: "done" } } }, assertions: [{ tool_called: "refund" }] };
+  expect((await trialOf(agent.url, { response: { reply: "$.text", tool_calls } }, scenario)).status).toBe(status);
+});
+
 const byArgs = { response: { reply: "$.text", tool_calls: { path: "$.steps", name: "$.tool", arguments: "$.args" } } };
 const large = (name) => ({ tool_not_called: { name, with: { amount: { $gt: 100 } } } });
 
