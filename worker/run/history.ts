@@ -18,7 +18,7 @@ export function baselineUpdatesOf(store: RunStore, record: RunRecord): BaselineU
   if (request.regrade_of) return [];
   const writesBaseline = policy.writesBaseline && (stopped === null || stopped.reason === "fail_fast");
   const runId = identity.run_id;
-  const down = store.scenariosDown;
+  const down = writesBaseline ? store.scenariosDown : new Set();
   return [...store.scenarios()]
     .filter((row) => judged(row.candidate) > 0)
     .map((row) => {

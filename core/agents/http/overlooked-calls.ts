@@ -20,15 +20,16 @@ const isIdentifier = (value: Json): value is string => typeof value === "string"
 
 /** The names in the parts of a value that look like tool calls. `label` is the key or event that it came under. */
 export function calledNamesIn(value: Json, label = ""): string[] {
+  if (typeof value !== "object" || NOT_CALLED_WORDS.test(asWords(label))) return [];
   if (Array.isArray(value)) {
-    const names = CALL_WORDS.test(asWords(label)) && !NOT_CALLED_WORDS.test(asWords(label));
-    return value.flatMap((item) => (names && isIdentifier(item) ? [item] : calledNamesIn(item, label)));
+    const listsCalls = CALL_WORDS.test(asWords(label));
+    return value.flatMap((item) => (listsCalls && isIdentifier(item) ? [item] : calledNamesIn(item, label)));
   }
-  if (!isObject(value) || NOT_CALLED_WORDS.test(asWords(label))) return [];
+  if (!isObject(value)) return [];
   const entries = Object.entries(value);
   const isName = (key: string) => NAME_WORDS.test(asWords(key));
-  // A name says nothing about its object: a tool may be called `skipped_orders`.
   const scalars = entries.filter(([, item]) => typeof item !== "object");
+  // A name says nothing about its object: a tool may be called `skipped_orders`.
   const values = scalars.flatMap(([key, item]) => (!isName(key) && isIdentifier(item) ? [item] : []));
   const marks = scalars.flatMap(([key, item]) => (item === false ? [] : [key]));
   if (NOT_CALLED_WORDS.test(asWords([...marks, ...values].join(" ")))) return [];
