@@ -47,11 +47,12 @@ export async function openWebSocket(
   // The dispatcher has the real address. Given here, it would be refused on the ports that browsers block, such as 5060.
   const webSocket = new WebSocket("ws://localhost", { dispatcher });
   webSocket.binaryType = "arraybuffer";
+  let closeTimer: NodeJS.Timeout | undefined;
   const socket = new BufferedSocket({
     send: (frame) => webSocket.send(frame),
     close() {
       webSocket.close(1000);
-      setTimeout(terminate, CLOSE_GRACE_MS).unref();
+      closeTimer ??= setTimeout(terminate, CLOSE_GRACE_MS).unref();
     },
   });
   webSocket.onopen = () => {
@@ -63,6 +64,7 @@ export async function openWebSocket(
   webSocket.onclose = ({ code, reason }) => {
     opened.reject(new NetworkError("the answer to the WebSocket handshake is not valid", false));
     socket.ended(code, reason);
+    clearTimeout(closeTimer);
     terminate();
   };
 

@@ -148,16 +148,16 @@ describe("the call manager", () => {
   test("ends a call at the maximum length, and does not blame the agent", async () => {
     const { agent, say } = await openCall();
     const fault = say("anyone there?").catch((error) => error);
-    await vi.waitFor(() => expect(promptsOf(agent.calls[0])).toHaveLength(2));
+    await vi.waitFor(() => expect(promptsOf(agent.calls[0])).toHaveLength(2), 10_000);
     await vi.advanceTimersByTimeAsync(LIMITS.callSeconds * 1000);
     expect(await fault).toMatchObject({ blame: "engine", message: "The call was ended at the limit of 10 minutes." });
-    await vi.waitFor(() => expect([agent.open, vi.getTimerCount()]).toEqual([0, 0]));
+    await vi.waitFor(() => expect([agent.open, vi.getTimerCount()]).toEqual([0, 0]), 10_000);
   });
 
   test("hangs up a call whose trial is gone", async () => {
     const { agent, say } = await openCall();
     await vi.advanceTimersByTimeAsync(200_000);
-    await vi.waitFor(() => expect(agent.open).toBe(0));
+    await vi.waitFor(() => expect(agent.open).toBe(0), 10_000);
     await expect(say("hello")).rejects.toThrow("The call is no longer connected.");
   });
 

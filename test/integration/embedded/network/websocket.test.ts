@@ -73,6 +73,16 @@ test("terminating ends it at once", async () => {
   expect(await closed).toEqual([1006, ""]);
 });
 
+test("a close that the peer answers leaves no timer behind", async () => {
+  const { socket, closed } = await open(await startEcho());
+  const [set, clear] = [vi.spyOn(globalThis, "setTimeout"), vi.spyOn(globalThis, "clearTimeout")];
+  onTestFinished(() => vi.restoreAllMocks());
+  socket.close();
+  const [{ value: graceTimer }] = set.mock.results;
+  await closed;
+  expect(clear.mock.calls.some(([timer]) => timer === graceTimer)).toBe(true);
+});
+
 test("a close frame ends it, even when the peer leaves the connection open", async () => {
   const { url, server } = await serving(listen(() => {}));
   server.on("upgrade", ({ headers }, socket) => {
