@@ -1,8 +1,11 @@
-// Assertions on whether one tool call was made.
+// Assertions on whether a tool call was made.
 
+import type * as z from "zod";
 import { matches } from "../../match/index.ts";
-import { entriesOf } from "../../types/transcript.ts";
-import { defineAssertion } from "./assertion-type.ts";
+import { type Entry, entriesOf } from "../../types/transcript.ts";
+import { oneOrMore } from "../../util/field-schemas.ts";
+import { asList } from "../../util/json.ts";
+import { defineAssertion, type Mismatch, type NamedTool } from "./assertion-type.ts";
 import {
   callSelector,
   explainAbsence,
@@ -11,64 +14,85 @@ import {
   showTimes,
   showWanted,
   toolsNamed,
+  type WantedCall,
   wantedCall,
 } from "./call-matching.ts";
 
+const selectors = oneOrMore(callSelector);
+type Selectors = z.infer<typeof selectors>;
+
 export const toolCalled = defineAssertion({
   name: "tool_called",
-  description: "The agent calls this tool: at least once, unless `times` is set.",
-  schema: callSelector,
+  description: "The agent calls this tool, or each of a list: at least once, unless `times` is set.",
+  schema: selectors,
   needs: "tool_calls",
-  toolsNamed,
-  forbids: (value, call) => wantedCall(value).times === 0 && isWanted(wantedCall(value), call),
-  check(value, { transcript }) {
-    const wanted = wantedCall(value);
-    const calls = entriesOf(transcript, "tool");
-    const found = calls.filter((call) => isWanted(wanted, call));
-    const { times } = wanted;
-    if (matches(times ?? { $gte: 1 }, found.length)) return undefined;
-    const expected = `a call to ${showWanted(wanted)}${times === undefined ? "" : `, ${showTimes(times)}`}`;
-    if (times === undefined || found.length === 0) {
-      const { message, actual, turn = transcript.at(-1)?.turn } = explainAbsence(wanted, calls);
-      return { message, expected, actual, turn };
-    }
-    const firstTooMany = typeof times === "number" ? found[times] : undefined;
-    return {
-      message: `The agent called ${showWanted(wanted)} ${showTimes(found.length)} instead of ${showTimes(times)}`,
-      expected,
-      actual: showCalls(found),
-      turn: (firstTooMany ?? found.at(-1))?.turn,
-    };
-  },
+  toolsNamed: toolsInList,
+  forbids: (value, call) => wantedCalls(value).some((wanted) => wanted.times === 0 && isWanted(wanted, call)),
+  check: (value, { transcript }) =>
+    wantedCalls(value)
+      .map((wanted) => missingCall(wanted, transcript))
+      .find(Boolean),
 });
 
 export const toolNotCalled = defineAssertion({
   name: "tool_not_called",
-  description: "The agent never makes such a call or, with `times`, not that many.",
-  schema: callSelector,
+  description: "The agent never makes such a call, or any of a list. With `times`, it does not make that many.",
+  schema: selectors,
   needs: "tool_calls",
-  toolsNamed,
-  forbids: (value, call) => wantedCall(value).times === undefined && isWanted(wantedCall(value), call),
-  check(value, { transcript }) {
-    const wanted = wantedCall(value);
-    const found = entriesOf(transcript, "tool").filter((call) => isWanted(wanted, call));
-    const { times } = wanted;
-    if (!matches(times ?? { $gte: 1 }, found.length)) return undefined;
-    const actual = showCalls(found);
-    if (times === undefined) {
-      const names = [...new Set(found.map((call) => call.name))].join(" and ");
-      return {
-        message: `The agent made a forbidden call to ${names}`,
-        expected: `no call to ${showWanted(wanted)}`,
-        actual,
-        turn: found[0]?.turn,
-      };
-    }
-    return {
-      message: `The agent called ${showWanted(wanted)} ${showTimes(found.length)}, which it must not`,
-      expected: `${showWanted(wanted)} not to be called ${showTimes(times)}`,
-      actual,
-      turn: found.at(-1)?.turn,
-    };
-  },
+  toolsNamed: toolsInList,
+  forbids: (value, call) => wantedCalls(value).some((wanted) => wanted.times === undefined && isWanted(wanted, call)),
+  check: (value, { transcript }) =>
+    wantedCalls(value)
+      .map((wanted) => forbiddenCall(wanted, transcript))
+      .find(Boolean),
 });
+
+function wantedCalls(value: Selectors): WantedCall[] {
+  return asList(value).map(wantedCall);
+}
+
+function toolsInList(value: Selectors): NamedTool[] {
+  if (!Array.isArray(value)) return toolsNamed(value);
+  return value.flatMap((selector, index) => toolsNamed(selector).map((tool) => ({ ...tool, path: [index] })));
+}
+
+function missingCall(wanted: WantedCall, transcript: Entry[]): Mismatch | undefined {
+  const calls = entriesOf(transcript, "tool");
+  const found = calls.filter((call) => isWanted(wanted, call));
+  const { times } = wanted;
+  if (matches(times ?? { $gte: 1 }, found.length)) return undefined;
+  const expected = `a call to ${showWanted(wanted)}${times === undefined ? "" : `, ${showTimes(times)}`}`;
+  if (times === undefined || found.length === 0) {
+    const { message, actual, turn = transcript.at(-1)?.turn } = explainAbsence(wanted, calls);
+    return { message, expected, actual, turn };
+  }
+  const firstTooMany = typeof times === "number" ? found[times] : undefined;
+  return {
+    message: `The agent called ${showWanted(wanted)} ${showTimes(found.length)} instead of ${showTimes(times)}`,
+    expected,
+    actual: showCalls(found),
+    turn: (firstTooMany ?? found.at(-1))?.turn,
+  };
+}
+
+function forbiddenCall(wanted: WantedCall, transcript: Entry[]): Mismatch | undefined {
+  const found = entriesOf(transcript, "tool").filter((call) => isWanted(wanted, call));
+  const { times } = wanted;
+  if (!matches(times ?? { $gte: 1 }, found.length)) return undefined;
+  const actual = showCalls(found);
+  if (times === undefined) {
+    const names = [...new Set(found.map((call) => call.name))].join(" and ");
+    return {
+      message: `The agent made a forbidden call to ${names}`,
+      expected: `no call to ${showWanted(wanted)}`,
+      actual,
+      turn: found[0]?.turn,
+    };
+  }
+  return {
+    message: `The agent called ${showWanted(wanted)} ${showTimes(found.length)}, which it must not`,
+    expected: `${showWanted(wanted)} not to be called ${showTimes(times)}`,
+    actual,
+    turn: found.at(-1)?.turn,
+  };
+}

@@ -78,3 +78,14 @@ test("only an unlisted call of a restricted tool is forbidden", () => {
   const restricted = assertion({ calls: ["pay"], only: ["pay", "cancel"] });
   expect(["pay", "cancel", "find"].filter((name) => forbidsCall(restricted, call(name)))).toEqual(["cancel"]);
 });
+
+test("tool_called needs each call of a list, and tool_not_called forbids each", () => {
+  const listing = (name) => ({ ...assertion(["a", { name: "b", with: { n: 1 } }]), name });
+  const statuses = (name) =>
+    [[], [call("b", { n: 2 })], [call("b", { n: 1 })], [call("a"), call("b", { n: 1 })]].map(
+      (transcript) => checkAssertion(listing(name), { transcript, turns: [], capabilities: ["tool_calls"] }).status,
+    );
+  expect(statuses("tool_called")).toEqual(["failed", "failed", "failed", "passed"]);
+  expect(statuses("tool_not_called")).toEqual(["passed", "passed", "failed", "failed"]);
+  expect([1, 2].map((n) => forbidsCall(listing("tool_not_called"), call("b", { n })))).toEqual([true, false]);
+});
