@@ -14,6 +14,8 @@ export interface Compilation {
   config: Located;
   files: ProjectFiles;
   problems: Problems;
+  /** What is probably a mistake, but may be meant. It does not stop a run. */
+  warnings: Problems;
   variables: Variables;
   attachments: Plan["attachments"];
   /** False when the files are only being validated. No environment variable has to be set then. */
@@ -37,7 +39,7 @@ export function startCompilation(configPath: string, options: CompilationOptions
   checkConfig(config, problems);
   const variables = new Variables(environment);
   for (const secret of writtenSecrets(config)) variables.secrets.add(secret);
-  return { config, files, problems, variables, attachments: {}, willRun, variableHint };
+  return { config, files, problems, warnings: new Problems(), variables, attachments: {}, willRun, variableHint };
 }
 
 /** Returns the problems so far as an error. Each quotes its source line, which may hold a key, so they are redacted. */

@@ -1,4 +1,6 @@
 import type { Plan, Scenario } from "../play/plan.ts";
+import type { Diagnostic } from "../types/diagnostic.ts";
+import { Secrets } from "../util/secrets.ts";
 import { baselineAgents } from "./agents/live-baseline.ts";
 import { buildGradingPlan, buildPlan } from "./build-plan.ts";
 import { compilationError, resolveSection, startCompilation } from "./compilation.ts";
@@ -35,6 +37,8 @@ export interface CompiledSuite {
   history: HistorySettings;
   startedAt: string;
   scenarios: Scenario[];
+  /** Likely mistakes in the scenarios that are played, by file and line. Secrets are redacted. */
+  warnings: Diagnostic[];
   /** The environment variables that the run reads. */
   variables: Record<string, string>;
   /** The values that must never be shown. */
@@ -79,6 +83,7 @@ export function compileSuite(request: SuiteRequest, options: CompileOptions): Co
   mocks.checkConfig(testedAgents);
   if (compilation.problems.count > 0) throw compilationError(compilation);
 
+  const secrets = [...compilation.variables.secrets];
   return {
     suite: suite.name,
     agent: loader.defaultAgent,
@@ -88,8 +93,9 @@ export function compileSuite(request: SuiteRequest, options: CompileOptions): Co
     history,
     startedAt,
     scenarios,
+    warnings: new Secrets(secrets).redact(compilation.warnings.toWarnings()),
     variables: compilation.variables.used,
-    secrets: [...compilation.variables.secrets],
+    secrets,
     agentSources: new Map(playedAgents.map((agent) => [agent.name, agent.source])),
   };
 }

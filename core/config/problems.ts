@@ -3,7 +3,11 @@ import { nearest } from "../util/text.ts";
 import type { Located } from "./yaml/located.ts";
 
 const MAX_PROBLEMS = 200;
+const MAX_WARNINGS = 50;
 const MAX_LISTED_NAMES = 16;
+
+const byLine = (a: Diagnostic, b: Diagnostic) =>
+  (a.file ?? "").localeCompare(b.file ?? "") || (a.line ?? 0) - (b.line ?? 0);
 
 /** Collects the mistakes in a config and its scenarios, so that all of them are reported at once. */
 export class Problems {
@@ -24,10 +28,26 @@ export class Problems {
     return this.#found.size;
   }
 
+  /** Lists them by file and line. */
+  sorted(): Diagnostic[] {
+    return [...this.#found.values()].sort(byLine);
+  }
+
+  /** Lists them as warnings. Of a long list it keeps the first, and the last one kept says how many are left out. */
+  toWarnings(): Diagnostic[] {
+    const all = this.sorted().sort((a, b) => byLine(a, b) || (a.column ?? 0) - (b.column ?? 0));
+    const more = all.length - MAX_WARNINGS;
+    return all
+      .slice(0, MAX_WARNINGS)
+      .map((warning, index) =>
+        more > 0 && index === MAX_WARNINGS - 1
+          ? { ...warning, message: `${warning.message} (and ${more} more not shown)` }
+          : warning,
+      );
+  }
+
   toError(): InvalidInput {
-    const all = [...this.#found.values()].sort(
-      (a, b) => (a.file ?? "").localeCompare(b.file ?? "") || (a.line ?? 0) - (b.line ?? 0),
-    );
+    const all = this.sorted();
     const more = all.length - MAX_PROBLEMS;
     return new InvalidInput(more > 0 ? [...all.slice(0, MAX_PROBLEMS), { message: `and ${more} more problems` }] : all);
   }

@@ -8,7 +8,7 @@ import { type SuiteKeys, suiteSchema } from "./schema/config.ts";
 import { Located } from "./yaml/located.ts";
 
 export const DEFAULT_SUITE = "default";
-const DEFAULT_PATTERN = "scenarios/**/*.{yaml,yml}";
+export const DEFAULT_PATTERN = "scenarios/**/*.{yaml,yml}";
 export const FOLDER_PATTERN = "**/*.{yaml,yml}";
 
 /** What the user asked to run. */

@@ -4,6 +4,7 @@ import * as z from "zod";
 import { valueLike } from "../util/field-schemas.ts";
 import { isObject, type Json, type JsonObject, own } from "../util/json.ts";
 import { nearest, normalizeUnicode } from "../util/text.ts";
+import { bareOperators } from "./bare-operators.ts";
 import { type Difference, prefixPaths, showValue } from "./difference.ts";
 import { isOperation, operators, type PatternError } from "./operators.ts";
 
@@ -91,11 +92,11 @@ export const pattern = checkedPattern<Json>(z.unknown(), validatePattern);
 const anyMap = z.record(z.string(), z.unknown());
 
 /** The schema of a map that holds only operators. Use it in a union with a scalar of a fixed type. */
-export const operation = checkedPattern<JsonObject>(anyMap, (value) =>
-  isOperation(value) && Object.keys(value).every((key) => key.startsWith("$"))
-    ? validatePattern(value)
-    : [{ path: [], message: "must be a single value, or an operator such as $one_of" }],
-);
+export const operation = checkedPattern<JsonObject>(anyMap, (value) => {
+  if (isOperation(value) && Object.keys(value).every((key) => key.startsWith("$"))) return validatePattern(value);
+  const example = bareOperators(value)?.meant ?? "$one_of";
+  return [{ path: [], message: `must be a single value, or an operator such as ${example}` }];
+});
 
 /** The schema of a pattern for an object, such as a tool call's arguments. */
 export const objectPattern = checkedPattern<JsonObject>(anyMap, validatePattern);

@@ -5,6 +5,9 @@ const ONLY_A_PLACEHOLDER = new RegExp(`^${PLACEHOLDER.source}$`, "u");
 /** How a template writes two literal opening braces. */
 const ESCAPED_BRACES = '{{"{{"}}';
 const PLACEHOLDER_OR_BRACES = new RegExp(`${PLACEHOLDER.source}|${ESCAPED_BRACES.replace(/[{}]/g, "\\$&")}`, "gu");
+/** Anything between double braces, whether or not it is a name. A quote begins the escaped form instead. */
+const BRACED = /\{\{(?!")[^{}\n]+\}\}/g;
+const ANY_BRACES = new RegExp(`${PLACEHOLDER_OR_BRACES.source}|${BRACED.source}`, "gu");
 
 /** The values that `{{name}}` placeholders can read. */
 export interface Scope {
@@ -27,6 +30,17 @@ export function placeholdersIn(template: string): { name: string; offset: number
   return [...template.matchAll(PLACEHOLDER)].map((match) => ({ name: match[1] as string, offset: match.index }));
 }
 
+/** Lists the texts between double braces that filling leaves as written: unknown names, and what is not a name. */
+export function unfilledIn(template: string, scope: Scope): string[] {
+  return template
+    .split(ESCAPED_BRACES)
+    .flatMap((part) => part.match(BRACED) ?? [])
+    .filter((written) => {
+      const name = solePlaceholder(written);
+      return name === undefined || lookUp(scope, name) === undefined;
+    });
+}
+
 /** Returns the name in a template that is exactly one placeholder, and undefined for any other. */
 export function solePlaceholder(template: string): string | undefined {
   return ONLY_A_PLACEHOLDER.exec(template)?.[1];
@@ -41,11 +55,9 @@ export function fillText(template: string, scope: Scope): string {
   });
 }
 
-/** Escapes the placeholders in every string of `data`, so that filling it gives `data` back. */
+/** Escapes the double braces in every string of `data`, so that filling it gives `data` back, with no warning. */
 export function escapePlaceholders<T>(data: T): T {
-  return mapStrings(data, (text) =>
-    text.replace(PLACEHOLDER_OR_BRACES, (written) => ESCAPED_BRACES + written.slice(2)),
-  );
+  return mapStrings(data, (text) => text.replace(ANY_BRACES, (written) => ESCAPED_BRACES + written.slice(2)));
 }
 
 /** Fills every string of a JSON template. A string that is only a placeholder becomes the value, with its type. */

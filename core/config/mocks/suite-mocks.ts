@@ -8,6 +8,12 @@ import { holdsReference, Variables } from "../secrets/variables.ts";
 import type { Located } from "../yaml/located.ts";
 import { MockResolver } from "./resolver.ts";
 
+/** One mock in a YAML file. */
+export interface WrittenMock {
+  tool: string;
+  source: Located;
+}
+
 /** Compiles the mocks of a suite's scenarios, and applies the suite's `tools` overrides to them. */
 export class SuiteMocks {
   readonly #overrides: Located;
@@ -54,6 +60,20 @@ export class SuiteMocks {
     return Object.fromEntries(mocks);
   }
 
+  /** Lists the mocks that can answer in a scenario as they are written, with the nested and the shared ones. */
+  sourcesFor(scenario: Located, agent: DeclaredAgent): WrittenMock[] {
+    const written = scenario.at("fixtures", "tools").entries();
+    const declared = agent.tools?.map((tool) => tool.name);
+    return [...new Map([...written, ...this.#overridesFor(written, declared)])].flatMap(([tool, where]) => {
+      const own = withInnerMocks(where);
+      const shared = own
+        .flatMap((mock) => mock.at("use").text ?? [])
+        .flatMap((use) => this.#played.namesFor(tool, use))
+        .flatMap((name) => withInnerMocks(this.#compilation.config.at("mocks", tool, name)));
+      return [...own, ...shared].map((source) => ({ tool, source }));
+    });
+  }
+
   /** Validates the config's shared mocks and overrides. Call it after loading, when the played agents are known. */
   checkConfig(agents: (DeclaredAgent | undefined)[]): void {
     const { config, problems, willRun } = this.#compilation;
@@ -97,11 +117,16 @@ type NamedTool = [name: string, where: Located];
 
 /** Lists the tools that a mock's `after` conditions name, at any depth. */
 function toolsAwaitedBy(mock: Located): NamedTool[] {
-  const after = mock.at("after");
+  return withInnerMocks(mock)
+    .map((each) => each.at("after"))
+    .flatMap((after): NamedTool[] => (typeof after.value === "string" ? [[after.value, after]] : []));
+}
+
+/** Lists a mock and the mocks inside it, at any depth. */
+function withInnerMocks(mock: Located): Located[] {
   const otherwise = mock.at("lookup", "otherwise");
   const inner = [...mock.at("sequence").items(), ...mock.at("cases").items(), ...(otherwise.isMap ? [otherwise] : [])];
-  const own: NamedTool[] = typeof after.value === "string" ? [[after.value, after]] : [];
-  return [...own, ...inner.flatMap(toolsAwaitedBy)];
+  return [mock, ...inner.flatMap(withInnerMocks)];
 }
 
 /** Reports unknown tools in shared mocks and overrides. These serve all agents, so any agent may declare the tool. */

@@ -8,6 +8,7 @@ import { type HistoryEntry, scenarioSchema, toIsoTime } from "../schema/scenario
 import { Located } from "../yaml/located.ts";
 import { parseAt } from "../yaml/parse.ts";
 import { buildScript, placeAssertions } from "./script.ts";
+import { defaultMaxTurns } from "./turns.ts";
 
 /** Compiles one scenario from its document, which is already merged with the defaults. Undefined if it is invalid. */
 export function buildScenario(
@@ -20,7 +21,7 @@ export function buildScenario(
   const filled = fillTemplates(source, scopeOf(inputs));
   const keys = parseAt(scenarioSchema, filled, compilation.problems, (value) => isUnresolved(value, compilation));
   if (!keys) return undefined;
-  return {
+  const scenario: Scenario = {
     ...inputs,
     name: keys.scenario,
     at: source.at("scenario").span,
@@ -41,6 +42,7 @@ export function buildScenario(
     minPassRate: keys.min_pass_rate,
     critical: keys.critical,
   };
+  return source.at("max_turns").isSet ? scenario : { ...scenario, maxTurns: defaultMaxTurns(scenario) };
 }
 
 /** Reads the values that templates use. This comes before validation, so that the filled-in text is validated too. */

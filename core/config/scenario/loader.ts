@@ -1,15 +1,16 @@
 import { findAgentType } from "../../agents/index.ts";
 import { type Scenario, voiceAgentKey } from "../../play/plan.ts";
-import type { Span } from "../../types/diagnostic.ts";
+import type { Diagnostic, Span } from "../../types/diagnostic.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { normalizeUnicode } from "../../util/text.ts";
 import { type DeclaredAgent, declareAgent, findAgent } from "../agents/declare.ts";
 import { checkPromptPlaceholders, checkRequestPlaceholders } from "../agents/placeholders.ts";
 import type { Compilation } from "../compilation.ts";
+import { lintScenario } from "../lint/index.ts";
 import { SuiteMocks } from "../mocks/suite-mocks.ts";
 import { suggest } from "../problems.ts";
 import { isSelected, type Suite, type SuiteRequest } from "../selection.ts";
-import { Located } from "../yaml/located.ts";
+import { Located, MAX_SOURCE_LINE } from "../yaml/located.ts";
 import { mergeAll } from "../yaml/merge.ts";
 import { buildScenario } from "./build.ts";
 import { expandMatrix, type Variant } from "./matrix.ts";
@@ -47,8 +48,12 @@ export class ScenarioLoader {
   }
 
   load(path: string): void {
-    const { files, problems } = this.#compilation;
-    for (const document of files.documents(path).flatMap((read) => (read.isList ? read.items() : [read]))) {
+    const { files, problems, warnings } = this.#compilation;
+    const problemsBefore = problems.count;
+    const documents = files.documents(path).flatMap((read) => (read.isList ? read.items() : [read]));
+    if (documents.length === 0 && problems.count === problemsBefore)
+      warnings.add(noScenarioIn(path, files.text(path) ?? ""));
+    for (const document of documents) {
       if (document.isMap) this.#addDocument(document);
       else problems.at(document, "a scenario must be a map", 'start it with "scenario: a_name"');
       if (this.#selected.length > LIMITS.scenariosPerRun) {
@@ -86,6 +91,8 @@ export class ScenarioLoader {
       if (skip === undefined) checkOnlyTags(scenario, agent, problems);
     }
     const mocks = this.mocks.forScenario(source, agent, skip === undefined);
+    if (agent && skip === undefined)
+      lintScenario({ scenario, source, agent, mocks: this.mocks.sourcesFor(source, agent) }, this.#compilation);
     this.#selected.push({
       ...scenario,
       mocks,
@@ -187,4 +194,19 @@ export class ScenarioLoader {
   agentsOf(scenarios: Scenario[]): DeclaredAgent[] {
     return [...new Set(scenarios.map((scenario) => scenario.agent))].flatMap((name) => this.#agents.get(name) ?? []);
   }
+}
+
+/** The warning for a scenario file that holds nothing but comments or empty documents. */
+function noScenarioIn(file: string, text: string): Diagnostic {
+  const lines = text.split("\n");
+  const commentedOut = lines.findIndex((line) => /^\s*#[#\s-]*scenario:/.test(line));
+  const index = Math.max(commentedOut, 0);
+  return {
+    file,
+    line: index + 1,
+    column: 1,
+    source: lines[index]?.slice(0, MAX_SOURCE_LINE),
+    message: `this file holds no scenario${commentedOut < 0 ? "" : ": all of it is commented out"}`,
+    hint: 'to keep a scenario without playing it, give it "skip: a reason"; otherwise delete the file',
+  };
 }

@@ -5,6 +5,7 @@ import { allAssertions, type Scenario } from "../../play/plan.ts";
 import type { Span } from "../../types/diagnostic.ts";
 import { asList, isObject } from "../../util/json.ts";
 import type { DeclaredAgent } from "../agents/declare.ts";
+import { toolNameFinding } from "../lint/tool-names.ts";
 import { type Problems, suggest } from "../problems.ts";
 import { checkToolArguments } from "../tool-arguments/validate.ts";
 import type { Located } from "../yaml/located.ts";
@@ -26,12 +27,12 @@ export function checkScenario(scenario: Scenario, source: Located, problems: Pro
 
 /** Checks a scenario's channel, tools and variables against those that the agent declares. */
 export function checkAgainstAgent(scenario: Scenario, source: Located, agent: DeclaredAgent, problems: Problems): void {
-  const checkName = (kind: string, declared: string[] | undefined, name: string, at: Span) => {
+  const checkName = (kind: string, declared: string[] | undefined, name: string, at: Span, hint?: string) => {
     if (!declared || declared.includes(name)) return;
     problems.add({
       ...at,
       message: `the agent "${agent.name}" has no ${kind} "${name}"`,
-      hint: suggest(name, declared),
+      hint: hint ?? suggest(name, declared),
     });
   };
   if (scenario.channel === "text" && findAgentType(agent.source.at("type").value)?.callMedia) {
@@ -41,7 +42,8 @@ export function checkAgainstAgent(scenario: Scenario, source: Located, agent: De
   const tools = agent.tools?.map((tool) => tool.name);
   for (const [name, mock] of source.at("fixtures", "tools").entries()) checkName("tool", tools, name, mock.span);
   for (const assertion of allAssertions(scenario)) {
-    for (const { name } of toolsNamedBy(assertion)) checkName("tool", tools, name, assertion.at);
+    for (const { name } of toolsNamedBy(assertion))
+      checkName("tool", tools, name, assertion.at, toolNameFinding(name)?.hint);
   }
   checkToolArguments(scenario, source, agent.tools, problems);
   for (const [name, value] of source.at("fixtures", "variables").entries())

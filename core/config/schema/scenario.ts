@@ -175,7 +175,9 @@ export const scenarioKeys = {
     ),
   max_turns: integer(1, LIMITS.turns)
     .default(25)
-    .describe("The most turns in one trial. A trial that reaches the limit is graded as it stands."),
+    .describe(
+      "The most turns in one trial. A trial that reaches the limit is graded as it stands. The default grows to fit a script of more steps.",
+    ),
   max_tool_steps: integer(1, LIMITS.turns)
     .default(30)
     .describe("The most rounds of tool calls in one turn. A trial that reaches the limit is graded as it stands."),

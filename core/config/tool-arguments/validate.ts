@@ -1,4 +1,5 @@
-import { checkAssertion, type Evidence, toolsNamedBy } from "../../grade/assertions/index.ts";
+import { type Assertion, checkAssertion, type Evidence, toolsNamedBy } from "../../grade/assertions/index.ts";
+import { bareOperators } from "../../match/bare-operators.ts";
 import { type Path, showPath, showValue } from "../../match/difference.ts";
 import { describePattern, isOperation } from "../../match/index.ts";
 import { allAssertions, type Scenario } from "../../play/plan.ts";
@@ -32,7 +33,7 @@ export function checkToolArguments(
     for (const { name, with: args, path = [] } of toolsNamedBy(assertion)) {
       const toolSchema = tools?.find((tool) => tool.name === name)?.parameters;
       if (!toolSchema || args === undefined) continue;
-      const passesWithoutMatch = () => checkAssertion(assertion, NO_CALLS)?.status === "passed";
+      const passesWithoutMatch = () => passesWithoutCalls(assertion, path);
       for (const { patternPath, message, hint } of argumentErrors(args, {
         toolSchema,
         passesWithoutMatch,
@@ -50,7 +51,14 @@ export function checkToolArguments(
   }
 }
 
-function findAssertionSource(source: Located, name: string, at: Span): Located | undefined {
+/** Whether the assertion passes when no call matches. Of a list of calls, only the one at `path` counts. */
+export function passesWithoutCalls(assertion: Assertion, [index]: Path): boolean {
+  const value = typeof index === "number" ? (asList(assertion.value)[index] ?? null) : assertion.value;
+  return checkAssertion({ ...assertion, value }, NO_CALLS)?.status === "passed";
+}
+
+/** Finds where an assertion's value is written, so that a message can point inside it. */
+export function findAssertionSource(source: Located, name: string, at: Span): Located | undefined {
   const steps = source.at("script").items();
   return [source.at("assertions"), ...steps.map((step) => step.at("expect"))]
     .flatMap((list) => (list.isList ? list.items() : [list]))
@@ -126,7 +134,8 @@ function wrongType(
   const takes = [...new Set(allowed)].map((type) => TYPE_NAMES.get(type)).join(" or ");
   const shown = !isExact && isOperation(pattern) ? describePattern(pattern) : showValue(pattern);
   const needsQuotes = allowed.includes("string") && (types.includes("number") || types.includes("boolean"));
-  const hint = needsQuotes ? "put the value in quotes" : undefined;
+  const meant = isExact ? undefined : bareOperators(pattern)?.meant;
+  const hint = needsQuotes ? "put the value in quotes" : meant && `for an operator, write ${meant}`;
   return [{ patternPath, message: `takes ${takes} as "${showPath(path)}", not ${shown}`, hint }];
 }
 

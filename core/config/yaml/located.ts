@@ -3,7 +3,7 @@ import type { Span } from "../../types/diagnostic.ts";
 import { anyText, YamlScalar } from "../../util/field-schemas.ts";
 import { isObject } from "../../util/json.ts";
 
-const MAX_SOURCE_LINE = 400;
+export const MAX_SOURCE_LINE = 400;
 
 export interface SourceFile {
   path: string;

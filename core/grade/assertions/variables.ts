@@ -28,7 +28,8 @@ export const variableMatches = defineAssertion({
   check: (wanted, evidence) => checkVariables(withExpressions(wanted), evidence),
 });
 
-function withExpressions(wanted: JsonObject): JsonObject {
+/** Turns the value of `variable_matches` into a pattern. */
+export function withExpressions(wanted: JsonObject): JsonObject {
   if (isOperation(wanted)) return wanted;
   return Object.fromEntries(Object.entries(wanted).map(([name, item]) => [name, asExpression(item)]));
 }

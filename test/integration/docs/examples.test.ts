@@ -5,7 +5,7 @@ import { parse } from "yaml";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { judgeAnswer, startModel } from "../../fakes/model.ts";
 import { manifest } from "../../support/action.ts";
-import { problemsOf } from "../../support/compile.ts";
+import { compile, problemsOf, showProblem } from "../../support/compile.ts";
 import { SCHEMAS, underlined } from "../../support/editor.ts";
 import { play, serving } from "../../support/hosts.ts";
 import { REPOSITORY } from "../../support/project.ts";
@@ -45,7 +45,9 @@ function configFor(page, agents, model) {
 /** An example may name files and environment variables that only its reader has. */
 function mistakesIn(files) {
   const isReaders = /does not exist|environment variable \w+ is not set|no (scenario )?files? match|no scenario/;
-  return problemsOf(files).filter((problem) => !isReaders.test(problem));
+  const problems = problemsOf(files);
+  if (problems.length === 0) return compile(files).warnings.map(showProblem);
+  return problems.filter((problem) => !isReaders.test(problem));
 }
 
 test("the manual has examples, and none on the scenarios page goes untested", () => {
