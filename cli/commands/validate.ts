@@ -25,15 +25,19 @@ export const validate: CommandDefinition<SelectionFlags> = {
   async handler(flags, paths) {
     const { validateProject } = await import("../../client/project/validate.ts");
     const { paintFor, printError, viewpointOf } = await import("../terminal.ts");
+    const { renderWarnings } = await import("../../report/terminal/findings.ts");
     const options = selectionOptions(paths, flags);
     let viewpoint: Viewpoint | undefined;
     try {
       viewpoint = viewpointOf(options);
-      const { scenarios, files, suites } = await validateProject(options);
+      const { scenarios, files, suites, warnings } = await validateProject(options);
       const names = withoutLogCommands(oneLine(suites.join(", ")));
       const checked = `${plural(scenarios, "scenario")} in ${plural(files, "file")}`;
       const scope = suites.length > 0 ? ` (${suites.length === 1 ? "suite" : "suites"} ${names})` : "";
-      process.stdout.write(`${paintFor(process.stdout)("green", "Valid:")} ${checked}${scope}\n`);
+      const paint = paintFor(process.stdout);
+      const count = warnings.length > 0 ? `, with ${paint("yellow", plural(warnings.length, "warning"))}` : "";
+      process.stdout.write(renderWarnings(warnings, { showPath: (path) => path, ...viewpoint, paint }));
+      process.stdout.write(`${paint("green", "Valid:")} ${checked}${scope}${count}\n`);
       return EXIT_CODES.passed;
     } catch (error) {
       printError(error, viewpoint);

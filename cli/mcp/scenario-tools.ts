@@ -63,7 +63,8 @@ export const scenarioTools = [
   }),
   defineTool({
     name: "validate",
-    description: 'Checks the config and scenarios, or with "yaml" scenarios that are not saved yet.',
+    description:
+      'Checks the config and scenarios, or with "yaml" scenarios that are not saved yet. "warnings" are likely mistakes.',
     readOnly: true,
     input: z.strictObject({ ...selectionKeys, yaml: z.string().optional() }),
     async call({ yaml, ...args }, { workspace }) {

@@ -2,7 +2,7 @@
 import type { Diagnostic } from "../../core/types/diagnostic.ts";
 import { conversationLines, type Excerpt } from "../conversation.ts";
 import { type DiffLine, diffLines } from "../diff.ts";
-import { clipBytes, oneLine, printable, someOf } from "../text.ts";
+import { clipBytes, oneLine, printable, someOf, withoutLogCommands } from "../text.ts";
 import type { ExampleTrial, FailedCheck, FailureGroup } from "../view/findings.ts";
 import type { ScenarioView } from "../view/scenario.ts";
 import type { ErrorGroup } from "../view.ts";
@@ -19,6 +19,8 @@ export interface TerminalStyle {
 const EXCERPT: Excerpt = { entries: 30, entryBytes: 2000 };
 const SOURCE_BYTES = 300;
 const SIGN_COLOURS = { "-": "red", "+": "green", " ": "dim" } as const;
+const LEVEL_COLOURS = { error: "red", warning: "yellow" } as const;
+type Level = keyof typeof LEVEL_COLOURS;
 
 export function failureBlock(scenario: ScenarioView, group: FailureGroup, style: TerminalStyle): string[] {
   const { checks, example, regression } = group;
@@ -47,12 +49,23 @@ export function errorBlock(group: ErrorGroup, style: TerminalStyle): string[] {
   ];
 }
 
-export function diagnosticBlock(diagnostic: Diagnostic, style: TerminalStyle): string[] {
+export function diagnosticBlock(diagnostic: Diagnostic, style: TerminalStyle, level: Level = "error"): string[] {
+  const [label, colour] = [`${level}: `, LEVEL_COLOURS[level]];
   return [
-    style.paint("red", "error: ") + hanging(diagnostic.message, "error: ".length),
-    ...sourceLines(diagnostic, style),
+    style.paint(colour, label) + hanging(diagnostic.message, label.length),
+    ...sourceLines(diagnostic, style, colour),
     ...field("hint", diagnostic.hint),
   ];
+}
+
+/** A likely mistake in a file, which does not stop a run. */
+export function warningBlock(diagnostic: Diagnostic, style: TerminalStyle): string[] {
+  return diagnosticBlock(diagnostic, style, "warning");
+}
+
+/** Warnings as text, each followed by a blank line. */
+export function renderWarnings(warnings: Diagnostic[], style: TerminalStyle): string {
+  return withoutLogCommands(warnings.map((warning) => `${warningBlock(warning, style).join("\n")}\n\n`).join(""));
 }
 
 export function paintDiff(lines: DiffLine[], { paint }: TerminalStyle): string[] {
@@ -87,7 +100,11 @@ function closingLines({ notes, rerun, url }: ExampleTrial, { paint }: TerminalSt
   ];
 }
 
-function sourceLines(place: Omit<Diagnostic, "message">, { paint, showPath }: TerminalStyle): string[] {
+function sourceLines(
+  place: Omit<Diagnostic, "message">,
+  { paint, showPath }: TerminalStyle,
+  colour: "red" | "yellow" = "red",
+): string[] {
   const { file, line, column, source } = place;
   if (file === undefined) return [];
   const gutter = " ".repeat(String(line ?? "").length);
@@ -96,7 +113,7 @@ function sourceLines(place: Omit<Diagnostic, "message">, { paint, showPath }: Te
   if (!source || line === undefined) return [arrow];
   const shown = clipBytes(printable(source), SOURCE_BYTES).replaceAll("\n", " ").trimEnd();
   const start = printable(source.slice(0, (column ?? 1) - 1)).length;
-  const underline = start < shown.length ? " ".repeat(start) + paint("red", "^".repeat(shown.length - start)) : "";
+  const underline = start < shown.length ? " ".repeat(start) + paint(colour, "^".repeat(shown.length - start)) : "";
   const bar = paint("dim", `${gutter} |`);
   return [arrow, bar, `${paint("dim", `${line} |`)} ${shown}`, `${bar} ${underline}`];
 }

@@ -30,7 +30,7 @@ test.each([
   const cwd = repository();
   expect((await runCli(["init", "--type", type, ...flags], { cwd })).code).toBe(0);
   expect(parse(read(cwd, "tableread.yaml")).agents.main).toMatchObject({ type, [flags[0].slice(2)]: flags[1] });
-  expect(await validateProject({ cwd, env: {} })).toMatchObject({ scenarios: 4 });
+  expect(await validateProject({ cwd, env: {} })).toMatchObject({ scenarios: 4, warnings: [] });
 });
 
 test("without a model, the first scenario is played and the others are shown as skipped", async () => {
@@ -89,7 +89,7 @@ test("in a monorepo, the workflows go to the root and name the project's folder"
   }
   expect(parse(read(root, files[0])).on.push.branches).toEqual(["trunk"]);
   expect(read(root, files[1])).toContain("apps/bot/reports/tableread.xml");
-  expect(await validateProject({ cwd, env: {} })).toMatchObject({ scenarios: 4 });
+  expect(await validateProject({ cwd, env: {} })).toMatchObject({ scenarios: 4, warnings: [] });
   const linted = await spawnProgram("actionlint", files, { cwd: root }).finished.catch(() => skip("no actionlint"));
   expect(linted).toMatchObject({ code: 0, stdout: "" });
 });

@@ -117,3 +117,13 @@ test.each(Object.keys(MODES))("cancelling a request cancels its run: %s", async 
   await expect(running).rejects.toThrow();
   await expect.poll(() => call("results"), { timeout: 20_000 }).toMatchObject({ status: "cancelled" });
 });
+
+test("validate returns warnings", async () => {
+  const { cwd } = await promptedProject([]);
+  writeFiles(cwd, { "scenario/moved.yaml": scenario("moved"), "scenarios/off.yaml": "# scenario: off\n" });
+  const { call } = await connect(cwd);
+  expect(await call("validate")).toMatchObject({
+    valid: true,
+    warnings: [{ file: "scenario/moved.yaml" }, { file: "scenarios/off.yaml" }],
+  });
+});

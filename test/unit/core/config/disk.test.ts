@@ -64,7 +64,7 @@ test("validation covers every suite and needs no variable", async () => {
   const config = `agents:\n  desk: { type: http, url: "\${URL}" }\nsuites:\n  core: {}\n  nightly: { scenarios: [more] }`;
   const validate = (more) =>
     validateProject({ cwd: project({ "tableread.yaml": config, "more/b.yaml": more }), env: {} });
-  expect(await validate(scenario("b"))).toEqual({ scenarios: 2, files: 2, suites: ["core", "nightly"] });
+  expect(await validate(scenario("b"))).toEqual({ scenarios: 2, files: 2, suites: ["core", "nightly"], warnings: [] });
   const error = await validate(scenario("b", "trails: 2")).catch((thrown) => thrown);
   expect(error.diagnostics.map(showProblem)).toEqual(['more/b.yaml:4:1 unknown key "trails" (did you mean "trials"?)']);
 });
