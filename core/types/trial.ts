@@ -22,6 +22,7 @@ export const gradingErrorCode = z.enum([
   "missing_evidence",
   "masked_secret",
   "judge_failed",
+  "misspelt_tool",
 ]);
 
 /** Why a trial has no verdict. Code reads `source`, `code` and `fatal`; `message` is only for people. */
@@ -48,6 +49,7 @@ const noteKind = z.enum([
   "unmatched_mapping",
   "teardown_failed",
   "restarted",
+  "content_filter",
   "other",
 ]);
 
