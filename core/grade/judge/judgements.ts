@@ -7,6 +7,10 @@ import type { quoteFinder } from "./quotes.ts";
 
 type FindQuote = ReturnType<typeof quoteFinder>;
 
+/** Scores that leave no doubt about what the judge thinks. */
+const PLAINLY_NOT_MET = 0.2;
+const PLAINLY_MET = 0.95;
+
 const word = z.string().trim().toLowerCase();
 const identified = z.looseObject({ id: word });
 
@@ -14,7 +18,11 @@ const identified = z.looseObject({ id: word });
 const graded = z.object({
   evidence: z.array(z.object({ turn: z.number().optional().catch(undefined), quote: z.string() })).nullish(),
   reason: z.string().nullish(),
-  score: z.number().min(0).max(1).optional().catch(undefined),
+  score: z
+    .union([z.number(), z.string().trim().min(1).transform(Number)])
+    .pipe(z.number().min(0).max(1))
+    .optional()
+    .catch(undefined),
   verdict: word
     .pipe(z.enum(["pass", "fail", "unsure"]))
     .optional()
@@ -61,6 +69,9 @@ function readJudgement(
   if (!verdict) return { problem: 'has no verdict of "pass" or "fail"' };
   if (verdict === "unsure") return { problem: 'has the verdict "unsure", which settles nothing' };
   if (minScore !== undefined && score === undefined) return { problem: "has no score from 0 to 1" };
+  const passed = minScore === undefined || score === undefined ? verdict === "pass" : score >= minScore;
+  if (score !== undefined && contradicts(verdict, score, passed))
+    return { problem: `has the verdict "${verdict}" with the score ${score}, which contradict each other` };
 
   const evidence = [];
   for (const { turn: claimed, quote } of data.evidence ?? []) {
@@ -70,7 +81,12 @@ function readJudgement(
     evidence.push({ turn, quote });
   }
 
-  const passed = minScore === undefined || score === undefined ? verdict === "pass" : score >= minScore;
   const turn = evidence.findLast((item) => turns?.includes(item.turn) ?? true)?.turn ?? turns?.at(-1);
   return { value: { passed, reason: data.reason?.trim() || "The judge gave no reason.", evidence, score, turn } };
+}
+
+/** Whether the score says the opposite of the verdict. The closer look is for an answer that would pass the check. */
+function contradicts(verdict: "pass" | "fail", score: number, passed: boolean): boolean {
+  if (verdict === "fail") return passed && score >= PLAINLY_MET;
+  return passed ? score <= PLAINLY_NOT_MET : score === 0;
 }
