@@ -6,7 +6,8 @@ import { parseAt } from "../../core/config/yaml/parse.ts";
 import { Secrets } from "../../core/util/secrets.ts";
 import { isInside } from "../project/locate.ts";
 import type { PreparedSuite } from "../project/prepare.ts";
-import type { Connection } from "../types.ts";
+import type { ClientError, Connection } from "../types.ts";
+import type { StartedAgent } from "./start.ts";
 
 /**
  * The `secrets` of a request to the engine. OPENAI_API_KEY is sent to a Worker only if the run needs it, or if an agent
@@ -30,7 +31,7 @@ export class LocalAgents {
   readonly #directory: string;
   readonly #environment: PreparedSuite["environment"];
   readonly #starts = new Map<string, { name: string; start: StartConfig }>();
-  readonly #running: { stop(): Promise<void> }[] = [];
+  readonly #running: StartedAgent[] = [];
 
   constructor({ compiled, environment, project }: PreparedSuite) {
     this.#directory = dirname(project.configFile);
@@ -72,7 +73,13 @@ export class LocalAgents {
     }
   }
 
-  async stop(): Promise<void> {
-    await Promise.all(this.#running.splice(0).map((agent) => agent.stop()));
+  /** Aborts if the command of an agent that has been started fails. */
+  get failed(): AbortSignal {
+    return AbortSignal.any(this.#running.map((agent) => agent.failed));
+  }
+
+  /** Stops the agents. If one had failed by then, returns the error that says how. */
+  async stop(): Promise<ClientError | undefined> {
+    return (await Promise.all(this.#running.splice(0).map((agent) => agent.stop()))).find(Boolean);
   }
 }

@@ -5,8 +5,11 @@ import { stripVTControlCharacters } from "node:util";
 import type { Environment } from "../types.ts";
 
 export interface AgentProcess {
-  /** Aborts when the command ends. Its reason says how, as in "exited with code 1". */
-  exited: AbortSignal;
+  pid: number | undefined;
+  /** Aborts if the command ends other than with code 0. Its reason says how, as in "exited with code 1". */
+  crashed: AbortSignal;
+  /** Whether the command has ended, and so has everything it started that could still write to its output. */
+  hasEnded(): boolean;
   /** The end of what it wrote to either stream, without control characters. */
   output(): string;
   stop(): Promise<void>;
@@ -35,9 +38,12 @@ export function spawnAgent(command: string, cwd: string, env: Environment): Agen
         stdio: ["pipe", "pipe", "pipe", "pipe"],
       });
 
-  const exit = new AbortController();
-  child.on("error", (error) => exit.abort(`could not be run (${error.message})`));
-  child.on("exit", (code, signal) => exit.abort(signal ? `was ended by ${signal}` : `exited with code ${code}`));
+  const crash = new AbortController();
+  child.on("error", (error) => crash.abort(`could not be run (${error.message})`));
+  // A command such as `docker compose up -d` exits with 0, and leaves the agent running.
+  child.on("exit", (code, signal) => {
+    if (code !== 0) crash.abort(signal ? `was ended by ${signal}` : `exited with code ${code}`);
+  });
 
   let output = "";
   const streams = [child.stdout, child.stderr].filter((stream) => stream !== null);
@@ -59,7 +65,9 @@ export function spawnAgent(command: string, cwd: string, env: Environment): Agen
 
   let stopping: Promise<void> | undefined;
   return {
-    exited: exit.signal,
+    pid: child.pid,
+    crashed: crash.signal,
+    hasEnded: () => child.exitCode !== null && streams.every((stream) => stream.readableEnded),
     output: () => stripVTControlCharacters(output).replace(/[^\P{Cc}\n\t]/gu, ""),
     stop: () => (stopping ??= stop()),
   };

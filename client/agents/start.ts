@@ -8,6 +8,7 @@ import { withLocalIo } from "../local-io.ts";
 import type { Environment } from "../types.ts";
 import { ClientError } from "../types.ts";
 import { type AgentProcess, spawnAgent } from "./process.ts";
+import { WatchedCommand } from "./watched-command.ts";
 
 export interface StartOptions {
   /** The config's folder. */
@@ -26,24 +27,46 @@ const SHOWN_CHARACTERS = 4000;
 const OWN_CREDENTIALS =
   /^(INPUT_.*|TABLEREAD_API_TOKEN|TABLEREAD_SECRET_KEY|ACTIONS_RUNTIME_TOKEN|ACTIONS_ID_TOKEN_REQUEST_.*)$/;
 
+/** An agent whose `ready` URL has answered. */
+export interface StartedAgent {
+  /** Aborts if its command fails before `stop`. Whatever answers after that is not the agent under test. */
+  failed: AbortSignal;
+  /** Stops the command. If it had failed by then, returns the error that says how. */
+  stop(): Promise<ClientError | undefined>;
+}
+
 /** Runs an agent's `start` block and resolves once its `ready` URL answers. */
-export async function startAgent(
-  name: string,
-  start: StartConfig,
-  options: StartOptions,
-): Promise<{ stop(): Promise<void> }> {
-  let agent: AgentProcess | undefined;
+export async function startAgent(name: string, start: StartConfig, options: StartOptions): Promise<StartedAgent> {
+  let command: WatchedCommand | undefined;
+  // The output is whole only once the command has been stopped.
+  const errorOf = (what: string) =>
+    new ClientError(
+      options.redact(`The agent "${name}" ${what}`) + outputTail(options.redact(command?.process.output() ?? "")),
+    );
   try {
-    if (start.command !== undefined) agent = await runCommand(start.command, start, options);
-    await waitUntilReady(start, agent, options.signal);
-    return { stop: async () => agent?.stop() };
+    if (start.command !== undefined)
+      command = new WatchedCommand(await runCommand(start.command, start, options), start);
+    await waitUntilReady(start, command, options.signal);
+    await command?.waitUntilTrusted(options.signal);
+    if (command?.failed.aborted) {
+      const cause = `${shownUrl(start.ready)} answered, but its command ${command.failed.reason}.`;
+      throw new ClientError(`${cause} If another job uses the same port, give each job a port of its own.`);
+    }
   } catch (error) {
-    await agent?.stop();
+    await command?.stop();
     options.signal?.throwIfAborted();
-    if (!(error instanceof ClientError)) throw error;
-    const tail = outputTail(options.redact(agent?.output() ?? ""));
-    throw new ClientError(options.redact(`The agent "${name}" did not start: ${error.message}`) + tail);
+    throw error instanceof ClientError ? errorOf(`did not start: ${error.message}`) : error;
   }
+  const failed = command?.failed ?? new AbortController().signal;
+  return {
+    failed,
+    async stop() {
+      await command?.stop();
+      if (!failed.aborted) return undefined;
+      const doubt = `Another process may have answered at ${shownUrl(start.ready)}, so the run has no result.`;
+      return errorOf(`did not keep running: its command ${failed.reason}. ${doubt}`);
+    },
+  };
 }
 
 async function runCommand(command: string, start: StartConfig, options: StartOptions): Promise<AgentProcess> {
@@ -64,12 +87,12 @@ async function runCommand(command: string, start: StartConfig, options: StartOpt
 
 async function waitUntilReady(
   start: StartConfig,
-  agent: AgentProcess | undefined,
+  command: WatchedCommand | undefined,
   signal?: AbortSignal,
 ): Promise<void> {
   const url = shownUrl(start.ready);
   const deadline = AbortSignal.timeout(Math.ceil(start.timeout_seconds * 1000));
-  const givenUp = AbortSignal.any([deadline, signal, agent?.exited].filter((each) => each !== undefined));
+  const givenUp = AbortSignal.any([deadline, signal, command?.failed].filter((each) => each !== undefined));
   let lastProblem = "no answer";
   while (!givenUp.aborted) {
     const problem = await whyNotReady(start.ready, PROBE_MS, givenUp);
@@ -78,10 +101,9 @@ async function waitUntilReady(
     lastProblem = problem;
     await sleep(POLL_MS);
   }
-  if (agent?.exited.aborted) {
-    throw new ClientError(`its command ${agent.exited.reason} before ${url} answered. It has to keep running.`);
-  }
-  throw new ClientError(`${url} was not ready within ${start.timeout_seconds} s: ${lastProblem}.`);
+  if (command?.failed.aborted) throw new ClientError(`its command ${command.failed.reason} before ${url} answered.`);
+  const ended = command?.process.hasEnded() ? " Its command had exited with code 0." : "";
+  throw new ClientError(`${url} was not ready within ${start.timeout_seconds} s: ${lastProblem}.${ended}`);
 }
 
 /**

@@ -41,14 +41,19 @@ async function play(
   let relay: RelayClient | undefined;
   try {
     await agents.start(listener.signal);
+    // The run is cancelled if an agent's command fails, since a cancelled run neither passes nor writes a baseline.
+    const signal = AbortSignal.any([agents.failed, listener.signal].filter((each) => each !== undefined));
     listener.signal?.throwIfAborted();
     const api = new Api(endpoint);
     const client = origins.size > 0 ? crypto.randomUUID() : undefined;
     const { run_id: runId } = await begin(api, client);
     if (client)
       relay = new (await import("../relay/relay-client.ts")).RelayClient(endpoint, { runId, client, origins });
-    await followToEnd(api, runId, listener);
-    return new Secrets(agents.secrets).redact(await api.result(runId));
+    await followToEnd(api, runId, { ...listener, signal });
+    const result = await api.result(runId);
+    const failure = await agents.stop();
+    if (failure && !listener.signal?.aborted) throw failure;
+    return new Secrets(agents.secrets).redact(result);
   } finally {
     relay?.close();
     await agents.stop();
