@@ -23,6 +23,8 @@ const message = z.looseObject({
 });
 export type AgUiMessage = z.infer<typeof message>;
 
+const count = z.number().nullable().default(null);
+
 const finished = z.object({
   type: z.literal("RUN_FINISHED"),
   result: parsedJson.optional(),
@@ -33,7 +35,7 @@ const finished = z.object({
       interrupts: z.array(z.object({ id: z.string(), reason: z.string(), message: maybeText })).nullish(),
     })
     .nullish(),
-  usage: z.array(z.object({ inputTokens: z.number().nullish(), outputTokens: z.number().nullish() })).nullish(),
+  usage: z.array(z.object({ inputTokens: count, outputTokens: count, totalTokens: count })).nullish(),
 });
 export type RunFinished = z.infer<typeof finished>;
 

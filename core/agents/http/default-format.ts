@@ -1,10 +1,10 @@
 // The response format that an `http` agent uses when its config has no `response` mapping.
 import * as z from "zod";
+import { readTokens, sumTokens } from "../../llm/token-counts.ts";
 import { showPath } from "../../match/difference.ts";
 import { Fault } from "../../types/fault.ts";
 import { type AgentMessage, type AgentState, guardrail } from "../../types/transcript.ts";
 import { capability } from "../../types/trial.ts";
-import type { Tokens } from "../../types/usage.ts";
 import { asList, asText, isObject, type Json, parsedJson, parsedJsonObject, tryParseJson } from "../../util/json.ts";
 import type { AgentReply } from "../agent-type.ts";
 import { shapeOf } from "../response.ts";
@@ -46,18 +46,14 @@ const toolCall = z
     ...(call.error ? { error: asText(call.error) } : {}),
   }));
 
-const count = z.number().nonnegative().nullish();
-
-const usage = z
-  .looseObject({ input_tokens: count, output_tokens: count, prompt_tokens: count, completion_tokens: count })
-  .transform((counts, context): Tokens | undefined => {
-    const input = counts.input_tokens ?? counts.prompt_tokens ?? undefined;
-    const output = counts.output_tokens ?? counts.completion_tokens ?? undefined;
-    if (input !== undefined || output !== undefined) return { input_tokens: input ?? 0, output_tokens: output ?? 0 };
-    // If counts under other names were read as no usage, the agent would pass any limit on tokens.
-    if (Object.values(counts).some(Boolean)) context.addIssue("expected input_tokens and output_tokens");
-    return undefined;
-  });
+/** One model call's usage, or a list with an entry for each call. */
+const usage = parsedJson.transform((value, context) => {
+  const entries = asList(value).filter((entry) => entry !== null);
+  // If counts under other names were read as no usage, the agent would pass any limit on tokens.
+  if (entries.some((entry) => !readTokens(entry) && (!isObject(entry) || Object.values(entry).some(Boolean))))
+    context.addIssue("expected input_tokens and output_tokens, or total_tokens");
+  return sumTokens(entries.map(readTokens));
+});
 
 /** Any other field is ignored. */
 const responseBody = z.object({

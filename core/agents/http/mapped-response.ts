@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { readTokens, sumTokens } from "../../llm/token-counts.ts";
 import { Fault } from "../../types/fault.ts";
 import type { ReportedCall } from "../../types/messages.ts";
 import { capability } from "../../types/trial.ts";
@@ -19,10 +20,11 @@ import {
   type ToolSelector,
 } from "./mapping.ts";
 import { calledNamesIn, misspellingIn, wordsIn } from "./overlooked-calls.ts";
+import { streamedTokens, type UsageEvent } from "./streamed-usage.ts";
 import { assembleToolCalls } from "./tool-calls.ts";
 
-const LIST_FIELDS = ["buttons", "cards", "sources", "guardrails"];
-const MAP_FIELDS = ["variables", "scores", "usage"];
+const LIST_FIELDS = ["buttons", "cards", "sources", "guardrails", "usage"];
+const MAP_FIELDS = ["variables", "scores"];
 const ARGUMENTS_FIELD = "tool_calls.arguments";
 const MAX_SHAPES_SHOWN = 8;
 
@@ -49,6 +51,7 @@ export class MappedResponse {
   readonly #earlierStatuses: Record<string, MatchStatus>;
   readonly #reportsCalls: boolean;
   readonly #overlookedCalls: NonNullable<AgentReply["overlookedCalls"]> = [];
+  readonly #usage: UsageEvent[] = [];
 
   constructor(config: MappingConfig, memory: Json | undefined, who: string, kind: "body" | "stream") {
     this.#who = who;
@@ -69,11 +72,15 @@ export class MappedResponse {
   /** Reads one payload. Returns the reply text in it, and whether it has a tool call or a tool result. */
   add(payload: Payload): { text: string; hasToolCall: boolean } {
     const shape = shapeOf(payload.value);
-    if (this.#shapes.size < MAX_SHAPES_SHOWN) this.#shapes.add(payload.event ? `${payload.event}: ${shape}` : shape);
+    const kind = payload.event ? `${payload.event}: ${shape}` : shape;
+    if (this.#shapes.size < MAX_SHAPES_SHOWN) this.#shapes.add(kind);
     const added = new Map([...this.#fields].map(([name, field]) => [name, field.add(payload).flat()]));
     this.#lookForOverlookedCalls(payload);
+    const text = added.get("reply")?.filter(isText).join("") ?? "";
+    const tokens = sumTokens(added.get("usage")?.map(readTokens) ?? []);
+    if (tokens) this.#usage.push({ tokens, kind, hasText: text !== "" });
     return {
-      text: added.get("reply")?.filter(isText).join("") ?? "",
+      text,
       hasToolCall: ["tool_calls", "tool_results"].some((name) => added.get(name)?.some(isNotNull)),
     };
   }
@@ -107,6 +114,7 @@ export class MappedResponse {
     const foundArguments = statuses[ARGUMENTS_FIELD] === "found";
     return {
       ...reply,
+      tokens: streamedTokens(this.#usage),
       reportedCalls: reply.reportedCalls?.map((call, index) =>
         foundArguments ? call : { ...call, unread: calls[index]?.unread },
       ),

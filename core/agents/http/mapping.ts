@@ -50,7 +50,9 @@ export const responseMapping = z
     guardrails: optionalField.describe("Finds guardrail results, as objects with `name` and `passed`."),
     scores: optionalField.describe("Finds the scores from the agent's own evaluators, as a map."),
     end: optionalField.describe("Finds the value that is true when the agent ends the conversation."),
-    usage: optionalField.describe("Finds token usage, as an object with `input_tokens` and `output_tokens`."),
+    usage: optionalField.describe(
+      "Finds token usage, as an object with `input_tokens` and `output_tokens`. Several are added up.",
+    ),
     session: z
       .union([requiredField, map(jsonPath)])
       .optional()

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Attachment } from "../../types/messages.ts";
 import { isObject, type JsonObject, parsedJson, tryParseJson } from "../../util/json.ts";
+import { readTokens } from "../token-counts.ts";
 import { joinChatStream } from "./chat-stream.ts";
 import {
   type Completion,
@@ -38,7 +39,7 @@ const choice = z.object({
 
 const chatAnswer = z.object({
   choices: z.tuple([choice.refine((first) => first.message || first.finish_reason, "has no message")], z.unknown()),
-  usage: z.object({ prompt_tokens: z.number(), completion_tokens: z.number() }).optional().catch(undefined),
+  usage: parsedJson.optional(),
 });
 
 /** The Chat Completions API. */
@@ -82,7 +83,7 @@ function read(answer: unknown, request: ModelRequest): Completion {
     calls: calls.map((call) => ({ id: call.id, ...call.function })),
     stopped: finish === "length" || finish === "content_filter" ? finish : undefined,
     items: text || calls.length > 0 ? [item] : [],
-    tokens: usage && { input_tokens: usage.prompt_tokens, output_tokens: usage.completion_tokens },
+    tokens: readTokens(usage),
   };
 }
 
