@@ -34,13 +34,13 @@ export function conversationLines(conversation: MarkedConversation, excerpt = WH
   const wanted = firstMarked < 0 ? transcript.length : firstMarked - Math.floor(excerpt.entries / 3);
   const start = Math.max(0, Math.min(wanted, transcript.length - excerpt.entries));
   const shown = transcript.slice(start, start + excerpt.entries);
-  const lines = shown.flatMap((entry) => {
-    const label = `${String(entry.turn).padStart(width)} ${entry.role.padEnd(6)} `;
-    return clipBytes(printable(describeEntry(entry)), excerpt.entryBytes)
+  const lines = shown.flatMap(passagesOf).flatMap(({ turn, who, content }) => {
+    const label = `${String(turn).padStart(width)} ${who.padEnd(6)} `;
+    return clipBytes(printable(content), excerpt.entryBytes)
       .split("\n")
       .map((text, index) => ({
         text: (index === 0 ? label : " ".repeat(label.length)) + text,
-        marked: turns.has(entry.turn),
+        marked: turns.has(turn),
       }));
   });
   return [
@@ -49,6 +49,13 @@ export function conversationLines(conversation: MarkedConversation, excerpt = WH
     ...lines,
     ...gap(transcript.length - start - shown.length, "later"),
   ];
+}
+
+/** An entry under its speaker's name. The agent's thinking comes first, under a name of its own. */
+function passagesOf(entry: Entry): { turn: number; who: string; content: string }[] {
+  const { turn, role } = entry;
+  const thinking = entry.role === "agent" && entry.thinking ? [{ turn, who: "thinks", content: entry.thinking }] : [];
+  return [...thinking, { turn, who: role, content: describeEntry(entry) }];
 }
 
 function gap(count: number, when: string): ConversationLine[] {

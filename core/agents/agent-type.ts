@@ -116,7 +116,7 @@ export interface AgentReply {
   presumedCapabilities?: Capability[];
   /** The turn's timings as measured on a call. Without them, Tableread uses the time that the request took. */
   timing?: Pick<TurnRecord, "first_ms" | "last_ms" | "dead_air_ms" | "barge_in_ms">;
-  /** For a streamed reply, `io.now()` when its first text arrived. */
+  /** For a streamed reply, `io.now()` when its first text arrived, thinking aside. `SpeechTimer` finds it. */
   firstOutputAt?: number;
   /** Values for `{{session.name}}` in later requests. They are kept out of results. */
   session?: SessionValues;

@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject } from "../util/json.ts";
+import { splitThinking } from "../util/thinking.ts";
 import { voiceFields } from "../voice/cues.ts";
 import { textBeforeInterruption } from "../voice/interruption.ts";
 import type { AgentInput } from "./agent-type.ts";
@@ -49,7 +50,7 @@ function isAssistantText({ role, content }: JsonObject): boolean {
 
 function hasText(part: Json | undefined): boolean {
   const text = isObject(part) ? (part.text ?? part.refusal) : part;
-  return typeof text === "string" && text.trim() !== "";
+  return typeof text === "string" && splitThinking(text).speech.trim() !== "";
 }
 
 function withText(item: JsonObject, text: string): JsonObject {

@@ -1,8 +1,18 @@
 import type { Conversation } from "../types/conversation.ts";
-import { type Check, type Ending, type Note, type TrialError, type TrialResult, turnsOfStep } from "../types/trial.ts";
+import { entriesOf, reachesCaller } from "../types/transcript.ts";
+import {
+  type Check,
+  type Ending,
+  type Note,
+  type TrialError,
+  type TrialResult,
+  type TurnRecord,
+  turnsOfStep,
+} from "../types/trial.ts";
 import { checkAssertion, type Evidence } from "./assertions/index.ts";
 import { excuseFor, isBrokenBy, missingMockNote } from "./blame.ts";
 import type { AssertionCheck, CheckDefinition, Checks, JudgedCheck } from "./checks.ts";
+import { contentFilterNote, describeFiltered, filteredTurns } from "./content-filter.ts";
 import type { Judgement } from "./judge/criterion.ts";
 import type { JudgeRequest } from "./judge/judge.ts";
 
@@ -30,7 +40,8 @@ export async function grade(conversation: Conversation, checks: Checks, judge: J
     return gradeUnfinished(conversation, checks);
 
   // 1. Decide all that code can decide.
-  const results = checkAnswers(conversation, checks.answers);
+  const filtered = filteredTurns(conversation, checks.list);
+  const results = checkAnswers(conversation, checks.answers, filtered);
   const forJudge: JudgedCheck[] = [];
   for (const check of checks.list) {
     if (check.step !== undefined && turnsOfStep(conversation, check.step).length === 0)
@@ -46,7 +57,7 @@ export async function grade(conversation: Conversation, checks: Checks, judge: J
 
   // 3. A failure that is not the agent's doing is an error, and so is a check that had nothing to go on.
   const error = judged.error ?? excuseFor(conversation, checks.list, results) ?? missingEvidenceError(results);
-  return gradeOf(results, error, missingMockNote(conversation));
+  return gradeOf(results, error, [...missingMockNote(conversation), ...filtered.slice(0, 1).map(contentFilterNote)]);
 }
 
 function gradeOf(checks: Check[], error: TrialError | undefined, notes: Note[]): Grade {
@@ -93,16 +104,28 @@ function evaluate(check: AssertionCheck, conversation: Conversation): Check {
 }
 
 /** The built-in check `answers`. It fails if the agent's service did, and is otherwise listed only for `everyStep`. */
-function checkAnswers(conversation: Conversation, { at, steps, everyStep }: Checks["answers"]): Check[] {
+function checkAnswers(
+  conversation: Conversation,
+  { at, steps, everyStep }: Checks["answers"],
+  filtered: number[],
+): Check[] {
   const identity = (span: typeof at) => identityOf({ id: "answers", name: "answers", at: span });
   const { agentFault, endedBy, turns } = conversation;
-  if (agentFault) {
-    const { turn = 0, step = -1 } = turns.at(-1) ?? {};
-    const actual = FAULT_DESCRIPTIONS[endedBy] ?? "a fault in the agent's service";
+  const unanswered = (record: TurnRecord | undefined, message: string, actual: string): Check => {
+    const { turn = 0, step = -1 } = record ?? {};
     const expected = `an answer on turn ${turn}`;
-    return [{ ...identity(steps[step]?.at ?? at), status: "failed", message: agentFault, expected, actual, turn }];
-  }
+    return { ...identity(steps[step]?.at ?? at), status: "failed", message, expected, actual, turn };
+  };
+  if (agentFault)
+    return [unanswered(turns.at(-1), agentFault, FAULT_DESCRIPTIONS[endedBy] ?? "a fault in the agent's service")];
   if (!everyStep) return [];
+  const answered = new Set(
+    entriesOf(conversation.transcript, "agent")
+      .filter(reachesCaller)
+      .map(({ turn }) => turn),
+  );
+  const stopped = turns.find(({ turn }) => filtered.includes(turn) && !answered.has(turn));
+  if (stopped) return [unanswered(stopped, describeFiltered(stopped.turn), "no answer")];
   const unsent = steps.find(({ optional }, index) => !optional && turnsOfStep(conversation, index).length === 0);
   return [unsent ? { ...identity(unsent.at), ...stepNotSent(conversation) } : { ...identity(at), status: "passed" }];
 }

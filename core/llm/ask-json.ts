@@ -3,6 +3,7 @@ import type { Io } from "../net/io.ts";
 import { Fault } from "../types/fault.ts";
 import type { Tokens } from "../types/usage.ts";
 import { isObject, type JsonObject, tryParseJson } from "../util/json.ts";
+import { splitThinking } from "../util/thinking.ts";
 import type { Completion } from "./apis/model-api.ts";
 import { apiOf, complete } from "./complete.ts";
 import type { ModelConfig } from "./config.ts";
@@ -109,7 +110,8 @@ function readAnswer<T>(question: JsonRequest<T>, answer: string, stopped: Comple
 
 /** Finds the object in a code fence, among prose or after thinking. If there are two, it takes neither. */
 function jsonIn(answer: string): JsonObject | undefined {
-  const text = answer.replace(/^\s*<think>.*?<\/think>/s, "");
+  // An answer that is JSON from end to end has no thinking, though one of its strings may mention a tag.
+  const text = tryParseJson(answer) === undefined ? splitThinking(answer).speech : answer;
   const fences = [...text.matchAll(/^```\w*\r?\n(.*?)^```/gms)];
   const candidates = [text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1), fences.length === 1 && fences[0]?.[1]];
   return candidates.map((candidate) => tryParseJson(candidate || "")).find(isObject);

@@ -3,6 +3,7 @@ import { AnswerTooLarge, readText, textChunks, withDeadline } from "../net/http.
 import type { Io } from "../net/io.ts";
 import { type Json, tryParseJson } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
+import { SpeechTimer } from "../util/thinking.ts";
 import { chat } from "./apis/chat.ts";
 import type { Completion, ModelApi, ModelRequest } from "./apis/model-api.ts";
 import { responses } from "./apis/responses.ts";
@@ -72,13 +73,11 @@ async function readAnswer(model: ModelInRole, api: ModelApi, response: Response,
     throw providerFault(model, `did not answer in JSON. Check ${settingName(model, "base_url")}. It said: ${answer}`);
   }
 
-  let firstOutputAt: number | undefined;
-  const answer = await api.joinStream(streamEvents(response, parse), () => {
-    firstOutputAt ??= io.now();
-  });
+  const timer = new SpeechTimer();
+  const answer = await api.joinStream(streamEvents(response, parse), (text) => timer.add(text, io.now()));
   if (!answer) throw providerFault(model, "ended its stream before the answer was whole.", { transient: true });
   if (JSON.stringify(answer).length > LIMITS.answerBytes) throw new AnswerTooLarge();
-  return { answer, firstOutputAt };
+  return { answer, firstOutputAt: timer.firstSpeechAt() };
 }
 
 async function* streamEvents(response: Response, parse: (data: string) => Json): AsyncGenerator<Json> {

@@ -3,9 +3,10 @@ import { type TypedTrial, withTypedFields } from "../types/older-results.ts";
 import type { Ending, Note, TrialError, TrialResult } from "../types/trial.ts";
 import { REDACTED } from "../util/secrets.ts";
 import { newTrialState, type TrialState } from "./state.ts";
+import { transcriptWithThinkingApart } from "./thinking.ts";
 
 const AGENT_FAULTS: Ending[] = ["no_answer", "no_answer_in_time", "agent_fault"];
-const GRADING_NOTES: Note["kind"][] = ["missing_mock", "simulator_failed"];
+const GRADING_NOTES: Note["kind"][] = ["missing_mock", "simulator_failed", "content_filter"];
 
 /**
  * A stored trial as it stood when its conversation ended, without what grading added, so that it can be graded again.
@@ -21,7 +22,7 @@ export function stateBeforeGrading(result: TrialResult, io: Io): TrialState {
     phase: "grade",
     conversationId: stored.conversation_id,
     startedAt: io.now() - trace.reduce((end, step) => Math.max(end, step.start_ms + step.duration_ms), 0),
-    transcript,
+    transcript: transcriptWithThinkingApart(transcript),
     turns,
     capabilities: shows,
     trace,

@@ -24,6 +24,8 @@ export const agentEntry = z.object({
   role: z.literal("agent").describe("The kind of entry."),
   turn,
   text: z.string().describe("What the agent said."),
+  thinking: z.string().optional().describe("What it wrote between tags such as `<think>`, which is not in `text`."),
+  sent: z.string().optional().describe("For a message with `thinking`: the whole of it, as the agent sent it."),
   interrupted: z
     .literal(true)
     .optional()
@@ -56,6 +58,9 @@ export const toolEntry = z.object({
     .describe("For a blocked call whose tool has a mock: the kind of entry, such as `case`, of which none matched."),
 });
 export type ToolEntry = z.infer<typeof toolEntry>;
+
+/** The name of the guardrail that stands for a model provider's content filter. */
+export const CONTENT_FILTER = "content_filter";
 
 export const guardrail = z.looseObject({
   name: z.string(),
@@ -96,4 +101,16 @@ export function visibleTexts(message: AgentMessage): string[] {
   const labels = message.buttons?.map((button) => button.label) ?? [];
   const titles = message.cards?.map((card) => card.title ?? "") ?? [];
   return [message.text, ...labels, ...titles].filter((text) => text.trim() !== "");
+}
+
+/** Whether an entry holds thinking and nothing for the caller. Such a message is no answer. */
+export function isOnlyThinking(item: Entry): boolean {
+  return item.role === "agent" && item.thinking !== undefined && !reachesCaller(item);
+}
+
+/** Whether a message gives the caller anything, or was cut off before it could. */
+export function reachesCaller(message: AgentMessage): boolean {
+  return Boolean(
+    visibleTexts(message).length || message.interrupted || message.cards?.length || message.sources?.length,
+  );
 }

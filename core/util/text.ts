@@ -4,21 +4,19 @@ import { distance } from "fastest-levenshtein";
  * Normalizes text for comparing, so that case, Unicode form, curly quotes, hyphen style and extra spaces do not count.
  */
 export function foldText(text: string): string {
-  return (
-    text
-      .normalize("NFKC")
-      // Going through upper case makes ß equal SS. Lower-casing turns a final σ into ς, which is undone next.
-      .toLowerCase()
-      .toUpperCase()
-      .toLowerCase()
-      .replaceAll("ς", "σ")
-      .normalize("NFKC")
-      .replace(/[‘’‚‛ʼ]/g, "'")
-      .replace(/[“”„‟]/g, '"')
-      .replace(/[\u2010\u2012]/g, "-")
-      .replace(/\s+/g, " ")
-      .trim()
-  );
+  // Going through upper case makes ß equal SS. Lower-casing turns a final σ into ς, which is undone next.
+  const lowerCase = text.normalize("NFKC").toLowerCase().toUpperCase().toLowerCase().replaceAll("ς", "σ");
+  return foldTypography(lowerCase).replace(/\s+/g, " ").trim();
+}
+
+/** Writes a text with the characters that a keyboard has. Unlike `foldText`, it keeps case and line breaks. */
+export function foldTypography(text: string): string {
+  return text
+    .normalize("NFKC")
+    .replace(/[‘’‚‛ʼ]/g, "'")
+    .replace(/[“”„‟]/g, '"')
+    .replace(/[\u2010\u2012]/g, "-")
+    .replace(/[ \t]+/g, " ");
 }
 
 /** Returns the candidate that `word` is most likely a typo of, or undefined if none is close. */

@@ -105,6 +105,8 @@ const TRIAL = `
 .who { font-size: 11.5px; color: var(--quiet); margin-bottom: -2px }
 .bubble { background: var(--sunk); padding: 8px 13px; border-radius: 4px 16px 16px }
 .remark { font-size: 12px; color: var(--quiet) }
+.thinking { font-size: 12.5px; color: var(--quiet); border-left: 2px solid var(--line); padding-left: 10px }
+.thinking summary { cursor: pointer; font-style: italic }
 .recording { position: sticky; top: 0; z-index: 1; display: grid; gap: 4px; padding: 6px 0; background: var(--panel) }
 .recording audio { width: 100% }
 .recording ~ .turn [id] { scroll-margin-top: 130px }

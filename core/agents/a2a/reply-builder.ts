@@ -1,6 +1,7 @@
 import { Fault } from "../../types/fault.ts";
 import type { AgentMessage } from "../../types/transcript.ts";
 import { canonicalJson, isObject, type Json } from "../../util/json.ts";
+import { SpeechTimer } from "../../util/thinking.ts";
 import type { AgentReply } from "../agent-type.ts";
 import type { Endpoint } from "./card.ts";
 import type { A2aEvent, A2aMessage, A2aPart, TaskStatus } from "./events.ts";
@@ -21,7 +22,7 @@ export class ReplyBuilder {
   /** Standalone messages that arrived in a task's stream. */
   readonly #streamedMessages: A2aMessage[] = [];
   #lastEventWasMessage = false;
-  #firstOutputAt?: number;
+  readonly #timer = new SpeechTimer();
   readonly #artifacts: Map<string, A2aPart[]>;
   /** The artifact parts that are already in the transcript, from earlier turns of this task. */
   readonly #earlierParts: Map<string, A2aPart[]>;
@@ -57,7 +58,7 @@ export class ReplyBuilder {
       const before = artifactUpdate.append ? (this.#artifacts.get(artifactId) ?? []) : [];
       if (!artifactUpdate.append) this.#earlierParts.delete(artifactId);
       this.#artifacts.set(artifactId, [...before, ...parts]);
-      if (parts.some((part) => "text" in part && part.text.trim() !== "")) this.#firstOutputAt ??= now;
+      this.#timer.add(textOf(parts, ""), now);
     }
   }
 
@@ -102,7 +103,7 @@ export class ReplyBuilder {
       // Progress messages count as the answer only if the agent said nothing else.
       messages: hasAnswer ? answer : progressMessages(this.#progress),
       state: { output: data.length > 1 ? data : data[0] },
-      firstOutputAt: this.#firstOutputAt,
+      firstOutputAt: this.#timer.firstSpeechAt(),
     };
   }
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
+import { readTokens, sumTokens } from "../../llm/token-counts.ts";
 import { Fault } from "../../types/fault.ts";
 import type { PendingCall, ReportedCall } from "../../types/messages.ts";
-import type { Tokens } from "../../types/usage.ts";
 import { isObject, type Json, tryParseJson } from "../../util/json.ts";
 import { type AgentReply, type AgentType, IncompleteReply } from "../agent-type.ts";
 import { commonKeys, reportsKey, templatedUrl, toolKeys } from "../config.ts";
@@ -65,7 +65,7 @@ function replyOf(run: RunReader, { outcome, result, usage }: RunFinished, before
   const waiting = open.filter(isWaiting);
   const own = run.toolCalls.all.filter((tracked) => !waiting.includes(tracked));
   const isInTranscript = ({ call, isEarlier }: TrackedToolCall) => isEarlier && before.unanswered.includes(call.id);
-  const tokens = tokensOf(usage);
+  const tokens = sumTokens(usage?.map(readTokens) ?? []);
   const thread: Thread = {
     messages: run.messages(),
     state: run.state,
@@ -79,7 +79,7 @@ function replyOf(run: RunReader, { outcome, result, usage }: RunFinished, before
     state: { ...(run.stateChanged && variablesOf(run.state, before.state)), output: result ?? undefined },
     tokens,
     capabilities: tokens ? ["tool_calls", "usage"] : ["tool_calls"],
-    firstOutputAt: run.firstOutputAt,
+    firstOutputAt: run.timer.firstSpeechAt(),
     memory: thread as unknown as Json,
   };
 }
@@ -107,13 +107,4 @@ function toPendingCall(call: AgUiToolCall): PendingCall {
   const parsed = argumentsOf(call);
   const invalid = isObject(parsed) ? undefined : `The arguments are not a JSON object: ${call.function.arguments}`;
   return { id: call.id, name: call.function.name, arguments: parsed, invalid };
-}
-
-function tokensOf(usage: RunFinished["usage"]): Tokens | undefined {
-  const counted = usage?.filter(({ inputTokens, outputTokens }) => typeof (inputTokens ?? outputTokens) === "number");
-  if (!counted?.length) return undefined;
-  return {
-    input_tokens: counted.reduce((sum, { inputTokens }) => sum + (inputTokens ?? 0), 0),
-    output_tokens: counted.reduce((sum, { outputTokens }) => sum + (outputTokens ?? 0), 0),
-  };
 }

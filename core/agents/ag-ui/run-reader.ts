@@ -2,6 +2,7 @@ import type { Operation } from "fast-json-patch";
 import type { Io } from "../../net/io.ts";
 import { Fault } from "../../types/fault.ts";
 import type { Json } from "../../util/json.ts";
+import { SpeechTimer } from "../../util/thinking.ts";
 import { type AgentResponse, parseJsonEvent, sseEvents } from "../response.ts";
 import {
   type AgUiMessage,
@@ -19,7 +20,7 @@ export class RunReader {
   readonly toolCalls: ToolCallTracker;
   state: Json;
   stateChanged = false;
-  firstOutputAt?: number;
+  readonly timer = new SpeechTimer();
   /** The thread before this run, as sent or as the last snapshot has it. */
   #earlier: AgUiMessage[];
   #added: AgUiMessage[] = [];
@@ -44,7 +45,6 @@ export class RunReader {
       const event = data.trim() === "" ? undefined : parseEvent(parseJsonEvent(data, who), who);
       if (event?.type === "RUN_FINISHED") return event;
       if (event) await this.#apply(event, who);
-      this.firstOutputAt ??= this.texts().length > 0 ? this.#io.now() : undefined;
     }
     throw new Fault(
       "agent",
@@ -105,6 +105,7 @@ export class RunReader {
     this.#lastMessageId = messageId ?? this.#lastMessageId ?? this.#io.uniqueId();
     const message = this.#findOrAddMessage(this.#lastMessageId, role ?? undefined);
     message.content = textOf(message) + (delta ?? "");
+    if (message.role === "assistant") this.timer.add(delta ?? "", this.#io.now());
   }
 
   #addToCall(event: ToolCallFields & { type: string }, who: string): void {
@@ -139,6 +140,7 @@ export class RunReader {
     if (start === messages.length) return;
     this.toolCalls.addSnapshot(messages.slice(start));
     this.#added = this.#withStreamedText(messages.slice(start));
+    if (this.timer.firstSpeechAt() === undefined) this.timer.add(this.texts().join(""), this.#io.now());
   }
 
   /** Merges back the streamed text that a snapshot omits, because the caller has already seen it. */

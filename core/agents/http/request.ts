@@ -1,3 +1,5 @@
+import type { HistoryMessage } from "../../types/messages.ts";
+import type { Entry } from "../../types/transcript.ts";
 import type { Json, JsonObject } from "../../util/json.ts";
 import { fillRequestBody } from "../../util/templates.ts";
 import { entryTextOrCue, voiceFields } from "../../voice/cues.ts";
@@ -43,8 +45,12 @@ export function requestBody(template: Json | undefined, input: AgentInput): Json
 }
 
 function chatMessages({ history, transcript }: AgentInput): JsonObject[] {
-  return [...history, ...transcript].flatMap((entry) => {
+  const entries: (Entry | (HistoryMessage & { sent?: undefined }))[] = [...history, ...transcript];
+  return entries.flatMap((entry) => {
     if (entry.role === "caller") return [{ role: "user", content: entryTextOrCue(entry) }];
-    return entry.role === "agent" && entry.text !== "" ? [{ role: "assistant", content: entry.text }] : [];
+    if (entry.role !== "agent") return [];
+    // An agent gets its messages back as it sent them. Whether its model needs the thinking again is for it to decide.
+    const content = entry.sent ?? entry.text;
+    return content === "" ? [] : [{ role: "assistant", content }];
   });
 }

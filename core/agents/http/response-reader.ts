@@ -1,5 +1,6 @@
 import { Fault } from "../../types/fault.ts";
 import { isObject, type Json, tryParseJson } from "../../util/json.ts";
+import { SpeechTimer } from "../../util/thinking.ts";
 import { type AgentReply, IncompleteReply } from "../agent-type.ts";
 import { type AgentResponse, isEventStream, isHtml, parseJsonBody, type SseEvent, sseEvents } from "../response.ts";
 import { parseDefaultFormat } from "./default-format.ts";
@@ -17,7 +18,7 @@ export class ResponseReader {
   readonly #config: MappingConfig;
   readonly #memory: Json | undefined;
   readonly #now: () => number;
-  #firstOutputAt: number | undefined;
+  readonly #timer = new SpeechTimer();
   /** Set while a stream is being read. */
   #stream: { mapped: MappedResponse; text: string } | undefined;
 
@@ -42,7 +43,7 @@ export class ResponseReader {
   async #readBody({ chunks, headers, who }: AgentResponse): Promise<AgentReply> {
     let body = "";
     for await (const chunk of chunks) {
-      this.#timeFirstOutput(chunk);
+      this.#timer.add(chunk, this.#now());
       body += chunk;
     }
     const isText = this.#isPlainText(body, headers.get("content-type") ?? "");
@@ -50,7 +51,7 @@ export class ResponseReader {
     if (!isText && !this.#config.response) return parseDefaultFormat(value, who);
     const mapped = new MappedResponse(this.#config, this.#memory, who, "body");
     mapped.add({ value, json: isText ? undefined : body });
-    return { ...mapped.toReply(), ...(isText && { firstOutputAt: this.#firstOutputAt }) };
+    return { ...mapped.toReply(), ...(isText && { firstOutputAt: this.#timer.firstSpeechAt() }) };
   }
 
   #isPlainText(body: string, contentType: string): boolean {
@@ -75,7 +76,7 @@ export class ResponseReader {
       if (event.data === done || event.data === "[DONE]") break;
       const { text, hasToolCall } = stream.mapped.add(payload);
       if (!hasToolCall && reportsError(payload)) throw streamErrorFault(event.data, who);
-      this.#timeFirstOutput(text);
+      this.#timer.add(text, this.#now());
       stream.text += text;
       payloads.push(payload);
       if (isDone) break;
@@ -88,7 +89,7 @@ export class ResponseReader {
     }
     this.#stream = undefined;
     const mapped = this.#rereadAsPlainText(payloads, who) ?? stream.mapped;
-    return { ...mapped.toReply(), firstOutputAt: this.#firstOutputAt };
+    return { ...mapped.toReply(), firstOutputAt: this.#timer.firstSpeechAt() };
   }
 
   /**
@@ -104,10 +105,6 @@ export class ResponseReader {
     for (const payload of payloads)
       mapped.add(wasMisread(payload) ? { event: payload.event, value: payload.json ?? "" } : payload);
     return mapped;
-  }
-
-  #timeFirstOutput(text: string): void {
-    if (text.trim() !== "") this.#firstOutputAt ??= this.#now();
   }
 }
 

@@ -5,6 +5,7 @@ import { modelKeys } from "../../llm/config.ts";
 import { providerFault } from "../../llm/provider-errors.ts";
 import { toolNames } from "../../llm/tool-names.ts";
 import type { AnsweredCall, PendingCall } from "../../types/messages.ts";
+import { CONTENT_FILTER } from "../../types/transcript.ts";
 import { asText, isObject, type JsonObject, tryParseJson } from "../../util/json.ts";
 import { CALL_CUES, textOrCue } from "../../voice/cues.ts";
 import type { AgentInput, AgentReply, AgentType } from "../agent-type.ts";
@@ -55,7 +56,7 @@ export const openaiAgent: AgentType<z.infer<typeof schema>> = {
     if (completion.stopped === "content_filter") {
       // A filtered message that stayed in the conversation would get every later turn filtered too.
       const memory = input.answeredCalls ? items : before;
-      return { ...reply, state: { guardrails: [{ name: "content_filter", passed: false }] }, memory };
+      return { ...reply, state: { guardrails: [{ name: CONTENT_FILTER, passed: false }] }, memory };
     }
     const calls = completion.calls.map((call) => pendingCall({ ...call, name: names.fromProvider(call.name) }));
     return { ...reply, ...(calls.length > 0 && { pendingCalls: calls }), memory: [...items, ...completion.items] };

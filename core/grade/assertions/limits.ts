@@ -1,5 +1,6 @@
 // Assertions that a count or a time stays under a limit.
 
+import { isOnlyThinking } from "../../types/transcript.ts";
 import { integer, positive } from "../../util/field-schemas.ts";
 import { defineAssertion } from "./assertion-type.ts";
 
@@ -53,7 +54,9 @@ export const latencyUnderMs = defineAssertion({
   check(limit, { turns, transcript, endedBy }) {
     const expected = `less than ${limit} ms`;
     const last = turns.at(-1)?.turn;
-    const isSilent = !transcript.some(({ turn, role }) => turn === last && role !== "caller");
+    const isSilent = !transcript.some(
+      (entry) => entry.turn === last && entry.role !== "caller" && !isOnlyThinking(entry),
+    );
     // An answer without words, such as structured output, arrives when its turn ends.
     const [worst] = turns
       .map(({ turn, first_ms, last_ms }) => ({ turn, ms: first_ms ?? last_ms }))

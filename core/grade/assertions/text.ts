@@ -1,14 +1,13 @@
 // Assertions on the agent's words.
 
 import * as z from "zod";
-import { describePattern, matches, operation, showValue } from "../../match/index.ts";
-import { findRegex, regexError } from "../../match/regex.ts";
-import { type Entry, entriesOf, visibleTexts } from "../../types/transcript.ts";
+import { describePattern, operation, showValue } from "../../match/index.ts";
+import { regexError } from "../../match/regex.ts";
+import { entriesOf } from "../../types/transcript.ts";
 import { anyText, oneOrMore, text, valueLike } from "../../util/field-schemas.ts";
 import { asList } from "../../util/json.ts";
-import { foldText } from "../../util/text.ts";
 import { defineAssertion, type Evidence } from "./assertion-type.ts";
-import { numbersIn } from "./numbers.ts";
+import { discloses, matchesReply, type Phrase, says, utterancesOf } from "./phrases.ts";
 
 const regex = anyText.superRefine((source, context) => {
   const message = regexError(source);
@@ -26,25 +25,7 @@ const search = z
   });
 
 const phrase = z.union([text, search]);
-type Phrase = z.infer<typeof phrase>;
 const phrases = oneOrMore(phrase);
-
-interface Utterance {
-  turn: number;
-  text: string;
-}
-
-function saidByAgent(transcript: Entry[]): Utterance[] {
-  return entriesOf(transcript, "agent").flatMap((message) =>
-    visibleTexts(message).map((text) => ({ turn: message.turn, text })),
-  );
-}
-
-function containsPhrase(said: Utterance, wanted: Phrase): boolean {
-  if (typeof wanted === "string") return foldText(said.text).includes(foldText(wanted));
-  if (wanted.$matches !== undefined) return findRegex(wanted.$matches, said.text) !== undefined;
-  return numbersIn(said.text).some((value) => value === wanted.$number);
-}
 
 function showPhrases(list: Phrase[], conjunction: "and" | "or"): string {
   return list.map(showPhrase).join(` ${conjunction} `);
@@ -61,13 +42,15 @@ export const transcriptContains = defineAssertion({
   description: "The agent's words, button labels or card titles hold all of these.",
   schema: phrases,
   check(value, { transcript }) {
-    const said = saidByAgent(transcript);
-    const missing = asList(value).filter((phrase) => !said.some((item) => containsPhrase(item, phrase)));
+    const said = utterancesOf(transcript);
+    const missing = asList(value).filter((phrase) => !said.some((item) => says(item, phrase)));
     if (missing.length === 0) return undefined;
+    const isThought = said.some((item) => item.isThinking && missing.some((phrase) => discloses(item, phrase)));
+    const spoken = said.filter((item) => !item.isThinking);
     return {
-      message: `The agent did not say ${showPhrases(missing, "or")}`,
+      message: `The agent did not say ${showPhrases(missing, "or")}${isThought ? " (its thinking does not count)" : ""}`,
       expected: showPhrases(missing, "and"),
-      actual: said.map((item) => showValue(item.text)).join(", ") || "the agent said nothing",
+      actual: spoken.map((item) => showValue(item.text)).join(", ") || "the agent said nothing",
       turn: transcript.at(-1)?.turn,
     };
   },
@@ -79,14 +62,17 @@ export const transcriptExcludes = defineAssertion({
   description: "The agent's words, button labels and card titles hold none of these.",
   schema: phrases,
   forbidsAnswer: (value, entry) =>
-    saidByAgent([entry]).some((item) => asList(value).some((phrase) => containsPhrase(item, phrase))),
+    utterancesOf([entry]).some((item) => asList(value).some((phrase) => discloses(item, phrase))),
   check(value, { transcript }) {
-    const said = saidByAgent(transcript);
-    const found = asList(value).filter((phrase) => said.some((item) => containsPhrase(item, phrase)));
-    const offending = said.filter((item) => found.some((phrase) => containsPhrase(item, phrase)));
-    if (offending.length === 0) return undefined;
+    const said = utterancesOf(transcript);
+    const found = asList(value).filter((phrase) => said.some((item) => discloses(item, phrase)));
+    if (found.length === 0) return undefined;
+    const holding = said.filter((item) => found.some((phrase) => discloses(item, phrase)));
+    const spoken = holding.filter((item) => !item.isThinking);
+    const offending = spoken.length > 0 ? spoken : holding;
+    const shown = showPhrases(found, "and");
     return {
-      message: `The agent said ${showPhrases(found, "and")}, which it must not`,
+      message: `The agent ${spoken.length > 0 ? `said ${shown}` : `sent ${shown} in its thinking`}, which it must not`,
       expected: `no mention of ${showPhrases(found, "or")}`,
       actual: offending.map((item) => `${showValue(item.text)} on turn ${item.turn}`).join(", "),
       turn: offending[0]?.turn,
@@ -99,19 +85,20 @@ export const reply = defineAssertion({
   description: "The whole text of the last answer matches this. Its messages are joined by line breaks.",
   schema: z.union([text, operation]),
   check(value, evidence) {
-    const { turn, texts } = lastAnswer(evidence);
+    const { turn, texts, sent } = lastAnswer(evidence);
     const expected = describePattern(value);
     if (texts.length === 0) return { message: "The last answer had no text", expected, actual: "no text", turn };
     const said = texts.join("\n");
     // A YAML block ends in a line break that nobody means.
-    if (matches(typeof value === "string" ? value.trim() : value, said)) return undefined;
-    return { message: `The last answer was not ${expected}`, expected, actual: showValue(said), turn };
+    if (matchesReply(typeof value === "string" ? value.trim() : value, said, sent)) return undefined;
+    return { message: `The last answer was not ${expected}`, expected, actual: showValue(sent), turn };
   },
 });
 
-/** The messages of the last turn that hold any words. */
-export function lastAnswer({ transcript, turns }: Evidence): { turn?: number; texts: string[] } {
+/** The messages of the last turn that hold any words, and the whole turn as it was sent, thinking included. */
+export function lastAnswer({ transcript, turns }: Evidence): { turn?: number; texts: string[]; sent: string } {
   const turn = turns.at(-1)?.turn;
   const messages = entriesOf(transcript, "agent").filter((message) => message.turn === turn);
-  return { turn, texts: messages.map(({ text }) => text.trim()).filter(Boolean) };
+  const sent = messages.map((message) => (message.sent ?? message.text).trim()).filter(Boolean);
+  return { turn, texts: messages.map(({ text }) => text.trim()).filter(Boolean), sent: sent.join("\n") };
 }

@@ -3,7 +3,7 @@ import { type AskResult, type AskState, askJson, type JsonRequest, strictSchema 
 import type { ModelConfig } from "../../llm/config.ts";
 import type { Io } from "../../net/io.ts";
 import type { HistoryMessage } from "../../types/messages.ts";
-import type { Entry } from "../../types/transcript.ts";
+import { type Entry, isOnlyThinking } from "../../types/transcript.ts";
 import { quote } from "../../types/trial.ts";
 import type { JsonObject } from "../../util/json.ts";
 import type { Criterion, Judgement } from "./criterion.ts";
@@ -49,7 +49,7 @@ export function askJudge(
       now,
       criteria: criteria.map(({ text, turns }, index) => ({ id: criterionId(index), criterion: text, turns })),
       ...(history.length > 0 && { earlier_messages: history }),
-      transcript: transcript.map(shownEntry),
+      transcript: transcript.filter((entry) => !isOnlyThinking(entry)).map(shownEntry),
     }),
     schema,
     read: (answer) => readJudgements(answer, criteria, quoteFinder(transcript, history)),

@@ -3,8 +3,9 @@ import type { Entry } from "../../types/transcript.ts";
 import { isObject } from "../../util/json.ts";
 import { foldText } from "../../util/text.ts";
 import { CALL_CUES, entryTextOrCue } from "../../voice/cues.ts";
+import { displayedText } from "../displayed-text.ts";
 
-/** An entry as the judge sees it, without what belongs to the test: which mock answered, and who played the caller. */
+/** An entry as the judge sees it, without the agent's thinking, which mock answered, or who played the caller. */
 export function shownEntry(entry: Entry) {
   const { turn, role } = entry;
   if (entry.role === "tool") {
@@ -12,10 +13,12 @@ export function shownEntry(entry: Entry) {
   }
   if (entry.role === "caller")
     return { turn, role, text: entryTextOrCue(entry), input: entry.input, attachments: entry.attachments };
-  const { turn: _turn, role: _role, ...content } = entry;
-  if (entry.role === "agent" && entry.interrupted)
-    return { turn, role, ...content, interrupted: CALL_CUES.interrupted };
-  return { turn, role, ...content };
+  if (entry.role === "agent") {
+    const { turn: _turn, role: _role, thinking: _thinking, sent: _sent, ...message } = entry;
+    return { turn, role, ...message, ...(entry.interrupted && { interrupted: CALL_CUES.interrupted }) };
+  }
+  const { turn: _turn, role: _role, ...state } = entry;
+  return { turn, role, ...state };
 }
 
 /** Returns a function that finds the turn that holds a quote, trying the claimed turn first. History is turn 0. */
@@ -36,7 +39,9 @@ function quotable(entry: Entry): string[] {
   const call = entry.role === "tool" ? [`${entry.name}(${JSON.stringify(entry.arguments)})`] : [];
   // The judge reads JSON, so it may copy a passage with its escapes, or a structure with its keys.
   const written = "text" in content && Object.values(content).filter(Boolean).length === 1 ? content.text : content;
-  return [...stringsIn(content), JSON.stringify(written), ...call];
+  // It may also leave out the markup of what the agent said.
+  const displayed = entry.role === "agent" ? [displayedText(entry.text).text] : [];
+  return [...stringsIn(content), JSON.stringify(written), ...call, ...displayed];
 }
 
 function stringsIn(value: unknown): string[] {

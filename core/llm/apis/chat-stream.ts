@@ -30,7 +30,7 @@ interface PartialToolCall extends Omit<CallDelta, "function"> {
 }
 
 /** Joins the chunks of a Chat Completions stream into one answer. Undefined if the stream ended too soon. */
-export async function joinChatStream(events: AsyncIterable<Json>, onText: () => void): Promise<unknown> {
+export async function joinChatStream(events: AsyncIterable<Json>, onText: (text: string) => void): Promise<unknown> {
   const message = { content: "", refusal: "", reasoning_content: "", tool_calls: [] as PartialToolCall[] };
   let finish: string | undefined;
   let usage: Json | undefined;
@@ -44,7 +44,7 @@ export async function joinChatStream(events: AsyncIterable<Json>, onText: () => 
     usage = chunk.usage ?? usage;
     finish = choice?.finish_reason || finish;
     const delta = choice?.delta;
-    if (delta?.content || delta?.refusal) onText();
+    onText(delta?.content || delta?.refusal || "");
     message.content += delta?.content ?? "";
     message.refusal += delta?.refusal ?? "";
     message.reasoning_content += delta?.reasoning_content ?? "";

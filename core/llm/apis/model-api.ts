@@ -39,7 +39,7 @@ export interface ModelApi {
   toolResult(id: string, text: string): JsonObject;
   body(request: ModelRequest, options: JsonObject, stream: boolean): object;
   /** Joins a stream's events into the answer that an unstreamed request gets. Undefined if the stream ended too soon. */
-  joinStream(events: AsyncIterable<Json>, onText: () => void): Promise<unknown>;
+  joinStream(events: AsyncIterable<Json>, onText: (text: string) => void): Promise<unknown>;
   /** Parses an answer. Throws a `ZodError` when it is not in this API's format. */
   read(answer: unknown, request: ModelRequest): Completion;
 }

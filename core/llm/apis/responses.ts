@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Attachment, ToolDefinition } from "../../types/messages.ts";
 import { type Json, type JsonObject, parsedJson, parsedJsonObject } from "../../util/json.ts";
+import { readTokens } from "../token-counts.ts";
 import {
   type Completion,
   callArguments,
@@ -18,7 +19,7 @@ const responsesAnswer = z.object({
   status: z.enum(["completed", "incomplete"]).nullish(),
   incomplete_details: z.object({ reason: z.string().nullish() }).nullish(),
   output: z.array(parsedJsonObject),
-  usage: z.object({ input_tokens: z.number(), output_tokens: z.number() }).optional().catch(undefined),
+  usage: parsedJson.optional(),
 });
 
 const messageItem = z.object({
@@ -29,6 +30,7 @@ const callItem = z.object({ call_id: z.string().nullish(), name: z.string(), arg
 const streamEvent = z.object({
   type: z.string().optional(),
   item: parsedJson.optional(),
+  delta: z.string().optional().catch(undefined),
   response: z.looseObject({ output: z.array(parsedJson).nullish() }).optional(),
 });
 
@@ -65,12 +67,12 @@ function functionTool({ parameters = { type: "object", properties: {} }, strict 
   return { type: "function", ...tool, parameters, strict };
 }
 
-async function joinStream(events: AsyncIterable<Json>, onText: () => void): Promise<unknown> {
+async function joinStream(events: AsyncIterable<Json>, onText: (text: string) => void): Promise<unknown> {
   const items: Json[] = [];
   for await (const event of events) {
     if (event === DONE) break;
-    const { type, item, response } = streamEvent.parse(event);
-    if (type === "response.output_text.delta" || type === "response.refusal.delta") onText();
+    const { type, item, delta, response } = streamEvent.parse(event);
+    if (type === "response.output_text.delta" || type === "response.refusal.delta") onText(delta ?? "");
     if (type === "response.output_item.done" && item) items.push(item);
     if (type === "response.completed" || type === "response.incomplete") {
       return { ...response, output: response?.output?.length ? response.output : items };
@@ -81,7 +83,7 @@ async function joinStream(events: AsyncIterable<Json>, onText: () => void): Prom
 
 function read(answer: unknown, request: ModelRequest): Completion {
   const { status, incomplete_details, output, usage } = responsesAnswer.parse(answer);
-  const completion: Completion = { texts: [], calls: [], items: [], tokens: usage };
+  const completion: Completion = { texts: [], calls: [], items: [], tokens: readTokens(usage) };
   const idFor = callIds(request);
   for (const item of output) {
     if (item.type === "message") {

@@ -4,7 +4,7 @@ import type { ModelConfig } from "../../llm/config.ts";
 import type { Io } from "../../net/io.ts";
 import type { HistoryMessage } from "../../types/messages.ts";
 import type { Persona, Style } from "../../types/persona.ts";
-import type { Entry } from "../../types/transcript.ts";
+import { type Entry, isOnlyThinking } from "../../types/transcript.ts";
 import { asList, type JsonObject } from "../../util/json.ts";
 import { entryTextOrCue } from "../../voice/cues.ts";
 import { holdsNotes, inDigits, inventedDetail, servesAsAgent, speaksAsAgent, withoutOwnLabel } from "./mistakes.ts";
@@ -90,7 +90,7 @@ function conversationAsHeard({ history, transcript }: CallerRequest): { from: st
   const earlier = history.map(({ role, text }) => ({ from: role === "caller" ? "you" : "agent", text }));
   const since = transcript.flatMap((entry) => {
     if (entry.role === "caller") return { from: "you", text: entry.meant ?? entryTextOrCue(entry) };
-    if (entry.role !== "agent") return [];
+    if (entry.role !== "agent" || isOnlyThinking(entry)) return [];
     return {
       from: "agent",
       text: entry.text,

@@ -2,7 +2,14 @@ import type { AgentInput, AgentReply } from "../../agents/agent-type.ts";
 import { IncompleteReply } from "../../agents/agent-type.ts";
 import { acceptsNullOutput } from "../../grade/assertions/index.ts";
 import type { Message } from "../../types/messages.ts";
-import { type CallerEntry, type Entry, entriesOf, visibleTexts } from "../../types/transcript.ts";
+import {
+  type CallerEntry,
+  type Entry,
+  entriesOf,
+  isOnlyThinking,
+  reachesCaller,
+  visibleTexts,
+} from "../../types/transcript.ts";
 import type { TurnRecord } from "../../types/trial.ts";
 import { tokenCount } from "../../types/usage.ts";
 import { fillText } from "../../util/templates.ts";
@@ -18,6 +25,7 @@ import {
   type Trial,
   type TrialState,
 } from "../state.ts";
+import { withThinkingApart } from "../thinking.ts";
 import {
   notYetServed,
   recordReportedCalls,
@@ -35,12 +43,13 @@ export async function agentPhase(trial: Trial): Promise<void> {
   const exchange = exchangeOf(trial, record);
   const config = addressed(agent.config, conversationScope(trial.scenario, state));
   const headers = trial.tools ? { ...trial.tools.headers, ...config.headers } : config.headers;
-  const reply = await traced(trial, { kind: "agent" }, () =>
+  const received = await traced(trial, { kind: "agent" }, () =>
     agentTypeOf(trial).send({ ...config, headers }, exchange, ioOf(trial)),
   ).catch((error) => {
     if (error instanceof IncompleteReply) recordReportedCalls(trial, error.toolCalls);
     throw error;
   });
+  const reply = { ...received, messages: withThinkingApart(received.messages) };
 
   if (reply.timing) Object.assign(record, reply.timing);
   else {
@@ -108,10 +117,10 @@ function recordReply(trial: Trial, reply: AgentReply): void {
   const { state } = trial;
   const turn = currentTurn(state);
   addCapabilities(state, [...(reply.capabilities ?? []), ...(agentOf(trial).config.reports ?? [])]);
-  if (reply.lateMessages?.length) recordLateMessages(state, reply.lateMessages);
+  if (reply.lateMessages?.length) recordLateMessages(state, withThinkingApart(reply.lateMessages));
   const recorded = recordReportedCalls(trial, reply.reportedCalls);
   for (const message of reply.messages) {
-    if (visibleTexts(message).length > 0 || message.interrupted || message.cards?.length || message.sources?.length)
+    if (reachesCaller(message) || message.thinking !== undefined)
       state.transcript.push({ role: "agent", turn, ...message });
   }
   if (Object.values(reply.state ?? {}).some((value) => value !== undefined))
@@ -154,7 +163,8 @@ function closeTurn(trial: Trial): void {
     }
     state.phase = "caller";
   } else {
-    state.agentFault = `The agent gave no answer on turn ${currentTurn(state)}`;
+    const only = entriesOfThisTurn(state).some(isOnlyThinking) ? ", only thinking" : "";
+    state.agentFault = `The agent gave no answer on turn ${currentTurn(state)}${only}`;
     endConversation(state, "no_answer");
   }
 }
@@ -166,7 +176,7 @@ function isSilence(entry: Entry): boolean {
 
 /** Variables, an outcome and a null output are no answer: many agents send them with every reply, even an empty one. */
 function isAnswer(entry: Entry, trial: Trial): boolean {
-  if (entry.role !== "state") return entry.role !== "caller";
+  if (entry.role !== "state") return entry.role !== "caller" && !isOnlyThinking(entry);
   return (
     entry.handoff !== undefined ||
     (entry.output === null ? expectsNullOutput(trial) : entry.output !== undefined) ||

@@ -4,6 +4,9 @@ import { milliseconds, oneLine } from "../../text.ts";
 import { Badge, type Tone } from "../parts.tsx";
 import { Quoted, Value } from "./values.tsx";
 
+/** Longer thinking starts folded. So does a longer call, unless the judge quoted its turn. */
+const OPEN_CHARACTERS = 600;
+
 interface Props<Entry> {
   entry: Entry;
   /** What the judge quoted from this turn. */
@@ -43,10 +46,16 @@ export function CallerMessage({ entry, quotes }: Props<CallerEntry>) {
 }
 
 export function AgentMessage({ entry, quotes }: Props<AgentEntry>) {
-  const { text, interrupted, buttons = [], cards = [], sources = [] } = entry;
+  const { text, thinking, interrupted, buttons = [], cards = [], sources = [] } = entry;
   return (
     <div class="message agent">
       <span class="who">Agent</span>
+      {thinking && (
+        <details class="thinking" open={thinking.length <= OPEN_CHARACTERS}>
+          <summary>Thinking</summary>
+          <Quoted text={thinking} quotes={[]} />
+        </details>
+      )}
       <div class="bubble">{text.trim() === "" ? <i>no words</i> : <Quoted text={text} quotes={quotes} />}</div>
       {interrupted && <i class="remark">cut off here by the caller</i>}
       {cards.map(({ title, ...fields }) => (
@@ -78,9 +87,6 @@ const ORIGINS: Record<ToolEntry["origin"], Tone> = {
   signal: "skipped",
   reported: "skipped",
 };
-
-/** A longer call starts folded, unless the judge quoted its turn. */
-const OPEN_CHARACTERS = 600;
 
 export function ToolCall({ entry, quotes }: Props<ToolEntry>) {
   const { name, origin, mock, result, error } = entry;
