@@ -36,6 +36,8 @@ inputs:
     description: The origin of a Tableread Worker. When empty, the engine runs inside the job.
   api-token:
     description: The Worker's token. Empty uses OIDC, which needs the id-token permission.
+  project:
+    description: The project that runs and baselines are stored under. On a Worker, by default this repository's own.
   github-token:
     description: "Writes the check (`checks: write`), the comment (`pull-requests: write`) and the nightly issue (`issues: write`)."
     default: ${{ github.token }}

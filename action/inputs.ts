@@ -34,6 +34,7 @@ const inputs = z.object({
     .optional(),
   "api-url": z.url({ protocol: /^https?$/, error: "must be an http or https URL" }).optional(),
   "api-token": text,
+  project: z.string().max(255, { error: "must have at most 255 characters" }).optional(),
   "github-token": text,
   "check-name": text,
   comment: z.enum(["always", "failure", "never"], { error: "must be always, failure or never" }).default("always"),

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { posix, relative, resolve, sep } from "node:path";
+import { projectOf } from "../client/ci.ts";
 import { locateProject } from "../client/project/locate.ts";
 import type { Connection, ProjectLocation } from "../client/types.ts";
 import type { Inputs } from "./inputs.ts";
@@ -55,9 +56,11 @@ export function issueKey({ inputs, configPath }: Job): string {
 }
 
 /** How to reach the Worker. Without `api-token`, the job's OIDC token is used. */
-export function connectionOf({ inputs }: Job): Connection {
-  const { "api-url": apiUrl, "api-token": token } = inputs;
-  return { apiUrl, apiToken: apiUrl && !token ? oidcTokens(apiUrl) : async () => token };
+export function connectionOf({ inputs, place }: Job): Connection {
+  const { "api-url": apiUrl, "api-token": token, project } = inputs;
+  // An OIDC token names its own project.
+  if (apiUrl && !token) return { apiUrl, apiToken: oidcTokens(apiUrl), project };
+  return { apiUrl, apiToken: async () => token, ...projectOf(project, apiUrl, place.env) };
 }
 
 /** Identifies the comment. It includes `check-name`, which alone tells apart jobs that split a suite by `scenarios`. */

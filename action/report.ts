@@ -30,7 +30,7 @@ export interface Report {
 export function reportOf(outcome: Outcome, job: Job): Report {
   switch (outcome.kind) {
     case "result":
-      return runReport(reportView(outcome.result), job);
+      return runReport(reportView(outcome.result, { lacksCache: outcome.lacksCache }), job);
     case "invalid":
       return invalidReport(outcome.diagnostics, job);
     case "secrets_withheld":

@@ -1,7 +1,9 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { info } from "@actions/core";
 import { isOwnCommit } from "../client/project/commit.ts";
+import { dataDirectory } from "../client/project/locate.ts";
 import { runSuite } from "../client/runs/start.ts";
 import type { RunOptions } from "../client/types.ts";
 import { ClientError } from "../client/types.ts";
@@ -39,7 +41,8 @@ export function listenForCancellation(): Cancellation {
 
 /** How the step's run ended. Only `result` has a verdict. */
 export type Outcome =
-  | { kind: "result"; result: RunResult }
+  /** With `lacksCache`, the run was embedded and the job had restored no history. */
+  | { kind: "result"; result: RunResult; lacksCache: boolean }
   | { kind: "invalid"; diagnostics: Diagnostic[] }
   | { kind: "secrets_withheld"; names: string[] }
   | { kind: "error"; message: string }
@@ -55,7 +58,8 @@ export async function runJob(job: Job, cancellation: Cancellation, redactor: Sec
       log(progress);
     };
     const listener = { signal, onSecrets: (values: string[]) => redactor.add(values), onProgress };
-    return { kind: "result", result: await Promise.race([runSuite(runOptions(job), listener), overdue]) };
+    const lacksCache = !job.inputs["api-url"] && !existsSync(historyFolderOf(job));
+    return { kind: "result", result: await Promise.race([runSuite(runOptions(job), listener), overdue]), lacksCache };
   } catch (error) {
     if (signal.aborted) return { kind: "cancelled" };
     if (error instanceof InvalidInput) return invalidOutcome(job, error.diagnostics);
@@ -63,6 +67,10 @@ export async function runJob(job: Job, cancellation: Cancellation, redactor: Sec
     if (error instanceof Error && error.stack) logUntrusted(error.stack);
     return { kind: "error", message: `Tableread failed unexpectedly: ${String(error)}` };
   }
+}
+
+function historyFolderOf({ place, configPath }: Job): string {
+  return dataDirectory({ configFile: join(place.root ?? place.cwd, configPath) });
 }
 
 function runOptions(job: Job): RunOptions {
@@ -91,6 +99,7 @@ function runOptions(job: Job): RunOptions {
     maxCost: inputs["max-cost"],
     baseline: baselineOf(job),
     writeBaseline: trigger.representsBranch,
+    forcePushed: trigger.forcePushed,
     defaultBranch: trigger.defaultBranch,
     branch: trigger.branch,
     base: trigger.base,

@@ -12,6 +12,8 @@ export interface Trigger {
   defaultBranch?: string;
   /** Whether the job tests a branch as it is. After any other event it may have checked out anyone's code. */
   representsBranch: boolean;
+  /** Whether a force-push has just moved the branch here. A re-run of that job may come much later, so it does not count. */
+  forcePushed: boolean;
   /** A scheduled run, or one started by hand on the default branch. */
   isNightly: boolean;
   /** Set if GitHub withholds the repository's secrets from the job, and says why. */
@@ -25,6 +27,7 @@ const BRANCH_EVENTS = ["push", "schedule", "workflow_dispatch"];
 
 const payload = z.object({
   repository: z.object({ default_branch: z.string().optional() }).nullish(),
+  forced: z.boolean().optional(),
   pull_request: z.object({ number: z.number(), head: side, base: side.partial({ sha: true }) }).optional(),
   merge_group: z.object({ head_sha: z.string(), head_ref: z.string(), base_ref: z.string() }).optional(),
 });
@@ -36,13 +39,14 @@ export function readTrigger(): Trigger {
   const defaultBranch = eventName === "schedule" ? branchOf(ref) : event.repository?.default_branch;
   const representsBranch = BRANCH_EVENTS.includes(eventName) && ref.startsWith("refs/heads/");
   const isNightly = representsBranch && eventName !== "push" && branchOf(ref) === defaultBranch;
-  return { ...changeOf(event), defaultBranch, representsBranch, isNightly };
+  const forcePushed = event.forced === true && !(context.runAttempt > 1);
+  return { ...changeOf(event), defaultBranch, representsBranch, forcePushed, isNightly };
 }
 
 function changeOf({
   pull_request: pull,
   merge_group: group,
-}: z.infer<typeof payload>): Omit<Trigger, "representsBranch" | "isNightly"> {
+}: z.infer<typeof payload>): Omit<Trigger, "representsBranch" | "forcePushed" | "isNightly"> {
   const dependabot = context.actor === "dependabot[bot]" ? "dependabot" : undefined;
   if (pull) {
     const isFork = pull.head.repo?.full_name !== repositoryName();

@@ -1,4 +1,5 @@
 // The flags that several commands share: each group's definitions, their type, and the client options that they become.
+import { projectOf } from "../client/ci.ts";
 import type { Connection, ProjectLocation, RunOptions, Selection } from "../client/types.ts";
 import { InvalidInput } from "../core/types/diagnostic.ts";
 import { type Json, tryParseJson } from "../core/util/json.ts";
@@ -67,12 +68,13 @@ export interface ConnectionFlags {
 }
 
 export function connectionOptions({ config, project, apiUrl }: ConnectionFlags): ProjectLocation & Connection {
+  const url = (apiUrl ?? process.env.TABLEREAD_API_URL) || undefined;
   return {
     cwd: process.cwd(),
     env: process.env,
     config,
-    project,
-    apiUrl: (apiUrl ?? process.env.TABLEREAD_API_URL) || undefined,
+    ...projectOf(project, url, process.env),
+    apiUrl: url,
     apiToken: async () => process.env.TABLEREAD_API_TOKEN || undefined,
   };
 }

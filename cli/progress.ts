@@ -25,6 +25,7 @@ export function showProgress(screen: Screen, paint: Paint): ProgressDisplay {
   let latest: Progress | undefined;
   let failures = 0;
   let repeats = 0;
+  let wasExtended = false;
   let wroteAt = began;
   const seen = new Set<string>();
 
@@ -48,6 +49,12 @@ export function showProgress(screen: Screen, paint: Paint): ProgressDisplay {
   return {
     update(progress) {
       const opening = latest ? "" : `Playing ${plural(progress.total_trials, "trial")}\n`;
+      // The first count is what was announced, so any more are announced too, once.
+      const hasGrown = latest !== undefined && !wasExtended && progress.total_trials > latest.total_trials;
+      const more = hasGrown
+        ? `Playing ${progress.total_trials - (latest?.total_trials ?? 0)} more, to settle a failure or fill the baseline\n`
+        : "";
+      wasExtended ||= hasGrown;
       latest = progress;
       failures += progress.finished.filter(({ side, status }) => side !== "baseline" && status === "failed").length;
       const lines = progress.finished.map(({ scenario, side, status, duration_seconds: seconds }) => {
@@ -61,7 +68,7 @@ export function showProgress(screen: Screen, paint: Paint): ProgressDisplay {
         const name = withoutLogCommands(oneLine(scenario));
         return `  ${paint(COLOURS[status], status.padEnd(7))} ${name} ${paint("dim", detail)}\n`;
       });
-      draw(opening + lines.join(""));
+      draw(opening + lines.join("") + more);
     },
     close() {
       clearInterval(ticker);

@@ -36,6 +36,8 @@ export interface Connection {
   /** Called before every request, so that a short-lived token can be renewed. */
   apiToken?: () => Promise<string | undefined>;
   project?: string;
+  /** Set if `project` is the repository's own because none was named. Earlier releases used `default` then. */
+  projectIsImplied?: boolean;
 }
 
 export interface RunOptions extends ProjectLocation, Selection, Connection {
@@ -45,8 +47,15 @@ export interface RunOptions extends ProjectLocation, Selection, Connection {
   maxCost?: number;
   maxTokens?: number;
   failOnAny?: boolean;
-  /** False keeps the run out of its branch's baseline. */
+  /**
+   * False keeps the run out of its branch's baseline. True says that it tests the branch's own agent, which is otherwise
+   * assumed only in CI.
+   */
   writeBaseline?: boolean;
+  /** Whether to fill the branch's baseline with more trials. By default a base branch's run does, in CI. */
+  topUp?: boolean;
+  /** The branch was just force-pushed to this commit. */
+  forcePushed?: boolean;
   /** The repository's default branch, whose runs play extra trials to fill its baseline. */
   defaultBranch?: string;
   /** The branch and commit are read from git when they are not given. */

@@ -5,13 +5,17 @@
 //   a scenario    `ScenarioView` in view/scenario.ts
 //   a failure     `FailedCheck` or `ErrorFinding` in view/findings.ts
 //   a trial page  `TrialView` in view/trial.ts
+
+import type { Diagnostic } from "../core/types/diagnostic.ts";
 import type { RunResult, RunSummary, ScenarioSummary } from "../core/types/run.ts";
 import { plural } from "./text.ts";
 import { type Category, categoryTallies, missingBaselineNote } from "./view/category.ts";
+import { type Decline, suiteDecline } from "./view/decline.ts";
 import { type ErrorFinding, type FirstFault, groupBy, type StopView, stopView } from "./view/findings.ts";
 import type { Viewpoint } from "./view/rerun.ts";
 import { type ScenarioView, scenarioView } from "./view/scenario.ts";
 import { headline, type SummaryView, summaryView } from "./view/summary.ts";
+import { type TestChangeView, testChangeViews } from "./view/test-changes.ts";
 
 /** A run as plain data, worded for people. Any text in it may come from a user, an agent or a model. */
 export interface ReportView extends SummaryView {
@@ -32,6 +36,12 @@ export interface ReportView extends SummaryView {
   callTallies: string[];
   /** Says so when a pull request's scenarios could not be compared with its base branch. */
   missingBaseline?: string;
+  /** Whether the run passed although scenarios are failing, so that it must not look like a plain pass. */
+  passedWithFailures: boolean;
+  decline?: Decline;
+  /** Those that weaken the tests come first. */
+  testChanges: TestChangeView[];
+  warnings: Diagnostic[];
   stop?: StopView;
 }
 
@@ -70,7 +80,12 @@ export function reportView(result: RunResult, viewpoint: Viewpoint = {}): Report
     passedTrialNotes: passedTrialNotes(scenarios),
     answers: answerComparison(scenarios),
     callTallies: callTallies(result),
-    missingBaseline: missingBaselineNote(result),
+    missingBaseline: missingBaselineNote(result, viewpoint),
+    passedWithFailures:
+      result.verdict === "passed" && (byCategory.known_failure ?? byCategory.non_blocking) !== undefined,
+    decline: suiteDecline(result),
+    testChanges: testChangeViews(result),
+    warnings: result.warnings ?? [],
     stop: stopView(result),
   };
 }

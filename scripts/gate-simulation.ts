@@ -1,76 +1,102 @@
-import { nextRound } from "../core/gate/extra-trials.ts";
-import { decide } from "../core/gate/gate.ts";
-import { judged } from "../core/gate/statistics.ts";
+// `npm run simulate`: plays pull requests through the real gate, with coin flips in place of an agent.
+import { parseArgs } from "node:util";
+import type { Evidence } from "../core/gate/evidence.ts";
+import { nextRound, trialCount } from "../core/gate/extra-trials.ts";
+import { assess, modelOf } from "../core/gate/gate.ts";
+import type { PassRateModel } from "../core/gate/odds.ts";
+import { checkEvidenceOf, tallyOf, type Window } from "../core/gate/window.ts";
 
 const repeat = (count: number, rate: number) => Array<number>(count).fill(rate);
 const HEALTHY = repeat(30, 0.95);
 /** gpt-4o on tau-bench's 50 airline tasks, four trials each. */
 const REAL = [...repeat(14, 0), ...repeat(12, 0.25), ...repeat(10, 0.5), ...repeat(4, 0.75), ...repeat(10, 1)];
 
+/** A scenario's pass rate, or the pass rate of each of its checks. */
+type Rate = number | number[];
+
 export interface Case {
-  rates: number[];
-  /** What the pull request does to the first scenario's pass rate. */
-  fallsTo?: number;
+  /** The pass rates on the base branch. */
+  rates: Rate[];
+  /** What the pull request does to the first scenario. The run then counts as red only if that scenario blocks. */
+  firstFallsTo?: Rate;
+  /** What the pull request multiplies every pass rate by. */
+  allKeep?: number;
   trials?: number;
 }
 
 export const CASES = {
-  "harmless, 30 scenarios at 95%": { rates: HEALTHY },
-  "harmless, 50 scenarios at real rates": { rates: REAL },
-  "one of 30 falls from 95% to 0%": { rates: HEALTHY, fallsTo: 0 },
-  "one falls to 20%": { rates: HEALTHY, fallsTo: 0.2 },
-  "one falls to 20%, with `trials: 3`": { rates: HEALTHY, fallsTo: 0.2, trials: 3 },
-  "one falls to 50%": { rates: HEALTHY, fallsTo: 0.5 },
-  "harmless, 30 scenarios at 50%": { rates: repeat(30, 0.5) },
+  "Harmless: 30 scenarios at 95%": { rates: HEALTHY },
+  "Harmless: 50 at real rates": { rates: REAL },
+  "Harmless: 30 at 50%": { rates: repeat(30, 0.5) },
+  "All 50 fall from 95% to 80%": { rates: repeat(50, 0.95), allKeep: 80 / 95 },
+  "All 200 fall from 95% to 85%": { rates: repeat(200, 0.95), allKeep: 85 / 95 },
+  "One of 30 falls from 95% to 0%": { rates: HEALTHY, firstFallsTo: 0 },
+  "One falls to 20%": { rates: HEALTHY, firstFallsTo: 0.2 },
+} satisfies Record<string, Case>;
+
+export const MORE_CASES = {
+  "Harmless: 1 scenario at 70%": { rates: [0.7] },
+  "Harmless: 5 at 70%": { rates: repeat(5, 0.7) },
+  "Harmless: 25 at 100% and 5 at 50%": { rates: [...repeat(25, 1), ...repeat(5, 0.5)] },
+  "Harmless: 40, spread from 50% to 100%": { rates: Array.from({ length: 40 }, (_, step) => 0.5 + step / 80) },
+  "Harmless: 20 with four checks at 85%": { rates: Array<Rate>(20).fill(repeat(4, 0.85)) },
+  "All real rates fall by three tenths": { rates: REAL, allKeep: 0.7 },
+  "One falls to 20%, with `trials: 3`": { rates: HEALTHY, firstFallsTo: 0.2, trials: 3 },
+  "One falls to 50%": { rates: HEALTHY, firstFallsTo: 0.5 },
+  "A known failure breaks a second check": { rates: [[0, 0.95], ...HEALTHY.slice(1)], firstFallsTo: [0, 0] },
 } satisfies Record<string, Case>;
 
 /** How many trials are stored, or that they are played as the gate asks for them. */
 type Baseline = number | "live";
 
-/** Plays one pull request through the real gate, with its default settings. */
-function playOnce({ rates, fallsTo, trials = 1 }: Case, stored: Baseline, random: () => number) {
-  const live = stored === "live";
-  const play = (tally: { passed: number; failed: number; errored: number }, count: number, rate: number) => {
-    for (let played = 0; played < count; played++) tally[random() < rate ? "passed" : "failed"]++;
-    return tally;
-  };
-  const none = () => ({ passed: 0, failed: 0, errored: 0 });
-  const scenarios = rates.map((before, index) => {
-    const rate = index === 0 ? (fallsTo ?? before) : before;
-    return {
-      rate,
-      before,
-      candidate: play(none(), trials, rate),
-      baseline: play(none(), live ? 0 : stored, before),
-      minPassRate: 0.7,
-      critical: false,
-    };
-  });
-  const policy = {
-    compares: true,
-    failOnAny: false,
-    maxTrials: 20,
-    baselineTrials: 30,
-    suiteSize: rates.length,
-    live,
-    writesBaseline: false,
-    topUpBudget: 0,
-  };
-  for (;;) {
-    const { extraTrials } = nextRound(scenarios, policy);
-    if (extraTrials.every(({ candidate, baseline }) => candidate + baseline === 0)) break;
-    for (const [index, { candidate, rate, baseline, before }] of scenarios.entries()) {
-      play(candidate, extraTrials[index]?.candidate ?? 0, rate);
-      play(baseline, extraTrials[index]?.baseline ?? 0, before);
-    }
+/** Adds trials to a window, in which each check passes at its own rate. */
+function play(trials: Required<Window>, count: number, rates: number[], random: () => number): void {
+  for (let played = 0; played < count; played++) {
+    const failed = rates.flatMap((rate, check) => (random() < rate ? [] : `${check}`));
+    trials.window += failed.length > 0 ? "F" : "P";
+    if (failed.length > 0) trials.failures.push({ failed, ungraded: [] });
   }
-  const blocking = scenarios.map((scenario) => decide(scenario, policy).blocking);
-  const conversations = scenarios.reduce(
-    (sum, { candidate, baseline }) => sum + judged(candidate) + (live ? judged(baseline) : 0),
-    0,
-  );
-  // A break counts as caught only when the broken scenario itself blocks.
-  return { red: fallsTo === undefined ? blocking.includes(true) : blocking[0], conversations };
+}
+
+/** Plays one pull request through the real gate, with its default settings. */
+function playOnce({ rates, firstFallsTo, allKeep = 1, trials = 1 }: Case, stored: Baseline, random: () => number) {
+  const live = stored === "live";
+  const policy = {
+    ...{ compares: true, live, failOnAny: false, writesBaseline: false },
+    ...{ maxTrials: 20, baselineTrials: 30, topUpBudget: 0, suiteSize: rates.length },
+  };
+  const scenarios = rates.map((rate, index) => ({
+    before: [rate].flat(),
+    after: [(index === 0 ? firstFallsTo : undefined) ?? rate].flat().map((one) => one * allKeep),
+    candidate: { window: "", failures: [] },
+    baseline: { window: "", failures: [] },
+  }));
+  const evidenceOf = ({ candidate, baseline, before }: (typeof scenarios)[number]): Evidence => ({
+    candidate: tallyOf(candidate),
+    baseline: tallyOf(baseline),
+    failedChecks: checkEvidenceOf(candidate, baseline),
+    checkCount: before.length,
+    minPassRate: 0.7,
+    critical: false,
+  });
+
+  let extraTrials = scenarios.map(() => ({ candidate: trials, baseline: live ? 0 : stored }));
+  let conversations = trials * rates.length;
+  let model: PassRateModel | undefined;
+  for (;;) {
+    for (const [index, { candidate, after, baseline, before }] of scenarios.entries()) {
+      play(candidate, extraTrials[index]?.candidate ?? 0, after, random);
+      play(baseline, extraTrials[index]?.baseline ?? 0, before, random);
+    }
+    const evidence = scenarios.map(evidenceOf);
+    if (live || !model) model = modelOf(evidence);
+    const assessment = assess(evidence, policy, model);
+    ({ extraTrials } = nextRound(evidence, assessment, policy));
+    conversations += trialCount(extraTrials);
+    if (trialCount(extraTrials) > 0) continue;
+    const blocking = assessment.decisions.map((decision) => decision.blocking);
+    return { red: firstFallsTo === undefined ? blocking.includes(true) : blocking[0], conversations };
+  }
 }
 
 export function simulate(chosen: Case, baseline: Baseline, runs: number, seed = 1) {
@@ -87,16 +113,22 @@ export function simulate(chosen: Case, baseline: Baseline, runs: number, seed = 
   };
 }
 
-const BASELINES: Baseline[] = [30, 10, 5, 1, 0, "live"];
-const RUNS = 10_000;
-
-if (import.meta.main) {
-  console.log(`Red runs of ${RUNS} and, in brackets, conversations per scenario, by the baseline's trials.\n`);
-  console.log(`| Case | ${BASELINES.join(" | ")} |\n|${"---|".repeat(BASELINES.length + 1)}`);
-  for (const [name, chosen] of Object.entries(CASES)) {
-    const cells = BASELINES.map((trials) => simulate(chosen, trials, RUNS)).map(
-      ({ red, conversations }) => `${(red * 100).toFixed(1)}% (${conversations.toFixed(2)})`,
-    );
+function printTable(cases: Record<string, Case>, baselines: Baseline[], runs: number): void {
+  console.log(`\n| Case | ${baselines.join(" | ")} |\n|${"---|".repeat(baselines.length + 1)}`);
+  for (const [name, chosen] of Object.entries(cases)) {
+    const cells = baselines
+      .map((trials) => simulate(chosen, trials, runs))
+      .map(({ red, conversations }) => `${(red * 100).toFixed(1)}% (${conversations.toFixed(2)})`);
     console.log(`| ${name} | ${cells.join(" | ")} |`);
   }
+}
+
+if (import.meta.main) {
+  const { values } = parseArgs({ options: { runs: { type: "string", default: "10000" }, more: { type: "boolean" } } });
+  const runs = Number(values.runs);
+  console.log(`Red runs of ${runs} and, in brackets, conversations per scenario, by the baseline's trials.`);
+  if (values.more) {
+    printTable(MORE_CASES, [30, 10, 3], runs);
+    printTable(CASES, [1, 0, "live"], runs);
+  } else printTable(CASES, [30, 10, 3], runs);
 }

@@ -43,6 +43,8 @@ export interface Settings {
   secretKey?: string;
   /** No browser can reach this host, so its results carry no links. */
   servesNoPages?: boolean;
+  /** A team shares this host, so a run from outside CI has to ask before it writes a baseline. */
+  isShared?: boolean;
   model: ModelEndpoint;
   /** Whether this host may itself connect to loopback and private addresses. */
   reachesPrivate: boolean;

@@ -17,11 +17,12 @@ export interface Annotation {
 }
 
 /**
- * An annotation for each failed check and each error.
+ * An annotation for each failed check, each error and each warning.
  * The most important come first, since GitHub shows only so many.
  */
-export function runAnnotations({ failing, errors }: ReportView): Annotation[] {
+export function runAnnotations({ failing, errors, warnings }: ReportView): Annotation[] {
   const all = [
+    ...diagnosticAnnotations(warnings, "warning"),
     ...failing.flatMap((scenario) =>
       scenario.failures.flatMap(({ checks }) => checks.map((check) => failureAnnotation(scenario, check))),
     ),
@@ -59,11 +60,10 @@ function occurrence({ turn, frequency }: FailedCheck | ErrorFinding): string {
 }
 
 /** An annotation for each problem that is in a file. */
-export function diagnosticAnnotations(diagnostics: Diagnostic[]): Annotation[] {
+export function diagnosticAnnotations(diagnostics: Diagnostic[], level: Annotation["level"] = "failure"): Annotation[] {
+  const title = level === "failure" ? "Tableread cannot run this" : "This may be a mistake";
   return diagnostics.flatMap(({ file, line = 1, message, hint }) =>
-    file
-      ? [{ file, line, level: "failure", title: "Tableread cannot run this", message: messageOf([message, hint]) }]
-      : [],
+    file ? [{ file, line, level, title, message: messageOf([message, hint]) }] : [],
   );
 }
 

@@ -7,7 +7,7 @@ import { isInside, pathFrom } from "../../client/project/locate.ts";
 import { environmentOf } from "../../client/project/prepare.ts";
 import type { ProjectLocation, Selection } from "../../client/types.ts";
 import { ClientError } from "../../client/types.ts";
-import { compileSuite } from "../../core/config/compile.ts";
+import { type CompiledSuite, compileSuite } from "../../core/config/compile.ts";
 import { ProjectFiles, type Repository } from "../../core/config/files.ts";
 import { Problems } from "../../core/config/problems.ts";
 import { isSelected, type Suite, scenarioFilesOf } from "../../core/config/selection.ts";
@@ -26,10 +26,16 @@ export interface SavedFile {
 
 /** Checks scenarios as if they were saved in the project, and returns their names. It throws `InvalidInput`. */
 export function checkScenarios(options: ProjectLocation & Selection, yaml: string): string[] {
+  return validateDraft(options, yaml).names;
+}
+
+/** Like `checkScenarios`, and also returns the warnings. */
+export function validateDraft(options: ProjectLocation & Selection, yaml: string) {
   const config = new ProjectConfig(options);
   const path =
     freePath(config, config.suite(), "draft") ?? posix.join(posix.dirname(config.project.configPath), "draft.yaml");
-  return checkAt(options, config, path, yaml).names;
+  const { names, warnings } = checkAt(options, config, path, yaml);
+  return { names, warnings };
 }
 
 /** Throws if `saveScenarios` would reject `path`, so that a command can fail before it has anything to lose. */
@@ -105,14 +111,14 @@ function checkAt(options: ProjectLocation & Selection, config: ProjectConfig, pa
   const named = namesIn(path, yaml);
   const names = named.map(({ name }) => name);
   // Select them by name, so that those which the suite's tags leave out are checked too.
-  const scenarios = compileDraft({ ...options, names }, config, path, yaml);
+  const { scenarios, warnings } = compileDraft({ ...options, names }, config, path, yaml);
   const [taken, problems] = [config.scenarioNames(), new Problems()];
   for (const { name, where } of named) {
     if (taken.has(name))
       problems.at(where, `the scenario name "${name}" is already used`, "give this one another name");
   }
   problems.throwIfAny();
-  return { names, scenarios };
+  return { names, scenarios, warnings };
 }
 
 /** The file's scenarios that another suite would play. They must be valid there too, perhaps for another agent. */
@@ -124,7 +130,7 @@ function playedByOtherSuite(
   yaml: string,
 ): Scenario[] {
   try {
-    return compileDraft({ cwd, env, suite }, config, path, yaml);
+    return compileDraft({ cwd, env, suite }, config, path, yaml).scenarios;
   } catch (error) {
     if (!(error instanceof InvalidInput) || error.diagnostics.some(({ file }) => file === path)) throw error;
     return [];
@@ -136,7 +142,7 @@ function compileDraft(
   { project }: ProjectConfig,
   path: string,
   yaml: string,
-): Scenario[] {
+): CompiledSuite {
   return compileSuite(
     { config: project.configPath, paths: [path], suite, agent, version, names },
     {
@@ -146,7 +152,7 @@ function compileDraft(
       startedAt: new Date().toISOString(),
       checkOnly: true,
     },
-  ).scenarios;
+  );
 }
 
 /** The checkout as it would be with one more file. */

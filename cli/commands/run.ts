@@ -21,6 +21,8 @@ interface RunFlags extends PlayFlags, ReportFlags {
   branch?: string;
   base?: string;
   revision?: string;
+  writeBaseline?: boolean;
+  topUp?: boolean;
 }
 
 export const run: CommandDefinition<RunFlags> = {
@@ -38,6 +40,12 @@ export const run: CommandDefinition<RunFlags> = {
     ...budgetFlags(),
     flag("--branch <name>", "record the run under this branch (default: the branch that is checked out)"),
     flag("--base <name>", "compare with this branch's baseline, as for a pull request"),
+    flag(
+      "--write-baseline",
+      "outside CI: write this branch's baseline even on a Worker, or if its commit did better before",
+    ),
+    flag("--top-up", "play more trials to fill this branch's baseline (default: only in CI, on a base branch)"),
+    flag("--no-top-up", "play no trials to fill the baseline"),
     flag("--revision <id>", "identify the agent's code by this id, for verify (default: the git tree)"),
     SEED_FLAG,
     ...CONNECTION_FLAGS,
@@ -54,8 +62,8 @@ export const run: CommandDefinition<RunFlags> = {
 };
 
 function runOptions(paths: string[], flags: RunFlags): RunOptions {
-  const { failFast, failOnAny, baseline, branch, base, revision } = flags;
-  return { ...playOptions(paths, flags), failFast, failOnAny, baseline, branch, base, revision };
+  const { failFast, failOnAny, baseline, branch, base, revision, writeBaseline, topUp } = flags;
+  return { ...playOptions(paths, flags), failFast, failOnAny, baseline, branch, base, revision, writeBaseline, topUp };
 }
 
 async function dryRun(flags: RunFlags, paths: string[]): Promise<number> {

@@ -7,7 +7,7 @@ import { importScenarios } from "../../authoring/import/index.ts";
 import { checkProjectFile, checkRelativePath } from "../../authoring/mcp/workspace.ts";
 import type { Draft } from "../../authoring/shared/draft.ts";
 import { ProjectConfig } from "../../authoring/shared/project-config.ts";
-import { checkScenarios, saveScenarios } from "../../authoring/shared/scenario-files.ts";
+import { saveScenarios, validateDraft } from "../../authoring/shared/scenario-files.ts";
 import { prepareSuite } from "../../client/project/prepare.ts";
 import { validateProject } from "../../client/project/validate.ts";
 import type { ProjectLocation, Selection } from "../../client/types.ts";
@@ -71,7 +71,7 @@ export const scenarioTools = [
       const options = runOptionsOf(workspace, args);
       return {
         valid: true,
-        ...(yaml === undefined ? await validateProject(options) : { names: checkScenarios(options, yaml) }),
+        ...(yaml === undefined ? await validateProject(options) : validateDraft(options, yaml)),
       };
     },
   }),

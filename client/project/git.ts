@@ -40,3 +40,13 @@ export async function headOfCheckout(root: string, filesRead: string[]): Promise
     dirty: lines.some((line) => (line.startsWith("? ") ? read.has(line.slice(2)) : !line.startsWith("# "))),
   };
 }
+
+/** When a commit was made, in Unix seconds. Undefined if git does not have it. */
+export async function commitTime(root: string, commit: string): Promise<number | undefined> {
+  if (!existsSync(join(root, ".git"))) return undefined;
+  const seconds = Number(
+    await git(root, "show", "--no-patch", "--format=%ct", "--end-of-options", `${commit}^{commit}`),
+  );
+  // A time in the future would keep every later commit from writing the baseline.
+  return seconds > 0 && seconds <= Date.now() / 1000 + 60 ? seconds : undefined;
+}

@@ -64,6 +64,6 @@ export function locateProject(options: ProjectLocation & { paths?: string[] }): 
 }
 
 /** The folder where the embedded engine stores the project's runs. */
-export function dataDirectory(project: ProjectPaths): string {
+export function dataDirectory(project: Pick<ProjectPaths, "configFile">): string {
   return join(dirname(project.configFile), ".tableread");
 }

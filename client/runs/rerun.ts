@@ -44,7 +44,10 @@ export async function retryRun(options: RetryOptions, id?: string, listener: Run
 
 function trialsPlayed({ scenarios, baseline }: RunResult): number {
   const live = scenarios.flatMap((scenario) => (baseline?.live ? Object.values(scenario.baseline ?? {}) : []));
-  return [...scenarios.map(({ trials }) => trials.length), ...live].reduce((sum, count) => sum + count, 0);
+  return [...scenarios.map((one) => one.passed_trials + one.failed_trials + one.errored_trials), ...live].reduce(
+    (sum, count) => sum + count,
+    0,
+  );
 }
 
 /** A run's progress without its first `trials` trials, so that a retry counts only its own. */

@@ -6,18 +6,20 @@ import { startRequest } from "../../core/run/request.ts";
 import type { Estimate } from "../../core/types/estimate.ts";
 import type { RunResult } from "../../core/types/run.ts";
 import { secretsToSend } from "../agents/local-agents.ts";
-import { headOfCheckout } from "../project/git.ts";
+import { isCi } from "../ci.ts";
+import { commitTime, headOfCheckout } from "../project/git.ts";
 import { type PreparedSuite, prepareSuite } from "../project/prepare.ts";
 import { workingTree } from "../project/revision.ts";
+import { unusedFileWarnings } from "../project/unused-files.ts";
 import type { RunListener, RunOptions } from "../types.ts";
 import { playToEnd } from "./play.ts";
 
 /** Plays a suite from a checkout, on a Worker or embedded. It throws `InvalidInput` or `ClientError`. */
 export async function runSuite(options: RunOptions, listener: RunListener = {}): Promise<RunResult> {
   const prepared = prepareSuite(options);
-  const body = await startBody(prepared, options);
+  const [body, warnings] = await Promise.all([startBody(prepared, options), unusedFileWarnings(prepared)]);
   return playToEnd(prepared, options, listener, (api, relay_client) =>
-    api.start({ ...body, relay_client }, options.idempotencyKey ?? crypto.randomUUID()),
+    api.start({ ...body, warnings, relay_client }, options.idempotencyKey ?? crypto.randomUUID()),
   );
 }
 
@@ -26,10 +28,14 @@ export async function startBody(prepared: PreparedSuite, options: RunOptions): P
   const { project, request, files, baselineFiles, compiled, environment } = prepared;
   const { agent, ...selection } = request;
   const head = await headOfCheckout(project.root, Object.keys(files));
+  const commit = options.commit ?? head.commit;
+  const inCi = isCi(options.env);
   return {
     ...selection,
+    path_patterns: options.paths?.length ? options.paths : undefined,
     agent_id: agent,
     project: options.project,
+    adopt_default: options.projectIsImplied,
     files,
     baseline_files: baselineFiles,
     secrets: secretsToSend(prepared, options),
@@ -40,10 +46,14 @@ export async function startBody(prepared: PreparedSuite, options: RunOptions): P
     fail_on_any: options.failOnAny,
     dirty: head.dirty,
     write_baseline: options.writeBaseline,
+    outside_ci: !inCi && !options.writeBaseline,
+    top_up: options.topUp ?? (inCi ? undefined : false),
     default_branch: options.defaultBranch ?? head.defaultBranch,
     branch: options.branch ?? head.branch,
     base: options.base,
-    commit: options.commit ?? head.commit,
+    commit,
+    committed_at: commit && !options.base ? await commitTime(project.root, commit) : undefined,
+    force_pushed: options.forcePushed,
     revision: withStartVariables(options.revision ?? (await workingTree(project.root)), compiled, environment),
     seed: options.seed,
   };
@@ -53,10 +63,8 @@ export async function startBody(prepared: PreparedSuite, options: RunOptions): P
 export async function estimateSuite(options: RunOptions): Promise<Estimate> {
   const prepared = prepareSuite(options, true);
   const { scenarios, plan, gate } = prepared.compiled;
-  const { failOnAny, live, topUpBudget } = gatePolicyOf(
-    startRequest.parse(await startBody(prepared, options)),
-    gate,
-    scenarios.length,
-  );
-  return estimateRun(scenarios, plan, gate, { failOnAny, live, topsUp: topUpBudget > 0 });
+  const request = startRequest.parse(await startBody(prepared, options));
+  const { failOnAny, live, topUpBudget } = gatePolicyOf(request, gate, scenarios.length);
+  const topsUp = topUpBudget > 0 && !(options.apiUrl && request.outside_ci);
+  return estimateRun(scenarios, plan, gate, { failOnAny, live, topsUp });
 }

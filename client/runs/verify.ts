@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { unsetDigestVariables } from "../../core/config/digests.ts";
+import { DEFAULT_PROJECT } from "../../core/run/request.ts";
 import type { Verification } from "../../core/types/verification.ts";
 import { prepareSuite } from "../project/prepare.ts";
 import { currentDigests } from "../project/revision.ts";
@@ -26,7 +27,13 @@ export async function verifyAgent(options: VerifyOptions): Promise<VerifyResult>
   }
   const trials = Object.fromEntries(compiled.scenarios.map((scenario) => [scenario.name, scenario.trials]));
   const request = { project: options.project, config: project.configPath, suite: compiled.suite, ...digests, trials };
-  const answer = await withApi(options, (api) => api.verify(request));
+  const answer = await withApi(options, async (api) => {
+    const own = await api.verify(request);
+    if (own.run_id !== null || !options.projectIsImplied) return own;
+    // The agent may have been cleared before each repository had a project, and a rollback to it must still work.
+    const earlier = await api.verify({ ...request, project: DEFAULT_PROJECT });
+    return earlier.verified ? earlier : own;
+  });
   const unset = answer.verified ? [] : unsetDigestVariables(compiled, prepared.environment);
   return {
     ...answer,

@@ -1,15 +1,22 @@
-import { decide, type Evidence, type GateRules, isMassFailure } from "./gate.ts";
-import { FIRST_LOOK, nextLook, significanceLevel } from "./sequential.ts";
-import { fisherPValue, judged, passRate } from "./statistics.ts";
-import { drift, shouldResetWindow } from "./window.ts";
+import { MAX_SUITE_TRIALS } from "./comparison.ts";
+import { driftOf } from "./drift.ts";
+import {
+  type Evidence,
+  FIRST_LOOK,
+  type GateRules,
+  hasHistory,
+  isKnownFailure,
+  MAX_ERRORS,
+  takesExtraTrials,
+} from "./evidence.ts";
+import { type Assessment, type Decision, isInSuiteTest } from "./gate.ts";
+import { tooManyUnderMinPassRate } from "./min-pass-rate.ts";
+import { judged, passRate } from "./statistics.ts";
 
-/** After this many errors on one side of a scenario, more trials would only be more errors. */
-const MAX_ERRORS = 3;
+const SMALLEST_MASS_FAILURE = 5;
 
 /** The gate's rules for a run, and which extra trials it may play. A run stores it. */
 export interface GatePolicy extends GateRules {
-  /** The baseline is played in this run, for the scenarios that need it. */
-  live: boolean;
   /** The run's trials will enter its branch's windows. */
   writesBaseline: boolean;
   /** How many trials may still be played to fill short windows. */
@@ -22,71 +29,111 @@ export interface ExtraTrials {
   baseline: number;
 }
 
-const NONE: ExtraTrials = { candidate: 0, baseline: 0 };
-const takesNoExtraTrials = ({ critical, candidate }: Evidence, policy: GatePolicy) =>
-  critical || policy.failOnAny || judged(candidate) === 0 || candidate.errored >= MAX_ERRORS;
-
-/** The next batch of trials for one scenario whose trials have all finished. */
-export function extraTrialsFor(evidence: Evidence, policy: GatePolicy): ExtraTrials {
-  if (takesNoExtraTrials(evidence, policy)) return NONE;
-  const played = judged(evidence.candidate);
-  const open = !decide(evidence, policy).settled || (policy.writesBaseline && drift(evidence, policy) === "open");
-  return {
-    candidate: open ? nextLook(played, policy.maxTrials) - played : 0,
-    baseline: policy.live ? liveTrials(evidence, policy) : 0,
-  };
-}
-
-/** How many more live baseline trials a failing scenario needs to show either a difference or the same failure. */
-function liveTrials(evidence: Evidence, policy: GatePolicy): number {
-  const { candidate, baseline, minPassRate } = evidence;
-  const decision = decide(evidence, policy);
-  // A scenario can also block because its baseline is short, but a live baseline can be made longer.
-  const differs = decision.blocking && fisherPValue(candidate, baseline) <= significanceLevel(policy.suiteSize);
-  const decided = decision.rule === "baseline" && decision.settled && (differs || baseline.passed === 0);
-  if (decided || passRate(candidate) >= minPassRate || baseline.errored >= MAX_ERRORS) return 0;
-  return nextLook(judged(baseline), policy.baselineTrials) - judged(baseline);
-}
-
 export interface Round {
   /** In the order of the scenarios. */
   extraTrials: ExtraTrials[];
-  kind: "evidence" | "top_up" | "mass_failure";
+  /** Whether trials were left out because the run is red whatever they show. */
+  massFailure: boolean;
 }
 
-/** What to play once the queue is empty: first trials that settle a decision, then trials that fill short windows. */
-export function nextRound(scenarios: Evidence[], policy: GatePolicy): Round {
-  const extraTrials = scenarios.map((evidence) => extraTrialsFor(evidence, policy));
-  if (isMassFailure(scenarios, policy))
-    return { kind: "mass_failure", extraTrials: scenarios.map((evidence) => firstLookOnly(evidence, policy)) };
-  if (extraTrials.some(({ candidate, baseline }) => candidate + baseline > 0) || !policy.writesBaseline)
-    return { kind: "evidence", extraTrials };
-  return { kind: "top_up", extraTrials: topUp(scenarios, policy).map((candidate) => ({ candidate, baseline: 0 })) };
+const NONE: ExtraTrials = { candidate: 0, baseline: 0 };
+
+export function trialCount(extraTrials: ExtraTrials[]): number {
+  return extraTrials.reduce((sum, { candidate, baseline }) => sum + candidate + baseline, 0);
+}
+
+/** What to play once the queue is empty: first trials that settle a scenario, and then trials that settle the suite. */
+export function nextRound(scenarios: Evidence[], assessment: Assessment, policy: GatePolicy): Round {
+  const extraTrials = scenarioTrials(scenarios, assessment, policy);
+  if (isMassFailure(scenarios, assessment, policy)) {
+    const needed = scenarios.map((evidence, index) => {
+      const extra = extraTrials[index] as ExtraTrials;
+      return assessment.decisions[index]?.blocking ? firstLookOnly(evidence, extra, policy) : extra;
+    });
+    return { extraTrials: needed, massFailure: true };
+  }
+  const isSuitesTurn = trialCount(extraTrials) === 0 && assessment.suite === "open";
+  return { extraTrials: isSuitesTurn ? suiteTrials(scenarios, assessment, policy) : extraTrials, massFailure: false };
+}
+
+/** The next batch of trials for each scenario that is not settled. */
+export function scenarioTrials(scenarios: Evidence[], assessment: Assessment, policy: GatePolicy): ExtraTrials[] {
+  const drift = policy.writesBaseline ? driftOf(scenarios, assessment, policy) : [];
+  return scenarios.map((evidence, index) => {
+    if (!takesExtraTrials(evidence, policy)) return NONE;
+    const decision = assessment.decisions[index] as Decision;
+    const isOpen = !decision.settled || drift[index] === "open";
+    return {
+      candidate: isOpen ? trialsToNextLook(judged(evidence.candidate), policy.maxTrials) : 0,
+      baseline: needsLiveTrials(evidence, decision, policy)
+        ? trialsToNextLook(judged(evidence.baseline), policy.baselineTrials)
+        : 0,
+    };
+  });
+}
+
+/** A scenario is examined after 4, 6, 9, 14, 21, … trials. The trials in between are played at the same time. */
+function trialsToNextLook(played: number, max: number): number {
+  return Math.max(0, Math.min(max, played < FIRST_LOOK ? FIRST_LOOK : Math.ceil(played * 1.5)) - played);
+}
+
+/** Whether a failing scenario needs more of a live baseline to show either a difference or the same failure. */
+function needsLiveTrials(evidence: Evidence, { settled, blockedBy }: Decision, policy: GatePolicy): boolean {
+  const { candidate, baseline, minPassRate } = evidence;
+  if (!policy.live || baseline.errored >= MAX_ERRORS) return false;
+  return hasHistory(evidence, policy) ? !settled && blockedBy !== "nothing_passed" : passRate(candidate) < minPassRate;
+}
+
+/** One more trial of the scenarios that have had the fewest, and as many of a live baseline. */
+function suiteTrials(scenarios: Evidence[], { decisions }: Assessment, policy: GatePolicy): ExtraTrials[] {
+  const takesPart = (evidence: Evidence, index: number) =>
+    isInSuiteTest(evidence, policy) && takesExtraTrials(evidence, policy) && !decisions[index]?.blocking;
+  const fewest = scenarios
+    .filter(takesPart)
+    .reduce((least, { candidate }) => Math.min(least, judged(candidate)), Infinity);
+  const wanted = Math.min(fewest + 1, MAX_SUITE_TRIALS, policy.maxTrials);
+  return scenarios.map((evidence, index) => {
+    if (!takesPart(evidence, index)) return NONE;
+    const playsBaseline = policy.live && evidence.baseline.errored < MAX_ERRORS;
+    return {
+      candidate: Math.max(0, wanted - judged(evidence.candidate)),
+      baseline: playsBaseline ? Math.max(0, Math.min(wanted, policy.baselineTrials) - judged(evidence.baseline)) : 0,
+    };
+  });
+}
+
+/** Whether at least half of the scenarios that should pass are failing, by more than chance explains. */
+function isMassFailure(scenarios: Evidence[], { suite }: Assessment, rules: GateRules): boolean {
+  const healthy = scenarios.filter((one) => judged(one.candidate) > 0 && !isKnownFailure(one, rules));
+  const failing = healthy.filter(({ candidate, minPassRate }) => passRate(candidate) < minPassRate).length;
+  if (failing < SMALLEST_MASS_FAILURE || failing * 2 < healthy.length) return false;
+  return suite === "worse" || tooManyUnderMinPassRate(healthy.filter((one) => !hasHistory(one, rules)));
 }
 
 /**
- * The extra trials in a mass failure: only a first look that shows which side is broken. That is a first batch of a
- * live baseline, or enough trials to reset the branch's window. Without the reset, every pull request would be blamed
- * for a failure of its base branch.
+ * A blocking scenario's extra trials in a mass failure: only a first look that shows which side is broken. That is a
+ * first batch of a live baseline, or enough trials to make a new baseline of. Without them, every pull request would be
+ * blamed for a failure of its base branch.
  */
-function firstLookOnly(evidence: Evidence, policy: GatePolicy): ExtraTrials {
-  const { candidate, baseline } = extraTrialsFor(evidence, policy);
-  const mayReset =
-    policy.writesBaseline && judged(evidence.candidate) < FIRST_LOOK && drift(evidence, policy) === "open";
-  return { candidate: mayReset ? candidate : 0, baseline: judged(evidence.baseline) === 0 ? baseline : 0 };
+function firstLookOnly({ candidate, baseline }: Evidence, extra: ExtraTrials, policy: GatePolicy): ExtraTrials {
+  return {
+    candidate: policy.writesBaseline && judged(candidate) < FIRST_LOOK ? extra.candidate : 0,
+    baseline: judged(baseline) === 0 ? extra.baseline : 0,
+  };
 }
 
-/** Spends the budget on the shortest windows first, so that all of them grow together. */
-function topUp(scenarios: Evidence[], policy: GatePolicy): number[] {
-  const sizes = scenarios.map((evidence) => {
-    if (takesNoExtraTrials(evidence, policy) || evidence.candidate.errored > 0 || evidence.serviceDown)
-      return policy.baselineTrials;
-    return judged(evidence.candidate) + (shouldResetWindow(evidence, policy) ? 0 : judged(evidence.baseline));
-  });
-  const added = sizes.map(() => 0);
+/**
+ * How many trials of each scenario fill the baselines, within the policy's budget. `sizes` says how many trials each
+ * baseline would have without them. The shortest go first, so that all of them grow together.
+ */
+export function topUpTrials(scenarios: Evidence[], sizes: number[], policy: GatePolicy): number[] {
+  const fillable = [...scenarios.entries()]
+    .filter(([, one]) => takesExtraTrials(one, policy) && one.candidate.errored === 0 && !one.serviceDown)
+    .map(([index]) => ({ index, before: sizes[index] as number }));
+  const added = scenarios.map(() => 0);
   let budget = policy.topUpBudget;
   for (let size = 1; size <= policy.baselineTrials && budget > 0; size++) {
-    for (const [index, before] of sizes.entries()) {
+    for (const { index, before } of fillable) {
       if (before >= size || budget === 0) continue;
       added[index] = size - before;
       budget--;

@@ -1,44 +1,17 @@
+import { againstBaseline, againstSuiteBaseline, type ScenarioComparison } from "./comparison.ts";
 import {
-  againstBaseline,
-  againstMinPassRate,
-  FIRST_LOOK,
+  type CheckEvidence,
+  type Evidence,
   type Finding,
-  isTooShort,
-  significanceLevel,
-} from "./sequential.ts";
-import { binomialPValue, type Counts, fisherPValue, flipped, judged, passRate } from "./statistics.ts";
+  type GateRules,
+  hasHistory,
+  isKnownFailure,
+} from "./evidence.ts";
+import { againstMinPassRate } from "./min-pass-rate.ts";
+import { PassRateModel } from "./odds.ts";
+import { fisherPValue, flipped, judged, passRate } from "./statistics.ts";
 
-/** How many trials passed, failed, or errored and so were not judged. */
-export interface Tally extends Counts {
-  errored: number;
-}
-
-/** What the gate knows of one scenario. */
-export interface Evidence {
-  /** The trials of the agent under test. Results call this side `here`. */
-  candidate: Tally;
-  /** The trials stored for the base branch, or played live. All zero if there is no baseline. */
-  baseline: Tally;
-  minPassRate: number;
-  critical: boolean;
-  /** The scenario was settled as blocking before a retry. No later trial undoes that. */
-  confirmedFailure?: boolean;
-  /** The agent's service broke or hung in most trials. They will not enter the baseline, so it is not topped up. */
-  serviceDown?: boolean;
-}
-
-/** The settings that decide a scenario. A run stores them, so renaming a key needs a migration. */
-export interface GateRules {
-  /** True for a pull request or a live baseline: scenarios are compared with their baseline, not `min_pass_rate`. */
-  compares: boolean;
-  failOnAny: boolean;
-  maxTrials: number;
-  baselineTrials: number;
-  /** How many scenarios the run plays. */
-  suiteSize: number;
-}
-
-/** The gate's decision on one scenario. */
+/** The gate's decision on one scenario. A run that is over stores it. */
 export interface Decision {
   /** What the scenario had to meet: no failure at all, its baseline, or its `min_pass_rate` ("floor" in results). */
   rule: "any_failure" | "baseline" | "floor";
@@ -46,90 +19,113 @@ export interface Decision {
   /** False while more trials could change it. */
   settled: boolean;
   change: "new" | "same" | "regressed" | "fixed" | "known_failure";
+  /** Set if it blocks on account of the whole run, and not by its own rule. */
+  blockedBy?: "suite" | "nothing_passed";
+  /** The checks that regressed, if the scenario was already failing. */
+  regressedChecks?: CheckEvidence[];
+}
+
+/** What the gate makes of a run's trials so far. */
+export interface Assessment {
+  /** In the order of the scenarios. */
+  decisions: Decision[];
+  /** How each scenario compares with its baseline, whether or not that is its rule. Absent without enough history. */
+  comparisons: (ScenarioComparison | undefined)[];
+  /** Whether the scenarios that do not block by themselves have declined together. */
+  suite: Finding;
 }
 
 /** The p-value at which a known failure counts as fixed. That blocks nothing, so it can be lax. */
 const FIXED_RISK = 0.05;
-const MASS_FAILURE_RISK = 0.001;
-const SMALLEST_MASS_FAILURE = 5;
+/** How many scenarios a decline of the suite is pinned on, besides those that never passed. */
+const FELL_MOST = 5;
 
-/**
- * Whether the baseline itself is under `min_pass_rate`. One or two unlucky trials are not enough, since a known failure
- * does not block and could hide a real break.
- */
-export function isKnownFailure({ baseline, minPassRate }: Evidence, rules: GateRules): boolean {
-  return (
-    judged(baseline) >= Math.min(FIRST_LOOK, rules.maxTrials, rules.baselineTrials) && passRate(baseline) < minPassRate
+export function modelOf(scenarios: Evidence[]): PassRateModel {
+  return new PassRateModel(scenarios.map(({ baseline }) => baseline));
+}
+
+/** Decides which scenarios block a run, given the trials so far. A `model` can be used again until a baseline changes. */
+export function assess(scenarios: Evidence[], rules: GateRules, model = modelOf(scenarios)): Assessment {
+  // 1. Judge each scenario by itself.
+  const comparisons = scenarios.map((one) => (hasHistory(one, rules) ? againstBaseline(one, model, rules) : undefined));
+  const judgements = scenarios.map((evidence, index) => {
+    const comparison = comparisons[index];
+    return { evidence, comparison, decision: decideAlone(evidence, comparison, rules) };
+  });
+
+  // 2. Judge the rest together. One broken scenario is left out, so that it does not pass for a broad decline.
+  const rest = judgements.filter(
+    ({ evidence, decision }) => isInSuiteTest(evidence, rules) && !(decision.blocking && decision.settled),
   );
-}
-
-function ruleFor(evidence: Evidence, rules: GateRules): Decision["rule"] {
-  if (evidence.critical || rules.failOnAny) return "any_failure";
-  if (!rules.compares) return "floor";
-  const tooShort = isTooShort(evidence.baseline, significanceLevel(rules.suiteSize), rules.maxTrials);
-  return tooShort && !isKnownFailure(evidence, rules) ? "floor" : "baseline";
-}
-
-function findingUnder(rule: Decision["rule"], evidence: Evidence, rules: GateRules): Finding {
-  const { candidate, baseline, minPassRate } = evidence;
-  if (evidence.confirmedFailure) return "worse";
-  if (rule === "any_failure") return candidate.failed > 0 ? "worse" : "fine";
-  if (rule === "floor") return againstMinPassRate(candidate, minPassRate, rules.maxTrials);
-  const finding = againstBaseline(candidate, baseline, significanceLevel(rules.suiteSize), rules.maxTrials);
-  return finding === "worse" || judged(baseline) >= rules.maxTrials
-    ? finding
-    : (shortBaselineCheck(evidence, rules) ?? finding);
-}
-
-/** Blocks a scenario that clearly fails even though its baseline is too short to prove a difference. */
-function shortBaselineCheck(evidence: Evidence, rules: GateRules): Finding | undefined {
-  const { candidate, baseline, minPassRate } = evidence;
-  const hasTrialsLeft = judged(candidate) < rules.maxTrials;
-  if (candidate.failed === 0) return undefined;
-  if (isKnownFailure(evidence, rules)) {
-    const stoppedPassing = candidate.passed === 0 && passRate(baseline) >= 0.5;
-    return stoppedPassing ? (hasTrialsLeft ? "open" : "worse") : undefined;
+  const suite = againstSuiteBaseline(
+    rest.map(({ evidence }) => evidence),
+    model,
+  );
+  if (suite === "worse") {
+    for (const { decision } of fellMost(rest, model))
+      Object.assign(decision, { blocking: true, change: "regressed", blockedBy: "suite" });
   }
-  if (judged(candidate) >= FIRST_LOOK && binomialPValue(candidate, minPassRate) <= significanceLevel(rules.suiteSize))
-    return "worse";
-  return hasTrialsLeft && passRate(candidate) < minPassRate ? "open" : undefined;
+
+  // 3. No baseline excuses a run in which nothing passed. A scenario that has passed before first gets more trials.
+  const neverPassed = scenarios.filter(({ candidate }) => candidate.passed === 0 && candidate.failed > 0);
+  if (rules.compares && neverPassed.length === rules.suiteSize) {
+    for (const { evidence, decision } of judgements) {
+      if (decision.blocking || judged(evidence.candidate) === 0) continue;
+      const settled = evidence.baseline.passed === 0 || judged(evidence.candidate) >= rules.maxTrials;
+      Object.assign(decision, { blocking: true, settled: settled && decision.settled, blockedBy: "nothing_passed" });
+    }
+  }
+  return { decisions: judgements.map(({ decision }) => decision), comparisons, suite };
 }
 
-/** Decides whether a scenario blocks the run, given its trials so far. */
-export function decide(evidence: Evidence, rules: GateRules): Decision {
+/** Whether a scenario counts towards the suite's pass rate. With a live baseline all do, played on it yet or not. */
+export function isInSuiteTest({ candidate, baseline, critical }: Evidence, rules: GateRules): boolean {
+  return !critical && !rules.failOnAny && judged(candidate) > 0 && (rules.live || judged(baseline) > 0);
+}
+
+function decideAlone(evidence: Evidence, comparison: ScenarioComparison | undefined, rules: GateRules): Decision {
   const { candidate, minPassRate } = evidence;
-  const applied = ruleFor(evidence, rules);
-  const finding = findingUnder(applied, evidence, rules);
   const known = isKnownFailure(evidence, rules);
-  const excused = known && applied === "baseline";
-  // A stop, errors or a mass failure can leave a scenario unsettled. It then blocks if it is under `min_pass_rate`.
-  const blocking = finding === "worse" || (finding === "open" && !excused && passRate(candidate) < minPassRate);
+  const anyFailure = evidence.critical || rules.failOnAny;
+  const compared = rules.compares && !anyFailure ? comparison : undefined;
+
+  let finding = compared?.finding ?? againstMinPassRate(evidence, rules.maxTrials);
+  if (anyFailure) finding = candidate.failed > 0 ? "worse" : "fine";
+  if (evidence.confirmedFailure) finding = "worse";
+  // A stop, errors or a mass failure can leave a scenario unsettled. It then blocks if it looks broken so far.
+  const looksBroken = compared ? compared.suspectsBreak : passRate(candidate) < minPassRate;
+  const blocking = finding === "worse" || (finding === "open" && looksBroken);
+
+  const isWorse = blocking && (compared !== undefined || !known || comparison?.finding === "worse");
+  const regressedChecks = isWorse && known ? comparison?.worseChecks : undefined;
   return {
-    rule: applied,
+    rule: anyFailure ? "any_failure" : compared ? "baseline" : "floor",
     blocking,
     settled: finding !== "open",
-    change: changeOf(evidence, known, blocking && (excused || !known)),
+    change: changeOf(evidence, known, isWorse),
+    ...(regressedChecks?.length && { regressedChecks }),
   };
 }
 
-function changeOf({ candidate, baseline, minPassRate }: Evidence, known: boolean, worse: boolean): Decision["change"] {
+export function changeOf(evidence: Evidence, known: boolean, isWorse: boolean): Decision["change"] {
+  const { candidate, baseline, minPassRate } = evidence;
   if (judged(baseline) === 0) return "new";
-  if (worse) return "regressed";
+  if (isWorse) return "regressed";
   if (!known) return "same";
   const better = baseline.passed === 0 || fisherPValue(flipped(candidate), flipped(baseline)) <= FIXED_RISK;
   return better && passRate(candidate) >= minPassRate ? "fixed" : "known_failure";
 }
 
-/**
- * Whether at least half of the scenarios that should pass are failing, by more than chance explains. More trials would
- * only confirm it.
- */
-export function isMassFailure(scenarios: Evidence[], rules: GateRules): boolean {
-  const healthy = scenarios.filter((one) => judged(one.candidate) > 0 && !isKnownFailure(one, rules));
-  const failing = healthy.filter(({ candidate, minPassRate }) => passRate(candidate) < minPassRate).length;
-  if (failing < SMALLEST_MASS_FAILURE || failing * 2 < healthy.length) return false;
-  // Adding one imaginary trial at `min_pass_rate` keeps a short baseline without failures from predicting 100%.
-  const expected = healthy.map(({ baseline, minPassRate }) => (baseline.passed + minPassRate) / (judged(baseline) + 1));
-  const rate = expected.reduce((sum, one) => sum + one) / healthy.length;
-  return binomialPValue({ passed: healthy.length - failing, failed: failing }, rate) <= MASS_FAILURE_RISK;
+/** The scenarios that a decline is pinned on: those likeliest to have fallen, and the healthy ones that never passed. */
+function fellMost<Scenario extends { evidence: Evidence }>(scenarios: Scenario[], model: PassRateModel): Scenario[] {
+  return scenarios
+    .filter(({ evidence }) => evidence.candidate.failed > 0)
+    .map((scenario) => ({ scenario, odds: model.oddsOfDecline([scenario.evidence]) }))
+    .sort((a, b) => b.odds - a.odds)
+    .map(({ scenario }) => scenario)
+    .filter(({ evidence: { candidate, baseline, minPassRate } }, rank) => {
+      const hasFallen = passRate(candidate) < passRate(baseline);
+      const hasStopped = candidate.passed === 0 && passRate(baseline) >= minPassRate;
+      return rank === 0 || (hasFallen && (rank < FELL_MOST || hasStopped));
+    });
 }

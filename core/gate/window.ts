@@ -1,35 +1,68 @@
-import { decide, type Evidence, type GateRules, type Tally } from "./gate.ts";
-import { againstBaseline, type Finding, significanceLevel } from "./sequential.ts";
-import { flipped, judged, passRate } from "./statistics.ts";
+// A window is a run of one scenario's trials. A baseline is the window of its latest trials on a branch.
+import type { CheckEvidence, Tally } from "./evidence.ts";
+import { type Counts, passRate } from "./statistics.ts";
 
-/** A branch's latest trials of one scenario, oldest first: `P` for a pass and `F` for a failure. */
-export type Window = string;
+/** The ids of the checks that did not pass in a failed trial. */
+export interface FailedTrial {
+  failed: string[];
+  ungraded: string[];
+}
 
-export function tallyOf(window: Window): Tally {
-  const passed = window.replaceAll("F", "").length;
+/** Judged trials, oldest first. A project stores it, so renaming a key needs a migration. */
+export interface Window {
+  /** `P` for each pass and `F` for each failure. */
+  window: string;
+  /** The checks of the latest failures. Older data has none, so there may be fewer of these than failures. */
+  failures?: FailedTrial[];
+}
+
+export const EMPTY_WINDOW: Window = { window: "", failures: [] };
+
+export function tallyOf({ window }: Window): Tally {
+  let passed = 0;
+  for (const trial of window) if (trial === "P") passed++;
   return { passed, failed: window.length - passed, errored: 0 };
 }
 
+/** The latest `size` trials of a window. */
+export function latest({ window, failures = [] }: Window, size: number): Window {
+  const kept = window.slice(Math.max(0, window.length - size));
+  return { window: kept, failures: failures.slice(Math.max(0, failures.length - tallyOf({ window: kept }).failed)) };
+}
+
+export function joined(earlier: Window, later: Window): Window {
+  return { window: earlier.window + later.window, failures: [...(earlier.failures ?? []), ...(later.failures ?? [])] };
+}
+
+/** How many of a window's trials say which checks passed. */
+export function trialsWithChecks(window: Window): number {
+  return tallyOf(window).passed + (window.failures?.length ?? 0);
+}
+
+/** How often each check that failed on either side passed on both. Empty if the baseline has no failure to hide behind. */
+export function checkEvidenceOf(candidate: Window, baseline: Window): CheckEvidence[] {
+  if (!baseline.window.includes("F")) return [];
+  const ids = new Set([candidate, baseline].flatMap(({ failures = [] }) => failures.flatMap(({ failed }) => failed)));
+  return [...ids].map((id) => ({ id, candidate: countsOf(id, candidate), baseline: countsOf(id, baseline) }));
+}
+
+function countsOf(id: string, window: Window): Counts {
+  const graded = (window.failures ?? []).filter(({ ungraded }) => !ungraded.includes(id));
+  const failed = graded.filter((trial) => trial.failed.includes(id)).length;
+  return { passed: tallyOf(window).passed + graded.length - failed, failed };
+}
+
 /**
- * Whether this run differs from its branch's window: by passing less often, or, if the window is under `min_pass_rate`,
- * by passing more often. Either difference is reported as "worse".
+ * A suite's pass rate on each side, with every scenario weighing the same. Extra trials go to scenarios that failed,
+ * which would skew it, so only as many trials of each count as all have had.
  */
-export function drift({ candidate, baseline, minPassRate }: Evidence, rules: GateRules): Finding {
-  if (judged(baseline) === 0) return "fine";
-  const level = significanceLevel(rules.suiteSize);
-  const fell = againstBaseline(candidate, baseline, level, rules.maxTrials);
-  if (fell !== "fine" || passRate(baseline) >= minPassRate) return fell;
-  return againstBaseline(flipped(candidate), flipped(baseline), level, rules.maxTrials);
-}
-
-/** Whether the agent has changed so much that the window's trials no longer describe it. */
-export function shouldResetWindow(evidence: Evidence, rules: GateRules): boolean {
-  // Such a run plays no extra trials to prove a fix. With the old window, the same break would not block again.
-  if (rules.failOnAny && decide(evidence, rules).change === "fixed") return true;
-  return drift(evidence, rules) === "worse";
-}
-
-/** Appends a run's trials to a window, or replaces the window with them, and keeps the latest `size`. */
-export function nextWindow(window: Window, played: Window, reset: boolean, size: number): Window {
-  return ((reset ? "" : window) + played).slice(-size);
+export function suitePassRates(scenarios: Record<"candidate" | "baseline", Window>[]) {
+  if (scenarios.length === 0) return undefined;
+  const shared = scenarios.reduce((least, { candidate }) => Math.min(least, candidate.window.length), Infinity);
+  const mean = (windows: string[]) =>
+    windows.reduce((sum, window) => sum + passRate(tallyOf({ window })), 0) / windows.length;
+  return {
+    here: mean(scenarios.map(({ candidate }) => candidate.window.slice(0, shared))),
+    baseline: mean(scenarios.map(({ baseline }) => baseline.window)),
+  };
 }

@@ -34,8 +34,16 @@ const FAULT_DESCRIPTIONS: Partial<Record<Ending, string>> = {
   no_answer_in_time: "no answer in time",
 };
 
-/** Grades a conversation, which it does not change. The judge costs money, so it is asked only if all else passed. */
-export async function grade(conversation: Conversation, checks: Checks, judge: Judge): Promise<Grade> {
+/**
+ * Grades a conversation, which it does not change. The judge costs money, so it is asked only if all else passed, or
+ * with `alwaysJudge`.
+ */
+export async function grade(
+  conversation: Conversation,
+  checks: Checks,
+  judge: Judge,
+  { alwaysJudge = false } = {},
+): Promise<Grade> {
   if (conversation.error || conversation.endedBy === "error" || conversation.endedBy === "cancelled")
     return gradeUnfinished(conversation, checks);
 
@@ -51,12 +59,17 @@ export async function grade(conversation: Conversation, checks: Checks, judge: J
   }
 
   // 2. Ask the judge about the rest.
-  const isJudged = forJudge.length > 0 && results.every(({ status }) => status === "passed");
+  const hasFailed = results.some(({ status }) => status === "failed");
+  const isWanted = hasFailed
+    ? alwaysJudge && !conversation.agentFault
+    : results.every(({ status }) => status === "passed");
+  const isJudged = forJudge.length > 0 && isWanted;
   const judged = isJudged ? await askAbout(forJudge, conversation, judge) : { results: forJudge.map(skipped) };
   results.push(...judged.results);
 
   // 3. A failure that is not the agent's doing is an error, and so is a check that had nothing to go on.
-  const error = judged.error ?? excuseFor(conversation, checks.list, results) ?? missingEvidenceError(results);
+  const judgeError = hasFailed ? undefined : judged.error;
+  const error = judgeError ?? excuseFor(conversation, checks.list, results) ?? missingEvidenceError(results);
   return gradeOf(results, error, [...missingMockNote(conversation), ...filtered.slice(0, 1).map(contentFilterNote)]);
 }
 

@@ -8,24 +8,34 @@ import { checksOf, type WrittenChecks } from "./checks.ts";
 /** From this many letters, a word is seldom one letter away from another real word. */
 const LONG_WORD = 5;
 
-/**
- * Finds a check that passes because a tool was not called, where the tool's name seems to be a typo: nothing knows the
- * name, and it nearly matches one of `seenTools`. Pass the agent's declared tools in `seenTools` too.
- */
+/** A tool that a check can pass without, and whose name nothing in the files confirms. A run stores it. */
+export interface UnconfirmedTool {
+  checkId: string;
+  assertion: string;
+  name: string;
+}
+
+/** The tools that a scenario's checks can pass without, and that it does not mock. */
+export function unconfirmedTools(scenario: WrittenChecks & { mocks: Record<string, Mock> }): UnconfirmedTool[] {
+  return checksOf(scenario).list.flatMap((check) =>
+    ("assertion" in check ? toolsThatNeedNoCall(check.assertion) : [])
+      .filter((name) => !Object.hasOwn(scenario.mocks, name))
+      .map((name) => ({ checkId: check.id, assertion: check.name, name })),
+  );
+}
+
+/** Finds a tool name that seems to be a typo: it has never been seen, and nearly matches one of `seenTools`. */
 export function misspeltTool(
-  scenario: WrittenChecks & { mocks: Record<string, Mock> },
+  tools: UnconfirmedTool[],
   seenTools: string[],
 ): { checkId: string; message: string } | undefined {
-  const known = new Set([...seenTools, ...Object.keys(scenario.mocks)]);
-  for (const check of checksOf(scenario).list) {
-    for (const name of "assertion" in check ? toolsThatNeedNoCall(check.assertion) : []) {
-      const meant = known.has(name) ? undefined : seenTools.find((seen) => isTypoOf(name, seen));
-      if (meant === undefined) continue;
-      const message =
-        `${check.name} names ${name}, which the agent has never been seen to call. Did you mean ${meant}? ` +
-        `If ${name} is right, mock it under fixtures.tools, or declare the agent's tools.`;
-      return { checkId: check.id, message };
-    }
+  for (const { checkId, assertion, name } of tools) {
+    const meant = seenTools.includes(name) ? undefined : seenTools.find((seen) => isTypoOf(name, seen));
+    if (meant === undefined) continue;
+    const message =
+      `${assertion} names ${name}, which the agent has never been seen to call. Did you mean ${meant}? ` +
+      `If ${name} is right, mock it under fixtures.tools, or declare the agent's tools.`;
+    return { checkId, message };
   }
   return undefined;
 }

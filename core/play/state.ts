@@ -69,6 +69,8 @@ export interface Trial {
   plan: Plan;
   /** Differs between trials, and is the same when a run is played again with its seed. */
   seed: number;
+  /** Asks the judge even if another check has failed. */
+  alwaysJudge?: boolean;
   io: Io;
   /** Set while an agent that runs its own tools can reach the mocks. */
   tools?: ServedTools;

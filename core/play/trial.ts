@@ -58,7 +58,7 @@ export async function runTrial(trial: Trial, hooks: TrialHooks = {}): Promise<vo
   const { state, scenario } = trial;
   if (state.phase === "done") return;
   const conversation = await play(trial, hooks);
-  state.grade = await grade(conversation, checksOf(scenario), judgeOf(trial, hooks)).catch(
+  state.grade = await grade(conversation, checksOf(scenario), judgeOf(trial, hooks), trial).catch(
     (error): Grade => ({ status: "errored", checks: [], error: errorOf(faultOf(error)), notes: [] }),
   );
   state.phase = "done";

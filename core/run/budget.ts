@@ -44,3 +44,9 @@ export function unpricedModels({ agents, models, prices }: Plan): string[] {
   const names = configs.flatMap((config) => (config && callsModel(config) ? config.model : []));
   return [...new Set(names)].filter((name) => !own(prices, name));
 }
+
+/** A note for a run whose limit cannot see what its audio costs. */
+export function unseenAudioNotes({ max_cost, max_tokens }: Budget, { models }: Plan): string[] {
+  const isUnseen = (max_cost ?? max_tokens) !== undefined && (models.speech ?? models.transcription) !== undefined;
+  return isUnseen ? ["The limit on spending cannot see speech and transcription, so the real total is higher."] : [];
+}

@@ -51,12 +51,12 @@ function tokensPerTrial(scenario: Scenario, plan: Plan): Partial<Record<Party, T
   };
 }
 
-function usageOf(scenario: Scenario, plan: Plan): Usage {
+function usageOf(scenario: Scenario, trials: number, plan: Plan): Usage {
   const entries = Object.entries(tokensPerTrial(scenario, plan)).flatMap(([party, one]) => {
     if (!one) return [];
     const tokens = {
-      input_tokens: one.input_tokens * scenario.trials,
-      output_tokens: one.output_tokens * scenario.trials,
+      input_tokens: Math.round(one.input_tokens * trials),
+      output_tokens: Math.round(one.output_tokens * trials),
     };
     const price = priceOf(plan, party as Party, scenario.agent);
     return [[party, price ? { ...tokens, cost_usd: costOf(tokens, price) } : tokens]];
@@ -70,7 +70,7 @@ export interface GateOptions {
   topsUp: boolean;
 }
 
-/** Estimates what a run uses if every trial passes, and the most trials that the gate could add. It calls nothing. */
+/** Estimates what a run uses if every trial passes, with its top-ups, and the most trials that the gate could add. It calls nothing. */
 export function estimateRun(
   all: Scenario[],
   plan: Plan,
@@ -79,16 +79,21 @@ export function estimateRun(
 ): Estimate {
   const scenarios = all.filter((scenario) => scenario.skip === undefined);
   const sum = (of: (scenario: Scenario) => number) => scenarios.reduce((total, scenario) => total + of(scenario), 0);
-  const upTo = (most: number) =>
-    sum(({ trials, critical }) => (critical || failOnAny ? 0 : Math.max(0, most - trials)));
+  const roomOf = ({ trials, critical }: Scenario, most: number) =>
+    critical || failOnAny ? 0 : Math.max(0, most - trials);
+  const upTo = (most: number) => sum((scenario) => roomOf(scenario, most));
+  const topUps = topsUp ? Math.min(gate.top_up_trials, upTo(gate.baseline_trials)) : 0;
+  const topUpShare = topUps / (upTo(gate.baseline_trials) || 1);
+  const trialsOf = (scenario: Scenario) => scenario.trials + topUpShare * roomOf(scenario, gate.baseline_trials);
   return {
     scenarios: scenarios.length,
     skipped: all.length - scenarios.length,
     conversations: sum((scenario) => scenario.trials),
-    most_top_up_conversations: topsUp ? Math.min(gate.top_up_trials, upTo(gate.baseline_trials)) : 0,
+    most_top_up_conversations: topUps,
     most_extra_conversations:
       upTo(gate.max_trials) + (live && !failOnAny ? sum(({ critical }) => (critical ? 0 : gate.baseline_trials)) : 0),
-    usage: scenarios.reduce((total, scenario) => addUsage(total, usageOf(scenario, plan)), {}),
+    usage: scenarios.reduce((total, scenario) => addUsage(total, usageOf(scenario, trialsOf(scenario), plan)), {}),
     unpriced_models: unpricedModels(plan),
+    unseen_agents: Object.entries(plan.agents).flatMap(([name, { config }]) => (callsModel(config) ? [] : name)),
   };
 }

@@ -14,6 +14,7 @@ export function gatePolicyOf(
     request.write_baseline && !compares && request.branch !== undefined && !request.dirty && !request.regrade_of;
   const isBaseBranch =
     request.branch === request.default_branch || settings.base_branches.includes(request.branch ?? "");
+  const topsUp = request.top_up ?? (isBaseBranch && !isFiltered(request));
   return {
     compares,
     live,
@@ -22,7 +23,7 @@ export function gatePolicyOf(
     maxTrials: settings.max_trials,
     baselineTrials: settings.baseline_trials,
     suiteSize,
-    topUpBudget: writesBaseline && isBaseBranch && !isFiltered(request) ? settings.top_up_trials : 0,
+    topUpBudget: writesBaseline && topsUp ? settings.top_up_trials : 0,
   };
 }
 

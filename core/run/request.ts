@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { fileContent } from "../config/files.ts";
+import { diagnostic } from "../types/diagnostic.ts";
 import { LIMITS } from "../util/limits.ts";
 
 export const DEFAULT_PROJECT = "default";
@@ -21,6 +22,10 @@ export const startRequest = z.strictObject({
   config: z.string().optional().describe("The config's path in `files`. The default is `tableread.yaml`."),
   secrets: z.record(z.string(), z.string()).default({}).describe("The environment variables that the config reads."),
   paths: z.array(z.string()).optional().describe("Scenario files to play in place of the suite's own."),
+  path_patterns: z
+    .array(z.string())
+    .optional()
+    .describe("The folders or globs that `paths` came from, by which a removed scenario is noticed."),
   suite: name.optional().describe("The suite to play. The default is the config's first."),
   agent_id: name.optional().describe("The agent to test, in place of the one that each scenario names."),
   version: z.union([name, z.number()]).optional().describe("The version of the agent to test."),
@@ -47,15 +52,43 @@ export const startRequest = z.strictObject({
     .default(false)
     .describe("Says that the checkout has uncommitted changes, so the run writes no baseline."),
   write_baseline: z.boolean().default(true).describe("False keeps the run out of its branch's baseline."),
+  outside_ci: z
+    .boolean()
+    .optional()
+    .describe(
+      "Says that the run is someone's own, which writes no baseline on a Worker, and none that contradicts its commit's.",
+    ),
+  top_up: z
+    .boolean()
+    .optional()
+    .describe(
+      "Whether to fill the branch's baseline with more trials. By default an unfiltered run of a base branch does.",
+    ),
+  adopt_default: z
+    .boolean()
+    .optional()
+    .describe(
+      "Copies the baselines that `project` lacks from those that earlier releases stored in the project `default`.",
+    ),
   default_branch: name
     .optional()
     .describe("The repository's default branch. Its baseline is topped up, like those of `gate.base_branches`."),
   branch: name.optional().describe("The run's own branch. Without `files`, it also chooses the upload."),
   base: name.optional().describe("The branch to compare with, which makes it a pull request's run."),
   commit: name.optional().describe("The commit that is tested. Without `files`, it also chooses the upload."),
+  committed_at: z
+    .int()
+    .positive()
+    .optional()
+    .describe("The commit's time, in Unix seconds. An older commit does not replace a newer one's baseline."),
+  force_pushed: z
+    .boolean()
+    .optional()
+    .describe("Says that the branch was just moved to this commit, so that it counts as the newest."),
   revision: name
     .optional()
     .describe("Names the agent's code in `agent_digest`. A client derives it from the git tree."),
+  warnings: z.array(diagnostic).max(100).optional().describe("Warnings to report about files that were not uploaded."),
   seed: z.int().optional().describe("The seed of the run's random choices."),
   regrade_of: z
     .string()

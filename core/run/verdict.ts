@@ -1,5 +1,7 @@
-import { decide, type Evidence, type GateRules } from "../gate/gate.ts";
+import type { Evidence } from "../gate/evidence.ts";
+import type { Decision } from "../gate/gate.ts";
 import { judged, passHatK, passRate, passRateInterval } from "../gate/statistics.ts";
+import { checksOf } from "../grade/checks.ts";
 import type { Scenario } from "../play/plan.ts";
 import { trialUrl } from "../types/links.ts";
 import type { Failure, RunSummary, ScenarioResult, ScenarioSummary, Stop } from "../types/run.ts";
@@ -16,6 +18,7 @@ export interface ScenarioInfo
   scripted: boolean;
   /** A digest of the agent, history and script, without the checks. While it is unchanged, a regrade is possible. */
   scriptDigest: string;
+  checkCount?: number;
   confirmedFailure?: Evidence["confirmedFailure"];
 }
 
@@ -36,6 +39,7 @@ export function scenarioInfoOf(scenario: Scenario, fingerprint: string): Scenari
     line: at.line,
     fingerprint,
     scripted,
+    checkCount: Math.max(1, checksOf(scenario).list.length),
     scriptDigest: digest(canonicalJson([agent, scenario.history, said])).slice(0, 32),
   };
 }
@@ -44,12 +48,11 @@ export function scenarioInfoOf(scenario: Scenario, fingerprint: string): Scenari
 export function summarizeScenario(
   info: ScenarioInfo,
   evidence: Evidence,
-  rules: GateRules,
+  decision: Decision,
   stopped: Stop | null,
 ): ScenarioSummary {
   const { name, description, tags, agent, file, line, skip, trials, minPassRate } = info;
   const { candidate, baseline } = evidence;
-  const decision = decide(evidence, rules);
   // Fail-fast stops for one scenario, and leaves the others without an answer either way.
   const cutShort =
     stopped?.reason === "fail_fast" &&
@@ -66,6 +69,10 @@ export function summarizeScenario(
     skip_reason: skipReason || undefined,
     change: (cutShort || unsettled) && decision.change === "regressed" ? "same" : decision.change,
     blocking,
+    blocked_by: blocking ? decision.blockedBy : undefined,
+    regressed_checks: blocking
+      ? decision.regressedChecks?.map(({ id, candidate, baseline }) => ({ id, here: candidate, baseline }))
+      : undefined,
     rule: decision.rule,
     min_pass_rate: minPassRate,
     passed_trials: candidate.passed,

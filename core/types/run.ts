@@ -1,11 +1,13 @@
 import * as z from "zod";
+import { diagnostic } from "./diagnostic.ts";
 import { entry } from "./transcript.ts";
 import { trialError, trialResult } from "./trial.ts";
 import { usage } from "./usage.ts";
 
 export const RESULT_FORMAT = 1;
 
-const tally = z.object({ passed: z.number(), failed: z.number(), errored: z.number() });
+const counts = z.object({ passed: z.number(), failed: z.number() });
+const tally = counts.extend({ errored: z.number() });
 
 export const scenarioSummary = z.object({
   name: z.string().describe("The scenario's name."),
@@ -22,6 +24,18 @@ export const scenarioSummary = z.object({
   skip_reason: z.string().optional().describe("Why it was skipped."),
   change: z.enum(["new", "same", "regressed", "fixed", "known_failure"]).describe("How it compares with its baseline."),
   blocking: z.boolean().describe("Whether it makes the run fail."),
+  blocked_by: z
+    .enum(["suite", "nothing_passed"])
+    .optional()
+    .catch(undefined)
+    .describe("Set if it blocks because the whole `suite` declined, or because `nothing_passed` in the run."),
+  regressed_checks: z
+    .array(z.object({ id: z.string(), here: counts, baseline: counts }))
+    .optional()
+    .describe(
+      "For a known failure that got worse: each such check's `id`, and its counts `here` and in the `baseline`.",
+    ),
+  failing_since: z.string().optional().describe("For a known failure: the commit since which its baseline has failed."),
   rule: z
     .enum(["any_failure", "baseline", "floor"])
     .describe("What it had to meet: no failed trial, its baseline, or `min_pass_rate` (`floor`)."),
@@ -44,6 +58,11 @@ export const scenarioSummary = z.object({
 });
 export type ScenarioSummary = z.infer<typeof scenarioSummary>;
 
+/** Whether a scenario failed, and does not block because its baseline fails too. */
+export function isExcusedFailure({ change, blocking, status }: ScenarioSummary): boolean {
+  return change === "known_failure" && !blocking && (status === "failed" || status === "flaky");
+}
+
 export const scenarioResult = scenarioSummary.extend({
   answers: z
     .array(z.object({ turn: z.number(), changed: z.boolean() }))
@@ -54,7 +73,9 @@ export const scenarioResult = scenarioSummary.extend({
     .array(entry)
     .optional()
     .describe("For a regression: the transcript of a baseline trial that passed."),
-  trials: z.array(trialResult).describe("The result of each trial."),
+  trials: z
+    .array(trialResult)
+    .describe("The result of each trial. A top-up that ended like an earlier trial is only counted."),
 });
 export type ScenarioResult = z.infer<typeof scenarioResult>;
 
@@ -82,6 +103,22 @@ const comparison = z.object({
   latency_ms: shift.describe("The agent's mean time to finish an answer, in the `baseline` and `here`."),
 });
 export type Comparison = z.infer<typeof comparison>;
+
+/** One way in which a pull request's tests differ from its base branch's. */
+export const testChange = z.object({
+  kind: z
+    .enum(["removed", "skipped", "edited", "gate"])
+    .describe("What happened to a scenario, or `gate` for the gate's settings."),
+  scenario: z.string().optional().describe("The scenario's name."),
+  file: z.string().optional().describe("Its file. For a removed scenario, that is its file on the base branch."),
+  line: z.number().optional().describe("The line on which it starts."),
+  weakens: z.boolean().describe("Whether the tests may now catch less."),
+  details: z.array(z.string()).describe("What changed, written for people."),
+});
+export type TestChange = z.infer<typeof testChange>;
+
+const withheldReason = z.enum(["older_commit", "shared_worker", "contradiction", "incident"]);
+export type WithheldReason = z.infer<typeof withheldReason>;
 
 export const runSummary = z.object({
   format: z.literal(RESULT_FORMAT).describe("The version of this format."),
@@ -117,15 +154,40 @@ export const runSummary = z.object({
   filtered: z.boolean().describe("Whether paths, tags or names chose only a part of the suite."),
   dirty: z.boolean().describe("Whether the checkout had uncommitted changes."),
   write_baseline: z.boolean().optional().describe("False if the run was kept out of its branch's baseline."),
+  baseline_withheld: withheldReason
+    .optional()
+    .catch(undefined)
+    .describe("Why a branch's run wrote no baseline, although it was asked to."),
   baseline: comparison
     .extend({
       name: z.string().describe("A branch or, for a live baseline, a version or `git:REF`."),
       live: z.boolean().describe("Whether the baseline was played during this run."),
       commit: z.string().nullable().describe("The baseline's commit, if it is known."),
       scenarios: z.number().describe("How many scenarios had a baseline."),
+      pass_rate: shift.describe("The pass rate of those scenarios together, in the `baseline` and `here`."),
+      decline: z
+        .enum(["proved", "possible"])
+        .optional()
+        .describe(
+          "`proved` if the suite as a whole declined, which blocks, and `possible` if the trials ran out first.",
+        ),
     })
     .nullable()
     .describe("What the run was compared with."),
+  known_failures: z
+    .object({ count: z.number(), since: z.string().nullable() })
+    .optional()
+    .describe("The `count` of failures that the baseline excuses, and the commit `since` which the oldest has failed."),
+  test_changes: z
+    .object({ total: z.number(), changes: z.array(testChange) })
+    .optional()
+    .describe(
+      "The `total` of changes to the tests, and the first 200 `changes`. Absent if the base's tests are not known.",
+    ),
+  warnings: z
+    .array(diagnostic)
+    .optional()
+    .describe("Likely mistakes in the files, each with a `file`, `line`, `message` and `hint`."),
   notes: z.array(z.string()).describe("Remarks about the run, written for people."),
   regrade_of: z.string().optional().describe("For a regrade: the id of the run whose transcripts it graded."),
   selection: z

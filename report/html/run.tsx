@@ -1,5 +1,7 @@
 import { duration, oneLine } from "../text.ts";
+import { plainDecline } from "../view/decline.ts";
 import { comparedWith } from "../view/summary.ts";
+import { plainTestChange } from "../view/test-changes.ts";
 import type { ReportView } from "../view.ts";
 import { Facts, Glyph, type Links, Notes, revision, share, startTime } from "./parts.tsx";
 import { categoryGroups, ScenarioList } from "./scenario-list.tsx";
@@ -16,7 +18,7 @@ export function RunPage({ view, links, progress }: RunPageOptions & { view: Repo
     <div id="run">
       <section id="summary" class="panel summary">
         <div class="heading">
-          <Glyph tone={view.inProgress ? "running" : view.verdict} />
+          <Glyph tone={view.inProgress ? "running" : view.passedWithFailures ? "flaky" : view.verdict} />
           <div>
             <h1>{view.inProgress ? progressLine(view, progress) : view.headline}</h1>
             <Facts
@@ -42,6 +44,11 @@ export function RunPage({ view, links, progress }: RunPageOptions & { view: Repo
             view.interrupted &&
               `The run was interrupted.${view.resumeCommand ? ` Resume it with: ${view.resumeCommand}` : ""}`,
             view.stop?.message,
+            view.decline && plainDecline(view.decline),
+            ...view.testChanges.map((change) => `Changes to the tests. ${plainTestChange(change)}`),
+            ...view.warnings.map(
+              ({ file, line, message, hint }) => `Warning at ${file}:${line}: ${message}${hint ? ` (${hint})` : ""}`,
+            ),
             view.usageChange && `${view.usageChange}. These are means over the scenarios that both sides have.`,
             view.missingBaseline,
             ...view.notes,

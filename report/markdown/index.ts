@@ -15,13 +15,15 @@ import {
   trimmedReport,
   wholeReport,
 } from "./layout.ts";
-import { answerSection, categoryLists, closingLists } from "./lists.ts";
+import { answerSection, categoryLists, closingLists, testChangeList } from "./lists.ts";
 
 export type { MarkdownOptions };
 
 const ICONS = { passed: "✅", failed: "❌", errored: "⚠️" };
 const EXCERPT: Excerpt = { entries: 12, entryBytes: 500 };
 const LABEL_BYTES = 120;
+/** More warnings than this are folded, so that they do not bury the failures. */
+const OPEN_WARNINGS = 3;
 
 /** A run as GitHub-flavoured Markdown. To fit in `maxBytes`, long texts are cut first and then whole items. */
 export function renderMarkdown(view: ReportView, options: MarkdownOptions = {}): string {
@@ -55,10 +57,16 @@ function head({ view, runUrl, configPath = view.config }: MarkdownContext): stri
   ]
     .filter(Boolean)
     .join(" · ");
-  const icon = ICONS[view.verdict];
+  const icon = view.passedWithFailures ? "🟡" : ICONS[view.verdict];
   const title =
     view.verdict === "passed" ? `${icon} **${view.headline}** · ${facts}` : `### ${icon} ${view.headline}\n\n${facts}`;
-  return paragraphs([title, view.missingBaseline && plainText(view.missingBaseline)]);
+  const { sentence, fellMost = [] } = view.decline ?? {};
+  const names = fellMost.length > 0 ? ` These fell most: ${fellMost.map(quote).join(", ")}.` : "";
+  return paragraphs([
+    title,
+    sentence && plainText(sentence) + names,
+    view.missingBaseline && plainText(view.missingBaseline),
+  ]);
 }
 
 function sections(context: MarkdownContext): Section[] {
@@ -72,6 +80,7 @@ function sections(context: MarkdownContext): Section[] {
       items: view.stop ? [`**Stopped early.** ${prose(view.stop.summary)}`] : [],
       wrap: paragraphs,
     },
+    testChangeList(context),
     {
       noun: "table row",
       items: view.failing.filter(({ blocking }) => blocking).map((scenario) => tableRow(scenario, context)),
@@ -79,6 +88,15 @@ function sections(context: MarkdownContext): Section[] {
       share: 0.35,
     },
     { noun: "remark", items: notes, wrap: paragraphs, share: 0.2 },
+    {
+      noun: "warning",
+      items: view.warnings.map((warning) => problem(warning, context, EXCERPT.entryBytes)),
+      wrap: (items) =>
+        view.warnings.length > OPEN_WARNINGS
+          ? folded(`⚠️ Warnings (${view.warnings.length})`, paragraphs(items))
+          : paragraphs([`**⚠️ Warnings (${view.warnings.length})**`, ...items]),
+      share: 0.15,
+    },
     {
       noun: "failure",
       items: view.failing

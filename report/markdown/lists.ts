@@ -1,6 +1,7 @@
 // The lists below the failures, most of them folded.
 import { someOf } from "../text.ts";
 import type { ScenarioView } from "../view/scenario.ts";
+import { MAX_NAMES, testChangeLine } from "../view/test-changes.ts";
 import { codeSpan, plainText } from "./escape.ts";
 import { diffFence, type MarkdownContext, reason, scenarioLink, shorten, trialLink } from "./findings.ts";
 import { folded, lineLink, paragraphs, type Section } from "./layout.ts";
@@ -21,9 +22,21 @@ export function categoryLists(context: MarkdownContext): Section[] {
 }
 
 function categoryLine(scenario: ScenarioView, context: MarkdownContext): string {
-  const opening = `${scenarioLink(scenario, context)}: ${plainText(scenario.passCount)}`;
+  const opening = `${scenarioLink(scenario, context)}: ${plainText([scenario.passCount, scenario.failingSince].join(" "))}`;
   const details = [reason(scenario), trialLink(scenario.failures[0]?.example)].filter(Boolean).join(" · ");
   return details ? `${opening} ${details}` : opening;
+}
+
+/** What the pull request did to the tests. It is never folded, since the verdict means less without it. */
+export function testChangeList(context: MarkdownContext): Section {
+  const items = context.view.testChanges.map((change) => {
+    const names = change.scenarios.map(({ name, place }) =>
+      place ? lineLink(place.file, place.line, context, name) : codeSpan(name),
+    );
+    const line = testChangeLine(change, someOf(names, MAX_NAMES), plainText(shorten(change.details, context)));
+    return `- ${change.weakens ? "⚠️ " : ""}${line}`;
+  });
+  return { noun: "test change", items, wrap: (kept) => `**Changes to the tests**\n\n${kept.join("\n")}`, share: 0.2 };
 }
 
 /** How the answers changed since the previous run. It is empty if none did. */

@@ -1,10 +1,11 @@
 import type { Diagnostic } from "../../core/types/diagnostic.ts";
 import { duration, oneLine, plural, withoutLogCommands } from "../text.ts";
+import { plainDecline } from "../view/decline.ts";
 import type { ScenarioView } from "../view/scenario.ts";
 import { comparedWith } from "../view/summary.ts";
 import type { ReportView } from "../view.ts";
-import { diagnosticBlock, errorBlock, failureBlock, type Paint, type TerminalStyle } from "./findings.ts";
-import { answerLines, categoryLines, noteLines } from "./lists.ts";
+import { diagnosticBlock, errorBlock, failureBlock, type Paint, type TerminalStyle, warningBlock } from "./findings.ts";
+import { answerLines, categoryLines, noteLines, testChangeLines } from "./lists.ts";
 
 export type { Paint };
 
@@ -20,9 +21,11 @@ export function renderTerminal(view: ReportView, options: Partial<TerminalStyle>
   return joinBlocks([
     ...failing.flatMap((scenario) => scenario.failures.map((group) => failureBlock(scenario, group, style))),
     ...view.errors.map((group) => errorBlock(group, style)),
+    ...view.warnings.map((warning) => warningBlock(warning, style)),
     answerLines(view, style),
     categoryLines(view, style),
     noteLines(view, style),
+    testChangeLines(view, style),
     verdictLines(view, style),
   ]);
 }
@@ -43,13 +46,21 @@ export function renderDiagnostics(diagnostics: Diagnostic[], options: Partial<Te
 
 function verdictLines(view: ReportView, { paint }: TerminalStyle): string[] {
   const facts = [
-    [...view.tallies, ...view.callTallies, comparedWith(view, oneLine), duration(view.seconds), `seed ${view.seed}`],
+    [
+      ...view.tallies,
+      ...view.callTallies,
+      view.warnings.length > 0 && plural(view.warnings.length, "warning"),
+      comparedWith(view, oneLine),
+      duration(view.seconds),
+      `seed ${view.seed}`,
+    ],
     [view.answers?.tally],
     view.usage,
     [view.usageChange],
   ].map((line) => line.filter(Boolean).join(" · "));
   return [
-    paint("bold", paint(VERDICT_COLOURS[view.verdict], view.headline)),
+    paint("bold", paint(view.passedWithFailures ? "yellow" : VERDICT_COLOURS[view.verdict], view.headline)),
+    ...(view.decline ? [oneLine(plainDecline(view.decline))] : []),
     ...facts.filter(Boolean).map((line) => paint("dim", line)),
     ...(view.url ? [`Full results: ${paint("cyan", oneLine(view.url))}`] : []),
   ];

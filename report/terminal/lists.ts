@@ -2,12 +2,14 @@
 import { diffLines } from "../diff.ts";
 import { clipBytes, oneLine, someOf } from "../text.ts";
 import type { ScenarioView } from "../view/scenario.ts";
+import { plainTestChange } from "../view/test-changes.ts";
 import type { ReportView } from "../view.ts";
 import { paintDiff, type TerminalStyle } from "./findings.ts";
 
 /** A model words most answers differently on each run, and those changes must not bury the verdict. */
 const MAX_ANSWER_DIFFS = 5;
 const REASON_BYTES = 200;
+const MAX_REASONS = 3;
 
 /** The categories that do not block and are still worth a line for each scenario. */
 const LISTED = [
@@ -39,12 +41,15 @@ function showsDiff({ failures, hasAssertions }: ScenarioView, index: number): bo
 /** Fixed, flaky and known failures, and then the pass counts of the scenarios that passed more than once. */
 export function categoryLines({ byCategory }: ReportView, { paint, showPath }: TerminalStyle): string[] {
   const listed = LISTED.flatMap(({ category, label, colour }) =>
-    (byCategory[category] ?? []).flatMap(({ name, passCount, failures }) => {
-      const line = `${paint(colour, label)} ${oneLine(`${name}: ${passCount}`)}`;
-      const check = failures[0]?.checks[0];
-      if (!check) return [line];
-      const reason = `${showPath(check.span.file)}:${check.span.line}: ${clipBytes(check.message, REASON_BYTES)}`;
-      return [line, `   ${paint("dim", oneLine(reason))}`];
+    (byCategory[category] ?? []).flatMap(({ name, passCount, failingSince = "", failures }) => {
+      const reasons = failures
+        .flatMap(({ checks }) => checks)
+        .slice(0, MAX_REASONS)
+        .map(({ span, message }) => `${showPath(span.file)}:${span.line}: ${clipBytes(message, REASON_BYTES)}`);
+      return [
+        `${paint(colour, label)} ${oneLine(`${name}: ${passCount} ${failingSince}`)}`,
+        ...reasons.map((reason) => `   ${paint("dim", oneLine(reason))}`),
+      ];
     }),
   );
   const repeated = (byCategory.passed ?? []).filter(({ judgedTrials }) => judgedTrials > 1);
@@ -69,6 +74,12 @@ export function noteLines(view: ReportView, { paint }: TerminalStyle): string[] 
     ...(view.unfinished.length > 0 ? [`Not finished: ${namesOf(view.unfinished)}`] : []),
     ...(view.stop ? [`Stopped early: ${oneLine(view.stop.summary)}`] : []),
   ];
+}
+
+export function testChangeLines({ testChanges }: ReportView, { paint }: TerminalStyle): string[] {
+  return testChanges.map(
+    (change) => `${paint(change.weakens ? "yellow" : "cyan", "TESTS")} ${oneLine(plainTestChange(change))}`,
+  );
 }
 
 function namesOf(scenarios: ScenarioView[]): string {

@@ -1,4 +1,4 @@
-import type { Score, SideBySide } from "../../core/run/comparison.ts";
+import type { Score, SideBySide, Total } from "../../core/run/comparison.ts";
 import { plural } from "../text.ts";
 import { columns, lines } from "./columns.ts";
 
@@ -6,24 +6,39 @@ const HEADINGS = ["Scenario", "Side", "Passed", "Rate (95% interval)", "Tokens",
 const percent = (share: number) => `${Math.round(share * 100)}%`;
 
 /** What `compare` prints: a row for each scenario and side, and then whether the sides differ. */
-export function renderSideBySide({ sides, scenarios, level }: SideBySide): string {
+export function renderSideBySide({ sides, scenarios, level, totals }: SideBySide): string {
   const rows = scenarios.flatMap(({ name, scores }) =>
     scores.map((score, side) => [side === 0 ? name : "", sides[side]?.name ?? "", ...cellsOf(score)]),
   );
   const conclusions = sides.slice(1).map(({ name }, index) => {
     const count = (way: string) =>
       scenarios.filter(({ scores }) => scores[index + 1]?.difference?.significant === way).length;
-    return count("better") + count("worse") === 0
-      ? `${name} against ${sides[0]?.name}: no significant difference. More trials can show a smaller one.`
-      : `${name} against ${sides[0]?.name}: significantly better in ${plural(count("better"), "scenario")}, worse in ${count("worse")}.`;
+    const overall = totals[index + 1]?.difference?.significant;
+    const findings = [
+      overall && `significantly ${overall} as a whole`,
+      count("better") + count("worse") > 0 &&
+        `significantly better in ${plural(count("better"), "scenario")}, worse in ${count("worse")}`,
+    ].filter(Boolean);
+    const counts = `It passed ${trialsOf(totals[index + 1])}, against ${trialsOf(totals[0])}.`;
+    return findings.length === 0
+      ? `${name} against ${sides[0]?.name}: no significant difference. More trials can show a smaller one. ${counts}`
+      : `${name} against ${sides[0]?.name}: ${findings.join(", and ")}. ${counts}`;
   });
+  const totalRows = totals.map(({ passed, failed, pass_rate, difference }, side) => [
+    ...[side === 0 ? "Total" : "", sides[side]?.name ?? "", `${passed}/${passed + failed}`],
+    ...[pass_rate === null ? "-" : percent(pass_rate), "", "", "", difference?.significant ?? ""],
+  ]);
   const notes = [
     ...conclusions,
     ...sides.flatMap(({ name, stopped }) => (stopped ? `${name} stopped early: ${stopped.message}` : [])),
-    `Significant means p ≤ ${level.toPrecision(2)}. Tokens and cost are the agent's, per conversation. Latency is per turn.`,
+    `For one scenario, significant means p ≤ ${level.toPrecision(2)}. Tokens and cost are the agent's, per conversation. Latency is per turn.`,
     `Runs: ${sides.map(({ run_id }) => run_id).join(", ")}`,
   ];
-  return `${columns([HEADINGS, ...rows])}\n${lines(...notes)}`;
+  return `${columns([HEADINGS, ...rows, ...totalRows])}\n${lines(...notes)}`;
+}
+
+function trialsOf({ passed, failed, pass_rate }: Partial<Total> = {}): string {
+  return `${passed} of ${(passed ?? 0) + (failed ?? 0)} trials${typeof pass_rate === "number" ? ` (${percent(pass_rate)})` : ""}`;
 }
 
 function cellsOf(score: Score | null): string[] {

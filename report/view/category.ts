@@ -1,6 +1,7 @@
 // Which category a scenario falls into, and the sentences that tell a reader why.
 import type { RunResult, RunSummary, ScenarioSummary } from "../../core/types/run.ts";
 import { clipBytes, percent, plural } from "../text.ts";
+import type { Viewpoint } from "./rerun.ts";
 import { isInProgress } from "./summary.ts";
 
 /** Where a report lists a scenario. Only `regressed` and `failed` block. */
@@ -72,7 +73,7 @@ export function passCount(run: RunSummary, scenario: ScenarioSummary): string {
   return `${here} here, and ${failedOnlyTrial ? "passed " : ""}${before}.`;
 }
 
-function whereBaselineRan({ baseline, branch }: RunSummary): string {
+export function whereBaselineRan({ baseline, branch }: RunSummary): string {
   if (!baseline) return "in the baseline";
   const name = clipBytes(baseline.name, NAME_BYTES);
   if (baseline.live) return `with ${name}`;
@@ -82,8 +83,26 @@ function whereBaselineRan({ baseline, branch }: RunSummary): string {
 /** The pass count, and then what it means for the run's verdict. */
 export function explanation(run: RunSummary, scenario: ScenarioSummary): string {
   const count = passCount(run, scenario);
-  const meaning = judgedTrials(scenario) > 0 && meaningOf(categoryOf(run, scenario), scenario);
+  const meaning =
+    judgedTrials(scenario) > 0 && (widerReason(scenario) ?? meaningOf(categoryOf(run, scenario), scenario));
   return meaning ? `${count} ${meaning}` : count;
+}
+
+/** Why a scenario blocks, where its own pass count does not show it. */
+function widerReason({ blocked_by, regressed_checks }: ScenarioSummary): string | undefined {
+  if (blocked_by === "suite") return "The suite as a whole declined, and this scenario is among those that fell most.";
+  if (blocked_by === "nothing_passed") return "Nothing passed in this run, so the baseline excuses no failure.";
+  if (!regressed_checks) return undefined;
+  const share = ({ passed, failed }: { passed: number; failed: number }) => `${passed} of ${passed + failed}`;
+  const checks = regressed_checks.map(
+    ({ id, here, baseline }) => `${id} passed ${share(here)} times here, and ${share(baseline)} there`,
+  );
+  return `It was already failing, but ${checks.join("; ")}. That is a regression.`;
+}
+
+/** Such as "Failing since a1b2c3d." */
+export function failingSince({ failing_since }: ScenarioSummary): string | undefined {
+  return failing_since && `Failing since ${failing_since.slice(0, 7)}.`;
 }
 
 function meaningOf(category: Category, scenario: ScenarioSummary): string | undefined {
@@ -120,8 +139,11 @@ function requirement({ rule, min_pass_rate }: ScenarioSummary): string {
  * In a few words, the rule that a blocking scenario broke.
  * A drop from the baseline speaks for itself, and has none.
  */
-export function brokenRule({ blocking, change, rule, min_pass_rate }: ScenarioSummary): string | undefined {
+export function brokenRule(scenario: ScenarioSummary): string | undefined {
+  const { blocking, blocked_by, regressed_checks, change, rule, min_pass_rate } = scenario;
   if (!blocking) return undefined;
+  if (blocked_by) return blocked_by === "suite" ? "part of the suite's decline" : "nothing passed in this run";
+  if (regressed_checks) return "this check passes in the baseline";
   if (rule === "any_failure") return "no trial may fail";
   if (rule === "baseline") return change === "regressed" ? undefined : "worse than its baseline";
   return `has to pass ${percent(min_pass_rate)} of its trials`;
@@ -138,7 +160,8 @@ export function statistics(scenario: ScenarioSummary): string | undefined {
 }
 
 /** Says so when a pull request's scenarios had to reach `min_pass_rate`, for want of a baseline to compare with. */
-export function missingBaselineNote({ base, baseline, scenarios }: RunResult): string | undefined {
+export function missingBaselineNote(run: RunResult, { lacksCache }: Viewpoint): string | undefined {
+  const { base, baseline, scenarios, test_changes } = run;
   if (base === null || baseline?.live) return undefined;
   const uncompared = scenarios.filter((scenario) => scenario.rule === "floor" && judgedTrials(scenario) > 0);
   const [rate, ...otherRates] = new Set(uncompared.map(({ min_pass_rate }) => min_pass_rate));
@@ -146,8 +169,11 @@ export function missingBaselineNote({ base, baseline, scenarios }: RunResult): s
   const name = clipBytes(base, NAME_BYTES);
   const goal = otherRates.length > 0 ? "reach its minimum pass rate" : `pass ${percent(rate)} of its trials`;
   if (!baseline?.scenarios) {
-    const advice = `A failure may be older than this change. Run the suite on ${name} to record a baseline.`;
-    return `There is no baseline on ${name} to compare with, so each scenario had to ${goal}. ${advice}`;
+    const effect = `A failure may be older than this change${test_changes ? "" : ", and changes to the tests cannot be listed"}.`;
+    const advice = lacksCache
+      ? `The job restored no .tableread folder: either its cache was lost, as GitHub deletes one after 7 days without use, or none was saved yet. Check the workflow's cache steps, and run it on ${name} to record a baseline. A Worker keeps the history without a cache.`
+      : `Run the suite on ${name} to record a baseline.`;
+    return `There is no baseline on ${name} to compare with, so each scenario had to ${goal}. ${effect} ${advice}`;
   }
   const [subject, each] =
     uncompared.length === 1 ? ["1 scenario has", "it"] : [`${uncompared.length} scenarios have`, "each"];

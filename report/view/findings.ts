@@ -56,12 +56,13 @@ export interface ExampleTrial extends MarkedConversation {
   url?: string;
 }
 
-/** An error's source, except that an answer which lacks what a check needs is no failure of the connection. */
-type ErrorCause = ErrorSource | "missing_evidence";
+/** An error's source, except for the errors that concern one check and not the connection or the engine. */
+type ErrorCause = ErrorSource | "missing_evidence" | "misspelt_tool";
 
 export const ERROR_TITLES: Record<ErrorCause, string> = {
   agent_connection: "The connection to the agent failed",
   missing_evidence: "The agent does not report what a check needs",
+  misspelt_tool: "A check names a tool that seems to be misspelt",
   provider: "The model provider failed",
   simulator: "The simulated caller failed",
   judge: "The judge gave no verdict",
@@ -70,7 +71,7 @@ export const ERROR_TITLES: Record<ErrorCause, string> = {
 };
 
 export function causeOf({ source, code }: TrialError): ErrorCause {
-  return code === "missing_evidence" ? code : source;
+  return code === "missing_evidence" || code === "misspelt_tool" ? code : source;
 }
 
 interface ScenarioContext {
@@ -102,6 +103,8 @@ function failureGroups(context: ScenarioContext, trials: NumberedTrial[]): Failu
     found: alike[0].found,
     check: failedCheck(scenario, alike[0].check, alike.length),
   }));
+  // In a scenario that was already failing, what is new comes first.
+  distinct.sort((a, b) => Number(a.check.level === "warning") - Number(b.check.level === "warning"));
   return groupBy(distinct, ({ found }) => found).map(([first, ...others], position) => {
     const checks: FailureGroup["checks"] = [first.check, ...others.map(({ check }) => check)];
     const turns = checks.flatMap(({ turn, evidence }) => [turn, ...evidence.map((quote) => quote.turn)]);
@@ -128,8 +131,9 @@ function failureKey({ id, assertion, turn }: Check, { ended_by }: TrialResult): 
 
 function failedCheck(scenario: ScenarioResult, check: Check, trials: number): FailedCheck {
   const { assertion, expected, actual, turn, evidence = [] } = check;
+  const isOld = scenario.regressed_checks?.every(({ id }) => id !== check.id);
   return {
-    level: scenario.blocking ? "failure" : "warning",
+    level: scenario.blocking && !isOld ? "failure" : "warning",
     span: spanOf(check),
     message: failureMessage(check),
     turn,

@@ -11,6 +11,8 @@ export interface Viewpoint {
   extraFlags?: string[];
   /** Whether `tableread run FILE` would find the run's config by itself. */
   findsConfig?(file: string): boolean;
+  /** The reader is in a CI job that keeps its history in a cache, and none was restored. */
+  lacksCache?: boolean;
 }
 
 /** A POSIX shell command that plays one scenario again as the run did. */

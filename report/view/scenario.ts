@@ -1,7 +1,16 @@
 import { withTypedFields } from "../../core/types/older-results.ts";
 import type { RunSummary, ScenarioResult } from "../../core/types/run.ts";
 import { addUsage } from "../../core/types/usage.ts";
-import { brokenRule, type Category, categoryOf, explanation, judgedTrials, passCount, statistics } from "./category.ts";
+import {
+  brokenRule,
+  type Category,
+  categoryOf,
+  explanation,
+  failingSince,
+  judgedTrials,
+  passCount,
+  statistics,
+} from "./category.ts";
 import { answerChanges, type Changes } from "./changes.ts";
 import { type ErrorFinding, type FailureGroup, type FirstFault, findingsOf, firstFault } from "./findings.ts";
 import type { Viewpoint } from "./rerun.ts";
@@ -31,6 +40,8 @@ export interface ScenarioView {
   baselineScore?: string;
   /** Such as "Passed 0 of 4 times here, and 30 of 30 on main." */
   passCount: string;
+  /** For a known failure, such as "Failing since a1b2c3d." */
+  failingSince?: string;
   /** The pass count, and then what it means for the run's verdict. */
   explanation: string;
   /** Why it blocks, in a few words that hold no outside text. */
@@ -87,6 +98,7 @@ export function scenarioView(
     score: score(scenario.passed_trials, scenario.failed_trials),
     baselineScore: baseline ? score(baseline.passed, baseline.failed) : undefined,
     passCount: passCount(run, scenario),
+    failingSince: failingSince(scenario),
     explanation: explanation(run, scenario),
     brokenRule: brokenRule(scenario),
     statistics: statistics(scenario),

@@ -1,5 +1,5 @@
 import { isOver, type RunSummary } from "../../core/types/run.ts";
-import { plural } from "../text.ts";
+import { percent, plural } from "../text.ts";
 import { usageChange, usageFacts } from "./usage.ts";
 
 const STATUSES = ["passed", "failed", "flaky", "errored", "skipped"] as const;
@@ -92,18 +92,30 @@ export function headline(run: RunSummary, regressions = 0): string {
   const selected = run.passed + run.failed + run.flaky + run.errored;
   const all = plural(selected, "scenario");
   if (run.verdict === "failed") {
+    const rates = run.baseline?.decline === "proved" && run.baseline.pass_rate;
+    // Only a few of the scenarios in a broad decline block, so their number would understate it.
+    if (rates && run.blocking * 2 <= selected)
+      return `The suite's pass rate fell from ${percent(rates.baseline)} to ${percent(rates.here)} in ${all}`;
     const others = run.blocking - regressions;
     if (regressions === 0) return `${others} of ${all} failed`;
     return `${plural(regressions, "regression")}${others > 0 ? ` and ${plural(others, "other failure")}` : ""} in ${all}`;
   }
   if (run.verdict === "passed") {
     if (run.passed === selected) return `${all} passed`;
-    return `${run.baseline?.scenarios ? "No regressions" : "No blocking failures"} in ${all}`;
+    return `${run.baseline?.scenarios ? "No regressions" : "No blocking failures"} in ${all}${knownFailures(run)}`;
   }
   if (run.status === "cancelled") return "The run was cancelled";
   if (run.status !== "completed") return "The run has not finished";
   if (selected === 0) return run.skipped > 0 ? "Nothing ran: every scenario is skipped" : "Nothing ran";
   return run.errored > 0 ? `${run.errored} of ${all} could not be judged` : "The run stopped early";
+}
+
+/** Such as ", but 2 known failures since a1b2c3d". */
+function knownFailures({ known_failures: known }: RunSummary): string {
+  if (!known) return "";
+  // A commit that is not a hash is outside text.
+  const since = /^[0-9a-f]{7}/.exec(known.since ?? "")?.[0];
+  return `, but ${plural(known.count, "known failure")}${since ? ` since ${since}` : ""}`;
 }
 
 /** Such as "compared with main (a1b2c3d)". `quote` is how the renderer escapes a name. */

@@ -11,9 +11,10 @@ export async function serving(starting) {
   return server;
 }
 
-/** Plays a project on the embedded host, through the real client. `files` may also be a folder. */
-export function play(files, { listener, ...options } = {}) {
-  return runSuite({ cwd: typeof files === "string" ? files : makeProject(files), env: {}, ...options }, listener);
+/** Plays a project on the embedded host, through the real client and as in CI. `files` may also be a folder. */
+export function play(files, { listener, env, ...options } = {}) {
+  const cwd = typeof files === "string" ? files : makeProject(files);
+  return runSuite({ cwd, env: { CI: "true", ...env }, ...options }, listener);
 }
 
 function caller(send, url, token) {

@@ -84,6 +84,7 @@ export function cloudflareHost(env: Env): Host {
       trialsPerRunner: 5,
       // The Free plan allows 50.
       requestsPerAlarm: 48,
+      isShared: true,
       watchMs: (Number(env.TABLEREAD_WATCH_SECONDS) || 15) * 1000,
     },
   };

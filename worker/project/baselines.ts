@@ -1,6 +1,8 @@
-import { nextWindow, type Window } from "../../core/gate/window.ts";
+import { passRate } from "../../core/gate/statistics.ts";
+import { EMPTY_WINDOW, joined, latest, tallyOf, type Window } from "../../core/gate/window.ts";
 import type { Measures } from "../../core/run/measures.ts";
 import type { Database } from "../storage/database.ts";
+import { type BranchRun, type CommitStamp, newerCommitTest } from "./commit-order.ts";
 
 export const BASELINE_TABLES = [
   `CREATE TABLE baselines (branch TEXT NOT NULL, fingerprint TEXT NOT NULL, updated_at INTEGER NOT NULL, body TEXT NOT NULL,
@@ -11,7 +13,7 @@ export const BASELINE_TABLES = [
   "CREATE INDEX answers_by_age ON answers (updated_at)",
 ];
 
-const PRUNED_AT_ONCE = 1000;
+export const PRUNED_AT_ONCE = 1000;
 
 /** Where a transcript is. Its run may have been deleted since. */
 export interface TrialAddress {
@@ -20,11 +22,17 @@ export interface TrialAddress {
 }
 
 /** One scenario's recent results on one branch. */
-export interface Baseline {
-  window: Window;
-  commit: string | null;
+export interface Baseline extends Window, CommitStamp {
   measures: Measures;
   passing?: TrialAddress;
+  /** The run that wrote it last, and how many of that run's trials it has taken. Absent in older data. */
+  writer?: { runId: string; trials: number };
+  /** While it is under `min_pass_rate`: the commit at which it went under, and when. */
+  failingSince?: { commit: string | null; at: number };
+  /** Set if the scenario failed in an incident, which the branch's next run has yet to confirm. */
+  incident?: true;
+  /** In the default project: the repository's own project that has taken a copy. */
+  adoptedBy?: string;
 }
 
 /** A scripted scenario's answers in one trial, as digests by turn. */
@@ -36,22 +44,32 @@ export interface ScenarioHistory {
   previous?: Answers;
 }
 
-export interface RunBranches {
-  branch: string | null;
-  base: string | null;
+/** What one run has found of a scenario so far: either all of its judged trials, or that it failed in an incident. */
+export type BaselineUpdate = { fingerprint: string } & (RunTrials | { incident: true });
+
+interface RunTrials extends Pick<Baseline, "measures" | "passing"> {
+  trials: Window;
+  /** The agent has changed so much that the earlier trials no longer describe it. */
+  restarts: boolean;
+  minPassRate: number;
 }
 
-/** What one run adds to a scenario's history. */
-export interface BaselineUpdate {
-  fingerprint: string;
-  baseline?: Baseline & { resetsWindow: boolean };
-  answers?: Answers;
-}
+type RunBranches = Pick<BranchRun, "branch" | "base">;
 
 /**
- * The key of a run's answers. A pull request's are kept apart from any branch's, even one of the same name in a fork.
+ * The key of what a run saw. A pull request's is kept apart from any branch's, even one of the same name in a fork.
  */
-const historyKeyOf = ({ branch, base }: RunBranches) => JSON.stringify([branch, base]);
+export const historyKeyOf = ({ branch, base }: RunBranches) => JSON.stringify([branch, base]);
+
+/** The keys that a run reads: its own, and then that of the branch which it is compared with. */
+export function historyKeysOf(run: RunBranches): string[] {
+  return [...new Set([historyKeyOf(run), historyKeyOf({ branch: run.base ?? run.branch, base: null })])];
+}
+
+/** The commit since which a baseline has been failing. Older data knows only the last commit that wrote it. */
+export function failingSince({ failingSince, commit }: Baseline): NonNullable<Baseline["failingSince"]> {
+  return failingSince ?? { commit, at: 0 };
+}
 
 /**
  * Stores each scenario's baseline for each branch, and its latest answers. Scenarios are known by their fingerprints.
@@ -66,7 +84,7 @@ export class Baselines {
   /** The scenarios' histories for a run. A pull request gets its base branch's baselines, and any other run its own. */
   histories(run: RunBranches, fingerprints: string[]): ScenarioHistory[] {
     const branch = run.base ?? run.branch;
-    const keys = [...new Set([historyKeyOf(run), historyKeyOf({ branch, base: null })])];
+    const keys = historyKeysOf(run);
     return fingerprints.map((fingerprint) => ({
       baseline: branch === null ? undefined : this.#baseline(branch, fingerprint),
       previous: keys
@@ -77,41 +95,52 @@ export class Baselines {
     }));
   }
 
-  update(run: RunBranches, updates: BaselineUpdate[], windowSize: number): void {
-    for (const { fingerprint, baseline, answers } of updates) {
-      if (answers)
-        this.#db.run(
-          "REPLACE INTO answers VALUES (?, ?, ?, ?)",
-          historyKeyOf(run),
-          fingerprint,
-          Date.now(),
-          JSON.stringify(answers),
-        );
-      // A quiet branch's baseline must not expire while pull requests are compared with it.
-      if (run.base !== null)
-        this.#db.run(
-          "UPDATE baselines SET updated_at = ? WHERE branch = ? AND fingerprint = ?",
-          Date.now(),
-          run.base,
-          fingerprint,
-        );
-      if (!baseline || run.branch === null) continue;
-      // Read now, not as the run began: another run of the branch may have ended in between.
-      const before = this.#baseline(run.branch, fingerprint);
-      const { resetsWindow, window, passing = before?.passing, ...rest } = baseline;
-      const after: Baseline = {
-        ...rest,
-        passing,
-        window: nextWindow(before?.window ?? "", window, resetsWindow, windowSize),
-      };
-      this.#db.run(
-        "REPLACE INTO baselines VALUES (?, ?, ?, ?)",
-        run.branch,
-        fingerprint,
-        Date.now(),
-        JSON.stringify(after),
-      );
+  saveAnswers(run: RunBranches, answers: [fingerprint: string, Answers][]): void {
+    for (const [fingerprint, body] of answers) {
+      const row = [historyKeyOf(run), fingerprint, Date.now(), JSON.stringify(body)];
+      this.#db.run("REPLACE INTO answers VALUES (?, ?, ?, ?)", ...row);
     }
+  }
+
+  /** Keeps a quiet branch's baselines from expiring while pull requests are compared with them. */
+  markUsed(branch: string, fingerprints: string[]): void {
+    const query = "UPDATE baselines SET updated_at = ? WHERE branch = ? AND fingerprint = ?";
+    for (const fingerprint of fingerprints) this.#db.run(query, Date.now(), branch, fingerprint);
+  }
+
+  /** Adds a run's trials to its branch's baselines. A run may send them again with more, and none counts twice. */
+  update(run: BranchRun & { branch: string }, updates: BaselineUpdate[], windowSize: number): void {
+    const isNewer = newerCommitTest(this.#db, run);
+    for (const update of updates) {
+      // Read now, not as the run began: another run of the branch may have ended in between.
+      const before = this.#baseline(run.branch, update.fingerprint);
+      if (isNewer(before)) continue;
+      const after =
+        "incident" in update
+          ? before && { ...before, incident: update.incident }
+          : next(before, update, run, windowSize);
+      if (after) this.#write(run.branch, update.fingerprint, after);
+    }
+  }
+
+  /**
+   * The baselines that a release from before projects were per repository left here. Each goes to the first project
+   * that asks for it, since nothing says which repository wrote it.
+   */
+  handOver(project: string, branch: string, fingerprints: string[]): [fingerprint: string, Baseline][] {
+    return fingerprints.flatMap((fingerprint): [string, Baseline][] => {
+      const stored = this.#baseline(branch, fingerprint);
+      if (!stored || stored.writer || (stored.adoptedBy ?? project) !== project) return [];
+      const { adoptedBy: _, ...baseline } = stored;
+      this.#write(branch, fingerprint, { ...baseline, adoptedBy: project });
+      return [[fingerprint, baseline]];
+    });
+  }
+
+  /** Stores baselines from `handOver`, where this project has none of its own. */
+  adopt(branch: string, baselines: [fingerprint: string, Baseline][]): void {
+    for (const [fingerprint, baseline] of baselines)
+      if (!this.#baseline(branch, fingerprint)) this.#write(branch, fingerprint, baseline);
   }
 
   /** Removes some of what was last used before this time. */
@@ -129,8 +158,35 @@ export class Baselines {
     return this.#read("SELECT body FROM baselines WHERE branch = ? AND fingerprint = ?", branch, fingerprint);
   }
 
+  #write(branch: string, fingerprint: string, baseline: Baseline): void {
+    this.#db.run(
+      "REPLACE INTO baselines VALUES (?, ?, ?, ?)",
+      branch,
+      fingerprint,
+      Date.now(),
+      JSON.stringify(baseline),
+    );
+  }
+
   #read<T>(query: string, ...bindings: string[]): T | undefined {
     const row = this.#db.first<{ body: string }>(query, ...bindings);
     return row && JSON.parse(row.body);
   }
+}
+
+/** A baseline with a run's trials added to it, or in place of its own. */
+function next(before: Baseline | undefined, update: RunTrials, run: BranchRun, windowSize: number): Baseline {
+  const { trials, restarts, minPassRate, measures, passing = before?.passing } = update;
+  const { runId, commit, committedAt } = run;
+  const taken = before?.writer?.runId === runId ? before.writer.trials : 0;
+  const all = restarts ? trials : joined(before ?? EMPTY_WINDOW, latest(trials, trials.window.length - taken));
+  const window = latest(all, windowSize);
+  const isFailing = (some: Window) => passRate(tallyOf(some)) < minPassRate;
+  const since = before && isFailing(before) ? failingSince(before) : { commit, at: Date.now() };
+  return {
+    ...window,
+    ...{ commit, committedAt, measures, passing },
+    writer: { runId, trials: trials.window.length },
+    failingSince: isFailing(window) ? since : undefined,
+  };
 }

@@ -1,17 +1,22 @@
+import type { SuiteOutline } from "../../core/run/test-changes.ts";
 import { isOver, type RunList, type RunSummary } from "../../core/types/run.ts";
 import type { Verification, VerifyRequest } from "../../core/types/verification.ts";
 import type { Host, ObjectStorage } from "../host.ts";
 import { Database } from "../storage/database.ts";
 import { ACTIVE_RUN_TABLES, addActiveRun, removeActiveRun } from "./active-runs.ts";
 import {
+  type Answers,
   BASELINE_TABLES,
+  type Baseline,
   Baselines,
   type BaselineUpdate,
-  type RunBranches,
   type ScenarioHistory,
 } from "./baselines.ts";
+import { type BranchRun, newerCommitTest } from "./commit-order.ts";
+import { OUTLINE_TABLES, Outlines } from "./outlines.ts";
 import type { Retention } from "./retention.ts";
 import { RETENTION_TABLES, RetentionRules } from "./retention.ts";
+import { pruneSeenTools, SEEN_TOOL_TABLES, saveSeenTools, seenTools } from "./seen-tools.ts";
 import { VERIFICATION_TABLES, Verifications } from "./verifications.ts";
 
 const MIGRATIONS = [
@@ -26,6 +31,7 @@ const MIGRATIONS = [
     ...VERIFICATION_TABLES,
     ...BASELINE_TABLES,
   ],
+  [...OUTLINE_TABLES, ...SEEN_TOOL_TABLES],
 ];
 
 export interface RunQuery {
@@ -36,6 +42,23 @@ export interface RunQuery {
 }
 
 export type UploadQuery = Omit<RunQuery, "prefix"> & { commit?: string };
+
+/** What a project knows that a new run needs. */
+export interface ProjectHistory {
+  /** In the order of the fingerprints. */
+  scenarios: ScenarioHistory[];
+  /** Whether a newer commit than the run's has written any of these baselines. */
+  isOlderCommit: boolean;
+  seenTools: string[];
+}
+
+/** What any run that is over adds to the history, whether or not it writes a baseline. */
+export interface RunObservations {
+  /** Of the scenarios that were judged. */
+  fingerprints: string[];
+  answers: [fingerprint: string, Answers][];
+  toolsCalled: string[];
+}
 
 /**
  * The Project object, of which there is one for each repository. It stores run summaries and baselines, never
@@ -61,17 +84,52 @@ export class ProjectObject {
     removeActiveRun(this.#db, runId);
   }
 
-  scenarioHistories(run: RunBranches, fingerprints: string[]): ScenarioHistory[] {
-    return this.#db.transaction(() => this.#baselines.histories(run, fingerprints));
+  historyFor(run: BranchRun, config: string, fingerprints: string[]): ProjectHistory {
+    return this.#db.transaction(() => {
+      const scenarios = this.#baselines.histories(run, fingerprints);
+      const isNewer = newerCommitTest(this.#db, run);
+      const isOlderCommit = run.base === null && scenarios.some(({ baseline }) => isNewer(baseline));
+      return { scenarios, isOlderCommit, seenTools: seenTools(this.#db, { ...run, config }) };
+    });
   }
 
-  /** Records that a run is over. It updates the baselines only once, however often it is reported or retried. */
-  finishRun(run: RunSummary, updates: BaselineUpdate[], windowSize: number): void {
+  outline(key: string): SuiteOutline | undefined {
+    return new Outlines(this.#db).read(key);
+  }
+
+  saveBaselines(
+    run: BranchRun,
+    updates: BaselineUpdate[],
+    windowSize: number,
+    tests?: { key: string; outline: SuiteOutline },
+  ): void {
+    const { branch } = run;
+    if (branch === null) return;
+    this.#db.transaction(() => {
+      this.#baselines.update({ ...run, branch }, updates, windowSize);
+      if (tests) new Outlines(this.#db).save(tests.key, tests.outline, run);
+    });
+  }
+
+  /** Asking a project that was never used stores nothing. */
+  handOverBaselines(project: string, branch: string, fingerprints: string[]): [string, Baseline][] {
+    return this.#db.exists ? this.#db.transaction(() => this.#baselines.handOver(project, branch, fingerprints)) : [];
+  }
+
+  adoptBaselines(branch: string, baselines: [string, Baseline][]): void {
+    this.#db.transaction(() => this.#baselines.adopt(branch, baselines));
+  }
+
+  /** Records that a run is over. It keeps what the run saw only once, however often it is reported or retried. */
+  finishRun(run: RunSummary, { fingerprints, answers, toolsCalled }: RunObservations): void {
     this.#db.transaction(() => {
       this.recordRun(run);
       removeActiveRun(this.#db, run.run_id);
       const first = this.#db.first("UPDATE runs SET learned = 1 WHERE id = ? AND NOT learned RETURNING 1", run.run_id);
-      if (first) this.#baselines.update(run, updates, windowSize);
+      if (!first) return;
+      this.#baselines.saveAnswers(run, answers);
+      saveSeenTools(this.#db, run, toolsCalled);
+      if (run.base !== null) this.#baselines.markUsed(run.base, fingerprints);
     });
   }
 
@@ -133,7 +191,10 @@ export class ProjectObject {
   async prune(ended: RunSummary, retention: Retention): Promise<void> {
     const rules = new RetentionRules(this.#db);
     rules.record(ended, retention);
-    this.#baselines.prune(rules.staleBefore(retention));
+    const staleBefore = rules.staleBefore(retention);
+    this.#baselines.prune(staleBefore);
+    new Outlines(this.#db).prune(staleBefore);
+    pruneSeenTools(this.#db, staleBefore);
     for (const id of rules.runsDue().filter((due) => due !== ended.run_id)) {
       try {
         await this.#host.run(id).discard();

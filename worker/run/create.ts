@@ -1,18 +1,30 @@
+import type { CompiledSuite } from "../../core/config/compile.ts";
 import { fingerprintOf } from "../../core/config/fingerprint.ts";
+import { type UnconfirmedTool, unconfirmedTools } from "../../core/grade/misspelt-tools.ts";
 import { maxCallsOf } from "../../core/play/plan.ts";
+import { unseenAudioNotes } from "../../core/run/budget.ts";
 import { gatePolicyOf } from "../../core/run/gate-policy.ts";
 import type { StartRequest } from "../../core/run/request.ts";
 import { DEFAULT_PROJECT } from "../../core/run/request.ts";
 import { type ScenarioInfo, scenarioInfoOf } from "../../core/run/verdict.ts";
+import { own } from "../../core/util/json.ts";
 import { Secrets } from "../../core/util/secrets.ts";
 import type { Host } from "../host.ts";
 import { hasRight, type Principal, scopeOf } from "../principal.ts";
 import { retentionOf } from "../project/retention.ts";
+import { reasonToWithhold, withBaselineWithheld } from "./baseline-writes.ts";
 import { compileUpload, identityOf, requestDigestOf, requirePrices } from "./compile.ts";
 import { sealContext } from "./context.ts";
+import { changesFromBase, outlineKeyOf, outlineOfSuite, readHistory } from "./read-history.ts";
 import { asRegrade, enqueueRegrade, findRegradeSource } from "./regrade.ts";
 import type { RunRecord, RunStore } from "./store.ts";
 import { withFiles, withoutSecrets } from "./uploads.ts";
+
+/** A summary lists no more, since a project stores it and lists many at once. */
+const MAX_TEST_CHANGES = 200;
+
+const NO_TOP_UP_NOTE =
+  "Nothing was topped up, because only a branch's own run writes its baseline, and only from a clean checkout.";
 
 interface NewRun {
   runId: string;
@@ -44,21 +56,31 @@ export async function createRun(
   };
   const subject = { config: upload.config, version: compiled.version, startedAt: new Date(startedAt).toISOString() };
   const infos = scenarios.map((scenario) => scenarioInfoOf(scenario, fingerprintOf(scenario, plan, subject)));
-  const histories = await host.project(identity.project).scenarioHistories(
-    identity,
-    infos.map((info) => info.fingerprint),
-  );
-  const sealed = await sealContext(compiled, source ? undefined : origin, host);
-
-  const { files, baseline_files, secrets: _, relay_client: __, ...storedRequest } = upload;
+  const fingerprints = infos.map((info) => info.fingerprint);
+  const { files, baseline_files, warnings = [], secrets: _, relay_client: __, ...storedRequest } = upload;
   const policy = gatePolicyOf(storedRequest, compiled.gate, infos.filter((info) => info.skip === undefined).length);
   const secrets = new Secrets(compiled.secrets);
+
+  const run = { identity, request: storedRequest };
+  const history = await readHistory(
+    run,
+    fingerprints,
+    principal.kind === "operator" && upload.adopt_default === true,
+    host,
+  );
+  const needsOutline = policy.writesBaseline || identity.base !== null;
+  const outline = needsOutline
+    ? outlineOfSuite({ ...compiled, scenarios: secrets.redact(scenarios) }, fingerprints, run)
+    : undefined;
+  const testChanges = outline && (await changesFromBase(run, outline, host));
+  const withheld = policy.writesBaseline ? reasonToWithhold(storedRequest, history, host) : undefined;
+  const sealed = await sealContext(compiled, source ? undefined : origin, host);
   const { days, setsRetention } = retentionOf(storedRequest, compiled);
   const contextId = crypto.randomUUID();
   await saveAsActive(identity, store, host, () => {
     // The same start, sent twice, may have got here first.
     if (store.record) return;
-    store.save({
+    const record: RunRecord = {
       identity,
       request: storedRequest,
       digest: requestDigestOf(request),
@@ -66,13 +88,23 @@ export async function createRun(
       contextId,
       createdAt,
       policy,
+      topUpSeconds: compiled.gate.top_up_seconds,
       maxCalls: source ? undefined : maxCallsOf(plan),
       retention: { days, setsRetention: setsRetention && hasRight(principal, "setsRetention") },
       notes: source
         ? [`The transcripts of the run ${upload.regrade_of} were graded again, and nothing was played.`]
-        : [],
+        : [...unseenAudioNotes(upload, plan), ...(upload.top_up && !policy.writesBaseline ? [NO_TOP_UP_NOTE] : [])],
       stopped: null,
-    });
+    };
+    store.save(withheld ? withBaselineWithheld(record, withheld) : record);
+    store.fileFindings = {
+      warnings: [...compiled.warnings, ...secrets.redact(warnings)],
+      test_changes: testChanges && { total: testChanges.length, changes: testChanges.slice(0, MAX_TEST_CHANGES) },
+    };
+    if (outline && policy.writesBaseline && identity.branch !== null)
+      store.outline = { key: outlineKeyOf(run, identity.branch), outline };
+    const byScenario = unconfirmedToolsOf(compiled);
+    if (byScenario.length > 0) store.unconfirmedTools = secrets.redact({ byScenario, seenBefore: history.seenTools });
     store.saveSealedContext(sealed);
     store.db.put("files", withoutSecrets(files, secrets));
     if (baseline_files) store.db.put("baseline_files", withoutSecrets(baseline_files, secrets));
@@ -81,10 +113,19 @@ export async function createRun(
         id,
         secrets.conceal(scenario, contextId),
         secrets.redact(infos[id] as ScenarioInfo),
-        histories[id] ?? {},
+        history.scenarios[id] ?? {},
       );
     }
     if (source) enqueueRegrade(store, source);
+  });
+}
+
+/** The tool names that may be typos, by scenario. Names were already checked where the agent declares its tools. */
+function unconfirmedToolsOf({ scenarios, plan }: CompiledSuite): [number, UnconfirmedTool[]][] {
+  return scenarios.flatMap((scenario, id): [number, UnconfirmedTool[]][] => {
+    const tools =
+      scenario.skip !== undefined || own(plan.agents, scenario.agent)?.tools ? [] : unconfirmedTools(scenario);
+    return tools.length > 0 ? [[id, tools]] : [];
   });
 }
 

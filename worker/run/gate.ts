@@ -1,36 +1,76 @@
 // Applies the gate of core/gate/ to a run's stored trials, and queues the extra trials that it asks for.
-import { type ExtraTrials, extraTrialsFor, type GatePolicy, nextRound } from "../../core/gate/extra-trials.ts";
-import { decide, type Evidence, type Tally } from "../../core/gate/gate.ts";
-import { tallyOf } from "../../core/gate/window.ts";
-import { affordableTrials } from "../../core/run/budget.ts";
+import { type Evidence, FIRST_LOOK, type Tally } from "../../core/gate/evidence.ts";
+import {
+  type ExtraTrials,
+  type GatePolicy,
+  nextRound,
+  scenarioTrials,
+  trialCount,
+} from "../../core/gate/extra-trials.ts";
+import { type Assessment, assess, type Decision } from "../../core/gate/gate.ts";
+import { olderDecision } from "../../core/gate/older-gate.ts";
+import { checkEvidenceOf, EMPTY_WINDOW, latest, tallyOf, type Window } from "../../core/gate/window.ts";
 import { isServiceFault, type TrialResult } from "../../core/types/trial.ts";
+import type { QueuedTrial } from "../scheduler/index.ts";
 import type { RunRecord, RunStore, ScenarioRow } from "./store.ts";
 
 const MASS_FAILURE_NOTE = "Much of the suite failed at once, so no more trials were played to confirm each failure.";
 const BASELINE_ERROR_NOTE =
   "Some trials of the baseline could not be played. They do not count as failures of the baseline. The first error:";
-const OUTAGE_NOTE = "The agent's service broke or hung in most scenarios, so this run wrote no baseline.";
-const PARTIAL_OUTAGE_NOTE =
-  "The agent's service broke or hung in some scenarios, so this run left their baselines as they were.";
+
+/** The trials that a scenario is compared with. */
+export function baselineWindowOf({ history, windows }: ScenarioRow, policy: GatePolicy): Window {
+  return policy.live ? windows.baseline : latest(history.baseline ?? EMPTY_WINDOW, policy.baselineTrials);
+}
 
 /** What the gate needs to know of a stored scenario. */
-export function evidenceOf({ info, history, candidate, liveBaseline }: ScenarioRow, policy: GatePolicy): Evidence {
-  const window = history.baseline?.window.slice(-policy.baselineTrials) ?? "";
+export function evidenceOf(row: ScenarioRow, policy: GatePolicy): Evidence {
+  const { minPassRate, critical, confirmedFailure, checkCount } = row.info;
+  const baseline = baselineWindowOf(row, policy);
   return {
-    candidate,
-    baseline: policy.live ? liveBaseline : tallyOf(window),
-    minPassRate: info.minPassRate,
-    critical: info.critical,
-    confirmedFailure: info.confirmedFailure,
+    ...{ minPassRate, critical, confirmedFailure, checkCount },
+    candidate: row.candidate,
+    baseline: policy.live ? row.liveBaseline : tallyOf(baseline),
+    failedChecks: checkEvidenceOf(row.windows.candidate, baseline),
   };
+}
+
+/** A run's scenarios and what the gate makes of them. Each list is indexed by the scenario's id. */
+export interface GateState {
+  rows: ScenarioRow[];
+  scenarios: Evidence[];
+  assessment: Assessment;
+}
+
+export function gateStateOf(store: RunStore, policy: GatePolicy): GateState {
+  const rows = [...store.scenarios()];
+  const down = policy.writesBaseline ? store.scenariosDown : new Set();
+  const scenarios = rows.map((row) => ({ ...evidenceOf(row, policy), serviceDown: down.has(row.id) }));
+  return { rows, scenarios, assessment: assess(scenarios, policy) };
+}
+
+/** The decision on each scenario, by id. A run that is over keeps those that it was reported with. */
+export function decisionsOf(store: RunStore, { summary, policy }: RunRecord): Decision[] {
+  if (!summary) return gateStateOf(store, policy).assessment.decisions;
+  return store.finalDecisions ?? Array.from(store.scenarios(), (row) => olderDecision(evidenceOf(row, policy), policy));
 }
 
 /** Queues more trials of a scenario, numbered on from those that it has played. */
 export function enqueue(store: RunStore, row: ScenarioRow, extra: ExtraTrials, { urgent = false } = {}): void {
-  const played = ({ passed, failed, errored }: Tally) => passed + failed + errored;
   const batch = { scenario: row.id, urgent };
   store.queue.add({ ...batch, side: "candidate", trials: extra.candidate, firstOrdinal: played(row.candidate) });
   store.queue.add({ ...batch, side: "baseline", trials: extra.baseline, firstOrdinal: played(row.liveBaseline) });
+}
+
+export const played = ({ passed, failed, errored }: Tally) => passed + failed + errored;
+
+/**
+ * Whether the judge is asked even if another check has failed the trial. That costs money, and is needed only where the
+ * other failure may be a known one, which would otherwise hide every criterion from the gate.
+ */
+export function judgesFailure(store: RunStore, { scenario, ordinal }: QueuedTrial, policy: GatePolicy): boolean {
+  if (policy.failOnAny || !(policy.compares || policy.writesBaseline)) return false;
+  return policy.live || (policy.writesBaseline && ordinal >= FIRST_LOOK) || store.hasFailedBefore(scenario);
 }
 
 /**
@@ -45,38 +85,18 @@ export function asBaselineResult(store: RunStore, result: TrialResult): TrialRes
   return { ...result, status: "errored", error };
 }
 
-/**
- * Keeps a run out of its branch's baseline if the agent's service was down. Otherwise every scenario would become a
- * known failure, and no pull request would be blocked. Returns the record as it is afterwards.
- */
-export function skipBaselineAfterOutage(store: RunStore, record: RunRecord): RunRecord {
-  if (!record.policy.writesBaseline || !store.wasServiceDown) return record;
-  const policy = { ...record.policy, writesBaseline: false, topUpBudget: 0 };
-  const updated = { ...record, policy, notes: [...record.notes, OUTAGE_NOTE] };
-  store.save(updated);
-  return updated;
-}
-
-/** Queues the trials that the gate asks for. Call it once the queue is empty. */
-export function enqueueNextRound(store: RunStore, record: RunRecord): void {
-  const { request, policy, notes } = record;
-  if (request.regrade_of) return;
-  const rows = [...store.scenarios()].filter(({ info }) => info.skip === undefined);
-  const affordable = affordableTrials(request, store.spending.total, store.totalTrials);
-  const down = policy.writesBaseline ? store.scenariosDown : new Set();
-  const { kind, extraTrials } = nextRound(
-    rows.map((row) => ({ ...evidenceOf(row, policy), serviceDown: down.has(row.id) })),
-    { ...policy, topUpBudget: Math.min(policy.topUpBudget, affordable) },
-  );
-  const added = extraTrials.reduce((sum, extra) => sum + extra.candidate + extra.baseline, 0);
-  store.db.transaction(() => {
-    for (const [index, row] of rows.entries()) enqueue(store, row, extraTrials[index] as ExtraTrials);
-    if (kind === "mass_failure" && added === 0 && !policy.failOnAny) store.addNoteOnce(kind, MASS_FAILURE_NOTE);
-    if (down.size > 0 && added === 0) store.addNoteOnce("partial_outage", PARTIAL_OUTAGE_NOTE);
-    if (kind !== "top_up" || added === 0) return;
-    const note = `${added} more trials were played to fill this branch's baseline (gate.top_up_trials).`;
-    store.save({ ...record, policy: { ...policy, topUpBudget: 0 }, notes: [...notes, note] });
-  });
+/** Queues the trials that the gate asks for, and returns whether there are any. Call it once the queue is empty. */
+export function enqueueNextRound(
+  store: RunStore,
+  { rows, scenarios, assessment }: GateState,
+  policy: GatePolicy,
+): boolean {
+  const { extraTrials, massFailure } = nextRound(scenarios, assessment, policy);
+  for (const row of rows) enqueue(store, row, extraTrials[row.id] as ExtraTrials);
+  if (trialCount(extraTrials) > 0) return true;
+  if (massFailure && assessment.decisions.some(({ settled }) => !settled))
+    store.addNoteOnce("mass_failure", MASS_FAILURE_NOTE);
+  return false;
 }
 
 /**
@@ -85,11 +105,12 @@ export function enqueueNextRound(store: RunStore, record: RunRecord): void {
  */
 export function settleForFailFast(store: RunStore, scenario: number, policy: GatePolicy): boolean {
   const row = store.row(scenario);
-  const evidence = evidenceOf(row, policy);
-  const { rule, blocking, settled } = decide(evidence, policy);
-  if (rule === "any_failure") return blocking;
+  if (row.candidate.failed === 0) return false;
+  if (row.info.critical || policy.failOnAny) return true;
   if (store.queue.hasTrialsOf(scenario)) return false;
-  const extra = extraTrialsFor(evidence, policy);
+  const { scenarios, assessment } = gateStateOf(store, policy);
+  const { blocking, settled, blockedBy } = assessment.decisions[scenario] as Decision;
+  const extra = scenarioTrials(scenarios, assessment, policy)[scenario] as ExtraTrials;
   enqueue(store, row, extra, { urgent: true });
-  return blocking && settled && extra.baseline === 0;
+  return blocking && settled && extra.baseline === 0 && blockedBy !== "nothing_passed";
 }

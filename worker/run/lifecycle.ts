@@ -5,14 +5,25 @@ import type { TrialResult } from "../../core/types/trial.ts";
 import type { Host, ObjectStorage } from "../host.ts";
 import type { Job, RunContext, SyncReply, SyncRequest } from "../runner/protocol.ts";
 import { isOutageResult, type QueuedTrial, type RunState, Scheduler } from "../scheduler/index.ts";
+import { reviewBaselineWrite, saveBaselines } from "./baseline-writes.ts";
 import { ChangeNotifier } from "./change-notifier.ts";
 import type { ClientMonitor } from "./client-monitor.ts";
 import { unsealContext } from "./context.ts";
-import { asBaselineResult, enqueueNextRound, settleForFailFast, skipBaselineAfterOutage } from "./gate.ts";
-import { baselineUpdatesOf, copyReferenceTranscripts } from "./history.ts";
+import {
+  asBaselineResult,
+  enqueueNextRound,
+  type GateState,
+  gateStateOf,
+  judgesFailure,
+  settleForFailFast,
+} from "./gate.ts";
+import { copyReferenceTranscripts, observationsOf } from "./history.ts";
+import { rejectMisspeltTools } from "./misspelt-tools.ts";
 import { replayOf } from "./regrade.ts";
 import { summarizeRun } from "./results.ts";
+import { noteUnseenSpending } from "./spending.ts";
 import type { RunRecord, RunStore } from "./store.ts";
+import { endTopUp, enforceTopUpDeadline, isNewOutcome, isToppingUp, startTopUp } from "./top-up.ts";
 
 const KEY_CHANGED: Stop = {
   reason: "fault",
@@ -33,6 +44,7 @@ export class RunLifecycle {
   readonly #client: ClientMonitor;
   readonly #scheduler: Scheduler;
   #closing: Promise<void> | undefined;
+  #saving: Promise<unknown> | undefined;
 
   constructor(storage: ObjectStorage, store: RunStore, host: Host, client: ClientMonitor) {
     this.#storage = storage;
@@ -53,14 +65,16 @@ export class RunLifecycle {
   /** Hands out what can be played now, or closes the run if nothing is left. The `syncing` Runner awaits a reply. */
   advance(syncing?: number): void {
     const store = this.#store;
+    enforceTopUpDeadline(store);
+    let gate: GateState | undefined;
     if (store.queue.isEmpty && !this.#closing && !store.requireRecord().summary) {
-      const record = skipBaselineAfterOutage(store, store.requireRecord());
-      if (!record.stopped) enqueueNextRound(store, record);
+      gate = store.db.transaction(() => this.#planNextRound());
+      this.#saveBeforeTopUpEnds();
     }
     this.#scheduler.dispatch(syncing);
     this.changes.notify();
     if (!store.queue.isEmpty) return;
-    this.#closing ??= this.#close()
+    this.#closing ??= this.#close(gate)
       .catch((error) => this.#host.report(error))
       .finally(() => {
         this.#closing = undefined;
@@ -91,6 +105,7 @@ export class RunLifecycle {
       const clientGone = this.#client.check();
       if (clientGone) this.#stop(clientGone);
     });
+    this.#saveBeforeTopUpEnds();
     this.advance();
   }
 
@@ -105,6 +120,29 @@ export class RunLifecycle {
   reopen(): void {
     this.#client.forget();
     this.#scheduler.reopen();
+  }
+
+  /** With the queue empty: queues the trials that the gate wants or, once it has decided, the top-ups. */
+  #planNextRound(): GateState {
+    const store = this.#store;
+    endTopUp(store);
+    rejectMisspeltTools(store);
+    const { policy, request, stopped } = store.requireRecord();
+    const gate = gateStateOf(store, policy);
+    const mayPlay = !stopped && !request.regrade_of;
+    if (mayPlay && enqueueNextRound(store, gate, policy)) return gate;
+    reviewBaselineWrite(store, gate);
+    if (mayPlay) startTopUp(store, gate);
+    return gate;
+  }
+
+  /** Saves the baselines while top-ups are played, so that a job that is killed loses only the last few. */
+  #saveBeforeTopUpEnds(): void {
+    const record = this.#store.requireRecord();
+    if (!isToppingUp(record)) return;
+    const gate = gateStateOf(this.#store, record.policy);
+    const saving = saveBaselines(this.#store, gate, this.#host);
+    this.#saving = Promise.all([this.#saving, saving.catch((error) => this.#host.report(error))]);
   }
 
   #stop(stopped: Stop): void {
@@ -137,23 +175,27 @@ export class RunLifecycle {
     return undefined;
   }
 
-  #jobOf(trial: QueuedTrial, { identity: { seed }, request: { regrade_of } }: RunRecord): Job {
+  #jobOf(trial: QueuedTrial, { identity: { seed }, request: { regrade_of }, policy }: RunRecord): Job {
     const { id, side, ordinal } = trial;
     const scenario = this.#store.scenario(trial.scenario);
-    if (regrade_of) return { id, scenario, seed, replay: replayOf(this.#store, regrade_of, trial) };
+    const alwaysJudge = judgesFailure(this.#store, trial, policy);
+    if (regrade_of) return { id, scenario, seed, alwaysJudge, replay: replayOf(this.#store, regrade_of, trial) };
     const agent = side === "baseline" ? baselineAgentKey(scenario.agent) : scenario.agent;
-    return { id, scenario: { ...scenario, agent }, seed: seed + ordinal };
+    return { id, scenario: { ...scenario, agent }, seed: seed + ordinal, alwaysJudge };
   }
 
   /** Stores a trial's result, and stops the run if the result calls for that. */
   #saveResult(trial: QueuedTrial, result: TrialResult, outage: Stop | undefined): void {
     const store = this.#store;
-    const { stopped, request, policy } = store.requireRecord();
+    const record = store.requireRecord();
+    const { stopped, request, policy } = record;
+    const isTopUp = isToppingUp(record);
     // Half a conversation is of use only to someone who cancelled the run.
-    if (result.ended_by === "cancelled" && stopped?.reason !== "cancelled") return;
+    if (result.ended_by === "cancelled" && (stopped?.reason !== "cancelled" || isTopUp)) return;
     // The error that stopped the run is reported once, and not by every trial that was under way.
     if (stopped && repeatsStop(result, stopped)) return;
-    store.addResult(trial, trial.side === "baseline" ? asBaselineResult(store, result) : result);
+    const keepsTranscript = !isTopUp || isNewOutcome(store, trial.scenario, result);
+    store.addResult(trial, trial.side === "baseline" ? asBaselineResult(store, result) : result, keepsTranscript);
     if (stopped) return;
 
     if (outage) this.#stop(outage);
@@ -164,18 +206,25 @@ export class RunLifecycle {
   }
 
   /** A run reads as over only once its Project knows, so that a client that exits at that moment loses nothing. */
-  async #close(): Promise<void> {
+  async #close(known: GateState | undefined): Promise<void> {
     const store = this.#store;
+    if (store.requireRecord().summary) return;
+    noteUnseenSpending(store);
     const record = store.requireRecord();
-    if (record.summary) return;
-    await copyReferenceTranscripts(store, record, this.#host);
-    const summary = summarizeRun(store, record, true);
+    const gate = known ?? gateStateOf(store, record.policy);
+    await copyReferenceTranscripts(store, gate, this.#host);
+    const summary = summarizeRun(store, record, true, gate);
+    await this.#saving;
+    await saveBaselines(store, gate, this.#host);
     const project = this.#host.project(summary.project);
-    const updates = store.db.transaction(() => baselineUpdatesOf(store, record));
-    await project.finishRun(summary, updates, record.policy.baselineTrials);
+    await project.finishRun(
+      summary,
+      store.db.transaction(() => observationsOf(store, gate.rows, record)),
+    );
     await project.prune(summary, record.retention);
     store.db.transaction(() => {
       store.save({ ...record, summary });
+      store.finalDecisions = gate.assessment.decisions;
       store.removeSealedContext();
       store.audio.sweep();
     });

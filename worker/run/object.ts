@@ -1,6 +1,7 @@
 import type { DeployStatus } from "../../core/gate/deploy.ts";
 import type { RelayCall, ResponsePart } from "../../core/net/relay-protocol.ts";
 import { resumeRequest, retryRequest, startRequest } from "../../core/run/request.ts";
+import type { SuiteOutline } from "../../core/run/test-changes.ts";
 import type { Progress, RunSummary, ScenarioPage } from "../../core/types/run.ts";
 import type { Entry } from "../../core/types/transcript.ts";
 import type { TrialResult } from "../../core/types/trial.ts";
@@ -18,6 +19,7 @@ import { unsealContext } from "./context.ts";
 import { createRun } from "./create.ts";
 import { RunLifecycle } from "./lifecycle.ts";
 import { faultsOf, type Overview, overviewOf, type TrialInContext, trialAt } from "./page-data.ts";
+import { outlineOfRun } from "./read-history.ts";
 import type { RecordingStore, StoredRecording } from "./recording-store.ts";
 import { type RegradeSource, regradeSourceOf } from "./regrade.ts";
 import type { RelaySocket } from "./relay.ts";
@@ -119,6 +121,12 @@ export class RunObject {
   /** A trial's transcript, for a later run that compares with this one. */
   transcript(trial: number): Entry[] | undefined {
     return this.#store.record && this.#store.result(trial)?.transcript;
+  }
+
+  /** What the run's tests look like, for a pull request to be compared with. */
+  outline(): SuiteOutline | undefined {
+    const { record } = this.#store;
+    return record && outlineOfRun(this.#store, record);
   }
 
   /** What a regrade of this run needs to know. */

@@ -3,6 +3,7 @@ import type { ScenarioResult, ScenarioSummary } from "../../core/types/run.ts";
 import type { TrialResult } from "../../core/types/trial.ts";
 import { type FirstFault, firstFault } from "../../report/view/findings.ts";
 import { HttpError } from "../http-error.ts";
+import { decisionsOf } from "./gate.ts";
 import { answersOf } from "./history.ts";
 import { summaryOf } from "./results.ts";
 import type { RunRecord, RunStore } from "./store.ts";
@@ -22,8 +23,9 @@ export interface TrialInContext {
 }
 
 export function overviewOf(store: RunStore, record: RunRecord): Overview {
+  const decisions = decisionsOf(store, record);
   return {
-    scenarios: [...store.scenarios()].map((row) => summaryOf(row, record)),
+    scenarios: [...store.scenarios()].map((row) => summaryOf(row, decisions, record)),
     progress: { finished: store.spending.trials, total: store.totalTrials },
     latency_ms: store.meanLatencyMs,
   };
@@ -45,7 +47,11 @@ export function trialAt(store: RunStore, record: RunRecord, scenario: number, po
   if (!found) throw new HttpError(404, "The run has no such trial, or has not finished it yet.");
   const row = store.row(scenario);
   return {
-    scenario: { ...summaryOf(row, record), answers: answersOf(store, row), ...store.references(scenario) },
+    scenario: {
+      ...summaryOf(row, decisionsOf(store, record), record),
+      answers: answersOf(store, row),
+      ...store.references(scenario),
+    },
     trial: store.result(found.trial),
     statuses: results.map(({ status }) => status),
   };

@@ -2,8 +2,8 @@
 import type { CompiledSuite } from "../../core/config/compile.ts";
 import { digestsOf } from "../../core/config/digests.ts";
 import { fingerprintOf } from "../../core/config/fingerprint.ts";
-import { extraTrialsFor, type GatePolicy } from "../../core/gate/extra-trials.ts";
-import { decide } from "../../core/gate/gate.ts";
+import { scenarioTrials } from "../../core/gate/extra-trials.ts";
+import type { Decision } from "../../core/gate/gate.ts";
 import { judged } from "../../core/gate/statistics.ts";
 import { overspent } from "../../core/run/budget.ts";
 import type { RetryRequest } from "../../core/run/request.ts";
@@ -14,7 +14,7 @@ import { HttpError } from "../http-error.ts";
 import { compileUpload, requirePrices } from "./compile.ts";
 import { sealContext } from "./context.ts";
 import { saveAsActive } from "./create.ts";
-import { enqueue, evidenceOf } from "./gate.ts";
+import { decisionsOf, enqueue, gateStateOf } from "./gate.ts";
 import type { RunLifecycle } from "./lifecycle.ts";
 import type { RunRecord, RunStore, ScenarioRow } from "./store.ts";
 import { restoreFiles, type StoredFiles } from "./uploads.ts";
@@ -47,7 +47,8 @@ export async function retryRun(run: RunToReopen, request: RetryRequest, key: str
   const record = store.requireRecord();
   const original = record.request.regrade_of;
   if (original) throw new HttpError(409, `This run is a regrade and plays nothing. Retry the run ${original} instead.`);
-  const needsTrials = (row: ScenarioRow) => trialsToRetry(row, record.policy, request.all) > 0;
+  const decisions = decisionsOf(store, record);
+  const needsTrials = (row: ScenarioRow) => trialsToRetry(row, decisions[row.id] as Decision, request.all) > 0;
   if (!record.stopped && ![...store.scenarios()].some(needsTrials)) return;
 
   const { max_cost = record.request.max_cost, max_tokens = record.request.max_tokens } = request;
@@ -62,7 +63,7 @@ export async function retryRun(run: RunToReopen, request: RetryRequest, key: str
     const { summary, policy, notes, createdAt, closedMs } = store.requireRecord();
     const isFirstRetry = closedMs === undefined;
     store.db.put(receipt, true);
-    for (const row of [...store.scenarios()]) enqueueRetry(store, row, policy, request.all);
+    enqueueRetry(store, store.requireRecord(), request.all);
     store.save({
       ...record,
       request: newRequest,
@@ -127,19 +128,23 @@ function recompile({ store, host }: RunToReopen, record: RunRecord, resent: Rese
 }
 
 /** How many trials a retry adds to a scenario: those that it lacks, or a new set if it failed or `all` is asked for. */
-function trialsToRetry(row: ScenarioRow, policy: GatePolicy, all: boolean): number {
-  const { info, candidate } = row;
+function trialsToRetry({ info, candidate }: ScenarioRow, { blocking }: Decision, all: boolean): number {
   if (info.skip !== undefined) return 0;
   if (all) return info.trials;
   if (judged(candidate) < info.trials) return info.trials - judged(candidate);
-  return candidate.passed === 0 || decide(evidenceOf(row, policy), policy).blocking ? info.trials : 0;
+  return candidate.passed === 0 || blocking ? info.trials : 0;
 }
 
-function enqueueRetry(store: RunStore, row: ScenarioRow, policy: GatePolicy, all: boolean): void {
-  const evidence = evidenceOf(row, policy);
-  const { blocking, settled } = decide(evidence, policy);
-  // A scenario that already blocked stays blocked. Otherwise retrying often enough would pass it by chance.
-  if (blocking && settled && extraTrialsFor(evidence, policy).baseline === 0)
-    store.setInfo(row.id, { ...row.info, confirmedFailure: true });
-  enqueue(store, row, { candidate: trialsToRetry(row, policy, all), baseline: 0 });
+function enqueueRetry(store: RunStore, record: RunRecord, all: boolean): void {
+  const decisions = decisionsOf(store, record);
+  const { rows, scenarios, assessment } = gateStateOf(store, record.policy);
+  const stillWanted = scenarioTrials(scenarios, assessment, record.policy);
+  for (const row of rows) {
+    const decision = decisions[row.id] as Decision;
+    const { blocking, settled, blockedBy } = decision;
+    // A scenario that already blocked stays blocked. Otherwise retrying often enough would pass it by chance.
+    const isDecided = blockedBy === "suite" || (settled && !blockedBy && stillWanted[row.id]?.baseline === 0);
+    if (blocking && isDecided) store.setInfo(row.id, { ...row.info, confirmedFailure: true });
+    enqueue(store, row, { candidate: trialsToRetry(row, decision, all), baseline: 0 });
+  }
 }

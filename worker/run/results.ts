@@ -1,10 +1,22 @@
 // Builds a run's result JSON from its stored rows: the summary, and the scenarios in pages.
+
+import type { Evidence } from "../../core/gate/evidence.ts";
+import { type Decision, isInSuiteTest } from "../../core/gate/gate.ts";
 import { judged } from "../../core/gate/statistics.ts";
+import { suitePassRates } from "../../core/gate/window.ts";
 import { isFiltered } from "../../core/run/gate-policy.ts";
 import { compareMeasures } from "../../core/run/measures.ts";
 import { failuresOf, summarizeScenario, totalsOf } from "../../core/run/verdict.ts";
-import { RESULT_FORMAT, type RunSummary, type ScenarioPage, type ScenarioResult } from "../../core/types/run.ts";
-import { evidenceOf } from "./gate.ts";
+import {
+  isExcusedFailure,
+  RESULT_FORMAT,
+  type RunSummary,
+  type ScenarioPage,
+  type ScenarioResult,
+  type ScenarioSummary,
+} from "../../core/types/run.ts";
+import { failingSince } from "../project/baselines.ts";
+import { baselineWindowOf, decisionsOf, evidenceOf, type GateState, gateStateOf } from "./gate.ts";
 import { answersOf } from "./history.ts";
 import type { RunRecord, RunStore, ScenarioRow } from "./store.ts";
 
@@ -12,15 +24,25 @@ import type { RunRecord, RunStore, ScenarioRow } from "./store.ts";
 const PAGE_LENGTH = 2_000_000;
 const SUMMARY_LENGTH = 500;
 
-export function summaryOf(row: ScenarioRow, { policy, stopped }: RunRecord) {
-  return summarizeScenario(row.info, evidenceOf(row, policy), policy, stopped);
+/** `decisions` are the whole run's. */
+export function summaryOf(row: ScenarioRow, decisions: Decision[], { policy, stopped }: RunRecord): ScenarioSummary {
+  const summary = summarizeScenario(row.info, evidenceOf(row, policy), decisions[row.id] as Decision, stopped);
+  const stored = policy.live ? undefined : row.history.baseline;
+  if (summary.change === "known_failure" && stored) summary.failing_since = failingSince(stored).commit ?? undefined;
+  return summary;
 }
 
 /** A run's summary as it stands. With `over`, it is the final one. */
-export function summarizeRun(store: RunStore, record: RunRecord, over: boolean): RunSummary {
-  const rows = [...store.scenarios()];
+export function summarizeRun(
+  store: RunStore,
+  record: RunRecord,
+  over: boolean,
+  gate = gateStateOf(store, record.policy),
+): RunSummary {
+  const { rows, assessment } = gate;
+  const all = rows.map((row) => summaryOf(row, assessment.decisions, record));
   // While the run goes on, a scenario that is short of trials has not errored yet.
-  const scenarios = rows.map((row) => summaryOf(row, record)).filter(({ status }) => over || status !== "errored");
+  const scenarios = all.filter(({ status }) => over || status !== "errored");
   const totals = totalsOf(scenarios, over && record.stopped === null);
   const { paths, suite, agent_id: agent, version, tags, names, trials, baseline } = record.request;
   const ending = record.stopped?.reason === "cancelled" ? "cancelled" : "completed";
@@ -34,10 +56,13 @@ export function summarizeRun(store: RunStore, record: RunRecord, over: boolean):
     filtered: isFiltered(record.request),
     dirty: record.request.dirty,
     write_baseline: record.request.write_baseline,
-    baseline: baselineOf(store, record, rows),
+    baseline_withheld: record.withheld,
+    baseline: baselineOf(store, record, gate),
+    known_failures: knownFailuresOf(rows, all),
+    ...store.fileFindings,
     usage: store.spending.usage,
     stopped: record.stopped,
-    notes: record.notes,
+    notes: [...record.notes, ...incidentNotes(record, gate)],
     regrade_of: record.request.regrade_of,
     selection: { paths, suite, agent, version: version?.toString(), tags, names, trials, baseline },
   };
@@ -46,7 +71,7 @@ export function summarizeRun(store: RunStore, record: RunRecord, over: boolean):
 function baselineOf(
   store: RunStore,
   { policy, request, identity }: RunRecord,
-  rows: ScenarioRow[],
+  { rows, scenarios, assessment }: GateState,
 ): RunSummary["baseline"] {
   const name = request.baseline ?? identity.base ?? identity.branch;
   const compared = rows.filter((row) => (policy.live ? judged(row.liveBaseline) > 0 : row.history.baseline));
@@ -56,7 +81,34 @@ function baselineOf(
     baseline: (!policy.live && history.baseline?.measures) || store.measures(id, "baseline"),
   }));
   const commit = policy.live ? null : (compared[0]?.history.baseline?.commit ?? null);
-  return { name, live: policy.live, commit, scenarios: compared.length, ...compareMeasures(pairs) };
+  const tested = compared.filter(({ id }) => isInSuiteTest(scenarios[id] as Evidence, policy));
+  return {
+    ...{ name, live: policy.live, commit, scenarios: compared.length },
+    ...compareMeasures(pairs),
+    pass_rate: suitePassRates(
+      tested.map((row) => ({ candidate: row.windows.candidate, baseline: baselineWindowOf(row, policy) })),
+    ),
+    decline: ({ worse: "proved", open: "possible", fine: undefined } as const)[assessment.suite],
+  };
+}
+
+/** The failures that do not block because the baseline has them too, and the commit at which the oldest began. */
+function knownFailuresOf(rows: ScenarioRow[], scenarios: ScenarioSummary[]): RunSummary["known_failures"] {
+  const known = rows.filter(({ id }) => isExcusedFailure(scenarios[id] as ScenarioSummary));
+  if (known.length === 0) return undefined;
+  const starts = known.flatMap(({ id, history }) =>
+    history.baseline && scenarios[id]?.failing_since ? failingSince(history.baseline) : [],
+  );
+  return { count: known.length, since: starts.sort((a, b) => a.at - b.at)[0]?.commit ?? null };
+}
+
+/** Tells a pull request that its base branch may be to blame. */
+function incidentNotes({ policy }: RunRecord, { rows, assessment }: GateState): string[] {
+  const shared = rows.filter(({ id, history }) => history.baseline?.incident && assessment.decisions[id]?.blocking);
+  if (!policy.compares || policy.live || shared.length === 0) return [];
+  return [
+    `The base branch's latest run failed ${shared.length} of these scenarios too, in what may be an incident. Its next run will show whether they are known failures.`,
+  ];
 }
 
 /**
@@ -69,13 +121,14 @@ export function pageOf(store: RunStore, record: RunRecord, cursor = "0-0", runUr
   const failuresAt = (scenario: ScenarioResult, offset: number) =>
     failuresOf(scenario, { runUrl, index: first + offset, firstTrial: offset === 0 ? sentEarlier : 0 });
   const page = (next: string | null) => ({ failures: scenarios.flatMap(failuresAt), scenarios, next_cursor: next });
+  const decisions = decisionsOf(store, record);
   let length = 0;
   for (const row of store.scenarios(first)) {
     const { id } = row;
     if (length > PAGE_LENGTH) return page(`${id}-0`);
     const references = store.references(id);
     const scenario: ScenarioResult = {
-      ...summaryOf(row, record),
+      ...summaryOf(row, decisions, record),
       answers: answersOf(store, row),
       ...references,
       trials: [],

@@ -1,5 +1,6 @@
 import { addUsage, type Spending, totalSpending, type Usage } from "../../core/types/usage.ts";
 import type { Database } from "../storage/database.ts";
+import type { RunStore } from "./store.ts";
 
 /** Adds up what a run has spent, from its stored results. It reads each row once, and all again after a restart. */
 export class SpendingMeter {
@@ -31,4 +32,17 @@ export class SpendingMeter {
   get total(): Spending {
     return totalSpending(this.usage);
   }
+}
+
+/** Says so if a limit on cost or tokens could not see all that the run spent. */
+export function noteUnseenSpending(store: RunStore): void {
+  const { max_cost, max_tokens, regrade_of } = store.requireRecord().request;
+  if (regrade_of || (max_cost ?? max_tokens) === undefined) return;
+  const [measure, word] = max_cost === undefined ? (["tokens", "tokens"] as const) : (["cost_usd", "cost"] as const);
+  const trials = store.trialsWithout(measure);
+  if (trials === 0) return;
+  const note =
+    `The limit on ${word} cannot see what the agent itself spent in ${trials} of ${store.spending.trials} trials, ` +
+    `because the agent did not report its ${word}. The real total is higher.`;
+  store.addNoteOnce("unseen_spending", note);
 }

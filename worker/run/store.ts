@@ -1,15 +1,21 @@
+import type { Tally } from "../../core/gate/evidence.ts";
 import type { GatePolicy } from "../../core/gate/extra-trials.ts";
-import type { Tally } from "../../core/gate/gate.ts";
+import type { Decision } from "../../core/gate/gate.ts";
+import type { FailedTrial, Window } from "../../core/gate/window.ts";
+import type { UnconfirmedTool } from "../../core/grade/misspelt-tools.ts";
 import type { Scenario } from "../../core/play/plan.ts";
 import { answerDigests, type Measures, measuresOf } from "../../core/run/measures.ts";
 import type { StartRequest } from "../../core/run/request.ts";
+import type { SuiteOutline } from "../../core/run/test-changes.ts";
 import type { ScenarioInfo } from "../../core/run/verdict.ts";
-import type { Progress, RunSummary, ScenarioResult, Stop } from "../../core/types/run.ts";
+import type { Progress, RunSummary, ScenarioResult, Stop, WithheldReason } from "../../core/types/run.ts";
+import { entriesOf } from "../../core/types/transcript.ts";
 import { isServiceFault, type TrialResult } from "../../core/types/trial.ts";
 import type { ObjectStorage } from "../host.ts";
 import { HttpError } from "../http-error.ts";
 import type { ScenarioHistory } from "../project/baselines.ts";
 import type { Retention } from "../project/retention.ts";
+import { MAX_SEEN_TOOLS } from "../project/seen-tools.ts";
 import { QUEUE_TABLES, type QueuedTrial, TrialQueue } from "../scheduler/index.ts";
 import { Database } from "../storage/database.ts";
 import type { Sealed } from "../storage/sealing.ts";
@@ -35,6 +41,7 @@ const MIGRATIONS = [
     ...QUEUE_TABLES,
     ...RECORDING_TABLES,
   ],
+  ["ALTER TABLE results ADD COLUMN failure TEXT", "ALTER TABLE results ADD COLUMN tools TEXT"],
 ];
 
 type Identity = Pick<
@@ -57,7 +64,7 @@ type Identity = Pick<
 /** What a run stores about itself. See `stored-names.ts` before you rename a property. */
 export interface RunRecord {
   identity: Identity;
-  request: Omit<StartRequest, "files" | "baseline_files" | "secrets" | "relay_client">;
+  request: Omit<StartRequest, "files" | "baseline_files" | "secrets" | "relay_client" | "warnings">;
   /** The request's digest, to tell a start that is sent again from a different one with the same key. */
   digest: string;
   /** The scope of the workflow that started the run. */
@@ -68,6 +75,11 @@ export interface RunRecord {
   /** Set once the run has been retried: how long it was over before that, which its duration leaves out. */
   closedMs?: number;
   policy: GatePolicy;
+  /** Why the run writes no baseline, although it is of a kind that does. */
+  withheld?: WithheldReason;
+  topUpSeconds?: number;
+  /** Set once the run has its verdict and has begun to fill the baselines. */
+  topUp?: { trialsBefore: number; planned: number; deadline: number; over?: true };
   /** With a phone agent, the most trials in play at once. */
   maxCalls?: number;
   retention: Retention;
@@ -79,7 +91,7 @@ export interface RunRecord {
   summary?: RunSummary;
 }
 
-type NoteKind = "mass_failure" | "baseline_error" | "partial_outage";
+type NoteKind = "mass_failure" | "baseline_error" | "partial_outage" | "unseen_spending";
 
 /** A scenario of a run, with the counts of its trials so far. */
 export interface ScenarioRow {
@@ -89,14 +101,32 @@ export interface ScenarioRow {
   history: ScenarioHistory;
   candidate: Tally;
   liveBaseline: Tally;
+  /** The judged trials of each side that this run played. */
+  windows: Record<Side, Required<Window>>;
+}
+
+/** What the run's files gave to report, apart from the results. */
+export type FileFindings = Pick<RunSummary, "warnings" | "test_changes">;
+
+/** The tool names that may be typos, and the tools that earlier runs saw. */
+interface UnconfirmedTools {
+  byScenario: [scenario: number, UnconfirmedTool[]][];
+  seenBefore: string[];
+}
+
+/** Which checks kept a failed trial from passing, as it is stored. Null for any other trial. */
+export function failureOf({ status, checks }: TrialResult): string | null {
+  const idsOf = (...statuses: string[]) =>
+    checks.flatMap((check) => (statuses.includes(check.status) && check.id) || []);
+  const failure: FailedTrial = { failed: idsOf("failed"), ungraded: idsOf("skipped", "errored") };
+  return status === "failed" ? JSON.stringify(failure) : null;
 }
 
 /** The conversations that a report compares a scenario's with. */
 type References = Pick<ScenarioResult, "baseline_transcript" | "previous_transcript">;
 
 const SCENARIOS_AT_ONCE = 200;
-const DOWN_BY_SCENARIO =
-  "SELECT scenario, avg(service_fault) > 0.5 AS down FROM results WHERE status != 'errored' GROUP BY scenario";
+const MAX_TOOL_NAME_LENGTH = 200;
 const JUDGED = "scenario = ? AND side = ? AND status != 'errored'";
 
 /** Reads and writes a run's stored data. Every total is derived from the rows, so a restart cannot make it wrong. */
@@ -192,42 +222,68 @@ export class RunStore {
       history: JSON.parse(history),
       candidate: { passed: 0, failed: 0, errored: 0 },
       liveBaseline: { passed: 0, failed: 0, errored: 0 },
+      windows: { candidate: { window: "", failures: [] }, baseline: { window: "", failures: [] } },
     }));
-    const counts = this.db.all<{ scenario: number; side: string; status: keyof Tally; trials: number }>(
-      "SELECT scenario, side, status, count(*) AS trials FROM results WHERE scenario >= ? AND scenario < ? GROUP BY 1, 2, 3",
+    const results = this.db.all<{ scenario: number; side: string; status: keyof Tally; failure: string | null }>(
+      "SELECT scenario, side, status, failure FROM results WHERE scenario >= ? AND scenario < ? ORDER BY scenario, trial",
       ...[from, until],
     );
-    for (const { scenario, side, status, trials } of counts) {
-      const { candidate, liveBaseline } = rows[scenario - from] as ScenarioRow;
-      (sideFromStored(side) === "candidate" ? candidate : liveBaseline)[status] = trials;
+    for (const { scenario, status, failure, ...result } of results) {
+      const { candidate, liveBaseline, windows } = rows[scenario - from] as ScenarioRow;
+      const side = sideFromStored(result.side);
+      (side === "candidate" ? candidate : liveBaseline)[status]++;
+      if (status !== "errored") windows[side].window += status === "passed" ? "P" : "F";
+      if (failure) windows[side].failures.push(JSON.parse(failure));
     }
     return rows;
   }
 
-  addResult({ id, scenario, side }: QueuedTrial, result: TrialResult): void {
-    const size = this.db.put(`result:${id}`, this.audio.finish(id, result));
+  /** Whether a scenario's stored baseline has a failed trial. */
+  hasFailedBefore(scenario: number): boolean {
+    const query = "SELECT 1 FROM scenarios WHERE id = ? AND instr(memory ->> '$.baseline.window', 'F')";
+    return this.db.first(query, scenario) !== undefined;
+  }
+
+  /** Stores a trial's result. Without `keepsTranscript`, it stores only what the counts and totals need. */
+  addResult({ id, scenario, side }: QueuedTrial, result: TrialResult, keepsTranscript = true): void {
+    const size = keepsTranscript ? this.db.put(`result:${id}`, this.audio.finish(id, result)) : 0;
     const { tokens, cost_usd, latency_ms } = measuresOf(result);
+    const tools = new Set(entriesOf(result.transcript, "tool").map(({ name }) => name.slice(0, MAX_TOOL_NAME_LENGTH)));
     this.db.run(
-      "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       ...[id, scenario, STORED_SIDES[side], result.status, result.duration_seconds, size, JSON.stringify(result.usage)],
       ...[tokens, cost_usd, latency_ms, JSON.stringify(answerDigests(result)), Number(isServiceFault(result.ended_by))],
+      ...[failureOf(result), JSON.stringify([...tools].slice(0, MAX_SEEN_TOOLS))],
     );
+  }
+
+  /** Replaces a result with one that was graded differently. */
+  replaceResult(trial: number, result: TrialResult): void {
+    const size = this.db.put(`result:${trial}`, result);
+    const query = "UPDATE results SET status = ?, failure = ?, size = ? WHERE trial = ?";
+    this.db.run(query, result.status, failureOf(result), size, trial);
+  }
+
+  /** Whether a scenario has a trial with this status and `failureOf`. */
+  hasOutcome(scenario: number, status: TrialResult["status"], failure: string | null): boolean {
+    const query = "SELECT 1 FROM results WHERE scenario = ? AND status = ? AND failure IS ?";
+    return this.db.first(query, scenario, status, failure) !== undefined;
   }
 
   result(trial: number): TrialResult {
     return this.db.get(`result:${trial}`) as TrialResult;
   }
 
-  /** The candidate's finished trials of a scenario, with the length of each one's result. */
+  /** The candidate's trials of a scenario that have a transcript, with the length of each one's result. */
   resultsOf(scenario: number, afterTrial = 0): { trial: number; size: number; status: TrialResult["status"] }[] {
     return this.db.all(
-      "SELECT trial, size, status FROM results WHERE scenario = ? AND trial > ? AND side = ? ORDER BY trial",
+      "SELECT trial, size, status FROM results WHERE scenario = ? AND trial > ? AND side = ? AND size > 0 ORDER BY trial",
       ...[scenario, afterTrial, STORED_SIDES.candidate],
     );
   }
 
   trialIds(scenario: number, side: Side): number[] {
-    const query = "SELECT trial FROM results WHERE scenario = ? AND side = ? ORDER BY trial";
+    const query = "SELECT trial FROM results WHERE scenario = ? AND side = ? AND size > 0 ORDER BY trial";
     return this.db.all<{ trial: number }>(query, scenario, STORED_SIDES[side]).map(({ trial }) => trial);
   }
 
@@ -260,14 +316,56 @@ export class RunStore {
 
   /** The scenarios in which most judged trials ended because the agent's service broke or hung. */
   get scenariosDown(): Set<number> {
-    const rows = this.db.all<{ scenario: number }>(`SELECT scenario FROM (${DOWN_BY_SCENARIO}) WHERE down`);
+    const rows = this.db.all<{ scenario: number }>(
+      "SELECT scenario FROM results WHERE status != 'errored' GROUP BY scenario HAVING avg(service_fault) > 0.5",
+    );
     return new Set(rows.map(({ scenario }) => scenario));
   }
 
-  /** Whether most scenarios are among `scenariosDown`. */
-  get wasServiceDown(): boolean {
-    const query = `SELECT avg(down) > 0.5 AS most FROM (${DOWN_BY_SCENARIO})`;
-    return this.db.first<{ most: number | null }>(query)?.most === 1;
+  /** The names of the tools that the run's trials called. */
+  get toolsCalled(): string[] {
+    const query = `SELECT DISTINCT value AS name FROM results, json_each(tools) LIMIT ${MAX_SEEN_TOOLS}`;
+    return this.db.all<{ name: string }>(query).map(({ name }) => name);
+  }
+
+  /** How many judged trials have no figure for the agent's own tokens or cost. */
+  trialsWithout(measure: "tokens" | "cost_usd"): number {
+    const query = `SELECT count(*) AS trials FROM results WHERE ${measure} IS NULL AND status != 'errored'`;
+    return this.db.first<{ trials: number }>(query)?.trials ?? 0;
+  }
+
+  /** The gate's decisions as the run ended, by scenario. Absent in a run from before they were stored. */
+  get finalDecisions(): Decision[] | undefined {
+    return this.db.get("decisions");
+  }
+
+  set finalDecisions(decisions: Decision[]) {
+    this.db.put("decisions", decisions);
+  }
+
+  get fileFindings(): FileFindings | undefined {
+    return this.db.get("file_findings");
+  }
+
+  set fileFindings(findings: FileFindings) {
+    this.db.put("file_findings", findings);
+  }
+
+  /** For a run that writes a baseline: the outline of its tests, and the key that its project is to keep it under. */
+  get outline(): { key: string; outline: SuiteOutline } | undefined {
+    return this.db.get("outline");
+  }
+
+  set outline(outline: { key: string; outline: SuiteOutline }) {
+    this.db.put("outline", outline);
+  }
+
+  get unconfirmedTools(): UnconfirmedTools | undefined {
+    return this.db.get("unconfirmed_tools");
+  }
+
+  set unconfirmedTools(tools: UnconfirmedTools) {
+    this.db.put("unconfirmed_tools", tools);
   }
 
   references(scenario: number): References | undefined {

@@ -33,7 +33,7 @@ interface TrialServices {
 
 /** Plays one trial to its end, from its saved state if there is any, and saves it after every step. */
 export async function playTrial(
-  { id, scenario, seed, replay }: Job,
+  { id, scenario, seed, alwaysJudge, replay }: Job,
   io: Io,
   services: TrialServices,
 ): Promise<TrialResult> {
@@ -46,6 +46,7 @@ export async function playTrial(
     scenario: secrets.reveal(scenario, contextId),
     plan,
     seed,
+    alwaysJudge,
     io,
     record: (caller, agent) => recorder.add(trial.state.conversationId, caller, agent),
     state: saved ?? firstState(stored, io),

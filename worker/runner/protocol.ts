@@ -31,6 +31,7 @@ export interface Job {
   id: number;
   scenario: Scenario;
   seed: number;
+  alwaysJudge?: boolean;
   replay?: Replay;
 }
 

@@ -46,6 +46,9 @@ export const gateSchema = z.strictObject({
     .describe(
       "The most extra trials that one run of a base branch plays to fill baselines that have fewer than `baseline_trials`.",
     ),
+  top_up_seconds: integer(1, 86_400)
+    .default(120)
+    .describe("How long one run may go on starting those trials, once it has its verdict."),
   base_branches: z
     .array(text)
     .default(["main", "master"])

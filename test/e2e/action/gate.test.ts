@@ -78,7 +78,7 @@ describe.each(["embedded", "workerd"])("the gate, through the built Action on th
     expect((await job(PUSH, "never")).code).toBe(1);
 
     expect((await job(pullRequest(), "never")).code).toBe(0);
-    expect(theComment()).toMatch(/^.*\n.*✅[\s\S]*known failure/i);
+    expect(theComment()).toMatch(/^.*\n.*🟡.*1 known failure since e5e5e5e/);
     expect(levels()).not.toContain("failure");
 
     expect((await job(PUSH)).code).toBe(0);

@@ -45,7 +45,7 @@ test("a dry run estimates without a key or a call", async () => {
     ...project(model.url),
     "tableread.yaml": modelConfig(model.url, { api_key: `\${UNSET}` }, { prices }),
   });
-  const { code, stdout } = await runCli(["run", "--dry-run", "--trials", "2", "--branch", "main"], { cwd });
+  const { code, stdout } = await runCli(["run", "--dry-run", "--trials", "2", "--branch", "main", "--top-up"], { cwd });
   expect([code, model.requests]).toEqual([0, []]);
   expect(stdout).toMatch(
     /20 if every trial passes\s+up to 200 more to fill.*\s+up to 180 more to settle.*\s+roughly: +[\d,]+ tokens.* USD/,

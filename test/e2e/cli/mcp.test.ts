@@ -126,4 +126,6 @@ test("validate returns warnings", async () => {
     valid: true,
     warnings: [{ file: "scenario/moved.yaml" }, { file: "scenarios/off.yaml" }],
   });
+  const draft = await call("validate", { yaml: scenario("draft").replace("tea", "/tea/i") });
+  expect(draft).toMatchObject({ valid: true, names: ["draft"], warnings: [{ line: 3 }] });
 });

@@ -11,7 +11,7 @@ import { startWorkerd } from "../../support/workerd.ts";
 
 async function project(connection = {}) {
   const state = { reply: "ok" };
-  const { url } = await serving(startHttpAgent(() => ({ reply: state.reply })));
+  const { url } = await serving(startHttpAgent(({ message }) => ({ reply: message === "s0" ? state.reply : "ok" })));
   const cwd = makeProject();
   commit(cwd, {
     "tableread.yaml": httpConfig(url, { headers: { key: `\${KEY}` } }, { gate: { top_up_trials: 0 } }),

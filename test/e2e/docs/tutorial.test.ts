@@ -79,7 +79,7 @@ test("the tutorial leads from an empty folder to a red and then green pull reque
   const onMain = await onPush();
   expect(onMain, onMain.stdout).toMatchObject({ code: 0, outputs: { verdict: "passed", passed: "2" } });
   const { scenarios } = JSON.parse(readFileSync(onMain.outputs["json-path"], "utf8"));
-  expect(scenarios.map(({ trials }) => trials.length)).toEqual([30, 30]);
+  expect(scenarios.map(({ passed_trials }) => passed_trials)).toEqual([30, 30]);
 
   await reader.follow("5. Break the agent");
   expect(await onPullRequest("tidy-up")).toMatchObject({ code: 1, outputs: { verdict: "failed", blocking: "1" } });

@@ -8,8 +8,8 @@ import { makeProject, writeFiles } from "../../support/project.ts";
 
 const MAIN = { branch: "main" };
 const PULL = { branch: "change", base: "main" };
-const brief = ({ change, blocking, baseline, passed_trials, trials }) =>
-  `${change}${blocking ? " blocking" : ""}: ${baseline?.passed ?? "-"} then, ${passed_trials}/${trials.length} now`;
+const brief = ({ change, blocking, baseline, passed_trials, failed_trials }) =>
+  `${change}${blocking ? " blocking" : ""}: ${baseline?.passed ?? "-"} then, ${passed_trials}/${passed_trials + failed_trials} now`;
 
 /** A project whose scenario s0 gets the answer that the test last set. */
 async function steered(host, scenarios = manyScenarios(2)) {
@@ -64,7 +64,7 @@ onBothHosts("baselines", (host) => {
   });
 
   test("main breaks, recovers, and a pull request that breaks it again is blocked", async () => {
-    const { run } = await steered(host, manyScenarios(1));
+    const { run } = await steered(host);
     const steps = [
       [MAIN, "ok"],
       [MAIN, "no"],

@@ -52,7 +52,7 @@ test("failures that do not block leave every report green", () => {
   const result = resultOf([flaky, known, blip], PULL);
   expect(reportView(result).headline).toBe("No regressions in 3 scenarios");
   const text = markdownOf(result);
-  expect(text).toMatch(/^✅/);
+  expect(text).toMatch(/^🟡/);
   expect(text.replace(/<details>.*<\/details>/s, "").trim()).not.toContain("\n");
   expect(text + terminalOf(result)).not.toMatch(/❌|FAIL|\d failed|Just drop the fine/);
   expect(terminalOf({ ...result, filtered: true })).toContain("Just drop the fine");

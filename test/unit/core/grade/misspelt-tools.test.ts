@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { misspeltTool } from "../../../../core/grade/misspelt-tools.ts";
+import { misspeltTool, unconfirmedTools } from "../../../../core/grade/misspelt-tools.ts";
 
 const at = { file: "a.yaml", line: 1, column: 1, source: "" };
 const scenarioWith = (name, value, mocks = {}) => ({
@@ -9,11 +9,12 @@ const scenarioWith = (name, value, mocks = {}) => ({
   criteria: [],
   mocks,
 });
+const typoIn = (scenario, seen) => misspeltTool(unconfirmedTools(scenario), seen);
 const forbidding = (tool, mocks) => scenarioWith("tool_not_called", tool, mocks);
 
 test("names the check, the near match, and how to confirm the name", () => {
   const scenario = { ...forbidding("cancel"), script: [{ at, expect: forbidding("issue_refnud").assertions }] };
-  expect(misspeltTool(scenario, ["find_order", "issue_refund"])).toEqual({
+  expect(typoIn(scenario, ["find_order", "issue_refund"])).toEqual({
     checkId: "step-1/tool_not_called",
     message:
       "tool_not_called names issue_refnud, which the agent has never been seen to call. Did you mean issue_refund? " +
@@ -25,7 +26,7 @@ test.each([
   ...["isue_refund", "issue_refundd", "issue_refunds", "issue_refun", "issue_refond", "issue_efund"],
   ...["issueRefund", "Issue_Refund", "issue-refund", "issuerefund", "issue.refund", "isseu_refund", "isue_refnud"],
 ])("%s is a typo of issue_refund", (name) => {
-  expect(misspeltTool(forbidding(name), ["issue_refund"])?.message).toContain("Did you mean issue_refund?");
+  expect(typoIn(forbidding(name), ["issue_refund"])?.message).toContain("Did you mean issue_refund?");
 });
 
 test.each([
@@ -44,8 +45,8 @@ test.each([
   ["encode", "decode"],
   ["sign_in", "sign_on"],
 ])("%s and %s are different tools", (one, other) => {
-  expect(misspeltTool(forbidding(one), [other])).toBeUndefined();
-  expect(misspeltTool(forbidding(other), [one])).toBeUndefined();
+  expect(typoIn(forbidding(one), [other])).toBeUndefined();
+  expect(typoIn(forbidding(other), [one])).toBeUndefined();
 });
 
 test.each([
@@ -60,11 +61,11 @@ test.each([
   ["tool_not_called", "*", false],
   ["transcript_excludes", "refnud", false],
 ])("%s: %j could pass because of the typo: %s", (name, value, expected) => {
-  expect(misspeltTool(scenarioWith(name, value), ["refund"]) !== undefined).toBe(expected);
+  expect(typoIn(scenarioWith(name, value), ["refund"]) !== undefined).toBe(expected);
 });
 
 test("a name that has been seen or is mocked is meant", () => {
-  expect(misspeltTool(forbidding("get_orders"), ["get_order", "get_orders"])).toBeUndefined();
-  expect(misspeltTool(forbidding("get_orders", { get_orders: { returns: [] } }), ["get_order"])).toBeUndefined();
-  expect(misspeltTool(forbidding("get_orders", { "*": { returns: [] } }), ["get_order"])).toBeDefined();
+  expect(typoIn(forbidding("get_orders"), ["get_order", "get_orders"])).toBeUndefined();
+  expect(typoIn(forbidding("get_orders", { get_orders: { returns: [] } }), ["get_order"])).toBeUndefined();
+  expect(typoIn(forbidding("get_orders", { "*": { returns: [] } }), ["get_order"])).toBeDefined();
 });

@@ -1,0 +1,75 @@
+// The rule for comparing with a baseline: a fall is proved once its odds are high, and pursued while they lean that way.
+import {
+  type CheckEvidence,
+  type Evidence,
+  FIRST_LOOK,
+  type Finding,
+  type GateRules,
+  MAX_ERRORS,
+  type Sides,
+} from "./evidence.ts";
+import type { PassRateModel } from "./odds.ts";
+import { judged, passRate } from "./statistics.ts";
+
+/** The odds that prove a scenario's fall, for each scenario of the suite: any of them could be the unlucky one. */
+const SCENARIO_PROOF = 60;
+/** A smaller suite is treated as this large, or its single scenarios would be red by chance too often. */
+const SMALLEST_SUITE = 5;
+/** The odds above which a scenario gets more trials. */
+const SCENARIO_SUSPICION = 1.4;
+/** The number of trials that the odds are tuned for. A lower `max_trials` can leave a real fall unproved. */
+const ENOUGH_TRIALS = 20;
+
+/** The odds that prove a decline of the whole suite, and those above which every scenario gets another trial. */
+export const SUITE_PROOF = 30;
+const SUITE_SUSPICION = 1;
+/** The most trials that every scenario is played for on the suite's account. */
+export const MAX_SUITE_TRIALS = 10;
+/** Fewer scenarios are judged only one by one. */
+const FEWEST_FOR_DECLINE = 3;
+
+export interface ScenarioComparison {
+  finding: Finding;
+  /** The odds that the scenario as a whole fell. */
+  odds: number;
+  /** Whether something that the baseline passes seems to have fallen under `min_pass_rate`. */
+  suspectsBreak: boolean;
+  /** The checks that are worse, in a scenario whose baseline has failures of its own. */
+  worseChecks: CheckEvidence[];
+}
+
+/** Tests whether a scenario, or any one of its checks, passes less often than in its baseline. */
+export function againstBaseline(evidence: Evidence, model: PassRateModel, rules: GateRules): ScenarioComparison {
+  const { candidate, baseline, minPassRate, failedChecks = [], checkCount = failedChecks.length } = evidence;
+  const oddsOf = (sides: Sides) =>
+    sides.candidate.failed > 0 && judged(sides.baseline) > 0 ? model.oddsOfFall(sides) : 0;
+  const proof = SCENARIO_PROOF * Math.max(SMALLEST_SUITE, rules.suiteSize);
+  const whole = { sides: evidence as Sides, odds: oddsOf(evidence), proof };
+  const checks = failedChecks.map((sides) => ({ sides, odds: oddsOf(sides), proof: proof * checkCount }));
+
+  const isBreak = (sides: Sides) => passRate(sides.baseline) >= minPassRate && passRate(sides.candidate) < minPassRate;
+  const isBeforeFirstLook = judged(candidate) < FIRST_LOOK;
+  const suspects = [whole, ...checks].filter(
+    ({ sides, odds }) => odds > SCENARIO_SUSPICION || (isBeforeFirstLook && isBreak(sides)),
+  );
+  const suspectsBreak = suspects.some(({ sides }) => isBreak(sides));
+  const isProved = !isBeforeFirstLook && suspects.some(({ odds, proof }) => odds >= proof);
+  const baselineCanGrow = rules.live && judged(baseline) < rules.baselineTrials && baseline.errored < MAX_ERRORS;
+
+  let finding: Finding = "fine";
+  if (isProved) finding = "worse";
+  else if (suspects.length > 0 && (judged(candidate) < rules.maxTrials || baselineCanGrow)) finding = "open";
+  else if (suspectsBreak && judged(candidate) < ENOUGH_TRIALS) finding = "worse";
+
+  const worseChecks = checks.filter(({ sides, odds, proof }) => odds >= proof || (suspectsBreak && isBreak(sides)));
+  return { finding, odds: whole.odds, suspectsBreak, worseChecks: worseChecks.map(({ sides }) => sides) };
+}
+
+/** Tests whether these scenarios together pass less often than in their baselines. */
+export function againstSuiteBaseline(scenarios: Sides[], model: PassRateModel): Finding {
+  if (scenarios.length < FEWEST_FOR_DECLINE || scenarios.every(({ candidate }) => candidate.failed === 0))
+    return "fine";
+  const odds = model.oddsOfDecline(scenarios);
+  if (odds >= SUITE_PROOF) return "worse";
+  return odds > SUITE_SUSPICION ? "open" : "fine";
+}

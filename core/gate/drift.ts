@@ -1,0 +1,73 @@
+// Whether a branch's run differs from that branch's own baseline, and what the baseline should make of that.
+import { againstBaseline, SUITE_PROOF } from "./comparison.ts";
+import { type Evidence, type Finding, type GateRules, hasHistory, isKnownFailure, type Sides } from "./evidence.ts";
+import { type Assessment, isInSuiteTest } from "./gate.ts";
+import { LARGE_FALLS, PassRateModel } from "./odds.ts";
+import { flipped, judged, passRate } from "./statistics.ts";
+
+/** One scenario that breaks is a regression, however small its suite. */
+const SMALLEST_INCIDENT = 2;
+
+const flippedSides = <T extends Sides>(sides: T): T => ({
+  ...sides,
+  candidate: { ...sides.candidate, ...flipped(sides.candidate) },
+  baseline: { ...sides.baseline, ...flipped(sides.baseline) },
+});
+
+/**
+ * For each scenario, whether its baseline no longer describes the agent ("worse"), so that it has to start again from
+ * this run. A baseline that is too good would blame every pull request, and one that is too bad would excuse them.
+ */
+export function driftOf(
+  scenarios: Evidence[],
+  { comparisons, decisions, suite }: Assessment,
+  rules: GateRules,
+): Finding[] {
+  // A rise in passes is a fall in failures, so the same tests find it.
+  const model = new PassRateModel(scenarios.map(({ baseline }) => flipped(baseline)));
+  const inSuite = scenarios.filter((one) => isInSuiteTest(one, rules));
+  const suiteRose =
+    inSuite.some(({ baseline }) => baseline.failed > 0) &&
+    model.oddsOfDecline(inSuite.map(flippedSides), LARGE_FALLS) >= SUITE_PROOF * inSuite.length;
+
+  return scenarios.map((evidence, index) => {
+    if (suite === "worse" || suiteRose) return isInSuiteTest(evidence, rules) ? "worse" : "fine";
+    // Such a run plays no extra trials to prove a fix. With the old baseline, the same break would not block again.
+    if (rules.failOnAny && decisions[index]?.change === "fixed") return "worse";
+    const fell = comparisons[index]?.finding ?? "fine";
+    return fell === "fine" && isKnownFailure(evidence, rules) ? riseOf(evidence, model, rules) : fell;
+  });
+}
+
+/** Tests whether a known failure, or one of the checks that it fails, passes more often than in its baseline. */
+function riseOf(evidence: Evidence, model: PassRateModel, rules: GateRules): Finding {
+  const failing = evidence.failedChecks?.filter(({ baseline }) => passRate(baseline) < evidence.minPassRate);
+  return againstBaseline({ ...flippedSides(evidence), failedChecks: failing?.map(flippedSides) }, model, rules).finding;
+}
+
+/**
+ * The scenarios of an incident, by index: a run in which most of those that have a healthy baseline block at once.
+ * Unless the run `isComplete`, the scenarios that it did not reach may have failed too.
+ */
+export function incidentOf(
+  scenarios: Evidence[],
+  { decisions }: Assessment,
+  isComplete: boolean,
+): number[] | undefined {
+  const healthy = [...scenarios.entries()].filter(
+    ([, one]) => judged(one.candidate) > 0 && passRate(one.baseline) >= one.minPassRate,
+  );
+  const failing = healthy.map(([index]) => index).filter((index) => decisions[index]?.blocking);
+  return failing.length >= (isComplete ? SMALLEST_INCIDENT : 1) && failing.length * 2 > healthy.length
+    ? failing
+    : undefined;
+}
+
+/** For each scenario, whether it has certainly done worse than its baseline. */
+export function fallsOf(scenarios: Evidence[], { comparisons, decisions }: Assessment, rules: GateRules): boolean[] {
+  return scenarios.map((evidence, index) => {
+    const { blockedBy, change } = decisions[index] ?? {};
+    const isCompared = hasHistory(evidence, rules) && !evidence.critical && !rules.failOnAny && blockedBy !== "suite";
+    return isCompared ? comparisons[index]?.finding === "worse" : change === "regressed";
+  });
+}

@@ -1,0 +1,158 @@
+// How a pull request changes the tests themselves. A run that passes says little if it deleted the test that failed.
+import type { GateSettings } from "../config/schema/config.ts";
+import { type CheckDefinition, checksOf } from "../grade/checks.ts";
+import type { Scenario } from "../play/plan.ts";
+import type { TestChange } from "../types/run.ts";
+import { digest } from "../util/digest.ts";
+import { canonicalJson } from "../util/json.ts";
+
+/** What a project remembers of a branch's tests. It is stored, so renaming a key needs a migration. */
+export interface SuiteOutline {
+  scenarios: ScenarioOutline[];
+  /** Of a run from before outlines were stored, only some settings are known. */
+  gate: Partial<GateSettings>;
+}
+
+interface ScenarioOutline extends Pick<Scenario, "name" | "minPassRate" | "critical"> {
+  file: string;
+  line: number;
+  fingerprint: string;
+  skipped: boolean;
+  /** Absent if the run replaced it with `--trials`. */
+  trials?: number;
+  checks: CheckOutline[];
+}
+
+interface CheckOutline {
+  name: string;
+  /** Its value as JSON, which may be cut short. */
+  shown: string;
+  digest: string;
+  /** A number that falls when the check becomes easier to pass. */
+  strictness?: number;
+}
+
+const SHOWN_LENGTH = 120;
+const MAX_DETAILS = 6;
+
+interface OutlineContext {
+  fingerprint: string;
+  /** The run's start, which is left out of every value that uses `{{now}}`. */
+  startedAt: string;
+  hasOwnTrials: boolean;
+}
+
+export function outlineOf(
+  scenario: Scenario,
+  { fingerprint, startedAt, hasOwnTrials }: OutlineContext,
+): ScenarioOutline {
+  const { name, at, skip, trials, minPassRate, critical } = scenario;
+  const checks = checksOf(scenario).list.map((check) => {
+    const value = "assertion" in check ? check.assertion.value : criterionAsWritten(check);
+    const json = canonicalJson(value).replaceAll(startedAt, "{{now}}");
+    const shown = json.length > SHOWN_LENGTH ? `${json.slice(0, SHOWN_LENGTH).toWellFormed()}…` : json;
+    return { name: check.name, shown, digest: digest(json).slice(0, 12), strictness: strictnessOf(check) };
+  });
+  return {
+    ...{ name, file: at.file, line: at.line, fingerprint, skipped: skip !== undefined, minPassRate, critical, checks },
+    trials: hasOwnTrials ? trials : undefined,
+  };
+}
+
+function criterionAsWritten({ criterion: { text, minScore } }: Extract<CheckDefinition, { criterion: unknown }>) {
+  return minScore === undefined ? text : { min_score: minScore, text };
+}
+
+/** A score is a minimum, any other bare number is a limit, and a list asks for each of its items. */
+function strictnessOf(check: CheckDefinition): number | undefined {
+  if ("criterion" in check) return check.criterion.minScore;
+  const { value } = check.assertion;
+  if (typeof value === "number") return -value;
+  return Array.isArray(value) ? value.length : 1;
+}
+
+/**
+ * Lists what was removed, skipped or edited, with whatever weakens the tests first. Without `isComplete`, the run plays
+ * only a part of what the outline of the base has, so a missing scenario means nothing.
+ */
+export function testChangesOf(base: SuiteOutline, here: SuiteOutline, isComplete: boolean): TestChange[] {
+  const byName = new Map(here.scenarios.map((scenario) => [scenario.name, scenario]));
+  const scenarios = base.scenarios.flatMap((before): TestChange[] => {
+    if (before.skipped) return [];
+    const after = byName.get(before.name);
+    const { name: scenario, file, line } = after ?? before;
+    const change = (kind: TestChange["kind"], details: Detail[]) => [
+      {
+        kind,
+        scenario,
+        file,
+        line,
+        weakens: kind !== "edited" || details.some(({ weakens }) => weakens),
+        details: textsOf(details),
+      },
+    ];
+    if (!after) return isComplete ? change("removed", []) : [];
+    if (after.skipped) return change("skipped", []);
+    const details = editsOf(before, after);
+    return details.length > 0 ? change("edited", details) : [];
+  });
+  const all = [...gateChangesOf(base.gate, here.gate), ...scenarios];
+  return all.sort((a, b) => Number(b.weakens) - Number(a.weakens));
+}
+
+interface Detail {
+  text: string;
+  weakens: boolean;
+}
+
+function textsOf(details: Detail[]): string[] {
+  const texts = details.toSorted((a, b) => Number(b.weakens) - Number(a.weakens)).map(({ text }) => text);
+  return texts.length > MAX_DETAILS
+    ? [...texts.slice(0, MAX_DETAILS), `and ${texts.length - MAX_DETAILS} more`]
+    : texts;
+}
+
+function editsOf(before: ScenarioOutline, after: ScenarioOutline): Detail[] {
+  const threshold = (key: string, from: number | undefined, to: number | undefined): Detail[] =>
+    from === undefined || to === undefined || from === to
+      ? []
+      : [{ text: `${to < from ? "lowered" : "raised"} ${key} from ${from} to ${to}`, weakens: to < from }];
+  const critical = { text: after.critical ? "is now critical" : "is no longer critical", weakens: before.critical };
+  const settings = [
+    ...threshold("min_pass_rate", before.minPassRate, after.minPassRate),
+    ...threshold("trials", before.trials, after.trials),
+    ...(before.critical === after.critical ? [] : [critical]),
+  ];
+  if (before.fingerprint === after.fingerprint) return settings;
+  const checks = checkEditsOf(before.checks, after.checks);
+  const other = { text: "changed its script, mocks, settings or models", weakens: false };
+  return [...(checks.length > 0 ? checks : [other]), ...settings];
+}
+
+function checkEditsOf(before: CheckOutline[], after: CheckOutline[]): Detail[] {
+  const unmatched = [...after];
+  const take = (isMatch: (check: CheckOutline) => boolean) => {
+    const index = unmatched.findIndex(isMatch);
+    return index < 0 ? undefined : unmatched.splice(index, 1)[0];
+  };
+  const gone = before.filter((old) => !take(({ name, digest }) => name === old.name && digest === old.digest));
+  const edits = gone.map((old): Detail => {
+    const replacement = take(({ name }) => name === old.name);
+    if (!replacement) return { text: `lost the check ${old.name}: ${old.shown}`, weakens: true };
+    const weakens = (replacement.strictness ?? Number.NaN) < (old.strictness ?? Number.NaN);
+    return {
+      text: `${weakens ? "loosened" : "changed"} ${old.name} from ${old.shown} to ${replacement.shown}`,
+      weakens,
+    };
+  });
+  return [...edits, ...unmatched.map(({ name }) => ({ text: `gained a check ${name}`, weakens: false }))];
+}
+
+/** Any change to the gate's settings is listed first, since each of them can make it miss more. */
+function gateChangesOf(before: SuiteOutline["gate"], after: SuiteOutline["gate"]): TestChange[] {
+  const details = Object.entries(before).flatMap(([key, value]) => {
+    const [from, to] = [value, after[key as keyof GateSettings]].map((setting) => JSON.stringify(setting));
+    return from === to ? [] : [`changed ${key} from ${from} to ${to}`];
+  });
+  return details.length > 0 ? [{ kind: "gate", weakens: true, details }] : [];
+}

@@ -1,0 +1,36 @@
+// How the suite did as a whole, against its baseline.
+import type { RunResult, ScenarioSummary } from "../../core/types/run.ts";
+import { percent } from "../text.ts";
+import { whereBaselineRan } from "./category.ts";
+
+const FELL_MOST = 5;
+
+export interface Decline {
+  /** Such as "The suite passed 80% of its trials, against 95% on main." */
+  sentence: string;
+  /** The names of the scenarios that fell most. */
+  fellMost: string[];
+}
+
+export function plainDecline({ sentence, fellMost }: Decline): string {
+  return fellMost.length > 0 ? `${sentence} These fell most: ${fellMost.join(", ")}.` : sentence;
+}
+
+/** How the suite's pass rate fell, if more than one scenario is to blame for that. */
+export function suiteDecline(run: RunResult): Decline | undefined {
+  const { pass_rate: rates, decline } = run.baseline ?? {};
+  if (!rates || percent(rates.here) === percent(rates.baseline) || rates.here > rates.baseline) return undefined;
+  const regressed = run.scenarios.filter(({ change }) => change === "regressed");
+  if (!decline && regressed.length < 2) return undefined;
+  const fallOf = ({ baseline, pass_rate }: ScenarioSummary) =>
+    baseline ? baseline.passed / (baseline.passed + baseline.failed) - (pass_rate ?? 1) : 0;
+  const rate = `The suite passed ${percent(rates.here)} of its trials, against ${percent(rates.baseline)} ${whereBaselineRan(run)}.`;
+  return {
+    sentence:
+      decline === "possible" && run.verdict === "passed" ? `${rate} That may be chance, so it does not block.` : rate,
+    fellMost: regressed
+      .sort((a, b) => fallOf(b) - fallOf(a))
+      .slice(0, FELL_MOST)
+      .map(({ name }) => name),
+  };
+}

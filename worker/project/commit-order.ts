@@ -1,0 +1,41 @@
+// Tells whether a run tested an older commit of its branch than the one that the history was last written from.
+import type { Database } from "../storage/database.ts";
+
+/** The commit that a part of a branch's history was written from. It is stored. */
+export interface CommitStamp {
+  commit: string | null;
+  /** The commit's own time, in seconds. Absent if git did not know the commit. */
+  committedAt?: number;
+}
+
+/** A run of a branch, as the history needs to know it. */
+export interface BranchRun extends CommitStamp {
+  runId: string;
+  branch: string | null;
+  base: string | null;
+  /** The branch was force-pushed to this commit, so it is the newest whatever its age. */
+  forcePushed?: boolean;
+}
+
+/**
+ * Returns a test of whether a stored commit is newer than the run's. The commits' own times decide. Where they are
+ * equal or unknown, the commit that this project first saw later is the newer.
+ */
+export function newerCommitTest(db: Database, run: BranchRun): (stored: CommitStamp | undefined) => boolean {
+  let firstSeen: Map<string | null, number> | undefined;
+  return (stored) => {
+    if (!stored?.commit || !run.commit || stored.commit === run.commit || run.forcePushed) return false;
+    if (stored.committedAt && run.committedAt && stored.committedAt !== run.committedAt)
+      return stored.committedAt > run.committedAt;
+    firstSeen ??= firstRunsOf(db, run.branch);
+    return (firstSeen.get(stored.commit) ?? 0) > (firstSeen.get(run.commit) ?? Number.POSITIVE_INFINITY);
+  };
+}
+
+function firstRunsOf(db: Database, branch: string | null): Map<string | null, number> {
+  const rows = db.all<{ id: string | null; position: number }>(
+    "SELECT summary ->> 'commit' AS id, min(position) AS position FROM runs WHERE branch = ? AND base IS NULL GROUP BY 1",
+    branch,
+  );
+  return new Map(rows.map(({ id, position }) => [id, position]));
+}

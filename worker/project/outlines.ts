@@ -1,0 +1,40 @@
+import type { SuiteOutline } from "../../core/run/test-changes.ts";
+import type { Database } from "../storage/database.ts";
+import { PRUNED_AT_ONCE } from "./baselines.ts";
+import { type BranchRun, type CommitStamp, newerCommitTest } from "./commit-order.ts";
+
+export const OUTLINE_TABLES = [
+  "CREATE TABLE outlines (key TEXT PRIMARY KEY, updated_at INTEGER NOT NULL, stamp TEXT NOT NULL) WITHOUT ROWID",
+];
+
+const documentOf = (key: string) => `outline:${key}`;
+
+/** Stores what each branch's tests look like, for pull requests to be compared with. A key names a branch and a selection. */
+export class Outlines {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  /** An outline that is read does not expire. */
+  read(key: string): SuiteOutline | undefined {
+    this.#db.run("UPDATE outlines SET updated_at = ? WHERE key = ?", Date.now(), key);
+    return this.#db.get(documentOf(key));
+  }
+
+  save(key: string, outline: SuiteOutline, run: BranchRun): void {
+    const stored = this.#db.first<{ stamp: string }>("SELECT stamp FROM outlines WHERE key = ?", key);
+    if (stored && newerCommitTest(this.#db, run)(JSON.parse(stored.stamp))) return;
+    const stamp: CommitStamp = { commit: run.commit, committedAt: run.committedAt };
+    this.#db.run("REPLACE INTO outlines VALUES (?, ?, ?)", key, Date.now(), JSON.stringify(stamp));
+    this.#db.put(documentOf(key), outline);
+  }
+
+  /** Removes some of what was last used before this time. */
+  prune(before: number): void {
+    const stale = `SELECT key FROM outlines WHERE updated_at < ? LIMIT ${PRUNED_AT_ONCE}`;
+    const removed = this.#db.all<{ key: string }>(`DELETE FROM outlines WHERE key IN (${stale}) RETURNING key`, before);
+    for (const { key } of removed) this.#db.remove(documentOf(key));
+  }
+}

@@ -1,0 +1,24 @@
+// A misspelt tool name shows only beside the real one, which another scenario or an earlier run may have called.
+import { misspeltTool } from "../../core/grade/misspelt-tools.ts";
+import type { RunStore } from "./store.ts";
+
+/** Turns into errors the passes of every check whose tool name seems to be a typo. Call it once the queue is empty. */
+export function rejectMisspeltTools(store: RunStore): void {
+  const suspects = store.unconfirmedTools;
+  if (!suspects) return;
+  const seen = [...store.toolsCalled, ...suspects.seenBefore];
+  for (const [scenario, tools] of suspects.byScenario) {
+    const found = misspeltTool(tools, seen);
+    if (!found) continue;
+    const { checkId, message } = found;
+    for (const { trial } of store.resultsOf(scenario).filter(({ status }) => status === "passed")) {
+      const result = store.result(trial);
+      store.replaceResult(trial, {
+        ...result,
+        status: "errored",
+        error: { source: "engine", code: "misspelt_tool", message },
+        checks: result.checks.map((check) => (check.id === checkId ? { ...check, status: "errored", message } : check)),
+      });
+    }
+  }
+}

@@ -1,0 +1,67 @@
+// Top-ups: the trials that a base branch's run plays after its verdict, to fill baselines that are short.
+import { driftOf } from "../../core/gate/drift.ts";
+import { topUpTrials } from "../../core/gate/extra-trials.ts";
+import { judged } from "../../core/gate/statistics.ts";
+import { trialsWithChecks } from "../../core/gate/window.ts";
+import { affordableTrials } from "../../core/run/budget.ts";
+import type { TrialResult } from "../../core/types/trial.ts";
+import { baselineWindowOf, type GateState, played } from "./gate.ts";
+import { failureOf, type RunStore } from "./store.ts";
+
+/** Queues the run's top-ups, if it has any to play, and returns whether it does. */
+export function startTopUp(store: RunStore, { rows, scenarios, assessment }: GateState): boolean {
+  const record = store.requireRecord();
+  const { policy, request } = record;
+  if (policy.topUpBudget === 0) return false;
+  const drift = driftOf(scenarios, assessment, policy);
+  // Older failures do not say which checks failed, so they are replaced as if they were missing.
+  const sizes = rows.map(
+    (row) => judged(row.candidate) + (drift[row.id] === "worse" ? 0 : trialsWithChecks(baselineWindowOf(row, policy))),
+  );
+  const affordable = affordableTrials(request, store.spending.total, store.totalTrials);
+  const added = topUpTrials(scenarios, sizes, { ...policy, topUpBudget: Math.min(policy.topUpBudget, affordable) });
+
+  // One trial of each scenario at a time, so that all have gained some if the time runs out.
+  let waiting = rows.filter(({ id }) => added[id]);
+  if (waiting.length === 0) return false;
+  for (let round = 0; waiting.length > 0; round++) {
+    for (const { id, candidate } of waiting)
+      store.queue.add({ scenario: id, side: "candidate", trials: 1, firstOrdinal: played(candidate) + round });
+    waiting = waiting.filter(({ id }) => (added[id] as number) > round + 1);
+  }
+  const topUp = {
+    trialsBefore: store.spending.trials,
+    planned: store.queue.size,
+    deadline: Date.now() + (record.topUpSeconds ?? Number.MAX_SAFE_INTEGER) * 1000,
+  };
+  store.save({ ...record, policy: { ...policy, topUpBudget: 0 }, topUp });
+  return true;
+}
+
+export function isToppingUp({ topUp }: { topUp?: { over?: true } }): boolean {
+  return topUp !== undefined && !topUp.over;
+}
+
+/** Drops the top-ups that have not started, once their time is up. */
+export function enforceTopUpDeadline(store: RunStore): void {
+  const record = store.requireRecord();
+  if (isToppingUp(record) && Date.now() >= (record.topUp?.deadline ?? 0)) store.queue.dropWaiting();
+}
+
+/** Says how many top-ups were played. Call it once the queue is empty. */
+export function endTopUp(store: RunStore): void {
+  const record = store.requireRecord();
+  const { topUp, notes, stopped } = record;
+  if (!topUp || topUp.over) return;
+  const trials = store.spending.trials - topUp.trialsBefore;
+  let note = `${trials} more trials were played to fill this branch's baseline (gate.top_up_trials).`;
+  if (stopped) note = "The run stopped while it was filling this branch's baseline. The trials that finished are kept.";
+  else if (trials < topUp.planned)
+    note = `${trials} of ${topUp.planned} more trials were played to fill this branch's baseline before the time was up (gate.top_up_seconds).`;
+  store.save({ ...record, topUp: { ...topUp, over: true }, notes: [...notes, note] });
+}
+
+/** Whether a top-up's transcript is worth keeping: only if no earlier trial of its scenario ended the same way. */
+export function isNewOutcome(store: RunStore, scenario: number, result: TrialResult): boolean {
+  return result.status === "errored" || !store.hasOutcome(scenario, result.status, failureOf(result));
+}
