@@ -1,0 +1,2 @@
+import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
+var r=["GITHUB_ACTIONS","JENKINS_URL","TF_BUILD","TEAMCITY_VERSION","CODEBUILD_BUILD_ID"];function i(t){return t.CI?!/^(false|0)$/i.test(t.CI):r.some(n=>t[n])}function I(t,n,e){let o=e.GITHUB_REPOSITORY_ID||e.GITHUB_REPOSITORY;return t!==void 0||!n||!o?{project:t}:{project:`github:${o}`,projectIsImplied:!0}}export{i as a,I as b};

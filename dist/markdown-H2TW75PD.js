@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{f as a,g as b}from"./chunk-WX7LMWNQ.js";import"./chunk-CHCHDKEA.js";import"./chunk-L7AY5BTW.js";import"./chunk-AYFE6HYD.js";import"./chunk-YWPGYCOO.js";import"./chunk-NI3ONTMM.js";import"./chunk-7KKRX2BC.js";import"./chunk-3H4PF32U.js";import"./chunk-UGXNA33O.js";import"./chunk-PQQBASFL.js";import"./chunk-EWPKAVZR.js";import"./chunk-5FC2PYAY.js";import"./chunk-4OTMHKU4.js";export{b as renderDiagnosticsMarkdown,a as renderMarkdown};

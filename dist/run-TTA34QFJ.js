@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a,b,c,d,e,f,g,h,i,j,k}from"./chunk-7KKRX2BC.js";import"./chunk-3H4PF32U.js";import"./chunk-UGXNA33O.js";import"./chunk-PQQBASFL.js";import"./chunk-EWPKAVZR.js";import"./chunk-5FC2PYAY.js";import"./chunk-4OTMHKU4.js";export{a as RESULT_FORMAT,d as failure,h as isOver,g as progress,k as runList,j as runPage,f as runResult,e as runSummary,i as scenarioPage,c as scenarioResult,b as scenarioSummary};
