@@ -1,0 +1,3 @@
+agents:
+  desk: { type: http, url: "${AGENT_URL}" }
+history: { keep_days: 3650 }
