@@ -19,7 +19,7 @@ const TASKS: Record<string, (args: string[]) => Promise<void>> = {
   check: async () => (await import("./check.ts")).check(),
   dev: async (args) => (await import("./dev.ts")).dev(args),
   deploy: (args) => node("scripts/deploy.ts", ...args),
-  simulate: () => node("scripts/gate-simulation.ts"),
+  simulate: (args) => node("scripts/gate-simulation.ts", ...args),
   chaos: (args) => node("scripts/chaos/main.ts", ...args),
   conformance: (args) => node("scripts/conformance/main.ts", ...args),
   bench: (args) => node("scripts/bench/main.ts", ...args),

@@ -24,7 +24,7 @@ const ENOUGH_TRIALS = 20;
 export const SUITE_PROOF = 30;
 const SUITE_SUSPICION = 1;
 /** The most trials that every scenario is played for on the suite's account. */
-export const MAX_SUITE_TRIALS = 10;
+export const MAX_SUITE_TRIALS = 8;
 /** Fewer scenarios are judged only one by one. */
 const FEWEST_FOR_DECLINE = 3;
 

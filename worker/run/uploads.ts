@@ -74,8 +74,7 @@ async function latestUpload(project: string, query: UploadQuery, host: Host) {
     branch ? `from the branch "${branch}"` : "from a branch",
     commit && `at the commit ${commit}`,
   ];
-  const elsewhere =
-    project === DEFAULT_PROJECT ? ". An Action without an API token uploads to the project github:REPOSITORY_ID" : "";
+  const elsewhere = project === DEFAULT_PROJECT ? ". The Action uploads to the project github:REPOSITORY_ID" : "";
   throw new HttpError(422, "There is nothing to run.", [
     {
       message: `the project "${project}" has no upload ${wanted.filter(Boolean).join(" ")}`,
