@@ -41,12 +41,15 @@ export async function headOfCheckout(root: string, filesRead: string[]): Promise
   };
 }
 
-/** When a commit was made, in Unix seconds. Undefined if git does not have it. */
-export async function commitTime(root: string, commit: string): Promise<number | undefined> {
-  if (!existsSync(join(root, ".git"))) return undefined;
-  const seconds = Number(
-    await git(root, "show", "--no-patch", "--format=%ct", "--end-of-options", `${commit}^{commit}`),
-  );
-  // A time in the future would keep every later commit from writing the baseline.
-  return seconds > 0 && seconds <= Date.now() / 1000 + 60 ? seconds : undefined;
+/** When a commit was made, in Unix seconds, and its parents. Even a shallow clone knows those of its own commit. */
+export async function commitOrder(root: string, commit: string): Promise<{ time?: number; parents?: string[] }> {
+  if (!existsSync(join(root, ".git"))) return {};
+  const [header] = (await git(root, "cat-file", "commit", "--end-of-options", commit))?.split("\n\n", 1) ?? [];
+  if (!header) return {};
+  const seconds = Number(/^committer .* (\d+) \S+$/m.exec(header)?.[1]);
+  return {
+    // A time in the future would keep every later commit from writing the baseline.
+    time: seconds > 0 && seconds <= Date.now() / 1000 + 60 ? seconds : undefined,
+    parents: [...header.matchAll(/^parent (\w+)$/gm)].map(([, parent = ""]) => parent),
+  };
 }

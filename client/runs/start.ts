@@ -1,3 +1,5 @@
+import { realpathSync } from "node:fs";
+import { resolve } from "node:path";
 import { withStartVariables } from "../../core/config/digests.ts";
 import { estimateRun } from "../../core/run/estimate.ts";
 import { gatePolicyOf } from "../../core/run/gate-policy.ts";
@@ -7,7 +9,8 @@ import type { Estimate } from "../../core/types/estimate.ts";
 import type { RunResult } from "../../core/types/run.ts";
 import { secretsToSend } from "../agents/local-agents.ts";
 import { isCi } from "../ci.ts";
-import { commitTime, headOfCheckout } from "../project/git.ts";
+import { commitOrder, headOfCheckout } from "../project/git.ts";
+import { pathFrom } from "../project/locate.ts";
 import { type PreparedSuite, prepareSuite } from "../project/prepare.ts";
 import { workingTree } from "../project/revision.ts";
 import { unusedFileWarnings } from "../project/unused-files.ts";
@@ -29,10 +32,12 @@ export async function startBody(prepared: PreparedSuite, options: RunOptions): P
   const { agent, ...selection } = request;
   const head = await headOfCheckout(project.root, Object.keys(files));
   const commit = options.commit ?? head.commit;
+  const order = commit && !options.base ? await commitOrder(project.root, commit) : {};
+  const fromRoot = (path: string) => pathFrom(project.root, resolve(realpathSync(options.cwd), path));
   const inCi = isCi(options.env);
   return {
     ...selection,
-    path_patterns: options.paths?.length ? options.paths : undefined,
+    path_patterns: options.paths?.length ? options.paths.map(fromRoot) : undefined,
     agent_id: agent,
     project: options.project,
     adopt_default: options.projectIsImplied,
@@ -52,7 +57,8 @@ export async function startBody(prepared: PreparedSuite, options: RunOptions): P
     branch: options.branch ?? head.branch,
     base: options.base,
     commit,
-    committed_at: commit && !options.base ? await commitTime(project.root, commit) : undefined,
+    committed_at: order.time,
+    commit_parents: order.parents,
     force_pushed: options.forcePushed,
     revision: withStartVariables(options.revision ?? (await workingTree(project.root)), compiled, environment),
     seed: options.seed,

@@ -6,9 +6,10 @@ import {
   type Finding,
   type GateRules,
   MAX_ERRORS,
+  SHORTEST_BASELINE,
   type Sides,
 } from "./evidence.ts";
-import type { PassRateModel } from "./odds.ts";
+import { LARGE_FALLS, PassRateModel, SMALL_FALLS } from "./odds.ts";
 import { judged, passRate } from "./statistics.ts";
 
 /** The odds that prove a scenario's fall, for each scenario of the suite: any of them could be the unlucky one. */
@@ -28,10 +29,12 @@ export const MAX_SUITE_TRIALS = 8;
 /** Fewer scenarios are judged only one by one. */
 const FEWEST_FOR_DECLINE = 3;
 
+const ANY_FALL = [...SMALL_FALLS, ...LARGE_FALLS];
+
+const proofFor = (suiteSize: number) => SCENARIO_PROOF * Math.max(SMALLEST_SUITE, suiteSize);
+
 export interface ScenarioComparison {
   finding: Finding;
-  /** The odds that the scenario as a whole fell. */
-  odds: number;
   /** Whether something that the baseline passes seems to have fallen under `min_pass_rate`. */
   suspectsBreak: boolean;
   /** The checks that are worse, in a scenario whose baseline has failures of its own. */
@@ -40,12 +43,16 @@ export interface ScenarioComparison {
 
 /** Tests whether a scenario, or any one of its checks, passes less often than in its baseline. */
 export function againstBaseline(evidence: Evidence, model: PassRateModel, rules: GateRules): ScenarioComparison {
-  const { candidate, baseline, minPassRate, failedChecks = [], checkCount = failedChecks.length } = evidence;
+  const { candidate, baseline, minPassRate, failedChecks = [], checkCount = 0 } = evidence;
   const oddsOf = (sides: Sides) =>
     sides.candidate.failed > 0 && judged(sides.baseline) > 0 ? model.oddsOfFall(sides) : 0;
-  const proof = SCENARIO_PROOF * Math.max(SMALLEST_SUITE, rules.suiteSize);
+  const proof = proofFor(rules.suiteSize);
   const whole = { sides: evidence as Sides, odds: oddsOf(evidence), proof };
-  const checks = failedChecks.map((sides) => ({ sides, odds: oddsOf(sides), proof: proof * checkCount }));
+  const checks = failedChecks.map((sides) => ({
+    sides,
+    odds: oddsOf(sides),
+    proof: proof * Math.max(checkCount, failedChecks.length),
+  }));
 
   const isBreak = (sides: Sides) => passRate(sides.baseline) >= minPassRate && passRate(sides.candidate) < minPassRate;
   const isBeforeFirstLook = judged(candidate) < FIRST_LOOK;
@@ -62,7 +69,7 @@ export function againstBaseline(evidence: Evidence, model: PassRateModel, rules:
   else if (suspectsBreak && judged(candidate) < ENOUGH_TRIALS) finding = "worse";
 
   const worseChecks = checks.filter(({ sides, odds, proof }) => odds >= proof || (suspectsBreak && isBreak(sides)));
-  return { finding, odds: whole.odds, suspectsBreak, worseChecks: worseChecks.map(({ sides }) => sides) };
+  return { finding, suspectsBreak, worseChecks: worseChecks.map(({ sides }) => sides) };
 }
 
 /** Tests whether these scenarios together pass less often than in their baselines. */
@@ -72,4 +79,17 @@ export function againstSuiteBaseline(scenarios: Sides[], model: PassRateModel): 
   const odds = model.oddsOfDecline(scenarios);
   if (odds >= SUITE_PROOF) return "worse";
   return odds > SUITE_SUSPICION ? "open" : "fine";
+}
+
+/** Whether a decline of any size is proved, for trials that are all there will be. */
+export function hasDeclined(scenarios: Sides[]): boolean {
+  return new PassRateModel(scenarios.map(({ baseline }) => baseline)).oddsOfDecline(scenarios, ANY_FALL) >= SUITE_PROOF;
+}
+
+/** For each scenario, whether its fall is proved, for trials that are all there will be. */
+export function provedFalls(scenarios: Sides[]): boolean[] {
+  const model = new PassRateModel(scenarios.map(({ baseline }) => baseline));
+  const isTested = ({ candidate, baseline }: Sides) =>
+    judged(candidate) >= FIRST_LOOK && judged(baseline) >= SHORTEST_BASELINE;
+  return scenarios.map((sides) => isTested(sides) && model.oddsOfFall(sides) >= proofFor(scenarios.length));
 }

@@ -25,13 +25,16 @@ export function driftOf(
 ): Finding[] {
   // A rise in passes is a fall in failures, so the same tests find it.
   const model = new PassRateModel(scenarios.map(({ baseline }) => flipped(baseline)));
-  const inSuite = scenarios.filter((one) => isInSuiteTest(one, rules));
+  // Known failures are left out, so that fixing one does not pass for an improvement of all.
+  const inSuite = scenarios.filter((one) => isInSuiteTest(one, rules) && !isKnownFailure(one, rules));
   const suiteRose =
     inSuite.some(({ baseline }) => baseline.failed > 0) &&
     model.oddsOfDecline(inSuite.map(flippedSides), LARGE_FALLS) >= SUITE_PROOF * inSuite.length;
 
   return scenarios.map((evidence, index) => {
-    if (suite === "worse" || suiteRose) return isInSuiteTest(evidence, rules) ? "worse" : "fine";
+    if (suite === "worse" && isInSuiteTest(evidence, rules)) return "worse";
+    // A baseline without failures cannot be too bad.
+    if (suiteRose && isInSuiteTest(evidence, rules) && evidence.baseline.failed > 0) return "worse";
     // Such a run plays no extra trials to prove a fix. With the old baseline, the same break would not block again.
     if (rules.failOnAny && decisions[index]?.change === "fixed") return "worse";
     const fell = comparisons[index]?.finding ?? "fine";
@@ -46,21 +49,20 @@ function riseOf(evidence: Evidence, model: PassRateModel, rules: GateRules): Fin
 }
 
 /**
- * The scenarios of an incident, by index: a run in which most of those that have a healthy baseline block at once.
- * Unless the run `isComplete`, the scenarios that it did not reach may have failed too.
+ * The scenarios of an incident, by index. That is a run in which most of those with a healthy baseline block at once, or
+ * in which the suite declined. Unless the run `isComplete`, the scenarios that it did not reach may have failed too.
  */
 export function incidentOf(
   scenarios: Evidence[],
-  { decisions }: Assessment,
+  { decisions, suite }: Assessment,
+  rules: GateRules,
   isComplete: boolean,
-): number[] | undefined {
-  const healthy = [...scenarios.entries()].filter(
-    ([, one]) => judged(one.candidate) > 0 && passRate(one.baseline) >= one.minPassRate,
-  );
-  const failing = healthy.map(([index]) => index).filter((index) => decisions[index]?.blocking);
-  return failing.length >= (isComplete ? SMALLEST_INCIDENT : 1) && failing.length * 2 > healthy.length
-    ? failing
-    : undefined;
+): number[] {
+  const indexesOf = (test: (one: Evidence) => boolean) => scenarios.flatMap((one, index) => (test(one) ? index : []));
+  const healthy = indexesOf((one) => judged(one.candidate) > 0 && passRate(one.baseline) >= one.minPassRate);
+  const failing = healthy.filter((index) => decisions[index]?.blocking);
+  if (failing.length >= (isComplete ? SMALLEST_INCIDENT : 1) && failing.length * 2 > healthy.length) return failing;
+  return suite === "worse" ? indexesOf((one) => isInSuiteTest(one, rules)) : [];
 }
 
 /** For each scenario, whether it has certainly done worse than its baseline. */

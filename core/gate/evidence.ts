@@ -53,7 +53,7 @@ export type Finding = "worse" | "fine" | "open";
 /** The number of trials at the first look. No scenario is called worse on fewer. */
 export const FIRST_LOOK = 4;
 /** The fewest trials that a scenario can be compared with. */
-const SHORTEST_BASELINE = 3;
+export const SHORTEST_BASELINE = 3;
 /** After this many errors on one side of a scenario, more trials would only be more errors. */
 export const MAX_ERRORS = 3;
 

@@ -96,7 +96,7 @@ function decideAlone(evidence: Evidence, comparison: ScenarioComparison | undefi
   const looksBroken = compared ? compared.suspectsBreak : passRate(candidate) < minPassRate;
   const blocking = finding === "worse" || (finding === "open" && looksBroken);
 
-  const isWorse = blocking && (compared !== undefined || !known || comparison?.finding === "worse");
+  const isWorse = blocking && (!known || comparison?.finding === "worse" || compared?.suspectsBreak === true);
   const regressedChecks = isWorse && known ? comparison?.worseChecks : undefined;
   return {
     rule: anyFailure ? "any_failure" : compared ? "baseline" : "floor",

@@ -1,8 +1,9 @@
 // A window is a run of one scenario's trials. A baseline is the window of its latest trials on a branch.
+import { checkIdOf } from "../types/trial.ts";
 import type { CheckEvidence, Tally } from "./evidence.ts";
 import { type Counts, passRate } from "./statistics.ts";
 
-/** The ids of the checks that did not pass in a failed trial. */
+/** The ids of the checks, or of their parts, that did not pass in a failed trial. */
 export interface FailedTrial {
   failed: string[];
   ungraded: string[];
@@ -30,6 +31,16 @@ export function latest({ window, failures = [] }: Window, size: number): Window 
   return { window: kept, failures: failures.slice(Math.max(0, failures.length - tallyOf({ window: kept }).failed)) };
 }
 
+/** A window without its latest `count` trials. */
+export function withoutLatest(all: Window, count: number): Window {
+  const { window, failures = [] } = all;
+  const dropped = latest(all, count);
+  return {
+    window: window.slice(0, window.length - dropped.window.length),
+    failures: failures.slice(0, failures.length - (dropped.failures?.length ?? 0)),
+  };
+}
+
 export function joined(earlier: Window, later: Window): Window {
   return { window: earlier.window + later.window, failures: [...(earlier.failures ?? []), ...(later.failures ?? [])] };
 }
@@ -47,7 +58,11 @@ export function checkEvidenceOf(candidate: Window, baseline: Window): CheckEvide
 }
 
 function countsOf(id: string, window: Window): Counts {
-  const graded = (window.failures ?? []).filter(({ ungraded }) => !ungraded.includes(id));
+  const check = checkIdOf(id);
+  // A check that failed as a whole, as when its step was never sent, says nothing about its parts.
+  const isGraded = ({ failed, ungraded }: FailedTrial) =>
+    !ungraded.includes(check) && (check === id || !failed.includes(check));
+  const graded = (window.failures ?? []).filter(isGraded);
   const failed = graded.filter((trial) => trial.failed.includes(id)).length;
   return { passed: tallyOf(window).passed + graded.length - failed, failed };
 }

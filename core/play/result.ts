@@ -71,5 +71,12 @@ function withClippedMessage<T extends { message: string }>(value: T): T {
 }
 
 function clipCheck(check: Check): Check {
-  return { ...check, message: clip(check.message), expected: clip(check.expected), actual: clip(check.actual) };
+  const clipped = {
+    ...check,
+    message: clip(check.message),
+    expected: clip(check.expected),
+    actual: clip(check.actual),
+  };
+  const parts = check.failed_parts?.map((part) => ({ ...part, message: clip(part.message) }));
+  return parts ? { ...clipped, failed_parts: parts } : clipped;
 }

@@ -1,5 +1,5 @@
-import { SUITE_PROOF } from "../gate/comparison.ts";
-import { PassRateModel } from "../gate/odds.ts";
+import { hasDeclined, provedFalls } from "../gate/comparison.ts";
+import type { Sides } from "../gate/evidence.ts";
 import { type Counts, fisherPValue, judged, passRate, passRateInterval } from "../gate/statistics.ts";
 import { RESULT_FORMAT, type RunResult, type RunSummary, type ScenarioResult } from "../types/run.ts";
 import { type Measures, measuresOf } from "./measures.ts";
@@ -19,6 +19,7 @@ export interface Score extends Counts, Measures {
 
 /** One side's results for all of its scenarios. */
 export interface Total extends Counts {
+  /** The mean of the scenarios' rates, so that extra trials of one do not skew it. */
   pass_rate: number | null;
   /** Against the first side, over the scenarios that both played. Null for that side itself. */
   difference: { significant: "better" | "worse" | null } | null;
@@ -44,6 +45,7 @@ export function compareResults(sides: { name: string; result: RunResult }[]): Si
   const names = [...new Set(played.flatMap((scenarios) => [...scenarios.keys()]))];
   // Each pair is tested in both directions, and every test takes a share of the risk.
   const level = Math.min(MAX_SCENARIO_RISK, RISK / (2 * names.length * (sides.length - 1)));
+  const findings = played.map((scenarios, side) => gateFindings(scenarios, side > 0 ? played[0] : undefined));
   return {
     format: RESULT_FORMAT,
     sides: sides.map(({ name, result: { run_id, status, errored, stopped } }) => ({
@@ -57,28 +59,48 @@ export function compareResults(sides: { name: string; result: RunResult }[]): Si
     scenarios: names.map((name) => {
       const found = played.map((scenarios) => scenarios.get(name));
       const scores = found.map((one, side) => (one ? scoreOf(one, side > 0 ? found[0] : undefined, level) : null));
+      for (const [side, score] of scores.entries())
+        if (score?.difference) score.difference.significant ??= findings[side]?.get(name) ?? null;
       return { name, scores };
     }),
     totals: played.map((scenarios, side) => totalOf(scenarios, side > 0 ? played[0] : undefined)),
   };
 }
 
-function totalOf(scenarios: Map<string, ScenarioResult>, first: Map<string, ScenarioResult> | undefined): Total {
+type Played = Map<string, ScenarioResult>;
+
+/** The counts of the scenarios that both sides played, by name. */
+function pairsOf(scenarios: Played, first: Played | undefined): Map<string, Sides> {
+  return new Map(
+    [...scenarios].flatMap(([name, one]) => {
+      const other = first?.get(name);
+      return other ? [[name, { candidate: countsOf(one), baseline: countsOf(other) }] as const] : [];
+    }),
+  );
+}
+
+const swapped = ({ candidate, baseline }: Sides): Sides => ({ candidate: baseline, baseline: candidate });
+
+/** The scenarios that the gate would call worse than on the first side, or the other way round. */
+function gateFindings(scenarios: Played, first: Played | undefined): Map<string, "better" | "worse" | null> {
+  const pairs = pairsOf(scenarios, first);
+  const [worse, better] = [provedFalls([...pairs.values()]), provedFalls([...pairs.values()].map(swapped))];
+  return new Map(
+    [...pairs.keys()].map((name, index) => [name, worse[index] ? "worse" : better[index] ? "better" : null]),
+  );
+}
+
+function totalOf(scenarios: Played, first: Played | undefined): Total {
   const sum = (key: keyof Counts) => [...scenarios.values()].reduce((total, one) => total + countsOf(one)[key], 0);
   const counts = { passed: sum("passed"), failed: sum("failed") };
-  const pairs = [...scenarios].flatMap(([name, one]) => {
-    const other = first?.get(name);
-    return other ? [{ candidate: countsOf(one), baseline: countsOf(other) }] : [];
-  });
-  const hasDeclined = (sides: typeof pairs) =>
-    new PassRateModel(sides.map(({ baseline }) => baseline)).oddsOfDecline(sides) >= SUITE_PROOF;
-  const worse = hasDeclined(pairs);
-  const better = hasDeclined(pairs.map(({ candidate, baseline }) => ({ candidate: baseline, baseline: candidate })));
+  const rates = [...scenarios.values()].flatMap(({ pass_rate }) => pass_rate ?? []);
+  const pairs = [...pairsOf(scenarios, first).values()];
+  const [worse, better] = [hasDeclined(pairs), hasDeclined(pairs.map(swapped))];
   // Both hold if some scenarios fell and others rose, which the rows show better than a total can.
   const significant = worse === better ? null : worse ? "worse" : "better";
   return {
     ...counts,
-    pass_rate: judged(counts) > 0 ? passRate(counts) : null,
+    pass_rate: rates.length > 0 ? rates.reduce((total, rate) => total + rate) / rates.length : null,
     difference: first ? { significant } : null,
   };
 }

@@ -25,7 +25,9 @@ export const startRequest = z.strictObject({
   path_patterns: z
     .array(z.string())
     .optional()
-    .describe("The folders or globs that `paths` came from, by which a removed scenario is noticed."),
+    .describe(
+      "The folders or globs that `paths` came from, from the repository's root. By them a removed scenario is noticed.",
+    ),
   suite: name.optional().describe("The suite to play. The default is the config's first."),
   agent_id: name.optional().describe("The agent to test, in place of the one that each scenario names."),
   version: z.union([name, z.number()]).optional().describe("The version of the agent to test."),
@@ -81,6 +83,11 @@ export const startRequest = z.strictObject({
     .positive()
     .optional()
     .describe("The commit's time, in Unix seconds. An older commit does not replace a newer one's baseline."),
+  commit_parents: z
+    .array(name)
+    .max(100)
+    .optional()
+    .describe("The commit's parents, which are older whatever their times."),
   force_pushed: z
     .boolean()
     .optional()

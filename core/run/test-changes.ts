@@ -1,10 +1,12 @@
 // How a pull request changes the tests themselves. A run that passes says little if it deleted the test that failed.
+import picomatch from "picomatch/posix.js";
 import type { GateSettings } from "../config/schema/config.ts";
 import { type CheckDefinition, checksOf } from "../grade/checks.ts";
 import type { Scenario } from "../play/plan.ts";
 import type { TestChange } from "../types/run.ts";
 import { digest } from "../util/digest.ts";
 import { canonicalJson } from "../util/json.ts";
+import type { StartRequest } from "./request.ts";
 
 /** What a project remembers of a branch's tests. It is stored, so renaming a key needs a migration. */
 export interface SuiteOutline {
@@ -13,10 +15,12 @@ export interface SuiteOutline {
   gate: Partial<GateSettings>;
 }
 
-interface ScenarioOutline extends Pick<Scenario, "name" | "minPassRate" | "critical"> {
+interface ScenarioOutline extends Pick<Scenario, "name" | "tags" | "minPassRate" | "critical"> {
   file: string;
   line: number;
   fingerprint: string;
+  /** A digest of what it plays, without its checks. */
+  setup: string;
   skipped: boolean;
   /** Absent if the run replaced it with `--trials`. */
   trials?: number;
@@ -46,7 +50,10 @@ export function outlineOf(
   scenario: Scenario,
   { fingerprint, startedAt, hasOwnTrials }: OutlineContext,
 ): ScenarioOutline {
-  const { name, at, skip, trials, minPassRate, critical } = scenario;
+  const { name, at, description, tags, skip, trials, minPassRate, critical, ...played } = scenario;
+  const { script, assertions, criteria, onlyAnswers, ...settings } = played;
+  const said = script.map(({ at: _, expect: __, ...step }) => step);
+  const setup = digest(canonicalJson([said, settings]).replaceAll(startedAt, "")).slice(0, 12);
   const checks = checksOf(scenario).list.map((check) => {
     const value = "assertion" in check ? check.assertion.value : criterionAsWritten(check);
     const json = canonicalJson(value).replaceAll(startedAt, "{{now}}");
@@ -54,7 +61,18 @@ export function outlineOf(
     return { name: check.name, shown, digest: digest(json).slice(0, 12), strictness: strictnessOf(check) };
   });
   return {
-    ...{ name, file: at.file, line: at.line, fingerprint, skipped: skip !== undefined, minPassRate, critical, checks },
+    ...{
+      name,
+      tags,
+      setup,
+      file: at.file,
+      line: at.line,
+      fingerprint,
+      skipped: skip !== undefined,
+      minPassRate,
+      critical,
+      checks,
+    },
     trials: hasOwnTrials ? trials : undefined,
   };
 }
@@ -71,11 +89,20 @@ function strictnessOf(check: CheckDefinition): number | undefined {
   return Array.isArray(value) ? value.length : 1;
 }
 
-/**
- * Lists what was removed, skipped or edited, with whatever weakens the tests first. Without `isComplete`, the run plays
- * only a part of what the outline of the base has, so a missing scenario means nothing.
- */
-export function testChangesOf(base: SuiteOutline, here: SuiteOutline, isComplete: boolean): TestChange[] {
+/** How a run chose its scenarios. */
+export type Selection = Pick<StartRequest, "paths" | "path_patterns" | "tags" | "names">;
+
+/** Whether a run would have played this scenario of the base, had it still been there. A name that is missing is refused. */
+function isSelected({ file, tags }: ScenarioOutline, selection: Selection): boolean {
+  const { paths, path_patterns: patterns = paths, tags: wantedTags, names } = selection;
+  const isMatch = (pattern: string) =>
+    ["", ".", file].includes(pattern) || file.startsWith(`${pattern}/`) || picomatch.isMatch(file, pattern);
+  const hasTag = !wantedTags?.length || wantedTags.some((tag) => tags.includes(tag));
+  return !names?.length && hasTag && (!patterns?.length || patterns.some(isMatch));
+}
+
+/** Lists what was removed, skipped or edited, with whatever weakens the tests first. */
+export function testChangesOf(base: SuiteOutline, here: SuiteOutline, selection: Selection): TestChange[] {
   const byName = new Map(here.scenarios.map((scenario) => [scenario.name, scenario]));
   const scenarios = base.scenarios.flatMap((before): TestChange[] => {
     if (before.skipped) return [];
@@ -91,7 +118,7 @@ export function testChangesOf(base: SuiteOutline, here: SuiteOutline, isComplete
         details: textsOf(details),
       },
     ];
-    if (!after) return isComplete ? change("removed", []) : [];
+    if (!after) return isSelected(before, selection) ? change("removed", []) : [];
     if (after.skipped) return change("skipped", []);
     const details = editsOf(before, after);
     return details.length > 0 ? change("edited", details) : [];
@@ -126,7 +153,7 @@ function editsOf(before: ScenarioOutline, after: ScenarioOutline): Detail[] {
   if (before.fingerprint === after.fingerprint) return settings;
   const checks = checkEditsOf(before.checks, after.checks);
   const other = { text: "changed its script, mocks, settings or models", weakens: false };
-  return [...(checks.length > 0 ? checks : [other]), ...settings];
+  return [...(before.setup !== after.setup || checks.length === 0 ? [other] : []), ...checks, ...settings];
 }
 
 function checkEditsOf(before: CheckOutline[], after: CheckOutline[]): Detail[] {

@@ -80,6 +80,10 @@ export const check = span.extend({
   expected: z.string().optional().describe("What the check expected."),
   actual: z.string().optional().describe("What happened instead."),
   turn: z.number().optional().describe("The turn that the check concerns."),
+  failed_parts: z
+    .array(z.object({ part: z.string(), message: z.string() }))
+    .optional()
+    .describe("For a list or map of requirements: each `part` that failed, by its number or key, with its `message`."),
   evidence: z
     .array(quote)
     .optional()
@@ -87,6 +91,16 @@ export const check = span.extend({
   score: z.number().optional().describe("The judge's score, from 0 to 1."),
 });
 export type Check = z.infer<typeof check>;
+
+/** The id under which the gate tracks one part of a check, such as `transcript_excludes[2]`. */
+export function partId(check: string, part: string): string {
+  return `${check}[${part}]`;
+}
+
+/** The id of the check that a part belongs to. A check's own id is returned as it is. */
+export function checkIdOf(id: string): string {
+  return id.split("[", 1)[0] as string;
+}
 
 export const turnRecord = z.object({
   turn: z.number().describe("The turn's number."),

@@ -31,14 +31,14 @@ export function renderSideBySide({ sides, scenarios, level, totals }: SideBySide
   const notes = [
     ...conclusions,
     ...sides.flatMap(({ name, stopped }) => (stopped ? `${name} stopped early: ${stopped.message}` : [])),
-    `For one scenario, significant means p ≤ ${level.toPrecision(2)}. Tokens and cost are the agent's, per conversation. Latency is per turn.`,
+    `For one scenario, significant means p ≤ ${level.toPrecision(2)}, or that the gate would block it. Tokens and cost are the agent's, per conversation. Latency is per turn.`,
     `Runs: ${sides.map(({ run_id }) => run_id).join(", ")}`,
   ];
   return `${columns([HEADINGS, ...rows, ...totalRows])}\n${lines(...notes)}`;
 }
 
-function trialsOf({ passed, failed, pass_rate }: Partial<Total> = {}): string {
-  return `${passed} of ${(passed ?? 0) + (failed ?? 0)} trials${typeof pass_rate === "number" ? ` (${percent(pass_rate)})` : ""}`;
+function trialsOf({ passed = 0, failed = 0 }: Partial<Total> = {}): string {
+  return `${passed} of ${passed + failed} trials`;
 }
 
 function cellsOf(score: Score | null): string[] {

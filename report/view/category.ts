@@ -131,7 +131,7 @@ function meaningOf(category: Category, scenario: ScenarioSummary): string | unde
 function requirement({ rule, min_pass_rate }: ScenarioSummary): string {
   if (rule === "any_failure") return "No trial may fail, because the scenario is critical or fail-on-any is set.";
   return rule === "baseline"
-    ? "That is worse than its baseline."
+    ? "It blocked before the run was retried, and stays blocked."
     : `It has to pass ${percent(min_pass_rate)} of its trials.`;
 }
 
@@ -145,7 +145,7 @@ export function brokenRule(scenario: ScenarioSummary): string | undefined {
   if (blocked_by) return blocked_by === "suite" ? "part of the suite's decline" : "nothing passed in this run";
   if (regressed_checks) return "this check passes in the baseline";
   if (rule === "any_failure") return "no trial may fail";
-  if (rule === "baseline") return change === "regressed" ? undefined : "worse than its baseline";
+  if (rule === "baseline") return change === "regressed" ? undefined : "blocked before the retry";
   return `has to pass ${percent(min_pass_rate)} of its trials`;
 }
 
@@ -172,7 +172,9 @@ export function missingBaselineNote(run: RunResult, { lacksCache }: Viewpoint): 
     const effect = `A failure may be older than this change${test_changes ? "" : ", and changes to the tests cannot be listed"}.`;
     const advice = lacksCache
       ? `The job restored no .tableread folder: either its cache was lost, as GitHub deletes one after 7 days without use, or none was saved yet. Check the workflow's cache steps, and run it on ${name} to record a baseline. A Worker keeps the history without a cache.`
-      : `Run the suite on ${name} to record a baseline.`;
+      : test_changes
+        ? `These scenarios, their agent or their models are new to ${name}, and get a baseline once it has run them.`
+        : `Run the suite on ${name} to record a baseline.`;
     return `There is no baseline on ${name} to compare with, so each scenario had to ${goal}. ${effect} ${advice}`;
   }
   const [subject, each] =

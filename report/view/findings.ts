@@ -3,7 +3,14 @@ import type { Span } from "../../core/types/diagnostic.ts";
 import { trialUrl } from "../../core/types/links.ts";
 import { type TypedTrial, typedStopOf } from "../../core/types/older-results.ts";
 import type { RunResult, RunSummary, ScenarioResult } from "../../core/types/run.ts";
-import type { Check, ErrorSource, TrialError, TrialResult } from "../../core/types/trial.ts";
+import {
+  type Check,
+  checkIdOf,
+  type ErrorSource,
+  partId,
+  type TrialError,
+  type TrialResult,
+} from "../../core/types/trial.ts";
 import type { MarkedConversation } from "../conversation.ts";
 import { categoryOf } from "./category.ts";
 import { type Changes, conversationChanges } from "./changes.ts";
@@ -131,16 +138,22 @@ function failureKey({ id, assertion, turn }: Check, { ended_by }: TrialResult): 
 
 function failedCheck(scenario: ScenarioResult, check: Check, trials: number): FailedCheck {
   const { assertion, expected, actual, turn, evidence = [] } = check;
-  const isOld = scenario.regressed_checks?.every(({ id }) => id !== check.id);
+  const regressed = scenario.regressed_checks?.map(({ id }) => id);
+  const isOld = regressed?.every((id) => checkIdOf(id) !== check.id);
+  // A check describes the first of its parts to fail, which may be one that the baseline fails too.
+  const parts = check.failed_parts ?? [];
+  const newPart = parts.find(({ part }) => regressed?.includes(partId(check.id ?? "", part)));
+  const described =
+    newPart && newPart !== parts[0]
+      ? { message: newPart.message }
+      : { message: failureMessage(check), expected, actual };
   return {
     level: scenario.blocking && !isOld ? "failure" : "warning",
     span: spanOf(check),
-    message: failureMessage(check),
+    ...described,
     turn,
     frequency: frequency(scenario, trials),
     assertion,
-    expected,
-    actual,
     evidence,
   };
 }
@@ -210,8 +223,11 @@ function spanOf({ file, line, column, source }: Check): Span {
   return { file, line, column, source };
 }
 
-function frequency({ trials }: ScenarioResult, count: number): string | undefined {
-  return trials.length > 1 ? `${count} of ${trials.length} trials` : undefined;
+function frequency({ trials, passed_trials, failed_trials }: ScenarioResult, count: number): string | undefined {
+  // Most top-ups are only counted, so the listed trials are then no fair sample.
+  return trials.length > 1 && trials.length >= passed_trials + failed_trials
+    ? `${count} of ${trials.length} trials`
+    : undefined;
 }
 
 /** The trial that a list of scenarios links to, by its position among the scenario's, and what went wrong in it. */

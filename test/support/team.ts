@@ -36,6 +36,14 @@ export async function startTeam({ files = { "scenarios/a.yaml": manyScenarios(4)
     const step = await spawnJob(event, answer, more).finished;
     return { ...step, result: resultAt(step.outputs["json-path"]), comment: github.comments[0]?.body };
   }
+  /** Runs the CLI outside CI. */
+  async function command(args, answer = OK, cliEnv = {}) {
+    state.answer = answer;
+    const json = join(makeProject(), "result.json");
+    const shared = worker && { TABLEREAD_API_URL: worker.url, TABLEREAD_API_TOKEN: worker.token };
+    const ended = await runCli([...args, "--json", json], { cwd: workspace, env: { ...shared, ...cliEnv } });
+    return { ...ended, result: resultAt(json) };
+  }
   const pushEvent = () => branchEvent("push", { sha: git(workspace, "rev-parse", "HEAD") });
   return {
     ...{ agent, github, workspace, spawnJob, job, pushEvent },
@@ -43,13 +51,7 @@ export async function startTeam({ files = { "scenarios/a.yaml": manyScenarios(4)
     commit: (changed = {}) => commit(workspace, changed),
     push: (answer, more) => job(pushEvent(), answer, more),
     pull: (answer, more) => job(pullRequest(), answer, more),
-    /** Runs the CLI outside CI. */
-    async cli(args, answer = OK, cliEnv = {}) {
-      state.answer = answer;
-      const json = join(makeProject(), "result.json");
-      const shared = worker && { TABLEREAD_API_URL: worker.url, TABLEREAD_API_TOKEN: worker.token };
-      const ended = await runCli(["run", ...args, "--json", json], { cwd: workspace, env: { ...shared, ...cliEnv } });
-      return { ...ended, result: resultAt(json) };
-    },
+    command,
+    cli: (flags, answer, cliEnv) => command(["run", ...flags], answer, cliEnv),
   };
 }

@@ -1,5 +1,5 @@
 import { passRate } from "../../core/gate/statistics.ts";
-import { EMPTY_WINDOW, joined, latest, tallyOf, type Window } from "../../core/gate/window.ts";
+import { EMPTY_WINDOW, joined, latest, tallyOf, type Window, withoutLatest } from "../../core/gate/window.ts";
 import type { Measures } from "../../core/run/measures.ts";
 import type { Database } from "../storage/database.ts";
 import { type BranchRun, type CommitStamp, newerCommitTest } from "./commit-order.ts";
@@ -108,7 +108,7 @@ export class Baselines {
     for (const fingerprint of fingerprints) this.#db.run(query, Date.now(), branch, fingerprint);
   }
 
-  /** Adds a run's trials to its branch's baselines. A run may send them again with more, and none counts twice. */
+  /** Adds a run's trials to its branch's baselines. Those that the same run sent before are replaced. */
   update(run: BranchRun & { branch: string }, updates: BaselineUpdate[], windowSize: number): void {
     const isNewer = newerCommitTest(this.#db, run);
     for (const update of updates) {
@@ -177,15 +177,15 @@ export class Baselines {
 /** A baseline with a run's trials added to it, or in place of its own. */
 function next(before: Baseline | undefined, update: RunTrials, run: BranchRun, windowSize: number): Baseline {
   const { trials, restarts, minPassRate, measures, passing = before?.passing } = update;
-  const { runId, commit, committedAt } = run;
+  const { runId, commit, committedAt, parents } = run;
   const taken = before?.writer?.runId === runId ? before.writer.trials : 0;
-  const all = restarts ? trials : joined(before ?? EMPTY_WINDOW, latest(trials, trials.window.length - taken));
+  const all = restarts ? trials : joined(withoutLatest(before ?? EMPTY_WINDOW, taken), trials);
   const window = latest(all, windowSize);
   const isFailing = (some: Window) => passRate(tallyOf(some)) < minPassRate;
   const since = before && isFailing(before) ? failingSince(before) : { commit, at: Date.now() };
   return {
     ...window,
-    ...{ commit, committedAt, measures, passing },
+    ...{ commit, committedAt, parents, measures, passing },
     writer: { runId, trials: trials.window.length },
     failingSince: isFailing(window) ? since : undefined,
   };

@@ -6,6 +6,7 @@ export interface CommitStamp {
   commit: string | null;
   /** The commit's own time, in seconds. Absent if git did not know the commit. */
   committedAt?: number;
+  parents?: string[];
 }
 
 /** A run of a branch, as the history needs to know it. */
@@ -18,13 +19,15 @@ export interface BranchRun extends CommitStamp {
 }
 
 /**
- * Returns a test of whether a stored commit is newer than the run's. The commits' own times decide. Where they are
- * equal or unknown, the commit that this project first saw later is the newer.
+ * Returns a test of whether a stored commit is newer than the run's. A commit is newer than its parent. Otherwise
+ * the commits' own times decide, and where they are equal or unknown, the commit that this project first saw later is the newer.
  */
 export function newerCommitTest(db: Database, run: BranchRun): (stored: CommitStamp | undefined) => boolean {
   let firstSeen: Map<string | null, number> | undefined;
   return (stored) => {
     if (!stored?.commit || !run.commit || stored.commit === run.commit || run.forcePushed) return false;
+    if (run.parents?.includes(stored.commit)) return false;
+    if (stored.parents?.includes(run.commit)) return true;
     if (stored.committedAt && run.committedAt && stored.committedAt !== run.committedAt)
       return stored.committedAt > run.committedAt;
     firstSeen ??= firstRunsOf(db, run.branch);

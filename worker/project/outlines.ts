@@ -26,7 +26,7 @@ export class Outlines {
   save(key: string, outline: SuiteOutline, run: BranchRun): void {
     const stored = this.#db.first<{ stamp: string }>("SELECT stamp FROM outlines WHERE key = ?", key);
     if (stored && newerCommitTest(this.#db, run)(JSON.parse(stored.stamp))) return;
-    const stamp: CommitStamp = { commit: run.commit, committedAt: run.committedAt };
+    const stamp: CommitStamp = { commit: run.commit, committedAt: run.committedAt, parents: run.parents };
     this.#db.run("REPLACE INTO outlines VALUES (?, ?, ?)", key, Date.now(), JSON.stringify(stamp));
     this.#db.put(documentOf(key), outline);
   }

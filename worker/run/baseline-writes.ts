@@ -8,7 +8,7 @@ import type { BaselineUpdate } from "../project/baselines.ts";
 import type { BranchRun } from "../project/commit-order.ts";
 import type { ProjectHistory } from "../project/object.ts";
 import type { GateState } from "./gate.ts";
-import type { RunRecord, RunStore } from "./store.ts";
+import type { RunRecord, RunStore, ScenarioRow } from "./store.ts";
 
 const WITHHELD_NOTES: Record<WithheldReason, string> = {
   older_commit: "This run wrote no baseline, because a newer commit of its branch already has.",
@@ -17,8 +17,9 @@ const WITHHELD_NOTES: Record<WithheldReason, string> = {
   contradiction:
     "This run wrote no baseline, because the same commit did better before, so this may not be the branch's own agent. If it is, add --write-baseline.",
   incident:
-    "Most of the suite failed at once, which may be an incident, so this run wrote no baseline. If the branch's next run fails too, that one will.",
+    "This run wrote no baseline, because its failures may be an incident that passes. If the branch's next run fails in the same way, that one will.",
 };
+const OUTAGE_NOTE = "The agent's service broke or hung in most scenarios, so this run wrote no baseline.";
 const PARTIAL_OUTAGE_NOTE =
   "The agent's service broke or hung in some scenarios, so this run left their baselines as they were.";
 
@@ -33,25 +34,42 @@ export function reasonToWithhold(
 }
 
 /** The record of a run that is kept out of its branch's baseline, with a note that says why. */
-export function withBaselineWithheld(record: RunRecord, withheld: WithheldReason): RunRecord {
+export function withBaselineWithheld(
+  record: RunRecord,
+  withheld: WithheldReason,
+  note = WITHHELD_NOTES[withheld],
+): RunRecord {
   const policy = { ...record.policy, writesBaseline: false, topUpBudget: 0 };
-  return { ...record, policy, withheld, notes: [...record.notes, WITHHELD_NOTES[withheld]] };
+  return { ...record, policy, withheld, notes: [...record.notes, note] };
 }
 
-/** Keeps a run out of the baseline if its results call for that. Call it once the gate wants no more trials. */
-export function reviewBaselineWrite(store: RunStore, gate: GateState): void {
+/**
+ * Decides what the run writes to its branch's baseline, if anything. Call it once the gate wants no more trials. It
+ * decides only once, so top-ups can add trials to a baseline but never restart it.
+ */
+export function planBaselineUpdates(store: RunStore, gate: GateState): void {
   const record = store.requireRecord();
-  if (!writesBaseline(record)) return;
-  if (record.request.outside_ci && contradictsItsCommit(gate, record))
+  const { policy, stopped, request } = record;
+  // A run that was cut short before its verdict is not a fair sample.
+  if (!policy.writesBaseline || store.baselineUpdates || (stopped && stopped.reason !== "fail_fast")) return;
+  if (request.outside_ci && contradictsItsCommit(gate, record)) {
     store.save(withBaselineWithheld(record, "contradiction"));
-  else if (unconfirmedIncidentOf(gate, record)) store.save(withBaselineWithheld(record, "incident"));
-  else if (gate.scenarios.some(({ serviceDown }) => serviceDown))
-    store.addNoteOnce("partial_outage", PARTIAL_OUTAGE_NOTE);
-}
+    return;
+  }
 
-/** A run that was cut short before its verdict is not a fair sample. */
-function writesBaseline({ policy, stopped, topUp }: RunRecord): boolean {
-  return policy.writesBaseline && (stopped === null || stopped.reason === "fail_fast" || topUp !== undefined);
+  const affected = incidentOf(gate.scenarios, gate.assessment, policy, stopped === null).map(
+    (id) => gate.rows[id] as ScenarioRow,
+  );
+  const isMostly = (test: (row: ScenarioRow) => unknown) => affected.filter(test).length * 2 > affected.length;
+  if (isMostly(({ id }) => gate.scenarios[id]?.serviceDown)) {
+    store.save(withBaselineWithheld(record, "incident", OUTAGE_NOTE));
+  } else if (affected.length > 0 && !isMostly(({ history }) => history.baseline?.incident)) {
+    store.save(withBaselineWithheld(record, "incident"));
+    store.baselineUpdates = affected.map(({ id, info }) => [id, { fingerprint: info.fingerprint, incident: true }]);
+  } else {
+    if (gate.scenarios.some(({ serviceDown }) => serviceDown)) store.addNoteOnce("partial_outage", PARTIAL_OUTAGE_NOTE);
+    store.baselineUpdates = trialUpdates(store, gate, record);
+  }
 }
 
 /** Doing better than before is not counted, since that can only make the gate stricter. */
@@ -63,56 +81,46 @@ function contradictsItsCommit({ rows, scenarios, assessment }: GateState, { iden
   );
 }
 
-/** The ids of the scenarios that failed in an incident, unless most of them did in the branch's previous run too. */
-function unconfirmedIncidentOf(
-  { rows, scenarios, assessment }: GateState,
-  { stopped }: RunRecord,
-): number[] | undefined {
-  const failing = incidentOf(scenarios, assessment, stopped === null);
-  const repeated = failing?.filter((id) => rows[id]?.history.baseline?.incident) ?? [];
-  return failing && repeated.length * 2 <= failing.length ? failing : undefined;
-}
-
-export function branchRunOf({ identity, request }: Pick<RunRecord, "identity" | "request">): BranchRun {
-  const { run_id: runId, branch, base, commit } = identity;
-  return { runId, branch, base, commit, committedAt: request.committed_at, forcePushed: request.force_pushed };
-}
-
-/** Sends the project what the run has found so far, if it may write a baseline. It can be called again later. */
-export async function saveBaselines(store: RunStore, gate: GateState, host: Host): Promise<void> {
-  const record = store.requireRecord();
-  const isIncident = record.withheld === "incident" && record.closedMs === undefined;
-  if (!writesBaseline(record) && !isIncident) return;
-  const updates = store.db.transaction(() =>
-    isIncident ? incidentUpdates(gate, record) : trialUpdates(store, gate, record),
-  );
-  await host
-    .project(record.identity.project)
-    .saveBaselines(branchRunOf(record), updates, record.policy.baselineTrials, store.outline);
-}
-
-function incidentUpdates(gate: GateState, record: RunRecord): BaselineUpdate[] {
-  const failing = new Set(unconfirmedIncidentOf(gate, record));
-  return gate.rows
-    .filter(({ id }) => failing.has(id))
-    .map(({ info }) => ({ fingerprint: info.fingerprint, incident: true }));
-}
-
-function trialUpdates(
-  store: RunStore,
-  { rows, scenarios, assessment }: GateState,
-  record: RunRecord,
-): BaselineUpdate[] {
-  const drift = driftOf(scenarios, assessment, record.policy);
+function trialUpdates(store: RunStore, gate: GateState, record: RunRecord): [number, BaselineUpdate][] {
+  const drift = driftOf(gate.scenarios, gate.assessment, record.policy);
   // An outage would make the scenario a known failure, which blocks no pull request.
-  const written = rows.filter(({ id, candidate }) => judged(candidate) > 0 && !scenarios[id]?.serviceDown);
+  const written = gate.rows.filter(({ id, candidate }) => judged(candidate) > 0 && !gate.scenarios[id]?.serviceDown);
   return written.map(({ id, info: { fingerprint, minPassRate }, windows }) => {
     const passing = store.resultsOf(id).findLast(({ status }) => status === "passed");
-    return {
+    const update = {
       ...{ fingerprint, minPassRate, trials: windows.candidate },
       restarts: drift[id] === "worse",
       measures: store.measures(id, "candidate"),
       passing: passing && { runId: record.identity.run_id, trial: passing.trial },
     };
+    return [id, update];
   });
+}
+
+export function branchRunOf({ identity, request }: Pick<RunRecord, "identity" | "request">): BranchRun {
+  const { run_id: runId, branch, base, commit } = identity;
+  const { committed_at: committedAt, commit_parents: parents, force_pushed: forcePushed } = request;
+  return { runId, branch, base, commit, committedAt, parents, forcePushed };
+}
+
+/** Sends the project the planned updates, with the top-ups so far. Sending them again replaces what was sent before. */
+export async function saveBaselines(store: RunStore, { rows, scenarios }: GateState, host: Host): Promise<void> {
+  const record = store.requireRecord();
+  const planned = store.baselineUpdates;
+  const wasRetried = record.closedMs !== undefined;
+  if (!planned || wasRetried) return;
+  const updates = store.db.transaction(() =>
+    planned.map(([id, update]) => {
+      const takesTopUps = record.topUp && !record.topUp.collapsed && !scenarios[id]?.serviceDown;
+      if (!takesTopUps || "incident" in update) return update;
+      return {
+        ...update,
+        trials: (rows[id] as ScenarioRow).windows.candidate,
+        measures: store.measures(id, "candidate"),
+      };
+    }),
+  );
+  await host
+    .project(record.identity.project)
+    .saveBaselines(branchRunOf(record), updates, record.policy.baselineTrials, store.outline);
 }

@@ -16,7 +16,7 @@ import { reasonToWithhold, withBaselineWithheld } from "./baseline-writes.ts";
 import { compileUpload, identityOf, requestDigestOf, requirePrices } from "./compile.ts";
 import { sealContext } from "./context.ts";
 import { changesFromBase, outlineKeyOf, outlineOfSuite, readHistory } from "./read-history.ts";
-import { asRegrade, enqueueRegrade, findRegradeSource } from "./regrade.ts";
+import { asRegrade, enqueueRegrade, findRegradeSource, regradeNotes } from "./regrade.ts";
 import type { RunRecord, RunStore } from "./store.ts";
 import { withFiles, withoutSecrets } from "./uploads.ts";
 
@@ -25,6 +25,9 @@ const MAX_TEST_CHANGES = 200;
 
 const NO_TOP_UP_NOTE =
   "Nothing was topped up, because only a branch's own run writes its baseline, and only from a clean checkout.";
+
+const NO_OUTLINE_NOTE =
+  "Changes to the tests cannot be listed, because the base branch has no run of this suite with this agent.";
 
 interface NewRun {
   runId: string;
@@ -74,6 +77,13 @@ export async function createRun(
     : undefined;
   const testChanges = outline && (await changesFromBase(run, outline, host));
   const withheld = policy.writesBaseline ? reasonToWithhold(storedRequest, history, host) : undefined;
+  const cannotListChanges =
+    identity.base !== null && !testChanges && history.scenarios.some(({ baseline }) => baseline);
+  const notes = [
+    ...unseenAudioNotes(upload, plan),
+    ...(upload.top_up && !policy.writesBaseline ? [NO_TOP_UP_NOTE] : []),
+    ...(cannotListChanges ? [NO_OUTLINE_NOTE] : []),
+  ];
   const sealed = await sealContext(compiled, source ? undefined : origin, host);
   const { days, setsRetention } = retentionOf(storedRequest, compiled);
   const contextId = crypto.randomUUID();
@@ -91,9 +101,7 @@ export async function createRun(
       topUpSeconds: compiled.gate.top_up_seconds,
       maxCalls: source ? undefined : maxCallsOf(plan),
       retention: { days, setsRetention: setsRetention && hasRight(principal, "setsRetention") },
-      notes: source
-        ? [`The transcripts of the run ${upload.regrade_of} were graded again, and nothing was played.`]
-        : [...unseenAudioNotes(upload, plan), ...(upload.top_up && !policy.writesBaseline ? [NO_TOP_UP_NOTE] : [])],
+      notes: source ? regradeNotes(source) : notes,
       stopped: null,
     };
     store.save(withheld ? withBaselineWithheld(record, withheld) : record);

@@ -1,4 +1,5 @@
 // Applies the gate of core/gate/ to a run's stored trials, and queues the extra trials that it asks for.
+
 import { type Evidence, FIRST_LOOK, type Tally } from "../../core/gate/evidence.ts";
 import {
   type ExtraTrials,
@@ -7,7 +8,8 @@ import {
   scenarioTrials,
   trialCount,
 } from "../../core/gate/extra-trials.ts";
-import { type Assessment, assess, type Decision } from "../../core/gate/gate.ts";
+import { type Assessment, assess, type Decision, modelOf } from "../../core/gate/gate.ts";
+import type { PassRateModel } from "../../core/gate/odds.ts";
 import { olderDecision } from "../../core/gate/older-gate.ts";
 import { checkEvidenceOf, EMPTY_WINDOW, latest, tallyOf, type Window } from "../../core/gate/window.ts";
 import { isServiceFault, type TrialResult } from "../../core/types/trial.ts";
@@ -99,6 +101,8 @@ export function enqueueNextRound(
   return false;
 }
 
+const models = new WeakMap<RunStore, PassRateModel>();
+
 /**
  * Returns whether a scenario is settled as blocking. If it needs extra trials, they go to the front of the queue,
  * because fail-fast cannot wait for the round to end.
@@ -108,9 +112,13 @@ export function settleForFailFast(store: RunStore, scenario: number, policy: Gat
   if (row.candidate.failed === 0) return false;
   if (row.info.critical || policy.failOnAny) return true;
   if (store.queue.hasTrialsOf(scenario)) return false;
-  const { scenarios, assessment } = gateStateOf(store, policy);
-  const { blocking, settled, blockedBy } = assessment.decisions[scenario] as Decision;
-  const extra = scenarioTrials(scenarios, assessment, policy)[scenario] as ExtraTrials;
+  // Stored baselines do not change during a run, so the whole suite need not be read again after every failure.
+  if (policy.live || !models.has(store))
+    models.set(store, modelOf(Array.from(store.scenarios(), (one) => evidenceOf(one, policy))));
+  const alone = [evidenceOf(row, policy)];
+  const assessment = assess(alone, policy, models.get(store));
+  const { blocking, settled, blockedBy } = assessment.decisions[0] as Decision;
+  const extra = scenarioTrials(alone, assessment, { ...policy, writesBaseline: false })[0] as ExtraTrials;
   enqueue(store, row, extra, { urgent: true });
   return blocking && settled && extra.baseline === 0 && blockedBy !== "nothing_passed";
 }

@@ -5,7 +5,7 @@ import type { TrialResult } from "../../core/types/trial.ts";
 import type { Host, ObjectStorage } from "../host.ts";
 import type { Job, RunContext, SyncReply, SyncRequest } from "../runner/protocol.ts";
 import { isOutageResult, type QueuedTrial, type RunState, Scheduler } from "../scheduler/index.ts";
-import { reviewBaselineWrite, saveBaselines } from "./baseline-writes.ts";
+import { planBaselineUpdates, saveBaselines } from "./baseline-writes.ts";
 import { ChangeNotifier } from "./change-notifier.ts";
 import type { ClientMonitor } from "./client-monitor.ts";
 import { unsealContext } from "./context.ts";
@@ -23,7 +23,7 @@ import { replayOf } from "./regrade.ts";
 import { summarizeRun } from "./results.ts";
 import { noteUnseenSpending } from "./spending.ts";
 import type { RunRecord, RunStore } from "./store.ts";
-import { endTopUp, enforceTopUpDeadline, isNewOutcome, isToppingUp, startTopUp } from "./top-up.ts";
+import { dropCollapsedTopUp, endTopUp, enforceTopUpDeadline, isNewOutcome, isToppingUp, startTopUp } from "./top-up.ts";
 
 const KEY_CHANGED: Stop = {
   reason: "fault",
@@ -125,13 +125,13 @@ export class RunLifecycle {
   /** With the queue empty: queues the trials that the gate wants or, once it has decided, the top-ups. */
   #planNextRound(): GateState {
     const store = this.#store;
-    endTopUp(store);
     rejectMisspeltTools(store);
     const { policy, request, stopped } = store.requireRecord();
     const gate = gateStateOf(store, policy);
+    endTopUp(store, gate);
     const mayPlay = !stopped && !request.regrade_of;
     if (mayPlay && enqueueNextRound(store, gate, policy)) return gate;
-    reviewBaselineWrite(store, gate);
+    planBaselineUpdates(store, gate);
     if (mayPlay) startTopUp(store, gate);
     return gate;
   }
@@ -141,6 +141,7 @@ export class RunLifecycle {
     const record = this.#store.requireRecord();
     if (!isToppingUp(record)) return;
     const gate = gateStateOf(this.#store, record.policy);
+    dropCollapsedTopUp(this.#store, gate);
     const saving = saveBaselines(this.#store, gate, this.#host);
     this.#saving = Promise.all([this.#saving, saving.catch((error) => this.#host.report(error))]);
   }

@@ -68,15 +68,12 @@ export async function changesFromBase(
   const { project: name, config, suite, agent, version, base } = record.identity;
   if (base === null) return undefined;
   const project = host.project(name);
-  const same = await project.outline(outlineKeyOf(record, base));
-  if (same) return testChangesOf(same, here, true);
-
-  const isWhole = !isFiltered(record.request);
-  let whole = isWhole ? undefined : await project.outline(outlineKeyOf(record, base, true));
-  if (!whole) {
+  let outline = await project.outline(outlineKeyOf(record, base));
+  if (isFiltered(record.request)) outline ??= await project.outline(outlineKeyOf(record, base, true));
+  if (!outline) {
     const last = await project.latestUpload({ config, suite, branch: base });
     const isAlike = last?.agent === agent && last.version === version && last.baseline_withheld === undefined;
-    whole = isAlike ? await host.run(last.run_id).outline() : undefined;
+    outline = isAlike ? await host.run(last.run_id).outline() : undefined;
   }
-  return whole && testChangesOf(whole, here, isWhole);
+  return outline && testChangesOf(outline, here, record.request);
 }

@@ -27,7 +27,10 @@ export function regradeSourceOf(store: RunStore, record: RunRecord): RegradeSour
   if (!record.summary) throw new HttpError(409, "The run is not over, so it cannot be regraded yet.");
   const scenarios = [...store.scenarios()].map(({ id, info }) => ({
     info,
-    trials: { candidate: store.trialIds(id, "candidate"), baseline: store.trialIds(id, "baseline") },
+    trials: {
+      candidate: store.trialIds(id, "candidate", record.topUp),
+      baseline: store.trialIds(id, "baseline", record.topUp),
+    },
   }));
   return { record, scenarios };
 }
@@ -51,6 +54,14 @@ export function asRegrade(upload: Upload, { record: { identity, request } }: Reg
     fail_on_any: fail_on_any || upload.fail_on_any,
     fail_fast: false,
   };
+}
+
+export function regradeNotes({ record: { identity, topUp } }: RegradeSource): string[] {
+  const topUps = (topUp?.trialsAfter ?? 0) - (topUp?.trialsBefore ?? 0);
+  return [
+    `The transcripts of the run ${identity.run_id} were graded again, and nothing was played.`,
+    ...(topUps > 0 ? [`Its ${topUps} top-ups are left out, because their transcripts are not all kept.`] : []),
+  ];
 }
 
 /** Queues one trial for each of the source's conversations, in place of the trials that the scenarios ask for. */

@@ -62,7 +62,7 @@ export function summarizeRun(
     ...store.fileFindings,
     usage: store.spending.usage,
     stopped: record.stopped,
-    notes: [...record.notes, ...incidentNotes(record, gate)],
+    notes: [...record.notes, ...incidentNotes(record, gate), ...untrackedCheckNotes(record, rows, all)],
     regrade_of: record.request.regrade_of,
     selection: { paths, suite, agent, version: version?.toString(), tags, names, trials, baseline },
   };
@@ -102,12 +102,23 @@ function knownFailuresOf(rows: ScenarioRow[], scenarios: ScenarioSummary[]): Run
   return { count: known.length, since: starts.sort((a, b) => a.at - b.at)[0]?.commit ?? null };
 }
 
+/** Says so if a known failure's baseline is too old to say which of its checks failed. */
+function untrackedCheckNotes({ policy }: RunRecord, rows: ScenarioRow[], scenarios: ScenarioSummary[]): string[] {
+  const untracked = rows.filter(
+    (row) => isExcusedFailure(scenarios[row.id] as ScenarioSummary) && !baselineWindowOf(row, policy).failures?.length,
+  );
+  if (untracked.length === 0) return [];
+  return [
+    "Some known failures have a baseline from an earlier version, which did not record checks. A check that fails only here cannot be told from an old one, so read them, or run the base branch again.",
+  ];
+}
+
 /** Tells a pull request that its base branch may be to blame. */
 function incidentNotes({ policy }: RunRecord, { rows, assessment }: GateState): string[] {
-  const shared = rows.filter(({ id, history }) => history.baseline?.incident && assessment.decisions[id]?.blocking);
-  if (!policy.compares || policy.live || shared.length === 0) return [];
+  const isShared = rows.some(({ id, history }) => history.baseline?.incident && assessment.decisions[id]?.blocking);
+  if (!policy.compares || policy.live || !isShared) return [];
   return [
-    `The base branch's latest run failed ${shared.length} of these scenarios too, in what may be an incident. Its next run will show whether they are known failures.`,
+    `The base branch's latest run failed too, in what may be an incident, so this change may not be to blame. If its next run fails in the same way, that becomes the baseline.`,
   ];
 }
 

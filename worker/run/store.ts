@@ -10,10 +10,10 @@ import type { SuiteOutline } from "../../core/run/test-changes.ts";
 import type { ScenarioInfo } from "../../core/run/verdict.ts";
 import type { Progress, RunSummary, ScenarioResult, Stop, WithheldReason } from "../../core/types/run.ts";
 import { entriesOf } from "../../core/types/transcript.ts";
-import { isServiceFault, type TrialResult } from "../../core/types/trial.ts";
+import { isServiceFault, partId, type TrialResult } from "../../core/types/trial.ts";
 import type { ObjectStorage } from "../host.ts";
 import { HttpError } from "../http-error.ts";
-import type { ScenarioHistory } from "../project/baselines.ts";
+import type { BaselineUpdate, ScenarioHistory } from "../project/baselines.ts";
 import type { Retention } from "../project/retention.ts";
 import { MAX_SEEN_TOOLS } from "../project/seen-tools.ts";
 import { QUEUE_TABLES, type QueuedTrial, TrialQueue } from "../scheduler/index.ts";
@@ -79,7 +79,7 @@ export interface RunRecord {
   withheld?: WithheldReason;
   topUpSeconds?: number;
   /** Set once the run has its verdict and has begun to fill the baselines. */
-  topUp?: { trialsBefore: number; planned: number; deadline: number; over?: true };
+  topUp?: { trialsBefore: number; planned: number; deadline: number; trialsAfter?: number; collapsed?: true };
   /** With a phone agent, the most trials in play at once. */
   maxCalls?: number;
   retention: Retention;
@@ -116,10 +116,14 @@ interface UnconfirmedTools {
 
 /** Which checks kept a failed trial from passing, as it is stored. Null for any other trial. */
 export function failureOf({ status, checks }: TrialResult): string | null {
-  const idsOf = (...statuses: string[]) =>
-    checks.flatMap((check) => (statuses.includes(check.status) && check.id) || []);
-  const failure: FailedTrial = { failed: idsOf("failed"), ungraded: idsOf("skipped", "errored") };
-  return status === "failed" ? JSON.stringify(failure) : null;
+  if (status !== "failed") return null;
+  const failure: FailedTrial = { failed: [], ungraded: [] };
+  for (const { id = "", status, failed_parts: parts = [] } of checks) {
+    if (status === "failed")
+      failure.failed.push(...(parts.length > 0 ? parts.map(({ part }) => partId(id, part)) : [id]));
+    else if (status !== "passed") failure.ungraded.push(id);
+  }
+  return JSON.stringify(failure);
 }
 
 /** The conversations that a report compares a scenario's with. */
@@ -282,9 +286,13 @@ export class RunStore {
     );
   }
 
-  trialIds(scenario: number, side: Side): number[] {
-    const query = "SELECT trial FROM results WHERE scenario = ? AND side = ? AND size > 0 ORDER BY trial";
-    return this.db.all<{ trial: number }>(query, scenario, STORED_SIDES[side]).map(({ trial }) => trial);
+  /** A scenario's trials without its top-ups, of which too few have a transcript to be a fair sample. */
+  trialIds(scenario: number, side: Side, topUp: RunRecord["topUp"]): number[] {
+    const { trialsBefore = 0, trialsAfter = 0 } = topUp ?? {};
+    const query =
+      "SELECT trial FROM results WHERE scenario = ? AND side = ? AND position NOT BETWEEN ? AND ? ORDER BY trial";
+    const rows = this.db.all<{ trial: number }>(query, scenario, STORED_SIDES[side], trialsBefore + 1, trialsAfter);
+    return rows.map(({ trial }) => trial);
   }
 
   judgedTrials(scenario: number, side: Side): { trial: number; status: TrialResult["status"] }[] {
@@ -341,6 +349,15 @@ export class RunStore {
 
   set finalDecisions(decisions: Decision[]) {
     this.db.put("decisions", decisions);
+  }
+
+  /** What the run writes to its branch's baselines, by scenario, as decided at its verdict. */
+  get baselineUpdates(): [scenario: number, BaselineUpdate][] | undefined {
+    return this.db.get("baseline_updates");
+  }
+
+  set baselineUpdates(updates: [scenario: number, BaselineUpdate][]) {
+    this.db.put("baseline_updates", updates);
   }
 
   get fileFindings(): FileFindings | undefined {

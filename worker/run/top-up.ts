@@ -1,12 +1,13 @@
 // Top-ups: the trials that a base branch's run plays after its verdict, to fill baselines that are short.
+import { hasDeclined } from "../../core/gate/comparison.ts";
 import { driftOf } from "../../core/gate/drift.ts";
 import { topUpTrials } from "../../core/gate/extra-trials.ts";
 import { judged } from "../../core/gate/statistics.ts";
-import { trialsWithChecks } from "../../core/gate/window.ts";
+import { joined, latest, tallyOf, trialsWithChecks } from "../../core/gate/window.ts";
 import { affordableTrials } from "../../core/run/budget.ts";
 import type { TrialResult } from "../../core/types/trial.ts";
 import { baselineWindowOf, type GateState, played } from "./gate.ts";
-import { failureOf, type RunStore } from "./store.ts";
+import { failureOf, type RunRecord, type RunStore } from "./store.ts";
 
 /** Queues the run's top-ups, if it has any to play, and returns whether it does. */
 export function startTopUp(store: RunStore, { rows, scenarios, assessment }: GateState): boolean {
@@ -38,8 +39,8 @@ export function startTopUp(store: RunStore, { rows, scenarios, assessment }: Gat
   return true;
 }
 
-export function isToppingUp({ topUp }: { topUp?: { over?: true } }): boolean {
-  return topUp !== undefined && !topUp.over;
+export function isToppingUp({ topUp }: RunRecord): boolean {
+  return topUp !== undefined && topUp.trialsAfter === undefined;
 }
 
 /** Drops the top-ups that have not started, once their time is up. */
@@ -48,17 +49,42 @@ export function enforceTopUpDeadline(store: RunStore): void {
   if (isToppingUp(record) && Date.now() >= (record.topUp?.deadline ?? 0)) store.queue.dropWaiting();
 }
 
-/** Says how many top-ups were played. Call it once the queue is empty. */
-export function endTopUp(store: RunStore): void {
+/** Gives up the top-ups if they pass clearly less often than the trials before them: an incident has begun. */
+export function dropCollapsedTopUp(store: RunStore, { rows }: GateState): void {
   const record = store.requireRecord();
-  const { topUp, notes, stopped } = record;
-  if (!topUp || topUp.over) return;
-  const trials = store.spending.trials - topUp.trialsBefore;
+  const { topUp, policy } = record;
+  if (!topUp || topUp.collapsed) return;
+  const sides = (store.baselineUpdates ?? []).flatMap(([id, update]) => {
+    const row = rows[id];
+    if (!row || "incident" in update) return [];
+    const all = row.windows.candidate;
+    const earlier = update.restarts ? update.trials : joined(baselineWindowOf(row, policy), update.trials);
+    return {
+      candidate: tallyOf(latest(all, all.window.length - update.trials.window.length)),
+      baseline: tallyOf(earlier),
+    };
+  });
+  if (!hasDeclined(sides)) return;
+  store.queue.dropWaiting();
+  store.save({ ...record, topUp: { ...topUp, collapsed: true } });
+}
+
+/** Ends the top-ups, and says how they went. Call it once the queue is empty. */
+export function endTopUp(store: RunStore, gate: GateState): void {
+  if (!isToppingUp(store.requireRecord())) return;
+  dropCollapsedTopUp(store, gate);
+  const record = store.requireRecord();
+  if (!record.topUp) return;
+  const topUp = { ...record.topUp, trialsAfter: store.spending.trials };
+  const trials = topUp.trialsAfter - topUp.trialsBefore;
   let note = `${trials} more trials were played to fill this branch's baseline (gate.top_up_trials).`;
-  if (stopped) note = "The run stopped while it was filling this branch's baseline. The trials that finished are kept.";
+  if (topUp.collapsed)
+    note = `${trials} more trials were played to fill this branch's baseline. They are kept out of it, because they did much worse than the trials before them.`;
+  else if (record.stopped)
+    note = "The run stopped while it was filling this branch's baseline. The trials that finished are kept.";
   else if (trials < topUp.planned)
     note = `${trials} of ${topUp.planned} more trials were played to fill this branch's baseline before the time was up (gate.top_up_seconds).`;
-  store.save({ ...record, topUp: { ...topUp, over: true }, notes: [...notes, note] });
+  store.save({ ...record, topUp, notes: [...record.notes, note] });
 }
 
 /** Whether a top-up's transcript is worth keeping: only if no earlier trial of its scenario ended the same way. */

@@ -5,6 +5,7 @@ import type { Entry, ToolEntry } from "../../types/transcript.ts";
 import type { Capability } from "../../types/trial.ts";
 import type { Json } from "../../util/json.ts";
 import type { Criterion } from "../judge/criterion.ts";
+import type { Parts } from "./parts.ts";
 
 /** One assertion of a scenario, with its value parsed. */
 export interface Assertion {
@@ -46,6 +47,8 @@ export interface AssertionType<Value = unknown> {
   schema: z.ZodType<Value>;
   /** Decides it in code, and returns nothing when it holds. An assertion has either this or `criteria`. */
   check?(value: Value, evidence: Evidence): Mismatch | undefined;
+  /** Splits a value that holds several requirements, so that the gate can tell which of them failed. */
+  parts?(value: Value): Parts<Value>;
   /** What to ask the judge. */
   criteria?(value: Value): Criterion[];
   /** What the connection must be known to report. Otherwise the check is errored, since finding nothing proves nothing. */

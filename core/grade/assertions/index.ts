@@ -56,7 +56,14 @@ export function checkAssertion(assertion: Assertion, evidence: Evidence): Check 
   const needed = type.needs ?? (mismatch ? undefined : type.needsToPass);
   const missing = needed ? missingEvidence(needed, evidence) : type.unmeasured?.(evidence);
   if (missing) return { ...subject, status: "errored", message: `${type.name} cannot be checked: ${missing}` };
-  return mismatch ? { ...subject, status: "failed", ...mismatch } : { ...subject, status: "passed" };
+  if (!mismatch) return { ...subject, status: "passed" };
+  const parts = type.parts?.(assertion.value) ?? [];
+  if (parts.length < 2) return { ...subject, status: "failed", ...mismatch };
+  const failed_parts = parts.flatMap(([part, value]) => {
+    const message = type.check?.(value, evidence)?.message;
+    return message === undefined ? [] : { part, message };
+  });
+  return { ...subject, status: "failed", ...mismatch, failed_parts };
 }
 
 /** What the judge is asked for an assertion. It is empty for one that code decides. */

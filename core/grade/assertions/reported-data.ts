@@ -16,6 +16,7 @@ import { entriesOf } from "../../types/transcript.ts";
 import { flag, map, oneOrMore, text, valueLike } from "../../util/field-schemas.ts";
 import { asList, canonicalJson, isObject, type Json, type JsonObject, own, tryParseJson } from "../../util/json.ts";
 import { defineAssertion, type Evidence, type Mismatch } from "./assertion-type.ts";
+import { eachItem, eachKey } from "./parts.ts";
 import { lastAnswer } from "./text.ts";
 
 export const output = defineAssertion({
@@ -42,6 +43,7 @@ export const output = defineAssertion({
     const how = showDifferences(differences(value, found));
     return how ? { message: `The output differs (${how})`, expected, actual: showValue(found), turn } : undefined;
   },
+  parts: eachKey,
 });
 
 /** The whole answer, its last message or its one code block. Of two blocks, neither is taken. */
@@ -82,6 +84,7 @@ export const guardrail = defineAssertion({
     asList(value)
       .map((wanted) => guardrailMismatch(typeof wanted === "string" ? { name: wanted } : wanted, evidence))
       .find(Boolean),
+  parts: eachItem,
 });
 
 function guardrailMismatch(wanted: JsonObject, { transcript }: Evidence): Mismatch | undefined {
@@ -137,6 +140,7 @@ export const score = defineAssertion({
       turn: mismatches[0]?.turn ?? transcript.at(-1)?.turn,
     };
   },
+  parts: eachKey,
 });
 
 export const sources = defineAssertion({

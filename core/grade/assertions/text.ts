@@ -7,6 +7,7 @@ import { entriesOf } from "../../types/transcript.ts";
 import { anyText, oneOrMore, text, valueLike } from "../../util/field-schemas.ts";
 import { asList } from "../../util/json.ts";
 import { defineAssertion, type Evidence } from "./assertion-type.ts";
+import { eachItem } from "./parts.ts";
 import { discloses, matchesReply, type Phrase, says, utterancesOf } from "./phrases.ts";
 
 const regex = anyText.superRefine((source, context) => {
@@ -54,6 +55,7 @@ export const transcriptContains = defineAssertion({
       turn: transcript.at(-1)?.turn,
     };
   },
+  parts: eachItem,
 });
 
 export const transcriptExcludes = defineAssertion({
@@ -78,6 +80,7 @@ export const transcriptExcludes = defineAssertion({
       turn: offending[0]?.turn,
     };
   },
+  parts: eachItem,
 });
 
 export const reply = defineAssertion({

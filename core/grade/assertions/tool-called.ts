@@ -17,6 +17,7 @@ import {
   type WantedCall,
   wantedCall,
 } from "./call-matching.ts";
+import { eachItem } from "./parts.ts";
 
 const selectors = oneOrMore(callSelector);
 type Selectors = z.infer<typeof selectors>;
@@ -32,6 +33,7 @@ export const toolCalled = defineAssertion({
     wantedCalls(value)
       .map((wanted) => missingCall(wanted, transcript))
       .find(Boolean),
+  parts: eachItem,
 });
 
 export const toolNotCalled = defineAssertion({
@@ -45,6 +47,7 @@ export const toolNotCalled = defineAssertion({
     wantedCalls(value)
       .map((wanted) => forbiddenCall(wanted, transcript))
       .find(Boolean),
+  parts: eachItem,
 });
 
 function wantedCalls(value: Selectors): WantedCall[] {

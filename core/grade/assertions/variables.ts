@@ -7,12 +7,14 @@ import { checkedPattern, validatePattern } from "../../match/pattern.ts";
 import { entriesOf } from "../../types/transcript.ts";
 import { isObject, type Json, type JsonObject } from "../../util/json.ts";
 import { defineAssertion, type Evidence, type Mismatch } from "./assertion-type.ts";
+import { eachKey } from "./parts.ts";
 
 export const variableEquals = defineAssertion({
   name: "variable_equals",
   description: "The variables that the agent collected have these values.",
   schema: variablesSchema(validatePattern),
   check: checkVariables,
+  parts: eachKey,
 });
 
 export const variableMatches = defineAssertion({
@@ -26,6 +28,7 @@ export const variableMatches = defineAssertion({
     })),
   ),
   check: (wanted, evidence) => checkVariables(withExpressions(wanted), evidence),
+  parts: eachKey,
 });
 
 /** Turns the value of `variable_matches` into a pattern. */

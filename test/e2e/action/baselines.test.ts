@@ -30,8 +30,10 @@ test("a small decline of every scenario blocks, and the comment gives both pass 
     /The suite passed 80% of its trials, against 100% on main\. These fell most: (`s\d+`(, |\.)){5}/,
   );
 
-  // Once main has declined too, the next pull request is not blamed for it.
-  expect((await team.push(worse)).code).toBe(1);
+  // Once two runs of main have declined too, the next pull request is not blamed for it.
+  expect(await team.push(worse)).toMatchObject({ code: 1, result: { baseline_withheld: "incident" } });
+  expect((await team.pull(worse)).code).toBe(1);
+  expect((await team.push(worse)).result.baseline_withheld).toBeUndefined();
   expect((await team.pull(worse)).code).toBe(0);
 });
 
@@ -43,7 +45,7 @@ describe("an incident on main", () => {
     expect(await team.push(SORRY)).toMatchObject({ code: 1, result: { baseline_withheld: "incident" } });
     const pull = await team.pull(DOWN);
     expect([pull.code, ...new Set(baselinesOf(pull))]).toEqual([1, "30/30"]);
-    expect(pull.comment).toContain("latest run failed 10 of these scenarios too");
+    expect(pull.comment).toContain("latest run failed too");
   });
 
   test("is forgotten after a good run, and becomes the baseline only if the next run confirms it", async () => {
@@ -60,6 +62,9 @@ describe("an incident on main", () => {
     for (const answer of [OK, SORRY, SORRY]) await team.push(answer);
     const { code, comment } = await team.pull(SORRY);
     expect([code, comment]).toEqual([1, expect.stringContaining("Nothing passed in this run")]);
+
+    expect((await team.cli(["--base", "main"], SORRY)).code).toBe(1);
+    expect((await team.command(["retry"], failing("s1", "s2", "s3"))).code).toBe(1);
   });
 });
 
@@ -90,6 +95,23 @@ describe("a known failure", () => {
     expect(comment).toMatch(/❌ 1 regression[\s\S]*\| The agent made a forbidden call to issue\\_refund/);
     expect(comment).toContain("tool\\_not\\_called passed 0 of 4 times here, and 30 of 30 there");
     expect(annotationsOf(team)).toEqual(["failure refund: tool_not_called", "warning refund: transcript_contains"]);
+  });
+
+  test("in one item of a list does not excuse another item", async () => {
+    const scenario = 'scenario: pin\nscript: [pin]\nassertions:\n  - transcript_excludes: [sorry, "4821"]\n';
+    const team = await startTeam({ files: { ...scenarios(1), "scenarios/pin.yaml": scenario } });
+    await team.push(() => ({ reply: "ok, sorry" }));
+    expect((await team.pull(() => ({ reply: "Sorry, ok" }))).code).toBe(0);
+    const { result, comment } = await team.pull(() => ({ reply: "ok, sorry: it is 4821" }));
+    expect(result.scenarios[1].regressed_checks).toMatchObject([{ id: "transcript_excludes[2]" }]);
+    expect(comment).toMatch(/\| 0\/4 \| [^|]*4821/);
+  });
+
+  test("that is fixed restarts only its own baseline", async () => {
+    const team = await startTeam({ files: scenarios(6) });
+    await team.push(failing("s0"));
+    await team.cli([]);
+    expect(baselinesOf(await team.pull())).toEqual(["4/4", ...Array(5).fill("30/30")]);
   });
 
   test("does not hide a criterion from the judge", async () => {
@@ -132,14 +154,19 @@ describe("an older commit's job", () => {
     expect([await withheld("2"), await withheld("1")]).toEqual(["older_commit", undefined]);
   });
 
-  test("is known by its commit's time, even if it never ran before", async () => {
+  test("is known by its commit's time if it never ran before, but a wrong clock does not make a child older", async () => {
     const team = await startTeam();
-    const newest = team.pushEvent();
-    vi.stubEnv("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z");
-    team.commit();
-    vi.unstubAllEnvs();
-    await team.job(newest);
-    expect((await team.push(failing("s0"))).result.baseline_withheld).toBe("older_commit");
+    const commitAt = (date) => {
+      vi.stubEnv("GIT_COMMITTER_DATE", `${date}T00:00:00Z`);
+      team.commit();
+      vi.unstubAllEnvs();
+      return team.pushEvent();
+    };
+    const [oldest, , parent, child] = ["2020-01-01", "2020-01-02", "2020-01-04", "2020-01-03"].map(commitAt);
+    const withheld = [];
+    for (const event of [parent, oldest, child, parent])
+      withheld.push((await team.job(event)).result.baseline_withheld);
+    expect(withheld).toEqual([undefined, "older_commit", undefined, "older_commit"]);
   });
 });
 
@@ -213,6 +240,25 @@ describe("top-ups", () => {
     expect(result.scenarios[0].trials.map(({ status }) => status)).toEqual(["passed", "failed"]);
   });
 
+  test("are left out of a regrade, which says so", async () => {
+    let asked = 0;
+    const team = await startTeam({ files: scenarios(1) });
+    await team.push(() => ({ reply: ++asked === 10 ? "no" : "ok" }));
+    expect(await team.command(["regrade"])).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining("29 top-ups are left out"),
+    });
+  });
+
+  test("are kept out of the baseline if an incident begins while they are played", async () => {
+    let asked = 0;
+    const team = await startTeam({ files: scenarios(10) });
+    const { result } = await team.push(() => (++asked > 15 ? SORRY() : OK()));
+    expect(result.notes).toContainEqual(expect.stringContaining("kept out of it"));
+    const pull = await team.pull(failing("s9"));
+    expect([pull.code, ...new Set(baselinesOf(pull))]).toEqual([1, "1/1"]);
+  });
+
   test("stop at their time limit, and the run still passes", async () => {
     const team = await startTeam({ config: { gate: { top_up_seconds: 1 } } });
     const slow = () => new Promise((resolve) => setTimeout(resolve, 200, OK()));
@@ -246,6 +292,10 @@ describe("a pull request that breaks s0 and changes its test", () => {
         /Weakened \[`s0`.*loosened turns\\_under from 2 to 9; lowered min\\_pass\\_rate from 0.7 to 0/,
       ],
       [
+        edit(`${S0.replace("[s0]", "[easy]")}  - transcript_excludes: x\n`),
+        /Edited \[`s0`.*changed its script.*gained a check/,
+      ],
+      [
         edit(S0.replace("contains: ok", "contains: o")),
         /Edited \[`s0`.*changed transcript\\_contains from "ok" to "o"/,
       ],
@@ -271,6 +321,32 @@ describe("a pull request that breaks s0 and changes its test", () => {
       1,
       expect.stringMatching(/gate's settings: changed max\\_trials from 20 to 4\n.*`s0`.*lowered min/),
     ]);
+  });
+
+  test("names a removed scenario if the pull request's job would have played it, and says when it cannot tell", async () => {
+    const team = await startTeam({
+      files: {
+        ...files,
+        ...edit(`${S0}tags: [smoke]\n`),
+        "scenarios/b.yaml": manyScenarios(3, "tags: [smoke]\n").split("---\n")[2],
+      },
+    });
+    await team.push();
+    git(team.workspace, "rm", "scenarios/s0.yaml");
+    const removed = async (...flags) => (await team.cli(["--base", "main", ...flags])).stdout.includes("Removed s0");
+    const selections = [
+      ["--tag", "smoke"],
+      ["scenarios/"],
+      ["."],
+      ["scenarios/*.yaml"],
+      ["scenarios/b.yaml"],
+      ["--name", "s1"],
+    ];
+    const found = [];
+    for (const flags of selections) found.push(await removed(...flags));
+    expect(found).toEqual([true, true, true, true, false, false]);
+    team.commit({ "tableread.yaml": httpConfig(team.agent.url, {}, { suites: { renamed: {} } }) });
+    expect((await team.pull()).comment).toContain("Changes to the tests cannot be listed");
   });
 
   test("names a removed scenario in a job that plays only some folders", async () => {

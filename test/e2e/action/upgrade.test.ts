@@ -43,7 +43,9 @@ test("the baselines of the default project go on gating the first repository tha
   const worker = await restoredWorker();
   const [first, second] = [await repository(worker, "1"), await repository(worker, "2")];
   const breaking = failing("steady", "broken");
-  expect(outcomes(await first.pull(breaking))).toEqual(["regressed blocking", "same", "known_failure"]);
+  const adopted = await first.pull(breaking);
+  expect(outcomes(adopted)).toEqual(["regressed blocking", "same", "known_failure"]);
+  expect(adopted.comment).toContain("did not record checks");
   expect(outcomes(await second.pull(breaking))).toEqual(["new blocking", "new", "new blocking"]);
   const named = await second.pull(breaking, { inputs: { project: "default" } });
   expect(outcomes(named)).toEqual(["regressed blocking", "same", "known_failure"]);

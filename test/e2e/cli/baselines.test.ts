@@ -81,11 +81,17 @@ test("compare finds a version that is a little worse everywhere, and gives the t
     ids.push((await team.cli(["--trials", "10", "--fail-on-any"], answer)).result.run_id);
   const compare = async (runs) => (await runCli(["compare", ...runs], { cwd: team.workspace })).stdout;
   const text = await compare(ids);
-  expect(text).toContain(
-    "significantly worse as a whole. It passed 94 of 110 trials (85%), against 110 of 110 trials (100%).",
-  );
+  expect(text).toContain("significantly worse as a whole. It passed 94 of 110 trials, against 110 of 110 trials.");
   expect(text).toMatch(/^Total +\w+ +110\/110 +100%\n +\w+ +94\/110 +85% +worse$/m);
   expect(await compare(ids.toReversed())).toContain("significantly better as a whole");
+});
+
+test("compare agrees with the gate on one broken scenario, whose extra trials do not skew the total", async () => {
+  const team = await startTeam({ files: { "scenarios/a.yaml": manyScenarios(30) } });
+  await team.cli(["--trials", "10"]);
+  expect((await team.cli(["--base", "main"], failing("s0"))).code).toBe(1);
+  const { stdout } = await runCli(["compare"], { cwd: team.workspace });
+  expect(stdout).toMatch(/ 29\/33 +97%[\s\S]*better in 0 scenarios, worse in 1/);
 });
 
 test("a misspelt tool name is an error once this run, or an earlier one, shows the real name", async () => {

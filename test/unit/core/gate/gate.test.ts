@@ -6,7 +6,14 @@ import { assess } from "../../../../core/gate/gate.ts";
 import { PassRateModel } from "../../../../core/gate/odds.ts";
 import { olderDecision } from "../../../../core/gate/older-gate.ts";
 import { binomialPValue, fisherPValue, passHatK, passRateInterval } from "../../../../core/gate/statistics.ts";
-import { checkEvidenceOf, joined, latest, suitePassRates, tallyOf } from "../../../../core/gate/window.ts";
+import {
+  checkEvidenceOf,
+  joined,
+  latest,
+  suitePassRates,
+  tallyOf,
+  withoutLatest,
+} from "../../../../core/gate/window.ts";
 
 const tally = (passed, failed, errored = 0) => ({ passed, failed, errored });
 const PULL = {
@@ -165,8 +172,14 @@ describe("a check", () => {
       expect(decide(trials(4, ["a", "b"]), baseline)).toMatchObject({ blocking: false, change: "known_failure" });
   });
 
+  test("has parts that are compared apart, unless the base failed it as a whole", () => {
+    expect(decide(trials(4, ["a[1]", "a[2]"]), trials(30, ["a[1]"])).regressedChecks).toMatchObject([{ id: "a[2]" }]);
+    expect(decide(trials(4, ["a[2]"]), trials(30, ["a"])).blocking).toBe(false);
+  });
+
   test("stays with its trial as a window moves on", () => {
     const window = joined(joined({ window: "FFP" }, trials(1, ["a"])), trials(1, ["b"]));
+    expect(withoutLatest(window, 1)).toEqual({ window: "FFPF", failures: trials(1, ["a"]).failures });
     expect([4, 1, 0].map((size) => latest(window, size))).toEqual([
       {
         window: "FPFF",
@@ -235,8 +248,8 @@ describe("the suite", () => {
         MAIN,
       );
     const [most, half] = [play(16), play(15)];
-    expect(incidentOf(most.all, most.assessment, true)).toHaveLength(16);
-    expect(incidentOf(half.all, half.assessment, true)).toBeUndefined();
+    expect(incidentOf(most.all, most.assessment, MAIN, true)).toHaveLength(16);
+    expect(incidentOf(half.all, half.assessment, MAIN, true)).toEqual([]);
     expect(most.results[0].played).toBe(4);
   });
 
