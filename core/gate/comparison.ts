@@ -18,6 +18,8 @@ const SCENARIO_PROOF = 60;
 const SMALLEST_SUITE = 5;
 /** The odds above which a scenario gets more trials. */
 const SCENARIO_SUSPICION = 1.4;
+/** A scenario that is back at this share of its baseline's pass rate gets no more trials, since only large falls are sought. */
+const RECOVERED = 0.75;
 /** The number of trials that the odds are tuned for. A lower `max_trials` can leave a real fall unproved. */
 const ENOUGH_TRIALS = 20;
 
@@ -61,12 +63,15 @@ export function againstBaseline(evidence: Evidence, model: PassRateModel, rules:
   );
   const suspectsBreak = suspects.some(({ sides }) => isBreak(sides));
   const isProved = !isBeforeFirstLook && suspects.some(({ odds, proof }) => odds >= proof);
+  const isPursued = suspects.some(
+    ({ sides }) => isBeforeFirstLook || passRate(sides.candidate) < RECOVERED * passRate(sides.baseline),
+  );
   const baselineCanGrow = rules.live && judged(baseline) < rules.baselineTrials && baseline.errored < MAX_ERRORS;
 
   let finding: Finding = "fine";
   if (isProved) finding = "worse";
-  else if (suspects.length > 0 && (judged(candidate) < rules.maxTrials || baselineCanGrow)) finding = "open";
-  else if (suspectsBreak && judged(candidate) < ENOUGH_TRIALS) finding = "worse";
+  else if (isPursued && (judged(candidate) < rules.maxTrials || baselineCanGrow)) finding = "open";
+  else if (isPursued && suspectsBreak && judged(candidate) < ENOUGH_TRIALS) finding = "worse";
 
   const worseChecks = checks.filter(({ sides, odds, proof }) => odds >= proof || (suspectsBreak && isBreak(sides)));
   return { finding, suspectsBreak, worseChecks: worseChecks.map(({ sides }) => sides) };

@@ -111,9 +111,9 @@ describe("one scenario", () => {
     },
   );
 
-  test("that fails once gets a few more trials and does not block", () => {
-    expect(settle((n) => n > 0, tally(29, 1))).toMatchObject({ blocking: false, change: "same" });
-    expect(settle((n) => n > 0, tally(29, 1)).played).toBeLessThanOrEqual(6);
+  test("that fails once costs three more trials and does not block", () => {
+    expect(settle((n) => n > 0, tally(30, 0))).toMatchObject({ blocking: false, played: 4, change: "same" });
+    expect(settle((n) => n > 0, tally(30, 0), PULL, { minPassRate: 0.9 }).blocking).toBe(false);
   });
 
   test("that is a known failure gets no extra trials, and blocks only a run that must meet min_pass_rate", () => {
