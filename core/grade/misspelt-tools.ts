@@ -2,7 +2,7 @@
 
 import { distance } from "fastest-levenshtein";
 import type { Mock } from "../tools/mock.ts";
-import { type Assertion, checkAssertion, type Evidence, toolsNamedBy } from "./assertions/index.ts";
+import { type Assertion, checkAssertion, NO_CALLS, toolsNamedBy } from "./assertions/index.ts";
 import { checksOf, type WrittenChecks } from "./checks.ts";
 
 /** From this many letters, a word is seldom one letter away from another real word. */
@@ -39,14 +39,6 @@ export function misspeltTool(
   }
   return undefined;
 }
-
-const NO_CALLS: Evidence = {
-  transcript: [],
-  turns: [],
-  capabilities: ["tool_calls"],
-  endedBy: "script",
-  onPhone: false,
-};
 
 /** The tools that an assertion names, and that it can pass without. A typo in any other makes it fail by itself. */
 function toolsThatNeedNoCall(assertion: Assertion): string[] {

@@ -51,7 +51,8 @@ export function planBaselineUpdates(store: RunStore, gate: GateState): void {
   const record = store.requireRecord();
   const { policy, stopped, request } = record;
   // A run that was cut short before its verdict is not a fair sample.
-  if (!policy.writesBaseline || store.baselineUpdates || (stopped && stopped.reason !== "fail_fast")) return;
+  if (!policy.writesBaseline || store.documents.get("baseline_updates") || (stopped && stopped.reason !== "fail_fast"))
+    return;
   if (request.outside_ci && contradictsItsCommit(gate, record)) {
     store.save(withBaselineWithheld(record, "contradiction"));
     return;
@@ -65,10 +66,13 @@ export function planBaselineUpdates(store: RunStore, gate: GateState): void {
     store.save(withBaselineWithheld(record, "incident", OUTAGE_NOTE));
   } else if (affected.length > 0 && !isMostly(({ history }) => history.baseline?.incident)) {
     store.save(withBaselineWithheld(record, "incident"));
-    store.baselineUpdates = affected.map(({ id, info }) => [id, { fingerprint: info.fingerprint, incident: true }]);
+    store.documents.put(
+      "baseline_updates",
+      affected.map(({ id, info }) => [id, { fingerprint: info.fingerprint, incident: true }]),
+    );
   } else {
     if (gate.scenarios.some(({ serviceDown }) => serviceDown)) store.addNoteOnce("partial_outage", PARTIAL_OUTAGE_NOTE);
-    store.baselineUpdates = trialUpdates(store, gate, record);
+    store.documents.put("baseline_updates", trialUpdates(store, gate, record));
   }
 }
 
@@ -106,7 +110,7 @@ export function branchRunOf({ identity, request }: Pick<RunRecord, "identity" | 
 /** Sends the project the planned updates, with the top-ups so far. Sending them again replaces what was sent before. */
 export async function saveBaselines(store: RunStore, { rows, scenarios }: GateState, host: Host): Promise<void> {
   const record = store.requireRecord();
-  const planned = store.baselineUpdates;
+  const planned = store.documents.get("baseline_updates");
   const wasRetried = record.closedMs !== undefined;
   if (!planned || wasRetried) return;
   const updates = store.db.transaction(() =>
@@ -122,5 +126,5 @@ export async function saveBaselines(store: RunStore, { rows, scenarios }: GateSt
   );
   await host
     .project(record.identity.project)
-    .saveBaselines(branchRunOf(record), updates, record.policy.baselineTrials, store.outline);
+    .saveBaselines(branchRunOf(record), updates, record.policy.baselineTrials, store.documents.get("outline"));
 }

@@ -105,14 +105,15 @@ export async function createRun(
       stopped: null,
     };
     store.save(withheld ? withBaselineWithheld(record, withheld) : record);
-    store.fileFindings = {
+    store.documents.put("file_findings", {
       warnings: [...compiled.warnings, ...secrets.redact(warnings)],
       test_changes: testChanges && { total: testChanges.length, changes: testChanges.slice(0, MAX_TEST_CHANGES) },
-    };
+    });
     if (outline && policy.writesBaseline && identity.branch !== null)
-      store.outline = { key: outlineKeyOf(run, identity.branch), outline };
+      store.documents.put("outline", { key: outlineKeyOf(run, identity.branch), outline });
     const byScenario = unconfirmedToolsOf(compiled);
-    if (byScenario.length > 0) store.unconfirmedTools = secrets.redact({ byScenario, seenBefore: history.seenTools });
+    if (byScenario.length > 0)
+      store.documents.put("unconfirmed_tools", secrets.redact({ byScenario, seenBefore: history.seenTools }));
     store.saveSealedContext(sealed);
     store.db.put("files", withoutSecrets(files, secrets));
     if (baseline_files) store.db.put("baseline_files", withoutSecrets(baseline_files, secrets));

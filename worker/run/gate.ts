@@ -54,7 +54,10 @@ export function gateStateOf(store: RunStore, policy: GatePolicy): GateState {
 /** The decision on each scenario, by id. A run that is over keeps those that it was reported with. */
 export function decisionsOf(store: RunStore, { summary, policy }: RunRecord): Decision[] {
   if (!summary) return gateStateOf(store, policy).assessment.decisions;
-  return store.finalDecisions ?? Array.from(store.scenarios(), (row) => olderDecision(evidenceOf(row, policy), policy));
+  return (
+    store.documents.get("decisions") ??
+    Array.from(store.scenarios(), (row) => olderDecision(evidenceOf(row, policy), policy))
+  );
 }
 
 /** Queues more trials of a scenario, numbered on from those that it has played. */

@@ -225,7 +225,7 @@ export class RunLifecycle {
     await project.prune(summary, record.retention);
     store.db.transaction(() => {
       store.save({ ...record, summary });
-      store.finalDecisions = gate.assessment.decisions;
+      store.documents.put("decisions", gate.assessment.decisions);
       store.removeSealedContext();
       store.audio.sweep();
     });

@@ -4,7 +4,7 @@ import type { RunStore } from "./store.ts";
 
 /** Turns into errors the passes of every check whose tool name seems to be a typo. Call it once the queue is empty. */
 export function rejectMisspeltTools(store: RunStore): void {
-  const suspects = store.unconfirmedTools;
+  const suspects = store.documents.get("unconfirmed_tools");
   if (!suspects) return;
   const seen = [...store.toolsCalled, ...suspects.seenBefore];
   for (const [scenario, tools] of suspects.byScenario) {

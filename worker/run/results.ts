@@ -59,7 +59,7 @@ export function summarizeRun(
     baseline_withheld: record.withheld,
     baseline: baselineOf(store, record, gate),
     known_failures: knownFailuresOf(rows, all),
-    ...store.fileFindings,
+    ...store.documents.get("file_findings"),
     usage: store.spending.usage,
     stopped: record.stopped,
     notes: [...record.notes, ...incidentNotes(record, gate), ...untrackedCheckNotes(record, rows, all)],

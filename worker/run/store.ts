@@ -1,19 +1,16 @@
 import type { Tally } from "../../core/gate/evidence.ts";
 import type { GatePolicy } from "../../core/gate/extra-trials.ts";
-import type { Decision } from "../../core/gate/gate.ts";
 import type { FailedTrial, Window } from "../../core/gate/window.ts";
-import type { UnconfirmedTool } from "../../core/grade/misspelt-tools.ts";
 import type { Scenario } from "../../core/play/plan.ts";
 import { answerDigests, type Measures, measuresOf } from "../../core/run/measures.ts";
 import type { StartRequest } from "../../core/run/request.ts";
-import type { SuiteOutline } from "../../core/run/test-changes.ts";
 import type { ScenarioInfo } from "../../core/run/verdict.ts";
 import type { Progress, RunSummary, ScenarioResult, Stop, WithheldReason } from "../../core/types/run.ts";
 import { entriesOf } from "../../core/types/transcript.ts";
 import { isServiceFault, partId, type TrialResult } from "../../core/types/trial.ts";
 import type { ObjectStorage } from "../host.ts";
 import { HttpError } from "../http-error.ts";
-import type { BaselineUpdate, ScenarioHistory } from "../project/baselines.ts";
+import type { ScenarioHistory } from "../project/baselines.ts";
 import type { Retention } from "../project/retention.ts";
 import { MAX_SEEN_TOOLS } from "../project/seen-tools.ts";
 import { QUEUE_TABLES, type QueuedTrial, TrialQueue } from "../scheduler/index.ts";
@@ -27,6 +24,7 @@ import {
   sideFromStored,
   toStored,
 } from "../storage/stored-names.ts";
+import { RunDocuments } from "./documents.ts";
 import { RECORDING_TABLES, RecordingStore } from "./recording-store.ts";
 import { SpendingMeter } from "./spending.ts";
 
@@ -105,15 +103,6 @@ export interface ScenarioRow {
   windows: Record<Side, Required<Window>>;
 }
 
-/** What the run's files gave to report, apart from the results. */
-export type FileFindings = Pick<RunSummary, "warnings" | "test_changes">;
-
-/** The tool names that may be typos, and the tools that earlier runs saw. */
-interface UnconfirmedTools {
-  byScenario: [scenario: number, UnconfirmedTool[]][];
-  seenBefore: string[];
-}
-
 /** Which checks kept a failed trial from passing, as it is stored. Null for any other trial. */
 export function failureOf({ status, checks }: TrialResult): string | null {
   if (status !== "failed") return null;
@@ -139,10 +128,12 @@ export class RunStore {
   readonly queue: TrialQueue;
   readonly audio: RecordingStore;
   readonly spending: SpendingMeter;
+  readonly documents: RunDocuments;
 
   constructor(storage: ObjectStorage) {
     this.db = new Database(storage, MIGRATIONS);
     this.spending = new SpendingMeter(this.db);
+    this.documents = new RunDocuments(this.db);
     this.queue = new TrialQueue(this.db);
     this.audio = new RecordingStore(this.db);
   }
@@ -340,49 +331,6 @@ export class RunStore {
   trialsWithout(measure: "tokens" | "cost_usd"): number {
     const query = `SELECT count(*) AS trials FROM results WHERE ${measure} IS NULL AND status != 'errored'`;
     return this.db.first<{ trials: number }>(query)?.trials ?? 0;
-  }
-
-  /** The gate's decisions as the run ended, by scenario. Absent in a run from before they were stored. */
-  get finalDecisions(): Decision[] | undefined {
-    return this.db.get("decisions");
-  }
-
-  set finalDecisions(decisions: Decision[]) {
-    this.db.put("decisions", decisions);
-  }
-
-  /** What the run writes to its branch's baselines, by scenario, as decided at its verdict. */
-  get baselineUpdates(): [scenario: number, BaselineUpdate][] | undefined {
-    return this.db.get("baseline_updates");
-  }
-
-  set baselineUpdates(updates: [scenario: number, BaselineUpdate][]) {
-    this.db.put("baseline_updates", updates);
-  }
-
-  get fileFindings(): FileFindings | undefined {
-    return this.db.get("file_findings");
-  }
-
-  set fileFindings(findings: FileFindings) {
-    this.db.put("file_findings", findings);
-  }
-
-  /** For a run that writes a baseline: the outline of its tests, and the key that its project is to keep it under. */
-  get outline(): { key: string; outline: SuiteOutline } | undefined {
-    return this.db.get("outline");
-  }
-
-  set outline(outline: { key: string; outline: SuiteOutline }) {
-    this.db.put("outline", outline);
-  }
-
-  get unconfirmedTools(): UnconfirmedTools | undefined {
-    return this.db.get("unconfirmed_tools");
-  }
-
-  set unconfirmedTools(tools: UnconfirmedTools) {
-    this.db.put("unconfirmed_tools", tools);
   }
 
   references(scenario: number): References | undefined {

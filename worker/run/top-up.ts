@@ -54,7 +54,7 @@ export function dropCollapsedTopUp(store: RunStore, { rows }: GateState): void {
   const record = store.requireRecord();
   const { topUp, policy } = record;
   if (!topUp || topUp.collapsed) return;
-  const sides = (store.baselineUpdates ?? []).flatMap(([id, update]) => {
+  const sides = (store.documents.get("baseline_updates") ?? []).flatMap(([id, update]) => {
     const row = rows[id];
     if (!row || "incident" in update) return [];
     const all = row.windows.candidate;

@@ -1,4 +1,4 @@
-import { type Assertion, checkAssertion, type Evidence, toolsNamedBy } from "../../grade/assertions/index.ts";
+import { type Assertion, checkAssertion, NO_CALLS, toolsNamedBy } from "../../grade/assertions/index.ts";
 import { bareOperators } from "../../match/bare-operators.ts";
 import { type Path, showPath, showValue } from "../../match/difference.ts";
 import { describePattern, isOperation } from "../../match/index.ts";
@@ -10,14 +10,6 @@ import { nearest, normalizeUnicode } from "../../util/text.ts";
 import type { Problems } from "../problems.ts";
 import type { Located } from "../yaml/located.ts";
 import { argumentSchemas, TYPE_NAMES, typesAllowedBy, typesOf } from "./schemas.ts";
-
-const NO_CALLS: Evidence = {
-  transcript: [],
-  turns: [],
-  capabilities: ["tool_calls"],
-  endedBy: "script",
-  onPhone: false,
-};
 
 /**
  * Reports each part of an assertion's `with` that no call fitting the tool's schema could match. Where the schema

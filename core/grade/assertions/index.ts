@@ -9,6 +9,15 @@ import { assertionTypes } from "./list.ts";
 
 export type { Assertion, Evidence };
 
+/** A conversation in which no tool was called, to find the checks that pass without one. */
+export const NO_CALLS: Evidence = {
+  transcript: [],
+  turns: [],
+  capabilities: ["tool_calls"],
+  endedBy: "script",
+  onPhone: false,
+};
+
 const byName = new Map(assertionTypes.map((type) => [type.name, type]));
 const byStepName = new Map(assertionTypes.flatMap((type) => (type.stepName ? [[type.stepName, type] as const] : [])));
 
