@@ -1,9 +1,18 @@
 // Whether a branch's run differs from that branch's own baseline, and what the baseline should make of that.
-import { againstBaseline, SUITE_PROOF } from "./comparison.ts";
-import { type Evidence, type Finding, type GateRules, hasHistory, isKnownFailure, type Sides } from "./evidence.ts";
+import { againstBaseline, hasDeclined, SUITE_PROOF } from "./comparison.ts";
+import {
+  type Evidence,
+  FIRST_LOOK,
+  type Finding,
+  type GateRules,
+  hasHistory,
+  isKnownFailure,
+  type Sides,
+} from "./evidence.ts";
 import { type Assessment, isInSuiteTest } from "./gate.ts";
 import { LARGE_FALLS, PassRateModel } from "./odds.ts";
 import { flipped, judged, passRate } from "./statistics.ts";
+import { latest, tallyOf, type Window } from "./window.ts";
 
 /** One scenario that breaks is a regression, however small its suite. */
 const SMALLEST_INCIDENT = 2;
@@ -63,6 +72,24 @@ export function incidentOf(
   const failing = healthy.filter((index) => decisions[index]?.blocking);
   if (failing.length >= (isComplete ? SMALLEST_INCIDENT : 1) && failing.length * 2 > healthy.length) return failing;
   return suite === "worse" ? indexesOf((one) => isInSuiteTest(one, rules)) : [];
+}
+
+/**
+ * Whether an incident began while top-ups were played: most healthy scenarios have stopped passing, or the suite has
+ * declined. Only the latest top-ups count, since the first may have been played before it began.
+ */
+export function isIncidentInTopUps(scenarios: { earlier: Window; topUps: Window; minPassRate: number }[]): boolean {
+  const recent = (trials: number) =>
+    scenarios
+      .filter(({ topUps }) => topUps.window.length > 0)
+      .map(({ earlier, topUps, minPassRate }) => ({
+        baseline: tallyOf(earlier),
+        candidate: tallyOf(latest(topUps, trials)),
+        minPassRate,
+      }));
+  const healthy = recent(2 * FIRST_LOOK).filter(({ baseline, minPassRate }) => passRate(baseline) >= minPassRate);
+  const stopped = healthy.filter(({ candidate }) => candidate.passed === 0 && candidate.failed >= FIRST_LOOK).length;
+  return (stopped >= SMALLEST_INCIDENT && stopped * 2 > healthy.length) || hasDeclined(recent(FIRST_LOOK));
 }
 
 /** For each scenario, whether it has certainly done worse than its baseline. */

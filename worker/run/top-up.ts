@@ -1,9 +1,8 @@
 // Top-ups: the trials that a base branch's run plays after its verdict, to fill baselines that are short.
-import { hasDeclined } from "../../core/gate/comparison.ts";
-import { driftOf } from "../../core/gate/drift.ts";
+import { driftOf, isIncidentInTopUps } from "../../core/gate/drift.ts";
 import { topUpTrials } from "../../core/gate/extra-trials.ts";
 import { judged } from "../../core/gate/statistics.ts";
-import { joined, latest, tallyOf, trialsWithChecks } from "../../core/gate/window.ts";
+import { joined, latest, trialsWithChecks } from "../../core/gate/window.ts";
 import { affordableTrials } from "../../core/run/budget.ts";
 import type { TrialResult } from "../../core/types/trial.ts";
 import { baselineWindowOf, type GateState, played } from "./gate.ts";
@@ -54,17 +53,17 @@ export function dropCollapsedTopUp(store: RunStore, { rows }: GateState): void {
   const record = store.requireRecord();
   const { topUp, policy } = record;
   if (!topUp || topUp.collapsed) return;
-  const sides = (store.documents.get("baseline_updates") ?? []).flatMap(([id, update]) => {
+  const scenarios = (store.documents.get("baseline_updates") ?? []).flatMap(([id, update]) => {
     const row = rows[id];
     if (!row || "incident" in update) return [];
     const all = row.windows.candidate;
-    const earlier = update.restarts ? update.trials : joined(baselineWindowOf(row, policy), update.trials);
     return {
-      candidate: tallyOf(latest(all, all.window.length - update.trials.window.length)),
-      baseline: tallyOf(earlier),
+      earlier: update.restarts ? update.trials : joined(baselineWindowOf(row, policy), update.trials),
+      topUps: latest(all, all.window.length - update.trials.window.length),
+      minPassRate: update.minPassRate,
     };
   });
-  if (!hasDeclined(sides)) return;
+  if (!isIncidentInTopUps(scenarios)) return;
   store.queue.dropWaiting();
   store.save({ ...record, topUp: { ...topUp, collapsed: true } });
 }

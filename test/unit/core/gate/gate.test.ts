@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { driftOf, incidentOf } from "../../../../core/gate/drift.ts";
+import { driftOf, incidentOf, isIncidentInTopUps } from "../../../../core/gate/drift.ts";
 import { nextRound, topUpTrials, trialCount } from "../../../../core/gate/extra-trials.ts";
 import { assess } from "../../../../core/gate/gate.ts";
 import { PassRateModel } from "../../../../core/gate/odds.ts";
@@ -269,6 +269,17 @@ test("a run that may play no extra trials ends a known failure with one pass, un
     return driftOf(scenarios, assess(scenarios, rules), rules)[0] === "worse";
   };
   expect([tally(0, 30), tally(10, 20), tally(30, 0)].map(after)).toEqual([true, false, false]);
+});
+
+test.each([
+  [4, "F".repeat(29), true],
+  [10, `${"P".repeat(15)}FFFFF`, true],
+  [50, "FPFF", true],
+  [1, "F".repeat(29), false],
+  [30, "PPFPPPP", false],
+])("%i scenarios that passed once and then played %s are in an incident: %s", (count, window, wanted) => {
+  const scenarios = many(count, () => ({ earlier: { window: "P" }, topUps: { window }, minPassRate: 0.7 }));
+  expect(isIncidentInTopUps(scenarios)).toBe(wanted);
 });
 
 test("a top-up stays within its budget and fills the shortest windows first", () => {
