@@ -1,14 +1,6 @@
 // Whether a branch's run differs from that branch's own baseline, and what the baseline should make of that.
 import { againstBaseline, hasDeclined, SUITE_PROOF } from "./comparison.ts";
-import {
-  type Evidence,
-  FIRST_LOOK,
-  type Finding,
-  type GateRules,
-  hasHistory,
-  isKnownFailure,
-  type Sides,
-} from "./evidence.ts";
+import { type Evidence, FIRST_LOOK, type Finding, type GateRules, isKnownFailure, type Sides } from "./evidence.ts";
 import { type Assessment, isInSuiteTest } from "./gate.ts";
 import { LARGE_FALLS, PassRateModel } from "./odds.ts";
 import { flipped, judged, passRate } from "./statistics.ts";
@@ -36,6 +28,7 @@ export function driftOf(
   const model = new PassRateModel(scenarios.map(({ baseline }) => flipped(baseline)));
   // Known failures are left out, so that fixing one does not pass for an improvement of all.
   const inSuite = scenarios.filter((one) => isInSuiteTest(one, rules) && !isKnownFailure(one, rules));
+  // A wrong restart costs every scenario its history, so a rise needs far higher odds than a decline.
   const suiteRose =
     inSuite.some(({ baseline }) => baseline.failed > 0) &&
     model.oddsOfDecline(inSuite.map(flippedSides), LARGE_FALLS) >= SUITE_PROOF * inSuite.length;
@@ -96,7 +89,7 @@ export function isIncidentInTopUps(scenarios: { earlier: Window; topUps: Window;
 export function fallsOf(scenarios: Evidence[], { comparisons, decisions }: Assessment, rules: GateRules): boolean[] {
   return scenarios.map((evidence, index) => {
     const { blockedBy, change } = decisions[index] ?? {};
-    const isCompared = hasHistory(evidence, rules) && !evidence.critical && !rules.failOnAny && blockedBy !== "suite";
-    return isCompared ? comparisons[index]?.finding === "worse" : change === "regressed";
+    const comparison = evidence.critical || rules.failOnAny || blockedBy === "suite" ? undefined : comparisons[index];
+    return comparison ? comparison.finding === "worse" : change === "regressed";
   });
 }

@@ -61,18 +61,16 @@ export function outlineOf(
     return { name: check.name, shown, digest: digest(json).slice(0, 12), strictness: strictnessOf(check) };
   });
   return {
-    ...{
-      name,
-      tags,
-      setup,
-      file: at.file,
-      line: at.line,
-      fingerprint,
-      skipped: skip !== undefined,
-      minPassRate,
-      critical,
-      checks,
-    },
+    name,
+    tags,
+    setup,
+    file: at.file,
+    line: at.line,
+    fingerprint,
+    skipped: skip !== undefined,
+    minPassRate,
+    critical,
+    checks,
     trials: hasOwnTrials ? trials : undefined,
   };
 }

@@ -1,5 +1,5 @@
 import { duration, oneLine } from "../text.ts";
-import { plainDecline } from "../view/decline.ts";
+import { declineText } from "../view/decline.ts";
 import { comparedWith } from "../view/summary.ts";
 import { plainTestChange } from "../view/test-changes.ts";
 import type { ReportView } from "../view.ts";
@@ -44,7 +44,7 @@ export function RunPage({ view, links, progress }: RunPageOptions & { view: Repo
             view.interrupted &&
               `The run was interrupted.${view.resumeCommand ? ` Resume it with: ${view.resumeCommand}` : ""}`,
             view.stop?.message,
-            view.decline && plainDecline(view.decline),
+            view.decline && declineText(view.decline, oneLine),
             ...view.testChanges.map((change) => `Changes to the tests. ${plainTestChange(change)}`),
             ...view.warnings.map(
               ({ file, line, message, hint }) => `Warning at ${file}:${line}: ${message}${hint ? ` (${hint})` : ""}`,

@@ -1,6 +1,7 @@
 import type { Diagnostic } from "../../core/types/diagnostic.ts";
 import type { Excerpt } from "../conversation.ts";
 import { byteLength, clipBytes, duration, plural } from "../text.ts";
+import { declineText } from "../view/decline.ts";
 import { comparedWith } from "../view/summary.ts";
 import type { ReportView } from "../view.ts";
 import { codeSpan, fence, plainText } from "./escape.ts";
@@ -60,11 +61,9 @@ function head({ view, runUrl, configPath = view.config }: MarkdownContext): stri
   const icon = view.passedWithFailures ? "🟡" : ICONS[view.verdict];
   const title =
     view.verdict === "passed" ? `${icon} **${view.headline}** · ${facts}` : `### ${icon} ${view.headline}\n\n${facts}`;
-  const { sentence, fellMost = [] } = view.decline ?? {};
-  const names = fellMost.length > 0 ? ` These fell most: ${fellMost.map(quote).join(", ")}.` : "";
   return paragraphs([
     title,
-    sentence && plainText(sentence) + names,
+    view.decline && declineText(view.decline, plainText, quote),
     view.missingBaseline && plainText(view.missingBaseline),
   ]);
 }

@@ -1,6 +1,6 @@
 import type { Diagnostic } from "../../core/types/diagnostic.ts";
 import { duration, oneLine, plural, withoutLogCommands } from "../text.ts";
-import { plainDecline } from "../view/decline.ts";
+import { declineText } from "../view/decline.ts";
 import type { ScenarioView } from "../view/scenario.ts";
 import { comparedWith } from "../view/summary.ts";
 import type { ReportView } from "../view.ts";
@@ -60,7 +60,7 @@ function verdictLines(view: ReportView, { paint }: TerminalStyle): string[] {
   ].map((line) => line.filter(Boolean).join(" · "));
   return [
     paint("bold", paint(view.passedWithFailures ? "yellow" : VERDICT_COLOURS[view.verdict], view.headline)),
-    ...(view.decline ? [oneLine(plainDecline(view.decline))] : []),
+    ...(view.decline ? [declineText(view.decline, oneLine)] : []),
     ...facts.filter(Boolean).map((line) => paint("dim", line)),
     ...(view.url ? [`Full results: ${paint("cyan", oneLine(view.url))}`] : []),
   ];

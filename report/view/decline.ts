@@ -12,8 +12,10 @@ export interface Decline {
   fellMost: string[];
 }
 
-export function plainDecline({ sentence, fellMost }: Decline): string {
-  return fellMost.length > 0 ? `${sentence} These fell most: ${fellMost.join(", ")}.` : sentence;
+/** A decline in words. `prose` and `name` are how the renderer escapes the sentence and each scenario's name. */
+export function declineText({ sentence, fellMost }: Decline, prose: (text: string) => string, name = prose): string {
+  const names = fellMost.map((one) => name(one)).join(", ");
+  return prose(sentence) + (names ? ` These fell most: ${names}.` : "");
 }
 
 /** How the suite's pass rate fell, if more than one scenario is to blame for that. */

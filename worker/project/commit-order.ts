@@ -20,7 +20,8 @@ export interface BranchRun extends CommitStamp {
 
 /**
  * Returns a test of whether a stored commit is newer than the run's. A commit is newer than its parent. Otherwise
- * the commits' own times decide, and where they are equal or unknown, the commit that this project first saw later is the newer.
+ * the commits' own times decide, and where they are equal or unknown, the commit that this
+ * project first saw later is the newer.
  */
 export function newerCommitTest(db: Database, run: BranchRun): (stored: CommitStamp | undefined) => boolean {
   let firstSeen: Map<string | null, number> | undefined;

@@ -90,11 +90,11 @@ function trialUpdates(store: RunStore, gate: GateState, record: RunRecord): [num
   // An outage would make the scenario a known failure, which blocks no pull request.
   const written = gate.rows.filter(({ id, candidate }) => judged(candidate) > 0 && !gate.scenarios[id]?.serviceDown);
   return written.map(({ id, info: { fingerprint, minPassRate }, windows }) => {
-    const passing = store.resultsOf(id).findLast(({ status }) => status === "passed");
+    const passing = store.results.withTranscripts(id).findLast(({ status }) => status === "passed");
     const update = {
       ...{ fingerprint, minPassRate, trials: windows.candidate },
       restarts: drift[id] === "worse",
-      measures: store.measures(id, "candidate"),
+      measures: store.results.measures(id, "candidate"),
       passing: passing && { runId: record.identity.run_id, trial: passing.trial },
     };
     return [id, update];
@@ -120,7 +120,7 @@ export async function saveBaselines(store: RunStore, { rows, scenarios }: GateSt
       return {
         ...update,
         trials: (rows[id] as ScenarioRow).windows.candidate,
-        measures: store.measures(id, "candidate"),
+        measures: store.results.measures(id, "candidate"),
       };
     }),
   );

@@ -46,7 +46,7 @@ export interface GateState {
 
 export function gateStateOf(store: RunStore, policy: GatePolicy): GateState {
   const rows = [...store.scenarios()];
-  const down = policy.writesBaseline ? store.scenariosDown : new Set();
+  const down = policy.writesBaseline ? store.results.scenariosDown : new Set();
   const scenarios = rows.map((row) => ({ ...evidenceOf(row, policy), serviceDown: down.has(row.id) }));
   return { rows, scenarios, assessment: assess(scenarios, policy) };
 }

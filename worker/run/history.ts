@@ -22,16 +22,16 @@ export function observationsOf(
   return {
     fingerprints: judgedRows.map(({ info }) => info.fingerprint),
     answers: judgedRows.flatMap(({ id, info }): RunObservations["answers"] => {
-      const first = info.scripted ? store.firstAnswers(id) : undefined;
+      const first = info.scripted ? store.results.firstAnswers(id) : undefined;
       return first ? [[info.fingerprint, { runId: identity.run_id, ...first }]] : [];
     }),
-    toolsCalled: store.toolsCalled,
+    toolsCalled: store.results.toolsCalled,
   };
 }
 
 /** Which of a scripted scenario's answers have changed since the previous run. */
 export function answersOf(store: RunStore, { id, history: { previous } }: ScenarioRow): ScenarioResult["answers"] {
-  const first = previous && store.firstAnswers(id);
+  const first = previous && store.results.firstAnswers(id);
   return first && previous && compareAnswers(first.digests, previous.digests);
 }
 
@@ -51,9 +51,9 @@ export async function copyReferenceTranscripts(
 
   const regressed = rows.filter(({ id }) => assessment.decisions[id]?.change === "regressed");
   for (const { id, history } of regressed.slice(0, MAX_REFERENCES)) {
-    const live = store.judgedTrials(id, "baseline").find(({ status }) => status === "passed");
+    const live = store.results.judgedTrials(id, "baseline").find(({ status }) => status === "passed");
     const baseline_transcript = policy.live
-      ? live && store.result(live.trial).transcript
+      ? live && store.results.get(live.trial).transcript
       : await transcriptAt(history.baseline?.passing);
     store.addReferences(id, { baseline_transcript });
   }

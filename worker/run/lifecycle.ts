@@ -196,7 +196,7 @@ export class RunLifecycle {
     // The error that stopped the run is reported once, and not by every trial that was under way.
     if (stopped && repeatsStop(result, stopped)) return;
     const keepsTranscript = !isTopUp || isNewOutcome(store, trial.scenario, result);
-    store.addResult(trial, trial.side === "baseline" ? asBaselineResult(store, result) : result, keepsTranscript);
+    store.results.add(trial, trial.side === "baseline" ? asBaselineResult(store, result) : result, keepsTranscript);
     if (stopped) return;
 
     if (outage) this.#stop(outage);

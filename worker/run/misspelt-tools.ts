@@ -6,14 +6,14 @@ import type { RunStore } from "./store.ts";
 export function rejectMisspeltTools(store: RunStore): void {
   const suspects = store.documents.get("unconfirmed_tools");
   if (!suspects) return;
-  const seen = [...store.toolsCalled, ...suspects.seenBefore];
+  const seen = [...store.results.toolsCalled, ...suspects.seenBefore];
   for (const [scenario, tools] of suspects.byScenario) {
     const found = misspeltTool(tools, seen);
     if (!found) continue;
     const { checkId, message } = found;
-    for (const { trial } of store.resultsOf(scenario).filter(({ status }) => status === "passed")) {
-      const result = store.result(trial);
-      store.replaceResult(trial, {
+    for (const { trial } of store.results.withTranscripts(scenario).filter(({ status }) => status === "passed")) {
+      const result = store.results.get(trial);
+      store.results.replace(trial, {
         ...result,
         status: "errored",
         error: { source: "engine", code: "misspelt_tool", message },

@@ -120,7 +120,7 @@ export class RunObject {
 
   /** A trial's transcript, for a later run that compares with this one. */
   transcript(trial: number): Entry[] | undefined {
-    return this.#store.record && this.#store.result(trial)?.transcript;
+    return this.#store.record && this.#store.results.get(trial)?.transcript;
   }
 
   /** What the run's tests look like, for a pull request to be compared with. */
@@ -135,7 +135,7 @@ export class RunObject {
   }
 
   trial(id: number): TrialResult | undefined {
-    return this.#store.record && this.#store.result(id);
+    return this.#store.record && this.#store.results.get(id);
   }
 
   addAudio(chunk: AudioChunk): boolean {
@@ -162,10 +162,11 @@ export class RunObject {
     if (wait) {
       // The pause gathers the trials that finish close together into one answer.
       const over = await this.waitForEnd(PROGRESS_PAUSE_MS);
-      if (!over && this.#store.finishedAfter(after, 1).length === 0) await this.#lifecycle.changes.next(MAX_POLL_MS);
+      if (!over && this.#store.results.finishedAfter(after, 1).length === 0)
+        await this.#lifecycle.changes.next(MAX_POLL_MS);
     }
     const { identity, summary } = this.#record;
-    const finished = this.#store.finishedAfter(after, FINISHED_AT_ONCE);
+    const finished = this.#store.results.finishedAfter(after, FINISHED_AT_ONCE);
     const status = summary && finished.length < FINISHED_AT_ONCE ? summary.status : "running";
     return {
       run_id: identity.run_id,

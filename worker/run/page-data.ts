@@ -27,7 +27,7 @@ export function overviewOf(store: RunStore, record: RunRecord): Overview {
   return {
     scenarios: [...store.scenarios()].map((row) => summaryOf(row, decisions, record)),
     progress: { finished: store.spending.trials, total: store.totalTrials },
-    latency_ms: store.meanLatencyMs,
+    latency_ms: store.results.meanLatencyMs,
   };
 }
 
@@ -35,14 +35,14 @@ export function overviewOf(store: RunStore, record: RunRecord): Overview {
 export function faultsOf(store: RunStore): (FirstFault | undefined)[] {
   return Array.from(store.scenarios(), ({ id, candidate }) =>
     candidate.failed + candidate.errored > 0
-      ? firstFault(store.resultsOf(id), ({ trial }) => store.result(trial))
+      ? firstFault(store.results.withTranscripts(id), ({ trial }) => store.results.get(trial))
       : undefined,
   );
 }
 
 /** The trial at a position among its scenario's, with what its page shows around it. */
 export function trialAt(store: RunStore, record: RunRecord, scenario: number, position: number): TrialInContext {
-  const results = store.resultsOf(scenario);
+  const results = store.results.withTranscripts(scenario);
   const found = results[position];
   if (!found) throw new HttpError(404, "The run has no such trial, or has not finished it yet.");
   const row = store.row(scenario);
@@ -52,7 +52,7 @@ export function trialAt(store: RunStore, record: RunRecord, scenario: number, po
       answers: answersOf(store, row),
       ...store.references(scenario),
     },
-    trial: store.result(found.trial),
+    trial: store.results.get(found.trial),
     statuses: results.map(({ status }) => status),
   };
 }

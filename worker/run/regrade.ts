@@ -28,8 +28,8 @@ export function regradeSourceOf(store: RunStore, record: RunRecord): RegradeSour
   const scenarios = [...store.scenarios()].map(({ id, info }) => ({
     info,
     trials: {
-      candidate: store.trialIds(id, "candidate", record.topUp),
-      baseline: store.trialIds(id, "baseline", record.topUp),
+      candidate: store.results.trialIds(id, "candidate", record.topUp),
+      baseline: store.results.trialIds(id, "baseline", record.topUp),
     },
   }));
   return { record, scenarios };

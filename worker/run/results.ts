@@ -77,8 +77,8 @@ function baselineOf(
   const compared = rows.filter((row) => (policy.live ? judged(row.liveBaseline) > 0 : row.history.baseline));
   if (name === null || (compared.length === 0 && !policy.compares)) return null;
   const pairs = compared.map(({ id, history }) => ({
-    candidate: store.measures(id, "candidate"),
-    baseline: (!policy.live && history.baseline?.measures) || store.measures(id, "baseline"),
+    candidate: store.results.measures(id, "candidate"),
+    baseline: (!policy.live && history.baseline?.measures) || store.results.measures(id, "baseline"),
   }));
   const commit = policy.live ? null : (compared[0]?.history.baseline?.commit ?? null);
   const tested = compared.filter(({ id }) => isInSuiteTest(scenarios[id] as Evidence, policy));
@@ -128,7 +128,7 @@ function incidentNotes({ policy }: RunRecord, { rows, assessment }: GateState): 
 export function pageOf(store: RunStore, record: RunRecord, cursor = "0-0", runUrl?: string | null): ScenarioPage {
   const [first = 0, afterTrial = 0] = cursor.split("-").map(Number);
   const scenarios: ScenarioResult[] = [];
-  const sentEarlier = store.resultsOf(first).filter(({ trial }) => trial <= afterTrial).length;
+  const sentEarlier = store.results.withTranscripts(first).filter(({ trial }) => trial <= afterTrial).length;
   const failuresAt = (scenario: ScenarioResult, offset: number) =>
     failuresOf(scenario, { runUrl, index: first + offset, firstTrial: offset === 0 ? sentEarlier : 0 });
   const page = (next: string | null) => ({ failures: scenarios.flatMap(failuresAt), scenarios, next_cursor: next });
@@ -146,9 +146,9 @@ export function pageOf(store: RunStore, record: RunRecord, cursor = "0-0", runUr
     };
     scenarios.push(scenario);
     let sent = id === first ? afterTrial : 0;
-    for (const { trial, size } of store.resultsOf(id, sent)) {
+    for (const { trial, size } of store.results.withTranscripts(id, sent)) {
       if (length > PAGE_LENGTH) return page(`${id}-${sent}`);
-      scenario.trials.push(store.result(trial));
+      scenario.trials.push(store.results.get(trial));
       length += size;
       sent = trial;
     }

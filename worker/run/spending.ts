@@ -39,7 +39,7 @@ export function noteUnseenSpending(store: RunStore): void {
   const { max_cost, max_tokens, regrade_of } = store.requireRecord().request;
   if (regrade_of || (max_cost ?? max_tokens) === undefined) return;
   const [measure, word] = max_cost === undefined ? (["tokens", "tokens"] as const) : (["cost_usd", "cost"] as const);
-  const trials = store.trialsWithout(measure);
+  const trials = store.results.trialsWithout(measure);
   if (trials === 0) return;
   const note =
     `The limit on ${word} cannot see what the agent itself spent in ${trials} of ${store.spending.trials} trials, ` +

@@ -1,29 +1,31 @@
 // Top-ups: the trials that a base branch's run plays after its verdict, to fill baselines that are short.
-import { driftOf, isIncidentInTopUps } from "../../core/gate/drift.ts";
+import { isIncidentInTopUps } from "../../core/gate/drift.ts";
 import { topUpTrials } from "../../core/gate/extra-trials.ts";
 import { judged } from "../../core/gate/statistics.ts";
 import { joined, latest, trialsWithChecks } from "../../core/gate/window.ts";
 import { affordableTrials } from "../../core/run/budget.ts";
 import type { TrialResult } from "../../core/types/trial.ts";
 import { baselineWindowOf, type GateState, played } from "./gate.ts";
-import { failureOf, type RunRecord, type RunStore } from "./store.ts";
+import { failureOf } from "./result-store.ts";
+import type { RunRecord, RunStore } from "./store.ts";
 
-/** Queues the run's top-ups, if it has any to play, and returns whether it does. */
-export function startTopUp(store: RunStore, { rows, scenarios, assessment }: GateState): boolean {
+/** Queues the run's top-ups, if it has any to play. Call it once the baseline's updates are planned. */
+export function startTopUp(store: RunStore, { rows, scenarios }: GateState): void {
   const record = store.requireRecord();
   const { policy, request } = record;
-  if (policy.topUpBudget === 0) return false;
-  const drift = driftOf(scenarios, assessment, policy);
+  if (policy.topUpBudget === 0) return;
+  const updates = store.documents.get("baseline_updates") ?? [];
+  const restarted = new Set(updates.flatMap(([id, update]) => ("restarts" in update && update.restarts ? id : [])));
   // Older failures do not say which checks failed, so they are replaced as if they were missing.
   const sizes = rows.map(
-    (row) => judged(row.candidate) + (drift[row.id] === "worse" ? 0 : trialsWithChecks(baselineWindowOf(row, policy))),
+    (row) => judged(row.candidate) + (restarted.has(row.id) ? 0 : trialsWithChecks(baselineWindowOf(row, policy))),
   );
   const affordable = affordableTrials(request, store.spending.total, store.totalTrials);
   const added = topUpTrials(scenarios, sizes, { ...policy, topUpBudget: Math.min(policy.topUpBudget, affordable) });
 
   // One trial of each scenario at a time, so that all have gained some if the time runs out.
   let waiting = rows.filter(({ id }) => added[id]);
-  if (waiting.length === 0) return false;
+  if (waiting.length === 0) return;
   for (let round = 0; waiting.length > 0; round++) {
     for (const { id, candidate } of waiting)
       store.queue.add({ scenario: id, side: "candidate", trials: 1, firstOrdinal: played(candidate) + round });
@@ -35,7 +37,6 @@ export function startTopUp(store: RunStore, { rows, scenarios, assessment }: Gat
     deadline: Date.now() + (record.topUpSeconds ?? Number.MAX_SAFE_INTEGER) * 1000,
   };
   store.save({ ...record, policy: { ...policy, topUpBudget: 0 }, topUp });
-  return true;
 }
 
 export function isToppingUp({ topUp }: RunRecord): boolean {
@@ -88,5 +89,5 @@ export function endTopUp(store: RunStore, gate: GateState): void {
 
 /** Whether a top-up's transcript is worth keeping: only if no earlier trial of its scenario ended the same way. */
 export function isNewOutcome(store: RunStore, scenario: number, result: TrialResult): boolean {
-  return result.status === "errored" || !store.hasOutcome(scenario, result.status, failureOf(result));
+  return result.status === "errored" || !store.results.hasOutcome(scenario, result.status, failureOf(result));
 }

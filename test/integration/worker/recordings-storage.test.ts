@@ -31,8 +31,8 @@ function leased(trials, side = "candidate") {
     recorder: (trial) => new Recorder((chunk) => send(trial, chunk)),
     async finish(trial, conversation_id, recorder) {
       const result = await recorder.finish({ ...GIVEN_UP, medium: "audio", conversation_id });
-      store.addResult(store.queue.remove(trial), result);
-      return store.result(trial).recording;
+      store.results.add(store.queue.remove(trial), result);
+      return store.results.get(trial).recording;
     },
     stored: () => store.db.first("SELECT total(length(bytes)) AS bytes, max(length(bytes)) AS row FROM audio"),
   };
