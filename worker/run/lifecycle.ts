@@ -210,9 +210,10 @@ export class RunLifecycle {
   async #close(known: GateState | undefined): Promise<void> {
     const store = this.#store;
     if (store.requireRecord().summary) return;
+    // A stopped run's queue can empty as its trials are handed out, after the round was last planned.
+    const gate = known ?? store.db.transaction(() => this.#planNextRound());
     noteUnseenSpending(store);
     const record = store.requireRecord();
-    const gate = known ?? gateStateOf(store, record.policy);
     await copyReferenceTranscripts(store, gate, this.#host);
     const summary = summarizeRun(store, record, true, gate);
     await this.#saving;

@@ -11,14 +11,11 @@ export function rejectMisspeltTools(store: RunStore): void {
     const found = misspeltTool(tools, seen);
     if (!found) continue;
     const { checkId, message } = found;
-    for (const { trial } of store.results.withTranscripts(scenario).filter(({ status }) => status === "passed")) {
-      const result = store.results.get(trial);
-      store.results.replace(trial, {
-        ...result,
-        status: "errored",
-        error: { source: "engine", code: "misspelt_tool", message },
-        checks: result.checks.map((check) => (check.id === checkId ? { ...check, status: "errored", message } : check)),
-      });
-    }
+    store.results.rejectPasses(scenario, (result) => ({
+      ...result,
+      status: "errored",
+      error: { source: "engine", code: "misspelt_tool", message },
+      checks: result.checks.map((check) => (check.id === checkId ? { ...check, status: "errored", message } : check)),
+    }));
   }
 }

@@ -59,11 +59,14 @@ export class ResultStore {
     );
   }
 
-  /** Replaces a result with one that was graded differently. */
-  replace(trial: number, result: TrialResult): void {
-    const size = this.#db.put(`result:${trial}`, result);
-    const query = "UPDATE results SET status = ?, failure = ?, size = ? WHERE trial = ?";
-    this.#db.run(query, result.status, failureOf(result), size, trial);
+  /** Turns the candidate's passes of a scenario into errors. `asError` rewrites each one that has a transcript. */
+  rejectPasses(scenario: number, asError: (result: TrialResult) => TrialResult): void {
+    for (const { trial } of this.withTranscripts(scenario).filter(({ status }) => status === "passed")) {
+      const size = this.#db.put(`result:${trial}`, asError(this.get(trial)));
+      this.#db.run("UPDATE results SET size = ? WHERE scenario = ? AND trial = ?", size, scenario, trial);
+    }
+    const query = "UPDATE results SET status = 'errored' WHERE scenario = ? AND side = ? AND status = 'passed'";
+    this.#db.run(query, scenario, STORED_SIDES.candidate);
   }
 
   /** Whether a scenario has a trial with this status and `failureOf`. */

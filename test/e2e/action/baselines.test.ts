@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { startModel } from "../../fakes/model.ts";
+import { runCli } from "../../support/cli.ts";
 import { git } from "../../support/git.ts";
 import { httpConfig, manyScenarios, serving } from "../../support/hosts.ts";
 import { failing, OK, startTeam } from "../../support/team.ts";
@@ -185,6 +186,17 @@ describe("on a shared Worker", () => {
     expect(baselinesOf(await team.pull())[0]).toBe("30/30");
     await laptop("--write-baseline");
     expect(baselinesOf(await team.pull())[0]).toBe("0/4");
+  });
+
+  test("in a job, the command uses the repository's project, and verify still finds a run in the default one", async () => {
+    const team = await startTeam({ worker });
+    const inJob = { CI: "true", GITHUB_REPOSITORY_ID: "4" };
+    const env = { ...inJob, TABLEREAD_API_URL: worker.url, TABLEREAD_API_TOKEN: worker.token };
+    const verify = async () => (await runCli(["verify"], { cwd: team.workspace, env })).code;
+    expect(await verify()).toBe(1);
+    expect((await team.cli([])).result.project).toBe("default");
+    expect(await verify()).toBe(0);
+    expect((await team.cli(["--no-top-up"], OK, inJob)).result.project).toBe("github:4");
   });
 
   test("two repositories from one template have a history each, unless they name the same project", async () => {

@@ -6,7 +6,7 @@ import { validateProject } from "../../../client/project/validate.ts";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { judgeAnswer, startModel } from "../../fakes/model.ts";
 import { runCli, spawnProgram } from "../../support/cli.ts";
-import { git } from "../../support/git.ts";
+import { commit, git } from "../../support/git.ts";
 import { play } from "../../support/hosts.ts";
 import { makeProject, REPOSITORY } from "../../support/project.ts";
 import { typeAtCli } from "../../support/typing.ts";
@@ -56,6 +56,20 @@ test("with a model, all four are played", async () => {
   const cwd = repository({ ".env": `OPENAI_BASE_URL=${model.url}\n` });
   await runCli(["init", "--model", "small"], { cwd });
   expect(await play(cwd)).toMatchObject({ verdict: "passed", passed: 4 });
+  expect(model.requests.filter(({ role }) => role === "judge")).toHaveLength(3);
+});
+
+test("after a commit, a run plays the four trials that it announces", async () => {
+  const model = await startModel((request) => {
+    if (request.role === "judge") return judgeAnswer(request);
+    return request.role === "agent" ? "I take bookings." : JSON.stringify({ message: "Go on, do it.", done: true });
+  });
+  onTestFinished(model.close);
+  const [cwd, env] = [repository(), { OPENAI_BASE_URL: model.url }];
+  await runCli(["init", "--model", "small"], { cwd, env });
+  commit(cwd);
+  const { code, stderr } = await runCli(["run"], { cwd, env });
+  expect([code, stderr.match(/^Playing .*/gm)]).toEqual([0, ["Playing 4 trials"]]);
   expect(model.requests.filter(({ role }) => role === "judge")).toHaveLength(3);
 });
 

@@ -94,6 +94,24 @@ test("compare agrees with the gate on one broken scenario, whose extra trials do
   expect(stdout).toMatch(/ 29\/33 +97%[\s\S]*better in 0 scenarios, worse in 1/);
 });
 
+test("a misspelt tool name is an error even if only a top-up shows the real name", async () => {
+  const typo = "scenario: typo\nscript: [typo]\nassertions:\n  - tool_not_called: issue_refnud\n";
+  const team = await startTeam({ files: { "scenarios/a.yaml": manyScenarios(1), "scenarios/typo.yaml": typo } });
+  let asked = 0;
+  const calls = [{ name: "issue_refund", arguments: {} }];
+  const { code, result } = await team.cli(["--top-up"], () => ({
+    reply: "ok",
+    tool_calls: ++asked === 10 ? calls : [],
+  }));
+  expect([code, result.scenarios[1].passed_trials]).toEqual([2, 0]);
+});
+
+test("--top-up says so when the run writes no baseline", async () => {
+  const team = await startTeam();
+  const { stdout } = await team.cli(["--top-up", "--base", "main"]);
+  expect([team.agent.requests.length, stdout]).toEqual([4, expect.stringContaining("Nothing was topped up")]);
+});
+
 test("a misspelt tool name is an error once this run, or an earlier one, shows the real name", async () => {
   const typo = "scenario: typo\nscript: [typo]\nassertions:\n  - tool_not_called: issue_refnud\n";
   const team = await startTeam({ files: { "scenarios/a.yaml": manyScenarios(1), "scenarios/typo.yaml": typo } });
