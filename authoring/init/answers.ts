@@ -43,7 +43,7 @@ interface Question {
 }
 
 const hasKey = (type: string | undefined, key: string) => key in (findAgentType(type)?.schema.shape ?? {});
-const TYPES = AGENT_TYPES.map(({ type }) => type).filter((type) => hasKey(type, "url") || hasKey(type, "model"));
+const TYPES = AGENT_TYPES.map(({ type }) => type).filter((type) => hasKey(type, "url") || hasKey(type, "prompt"));
 
 const CREDENTIAL_PARAMETER = /(key|token|secret|password|signature)$|^(auth|code|sig)$/i;
 
@@ -90,7 +90,7 @@ const QUESTIONS: Question[] = [
     key: "url",
     problem: (name) => (/^[A-Z_][A-Z\d_]*$/.test(name) ? undefined : "must be a variable's name, such as AGENT_TOKEN"),
   },
-  { name: "model", text: "Its model", key: "model", required: true },
+  { name: "model", text: "Its model", key: "prompt", required: true },
   { name: "promptFile", text: "Its prompt file (empty to start one)", key: "prompt_file", problem: fileProblem },
   { name: "toolsFile", text: "File of its tool definitions (empty for none)", key: "tools_file", problem: fileProblem },
   { name: "baseUrl", problem: (url) => urlProblem(url) },

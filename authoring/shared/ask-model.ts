@@ -53,7 +53,7 @@ function agentModel(config: ProjectConfig) {
       .entries()
       .map(([, agent]) => agent),
   ];
-  const agent = agents.find((source) => "model" in (findAgentType(source.at("type").value)?.schema.shape ?? {}));
+  const agent = agents.find((source) => findAgentType(source.at("type").value)?.isPrompt);
   if (!agent)
     throw new ClientError("This needs a model, and the config names none. Add models: { judge: { model: … } } to it.");
   // The agent's `options`, such as `tool_choice`, would not suit this request.

@@ -47,6 +47,8 @@ export interface AgentType<Config extends CommonConfig = CommonConfig> {
    */
   send(config: Config, input: AgentInput, io: Io): Promise<AgentReply>;
 
+  /** Set if the agent is a prompt, whose model Tableread calls. Any other agent is a service. */
+  isPrompt?: true;
   /** Phone agents only: whether their calls carry text or audio. A phone agent's channel is always `voice`. */
   callMedia?: "text" | "audio";
   /** Phone agents only: loads the code that speaks on the call's WebSocket. `CallManager` runs it. */

@@ -103,12 +103,23 @@ export const toolKeys = {
   tools_file: text.optional().describe("Reads the agent's tool definitions from this JSON or YAML file."),
 };
 
-/** The key of a type whose agents run their own tools, and so may or may not report them. */
-export const reportsKey = {
+/** The keys of a type whose agents are services: they call their own model and run their own tools. */
+export const serviceKeys = {
   reports: z
     .array(capability)
     .optional()
     .describe("Lists what the agent always reports, so that a reply without it proves that it did not happen."),
+  model: text.optional().describe("Names the model that the agent uses, so that `prices` gives its tokens a cost."),
+  gateway: flag
+    .optional()
+    .describe("Starts the agent with its model calls going through Tableread, which sees and mocks its tool calls."),
+  gateway_env: oneOrMore(text)
+    .optional()
+    .describe("With `gateway`: further environment variables that hold a model's base URL, such as `LLM_BASE_URL`."),
+  real_tools: oneOrMore(text)
+    .optional()
+    .describe('With `gateway`: the tools that really run when they have no mock, as names, globs or `"*"`.'),
+  traces: flag.optional().describe("Reads the agent's tool calls, handoffs and tokens from its OpenTelemetry spans."),
 };
 
 /** The keys of a type whose system prompt Tableread sends. */
@@ -121,5 +132,5 @@ type Parsed<Shape extends z.ZodRawShape> = z.infer<z.ZodObject<Shape>>;
 
 /** The part of an agent's config that code outside the agent's type may read. */
 export type CommonConfig = { type: string } & Parsed<
-  typeof commonKeys & typeof toolKeys & typeof reportsKey & typeof promptKeys
+  typeof commonKeys & typeof toolKeys & typeof serviceKeys & typeof promptKeys
 >;

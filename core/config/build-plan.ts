@@ -1,7 +1,7 @@
 import { commonKeys } from "../agents/config.ts";
 import { findAgentType } from "../agents/index.ts";
 import { AUDIO_ROLES } from "../llm/config.ts";
-import { callsModel, modelNeeds, type Plan, type PlannedAgent, type Scenario } from "../play/plan.ts";
+import { isPromptAgent, modelNeeds, type Plan, type PlannedAgent, type Scenario } from "../play/plan.ts";
 import type { DeclaredAgent } from "./agents/declare.ts";
 import { AGENT_LAYERS } from "./check-config.ts";
 import { type Compilation, resolvePart, resolveSection } from "./compilation.ts";
@@ -57,7 +57,7 @@ function planAgent(
   const settings = agent.source.without(...AGENT_LAYERS, "start", "prompt", "prompt_file", "tools", "tools_file");
   const config = type && resolvePart(type.schema, settings, compilation);
   if (!config) return undefined;
-  const reachable = callsModel(config) ? withEndpoint(config, agent.source, defaults, compilation) : config;
+  const reachable = isPromptAgent(config) ? withEndpoint(config, agent.source, defaults, compilation) : config;
   return { config: reachable, prompt: agent.prompt, tools: agent.tools };
 }
 

@@ -1,3 +1,4 @@
+import { findAgentType } from "../agents/index.ts";
 import { digest } from "../util/digest.ts";
 import { canonicalJson } from "../util/json.ts";
 import { AGENT_LAYERS } from "./check-config.ts";
@@ -81,7 +82,7 @@ const startOf = (source: Located) => source.at("start").without("ready", "timeou
 /** Returns an agent's own settings, plus OPENAI_BASE_URL if its model reads that for lack of a `base_url`. */
 function settingsOf(source: Located): Located {
   const settings = source.without(...AGENT_LAYERS, "start");
-  if (!source.at("model").isSet || source.at("base_url").isSet) return settings;
+  if (!findAgentType(source.at("type").value)?.isPrompt || source.at("base_url").isSet) return settings;
   return settings.with("base_url", new Located(`\${OPENAI_BASE_URL:-}`, source.position));
 }
 

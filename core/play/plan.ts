@@ -1,4 +1,5 @@
 import type { CommonConfig } from "../agents/config.ts";
+import { findAgentType } from "../agents/index.ts";
 import type { PhoneConfig } from "../agents/twilio/config.ts";
 import { criteriaOf } from "../grade/assertions/index.ts";
 import type { PlacedAssertion, PlacedCriterion } from "../grade/checks.ts";
@@ -126,11 +127,11 @@ export function maxCallsOf({ agents }: Plan): number | undefined {
   return limits.length > 0 ? Math.min(...limits) : undefined;
 }
 
-export function callsModel(config: object): config is ModelConfig {
-  return "model" in config;
+export function isPromptAgent(config: CommonConfig): config is CommonConfig & ModelConfig {
+  return findAgentType(config.type)?.isPrompt === true;
 }
 
 export function priceOf(plan: Plan, party: Party, agent: string): Price | undefined {
   const config = party === "agent" ? own(plan.agents, agent)?.config : plan.models[party];
-  return config && callsModel(config) ? own(plan.prices, config.model) : undefined;
+  return config?.model === undefined ? undefined : own(plan.prices, config.model);
 }

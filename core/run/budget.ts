@@ -1,5 +1,4 @@
 import type { Plan } from "../play/plan.ts";
-import { callsModel } from "../play/plan.ts";
 import type { Stop } from "../types/run.ts";
 import { type Spending, tokenCount } from "../types/usage.ts";
 import { own } from "../util/json.ts";
@@ -41,7 +40,7 @@ export function affordableTrials({ max_cost, max_tokens }: Budget, spent: Spendi
 /** The models of a run that have no price. A limit on cost would not see what they spend. */
 export function unpricedModels({ agents, models, prices }: Plan): string[] {
   const configs = [...Object.values(agents).map((agent) => agent.config), models.simulator, models.judge];
-  const names = configs.flatMap((config) => (config && callsModel(config) ? config.model : []));
+  const names = configs.flatMap((config) => config?.model ?? []);
   return [...new Set(names)].filter((name) => !own(prices, name));
 }
 

@@ -1,7 +1,7 @@
 import type { GateSettings } from "../config/schema/config.ts";
 import { JUDGE_PROMPT } from "../grade/judge/prompt.ts";
 import { SIMULATOR_PROMPT } from "../play/caller/prompts.ts";
-import { callsModel, modelNeeds, type Plan, priceOf, type Scenario } from "../play/plan.ts";
+import { isPromptAgent, modelNeeds, type Plan, priceOf, type Scenario } from "../play/plan.ts";
 import type { Estimate } from "../types/estimate.ts";
 import { addUsage, costOf, type Party, type Tokens, type Usage } from "../types/usage.ts";
 import { own } from "../util/json.ts";
@@ -42,7 +42,7 @@ function tokensPerTrial(scenario: Scenario, plan: Plan): Partial<Record<Party, T
   ]);
   return {
     agent:
-      agent && callsModel(agent.config)
+      agent && isPromptAgent(agent.config)
         ? requests(turns + toolRounds, tokensIn([agent.prompt, agent.tools]), whole, TOKENS.answer)
         : undefined,
     simulator:
@@ -94,6 +94,6 @@ export function estimateRun(
       upTo(gate.max_trials) + (live && !failOnAny ? sum(({ critical }) => (critical ? 0 : gate.baseline_trials)) : 0),
     usage: scenarios.reduce((total, scenario) => addUsage(total, usageOf(scenario, trialsOf(scenario), plan)), {}),
     unpriced_models: unpricedModels(plan),
-    unseen_agents: Object.entries(plan.agents).flatMap(([name, { config }]) => (callsModel(config) ? [] : name)),
+    unseen_agents: Object.entries(plan.agents).flatMap(([name, { config }]) => (isPromptAgent(config) ? [] : name)),
   };
 }

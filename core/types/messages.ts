@@ -30,6 +30,8 @@ export interface PendingCall {
 
 /** A call that the agent made by itself. */
 export interface ReportedCall extends Pick<ToolEntry, "name" | "arguments" | "result" | "error"> {
+  /** The call's id, by which a call that is reported again on a later turn is known. */
+  id?: string;
   /** Where no arguments were found: the report's other fields that could be them. */
   unread?: JsonObject;
 }

@@ -3,7 +3,7 @@ import { shownUrl } from "../../net/http.ts";
 import type { Io } from "../../net/io.ts";
 import { Fault } from "../../types/fault.ts";
 import { type AgentType, IncompleteReply } from "../agent-type.ts";
-import { commonKeys, reportsKey, templatedUrl, toolKeys } from "../config.ts";
+import { commonKeys, serviceKeys, templatedUrl, toolKeys } from "../config.ts";
 import { sendRequest } from "../request.ts";
 import { type AgentResponse, isEventStream, parseJsonEvent, readJsonBody, sseEvents } from "../response.ts";
 import { discoverEndpoint, type Endpoint } from "./card.ts";
@@ -22,7 +22,7 @@ const schema = z.strictObject({
   url: templatedUrl.describe("This may be the agent's base URL, the URL of its agent card, or its A2A endpoint."),
   ...commonKeys,
   ...toolKeys,
-  ...reportsKey,
+  ...serviceKeys,
 });
 
 type Memory = { endpoint: Endpoint; contextId?: string; task?: OpenTask };

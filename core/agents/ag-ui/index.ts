@@ -4,7 +4,7 @@ import { Fault } from "../../types/fault.ts";
 import type { PendingCall, ReportedCall } from "../../types/messages.ts";
 import { isObject, type Json, tryParseJson } from "../../util/json.ts";
 import { type AgentReply, type AgentType, IncompleteReply } from "../agent-type.ts";
-import { commonKeys, reportsKey, templatedUrl, toolKeys } from "../config.ts";
+import { commonKeys, serviceKeys, templatedUrl, toolKeys } from "../config.ts";
 import { sendRequest } from "../request.ts";
 import { isEventStream, readJsonBody } from "../response.ts";
 import { type AgUiToolCall, type RunFinished, textOf } from "./events.ts";
@@ -17,7 +17,7 @@ const schema = z.strictObject({
   url: templatedUrl.describe("Each AG-UI run is posted to this URL. Its path and query may contain `{{name}}`."),
   ...commonKeys,
   ...toolKeys,
-  ...reportsKey,
+  ...serviceKeys,
 });
 
 /** An AG-UI agent. Tableread acts as its front end, and keeps the thread in `memory`. */

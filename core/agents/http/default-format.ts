@@ -32,6 +32,7 @@ const toolCall = z
     // OpenAI's format puts the name and the arguments under `function`.
     (call) => (isObject(call) && isObject(call.function) ? { ...call, ...call.function } : call),
     z.looseObject({
+      id: parsedJson.optional(),
       name: z.string().min(1),
       arguments: parsedJson.optional(),
       result: parsedJson.optional(),
@@ -39,6 +40,7 @@ const toolCall = z
     }),
   )
   .transform((call) => ({
+    ...(call.id ? { id: asText(call.id) } : {}),
     name: call.name,
     arguments: readArguments(call.arguments),
     ...(call.arguments === undefined && possibleArguments(call as Json, [call.result, call.error])),

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { flag, json } from "../../util/field-schemas.ts";
 import type { AgentType } from "../agent-type.ts";
-import { commonKeys, reportsKey, templatedUrl, toolKeys } from "../config.ts";
+import { commonKeys, serviceKeys, templatedUrl, toolKeys } from "../config.ts";
 import { sendRequest } from "../request.ts";
 import { responseMapping } from "./mapping.ts";
 import { requestBody } from "./request.ts";
@@ -23,7 +23,7 @@ const schema = z.strictObject({
     .describe("Set this if the agent keeps nothing between turns, so that a turn is safe to send again."),
   ...commonKeys,
   ...toolKeys,
-  ...reportsKey,
+  ...serviceKeys,
 });
 
 /** An agent behind an HTTP endpoint, in Tableread's default format or in one that `request` and `response` describe. */

@@ -30,6 +30,7 @@ const schema = z.strictObject({
 export const openaiAgent: AgentType<z.infer<typeof schema>> = {
   type: "openai",
   schema,
+  isPrompt: true,
   isStateless: () => true,
 
   async send(config, input, io) {

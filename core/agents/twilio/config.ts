@@ -2,7 +2,7 @@ import * as z from "zod";
 import { anyText, integer, map, text } from "../../util/field-schemas.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { isCallUrl } from "../../voice/call/protocol.ts";
-import { commonKeys, reportsKey, toolKeys } from "../config.ts";
+import { commonKeys, serviceKeys, toolKeys } from "../config.ts";
 
 /** The keys that both Twilio agent types take. */
 export const phoneKeys = {
@@ -20,6 +20,6 @@ export const phoneKeys = {
     .describe("A run keeps at most this many calls to the agent open at once."),
   ...commonKeys,
   ...toolKeys,
-  ...reportsKey,
+  ...serviceKeys,
 };
 export type PhoneConfig = z.infer<z.ZodObject<typeof phoneKeys>>;

@@ -1,3 +1,4 @@
+import { findAgentType } from "../../agents/index.ts";
 import { baselineAgentKey } from "../../play/plan.ts";
 import type { Compilation } from "../compilation.ts";
 import { ProjectFiles, type Repository } from "../files.ts";
@@ -51,7 +52,7 @@ export function baselineAgents(
 }
 
 function isService({ source }: DeclaredAgent): boolean {
-  return !source.at("model").isSet;
+  return !findAgentType(source.at("type").value)?.isPrompt;
 }
 
 function withEarlierSettings(current: Located, earlier: Located): Located {

@@ -14,7 +14,7 @@ const isEmpty = (args: Json) => args === null || canonicalJson(args) === "{}";
 /** Records the calls that the agent reports, in their order, except those already recorded when their mock was served. */
 export function recordReportedCalls(trial: Trial, reported: ReportedCall[] = []): ReportedCall[] {
   const matches = pairWithRecorded(trial, reported, (entry) => entry.origin !== "reported");
-  reported.forEach(({ unread: _, ...call }, index) => {
+  reported.forEach(({ id: _, unread: __, ...call }, index) => {
     if (matches[index]) return;
     const later = new Set<Entry | undefined>(matches.slice(index));
     recordCallBefore(trial, { ...call, origin: "reported" }, (entry) => later.has(entry));

@@ -3,7 +3,7 @@ import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import { timingSafeEqual } from "hono/utils/buffer";
 import type { Plan } from "../../../core/play/plan.ts";
-import { callsModel } from "../../../core/play/plan.ts";
+import { isPromptAgent } from "../../../core/play/plan.ts";
 
 export const TRIALS_PATH = "/v1/trials";
 const HALF = 32;
@@ -12,7 +12,7 @@ const HALF = 32;
 export type ToolOrigins = Record<string, string>;
 
 export function agentsWithOwnTools(plan: Plan) {
-  return Object.entries(plan.agents).filter(([, { config }]) => !callsModel(config));
+  return Object.entries(plan.agents).filter(([, { config }]) => !isPromptAgent(config));
 }
 
 export function sameOriginForAll(plan: Plan, origin: string): ToolOrigins {
