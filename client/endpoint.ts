@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Transport } from "../core/net/io.ts";
 import { InvalidInput } from "../core/types/diagnostic.ts";
 import { httpUrl } from "../core/util/field-schemas.ts";
 import { remedyFor } from "../embedded/sqlite-errors.ts";
@@ -9,9 +10,13 @@ import { dataDirectory, type ProjectPaths } from "./project/locate.ts";
 import type { Connection } from "./types.ts";
 import { ClientError } from "./types.ts";
 
-/** Connects to the Worker at `apiUrl`, or starts the embedded engine when there is none. */
-export async function openEndpoint({ apiUrl, apiToken }: Connection, project: ProjectPaths): Promise<Endpoint> {
-  return apiUrl ? workerEndpoint(apiUrl, apiToken) : embeddedEndpoint(dataDirectory(project));
+/** Connects to the Worker at `apiUrl`, or starts the embedded engine, which calls `client` for what runs here. */
+export async function openEndpoint(
+  { apiUrl, apiToken }: Connection,
+  project: ProjectPaths,
+  client?: Transport,
+): Promise<Endpoint> {
+  return apiUrl ? workerEndpoint(apiUrl, apiToken) : embeddedEndpoint(dataDirectory(project), client);
 }
 
 /** The endpoint of a deployed Worker. */
@@ -32,7 +37,7 @@ function storageError(directory: string, cause: unknown): ClientError {
   );
 }
 
-async function embeddedEndpoint(directory: string): Promise<Endpoint> {
+async function embeddedEndpoint(directory: string, client: Transport | undefined): Promise<Endpoint> {
   try {
     // The folder ignores itself, so that a run never makes a checkout dirty.
     if (mkdirSync(directory, { recursive: true })) writeFileSync(join(directory, ".gitignore"), "*\n");
@@ -40,7 +45,7 @@ async function embeddedEndpoint(directory: string): Promise<Endpoint> {
     throw storageError(directory, error);
   }
   const { EmbeddedEngine } = await import("../embedded/engine.ts");
-  const engine = new EmbeddedEngine(directory);
+  const engine = new EmbeddedEngine(directory, client);
   const failure = new AbortController();
   engine.failure.addEventListener("abort", () => failure.abort(storageError(directory, engine.failure.reason)));
   return {

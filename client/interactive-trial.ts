@@ -22,10 +22,12 @@ export class InteractiveTrial {
   /** Starts the agent, if the config says how. `onEntry` gets each new entry of the transcript. */
   static async open(prepared: PreparedSuite, scenario: Scenario, signal: AbortSignal, onEntry: (entry: Entry) => void) {
     const agents = new LocalAgents(prepared);
+    const host = await openStandaloneTrial(prepared.compiled, scenario, signal, agents.services);
     try {
-      await agents.start(signal);
-      return new InteractiveTrial(await openStandaloneTrial(prepared.compiled, scenario, signal), agents, onEntry);
+      await agents.start(host.api, signal);
+      return new InteractiveTrial(host, agents, onEntry);
     } catch (error) {
+      host.close();
       await agents.stop();
       throw error;
     }

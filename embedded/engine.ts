@@ -2,6 +2,8 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { CallManager } from "../core/agents/call-manager.ts";
+import { withClientOrigin } from "../core/net/client-origin.ts";
+import type { Transport } from "../core/net/io.ts";
 import { digest } from "../core/util/digest.ts";
 import { createApp } from "../worker/api/app.ts";
 import { type Host, invoke, type ObjectStorage, type Remote, remote } from "../worker/host.ts";
@@ -24,13 +26,14 @@ export class EmbeddedEngine {
   readonly #transport = new NodeTransport();
   readonly #ownership: RunOwnership;
   readonly #callManager = new CallManager(this.#transport, nodeConnect);
+  readonly #outbound: Transport;
   readonly #failure = new AbortController();
   readonly #host: Host = {
     project: (name) => this.#ownership.project(this.#object(ProjectObject, `projects/${digest(name).slice(0, 16)}`)),
     run: (id) => this.#ownership.run(id),
     runner: (runId, index) => this.#object(RunnerObject, `runners/${runId}-${index}`),
     listenForTools: (suite) => this.#listener.open(suite),
-    transport: this.#callManager,
+    transport: { fetch: (url, request) => this.#outbound.fetch(url, request) },
     report: (error) => this.#failure.abort(error),
     settings: {
       apiToken: this.token,
@@ -47,7 +50,9 @@ export class EmbeddedEngine {
   readonly #listener: ToolListener = new ToolListener(this.#host);
   readonly #app = createApp(this.#host);
 
-  constructor(directory: string) {
+  /** `client` answers for what runs inside the client, such as the model gateway. */
+  constructor(directory: string, client?: Transport) {
+    this.#outbound = withClientOrigin(this.#callManager, client);
     this.#directory = directory;
     const runOf = (id: string) => this.#object(RunObject, `runs/${id}`);
     this.#ownership = new RunOwnership(join(directory, "locks"), runOf, this.#host.report);

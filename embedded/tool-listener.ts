@@ -34,7 +34,7 @@ export class ToolListener {
       const mocked = scenarios.find(
         ({ agent, skip, mocks }) => agent === name && skip === undefined && Object.keys(mocks).length > 0,
       );
-      if (base || isOnThisMachine(config)) {
+      if (base || config.gateway || isOnThisMachine(config)) {
         try {
           const own = await this.#originAt(port);
           origins.push([name, base?.replace(/\/+$/, "") ?? own]);

@@ -1,12 +1,16 @@
 import { dirname, resolve } from "node:path";
-import { commonKeys, type StartConfig } from "../../core/agents/config.ts";
+import { type CommonConfig, commonKeys, type StartConfig } from "../../core/agents/config.ts";
 import { Problems } from "../../core/config/problems.ts";
 import { holdsReference, Variables } from "../../core/config/secrets/variables.ts";
 import { parseAt } from "../../core/config/yaml/parse.ts";
+import { asList, own } from "../../core/util/json.ts";
 import { Secrets } from "../../core/util/secrets.ts";
+import type { EngineApi } from "../gateway/conversation.ts";
 import { isInside } from "../project/locate.ts";
 import type { PreparedSuite } from "../project/prepare.ts";
-import type { ClientError, Connection } from "../types.ts";
+import { ClientServices } from "../services.ts";
+import type { ClientError, Connection, Environment } from "../types.ts";
+import { Gateways } from "./gateways.ts";
 import type { StartedAgent } from "./start.ts";
 
 /**
@@ -22,15 +26,24 @@ export function secretsToSend(prepared: PreparedSuite, { apiUrl }: Connection): 
   };
 }
 
+/** One `start`, with the agents that share its process. */
+interface SharedStart {
+  start: StartConfig;
+  agents: { name: string; config?: CommonConfig }[];
+}
+
 /** Starts and stops the agents whose config has a `start`. */
 export class LocalAgents {
   /** The run's secrets, with those that only `start` reads. */
   readonly secrets: string[];
   /** The secret variables that the started agents get. The engine needs them to redact what it stores. */
   readonly secretVariables: Record<string, string>;
+  /** What the engine calls in this process on the agents' behalf. */
+  readonly services = new ClientServices();
+  readonly #gateways = new Gateways(this.services);
   readonly #directory: string;
   readonly #environment: PreparedSuite["environment"];
-  readonly #starts = new Map<string, { name: string; start: StartConfig }>();
+  readonly #starts = new Map<string, SharedStart>();
   readonly #running: StartedAgent[] = [];
 
   constructor({ compiled, environment, project }: PreparedSuite) {
@@ -47,7 +60,14 @@ export class LocalAgents {
         problems.at(source.at("start", "cwd"), `"${start.cwd}" is outside the repository`);
       }
       // Agents with the same `start` share one process.
-      this.#starts.set(JSON.stringify(start), { name, start });
+      const shared = this.#starts.get(JSON.stringify(start)) ?? { start, agents: [] };
+      const config = own(compiled.plan.agents, name)?.config;
+      const other = shared.agents.find((agent) => !agent.config?.gateway !== !config?.gateway);
+      if (other) {
+        const message = `the agents "${other.name}" and "${name}" share one process, and only one has \`gateway\``;
+        problems.at(source.at("start"), message, "set it on both, or give one a `start` of its own or `start: null`");
+      }
+      this.#starts.set(JSON.stringify(start), { start, agents: [...shared.agents, { name, config }] });
     }
     problems.throwIfAny();
     if (this.#starts.size > 0) variables.read("OPENAI_API_KEY");
@@ -59,7 +79,7 @@ export class LocalAgents {
     this.secrets = [...new Set([...compiled.secrets, ...variables.secrets])];
   }
 
-  async start(signal: AbortSignal | undefined): Promise<void> {
+  async start(engine: EngineApi, signal: AbortSignal | undefined): Promise<void> {
     const secrets = new Secrets(this.secrets);
     const options = {
       directory: this.#directory,
@@ -67,10 +87,25 @@ export class LocalAgents {
       signal,
       redact: (text: string) => secrets.redact(text),
     };
-    for (const { name, start } of this.#starts.values()) {
+    for (const shared of this.#starts.values()) {
       const { startAgent } = await import("./start.ts");
-      this.#running.push(await startAgent(name, start, options));
+      const moreEnv = (env: Environment, cwd: string) => this.#variablesFor(shared, engine, env, cwd);
+      this.#running.push(await startAgent(shared.agents.at(-1)?.name ?? "", shared.start, { ...options, moreEnv }));
     }
+  }
+
+  /** Opens what runs here for a process, and returns the variables that point the process at it. */
+  async #variablesFor({ agents }: SharedStart, engine: EngineApi, env: Environment, cwd: string): Promise<Environment> {
+    if (!agents.some(({ config }) => config?.gateway)) return {};
+    const gateway = await this.#gateways.create(
+      agents.map(({ name }) => name),
+      engine,
+    );
+    return gateway.listen(
+      env,
+      cwd,
+      agents.flatMap(({ config }) => asList(config?.gateway_env)),
+    );
   }
 
   /** Aborts if the command of an agent that has been started fails. */
@@ -80,6 +115,8 @@ export class LocalAgents {
 
   /** Stops the agents. If one had failed by then, returns the error that says how. */
   async stop(): Promise<ClientError | undefined> {
-    return (await Promise.all(this.#running.splice(0).map((agent) => agent.stop()))).find(Boolean);
+    const failures = await Promise.all(this.#running.splice(0).map((agent) => agent.stop()));
+    this.#gateways.close();
+    return failures.find(Boolean);
   }
 }

@@ -14,6 +14,8 @@ export interface StartOptions {
   /** The config's folder. */
   directory: string;
   env: Environment;
+  /** Gives further variables for the command, from the environment and the folder that it is about to get. */
+  moreEnv?(env: Environment, cwd: string): Promise<Environment>;
   signal?: AbortSignal;
   redact(text: string): string;
 }
@@ -82,7 +84,8 @@ async function runCommand(command: string, start: StartConfig, options: StartOpt
   }
   options.signal?.throwIfAborted();
   const inherited = Object.entries(options.env).filter(([variable]) => !OWN_CREDENTIALS.test(variable));
-  return spawnAgent(command, cwd, { ...Object.fromEntries(inherited), ...start.env });
+  const env = { ...Object.fromEntries(inherited), ...start.env };
+  return spawnAgent(command, cwd, { ...env, ...(await options.moreEnv?.(env, cwd)) });
 }
 
 async function waitUntilReady(

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { CallManager } from "../../core/agents/call-manager.ts";
+import { withClientOrigin } from "../../core/net/client-origin.ts";
+import type { Transport } from "../../core/net/io.ts";
 import { CLIENT_HEADER, HEARTBEAT_MS, toClient } from "../../core/net/relay-protocol.ts";
 import { tryParseJson } from "../../core/util/json.ts";
 import { NodeTransport } from "../../embedded/network/transport.ts";
@@ -18,6 +20,8 @@ export interface RelayOptions {
   /** The secret that the start request named, so that no one else can take this run's traffic. */
   client: string;
   origins: Set<string>;
+  /** Answers for what runs inside this client, such as the model gateway. */
+  services?: Transport;
 }
 
 /**
@@ -32,7 +36,7 @@ export class RelayClient {
   #connection: NodeWebSocket | undefined;
 
   constructor(endpoint: Endpoint, options: RelayOptions) {
-    this.#requests = new RelayedRequests(options.origins, this.#calls);
+    this.#requests = new RelayedRequests(options.origins, withClientOrigin(this.#calls, options.services));
     void this.#keepConnected(endpoint, options);
   }
 

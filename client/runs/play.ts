@@ -37,18 +37,20 @@ async function play(
   begin: BeginRun,
 ): Promise<RunResult> {
   listener.onSecrets?.(agents.secrets);
-  const endpoint = await openEndpoint(connection, project);
+  const endpoint = await openEndpoint(connection, project, agents.services);
   let relay: RelayClient | undefined;
   try {
-    await agents.start(listener.signal);
+    await agents.start(endpoint, listener.signal);
     // The run is cancelled if an agent's command fails, since a cancelled run neither passes nor writes a baseline.
     const signal = AbortSignal.any([agents.failed, listener.signal].filter((each) => each !== undefined));
     listener.signal?.throwIfAborted();
     const api = new Api(endpoint);
     const client = origins.size > 0 ? crypto.randomUUID() : undefined;
     const { run_id: runId } = await begin(api, client);
-    if (client)
-      relay = new (await import("../relay/relay-client.ts")).RelayClient(endpoint, { runId, client, origins });
+    if (client) {
+      const { RelayClient } = await import("../relay/relay-client.ts");
+      relay = new RelayClient(endpoint, { runId, client, origins, services: agents.services });
+    }
     await followToEnd(api, runId, { ...listener, signal });
     const result = await api.result(runId);
     const failure = await agents.stop();

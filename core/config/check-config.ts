@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { AGENT_TYPES, findAgentType } from "../agents/index.ts";
 import { modelSchemaOf } from "../llm/config.ts";
+import { flag } from "../util/field-schemas.ts";
 import { type Problems, suggest } from "./problems.ts";
 import { type ConfigKeys, configSchema, suiteSchema } from "./schema/config.ts";
 import { defaultsSchema } from "./schema/scenario.ts";
@@ -35,10 +36,25 @@ export function checkConfig(config: Located, problems: Problems): ConfigKeys | u
       for (const variant of [version, mergeAll(version, version.at("voice"))]) {
         const schema = agentSchemaOf(name, variant, problems);
         if (schema) check(schema, variant);
+        checkGateway(variant, problems);
       }
     }
   }
   return parseAt(configSchema, withoutEmptyKeys(config), problems, holdsReference);
+}
+
+/** Refuses settings that look as if tools were mocked and blocked, when they would not be. */
+function checkGateway(agent: Located, problems: Problems): void {
+  if (findAgentType(agent.at("type").value)?.isPrompt) return;
+  const gateway = agent.at("gateway");
+  if (flag.safeParse(gateway.value).data && !agent.at("start", "command").isSet) {
+    const hint = "add `start.command`; for an agent that is deployed, use `traces: true`";
+    problems.at(gateway, "the gateway needs to start the agent, to point its model calls here", hint);
+  }
+  for (const key of ["real_tools", "gateway_env"]) {
+    if (agent.at(key).isSet && !gateway.isSet)
+      problems.at(agent.at(key), `"${key}" has no effect without the gateway`, "add `gateway: true`");
+  }
 }
 
 function withoutEmptyKeys(map: Located): Located {

@@ -6,6 +6,8 @@ import { type Check, type Note, type TrialError, turnsOfStep } from "../types/tr
 import { forbidsCall, forbidsEntry } from "./assertions/index.ts";
 import type { CheckDefinition } from "./checks.ts";
 
+const GATEWAY_REMEDIES = "mock it under fixtures.tools, or list it under the agent's real_tools to let it really run";
+
 /** The error to report in place of the failed checks, if the test itself caused all of them. */
 export function excuseFor(
   conversation: Conversation,
@@ -30,9 +32,9 @@ export function missingMockNote(conversation: Conversation): Note[] {
   const blocked = blockedCalls(conversation);
   if (blocked.length === 0) return [];
   const withArguments = blocked.some((call) => call.unmatched) ? " with these arguments" : "";
-  return [
-    { kind: "missing_mock", message: `No mock answers ${namesOf(blocked)}${withArguments}, so the call failed.` },
-  ];
+  const remedy = blocked.some((call) => call.gateway && !call.unmatched) ? ` To change that, ${GATEWAY_REMEDIES}.` : "";
+  const message = `No mock answers ${namesOf(blocked)}${withArguments}, so the call failed.${remedy}`;
+  return [{ kind: "missing_mock", message }];
 }
 
 /** A failure that follows a call with no mock is the missing mock's doing, unless the call itself was forbidden. */
@@ -43,7 +45,11 @@ function missingMockError(conversation: Conversation, failed: CheckDefinition[])
   if (failed.some((check) => "assertion" in check && blocked.some((call) => forbidsCall(check.assertion, call))))
     return undefined;
   const unmatched = blocked.find((call) => call.unmatched)?.unmatched;
-  const remedy = unmatched ? `no ${unmatched} matches the call` : "add it under fixtures.tools";
+  const remedy = unmatched
+    ? `no ${unmatched} matches the call`
+    : first.gateway
+      ? GATEWAY_REMEDIES
+      : "add it under fixtures.tools";
   const message = `The agent called ${namesOf(blocked)}, which no mock answers: ${remedy}`;
   return { source: "mock", code: "missing_mock", message, turn: first.turn };
 }

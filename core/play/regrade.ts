@@ -26,6 +26,7 @@ export function stateBeforeGrading(result: TrialResult, io: Io): TrialState {
     turns,
     capabilities: shows,
     trace,
+    modelInputs: stored.model_inputs,
     endedBy,
     notes: typed_notes.filter(({ kind }) => !GRADING_NOTES.includes(kind)),
     agentFault: AGENT_FAULTS.includes(endedBy) ? (unanswered?.message ?? "The agent's service failed") : undefined,

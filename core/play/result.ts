@@ -55,6 +55,8 @@ export function resultOf(trial: Trial, secrets: Secrets): TrialResult {
     turns: conversation.turns,
     shows: state.capabilities,
     trace: conversation.trace.map((step) => ({ ...step, fault: clip(step.fault) })),
+    ...(state.modelInputs && { model_inputs: state.modelInputs }),
+    ...(state.unpricedModels && { unpriced_models: state.unpricedModels }),
     notes: notes.map(({ message }) => message),
     typed_notes: notes,
     duration_seconds: (trial.io.now() - state.startedAt) / 1000,

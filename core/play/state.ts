@@ -8,9 +8,10 @@ import type { Io } from "../net/io.ts";
 import type { Conversation } from "../types/conversation.ts";
 import { Fault } from "../types/fault.ts";
 import type { AnsweredCall, Interruption, PendingCall } from "../types/messages.ts";
-import type { Capability, Ending, Note } from "../types/trial.ts";
+import type { Capability, Ending, ModelInput, Note } from "../types/trial.ts";
 import type { Json } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
+import type { TrialGateway } from "./gateway.ts";
 import type { Plan, PlannedAgent, Scenario } from "./plan.ts";
 import type { ServedTools } from "./tool-calls/served.ts";
 
@@ -46,6 +47,10 @@ export interface TrialState
   /** How often each sequence and each `use: auto` has been called. */
   mockVisits?: Record<string, number>;
   agentMemory?: Json;
+  /** The calls that the agent has reported with an id, as digests. */
+  reportedCalls?: string[];
+  modelInputs?: ModelInput[];
+  unpricedModels?: string[];
   /** Every session value and cookie so far, replaced ones included. No result shows them. */
   credentials?: string[];
   /** The conversation that a restart cut off, until it is torn down. */
@@ -74,6 +79,8 @@ export interface Trial {
   io: Io;
   /** Set while an agent that runs its own tools can reach the mocks. */
   tools?: ServedTools;
+  /** Set if the agent's model calls go through the gateway. */
+  gateway?: TrialGateway;
   /** Where the host keeps the audio of a call. */
   record?: CallAudio["record"];
 }

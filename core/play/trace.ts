@@ -29,12 +29,12 @@ export async function traced<T>(
   }
 }
 
-/** Adds the tokens of the latest request to the trial's usage, with their cost if the model has a price. */
+/** Adds the tokens of a party's latest request to the trial's usage, with their cost if the model has a price. */
 export function recordUsage(trial: Trial, party: Party, tokens: Tokens | undefined): void {
   if (!tokens) return;
   const { state, plan, scenario } = trial;
   const price = priceOf(plan, party, scenario.agent);
   state.usage = addUsage(state.usage, { [party]: price ? { ...tokens, cost_usd: costOf(tokens, price) } : tokens });
-  const step = state.trace.at(-1);
+  const step = state.trace.findLast(({ kind }) => kind === party);
   if (step) step.tokens = tokenCount(tokens);
 }

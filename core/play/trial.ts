@@ -46,7 +46,7 @@ type PlayingPhase = Exclude<Phase, "grade" | "done">;
 const PHASES: Record<PlayingPhase, (trial: Trial) => Promise<void>> = {
   setup: setupPhase,
   caller: callerPhase,
-  agent: (trial) => trial.tools?.during(agentPhase) ?? agentPhase(trial),
+  agent: (trial) => trial.tools?.during(trial, agentPhase) ?? agentPhase(trial),
   tools: toolsPhase,
   teardown: teardownPhase,
 };
@@ -82,9 +82,13 @@ export async function playUntil(trial: Trial, hooks: TrialHooks, shouldPause: ()
   while (goesOn()) await tryStep(trial, hooks, step, (fault) => endWithFault(state, fault));
 }
 
-/** Whether saved state can be played on. A stateful agent may have had a turn that the state does not show. */
+/**
+ * Whether saved state can be played on. A stateful agent may have had a turn that the state does not show, and a
+ * gateway keeps the conversation's mocked calls only in its memory.
+ */
 export function canResume(trial: Trial): boolean {
-  return trial.state.endedBy !== undefined || agentTypeOf(trial).isStateless(agentOf(trial).config);
+  const { config } = agentOf(trial);
+  return trial.state.endedBy !== undefined || (agentTypeOf(trial).isStateless(config) && !config.gateway);
 }
 
 /** A fresh start for saved state that cannot be played on. Its first step tears the old conversation down. */

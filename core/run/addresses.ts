@@ -1,4 +1,5 @@
 import ipaddr from "ipaddr.js";
+import { CLIENT_ORIGIN } from "../net/client-origin.ts";
 import type { Plan } from "../play/plan.ts";
 import { isObject } from "../util/json.ts";
 
@@ -27,14 +28,20 @@ export function originKey(url: URL): string {
   return `${url.protocol.replace(/^ws/, "http")}//${host}:${url.port}`;
 }
 
+/** Whether a run uses something that runs inside the client. */
+export function needsClient({ agents }: Plan): boolean {
+  return Object.values(agents).some(({ config }) => config.gateway);
+}
+
 /** The origins that only the client can reach. The Worker and the client each derive them from their own plan. */
-export function relayedOrigins({ agents, models, mocks }: Plan): Set<string> {
+export function relayedOrigins(plan: Plan): Set<string> {
+  const { agents, models, mocks } = plan;
   const services: unknown[] = [
     ...Object.values(agents).map((agent) => agent.config),
     ...Object.values(models),
     ...Object.values(mocks?.live ?? {}),
   ];
-  const origins = new Set<string>();
+  const origins = new Set(needsClient(plan) ? [originKey(new URL(CLIENT_ORIGIN))] : []);
   for (const service of services.filter(isObject)) {
     const written = [service, service.setup, service.teardown]
       .filter(isObject)

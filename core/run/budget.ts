@@ -44,6 +44,15 @@ export function unpricedModels({ agents, models, prices }: Plan): string[] {
   return [...new Set(names)].filter((name) => !own(prices, name));
 }
 
+/** The reason to stop a run with a limit on cost, once its agent turns out to call models that have no price. */
+export function unpricedStop(models: string[]): Stop {
+  const names = models.map((model) => `"${model}"`).join(" and ");
+  return {
+    reason: "budget",
+    message: `The run was stopped, because its limit on cost needs a price for ${names}, which the agent calls. Add it under \`prices\` in the config, or limit the tokens instead.`,
+  };
+}
+
 /** A note for a run whose limit cannot see what its audio costs. */
 export function unseenAudioNotes({ max_cost, max_tokens }: Budget, { models }: Plan): string[] {
   const isUnseen = (max_cost ?? max_tokens) !== undefined && (models.speech ?? models.transcription) !== undefined;

@@ -36,6 +36,12 @@ export interface ReportedCall extends Pick<ToolEntry, "name" | "arguments" | "re
   unread?: JsonObject;
 }
 
+/** A call that was seen in the agent's answer, at the gateway or in a trace. */
+export interface SeenCall extends ReportedCall {
+  /** For a call that hands the conversation over: its target. */
+  handoff?: string;
+}
+
 export interface AnsweredCall extends Pick<ToolEntry, "name" | "result" | "error"> {
   id: string;
 }

@@ -50,7 +50,10 @@ export const toolEntry = z.object({
   arguments: parsedJson.describe("The call's arguments."),
   result: parsedJson.optional().describe("What the tool returned."),
   error: z.string().optional().describe("The error message, if the call failed."),
-  origin: z.enum(["mocked", "live", "blocked", "signal", "invalid", "reported"]).describe("Who answered the call."),
+  origin: z
+    .enum(["mocked", "live", "blocked", "signal", "invalid", "reported", "proxied", "traced"])
+    .describe("Who answered the call or, for a tool that the agent ran itself, where the call was first seen."),
+  gateway: z.literal(true).optional().describe("The gateway answered the call, so the agent's code never saw it."),
   mock: z.string().optional().describe("The name of the shared mock that answered."),
   unmatched: z
     .string()

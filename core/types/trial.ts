@@ -50,6 +50,7 @@ const noteKind = z.enum([
   "teardown_failed",
   "restarted",
   "content_filter",
+  "held_back",
   "other",
 ]);
 
@@ -113,6 +114,7 @@ export const turnRecord = z.object({
     .optional()
     .describe("With audio: how long the agent kept talking after the caller interrupted on this turn."),
   tokens: z.number().optional().describe("The agent's tokens on this turn."),
+  uncounted_calls: z.number().optional().describe("How many of its model calls gave no token count."),
 });
 export type TurnRecord = z.infer<typeof turnRecord>;
 
@@ -123,16 +125,28 @@ export function turnsOfStep({ turns }: { turns: TurnRecord[] }, step: number): n
 
 export const traceStep = z.object({
   kind: z
-    .enum(["setup", "simulator", "agent", "tool", "judge", "teardown"])
-    .describe("Who or what the request went to."),
+    .enum(["setup", "simulator", "agent", "model", "tool", "judge", "teardown"])
+    .describe("Who or what the request went to. `model` is a call that the agent made to its own model."),
   turn: z.number().describe("The turn during which it was made."),
   start_ms: z.number().describe("When it began, counted from the start of the trial."),
   duration_ms: z.number().describe("How long it took."),
-  name: z.string().optional().describe("For a tool: its name."),
+  name: z.string().optional().describe("For a tool or a model: its name."),
   tokens: z.number().optional().describe("The tokens that it used."),
   fault: z.string().optional().describe("What went wrong, if it failed."),
+  sent: z
+    .array(z.number())
+    .optional()
+    .describe("For a model call through the gateway: what it was sent, as positions in `model_inputs`."),
 });
 export type TraceStep = z.infer<typeof traceStep>;
+
+export const modelInput = z.object({
+  role: z.enum(["tool_definition", "system", "user", "assistant", "tool"]).describe("What kind of input it is."),
+  name: z.string().optional().describe("For a tool's definition: the tool's name."),
+  text: z.string().describe("Its text. An assistant's tool calls follow its words, one on each line."),
+  omitted: z.number().optional().describe("Its length, if it was past the limit and so was not kept."),
+});
+export type ModelInput = z.infer<typeof modelInput>;
 
 export const trialResult = z.object({
   status: z.enum(["passed", "failed", "errored"]).describe("The trial's result."),
@@ -154,6 +168,11 @@ export const trialResult = z.object({
     .array(capability)
     .describe("What the agent's connection is known to report, so that assertions on it can be checked."),
   trace: z.array(traceStep).describe("Each outside request that the trial made, with its timing."),
+  model_inputs: z
+    .array(modelInput)
+    .optional()
+    .describe("With the gateway: each message and tool definition that the agent's model was sent, once."),
+  unpriced_models: z.array(z.string()).optional().describe("The models that the agent was seen to call with no price."),
   notes: z.array(z.string()).describe("Remarks written for people, such as that a limit was reached."),
   typed_notes: z.array(note).optional().describe("The same notes, each with its kind. Absent in older results."),
   duration_seconds: z.number().describe("How long the trial took."),

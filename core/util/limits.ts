@@ -18,6 +18,9 @@ export const LIMITS = {
   jsonDepth: 128,
   /** A Runner sends up to five transcripts in one call. A call may carry 32 MiB, and a character takes two bytes. */
   transcriptCharacters: 3_000_000,
+  /** What the agent's model was sent is kept up to this length in each trial. The trial continues past it. */
+  modelInputCharacters: 200_000,
+  modelRequestBytes: 64 * MEGABYTE,
   activeRuns: 100,
   toolCallBytes: MEGABYTE,
   /** This stays under the 15 minutes for which a Durable Object alarm may run. */

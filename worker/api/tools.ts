@@ -25,11 +25,11 @@ export function toolRoutes(host: ToolHost): Hono {
   const tooLarge = (context: Context) =>
     context.json({ error: `The call is larger than the limit of ${megabytes(LIMITS.toolCallBytes)}.` }, 413);
 
-  async function forward(context: Context): Promise<Response> {
+  async function forward(context: Context, isFromGateway?: true): Promise<Response> {
     const { run = "", runner = "", token = "", tool } = context.req.param();
     // A copy, since an object with no prototype cannot be sent to a Durable Object.
     const headers = { ...context.req.header() };
-    const request = { token, tool, method: context.req.method, headers };
+    const request = { token, tool, isFromGateway, method: context.req.method, headers };
     const body = await context.req.text();
     const answer = await host.runner(run, Number(runner)).serveTools({ ...request, body });
     return answer ? new Response(answer.body || null, answer) : noSuchTrial(context);
@@ -41,8 +41,9 @@ export function toolRoutes(host: ToolHost): Hono {
     return secretKey && (await isGenuine(token, secretKey, run, runner)) ? next() : noSuchTrial(context);
   });
   routes.use(`${TRIAL}/*`, bodyLimit({ maxSize: LIMITS.toolCallBytes, onError: tooLarge }));
-  routes.post(`${TRIAL}/tools/:tool{.+}`, forward);
-  routes.all(`${TRIAL}/mcp`, forward);
+  routes.post(`${TRIAL}/tools/:tool{.+}`, (context) => forward(context));
+  routes.all(`${TRIAL}/mcp`, (context) => forward(context));
+  routes.post(`${TRIAL}/gateway`, (context) => forward(context, true));
   routes.all(`${TRIAL}/*`, (context) =>
     context.json({ error: "Call a tool with POST {tools_url}/{tool}, and its arguments as the JSON body." }, 405, {
       Allow: "POST",

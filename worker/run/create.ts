@@ -13,7 +13,7 @@ import type { Host } from "../host.ts";
 import { hasRight, type Principal, scopeOf } from "../principal.ts";
 import { retentionOf } from "../project/retention.ts";
 import { reasonToWithhold, withBaselineWithheld } from "./baseline-writes.ts";
-import { compileUpload, identityOf, requestDigestOf, requirePrices } from "./compile.ts";
+import { compileUpload, identityOf, requestDigestOf, requireClient, requirePrices } from "./compile.ts";
 import { sealContext } from "./context.ts";
 import { changesFromBase, outlineKeyOf, outlineOfSuite, readHistory } from "./read-history.ts";
 import { asRegrade, enqueueRegrade, findRegradeSource, regradeNotes } from "./regrade.ts";
@@ -53,6 +53,7 @@ export async function createRun(
   const compiled = compileUpload(upload, host, startedAt);
   const { plan, scenarios } = compiled;
   if (upload.max_cost !== undefined) requirePrices(plan);
+  requireClient(plan, upload.relay_client, host);
   const identity = {
     ...identityOf(runId, upload, compiled),
     ...(source && { agent_digest: source.record.identity.agent_digest }),

@@ -1,5 +1,5 @@
 import { baselineAgentKey } from "../../core/play/plan.ts";
-import { affordableTrials, overspent } from "../../core/run/budget.ts";
+import { affordableTrials, overspent, unpricedStop } from "../../core/run/budget.ts";
 import type { Stop } from "../../core/types/run.ts";
 import type { TrialResult } from "../../core/types/trial.ts";
 import type { Host, ObjectStorage } from "../host.ts";
@@ -204,6 +204,7 @@ export class RunLifecycle {
       this.#stop({ reason: "fail_fast", message: "The run stopped at its first failure." });
     else if (result.error?.fatal)
       this.#stop({ reason: "fault", cause: "fatal_error", message: result.error.message, source: result.error.source });
+    else if (request.max_cost !== undefined && result.unpriced_models) this.#stop(unpricedStop(result.unpriced_models));
   }
 
   /** A run reads as over only once its Project knows, so that a client that exits at that moment loses nothing. */

@@ -11,7 +11,7 @@ import { digest } from "../../core/util/digest.ts";
 import { Secrets } from "../../core/util/secrets.ts";
 import type { Host } from "../host.ts";
 import { HttpError } from "../http-error.ts";
-import { compileUpload, requirePrices } from "./compile.ts";
+import { compileUpload, requireClient, requirePrices } from "./compile.ts";
 import { sealContext } from "./context.ts";
 import { saveAsActive } from "./create.ts";
 import { decisionsOf, enqueue, gateStateOf } from "./gate.ts";
@@ -23,7 +23,7 @@ const RETRIED_NOTE =
   "The run was retried. Its earlier trials still count, and a scenario that already blocked stays blocked.";
 
 /** What a client sends again, because the run could not store it. */
-export type Resent = Pick<RetryRequest, "secrets" | "files" | "baseline_files">;
+export type Resent = Pick<RetryRequest, "secrets" | "files" | "baseline_files" | "relay_client">;
 
 /** The run to reopen. */
 interface RunToReopen {
@@ -92,6 +92,7 @@ async function rebuildContext(run: RunToReopen, record: RunRecord, resent: Resen
   const { store, host, lifecycle, origin } = run;
   const compiled = recompile(run, record, resent);
   if (record.request.max_cost !== undefined) requirePrices(compiled.plan);
+  requireClient(compiled.plan, resent.relay_client, host);
   const sealed = await sealContext(compiled, origin, host);
   const secrets = new Secrets(compiled.secrets);
   return () => {

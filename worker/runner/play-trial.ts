@@ -3,7 +3,7 @@ import { doubtMaskedPass, stateBeforeGrading, stateWithoutConversation } from ".
 import { resultOf } from "../../core/play/result.ts";
 import { agentOf, agentTypeOf, newTrialState, type Trial, type TrialState } from "../../core/play/state.ts";
 import { canResume, restartedState, runTrial } from "../../core/play/trial.ts";
-import type { TrialResult } from "../../core/types/trial.ts";
+import type { Note, TrialResult } from "../../core/types/trial.ts";
 import type { Secrets } from "../../core/util/secrets.ts";
 import type { Host } from "../host.ts";
 import type { StepScheduler } from "../scheduler/index.ts";
@@ -11,6 +11,12 @@ import type { Job, Replay, RunContext } from "./protocol.ts";
 import { Recorder } from "./recorder.ts";
 import type { SavedTrials } from "./saved-trials.ts";
 import type { ToolEndpoints } from "./tools/endpoints.ts";
+
+const MAX_REPLAYS = 2;
+const REPLAYED_NOTE: Note = {
+  kind: "restarted",
+  message: "The trial began again, because the gateway could not tell which conversation a model request belonged to.",
+};
 
 /** Which Runner of which run this is. It is stored while the Runner is busy. */
 export interface RunnerIdentity {
@@ -37,9 +43,8 @@ export async function playTrial(
   io: Io,
   services: TrialServices,
 ): Promise<TrialResult> {
-  const { savedTrials, scheduler } = services;
-  const { plan, secrets, id: contextId, toolOrigins } = services.context;
-  const saved = await savedTrials.load(id, io);
+  const { plan, secrets, id: contextId } = services.context;
+  const saved = await services.savedTrials.load(id, io);
   const recorder = recorderOf(id, services);
   const stored = replay && (await storedTrial(replay, services));
   const trial: Trial = {
@@ -52,17 +57,30 @@ export async function playTrial(
     state: saved ?? firstState(stored, io),
   };
   if (saved && !canResume(trial)) trial.state = restartedState(trial);
+  let state = await playOnce(id, trial, services);
+  // The gateway has become more careful since, so the same doubt is unlikely to arise again.
+  for (let replays = 0; trial.gateway?.isInDoubt && replays < MAX_REPLAYS; replays++) {
+    trial.state = { ...newTrialState(io), usage: state.usage, notes: [REPLAYED_NOTE] };
+    state = await playOnce(id, trial, services);
+  }
+  const result = resultOf({ ...trial, state }, secrets);
+  return recorder.finish(stored && !("problem" in stored) ? doubtMaskedPass(result, stored) : result);
+}
+
+/** Plays and grades the trial's present conversation. Returns its state, without the token of its URLs. */
+async function playOnce(id: number, trial: Trial, services: TrialServices): Promise<TrialState> {
+  const { savedTrials, scheduler, tools, identity } = services;
+  const { secrets, toolOrigins } = services.context;
   // A crash during the very first request must leave something to tear down.
   if (agentOf(trial).config.teardown || agentTypeOf(trial).callMedia) await savedTrials.save(id, trial.state, secrets);
-  const endpoints = services.tools.open(trial, toolOrigins, services.identity);
+  const endpoints = tools.open(trial, toolOrigins, identity);
   const onProgress = () => savedTrials.save(id, endpoints.hide(trial.state), secrets);
   try {
     await scheduler.run(trial, (schedule) => runTrial(trial, { schedule, onProgress }));
   } finally {
     endpoints.close();
   }
-  const result = resultOf({ ...trial, state: endpoints.hide(trial.state) }, secrets);
-  return recorder.finish(stored && !("problem" in stored) ? doubtMaskedPass(result, stored) : result);
+  return endpoints.hide(trial.state);
 }
 
 function recorderOf(trial: number, { host, scheduler, identity }: TrialServices): Recorder {

@@ -63,7 +63,7 @@ export function checkAssertion(assertion: Assertion, evidence: Evidence): Check 
   const subject = { ...assertion.at, assertion: type.name };
   const mismatch = type.check(assertion.value, evidence);
   const needed = type.needs ?? (mismatch ? undefined : type.needsToPass);
-  const missing = needed ? missingEvidence(needed, evidence) : type.unmeasured?.(evidence);
+  const missing = (needed && missingEvidence(needed, evidence)) || type.unmeasured?.(evidence);
   if (missing) return { ...subject, status: "errored", message: `${type.name} cannot be checked: ${missing}` };
   if (!mismatch) return { ...subject, status: "passed" };
   const parts = type.parts?.(assertion.value) ?? [];

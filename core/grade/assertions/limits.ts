@@ -77,6 +77,10 @@ export const tokensUnder = defineAssertion({
     "The agent uses fewer tokens than this, input and output together. The simulator and judge are left out.",
   schema: integer(1),
   needs: "usage",
+  unmeasured({ turns }) {
+    const turn = turns.find(({ uncounted_calls }) => uncounted_calls)?.turn;
+    return turn === undefined ? undefined : `the agent's model gave no token count for a call on turn ${turn}`;
+  },
   check(limit, { turns }) {
     let total = 0;
     let reachedOn: number | undefined;

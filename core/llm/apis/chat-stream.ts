@@ -2,7 +2,7 @@ import * as z from "zod";
 import { asText, type Json, parsedJson, tryParseJson } from "../../util/json.ts";
 import { DONE } from "./model-api.ts";
 
-const callDelta = z.object({
+export const callDelta = z.object({
   index: z.number().nullish(),
   id: z.string().nullish(),
   function: z.object({ name: z.string().nullish(), arguments: parsedJson.optional() }).nullish(),
@@ -25,7 +25,7 @@ const choiceDelta = z.object({
 
 const chatChunk = z.object({ choices: z.array(choiceDelta).nullish(), usage: parsedJson.optional() });
 
-interface PartialToolCall extends Omit<CallDelta, "function"> {
+export interface PartialToolCall extends Omit<CallDelta, "function"> {
   function: { name: string; arguments: string };
 }
 
@@ -53,7 +53,7 @@ export async function joinChatStream(events: AsyncIterable<Json>, onText: (text:
   return finish && { choices: [{ message, finish_reason: finish }], usage };
 }
 
-function addCallDelta(calls: PartialToolCall[], fragment: CallDelta): void {
+export function addCallDelta(calls: PartialToolCall[], fragment: CallDelta): void {
   let call = calls.findLast((open) => continues(open, fragment));
   if (!call) {
     call = { index: fragment.index, id: fragment.id, function: { name: "", arguments: "" } };

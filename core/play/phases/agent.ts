@@ -1,6 +1,7 @@
 import type { AgentInput, AgentReply } from "../../agents/agent-type.ts";
 import { IncompleteReply } from "../../agents/agent-type.ts";
 import { acceptsNullOutput } from "../../grade/assertions/index.ts";
+import { Fault } from "../../types/fault.ts";
 import type { Message } from "../../types/messages.ts";
 import {
   type CallerEntry,
@@ -26,27 +27,30 @@ import {
   type TrialState,
 } from "../state.ts";
 import { withThinkingApart } from "../thinking.ts";
-import {
-  notYetServed,
-  recordReportedCalls,
-  requireArguments,
-  requireNoOverlookedCall,
-} from "../tool-calls/reported.ts";
+import { notYetServed, requireMocksReached } from "../tool-calls/merge.ts";
+import { hasHandoff } from "../tool-calls/record.ts";
+import { recordReportedCalls, requireArguments, requireNoOverlookedCall } from "../tool-calls/reported.ts";
 import { recordUsage, traced } from "../trace.ts";
+import { newTraceContext, traceHeaders } from "../trace-context.ts";
+
+const REPORTED = "The agent reported";
 
 /** Sends the caller's message, or the answers to the agent's tool calls, and records the reply. */
 export async function agentPhase(trial: Trial): Promise<void> {
   const { state, io } = trial;
-  const agent = agentOf(trial);
   const record = state.turns.at(-1) as TurnRecord;
-  const sentAt = io.now();
   const exchange = exchangeOf(trial, record);
-  const config = addressed(agent.config, conversationScope(trial.scenario, state));
-  const headers = trial.tools ? { ...trial.tools.headers, ...config.headers } : config.headers;
+  const config = addressed(agentOf(trial).config, conversationScope(trial.scenario, state));
+  const context = newTraceContext(trial);
+  const own = { ...trial.tools?.headers, ...(context && traceHeaders(context)) };
+  const headers = trial.tools || context ? { ...own, ...config.headers } : config.headers;
+  if (context) await trial.gateway?.openTurn(exchange, context.traceId);
+
+  const sentAt = io.now();
   const received = await traced(trial, { kind: "agent" }, () =>
     agentTypeOf(trial).send({ ...config, headers }, exchange, ioOf(trial)),
-  ).catch((error) => {
-    if (error instanceof IncompleteReply) recordReportedCalls(trial, error.toolCalls);
+  ).catch(async (error) => {
+    await recordFailedTurn(trial, error);
     throw error;
   });
   const reply = { ...received, messages: withThinkingApart(received.messages) };
@@ -57,14 +61,26 @@ export async function agentPhase(trial: Trial): Promise<void> {
     if (spoke) record.first_ms ??= record.last_ms + (reply.firstOutputAt ?? io.now()) - sentAt;
     record.last_ms += io.now() - sentAt;
   }
-  if (reply.tokens) record.tokens = (record.tokens ?? 0) + tokenCount(reply.tokens);
-  recordUsage(trial, "agent", reply.tokens);
+  // The gateway's count comes first, since the agent's own leaves out the model calls that answered its mocks.
+  const proxied = await trial.gateway?.closeTurn("answered");
+  if (reply.tokens && !proxied?.hasTokens) {
+    record.tokens = (record.tokens ?? 0) + tokenCount(reply.tokens);
+    recordUsage(trial, "agent", reply.tokens);
+  }
   await trial.tools?.settle();
   recordReply(trial, reply);
   if (state.pending.length > 0) {
     state.toolSteps++;
     state.phase = "tools";
   } else closeTurn(trial);
+}
+
+/** Records what is known of a turn that got no whole reply. It throws a `Fault` if it finds a deeper cause. */
+async function recordFailedTurn(trial: Trial, error: unknown): Promise<void> {
+  const hasAnswered = error instanceof Fault && !error.traits.timedOut;
+  await trial.gateway?.closeTurn(hasAnswered ? "failed" : "abandoned");
+  if (error instanceof IncompleteReply)
+    requireMocksReached(trial, recordReportedCalls(trial, error.toolCalls), REPORTED);
 }
 
 function exchangeOf(trial: Trial, { turn, step, last_ms }: TurnRecord): AgentInput {
@@ -123,14 +139,16 @@ function recordReply(trial: Trial, reply: AgentReply): void {
     if (reachesCaller(message) || message.thinking !== undefined)
       state.transcript.push({ role: "agent", turn, ...message });
   }
-  if (Object.values(reply.state ?? {}).some((value) => value !== undefined))
-    state.transcript.push({ role: "state", turn, ...reply.state });
+  const news = hasHandoff(trial, reply.state?.handoff) ? { ...reply.state, handoff: undefined } : reply.state;
+  if (Object.values(news ?? {}).some((value) => value !== undefined))
+    state.transcript.push({ role: "state", turn, ...news });
   if (reply.session) capture(state, reply.session);
   state.unmatchedMappings = reply.unmatchedMappings;
   state.presumedCapabilities = reply.presumedCapabilities;
   state.agentMemory = reply.memory;
   state.pending = notYetServed(trial, reply.pendingCalls);
   state.answered = [];
+  requireMocksReached(trial, recorded, REPORTED);
   for (const call of recorded) requireArguments(trial, call);
   requireNoOverlookedCall(trial, reply);
 }

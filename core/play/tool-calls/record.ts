@@ -1,5 +1,5 @@
 import type { ToolSignal } from "../../agents/config.ts";
-import type { AgentState, Entry, ToolEntry } from "../../types/transcript.ts";
+import { type AgentState, type Entry, entriesOf, type ToolEntry } from "../../types/transcript.ts";
 import { asText, type Json, mapStrings, own } from "../../util/json.ts";
 import { selectAll } from "../../util/json-path.ts";
 import { agentOf, currentTurn, endConversation, type Trial } from "../state.ts";
@@ -30,6 +30,24 @@ export function recordCallBefore(trial: Trial, call: ToolCall, isLater: (entry: 
   // They may have been inserted among entries that were already counted against the size limit.
   if (place >= 0) state.measured = undefined;
   return entries;
+}
+
+/** Removes what a call signalled, once it turns out to have failed. */
+export function withdrawSignal(trial: Trial, call: ToolEntry): void {
+  const { transcript } = trial.state;
+  if (signalOf(trial, call.name)) transcript.splice(transcript.indexOf(call) + 1, 1);
+}
+
+export function hasHandoff({ state }: Trial, target: AgentState["handoff"]): boolean {
+  return entriesOf(state.transcript, "state").some(
+    ({ turn, handoff }) => turn === currentTurn(state) && handoff !== undefined && handoff === target,
+  );
+}
+
+/** Records a handoff, unless this turn has it already from another source. */
+export function recordHandoff(trial: Trial, handoff: string): void {
+  const { state } = trial;
+  if (!hasHandoff(trial, handoff)) state.transcript.push({ role: "state", turn: currentTurn(state), handoff });
 }
 
 export const TOO_MANY_TOOL_STEPS = "not run: the turn has reached max_tool_steps";

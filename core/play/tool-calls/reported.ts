@@ -2,48 +2,26 @@ import type { AgentReply } from "../../agents/agent-type.ts";
 import { shapeOf } from "../../agents/response.ts";
 import { forbidsCall, toolsNamedBy } from "../../grade/assertions/index.ts";
 import { Fault } from "../../types/fault.ts";
-import type { PendingCall, ReportedCall } from "../../types/messages.ts";
-import { type Entry, entriesOf, type ToolEntry } from "../../types/transcript.ts";
+import type { ReportedCall } from "../../types/messages.ts";
+import { entriesOf, type ToolEntry } from "../../types/transcript.ts";
+import { digest } from "../../util/digest.ts";
 import { canonicalJson, type Json } from "../../util/json.ts";
 import { allAssertions } from "../plan.ts";
 import { currentTurn, type Trial } from "../state.ts";
-import { recordCallBefore } from "./record.ts";
+import { mergeCalls } from "./merge.ts";
 
-const isEmpty = (args: Json) => args === null || canonicalJson(args) === "{}";
-
-/** Records the calls that the agent reports, in their order, except those already recorded when their mock was served. */
+/**
+ * Records the calls in the agent's answer, and returns those that no other source had seen. A call with the id, name and
+ * arguments of one in an earlier answer is that call again.
+ */
 export function recordReportedCalls(trial: Trial, reported: ReportedCall[] = []): ReportedCall[] {
-  const matches = pairWithRecorded(trial, reported, (entry) => entry.origin !== "reported");
-  reported.forEach(({ id: _, unread: __, ...call }, index) => {
-    if (matches[index]) return;
-    const later = new Set<Entry | undefined>(matches.slice(index));
-    recordCallBefore(trial, { ...call, origin: "reported" }, (entry) => later.has(entry));
-  });
-  return reported.filter((_, index) => !matches[index]);
-}
-
-/** The calls that still need an answer. An agent may announce a call that it has already made at `tools_url`. */
-export function notYetServed(trial: Trial, pending: PendingCall[] = []): PendingCall[] {
-  const matches = pairWithRecorded(trial, pending, (entry) => trial.tools?.unpaired.has(entry) === true);
-  return pending.filter((_, index) => !matches[index]);
-}
-
-/** For each call, this turn's transcript entry for the same call, if there is one. */
-function pairWithRecorded({ state, tools }: Trial, calls: ReportedCall[], isFree: (entry: ToolEntry) => boolean) {
-  if (!tools || calls.length === 0) return [];
-  const free = entriesOf(state.transcript, "tool").filter(
-    (entry) => entry.turn === currentTurn(state) && isFree(entry),
-  );
-  const pair = (call: ReportedCall, fits: (args: Json) => boolean) => {
-    const name = tools.nameOf(call.name);
-    const index = free.findIndex((other) => other.name === name && fits(other.arguments));
-    const [match] = index < 0 ? [] : free.splice(index, 1);
-    if (match) tools.unpaired.delete(match);
-    return match;
-  };
-  const exact = calls.map((call) => pair(call, (args) => canonicalJson(args) === canonicalJson(call.arguments)));
-  // A report that gives only a name takes what the exact ones leave over.
-  return calls.map((call, index) => exact[index] ?? pair(call, () => isEmpty(call.arguments)));
+  const { state } = trial;
+  const keyOf = ({ id, name, arguments: args }: ReportedCall) => digest(canonicalJson([id, name, args])).slice(0, 16);
+  const earlier = new Set(state.reportedCalls);
+  const calls = reported.filter((call) => call.id === undefined || !earlier.has(keyOf(call)));
+  const keys = calls.filter(({ id }) => id !== undefined).map(keyOf);
+  if (keys.length > 0) state.reportedCalls = [...earlier, ...keys];
+  return mergeCalls(trial, "reported", calls);
 }
 
 /** Throws if the scenario checks a call's arguments and they were not found, since the check would prove nothing. */

@@ -15,6 +15,15 @@ import { endAtMaxToolSteps, recordCallBefore, TOO_MANY_TOOL_STEPS } from "./reco
 /** `failed` is the tool's own error, and `unanswered` means that no mock gave one. */
 export type ServedAnswer = { result: Json } | { error: string; kind: "failed" | "unanswered" | "invalid" | "over" };
 
+interface CallOptions {
+  /** Why the call cannot be made. It is recorded with this error. */
+  invalid?: string;
+  /** Set for the second and later calls of one answer of the model, which count as one step together. */
+  isSameStep?: boolean;
+  /** Set if the gateway asks in the agent's place. */
+  gateway?: true;
+}
+
 const OVER: ServedAnswer = { error: "The conversation is over.", kind: "over" };
 
 /** Serves a trial's mocks to an agent that runs its own tools, and so may call at any time. It lives in memory only. */
@@ -55,16 +64,16 @@ export class ServedTools {
     return tools;
   }
 
-  /** Answers and records a call. With `invalid`, it is recorded as one that could not be made. */
-  async call(sentName: string, args: Json, invalid?: string): Promise<ServedAnswer> {
+  /** Answers and records a call. */
+  async call(sentName: string, args: Json, { invalid, isSameStep, gateway }: CallOptions = {}): Promise<ServedAnswer> {
     if (!this.isOpen) return OVER;
     const { state, scenario } = this.#trial;
     const call = { name: this.nameOf(sentName), arguments: args };
     const turn = currentTurn(state);
-    const count = (this.#callsByTurn.get(turn) ?? 0) + 1;
+    const count = (this.#callsByTurn.get(turn) ?? 0) + (isSameStep ? 0 : 1);
     this.#callsByTurn.set(turn, count);
     addCapabilities(state, ["tool_calls"]);
-    const record = this.#recorderInArrivalOrder();
+    const record = this.#recorderInArrivalOrder(gateway);
     if (count > scenario.maxToolSteps) {
       const error = TOO_MANY_TOOL_STEPS;
       record(this.#trial, { ...call, origin: "invalid", error });
@@ -93,9 +102,9 @@ export class ServedTools {
   }
 
   /** Plays the agent's phase, and breaks it off when a call ends the conversation. */
-  async during(phase: (trial: Trial) => Promise<void>): Promise<void> {
+  async during(trial: Trial, phase: (trial: Trial) => Promise<void>): Promise<void> {
     try {
-      if (!this.#pendingEnd) await phase(this.#trial);
+      if (!this.#pendingEnd) await phase({ ...trial, io: this.#trial.io });
     } catch (error) {
       // A call that is still under way must not enter a transcript that is being graded.
       if (!(error instanceof Fault && error.traits.transient)) this.close();
@@ -110,12 +119,13 @@ export class ServedTools {
   }
 
   /** Returns a function that records the call that has just arrived before any later one that is answered sooner. */
-  #recorderInArrivalOrder(): typeof recordCall {
+  #recorderInArrivalOrder(gateway: true | undefined): typeof recordCall {
     const arrival = ++this.#arrived;
-    return (trial, call) => {
+    return (trial, answered) => {
+      const call = gateway ? { ...answered, gateway } : answered;
       for (const entry of recordCallBefore(trial, call, (other) => (this.#arrivals.get(other) ?? 0) > arrival)) {
         this.#arrivals.set(entry, arrival);
-        this.unpaired.add(entry);
+        if (!gateway) this.unpaired.add(entry);
       }
     };
   }

@@ -85,6 +85,8 @@ const ORIGINS: Record<ToolEntry["origin"], Tone> = {
   blocked: "failed",
   invalid: "failed",
   signal: "skipped",
+  proxied: "flaky",
+  traced: "skipped",
   reported: "skipped",
 };
 

@@ -1,0 +1,182 @@
+import type { ServerResponse } from "node:http";
+import * as z from "zod";
+import type { ModelCall, ToolResult } from "../../core/net/gateway-protocol.ts";
+import type { JsonObject } from "../../core/util/json.ts";
+import type { Secrets } from "../../core/util/secrets.ts";
+import type { Message, ModelAnswer, ModelApi, ModelRequest } from "./apis/model-api.ts";
+import type { Conversation } from "./conversation.ts";
+import { type AgentRequest, passOn, sendError } from "./forward.ts";
+import { type AnsweredRound, restoreHiddenCalls } from "./history.ts";
+import { ProviderFailure, type Providers } from "./provider.ts";
+import { type Reply, replyTo } from "./reply.ts";
+
+/** How often a request that belongs to no conversation may call tools. A trial has its own `max_tool_steps`. */
+const MAX_STRAY_ROUNDS = 3;
+const STRAY_RESULT: ToolResult = { text: '{"error":"no tool runs outside a conversation under test"}', isError: true };
+
+/** A request for a model's answer, as the gateway has read it. */
+export interface ReadRequest extends AgentRequest {
+  api: ModelApi;
+  json: JsonObject;
+  model: ModelRequest;
+  messages: Message[];
+  userText: string;
+  /** The request's own keys. */
+  secrets: Secrets;
+}
+
+/** The gateway refuses to go on with a request. The message is for the agent. */
+class Refused extends Error {}
+
+/**
+ * Answers one model request of the agent's. While the model calls only tools that the trial answers, it asks the model
+ * again. Whatever goes wrong, a tool call reaches the agent only if the trial has allowed it.
+ */
+export class Exchange {
+  readonly #request: ReadRequest;
+  readonly #to: ServerResponse;
+  readonly #providers: Providers;
+  /** Unset for a request that belongs to no turn, or to an unknown one. */
+  readonly #conversation: Conversation | undefined;
+  readonly #rounds: AnsweredRound[] = [];
+  #reply: Reply | undefined;
+  #isEdited = false;
+
+  constructor(request: ReadRequest, to: ServerResponse, providers: Providers, conversation: Conversation | undefined) {
+    const signal = conversation ? AbortSignal.any([request.signal, conversation.abandoned.signal]) : request.signal;
+    this.#request = { ...request, signal };
+    this.#to = to;
+    this.#providers = providers;
+    this.#conversation = conversation;
+  }
+
+  /** It never throws. */
+  async run(): Promise<void> {
+    try {
+      await this.#askUntilAnswered();
+    } catch (error) {
+      await this.#fail(error).catch(() => this.#to.destroy());
+    }
+  }
+
+  async #askUntilAnswered(): Promise<void> {
+    const { api, model, messages, userText, secrets, signal } = this.#request;
+    signal.throwIfAborted();
+    if (model.unsupported) throw this.#unsupported(`a request with ${model.unsupported}`);
+    const turn = this.#conversation?.latestTurn;
+    turn?.userTexts.add(userText);
+    this.#conversation?.readResults(messages, secrets);
+
+    let body = this.#withHiddenCalls();
+    for (let number = 0; ; number++) {
+      const answer = await this.#ask(body, number);
+      const resolved = await this.#resolve(answer);
+      const results = answer.calls.flatMap((call, index) => (resolved[index] ? { ...resolved[index], call } : []));
+      const goesOn = results.length > 0 && results.length === answer.calls.length;
+      const reply = this.#reply as Reply;
+      this.#rounds.push({ answer, results });
+      if (!goesOn) this.#rememberIds(answer);
+      if (!goesOn && (number > 0 || results.length > 0))
+        turn?.hidden.push({ api, userText, rounds: this.#rounds, wasStreamed: reply.isStreamed });
+      await reply.send({ number, isKept: resolved.map((result) => result === null), goesOn, answer });
+      if (!goesOn) return;
+      body = api.followUp(body, answer.items, api.resultItems(results));
+      this.#isEdited = true;
+    }
+  }
+
+  #withHiddenCalls(): JsonObject {
+    const { api, json, model, messages } = this.#request;
+    const items = restoreHiddenCalls(api, model, messages, this.#conversation?.turns ?? []);
+    const previous = model.previousId && this.#conversation?.finishedAs.get(model.previousId);
+    this.#isEdited = Boolean(items || previous);
+    return { ...(items ? api.withItems(json, items) : json), ...(previous && { previous_response_id: previous }) };
+  }
+
+  /** Makes one model call, and records it however it ends. */
+  async #ask(body: JsonObject, number: number): Promise<ModelAnswer> {
+    const request = this.#request;
+    const { api, json, secrets, signal } = request;
+    const startMs = performance.now();
+    const record = (outcome: Pick<ModelCall, "tokens" | "isUncounted" | "fault">, answeredBy?: string) => {
+      const sent = this.#isEdited ? api.readItems(api.readRequest(body, request.url.pathname).items) : request.messages;
+      this.#conversation?.addModelCall({
+        ...outcome,
+        models: [...new Set([request.model.model, answeredBy].flatMap((name) => name || []))],
+        startMs,
+        durationMs: Math.round(performance.now() - startMs),
+        sent: this.#conversation.inputs.add(request.model, sent, secrets),
+      });
+    };
+    let response: Response | undefined;
+    try {
+      response = await (number === 0
+        ? this.#providers.send(request, api, body, this.#isEdited)
+        : this.#providers.sendWithRetries(request, api, body));
+      this.#reply ??= replyTo(this.#to, response, api, json, signal);
+      const answer = api.readAnswer(await this.#reply.read(response, number), body);
+      record({ tokens: answer.tokens, isUncounted: !answer.tokens }, answer.model);
+      if (this.#conversation) this.#conversation.lastFailure = undefined;
+      return answer;
+    } catch (cause) {
+      const error = signal.aborted ? new Refused("the call was cancelled") : this.#failureOf(cause);
+      record({ fault: secrets.redact(error.message), isUncounted: signal.aborted || this.#reply?.isStreamed });
+      throw error;
+    }
+  }
+
+  #failureOf(cause: unknown): Error {
+    if (cause instanceof ProviderFailure) return cause;
+    if (cause instanceof z.ZodError) return this.#unsupported(`an answer in this form (${z.prettifyError(cause)})`);
+    return new ProviderFailure(502, `broke off its answer: ${cause instanceof Error ? cause.message : cause}`);
+  }
+
+  /** For each call its result, or null if the agent is to run it. */
+  async #resolve(answer: ModelAnswer): Promise<(ToolResult | null)[]> {
+    const { model, secrets, signal } = this.#request;
+    const [unsupported] = answer.unsupportedCalls;
+    if (unsupported !== undefined) throw this.#unsupported(`the model's call of ${unsupported}, so it blocked it`);
+    if (answer.calls.length + answer.hostedCalls.length === 0) return [];
+    if (!this.#conversation) {
+      if (this.#rounds.length >= MAX_STRAY_ROUNDS)
+        throw new Refused("the request belongs to no conversation under test");
+      return answer.calls.map(() => STRAY_RESULT);
+    }
+    const results = await this.#conversation.resolveCalls(answer, model, secrets, signal);
+    if (!results) throw new Refused("the conversation under test is over");
+    return results;
+  }
+
+  #rememberIds({ id, calls }: ModelAnswer): void {
+    const conversation = this.#conversation;
+    const answerIds = this.#rounds.flatMap(({ answer }) => answer.id ?? []);
+    for (const known of [...answerIds, ...calls.map((call) => call.id)]) conversation?.ids.add(known);
+    // A stream begins with the first answer's id, and an agent may go on from that.
+    const [first] = answerIds;
+    if (first && id && first !== id) conversation?.finishedAs.set(first, id);
+  }
+
+  #unsupported(what: string): Refused {
+    const message = this.#request.secrets.redact(`The gateway cannot handle ${what}.`);
+    if (this.#conversation) this.#conversation.problem ??= { kind: "unsupported", message };
+    return new Refused(message);
+  }
+
+  async #fail(error: unknown): Promise<void> {
+    const { url, secrets, signal } = this.#request;
+    const conversation = this.#conversation;
+    if (!(error instanceof ProviderFailure)) {
+      const message = error instanceof Error ? error.message : String(error);
+      const isExpected = error instanceof Refused || signal.aborted;
+      // Status 400 keeps the agent's SDK from sending the request again.
+      return sendError(this.#to, 400, isExpected ? message : this.#unsupported(`a model call: ${message}`).message);
+    }
+    const problem = secrets.redact(error.problem(url, this.#isEdited));
+    // The mocks have been used by now, so a retry by the agent would not make up for it.
+    if (conversation && this.#rounds.length > 0) conversation.problem ??= problem;
+    else if (conversation) conversation.lastFailure = problem;
+    if (this.#to.writableEnded) return;
+    if (error.response && !this.#to.headersSent) await passOn(error.response, this.#to, signal);
+    else sendError(this.#to, 502, `the model ${error.message}`);
+  }
+}

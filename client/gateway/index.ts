@@ -1,0 +1,182 @@
+// The model gateway: a loopback proxy between a started agent and its model providers.
+//   base-urls.ts      which variables point the agent here, and where they pointed before
+//   turns.ts          which turns may be in flight together, and whose each request is (attribution.ts)
+//   exchange.ts       answers one request, asking the model again after each mocked call (provider.ts, reply.ts)
+//   history.ts        puts mocked calls back into later requests
+//   conversation.ts   what is kept of a conversation, and its line to the trial (input-log.ts)
+//   apis/             a file for each model API
+// core/net/gateway-protocol.ts describes how a trial drives it.
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import type { Duplex } from "node:stream";
+import { isLoopback } from "../../core/run/addresses.ts";
+import { isObject, tryParseJson } from "../../core/util/json.ts";
+import { LIMITS, megabytes } from "../../core/util/limits.ts";
+import { PLAIN_WORD, Secrets } from "../../core/util/secrets.ts";
+import { NodeTransport } from "../../embedded/network/transport.ts";
+import type { Environment } from "../types.ts";
+import { modelApiAt } from "./apis/index.ts";
+import type { ModelApi } from "./apis/model-api.ts";
+import { cluesOf } from "./attribution.ts";
+import { ANTHROPIC_ORIGIN, baseUrlsOf, withOrigin } from "./base-urls.ts";
+import type { EngineApi } from "./conversation.ts";
+import { Exchange } from "./exchange.ts";
+import { type AgentRequest, forwardedHeaders, passOn, refuseUpgrade, sendError, tunnel } from "./forward.ts";
+import { Providers } from "./provider.ts";
+import { Turns } from "./turns.ts";
+
+/** Every trial of a run may connect in the same moment. */
+const BACKLOG = 4096;
+const CREDENTIAL_NAME = /authorization|key$|token$/i;
+const SHOWN_PATHS = 3;
+
+/** The gateway of one agent process. It listens on a port for each provider, and adds no credentials of its own. */
+export class ModelGateway {
+  readonly turns: Turns;
+  readonly #transport = new NodeTransport();
+  readonly #providers = new Providers(this.#transport);
+  readonly #servers: Server[] = [];
+  readonly #tunnels = new Set<Duplex>();
+  /** Some of the requests that were passed on unread. They may explain why no model request arrives. */
+  readonly #unreadPaths = new Set<string>();
+  #variables: string[] = [];
+  #lastKeys = { joined: "", secrets: new Secrets([]) };
+
+  constructor(engine: EngineApi) {
+    this.turns = new Turns(engine, () => this.#explainBypass());
+  }
+
+  /** Starts listening, and returns the variables that point an agent with this environment at the gateway. */
+  async listen(env: Environment, cwd: string, moreVariables: string[]): Promise<Record<string, string>> {
+    const listeners = new Map<string, string>();
+    const variables: Record<string, string> = {};
+    for (const [name, url] of baseUrlsOf(env, cwd, moreVariables)) {
+      const { origin } = new URL(url);
+      const own = listeners.get(origin) ?? (await this.#listenFor(origin));
+      listeners.set(origin, own);
+      variables[name] = withOrigin(url, own);
+    }
+    this.#variables = Object.keys(variables);
+    const noProxy = [env.no_proxy || env.NO_PROXY, "127.0.0.1"].filter(Boolean).join(",");
+    return {
+      ...variables,
+      ...(env.no_proxy !== "*" && env.NO_PROXY !== "*" && { NO_PROXY: noProxy, no_proxy: noProxy }),
+      // OpenAI's Agents SDK would upload every test conversation.
+      OPENAI_AGENTS_DISABLE_TRACING: env.OPENAI_AGENTS_DISABLE_TRACING ?? "1",
+    };
+  }
+
+  close(): void {
+    this.turns.stop();
+    for (const server of this.#servers) server.close().closeAllConnections();
+    for (const socket of this.#tunnels) socket.destroy();
+    this.#transport.close();
+  }
+
+  async #listenFor(origin: string): Promise<string> {
+    // With no idle timeout, the agent never writes to a connection that is just being closed.
+    const server = createServer({ keepAliveTimeout: 0 }, (incoming, to) => {
+      this.#serve(incoming, to, origin).catch((error) => sendError(to, 502, error.message));
+    });
+    server.on("upgrade", (incoming, socket, head) => this.#upgrade(incoming, socket, head, origin));
+    this.#servers.push(server);
+    await once(server.listen({ port: 0, host: "127.0.0.1", backlog: BACKLOG }), "listening");
+    return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  }
+
+  async #serve(incoming: IncomingMessage, to: ServerResponse, origin: string): Promise<void> {
+    const url = targetOf(incoming, origin);
+    if (!url) return sendError(to, 403, "it serves only requests for a path on loopback");
+    const hungUp = new AbortController();
+    to.on("close", () => to.writableFinished || hungUp.abort());
+    const body = await readBody(incoming);
+    if (!body)
+      return sendError(to, 413, `the request is larger than the limit of ${megabytes(LIMITS.modelRequestBytes)}`);
+    const { method = "GET", headers } = incoming;
+    const request = { url, method, headers, body, signal: hungUp.signal };
+    const api = method === "POST" ? modelApiAt(url.pathname) : undefined;
+    if (api) return this.#serveModelRequest(request, api, to);
+
+    this.#noteUnread(`${method} ${url.pathname}`);
+    const sent = { ...request, headers: forwardedHeaders(headers), body: body.length > 0 ? body : undefined };
+    await passOn(await this.#transport.fetch(url.href, sent), to, request.signal);
+  }
+
+  async #serveModelRequest(request: AgentRequest, api: ModelApi, to: ServerResponse): Promise<void> {
+    const json = tryParseJson(request.body.toString());
+    let model: ReturnType<ModelApi["readRequest"]>;
+    try {
+      if (!isObject(json)) throw new Error("its body is not plain JSON");
+      model = api.readRequest(json, request.url.pathname);
+    } catch {
+      // It is not passed on, since its answer could hold a tool call.
+      this.#noteUnread(`an unreadable POST ${request.url.pathname}`);
+      return sendError(to, 400, "the body is not an uncompressed JSON request of this model API");
+    }
+    const messages = api.readItems(model.items);
+    const clues = cluesOf(request.headers, model, messages);
+    const conversation = this.turns.attribute(clues);
+    const read = { ...request, api, json, model, messages, userText: clues.userText, secrets: this.#keysOf(request) };
+    const running = new Exchange(read, to, this.#providers, conversation).run();
+    const tracked: Promise<void> = running.then(() => void conversation?.requests.delete(tracked));
+    conversation?.requests.add(tracked);
+  }
+
+  #upgrade(incoming: IncomingMessage, socket: Duplex, head: Buffer, origin: string): void {
+    this.#tunnels.add(socket);
+    socket.on("error", () => socket.destroy()).on("close", () => this.#tunnels.delete(socket));
+    const url = targetOf(incoming, origin);
+    this.#noteUnread(`a WebSocket to ${url?.pathname}`);
+    // The Responses API is also served over a WebSocket, where its tool calls would pass unseen.
+    if (!url || modelApiAt(url.pathname)) refuseUpgrade(socket, "403 Forbidden");
+    else tunnel(incoming, socket, head, url).catch(() => refuseUpgrade(socket, "502 Bad Gateway"));
+  }
+
+  /** The credentials of a request, so that they can be hidden in all that is reported of it. */
+  #keysOf({ headers, url }: AgentRequest): Secrets {
+    const keys = [...Object.entries(headers), ...url.searchParams]
+      .filter(([name]) => CREDENTIAL_NAME.test(name) && name !== "idempotency-key")
+      .map(([, value]) => String(value).replace(/^(Bearer|Basic) +/i, ""))
+      .filter((key) => !PLAIN_WORD.test(key));
+    const joined = keys.join("\n");
+    if (joined !== this.#lastKeys.joined) this.#lastKeys = { joined, secrets: new Secrets(keys) };
+    return this.#lastKeys.secrets;
+  }
+
+  #noteUnread(request: string): void {
+    if (this.#unreadPaths.size < SHOWN_PATHS) this.#unreadPaths.add(request);
+  }
+
+  #explainBypass(): string {
+    const main = this.#variables.filter((name) => !/^(OPENAI|ANTHROPIC)_API_/.test(name)).join(", ");
+    const cause =
+      this.#unreadPaths.size > 0
+        ? `It got only ${[...this.#unreadPaths].join(", ")}, which it does not read.`
+        : "Its base URL is probably set in its code or its command, or by a .env that overrides the environment.";
+    return (
+      "The agent answered, but none of its model requests reached the gateway, so its real tools would run unmocked. " +
+      `${cause} Have it read its base URL from one of ${main}, or name its own variable under \`gateway_env\`. ` +
+      "If this turn needs no model, put a scenario whose first turn does before it."
+    );
+  }
+}
+
+/** Where a request was meant to go. It gives nothing for one from a web page that has renamed loopback. */
+function targetOf({ url = "", headers }: IncomingMessage, origin: string): URL | undefined {
+  const host = URL.parse(`http://${headers.host}`);
+  if (!host || !isLoopback(host) || !url.startsWith("/")) return undefined;
+  // The AI SDK takes Anthropic's base URL to include the version, and Anthropic's own SDK does not.
+  return new URL(origin === ANTHROPIC_ORIGIN && !url.startsWith("/v1/") ? `${origin}/v1${url}` : origin + url);
+}
+
+/** Reads a request's body, or gives nothing if it is over the limit. */
+async function readBody(incoming: IncomingMessage): Promise<Buffer | undefined> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of incoming) {
+    bytes += chunk.length;
+    if (bytes <= LIMITS.modelRequestBytes) chunks.push(chunk);
+  }
+  return bytes <= LIMITS.modelRequestBytes ? Buffer.concat(chunks) : undefined;
+}

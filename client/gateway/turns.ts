@@ -1,0 +1,276 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type {
+  CloseTurnRequest,
+  CloseTurnResponse,
+  OpenTurnRequest,
+  OpenTurnResponse,
+  TurnProblem,
+} from "../../core/net/gateway-protocol.ts";
+import {
+  type Clues,
+  couldBeConfused,
+  type Evidence,
+  findByWords,
+  quotes,
+  whyHeldBack,
+  worseOf,
+} from "./attribution.ts";
+import { Conversation, type EngineApi } from "./conversation.ts";
+
+/**
+ * An agent may call its model after it has answered, say for a title. So without a header, a turn stays open for a
+ * moment: the first for long enough to notice such calls, and later ones for twice the longest delay that was seen.
+ */
+const LINGER_MS = { first: 250, least: 10, most: 5000 };
+/** A turn whose trial has not closed it by this long after its timeout is dropped. Its Runner is gone. */
+const OVERDUE_MS = 10_000;
+const FORGET_AFTER_MS = 30 * 60_000;
+
+const UNATTRIBUTED: TurnProblem = {
+  kind: "unattributed",
+  message:
+    "The gateway could not tell which conversation a model request belonged to, and it does not guess. " +
+    "Have the agent forward the `traceparent` or `baggage` header to its model.",
+};
+
+interface Turn {
+  conversation: Conversation;
+  message: string;
+  traceId: string;
+  timeoutMs: number;
+  openedAt: number;
+  answeredAt?: number;
+  requests: number;
+  /** The conversations that were given a request with this turn's words, on the strength of an old header or id. */
+  rivals: Set<Conversation>;
+  overdue?: NodeJS.Timeout;
+}
+
+interface WaitingTurn {
+  turn: Turn;
+  /** Conversations that began earlier go first, so that trials finish one after another. */
+  rank: number;
+  admit(): void;
+  drop(reason: unknown): void;
+}
+
+/**
+ * The turns of one agent process. It learns what evidence the agent's model requests carry, and lets only those turns
+ * be in flight together which that evidence can tell apart. A request that it cannot place voids the turns in flight.
+ */
+export class Turns {
+  readonly #engine: EngineApi;
+  readonly #explainBypass: () => string;
+  /** The least recently used first. */
+  readonly #conversations = new Map<string, { conversation: Conversation; rank: number; usedAt: number }>();
+  readonly #open = new Map<Conversation, Turn>();
+  #waiting: WaitingTurn[] = [];
+  #recentlyClosed: Turn[] = [];
+  #conversationCount = 0;
+  /** The worst evidence that any request has had. Unset until a turn has made one. */
+  #evidence: Evidence | undefined;
+  #hasFinishedTurn = false;
+  #trustsIds = true;
+  #lingerMs = 0;
+  #bypassed: string | undefined;
+
+  constructor(engine: EngineApi, explainBypass: () => string) {
+    this.#engine = engine;
+    this.#explainBypass = explainBypass;
+  }
+
+  /** Resolves when the turn may be sent. */
+  async open(request: OpenTurnRequest, signal: AbortSignal): Promise<OpenTurnResponse> {
+    signal.throwIfAborted();
+    const { conversation, rank } = this.#conversationFor(request);
+    const { traceId, timeoutMs } = request;
+    const message = request.message.trim();
+    const turn: Turn = { conversation, message, traceId, timeoutMs, openedAt: 0, requests: 0, rivals: new Set() };
+    const admitted = Promise.withResolvers<void>();
+    const cancel = () => this.#dropWaiting((waiting) => waiting.turn === turn);
+    const admit = () => {
+      conversation.beginTurn(request);
+      admitted.resolve();
+    };
+    this.#waiting.push({ turn, rank, admit, drop: admitted.reject });
+    this.#waiting.sort((a, b) => a.rank - b.rank);
+    this.#admitWaiting();
+    const mustWait = !this.#open.has(conversation);
+    signal.addEventListener("abort", cancel);
+    await admitted.promise.finally(() => signal.removeEventListener("abort", cancel));
+    return { bypassed: this.#bypassed, heldBack: mustWait && this.#evidence ? whyHeldBack(this.#evidence) : undefined };
+  }
+
+  async close({ conversation: id, outcome }: CloseTurnRequest): Promise<CloseTurnResponse> {
+    const conversation = this.#conversations.get(id)?.conversation;
+    const turn = conversation && this.#open.get(conversation);
+    if (!turn || turn.answeredAt !== undefined)
+      return { modelCalls: [], inputs: [], results: [], problem: UNATTRIBUTED };
+    if (outcome === "abandoned") {
+      this.#abandon(turn);
+      await Promise.all(conversation.requests);
+      return conversation.takeReport(turn.openedAt);
+    }
+    clearTimeout(turn.overdue);
+    turn.answeredAt = performance.now();
+    await this.#untilQuiet(turn);
+    if (turn.requests === 0 && turn.rivals.size > 0) this.#distrustIds([conversation, ...turn.rivals]);
+    // A greeting is often fixed, and so proves nothing.
+    if (outcome === "answered" && !this.#evidence && turn.message !== "") this.#bypassed = this.#explainBypass();
+    if (this.#bypassed) conversation.problem = { kind: "bypassed", message: this.#bypassed, endsRun: true };
+    this.#hasFinishedTurn ||= turn.requests > 0;
+    this.#release(turn);
+    return conversation.takeReport(turn.openedAt);
+  }
+
+  /** The conversation that a model request belongs to. It gives nothing if that is not certain, or if there is none. */
+  attribute(clues: Clues): Conversation | undefined {
+    const open = [...this.#open.values()];
+    const named = this.#findByIds(clues);
+    if (named) {
+      const turn = this.#open.get(named.conversation);
+      if (!turn || !clues.traceIds.includes(turn.traceId))
+        for (const other of open)
+          if (other !== turn && quotes(clues, other.message)) other.rivals.add(named.conversation);
+      if (turn) return this.#count(turn, named.evidence);
+      this.#noteLateRequest(this.#recentlyClosed.findLast(({ conversation }) => conversation === named.conversation));
+      return named.conversation;
+    }
+
+    const quoted = findByWords(clues, open);
+    if (quoted) return this.#count(quoted.turn, quoted.evidence);
+
+    const isOwnHistory = open.some(({ conversation }) =>
+      conversation.turns.some(({ message }) => quotes(clues, message)),
+    );
+    const earlier = isOwnHistory ? undefined : this.#closedTurnQuotedBy(clues);
+    const [only, ...others] = open;
+    // A turn without words is sent alone whatever the evidence, so it says nothing about the other turns.
+    if (only && others.length === 0 && !earlier) return this.#count(only, only.message ? "none" : "exact_words");
+
+    if (earlier) this.#noteLateRequest(earlier);
+    else if (only) this.#lowerEvidence(open.some(({ message }) => message === clues.userText) ? "exact_words" : "none");
+    for (const { conversation } of open) conversation.problem = UNATTRIBUTED;
+    return undefined;
+  }
+
+  /** Ends every turn, as the gateway closes. */
+  stop(): void {
+    this.#dropWaiting(() => true);
+    for (const turn of this.#open.values()) clearTimeout(turn.overdue);
+    for (const { conversation } of this.#conversations.values()) conversation.abandoned.abort();
+  }
+
+  #conversationFor(request: OpenTurnRequest) {
+    const now = performance.now();
+    for (const [id, { usedAt }] of this.#conversations) {
+      if (now - usedAt < FORGET_AFTER_MS) break;
+      this.#conversations.delete(id);
+    }
+    // A trial that has moved to another Runner may have left a turn behind.
+    this.#dropWaiting(({ turn }) => turn.conversation.trial === request.trial);
+    for (const turn of this.#open.values()) if (turn.conversation.trial === request.trial) this.#abandon(turn);
+
+    const known = this.#conversations.get(request.conversation) ?? {
+      conversation: new Conversation(request, this.#engine),
+      rank: this.#conversationCount++,
+    };
+    this.#conversations.delete(request.conversation);
+    this.#conversations.set(request.conversation, { ...known, usedAt: now });
+    return known;
+  }
+
+  #admitWaiting(): void {
+    // Words are trusted only once a whole turn has shown that every request has them.
+    const isKnown = this.#evidence === "header" || this.#hasFinishedTurn;
+    const evidence = (isKnown && this.#evidence) || "none";
+    this.#waiting = this.#waiting.filter(({ turn, admit }) => {
+      if (!this.#bypassed) {
+        for (const other of this.#open.values()) if (couldBeConfused(turn, other, evidence)) return true;
+        turn.openedAt = performance.now();
+        turn.overdue = setTimeout(() => this.#abandon(turn), turn.timeoutMs + OVERDUE_MS).unref();
+        this.#open.set(turn.conversation, turn);
+      }
+      admit();
+      return false;
+    });
+  }
+
+  #dropWaiting(isDropped: (waiting: WaitingTurn) => boolean): void {
+    const dropped = this.#waiting.filter(isDropped);
+    this.#waiting = this.#waiting.filter((waiting) => !dropped.includes(waiting));
+    for (const { drop } of dropped) drop(new Error("the turn was dropped"));
+  }
+
+  /** Refuses the turn's further requests. Without a header, it stays open a while, so that they are known as its own. */
+  #abandon(turn: Turn): void {
+    if (turn.answeredAt !== undefined) return;
+    clearTimeout(turn.overdue);
+    turn.answeredAt = performance.now();
+    turn.conversation.abandoned.abort();
+    const lingerMs = this.#evidence === "header" ? 0 : Math.min(turn.timeoutMs, LINGER_MS.most);
+    turn.overdue = setTimeout(() => this.#release(turn), lingerMs);
+  }
+
+  #release(turn: Turn): void {
+    this.#open.delete(turn.conversation);
+    const since = performance.now() - LINGER_MS.most;
+    this.#recentlyClosed = [...this.#recentlyClosed.filter(({ answeredAt = 0 }) => answeredAt > since), turn];
+    this.#admitWaiting();
+  }
+
+  /** Waits for the model calls that the agent did not wait for, but no longer than a turn may take. */
+  async #untilQuiet({ conversation, timeoutMs }: Turn): Promise<void> {
+    const limit = setTimeout(() => conversation.abandoned.abort(), timeoutMs);
+    const least = this.#evidence === "header" ? 0 : this.#hasFinishedTurn ? LINGER_MS.least : LINGER_MS.first;
+    const lingerMs = Math.max(least, this.#lingerMs);
+    do {
+      await Promise.all(conversation.requests);
+      if (lingerMs > 0) await sleep(lingerMs);
+    } while (conversation.requests.size > 0);
+    clearTimeout(limit);
+  }
+
+  #findByIds({ traceIds, ids }: Clues): { conversation: Conversation; evidence: Evidence } | undefined {
+    if (!this.#trustsIds || traceIds.length + ids.length === 0) return undefined;
+    const open = [...this.#open.keys()];
+    const isTraced = (conversation: Conversation) => traceIds.some((id) => conversation.traceIds.has(id));
+    const all = () => Array.from(this.#conversations.values(), ({ conversation }) => conversation);
+    const traced = traceIds.length > 0 ? (open.find(isTraced) ?? all().find(isTraced)) : undefined;
+    if (traced) return { conversation: traced, evidence: "header" };
+    // Some providers number their calls from 0 in every answer, so an id counts only if one conversation has it.
+    const [owner, ...more] = ids.length > 0 ? all().filter((each) => ids.every((id) => each.ids.has(id))) : [];
+    return owner && more.length === 0 ? { conversation: owner, evidence: this.#evidence ?? "header" } : undefined;
+  }
+
+  #closedTurnQuotedBy(clues: Clues): Turn | undefined {
+    const since = performance.now() - LINGER_MS.most;
+    return this.#recentlyClosed.findLast(({ message, answeredAt = 0 }) => answeredAt > since && quotes(clues, message));
+  }
+
+  #count(turn: Turn, evidence: Evidence): Conversation {
+    turn.requests++;
+    if (!turn.conversation.abandoned.signal.aborted) this.#noteLateRequest(turn);
+    this.#lowerEvidence(evidence);
+    return turn.conversation;
+  }
+
+  #lowerEvidence(evidence: Evidence): void {
+    const isFirst = this.#evidence === undefined;
+    this.#evidence = worseOf(this.#evidence ?? evidence, evidence);
+    if (isFirst) this.#admitWaiting();
+  }
+
+  #noteLateRequest(turn: Turn | undefined): void {
+    if (turn?.answeredAt === undefined || turn.conversation.requests.size > 0) return;
+    const delayMs = performance.now() - turn.answeredAt;
+    this.#lingerMs = Math.min(LINGER_MS.most, Math.max(this.#lingerMs, 2 * delayMs));
+  }
+
+  /** The agent has sent one turn's request under another's header or id, as a queue that keeps its first context does. */
+  #distrustIds(affected: Conversation[]): void {
+    this.#trustsIds = false;
+    this.#lowerEvidence("exact_words");
+    for (const conversation of affected) conversation.problem = UNATTRIBUTED;
+  }
+}

@@ -1,0 +1,110 @@
+import type * as z from "zod";
+import type { AgentInput } from "../agents/agent-type.ts";
+import { CLIENT_ORIGIN } from "../net/client-origin.ts";
+import {
+  CLOSE_TURN_PATH,
+  type CloseTurnRequest,
+  closeTurnResponse,
+  OPEN_TURN_PATH,
+  type OpenTurnRequest,
+  openTurnResponse,
+  type TurnProblem,
+} from "../net/gateway-protocol.ts";
+import { NetworkError } from "../net/io.ts";
+import { Fault } from "../types/fault.ts";
+import { recordModelCalls } from "./model-calls.ts";
+import { addCapabilities, currentTurn, type Trial } from "./state.ts";
+import { ProxiedCalls } from "./tool-calls/proxied.ts";
+import type { ServedTools } from "./tool-calls/served.ts";
+
+/** On top of the turn's own timeout, for which the gateway may wait for model calls that are still under way. */
+const CLOSE_TIMEOUT_MS = 30_000;
+
+/** A trial's side of the model gateway. ../net/gateway-protocol.ts describes the exchange. It lives in memory only. */
+export class TrialGateway {
+  readonly calls: ProxiedCalls;
+  /** Set when a model request may have belonged to this conversation or to another. The trial is then played again. */
+  isInDoubt = false;
+  readonly #trial: Trial;
+  readonly #callsPath: string;
+  #turn = { openedAt: 0, timeoutMs: 0 };
+
+  constructor(trial: Trial, tools: ServedTools, callsPath: string) {
+    this.#trial = trial;
+    this.#callsPath = callsPath;
+    this.calls = new ProxiedCalls(trial, tools);
+  }
+
+  /** Resolves when the turn may be sent to the agent. */
+  async openTurn({ message, timeoutMs }: AgentInput, traceId: string): Promise<void> {
+    const { state, scenario, io } = this.#trial;
+    const request: OpenTurnRequest = {
+      agent: scenario.agent,
+      trial: io.trialKey ?? state.conversationId,
+      conversation: state.conversationId,
+      turn: currentTurn(state),
+      traceId,
+      message: message?.text ?? "",
+      timeoutMs,
+      callsPath: this.#callsPath,
+    };
+    const { heldBack, bypassed } = await this.#post(OPEN_TURN_PATH, request, openTurnResponse, io.signal);
+    if (bypassed) throw faultOf({ kind: "bypassed", message: bypassed, endsRun: true });
+    if (heldBack && !state.notes.some(({ kind }) => kind === "held_back"))
+      state.notes.push({ kind: "held_back", message: heldBack });
+    this.#turn = { openedAt: io.now(), timeoutMs };
+  }
+
+  /**
+   * Records what the gateway saw of the turn, and returns whether that included the tokens. Throws a `Fault` if the
+   * turn proves nothing about the agent.
+   */
+  async closeTurn(outcome: CloseTurnRequest["outcome"]): Promise<{ hasTokens: boolean }> {
+    const { state, scenario } = this.#trial;
+    const { openedAt, timeoutMs } = this.#turn;
+    const request: CloseTurnRequest = { agent: scenario.agent, conversation: state.conversationId, outcome };
+    // It is sent even if the trial has been stopped, since other turns may be waiting for this one.
+    const signal = AbortSignal.timeout(Math.ceil(timeoutMs) + CLOSE_TIMEOUT_MS);
+    const { modelCalls, inputs, results, problem } = await this.#post(
+      CLOSE_TURN_PATH,
+      request,
+      closeTurnResponse,
+      signal,
+    );
+    if (inputs.length > 0) state.modelInputs = [...(state.modelInputs ?? []), ...inputs];
+    recordModelCalls(
+      this.#trial,
+      modelCalls.map(({ startMs, durationMs, ...call }) => ({
+        ...call,
+        start_ms: openedAt - state.startedAt + startMs,
+        duration_ms: durationMs,
+      })),
+    );
+    if (modelCalls.length > 0) addCapabilities(state, ["tool_calls", "handoff", "usage"]);
+    this.isInDoubt ||= problem?.kind === "unattributed";
+    await this.calls.finishTurn(results);
+    if (problem) {
+      // The agent's own error may quote the provider's, with a key that only the gateway knows and hides.
+      const step = state.trace.findLast(({ kind }) => kind === "agent");
+      if (step?.fault && problem.kind === "provider") step.fault = problem.message;
+      throw faultOf(problem);
+    }
+    return { hasTokens: modelCalls.length > 0 };
+  }
+
+  async #post<T>(path: string, body: object, schema: z.ZodType<T>, signal: AbortSignal): Promise<T> {
+    const request = { method: "POST", headers: {}, body: JSON.stringify(body), signal };
+    try {
+      const response = await this.#trial.io.transport.fetch(CLIENT_ORIGIN + path, request);
+      if (!response.ok) throw new NetworkError(await response.text(), true);
+      return schema.parse(await response.json());
+    } catch (error) {
+      if (!(error instanceof NetworkError)) throw error;
+      throw new Fault("engine", `The model gateway could not be reached: ${error.message}`);
+    }
+  }
+}
+
+function faultOf({ kind, message, throttled, endsRun }: TurnProblem): Fault {
+  return new Fault(kind === "provider" ? "provider" : "agent_connection", message, { throttled, endsRun });
+}

@@ -1,0 +1,126 @@
+import picomatch from "picomatch/posix.js";
+import type { CloseTurnResponse, ModelToolCall, ToolResult } from "../../net/gateway-protocol.ts";
+import { EVERY_TOOL } from "../../tools/mock.ts";
+import type { SeenCall } from "../../types/messages.ts";
+import { asList, asText, isObject, type Json, own, tryParseJson } from "../../util/json.ts";
+import { agentOf, currentTurn, type Trial } from "../state.ts";
+import { mergeCalls, requireMocksReached } from "./merge.ts";
+import { signalOf } from "./record.ts";
+import type { ServedTools } from "./served.ts";
+
+const HANDOFF_NAME = /^transfer_(?:back_)?to_(.+)$/;
+const HANDOFF_DESCRIPTION = /\bhand ?(off|over)|\bagent\b/i;
+/** How frameworks tell the model that a tool threw, where the API has no field for it. */
+const ERROR_TEXT = /^\s*(error\b|an error occurred\b)/i;
+
+/** A call of the model's, in the order in which it was made. */
+interface ModelCallRecord {
+  key: number;
+  call: SeenCall;
+  /** A call that Tableread answers is recorded by its mock, and is not merged until then. */
+  isAwaitingMock: boolean;
+}
+
+/** Decides what becomes of each tool call that the gateway sees the model make, and records it. */
+export class ProxiedCalls {
+  readonly #trial: Trial;
+  readonly #tools: ServedTools;
+  #turn = { number: -1, calls: [] as ModelCallRecord[] };
+  /** The calls that the agent or the provider ran. */
+  readonly #realCalls: SeenCall[] = [];
+
+  constructor(trial: Trial, tools: ServedTools) {
+    this.#trial = trial;
+    this.#tools = tools;
+  }
+
+  /**
+   * Takes the calls of one answer of the model. Gives a result for each, or null if the agent is to run it. It gives
+   * nothing if the conversation is over.
+   */
+  async answer(calls: ModelToolCall[]): Promise<(ToolResult | null)[] | undefined> {
+    // The real tools of earlier answers have run by now, and a mock's `after` may name one.
+    this.#merge();
+    let isSameStep = false;
+    const answers = calls.map(async (made) => {
+      const { call, invalid } = this.#read(made);
+      const isReal = made.hostedResult !== undefined || (!made.isUndeclared && this.#mayRun(call));
+      const record = { key: made.key, call, isAwaitingMock: !isReal };
+      this.#turn.calls.push(record);
+      if (isReal) return null;
+      const options = { invalid, isSameStep, gateway: true } as const;
+      isSameStep = true;
+      const answer = await this.#tools.call(call.name, call.arguments, options);
+      record.isAwaitingMock = "error" in answer && answer.kind === "over";
+      if ("result" in answer) return { text: asText(answer.result) };
+      call.handoff = undefined;
+      return { text: JSON.stringify({ error: answer.error }), isError: true };
+    });
+    const results = await Promise.all(answers);
+    return this.#tools.isOpen ? results : undefined;
+  }
+
+  /** Records the turn's real calls with their results. Throws if one of them has a mock. */
+  async finishTurn(results: CloseTurnResponse["results"]): Promise<void> {
+    await this.#tools.settle();
+    for (const { key, ...result } of results) {
+      const record = this.#turn.calls.find((candidate) => candidate.key === key);
+      if (record) Object.assign(record.call, outcomeOf(result));
+    }
+    this.#merge();
+    requireMocksReached(this.#trial, this.#realCalls.splice(0), "The model's provider ran");
+  }
+
+  #merge(): void {
+    const number = currentTurn(this.#trial.state);
+    if (this.#turn.number !== number) this.#turn = { number, calls: [] };
+    const calls = this.#turn.calls.filter(({ isAwaitingMock }) => !isAwaitingMock).map(({ call }) => call);
+    this.#realCalls.push(...mergeCalls(this.#trial, "proxied", calls));
+  }
+
+  #read(made: ModelToolCall): { call: SeenCall; invalid?: string } {
+    const parsed = made.arguments.trim() === "" ? {} : tryParseJson(made.arguments);
+    const args = parsed ?? made.arguments;
+    const call = {
+      name: this.#tools.nameOf(made.name),
+      arguments: args,
+      handoff: handoffTarget(made, args),
+      ...(made.hostedResult && outcomeOf(made.hostedResult)),
+    };
+    if (made.isUndeclared) return { call, invalid: `there is no tool ${made.name}` };
+    return isObject(parsed) ? { call } : { call, invalid: `The arguments are not a JSON object: ${made.arguments}` };
+  }
+
+  /** A tool's own mock comes first, then a handoff, then the mock for every tool, and `real_tools` last. */
+  #mayRun({ name, handoff }: SeenCall): boolean {
+    const { mocks } = this.#trial.scenario;
+    if (own(mocks, name)) return false;
+    if (handoff !== undefined || signalOf(this.#trial, name)?.handoff) return true;
+    return !own(mocks, EVERY_TOOL) && isListed(name, asList(agentOf(this.#trial).config.real_tools));
+  }
+}
+
+/** Whether a name matches one of the patterns, and none of those that start with `!`. */
+function isListed(name: string, patterns: string[]): boolean {
+  const matches = (pattern: string) => picomatch.isMatch(name, pattern, { bash: true, dot: true, nonegate: true });
+  const excluded = patterns.filter((pattern) => /^!./.test(pattern)).map((pattern) => pattern.slice(1));
+  return patterns.some(matches) && !excluded.some(matches);
+}
+
+/**
+ * The target of a framework's handoff, such as `billing` for `transfer_to_billing`. The name alone is not enough:
+ * `transfer_to_savings({ amount })` moves money, and must not run without leave.
+ */
+function handoffTarget({ name, description = "" }: ModelToolCall, args: Json): string | undefined {
+  const target = HANDOFF_NAME.exec(name)?.[1];
+  if (!isObject(args) || !(Object.keys(args).length === 0 || HANDOFF_DESCRIPTION.test(description))) return undefined;
+  // Google's ADK has one tool for all targets.
+  return target === "agent" ? asText(args.agent_name ?? args.agentName ?? target) : target;
+}
+
+function outcomeOf({ text, isError }: ToolResult): Pick<SeenCall, "result" | "error"> {
+  const result = tryParseJson(text) ?? text;
+  const error = isObject(result) && Object.keys(result).length === 1 && result.error;
+  if (error) return { error: asText(error) };
+  return isError || ERROR_TEXT.test(text) ? { error: text } : { result };
+}
