@@ -1,21 +1,24 @@
 // @ts-nocheck: test code has no annotations, and tsc reaches this file only because the scripts import it.
 
-/** Builds the fake model's answers for each of OpenAI's two APIs. */
+/** Builds the fake model's whole answers, in the form of each API. */
 
-let serial = 0;
+import { randomUUID } from "node:crypto";
+import { chatStream } from "./model-streams.ts";
 
-function callsOf({ toolCalls = [] }) {
-  return toolCalls.map(({ id = `call_${++serial}`, name, arguments: given = {} }) => {
+/** Random, so that ids differ between servers and processes too. */
+function newId(prefix) {
+  return prefix + randomUUID().replaceAll("-", "");
+}
+
+function callsOf({ toolCalls = [] }, prefix = "call_") {
+  return toolCalls.map(({ id = newId(prefix), name, arguments: given = {} }) => {
     return { id, name, arguments: typeof given === "string" ? given : JSON.stringify(given) };
   });
 }
 
-function usageOf({ usage = { input: 10, output: 5 } }, input, output) {
-  return usage ? { [input]: usage.input, [output]: usage.output, total_tokens: usage.input + usage.output } : undefined;
-}
-
-function pieces(text) {
-  return text?.match(/.{1,7}/gsu) ?? [];
+/** The tokens that an answer reports, or null. */
+export function tokensOf({ usage = { input: 10, output: 5 } }) {
+  return usage;
 }
 
 export function chatAnswer(answer, { model }) {
@@ -24,74 +27,102 @@ export function chatAnswer(answer, { model }) {
     role: "assistant",
     content: answer.text ?? null,
     refusal: answer.refusal ?? null,
+    ...(answer.reasoning && { reasoning_content: answer.reasoning }),
     ...(calls.length > 0 && { tool_calls: calls }),
   };
   const finish_reason = answer.finish ?? (calls.length > 0 ? "tool_calls" : "stop");
+  const tokens = tokensOf(answer);
   return {
-    id: `chatcmpl-${++serial}`,
+    id: newId("chatcmpl-"),
     object: "chat.completion",
     created: 1,
     model,
     choices: [{ index: 0, message, finish_reason, logprobs: null }],
-    usage: usageOf(answer, "prompt_tokens", "completion_tokens"),
+    ...(tokens && {
+      usage: {
+        prompt_tokens: tokens.input,
+        completion_tokens: tokens.output,
+        total_tokens: tokens.input + tokens.output,
+      },
+    }),
   };
 }
 
 export function chatEvents(answer, body) {
-  const { choices, usage, ...head } = chatAnswer(answer, body);
-  const [{ message, finish_reason }] = choices;
-  const chunk = (fields) => ({ ...head, object: "chat.completion.chunk", ...fields });
-  const deltas = [
-    { role: "assistant", content: "" },
-    ...pieces(message.content).map((content) => ({ content })),
-    ...pieces(message.refusal).map((refusal) => ({ refusal })),
-    ...(message.tool_calls ?? []).flatMap((call, index) => [
-      { tool_calls: [{ index, ...call, function: { name: call.function.name, arguments: "" } }] },
-      ...pieces(call.function.arguments).map((piece) => ({ tool_calls: [{ index, function: { arguments: piece } }] })),
-    ]),
-  ];
-  return [
-    ...deltas.map((delta) => chunk({ choices: [{ index: 0, delta, finish_reason: null }] })),
-    chunk({ choices: [{ index: 0, delta: {}, finish_reason }] }),
-    ...(usage && body.stream_options?.include_usage ? [chunk({ choices: [], usage })] : []),
-    "[DONE]",
-  ];
+  return chatStream(chatAnswer(answer, body), body);
 }
 
-export function responsesAnswer(answer, { model }) {
+export function responsesAnswer(answer, body) {
   const content = [
-    ...(answer.text ? [{ type: "output_text", text: answer.text, annotations: [] }] : []),
+    ...(answer.text ? [{ type: "output_text", text: answer.text, annotations: [], logprobs: [] }] : []),
     ...(answer.refusal ? [{ type: "refusal", refusal: answer.refusal }] : []),
   ];
   const status = "completed";
+  const tokens = tokensOf(answer);
   return {
-    id: `resp_${++serial}`,
+    id: newId("resp_"),
     object: "response",
-    model,
+    created_at: 1,
+    model: body.model,
     status: answer.finish ? "incomplete" : status,
     error: null,
     incomplete_details: answer.finish ? { reason: answer.finish.replace("length", "max_output_tokens") } : null,
+    previous_response_id: body.previous_response_id ?? null,
+    store: body.store !== false,
     output: [
-      { type: "reasoning", id: `rs_${++serial}`, summary: [], encrypted_content: `sealed-${serial}` },
-      ...(content.length > 0 ? [{ type: "message", id: `msg_${++serial}`, role: "assistant", status, content }] : []),
+      ...reasoningItems(answer, body),
+      ...(content.length > 0 ? [{ type: "message", id: newId("msg_"), role: "assistant", status, content }] : []),
       ...callsOf(answer).map(({ id, ...call }) => ({
         type: "function_call",
-        id: `fc_${++serial}`,
+        id: newId("fc_"),
         call_id: id,
         status,
         ...call,
       })),
     ],
-    usage: usageOf(answer, "input_tokens", "output_tokens"),
+    ...(tokens && {
+      usage: {
+        input_tokens: tokens.input,
+        input_tokens_details: { cached_tokens: 0 },
+        output_tokens: tokens.output,
+        output_tokens_details: { reasoning_tokens: 0 },
+        total_tokens: tokens.input + tokens.output,
+      },
+    }),
   };
 }
 
-export function responsesEvents(answer, body) {
-  const response = responsesAnswer(answer, body);
-  return [
-    { type: "response.created", response: { ...response, status: "in_progress", output: [], usage: null } },
-    ...pieces(answer.text).map((delta) => ({ type: "response.output_text.delta", delta })),
-    ...response.output.map((item, output_index) => ({ type: "response.output_item.done", output_index, item })),
-    { type: `response.${response.status}`, response },
-  ];
+function reasoningItems({ reasoning }, { include }) {
+  if (reasoning === null) return [];
+  const summary = reasoning ? [{ type: "summary_text", text: reasoning }] : [];
+  const encrypted = reasoning === undefined || include?.includes("reasoning.encrypted_content");
+  return [{ type: "reasoning", id: newId("rs_"), summary, ...(encrypted && { encrypted_content: newId("sealed-") }) }];
+}
+
+export function anthropicAnswer(answer, { model }) {
+  const text = answer.text || answer.refusal;
+  const calls = callsOf(answer, "toolu_");
+  const finish = answer.refusal ? "refusal" : { length: "max_tokens", content_filter: "refusal" }[answer.finish];
+  const tokens = tokensOf(answer);
+  return {
+    id: newId("msg_"),
+    type: "message",
+    role: "assistant",
+    model,
+    content: [
+      ...(answer.reasoning ? [{ type: "thinking", thinking: answer.reasoning, signature: newId("signed-") }] : []),
+      ...(text ? [{ type: "text", text }] : []),
+      ...calls.map(({ id, name, arguments: given }) => ({ type: "tool_use", id, name, input: JSON.parse(given) })),
+    ],
+    stop_reason: finish ?? (calls.length > 0 ? "tool_use" : "end_turn"),
+    stop_sequence: null,
+    ...(tokens && {
+      usage: {
+        input_tokens: tokens.input,
+        cache_creation_input_tokens: 0,
+        cache_read_input_tokens: 0,
+        output_tokens: tokens.output,
+      },
+    }),
+  };
 }

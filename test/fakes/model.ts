@@ -1,15 +1,18 @@
 // @ts-nocheck: test code has no annotations, and tsc reaches this file only because the scripts import it.
 
 import { listen, readJson } from "../support/server.ts";
-import { chatAnswer, chatEvents, responsesAnswer, responsesEvents } from "./model-answers.ts";
+import { anthropicAnswer, chatAnswer, responsesAnswer, tokensOf } from "./model-answers.ts";
+import { ModelHistory } from "./model-history.ts";
+import { readRequest } from "./model-requests.ts";
+import { anthropicStream, chatStream, isTextDelta, responsesStream } from "./model-streams.ts";
 import { validationError } from "./model-validation.ts";
 
 export interface ModelRequest {
-  api: "chat" | "responses";
+  api: "chat" | "responses" | "anthropic";
   model: string;
   role: "agent" | "judge" | "simulator";
   system: string;
-  /** Without the system prompt, and in the same form for both APIs. */
+  /** Without the system prompt, and in the same form for every API. It includes what Responses has stored. */
   messages: { role: "user" | "assistant" | "tool"; content: string; toolCalls?: SeenCall[]; id?: string }[];
   lastUser: string;
   /** The results that end the conversation: empty unless the model is being told what its calls returned. */
@@ -31,12 +34,19 @@ interface SeenCall {
 
 export interface ModelAnswer {
   text?: string;
-  /** A string in `arguments` is sent as it is, so it can be invalid JSON. */
+  /**
+   * Becomes `reasoning_content`, a signed `thinking` block, or a `reasoning` item, which is encrypted only if the
+   * request's `include` asks. By default Responses gives an encrypted item with no summary; null gives none.
+   */
+  reasoning?: string | null;
+  /** A string in `arguments` is sent as it is, so for OpenAI's APIs it can be invalid JSON. */
   toolCalls?: { name: string; arguments?: unknown; id?: string }[];
   refusal?: string;
   finish?: "length" | "content_filter";
   /** By default 10 in and 5 out; null reports none. */
   usage?: { input: number; output: number } | null;
+  /** A stream waits for `until` after the first event that `after` accepts: by default, the first piece of text. */
+  pause?: { until: Promise<unknown>; after?: (event) => boolean };
 }
 
 export type ModelFault =
@@ -58,34 +68,67 @@ export interface ModelOptions {
   rejectResponseFormat?: boolean;
 }
 
-/** An OpenAI-compatible server on loopback: Chat Completions and Responses, streamed or not. */
+const APIS = {
+  chat: { path: "/v1/chat/completions", answer: chatAnswer, stream: chatStream },
+  responses: { path: "/v1/responses", answer: responsesAnswer, stream: responsesStream },
+  anthropic: { path: "/v1/messages", answer: anthropicAnswer, stream: anthropicStream },
+};
+
+/**
+ * A model server on loopback: Chat Completions, Responses and Anthropic Messages, streamed or not. `url` is the base URL
+ * for OpenAI's clients, and `origin` for Anthropic's. `usage` holds the running totals of its answers' tokens.
+ */
 export async function startModel(
   respond: (request: ModelRequest) => Outcome | Promise<Outcome>,
   options: ModelOptions = {},
 ) {
   const requests: ModelRequest[] = [];
+  const usage = { input: 0, output: 0 };
+  const history = new ModelHistory();
 
-  async function outcomeOf(incoming): Promise<[Outcome, ModelRequest?]> {
-    const api = { "/v1/chat/completions": "chat", "/v1/responses": "responses" }[incoming.url.split("?")[0]];
+  async function outcomeOf(api, incoming): Promise<[Outcome, ModelRequest?]> {
     if (!api || incoming.method !== "POST") return [apiError(404, `Invalid URL (${incoming.method} ${incoming.url})`)];
-    const request = normalise(api, await readJson(incoming), incoming);
+    const request = readRequest(api, await readJson(incoming), incoming, history);
     requests.push(request);
-    const invalid = validationError(request, options);
+    const invalid = validationError(request, options, history);
     if (!invalid) return [await respond(request), request];
     request.refused = invalid.message;
     return [apiError(invalid.status, invalid.message, invalid.code)];
   }
 
+  /** Builds and records an answer, as a body or as events. */
+  function issue(answer, request) {
+    const api = APIS[request.api];
+    const whole = api.answer(answer, request.body);
+    history.record(request, answer, whole);
+    usage.input += tokensOf(answer)?.input ?? 0;
+    usage.output += tokensOf(answer)?.output ?? 0;
+    return request.body.stream
+      ? { events: api.stream(whole, request.body), pause: answer.pause }
+      : { status: 200, body: whole };
+  }
+
   const { url, close } = await listen(async (incoming, response) => {
-    const [outcome, request] = await outcomeOf(incoming).catch((error) => [
+    const api = Object.keys(APIS).find((name) => APIS[name].path === incoming.url.split("?")[0]);
+    const [given, request] = await outcomeOf(api, incoming).catch((error) => [
       apiError(400, `The fake model threw: ${error.stack}`),
     ]);
-    send(response, typeof outcome === "string" ? { text: outcome } : outcome, request);
+    const outcome = typeof given === "string" ? { text: given } : given;
+    if (outcome.stall === true) return;
+    if (outcome.cut === true) return response.destroy();
+    if (outcome.stall || outcome.cut) {
+      const { status, headers, parts } = render(issue({ text: "This answer never arrives whole." }, request), api);
+      const text = parts.join("");
+      return response
+        .writeHead(status, headers)
+        .write(text.slice(0, text.length / 2), () => outcome.cut && response.destroy());
+    }
+    await send(response, outcome.status || outcome.events ? outcome : issue(outcome, request), api);
   });
-  return { url: `${url}/v1`, requests, close };
+  return { url: `${url}/v1`, origin: url, requests, usage, close };
 }
 
-/** An error in OpenAI's form, for `respond` to return. */
+/** An error in OpenAI's form, for `respond` to return. An Anthropic request gets it in Anthropic's form. */
 export function apiError(status: number, message: string, code?: string, headers?: Record<string, string>) {
   const type = code === "insufficient_quota" ? code : status >= 500 ? "server_error" : "invalid_request_error";
   return { status, headers, body: { error: { message, type, param: null, code: code ?? null } } };
@@ -121,76 +164,29 @@ export function judgeAnswer(request: ModelRequest, decide = (_criterion, _transc
   return JSON.stringify({ criteria: answers });
 }
 
-function send(response, outcome, request) {
-  if (outcome.stall === true) return;
-  if (outcome.cut === true) return response.destroy();
-  const broken = outcome.stall || outcome.cut;
-  const { status, headers, text } = render(broken ? { text: "This answer never arrives whole." } : outcome, request);
+async function send(response, reply, api) {
+  const { status, headers, parts } = render(reply, api);
+  const pauseAt = reply.pause ? reply.events.findIndex(reply.pause.after ?? isTextDelta) + 1 : 0;
+  if (reply.pause && pauseAt === 0) throw new Error("The stream has no event to pause after");
   response.writeHead(status, headers);
-  if (broken) response.write(text.slice(0, text.length / 2), () => outcome.cut && response.destroy());
-  else response.end(text);
+  if (reply.pause) {
+    response.write(parts.slice(0, pauseAt).join(""));
+    await reply.pause.until;
+  }
+  response.end(parts.slice(pauseAt).join(""));
 }
 
-function render(outcome, request) {
+function render({ status, headers, body, events }, api) {
   const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value));
-  if (outcome.status) {
-    const headers = { "content-type": "application/json", ...outcome.headers };
-    return { status: outcome.status, headers, text: asText(outcome.body ?? "") };
+  if (events) {
+    const parts = events.map((event) => `${event.type ? `event: ${event.type}\n` : ""}data: ${asText(event)}\n\n`);
+    return { status: 200, headers: { "content-type": "text/event-stream" }, parts };
   }
-  const [answer, stream] = request.api === "chat" ? [chatAnswer, chatEvents] : [responsesAnswer, responsesEvents];
-  if (!outcome.events && !request.body.stream) return render({ status: 200, body: answer(outcome, request.body) });
-  const frames = (outcome.events ?? stream(outcome, request.body)).map(
-    (event) => `${event.type ? `event: ${event.type}\n` : ""}data: ${asText(event)}\n\n`,
-  );
-  return { status: 200, headers: { "content-type": "text/event-stream" }, text: frames.join("") };
+  const sent = api === "anthropic" && body?.error && !body.type ? anthropicError(status, body.error) : body;
+  return { status, headers: { "content-type": "application/json", ...headers }, parts: [asText(sent ?? "")] };
 }
 
-function normalise(api, body, { headers, url }): ModelRequest {
-  const all = api === "chat" ? (body.messages ?? []).map(chatMessage) : responsesMessages(body);
-  const isSystem = ({ role }) => role === "system" || role === "developer";
-  const system = all.flatMap((message) => (isSystem(message) ? [message.content] : [])).join("\n");
-  const messages = all.filter((message) => !isSystem(message));
-  const asked = messages.findLastIndex(({ role }) => role !== "tool");
-  const toolResults = messages.slice(asked + 1).map(({ id, content }) => {
-    return { id, name: messages[asked]?.toolCalls?.find((call) => call.id === id)?.name, content };
-  });
-  const lastUser = messages.findLast(({ role }) => role === "user")?.content ?? "";
-  const tools = (body.tools ?? []).map((tool) => (api === "chat" ? tool.function?.name : tool.name));
-  const role = roleOf(system);
-  return { api, model: body.model, role, system, messages, lastUser, toolResults, tools, body, headers, path: url };
-}
-
-/** Tableread's own prompts end with the JSON Schema of the answer that they want. */
-function roleOf(system) {
-  const schema = system.slice(system.lastIndexOf("\n") + 1);
-  if (schema.includes('"criteria":{')) return "judge";
-  return schema.includes('"done":{') ? "simulator" : "agent";
-}
-
-function textOf(content) {
-  return Array.isArray(content)
-    ? content.flatMap((part) => part.text ?? part.refusal ?? []).join("\n")
-    : (content ?? "");
-}
-
-function chatMessage({ role, content, tool_calls, tool_call_id }) {
-  return {
-    role,
-    content: textOf(content),
-    ...(tool_calls && { toolCalls: tool_calls.map((call) => ({ id: call.id, ...call.function })) }),
-    ...(tool_call_id && { id: tool_call_id }),
-  };
-}
-
-function responsesMessages({ instructions, input = [] }) {
-  const messages = instructions ? [{ role: "system", content: instructions }] : [];
-  for (const item of typeof input === "string" ? [{ role: "user", content: input }] : input) {
-    if (item.role) messages.push({ role: item.role, content: textOf(item.content) });
-    if (item.type === "function_call_output") messages.push({ role: "tool", content: item.output, id: item.call_id });
-    if (item.type !== "function_call") continue;
-    if (messages.at(-1)?.role !== "assistant") messages.push({ role: "assistant", content: "" });
-    const last = messages.at(-1);
-    last.toolCalls = [...(last.toolCalls ?? []), { id: item.call_id, name: item.name, arguments: item.arguments }];
-  }
-  return messages;
+function anthropicError(status, { message }) {
+  const known = { 401: "authentication", 404: "not_found", 429: "rate_limit", 529: "overloaded" }[status];
+  return { type: "error", error: { type: `${known ?? (status >= 500 ? "api" : "invalid_request")}_error`, message } };
 }
