@@ -23,6 +23,7 @@ export function saveChat({ options, compiled, trial, sent }: Chat, path?: string
     assertions,
     ...settings
   } = scenarioFromTranscript(transcript, {
+    wasPlayed: true,
     name: reserveName(nameFrom(parse(file).name), config.scenarioNames()),
     variables: trial.redact(options.variables),
     now: compiled.scenario.now,

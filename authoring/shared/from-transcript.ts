@@ -10,10 +10,13 @@ export interface TranscriptOptions {
   name: string;
   variables?: JsonObject;
   now?: string;
+  /** Set if Tableread played the conversation. A tool that the agent ran by itself then gets no mock: it would bypass it. */
+  wasPlayed?: boolean;
 }
 
 /** Turns a transcript into a scenario that says the same words, gets the same tool results and expects the same calls. */
-export function scenarioFromTranscript(transcript: Entry[], { name, variables, now }: TranscriptOptions) {
+export function scenarioFromTranscript(transcript: Entry[], options: TranscriptOptions) {
+  const { name, variables, now, wasPlayed } = options;
   const calls = entriesOf(transcript, "tool");
   const script = entriesOf(transcript, "caller").map(stepOf);
   const assertions = callAssertions(calls);
@@ -21,7 +24,7 @@ export function scenarioFromTranscript(transcript: Entry[], { name, variables, n
     scenario: name,
     ...(transcript[0]?.turn === 0 && { first_turn: "agent" }),
     ...(script.length > scenarioKeys.max_turns.parse(undefined) && { max_turns: script.length }),
-    ...withoutEmpty({ fixtures: withoutEmpty({ now, variables, tools: mocksOf(calls) }) }),
+    ...withoutEmpty({ fixtures: withoutEmpty({ now, variables, tools: mocksOf(calls, wasPlayed) }) }),
     script,
     assertions: assertions.length > 0 ? assertions : "none",
   };
@@ -51,8 +54,9 @@ export function callAssertions(calls: ToolEntry[]): JsonObject[] {
   );
 }
 
-function mocksOf(calls: ToolEntry[]): Record<string, MockKeys> {
-  const answered = calls.filter(({ origin }) => ["mocked", "live", "reported"].includes(origin));
+function mocksOf(calls: ToolEntry[], wasPlayed = false): Record<string, MockKeys> {
+  const origins: ToolEntry["origin"][] = wasPlayed ? ["mocked", "live"] : ["mocked", "live", "reported"];
+  const answered = calls.filter(({ origin }) => origins.includes(origin));
   const known = answered.filter(({ result, error }) => result !== undefined || error !== undefined);
   return Object.fromEntries([...Map.groupBy(known, ({ name }) => name)].map(([name, made]) => [name, mockOf(made)]));
 }

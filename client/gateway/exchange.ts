@@ -151,7 +151,7 @@ export class Exchange {
     const conversation = this.#conversation;
     const answerIds = this.#rounds.flatMap(({ answer }) => answer.id ?? []);
     for (const known of [...answerIds, ...calls.map((call) => call.id)]) conversation?.ids.add(known);
-    // A stream begins with the first answer's id, and an agent may go on from that.
+    // A stream has the first answer's id, and an agent may go on from that.
     const [first] = answerIds;
     if (first && id && first !== id) conversation?.finishedAs.set(first, id);
   }

@@ -45,6 +45,7 @@ export function importStoredTrial(
   const now = !original || original.now === compiled.startedAt ? run.created_at : original.now;
   const { variables, isSecret, removeSecrets } = secretsOf(original, config);
   const replay = scenarioFromTranscript(trial.transcript, {
+    wasPlayed: true,
     name: `${nameFrom(config.redact(result.name))}_replay`,
     variables,
     now,

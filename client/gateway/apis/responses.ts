@@ -172,12 +172,15 @@ function readStream(): StreamReader {
 function editStream(): StreamEditor {
   const positionOf = streamPositions();
   const shown: JsonObject[] = [];
+  let firstId: Json | undefined;
   let sequence = 0;
   return (event, round) => {
     const { number, isKept, goesOn } = round;
     const isLast = LAST_EVENTS.includes(stringIn(event.type));
     if ((number > 0 && OPENING_EVENTS.includes(stringIn(event.type))) || (isLast && goesOn)) return undefined;
     const edited = { ...event };
+    const [response] = objectsIn(event.response);
+    firstId ??= response?.id;
     if (typeof event.output_index === "number") {
       const [item] = objectsIn(event.item);
       const position = positionOf(round, event.output_index, item !== undefined && isCall(item));
@@ -186,8 +189,9 @@ function editStream(): StreamEditor {
       if (item) shown[position] = item;
     }
     if (event.sequence_number !== undefined) edited.sequence_number = sequence++;
+    // OpenAI's SDK refuses a stream whose id changes.
     if (isLast && (number > 0 || isKept.includes(false)))
-      edited.response = { ...objectsIn(event.response)[0], output: shown };
+      edited.response = { ...response, id: firstId ?? null, output: shown };
     return edited;
   };
 }
