@@ -139,6 +139,9 @@ ins, del { background: var(--wash); color: var(--tone); border-radius: 3px; padd
 .bar { width: 40%; --tone: var(--quiet) }
 .bar svg { display: block; width: 100%; height: 8px; background: var(--sunk); border-radius: 2px }
 .step-agent { --tone: var(--accent) }
+.model-calls summary { font-size: 13px }
+.model-calls section { margin-top: 8px; padding-top: 6px; border-top: 1px solid var(--line) }
+.step-model { --tone: light-dark(#a3610a, #f0b35c) }
 .step-tool { --tone: light-dark(#0c8f9c, #5cd3df) }
 .fault { color: var(--tone) }
 .command { background: var(--sunk); border-radius: 8px; padding: 8px 10px; white-space: pre-wrap; margin-bottom: 8px }

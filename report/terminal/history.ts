@@ -2,6 +2,7 @@ import type { RunSummary, ScenarioResult } from "../../core/types/run.ts";
 import type { TrialResult } from "../../core/types/trial.ts";
 import { conversationLines } from "../conversation.ts";
 import { dateAndTime, duration, oneLine, withoutLogCommands } from "../text.ts";
+import { modelCallViews } from "../view/model-calls.ts";
 import { type SummaryView, summaryView } from "../view/summary.ts";
 import { columns, lines } from "./columns.ts";
 
@@ -34,7 +35,24 @@ export function renderRuns(summaries: RunSummary[]): string {
 export function renderScenario(scenario: ScenarioResult): string {
   const { name, file, line, status, passed_trials: passed, failed_trials: failed, skip_reason } = scenario;
   const outcome = skip_reason ?? `${passed} of ${passed + failed} judged trials passed`;
-  return [lines(`${name} (${file}:${line}): ${status}, ${outcome}`), ...scenario.trials.map(renderTrial)].join("\n");
+  const heading = lines(`${name} (${file}:${line}): ${status}, ${outcome}`);
+  return [heading, ...scenario.trials.map(renderTrial), ...renderModelCalls(scenario)].join("\n");
+}
+
+/** What the model was sent, in the first trial that did not pass or else in the first. The others mostly repeat it. */
+function renderModelCalls({ trials }: ScenarioResult): string[] {
+  const index = Math.max(
+    0,
+    trials.findIndex(({ status }) => status !== "passed"),
+  );
+  const calls = trials.slice(index, index + 1).flatMap(modelCallViews);
+  if (calls.length === 0) return [];
+  const details = calls.flatMap(({ turn, facts, fault, inputs }) => [
+    `turn ${turn}: ${facts.join(" · ")}`,
+    ...inputs.map(({ label, text }) => `  ${label}: ${oneLine(text)}`),
+    ...(fault ? [`  failed: ${oneLine(fault)}`] : []),
+  ]);
+  return [withoutLogCommands(`${[`What the model was sent in trial ${index + 1}:`, ...details].join("\n   ")}\n`)];
 }
 
 function renderTrial(trial: TrialResult, index: number): string {

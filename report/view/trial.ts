@@ -7,6 +7,7 @@ import { milliseconds, withCommas } from "../text.ts";
 import { explanation, statistics } from "./category.ts";
 import { answerChanges, type Changes, conversationChanges } from "./changes.ts";
 import { causeOf, ERROR_TITLES } from "./findings.ts";
+import { type ModelCallView, modelCallViews } from "./model-calls.ts";
 import { rerunCommand } from "./rerun.ts";
 import { usageFacts } from "./usage.ts";
 
@@ -51,6 +52,7 @@ export interface TurnView {
   measures: string[];
   /** What the judge quoted from it. */
   quotes: string[];
+  modelCalls: ModelCallView[];
 }
 
 export interface CheckView extends Check {
@@ -115,12 +117,20 @@ function mediumOf({ channel, medium }: TrialResult): string {
   return channel === "voice" ? "voice, as text" : "text";
 }
 
-function turnViews({ transcript, turns, checks }: TrialResult): TurnView[] {
+function turnViews(trial: TrialResult): TurnView[] {
+  const { transcript, turns, checks } = trial;
+  const modelCalls = Map.groupBy(modelCallViews(trial), ({ turn }) => turn);
   const evidence = checks.flatMap((check) => check.evidence ?? []);
   return [...Map.groupBy(transcript, ({ turn }) => turn)].map(([turn, entries]) => {
     const record = turns.find((one) => one.turn === turn);
     const quotes = evidence.filter((item) => item.turn === turn).map(({ quote }) => quote);
-    return { turn, entries, measures: record ? measuresOf(record) : [], quotes };
+    return {
+      turn,
+      entries,
+      measures: record ? measuresOf(record) : [],
+      quotes,
+      modelCalls: modelCalls.get(turn) ?? [],
+    };
   });
 }
 

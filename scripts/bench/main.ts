@@ -5,6 +5,7 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import setUpScratch from "../../test/support/global-setup.ts";
 import { buildCli, type Column, type Job, runCli, runFloor, runOnWorkerd } from "./columns.ts";
 import { costTable, meterRun } from "./cost.ts";
+import { gatewayTable } from "./gateway.ts";
 import { requireNamespaces, runIsolated } from "./isolation.ts";
 import { withModel } from "./model.ts";
 import { BenchError, type Measure } from "./process.ts";
@@ -12,7 +13,9 @@ import { installPromptfoo, PROMPTFOO_VERSION, runPromptfoo } from "./promptfoo.t
 import { ROWS, type Row, titleOf } from "./rows.ts";
 import { describeMeasure, figuresTable, type Result, targetsTable } from "./tables.ts";
 
-const ROW_NAMES = ROWS.map(({ name }) => name);
+const GATEWAY_ROW = "gateway";
+const GATEWAY_CALLS = 150;
+const ROW_NAMES = [...ROWS.map(({ name }) => name), GATEWAY_ROW];
 const COLUMN_NAMES = ["embedded", "workerd", "floor"];
 const SHORT_SECONDS = 8;
 const WARM_UP: Row = { name: "warm-up", scenarios: 1, delayMs: 0 };
@@ -77,6 +80,14 @@ function conditions({ repeats, promptfooDir }: Options): string {
 }
 
 async function benchmark(cli: string, options: Options): Promise<void> {
+  if (options.rows.some((name) => name !== GATEWAY_ROW)) await timeRuns(cli, options);
+  if (!options.rows.includes(GATEWAY_ROW)) return;
+  const calls = Math.ceil(GATEWAY_CALLS / options.shrink);
+  const table = await inTemporaryFolder((folder) => gatewayTable(cli, folder, calls));
+  console.log(`\nThe time that the gateway adds to a model call, over ${calls} calls each.\n\n${table}`);
+}
+
+async function timeRuns(cli: string, options: Options): Promise<void> {
   // The bundled Worker is kept there from one start of workerd to the next.
   process.on("exit", setUpScratch());
   const columns = chosenColumns(cli, options);

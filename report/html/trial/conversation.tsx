@@ -6,6 +6,7 @@ import type { TrialView } from "../../view/trial.ts";
 import { Badge, Facts, Notes } from "../parts.tsx";
 import { CheckCard } from "./checks.tsx";
 import { AgentMessage, CallerMessage, StateChange, ToolCall } from "./messages.tsx";
+import { ModelCalls } from "./model-calls.tsx";
 
 /** The conversation, each turn followed by the checks that concern it. */
 export function Conversation({ view, trialId, audio }: { view: TrialView; trialId: string; audio: AudioSource }) {
@@ -19,12 +20,13 @@ export function Conversation({ view, trialId, audio }: { view: TrialView; trialI
       </h2>
       <Recording recording={view.recording} source={audio} />
       {view.turns.length === 0 && <p class="quiet">Nothing was said.</p>}
-      {view.turns.map(({ turn, entries, measures, quotes }) => (
+      {view.turns.map(({ turn, entries, measures, quotes, modelCalls }) => (
         <div class="turn" data-turn={turn}>
           <Facts of={[turn === 0 ? "Greeting" : `Turn ${turn}`, ...measures]} />
           {entries.map((entry) => (
             <Message entry={entry} quotes={quotes} />
           ))}
+          <ModelCalls calls={modelCalls} />
           {cards(turn)}
         </div>
       ))}

@@ -97,7 +97,9 @@ export function ToolCall({ entry, quotes }: Props<ToolEntry>) {
     <details class="tool" open={quotes.length > 0 || JSON.stringify(fields).length <= OPEN_CHARACTERS}>
       <summary>
         <code>{oneLine(name)}</code>
-        <Badge tone={ORIGINS[origin]}>{mock ? `${origin}: ${oneLine(mock)}` : origin}</Badge>
+        <Badge tone={ORIGINS[origin]}>
+          {mock ? `${origin}: ${oneLine(mock)}` : origin === "proxied" ? "real" : origin}
+        </Badge>
         {error !== undefined && <Badge tone="failed">failed</Badge>}
       </summary>
       <Fields of={fields} quotes={quotes} />
