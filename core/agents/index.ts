@@ -1,7 +1,11 @@
 import { a2aAgent } from "./a2a/index.ts";
+import { adkAgent } from "./adk/index.ts";
 import { agUiAgent } from "./ag-ui/index.ts";
 import type { AgentType } from "./agent-type.ts";
+import { aiSdkAgent } from "./ai-sdk/index.ts";
 import { httpAgent } from "./http/index.ts";
+import { langGraphAgent } from "./langgraph/index.ts";
+import { mastraAgent } from "./mastra/index.ts";
 import { openaiAgent } from "./openai/index.ts";
 import { conversationRelayAgent } from "./twilio/conversation-relay/index.ts";
 import { mediaStreamAgent } from "./twilio/media-stream/index.ts";
@@ -10,6 +14,10 @@ import { mediaStreamAgent } from "./twilio/media-stream/index.ts";
 export const AGENT_TYPES = [
   openaiAgent,
   httpAgent,
+  aiSdkAgent,
+  langGraphAgent,
+  adkAgent,
+  mastraAgent,
   agUiAgent,
   a2aAgent,
   conversationRelayAgent,

@@ -25,6 +25,8 @@ export interface AgentRequest {
   headers?: Record<string, string>;
   body?: Json;
   timeoutMs: number;
+  /** The most that the response may hold. The default is `LIMITS.answerBytes`. */
+  maxBytes?: number;
 }
 
 /**
@@ -46,7 +48,7 @@ export async function sendRequest<T>(
         body: request.body === undefined ? undefined : JSON.stringify(request.body),
         signal,
       });
-      const response = { who, headers: fetched.headers, chunks: bodyChunks(fetched, who) };
+      const response = { who, headers: fetched.headers, chunks: bodyChunks(fetched, who, request.maxBytes) };
       if (!fetched.ok) throw await statusFault(fetched.status, response, io.now());
       return read(response);
     });
@@ -68,9 +70,9 @@ function headersFor(config: ConnectionConfig, request: AgentRequest): Record<str
   return Object.fromEntries(entries.map(([name, value]) => [name.toLowerCase(), value]));
 }
 
-async function* bodyChunks(response: Response, who: string): AsyncGenerator<string> {
+async function* bodyChunks(response: Response, who: string, maxBytes?: number): AsyncGenerator<string> {
   try {
-    yield* textChunks(response);
+    yield* textChunks(response, maxBytes);
   } catch (error) {
     if (error instanceof Fault) throw error;
     if (error instanceof AnswerTooLarge) {
