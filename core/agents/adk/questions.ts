@@ -21,6 +21,14 @@ export function isQuestion(name: string): boolean {
   return [CONFIRMATION, CREDENTIAL, INPUT].includes(name);
 }
 
+/**
+ * Whether the answer must be a function response. That is so unless a model asked for input, as opposed to a workflow:
+ * ADK hides such a response from the model, which therefore needs an ordinary message.
+ */
+export function needsResponse({ name, arguments: args }: ToolCall): boolean {
+  return name !== INPUT || (isObject(args) && ("interruptId" in args || "interrupt_id" in args));
+}
+
 export function askCaller(question: ToolCall, reply: ReplyCollector, server: FrameworkServer): void {
   if (question.name === CREDENTIAL) {
     const advice = "Give its tool credentials that need no browser.";

@@ -3,7 +3,7 @@ import type { AgentReply } from "../agent-type.ts";
 import type { ReplyCollector, ToolCall, ToolOutcome } from "../frameworks/reply-collector.ts";
 import type { FrameworkServer } from "../frameworks/server.ts";
 import { type Part, partialEvent, speechOf, type WholeEvent, wholeEvent } from "./events.ts";
-import { askCaller, isQuestion } from "./questions.ts";
+import { askCaller, isQuestion, needsResponse } from "./questions.ts";
 import type { Session } from "./session.ts";
 import { usageOf } from "./usage.ts";
 
@@ -45,7 +45,7 @@ export class RunReader {
     reply.usage.push(...usageOf(this.#events));
     const memory: Session = {
       ...session,
-      questions,
+      questions: questions.filter(needsResponse),
       waiting,
       longRunning: longRunning.filter((id) => waiting.some((call) => call.id === id)),
     };

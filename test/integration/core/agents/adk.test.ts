@@ -80,6 +80,13 @@ test("a response that only asks for confirmation is not the call's result", asyn
   expect(trial.sent[1].parts).toMatchObject([{ functionResponse: { id: "q", response: { confirmed: true } } }]);
 });
 
+test("a workflow's question is answered with a function response", async () => {
+  const runs = [[calls("q", "adk_request_input", { interruptId: "q", message: "Which town?" })], [says("Noted")]];
+  const trial = await playAgainst(runs, { script: ["Move it", "Hull"] });
+  expect(trial).toMatchObject({ ...PASSED, said: ["Which town?", "Noted"], calls: [] });
+  expect(trial.sent[1].parts).toMatchObject([{ functionResponse: { id: "q", response: { result: "Hull" } } }]);
+});
+
 test.each([
   ["an error code", { errorCode: "SAFETY", errorMessage: "Blocked" }, "SAFETY: Blocked"],
   ["an error code on a partial event", { partial: true, errorCode: "MAX_TOKENS" }, "MAX_TOKENS"],
