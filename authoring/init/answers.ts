@@ -9,11 +9,14 @@ import { holdsReference } from "../../core/config/secrets/variables.ts";
 import { httpUrl } from "../../core/util/field-schemas.ts";
 import { SHORTEST_SECRET } from "../../core/util/limits.ts";
 import { isCallUrl } from "../../core/voice/call/protocol.ts";
+import { portIn } from "./frameworks/commands.ts";
+import type { FoundFramework, Recognition } from "./frameworks/index.ts";
 
 /** How to reach the agent. Each key is also a flag. */
 export interface Answers {
   type?: string;
   url?: string;
+  agent?: string;
   start?: string;
   ready?: string;
   tokenEnv?: string;
@@ -42,7 +45,7 @@ interface Question {
   problem?(answer: string, folders: Folders, type: string | undefined): string | undefined;
 }
 
-const hasKey = (type: string | undefined, key: string) => key in (findAgentType(type)?.schema.shape ?? {});
+export const hasKey = (type: string | undefined, key: string) => key in (findAgentType(type)?.schema.shape ?? {});
 const TYPES = AGENT_TYPES.map(({ type }) => type).filter((type) => hasKey(type, "url") || hasKey(type, "prompt"));
 
 const CREDENTIAL_PARAMETER = /(key|token|secret|password|signature)$|^(auth|code|sig)$/i;
@@ -82,6 +85,7 @@ const QUESTIONS: Question[] = [
     required: true,
     problem: (url, _, type) => urlProblem(url, findAgentType(type)?.schema.shape.url),
   },
+  { name: "agent", text: "Its name on that server", key: "agent", required: true },
   { name: "start", text: "Command that starts it (empty if it is already running)", key: "url" },
   { name: "ready", key: "url", problem: (url) => urlProblem(url, commonKeys.start.unwrap().shape.ready) },
   {
@@ -96,30 +100,60 @@ const QUESTIONS: Question[] = [
   { name: "baseUrl", problem: (url) => urlProblem(url) },
 ];
 
-const defaultTypeFor = (url: string) => (isCallUrl(url) ? "conversation-relay" : "http");
 const flagOf = (name: string) => `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 
-/** Checks the flags. If they do not say how to reach the agent and `ask` is given, it asks for the rest. */
-export async function completeAnswers(flags: Answers, folders: Folders, ask?: Ask): Promise<Answers> {
-  const answers = { ...flags, type: flags.type ?? (flags.url ? defaultTypeFor(flags.url) : flags.model && "openai") };
-  const askUser = flags.url || flags.model ? undefined : ask;
+function defaultType({ url, model }: Answers, framework?: FoundFramework): string | undefined {
+  if (url) return isCallUrl(url) ? "conversation-relay" : (framework?.type ?? "http");
+  return model ? "openai" : framework?.type;
+}
+
+/** The answers that the project gives. With `--url` the agent may run elsewhere, so no start command is assumed. */
+function projectAnswers(flags: Answers, { agents, start, port: usualPort, path = "" }: FoundFramework): Answers {
+  const port = portIn(flags.start) ?? usualPort;
+  return {
+    agent: agents?.[0],
+    ...(!flags.url && { start, url: port ? `http://localhost:${port}${path}` : undefined }),
+  };
+}
+
+/**
+ * Checks the flags, and fills in what the project's framework implies. With `ask`, it asks for what is still needed,
+ * or asks every question if neither the flags nor the project say how to reach the agent.
+ */
+export async function completeAnswers(
+  flags: Answers,
+  folders: Folders,
+  { framework, warnings }: Recognition,
+  ask?: Ask,
+): Promise<Answers> {
+  const type = flags.type ?? defaultType(flags, framework);
+  const fromProject = framework && framework.type === type ? projectAnswers(flags, framework) : undefined;
+  const answers: Answers = { ...fromProject, ...flags, type };
+  const asksAll = !flags.url && !flags.model && !fromProject;
+  const hint = fromProject && `${framework?.name} is in ${framework?.file}, but the project does not show this`;
   const problems = new Problems();
+  const throwIfAny = () => {
+    if (problems.count > 0) for (const warning of warnings) problems.at(undefined, warning);
+    problems.throwIfAny();
+  };
   for (const question of QUESTIONS) {
     const { name, key, required } = question;
     const applies = !key || hasKey(answers.type, key);
-    if (applies && askUser && question.text && !answers[name])
-      answers[name] = await askUntilValid(question, folders, answers.type, askUser);
+    // A framework's usual URL answers only once the agent has been started.
+    const needed = applies && (required || (name === "start" && fromProject && !flags.url));
+    if (ask && question.text && !answers[name] && (needed || (applies && asksAll)))
+      answers[name] = await askUntilValid(question, folders, answers.type, ask);
     const answer = answers[name];
     const problem =
       answer &&
       (applies ? question.problem?.(answer, folders, answers.type) : `does not apply to type ${answers.type}`);
     if (problem) problems.at(undefined, `${flagOf(name)} ${problem}`);
-    else if (!answer && applies && required && name !== "type") problems.at(undefined, `${flagOf(name)} is needed`);
+    else if (!answer && needed && !ask && name !== "type") problems.at(undefined, `${flagOf(name)} is needed`, hint);
     if (!answers.type)
       problems.at(undefined, "there is no terminal on which to ask how to reach the agent", "give --url or --model");
-    if (name === "type") problems.throwIfAny();
+    if (name === "type") throwIfAny();
   }
-  problems.throwIfAny();
+  throwIfAny();
   return answers;
 }
 

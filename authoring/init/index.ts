@@ -10,8 +10,9 @@ import { Problems } from "../../core/config/problems.ts";
 import { editorSchemas } from "../../core/config/schema/editor.ts";
 import { FOLDER_PATTERN } from "../../core/config/selection.ts";
 import { InvalidInput } from "../../core/types/diagnostic.ts";
-import { type Answers, type Ask, completeAnswers } from "./answers.ts";
+import { type Answers, type Ask, completeAnswers, hasKey } from "./answers.ts";
 import { createFile, extendIgnoreFile, type WrittenFile } from "./files.ts";
+import { type FoundFramework, recogniseFramework } from "./frameworks/index.ts";
 import { configText, FIRST_PROMPT, PROMPT_FILE, SCHEMA_FOLDER, starterScenarios } from "./templates.ts";
 import { PLACEHOLDER_ACTION, workflows } from "./workflows.ts";
 
@@ -29,7 +30,10 @@ export async function initProject(options: ProjectLocation, flags: InitFlags, as
   const existingConfig = configIn(folder);
   const configFile = existingConfig ?? join(folder, "tableread.yaml");
   const project = { root, configFile, configPath: pathFrom(root, configFile) };
-  const answers: Answers = existingConfig ? {} : await completeAnswers(flags, { root, folder }, ask);
+  const recognition = existingConfig || flags.model ? { warnings: [] } : recogniseFramework(folder, flags.type);
+  const { framework, warnings } = recognition;
+  const answers: Answers = existingConfig ? {} : await completeAnswers(flags, { root, folder }, recognition, ask);
+  const gateway = Boolean(framework && answers.start && hasKey(answers.type, "gateway"));
 
   const checkout = new Checkout(root);
   const directory = pathFrom(root, folder);
@@ -40,7 +44,7 @@ export async function initProject(options: ProjectLocation, flags: InitFlags, as
   // A project that has scenarios does not get back the starters that were deleted from it.
   const hasSuite = existingConfig && checkout.find(join(directory, "scenarios"), FOLDER_PATTERN).length > 0;
   const starters = Object.entries(starterScenarios(hasModel));
-  const newConfig = configText(answers, folder);
+  const newConfig = configText(answers, folder, gateway);
   const configVariables = new Set(Array.from(newConfig.matchAll(/(?<!\$)\$\{(\w+)\}/g), ([, name = ""]) => name));
   const modelVariables = [
     OPENAI_API_KEY && "OPENAI_API_KEY",
@@ -63,6 +67,8 @@ export async function initProject(options: ProjectLocation, flags: InitFlags, as
   const wasCreated = (ending: string) =>
     written.some((each) => each.action === "created" && each.file.endsWith(ending));
   const advice = [
+    ...warnings.map((warning) => `${warning}.`),
+    ...(framework ? frameworkAdvice(framework, answers) : []),
     existingConfig && (flags.url || flags.model) && "The config was kept, so the flags about the agent were not used.",
     wasCreated(PROMPT_FILE) && `Put your agent's prompt in ${PROMPT_FILE}.`,
     answers.model &&
@@ -82,7 +88,27 @@ export async function initProject(options: ProjectLocation, flags: InitFlags, as
       answers.start &&
       "Add the steps that install your agent to the workflows, where a comment says so.",
   ];
-  return { written, advice: advice.filter((line): line is string => Boolean(line)) };
+  const found = framework && describeAgent(framework, answers);
+  return { found, written, advice: advice.filter((line): line is string => Boolean(line)) };
+}
+
+function describeAgent({ name, file }: FoundFramework, { type, url, agent, start }: Answers): string {
+  const details = [
+    `has type ${type}`,
+    agent && `is named ${agent}`,
+    url && `is at ${url}`,
+    start && `starts with \`${start}\``,
+  ];
+  return `Found ${name} in ${file}. The agent ${new Intl.ListFormat("en-GB").format(details.flatMap((detail) => detail || []))}.`;
+}
+
+function frameworkAdvice({ type, agents = [], advice = [] }: FoundFramework, answers: Answers) {
+  const others = agents.filter((name) => name !== answers.agent);
+  const ofType = [...advice, others.length > 0 && `To test another agent, set \`agent\` to: ${others.join(", ")}.`];
+  const gatewayAdvice = answers.start
+    ? "The gateway blocks a tool that has no mock. Mock it in a scenario, or list it under `real_tools` in the config."
+    : "With no start command the gateway is off, so the agent's real tools run. To mock them, add `start` and `gateway: true`.";
+  return [...(type === answers.type ? ofType : []), hasKey(answers.type, "gateway") && gatewayAdvice];
 }
 
 /** The remote's default branch, or else `main` or `master` if one exists, or else the branch that is checked out. */

@@ -18,8 +18,14 @@ function schemaHint(path: string): string {
 
 const reference = (variable: string) => `\${${variable}}`;
 
+const GATEWAY = `    # The agent's model calls go through Tableread, which sees its tool calls and answers them from the mocks.
+    gateway: true
+    # A tool with no mock is blocked. To let tools really run, list their names or globs, or "*" for all:
+    # real_tools: [search_docs]
+`;
+
 /** The text of tableread.yaml, for a config in `folder`. */
-export function configText(answers: Answers, folder: string): string {
+export function configText(answers: Answers, folder: string, gateway: boolean): string {
   const { type, url, start, ready, tokenEnv, model, baseUrl, promptFile, toolsFile, judgeModel } = answers;
   const fromConfig = (path?: string) => path && pathFrom(folder, resolve(folder, path));
   const call = findAgentType(type)?.callMedia;
@@ -27,6 +33,7 @@ export function configText(answers: Answers, folder: string): string {
   const agent = {
     type,
     url,
+    agent: answers.agent,
     ...(token && (call ? { auth_token: token } : { headers: { Authorization: `Bearer ${token}` } })),
     ...((start || ready) && { start: { command: start, ready: ready ?? url } }),
     ...(model && { model, base_url: baseUrl, prompt_file: fromConfig(promptFile) ?? PROMPT_FILE }),
@@ -38,7 +45,7 @@ export function configText(answers: Answers, folder: string): string {
     transcription: { model: reference("TRANSCRIPTION_MODEL"), base_url: baseUrl },
   };
   const yaml = (value: object) => stringify(value, { lineWidth: 0, aliasDuplicateObjects: false });
-  return `${schemaHint(`${SCHEMA_FOLDER}/config.schema.json`)}${yaml({ agents: { main: agent } })}
+  return `${schemaHint(`${SCHEMA_FOLDER}/config.schema.json`)}${yaml({ agents: { main: agent } })}${gateway ? GATEWAY : ""}
 # The simulator plays the caller, and the judge grades rubrics. Only scenarios that need them call them.
 # They read OPENAI_API_KEY and OPENAI_BASE_URL from the environment, or from a .env beside this file.
 ${yaml({ models: { simulator: modelSettings, judge: modelSettings, ...audio } })}`;

@@ -13,9 +13,10 @@ export const init: CommandDefinition<InitFlags> = {
   flags: [
     flag(
       "--type <type>",
-      "the agent's type (default: http with --url, conversation-relay if that is ws://, openai with --model)",
+      "the agent's type (default: that of the project's framework, or http with --url, conversation-relay if that is ws://, openai with --model)",
     ),
     flag("--url <url>", "the URL where the agent listens"),
+    flag("--agent <name>", "the agent's name on a LangGraph, ADK or Mastra server"),
     flag("--start <command>", "the shell command that starts the agent"),
     flag("--ready <url>", "a URL that answers once the agent has started (default: --url)"),
     flag("--token-env <name>", "the environment variable that holds the agent's bearer token"),
@@ -41,14 +42,15 @@ export const init: CommandDefinition<InitFlags> = {
     };
     try {
       const options = { cwd: process.cwd(), env: process.env };
-      const { written, advice } = await initProject(options, flags, process.stdin.isTTY ? ask : undefined);
+      const { found, written, advice } = await initProject(options, flags, process.stdin.isTTY ? ask : undefined);
       const paint = paintFor(process.stdout);
       const files = written.map(
         ({ file, action }) =>
           `${paint(action === "kept" ? "yellow" : "green", action.padEnd(8))} ${oneLine(relative(options.cwd, file))}`,
       );
       const next = [...advice, "Play the scenarios with `tableread run`, or talk to the agent with `tableread chat`."];
-      process.stdout.write(`${[...files, "", ...next.map((line) => `- ${line}`)].join("\n")}\n`);
+      const lines = [...(found ? [oneLine(found), ""] : []), ...files, "", ...next.map((line) => `- ${oneLine(line)}`)];
+      process.stdout.write(`${lines.join("\n")}\n`);
       return EXIT_CODES.passed;
     } catch (error) {
       printError(error);

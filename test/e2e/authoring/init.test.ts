@@ -8,7 +8,7 @@ import { judgeAnswer, startModel } from "../../fakes/model.ts";
 import { runCli, spawnProgram } from "../../support/cli.ts";
 import { commit, git } from "../../support/git.ts";
 import { play } from "../../support/hosts.ts";
-import { makeProject, REPOSITORY } from "../../support/project.ts";
+import { makeProject, REPOSITORY, writeFiles } from "../../support/project.ts";
 import { typeAtCli } from "../../support/typing.ts";
 
 const URL = "http://127.0.0.1:3000/chat";
@@ -165,4 +165,161 @@ onLinux("Ctrl-C at a question writes nothing", async () => {
   const cwd = makeProject();
   expect((await typeAtCli("init", [["Type of", "\x03"]], { cwd })).code).toBe(130);
   expect(readdirSync(cwd)).toEqual([]);
+});
+
+const packageJson = (names, scripts = {}) =>
+  JSON.stringify({ scripts, dependencies: Object.fromEntries(names.map((name) => [name, "^1.0.0"])) });
+const agentIn = (cwd) => parse(read(cwd, "tableread.yaml")).agents.main;
+const started = (type, address, command, agent?) => {
+  const url = `http://localhost:${address}`;
+  return { type, url, agent, start: { command, ready: url }, gateway: true };
+};
+
+const NEXT_APP = {
+  "package.json": packageJson(["ai", "next"], { start: "next start", dev: "next dev -p 3100" }),
+  "src/app/api/chat/[id]/route.ts": "return createUIMessageStreamResponse({ stream });",
+  "src/app/api/chat-history/route.ts": "return Response.json(chats);",
+  "src/app/(shop)/api/support/route.ts": "return result.toUIMessageStreamResponse();",
+};
+const MASTRA_APP = {
+  "package.json": packageJson(["ai", "@mastra/core"], { dev: "next dev", "dev:agents": "mastra dev" }),
+  "pnpm-lock.yaml": "",
+  "src/mastra/index.ts": `export const mastra = new Mastra({
+    // agents: { retired },
+    storage: new Store({ port: 5432 }),
+    agents: { "front-desk": desk, /* soon, */ billing, ...more },
+    server: { port: 4200 },
+  });`,
+};
+const FASTAPI_APP = 'from agents import Runner\napi = FastAPI()\n@api.post("/ask")\nasync def ask(): ...\n';
+
+test.each([
+  ["the AI SDK", NEXT_APP, started("ai-sdk", "3100/api/support", "npm run dev")],
+  [
+    "the AI SDK",
+    { "package.json": `\uFEFF${packageJson(["ai"], { dev: "vite dev" })}\r\n` },
+    started("ai-sdk", "5173/api/chat", "npm run dev"),
+  ],
+  ["Mastra", MASTRA_APP, started("mastra", 4200, "pnpm run dev:agents", "front-desk")],
+  [
+    "LangGraph",
+    {
+      "package.json": packageJson(["langchain"], { dev: "langgraphjs dev --port=2100" }),
+      "langgraph.json": '{ "graphs": { "support": "./graph.ts:graph" } }',
+    },
+    started("langgraph", 2100, "npm run dev -- --no-browser", "support"),
+  ],
+  [
+    "LangGraph",
+    {
+      "pyproject.toml":
+        '[project]\ndependencies = ["LangGraph>=1"]\n[dependency-groups]\na = [{ include-group = "b" }]',
+      "uv.lock": "",
+      "langgraph.json": '{ "graphs": { "support": { "path": "./graph.py:graph" } } }',
+    },
+    started("langgraph", 2024, "uv run langgraph dev --no-browser", "support"),
+  ],
+  [
+    "LangGraph",
+    {
+      "requirements.txt": Buffer.from("\uFEFFflask==3.1\r\nlanggraph==1.0\r\n", "utf16le"),
+      "web.py": 'app = Flask(__name__)\n@app.route("/v1/chat", methods=["POST"])\ndef chat(): ...\n',
+    },
+    started("http", "5000/v1/chat", "flask --app web:app run"),
+  ],
+  [
+    "Google ADK",
+    {
+      "requirements.txt": "\uFEFF-r requirements/base.txt # shared\r\nlanggraph\r\n",
+      "requirements/base.txt": '-r ../requirements.txt\r\n  Google_ADK[a2a] >= 1.2 ; python_version >= "3.10"\r\n',
+      "my agents/shop/agent.py": "root_agent = Agent()",
+      "my agents/shop/billing/agent.py": "billing = Agent()",
+    },
+    started("adk", 8000, "adk api_server 'my agents'", "shop"),
+  ],
+  [
+    "Google ADK",
+    { "package.json": packageJson(["@google/adk"]), "agent.ts": "export const rootAgent = new LlmAgent({});" },
+    started("adk", 8000, "npx @google/adk-devtools api_server .", "agent"),
+  ],
+  [
+    "OpenAI Agents",
+    {
+      "package.json": packageJson(["ai", "@openai/agents"], { start: "node ./server.js" }),
+      "server.js": 'app.post("/login", login).post("/chat", chat).listen(process.env.PORT ?? 8787);',
+    },
+    started("http", "8787/chat", "npm run start"),
+  ],
+  [
+    "OpenAI Agents",
+    {
+      "pyproject.toml": '[tool.poetry.group.bot.dependencies]\r\nopenai_agents = { version = "^0.4" }\r\n',
+      "poetry.lock": "",
+      "bot/main.py": FASTAPI_APP,
+    },
+    started("http", "8000/ask", "poetry run uvicorn bot.main:api"),
+  ],
+])("it recognises %s, and needs no terminal (%#)", async (name, files, agent) => {
+  const cwd = repository(files);
+  const { code, stdout, stderr } = await runCli(["init"], { cwd });
+  expect(code, stderr).toBe(0);
+  expect(stdout).toContain(`Found ${name} in `);
+  expect(stdout.includes("Check that `url` is your chat route")).toBe(agent.type === "http");
+  expect(agentIn(cwd)).toEqual(agent);
+  expect(await validateProject({ cwd, env: {} })).toMatchObject({ scenarios: 4, warnings: [] });
+});
+
+test("it names the other agents, and its real_tools line works once it is uncommented", async () => {
+  const cwd = repository(MASTRA_APP);
+  expect((await runCli(["init"], { cwd })).stdout).toContain("set `agent` to: billing.");
+  writeFiles(cwd, { "tableread.yaml": read(cwd, "tableread.yaml").replace("# real_tools", "real_tools") });
+  expect(agentIn(cwd).real_tools).toEqual(["search_docs"]);
+  expect(await validateProject({ cwd, env: {} })).toMatchObject({ warnings: [] });
+});
+
+const AT_URL = { url: URL, start: { command: "make serve", ready: URL }, gateway: true };
+
+test.each([
+  [["--agent", "billing"], started("mastra", 4200, "pnpm run dev:agents", "billing")],
+  [["--start", "PORT=4300 make serve"], started("mastra", 4300, "PORT=4300 make serve", "front-desk")],
+  [["--type", "ai-sdk"], started("ai-sdk", "3000/api/chat", "pnpm run dev")],
+  [["--url", URL, "--start", "make serve"], { type: "mastra", agent: "front-desk", ...AT_URL }],
+  [["--type", "http", "--url", URL, "--start", "make serve"], { type: "http", ...AT_URL }],
+  [["--url", URL], { type: "mastra", agent: "front-desk", url: URL }],
+  [["--url", "ws://127.0.0.1:3000/call"], { type: "conversation-relay", url: "ws://127.0.0.1:3000/call" }],
+  [["--model", "small"], { type: "openai", model: "small", prompt_file: "prompt.md" }],
+])("%j overrides what it recognises", async (flags, agent) => {
+  const cwd = repository(MASTRA_APP);
+  const { stdout } = await runCli(["init", ...flags], { cwd });
+  expect(agentIn(cwd)).toEqual(agent);
+  expect(stdout.includes("the agent's real tools run")).toBe("url" in agent && !agent.gateway);
+});
+
+test.each([
+  [{ "requirements.txt": "openai-agents\n" }, /--url is needed.*OpenAI Agents is in requirements.txt/s],
+  [{ "package.json": packageJson(["ai"]) }, /--start is needed/],
+  [{ "package.json": packageJson(["@mastra/core"]) }, /--agent is needed/],
+  [{ "requirements.txt": "# langgraph\nai\nlanggraph-sdk\nopenai # not openai-agents\n" }, /no terminal/],
+  [{ "package.json": '{ "dependencies": { "ai": "7", } }' }, /package.json could not be read/],
+])("in %j it says what it could not work out, and writes nothing", async (files, message) => {
+  const cwd = makeProject(files);
+  const { code, stderr } = await runCli(["init"], { cwd });
+  expect([code, readdirSync(cwd)]).toEqual([2, Object.keys(files)]);
+  expect(stderr).toMatch(message);
+});
+
+test("a manifest that cannot be read is no obstacle when the flags say enough", async () => {
+  const cwd = repository({ "pyproject.toml": "[project" });
+  expect((await runCli(["init", "--url", URL], { cwd })).stdout).toContain("pyproject.toml could not be read");
+  expect(agentIn(cwd)).toEqual({ type: "http", url: URL });
+});
+
+onLinux("in a recognised project it asks only for what it could not work out", async () => {
+  const cwd = repository({ "requirements.txt": "openai-agents\n" });
+  const dialogue = [
+    ["Its URL", `${URL}\r`],
+    ["Command", "make serve\r"],
+  ];
+  expect((await typeAtCli("init", dialogue, { cwd })).code).toBe(0);
+  expect(agentIn(cwd)).toEqual({ type: "http", ...AT_URL });
 });
