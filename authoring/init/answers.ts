@@ -85,7 +85,7 @@ const QUESTIONS: Question[] = [
     required: true,
     problem: (url, _, type) => urlProblem(url, findAgentType(type)?.schema.shape.url),
   },
-  { name: "agent", text: "Its name on that server", key: "agent", required: true },
+  { name: "agent", text: "Its name on that server (empty for the default)", key: "agent" },
   { name: "start", text: "Command that starts it (empty if it is already running)", key: "url" },
   { name: "ready", key: "url", problem: (url) => urlProblem(url, commonKeys.start.unwrap().shape.ready) },
   {

@@ -104,7 +104,13 @@ function describeAgent({ name, file }: FoundFramework, { type, url, agent, start
 
 function frameworkAdvice({ type, agents = [], advice = [] }: FoundFramework, answers: Answers) {
   const others = agents.filter((name) => name !== answers.agent);
-  const ofType = [...advice, others.length > 0 && `To test another agent, set \`agent\` to: ${others.join(", ")}.`];
+  const ofType = [
+    ...advice,
+    others.length > 0 && `To test another agent, set \`agent\` to: ${others.join(", ")}.`,
+    hasKey(type, "agent") &&
+      !answers.agent &&
+      "No agent's name was found. If the server has several, set `agent` in the config, as --agent does.",
+  ];
   const gatewayAdvice = answers.start
     ? "The gateway blocks a tool that has no mock. Mock it in a scenario, or list it under `real_tools` in the config."
     : "With no start command the gateway is off, so the agent's real tools run. To mock them, add `start` and `gateway: true`.";

@@ -277,6 +277,13 @@ test("it names the other agents, and its real_tools line works once it is uncomm
   expect(await validateProject({ cwd, env: {} })).toMatchObject({ warnings: [] });
 });
 
+test("it leaves out an agent's name that it cannot find, and says so", async () => {
+  const cwd = repository({ "package.json": packageJson(["@mastra/core"]) });
+  expect((await runCli(["init"], { cwd })).stdout).toContain("No agent's name was found");
+  expect(agentIn(cwd)).toEqual(started("mastra", 4111, "npx mastra dev"));
+  expect(await validateProject({ cwd, env: {} })).toMatchObject({ warnings: [] });
+});
+
 const AT_URL = { url: URL, start: { command: "make serve", ready: URL }, gateway: true };
 
 test.each([
@@ -298,7 +305,6 @@ test.each([
 test.each([
   [{ "requirements.txt": "openai-agents\n" }, /--url is needed.*OpenAI Agents is in requirements.txt/s],
   [{ "package.json": packageJson(["ai"]) }, /--start is needed/],
-  [{ "package.json": packageJson(["@mastra/core"]) }, /--agent is needed/],
   [{ "requirements.txt": "# langgraph\nai\nlanggraph-sdk\nopenai # not openai-agents\n" }, /no terminal/],
   [{ "package.json": '{ "dependencies": { "ai": "7", } }' }, /package.json could not be read/],
 ])("in %j it says what it could not work out, and writes nothing", async (files, message) => {
