@@ -9,6 +9,7 @@ import { type AgentRequest, passOn, sendError } from "./forward.ts";
 import { type AnsweredRound, restoreHiddenCalls } from "./history.ts";
 import { ProviderFailure, type Providers } from "./provider.ts";
 import { type Reply, replyTo } from "./reply.ts";
+import type { Attribution } from "./turns.ts";
 
 /** How often a request that belongs to no conversation may call tools. A trial has its own `max_tool_steps`. */
 const MAX_STRAY_ROUNDS = 3;
@@ -38,12 +39,19 @@ export class Exchange {
   readonly #providers: Providers;
   /** Unset for a request that belongs to no turn, or to an unknown one. */
   readonly #conversation: Conversation | undefined;
+  readonly #payer: Conversation | undefined;
   readonly #rounds: AnsweredRound[] = [];
   #reply: Reply | undefined;
   #isEdited = false;
 
-  constructor(request: ReadRequest, to: ServerResponse, providers: Providers, conversation: Conversation | undefined) {
-    const signal = conversation ? AbortSignal.any([request.signal, conversation.abandoned.signal]) : request.signal;
+  constructor(
+    request: ReadRequest,
+    to: ServerResponse,
+    providers: Providers,
+    { owner: conversation, payer }: Attribution,
+  ) {
+    this.#payer = payer;
+    const signal = payer ? AbortSignal.any([request.signal, payer.abandoned.signal]) : request.signal;
     this.#request = { ...request, signal };
     this.#to = to;
     this.#providers = providers;
@@ -100,12 +108,12 @@ export class Exchange {
     const startMs = performance.now();
     const record = (outcome: Pick<ModelCall, "tokens" | "isUncounted" | "fault">, answeredBy?: string) => {
       const sent = this.#isEdited ? api.readItems(api.readRequest(body, request.url.pathname).items) : request.messages;
-      this.#conversation?.addModelCall({
+      this.#payer?.addModelCall({
         ...outcome,
         models: [...new Set([request.model.model, answeredBy].flatMap((name) => name || []))],
         startMs,
         durationMs: Math.round(performance.now() - startMs),
-        sent: this.#conversation.inputs.add(request.model, sent, secrets),
+        sent: this.#payer.inputs.add(request.model, sent, secrets),
       });
     };
     let response: Response | undefined;

@@ -1,6 +1,6 @@
 // The agent never sees a mocked call, so its later requests lack it. This puts each one back where the model made it.
 import type { JsonObject } from "../../core/util/json.ts";
-import type { CallResult, Message, ModelAnswer, ModelApi, ModelRequest } from "./apis/model-api.ts";
+import type { CallResult, Message, ModelAnswer, ModelApi, ModelRequest, ToolCall } from "./apis/model-api.ts";
 
 /** One answer of the model, with the results of the calls that the gateway answered. */
 export interface AnsweredRound {
@@ -62,7 +62,11 @@ function findUserMessage(messages: Message[], { message, userTexts }: TurnHistor
   const find = (fits: (text: string) => boolean) =>
     messages.findLastIndex(({ role, text }) => role === "user" && fits(text.trim()));
   const exact = find((text) => text === message || userTexts.has(text));
-  return exact >= 0 || message === "" ? exact : find((text) => text.includes(message));
+  if (exact < 0) return message === "" ? exact : find((text) => text.includes(message));
+  // A framework may follow the caller's message with user messages of its own.
+  for (let index = exact; messages[index]?.role === "user"; index--)
+    if (messages[index]?.text.trim() === message) return index;
+  return exact;
 }
 
 const callKey = ({ id, name }: { id: string; name: string }) => `${id} ${name}`;
@@ -98,7 +102,7 @@ class HistoryEditor {
     const realCalls = last.answer.calls.filter((call) => !hiddenCalls.includes(call));
     const shown = api.readItems((wasStreamed ? rounds : [last]).flatMap(({ answer }) => answer.items));
 
-    // 1. Find the agent's copy of the answer: by its ids, by its words, or as the turn's answer in other words.
+    // 1. Find the agent's copy of the answer: by its ids, by its words, retold, or as the turn's answer in other words.
     const answers = this.#runsOf(turn, ({ role }) => role === "assistant");
     const marks = new Set([...realCalls.map(callKey), ...itemIdsOf(shown)]);
     const marksIn = (copy: Range) => [...callKeysOf(this.#at(copy)), ...itemIdsOf(this.#at(copy))];
@@ -111,7 +115,8 @@ class HistoryEditor {
     const results = this.#runsOf(turn, (message) => message.results.length > 0).find(
       (run) => run.start >= (certain?.end ?? 0) && this.#at(run).some(isResultOfReal),
     );
-    const copy = certain ?? (hasTool && !results ? plain[0] : undefined);
+    const retold = isSameThread && this.#request.tools.length > 0 ? this.#retelling(turn, shown, realCalls) : undefined;
+    const copy = certain ?? (results ? undefined : (retold ?? (hasTool ? plain[0] : undefined)));
 
     // 2. If the provider stores the conversation, the request has only the results of the real calls.
     if (!copy) {
@@ -126,7 +131,7 @@ class HistoryEditor {
     const isFaithful = realCalls.length > 0 ? results !== undefined : ["", wordsOf(shown)].includes(wordsOf(copied));
     const earlier = rounds.slice(0, -1).flatMap((round) => this.#itemsOf(round, api));
     const differs = last.results.length > 0 || wasStreamed;
-    if (differs && api === this.#api && hasSameCalls && isFaithful) {
+    if (differs && copy !== retold && api === this.#api && hasSameCalls && isFaithful) {
       this.#replace(copy, [...earlier, ...last.answer.items]);
       if (results) this.#addResults(results, last);
       return;
@@ -139,6 +144,15 @@ class HistoryEditor {
       if (insertedIds.has(this.#messages[index]?.id ?? "")) this.#replace({ start: index, end: index + 1 }, []);
     this.#slots[copy.start]?.before.push(...inserted);
     this.#isChanged = true;
+  }
+
+  /** The user message that retells an answer, as ADK does for the agent that takes over from another. */
+  #retelling(turn: Range, shown: Message[], realCalls: ToolCall[]): Range | undefined {
+    const signs = [wordsOf(shown), ...realCalls.map(({ name }) => name)].filter(Boolean);
+    const offset = this.#at(turn).findIndex(
+      (message, at) => at > 0 && message.role === "user" && signs.some((sign) => wordsOf([message]).includes(sign)),
+    );
+    return offset < 0 ? undefined : { start: turn.start + offset, end: turn.start + offset + 1 };
   }
 
   /** A round's hidden calls and their results. If it was made in this API, that is the whole answer as it came. */

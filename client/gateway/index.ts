@@ -116,11 +116,12 @@ export class ModelGateway {
     }
     const messages = api.readItems(model.items);
     const clues = cluesOf(request.headers, model, messages);
-    const conversation = this.turns.attribute(clues);
+    const attribution = this.turns.attribute(clues);
     const read = { ...request, api, json, model, messages, userText: clues.userText, secrets: this.#keysOf(request) };
-    const running = new Exchange(read, to, this.#providers, conversation).run();
-    const tracked: Promise<void> = running.then(() => void conversation?.requests.delete(tracked));
-    conversation?.requests.add(tracked);
+    const running = new Exchange(read, to, this.#providers, attribution).run();
+    const { requests } = attribution.payer ?? {};
+    const tracked: Promise<void> = running.then(() => void requests?.delete(tracked));
+    requests?.add(tracked);
   }
 
   #upgrade(incoming: IncomingMessage, socket: Duplex, head: Buffer, origin: string): void {

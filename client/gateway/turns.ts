@@ -33,6 +33,13 @@ const UNATTRIBUTED: TurnProblem = {
     "Have the agent forward the `traceparent` or `baggage` header to its model.",
 };
 
+export interface Attribution {
+  /** Unset if the request belongs to no conversation, or if that is not certain. */
+  owner?: Conversation;
+  /** Whose usage its tokens join: the owner, or else one of the conversations that it voided, so that totals are whole. */
+  payer?: Conversation;
+}
+
 interface Turn {
   conversation: Conversation;
   message: string;
@@ -123,8 +130,8 @@ export class Turns {
     return conversation.takeReport(turn.openedAt);
   }
 
-  /** The conversation that a model request belongs to. It gives nothing if that is not certain, or if there is none. */
-  attribute(clues: Clues): Conversation | undefined {
+  /** Finds the conversation that a model request belongs to. */
+  attribute(clues: Clues): Attribution {
     const open = [...this.#open.values()];
     const named = this.#findByIds(clues);
     if (named) {
@@ -134,7 +141,7 @@ export class Turns {
           if (other !== turn && quotes(clues, other.message)) other.rivals.add(named.conversation);
       if (turn) return this.#count(turn, named.evidence);
       this.#noteLateRequest(this.#recentlyClosed.findLast(({ conversation }) => conversation === named.conversation));
-      return named.conversation;
+      return { owner: named.conversation, payer: named.conversation };
     }
 
     const quoted = findByWords(clues, open);
@@ -151,7 +158,7 @@ export class Turns {
     if (earlier) this.#noteLateRequest(earlier);
     else if (only) this.#lowerEvidence(open.some(({ message }) => message === clues.userText) ? "exact_words" : "none");
     for (const { conversation } of open) conversation.problem = UNATTRIBUTED;
-    return undefined;
+    return { payer: only?.conversation };
   }
 
   /** Ends every turn, as the gateway closes. */
@@ -248,11 +255,11 @@ export class Turns {
     return this.#recentlyClosed.findLast(({ message, answeredAt = 0 }) => answeredAt > since && quotes(clues, message));
   }
 
-  #count(turn: Turn, evidence: Evidence): Conversation {
+  #count(turn: Turn, evidence: Evidence): Attribution {
     turn.requests++;
     if (!turn.conversation.abandoned.signal.aborted) this.#noteLateRequest(turn);
     this.#lowerEvidence(evidence);
-    return turn.conversation;
+    return { owner: turn.conversation, payer: turn.conversation };
   }
 
   #lowerEvidence(evidence: Evidence): void {

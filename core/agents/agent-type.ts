@@ -15,6 +15,7 @@ import type {
   Message,
   PendingCall,
   ReportedCall,
+  SeenCall,
   ToolDefinition,
 } from "../types/messages.ts";
 import type { Persona } from "../types/persona.ts";
@@ -105,7 +106,7 @@ export interface AgentReply {
   /** Tool calls that the agent is waiting on. Tableread answers them from the scenario's mocks. */
   pendingCalls?: PendingCall[];
   /** Tool calls that the agent has already made by itself. */
-  reportedCalls?: ReportedCall[];
+  reportedCalls?: SeenCall[];
   /** Variables, structured output, a handoff, the end of the conversation, and the like. */
   state?: AgentState;
   tokens?: Tokens;

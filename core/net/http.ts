@@ -9,7 +9,10 @@ export class DeadlineExceeded extends Error {
 /** A response's body, once decompressed, is over the size limit. */
 export class AnswerTooLarge extends Error {
   override name = "AnswerTooLarge";
-  override message = `the answer is larger than the limit of ${megabytes(LIMITS.answerBytes)}`;
+
+  constructor(limit: number = LIMITS.answerBytes) {
+    super(`the answer is larger than the limit of ${megabytes(limit)}`);
+  }
 }
 
 /** Runs `work` with a signal that aborts at the deadline or when the run stops, and throws the reason. */
@@ -40,7 +43,7 @@ export async function* textChunks(response: Response, limit: number = LIMITS.ans
   let bytes = 0;
   for await (const chunk of response.body ?? []) {
     bytes += chunk.byteLength;
-    if (bytes > limit) throw new AnswerTooLarge();
+    if (bytes > limit) throw new AnswerTooLarge(limit);
     yield decoder.decode(chunk, { stream: true });
   }
   yield decoder.decode();
@@ -59,7 +62,7 @@ export async function readBytes(response: Response, limit: number): Promise<Uint
   let bytes = 0;
   for await (const chunk of response.body ?? []) {
     bytes += chunk.byteLength;
-    if (bytes > limit) throw new AnswerTooLarge();
+    if (bytes > limit) throw new AnswerTooLarge(limit);
     chunks.push(chunk);
   }
   if (chunks.length === 1 && chunks[0]) return chunks[0];

@@ -1,5 +1,6 @@
 // The schemas that a page can name in a `keys` or `fields` region.
 import * as z from "zod";
+import { serviceKeys } from "../../core/agents/config.ts";
 import { AGENT_TYPES } from "../../core/agents/index.ts";
 import { configSchema, suiteSchema } from "../../core/config/schema/config.ts";
 import { defaultsSchema, scenarioSchema } from "../../core/config/schema/scenario.ts";
@@ -59,6 +60,7 @@ export const SCHEMAS: Record<string, Schema> = {
   scenario: convert(scenarioSchema),
   mock: convert(mockSchema),
   agent: commonAgentKeys(),
+  service: convert(z.object(serviceKeys)),
   ...Object.fromEntries(AGENT_TYPES.map(({ type, schema }) => [`agent.${type}`, convert(schema)])),
   ...Object.fromEntries(
     ["judge", "speech", "transcription"].map((role) => [`model.${role}`, convert(modelSchemaOf(role))]),

@@ -2,7 +2,9 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startAgent } from "../../client/agents/start.ts";
 import { orderModel } from "../fakes/order-model.ts";
 import { erroredWith, PASSED, testOrderAgent, trialOf } from "../support/framework-trials.ts";
+import { play, serving } from "../support/hosts.ts";
 import { INSTALL_TIMEOUT_MS, installPackages } from "../support/packages.ts";
+import { writeFiles } from "../support/project.ts";
 import { SERVERS, SERVERS_FOLDER, serverAgent } from "./servers.ts";
 
 beforeAll(() => installPackages(SERVERS_FOLDER).then(() => {}), INSTALL_TIMEOUT_MS);
@@ -164,5 +166,43 @@ describe("Mastra's server", () => {
 
   test.each(["shop", undefined])("lists its agents for the name %s", async (agent) => {
     expect(await server.play({}, { agent })).toMatchObject(erroredWith("one of: desk, no-memory"));
+  });
+});
+
+describe.each([
+  { type: "langgraph", agent: "team", handoff: "transfer_to_billing {}" },
+  { type: "adk", agent: "desk", handoff: 'transfer_to_agent {"agentName":"billing"}' },
+  { type: "mastra", agent: "desk", handoff: 'agent-billing {"prompt":"Use find_order"}' },
+])("$type behind the gateway", ({ type, agent, handoff }) => {
+  test("has its tools mocked, before and after a handoff", { timeout: INSTALL_TIMEOUT_MS }, async () => {
+    const model = await serving(SERVERS[type].startModel(orderModel));
+    const { start, ...connection } = await serverAgent(type, model.url);
+    const signals = type === "mastra" ? { "agent-billing": { handoff: "billing" } } : {};
+    const config = { ...connection, agent, start: { ...start, cwd: "." }, gateway: true, signals };
+    const scenario = {
+      scenario: "mocked",
+      fixtures: { tools: { find_order: { sequence: ["lost", "found", "returned"].map((returns) => ({ returns })) } } },
+      script: ["Use find_order", `Use ${handoff}`, "Use find_order", "Thanks"],
+      assertions: [
+        { handoff_to: "billing" },
+        { transcript_contains: ["lost", "found"] },
+        { transcript_excludes: "shipped" },
+      ],
+      trials: 3,
+    };
+    writeFiles(start.cwd, {
+      "tableread.yaml": JSON.stringify({ agents: { bot: config } }),
+      "scenarios/mocked.yaml": JSON.stringify(scenario),
+    });
+    const result = await play(start.cwd, { failOnAny: true, env: { PATH: process.env.PATH } });
+    const { trials } = result.scenarios[0];
+    expect(trials.map(({ status, error, checks }) => error ?? checks.find(({ message }) => message) ?? status)).toEqual(
+      Array(3).fill("passed"),
+    );
+    const origins = trials[0].transcript.flatMap(({ role, origin }) => (role === "tool" ? origin : []));
+    expect(origins).toEqual(["mocked", "proxied", "mocked", ...(type === "mastra" ? ["mocked"] : [])]);
+    const remembered = model.requests.at(-1).messages.filter(({ role }) => role === "tool");
+    expect(JSON.stringify(remembered)).toMatch(type === "mastra" ? /lost.*returned/ : /lost.*found/);
+    expect(result.usage.agent.input_tokens).toBe(10 * model.requests.length);
   });
 });

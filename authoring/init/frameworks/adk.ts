@@ -5,8 +5,6 @@ import type { Framework } from "./framework.ts";
 import type { ProjectFolder } from "./project-folder.ts";
 
 const AGENT_FILES = { javascript: "**/agent.{ts,mts,js,mjs,cjs}", python: "**/{agent.py,root_agent.yaml}" };
-const ADVICE =
-  "The gateway mocks tools only for a model behind OpenAI's or Anthropic's API. With Gemini's, your real tools run.";
 
 export const adk: Framework = {
   name: "Google ADK",
@@ -19,7 +17,7 @@ export const adk: Framework = {
     const usual =
       language === "python" ? pythonCommand(folder, `adk ${command}`) : `npx @google/adk-devtools ${command}`;
     const agents = apps.filter((app) => app.parent === parent).map(({ name }) => name);
-    return { type: "adk", start: script?.start ?? usual, port: script?.port ?? 8000, agents, advice: [ADVICE] };
+    return { type: "adk", start: script?.start ?? usual, port: script?.port ?? 8000, agents };
   },
 };
 

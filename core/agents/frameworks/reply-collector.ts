@@ -1,8 +1,9 @@
 import { sumTokens } from "../../llm/token-counts.ts";
 import type { Io } from "../../net/io.ts";
+import { handoffTarget } from "../../tools/handoffs.ts";
 import { Fault } from "../../types/fault.ts";
-import type { ReportedCall } from "../../types/messages.ts";
-import { type AgentMessage, type AgentState, CONTENT_FILTER } from "../../types/transcript.ts";
+import type { SeenCall } from "../../types/messages.ts";
+import { type AgentMessage, type AgentState, CONTENT_FILTER, entriesOf } from "../../types/transcript.ts";
 import type { Capability } from "../../types/trial.ts";
 import type { Tokens } from "../../types/usage.ts";
 import type { Json } from "../../util/json.ts";
@@ -12,7 +13,6 @@ import { type AgentInput, type AgentReply, IncompleteReply } from "../agent-type
 export type ToolCall = { id: string; name: string; arguments: Json };
 export type ToolOutcome = { result: Json } | { error: string };
 
-const TRANSFER_TOOL = /^transfer_to_(.+)$/;
 const APPROVAL_BUTTONS = [{ label: "Approve" }, { label: "Reject" }];
 export const REJECTED: ToolOutcome = { error: "the caller did not approve the call" };
 
@@ -103,8 +103,10 @@ export class ReplyCollector {
   /** Makes the reply. The mocks are to answer `pending`, and `waiting` calls are reported when their results come. */
   toReply({ pending = [], waiting = [] }: { pending?: ToolCall[]; waiting?: ToolCall[] }): AgentReply {
     const reportedCalls = this.#reportedCalls([...pending, ...waiting]);
-    const transfers = [...(this.#input.answeredCalls ?? []), ...reportedCalls].flatMap(({ name, error }) =>
-      error === undefined ? (TRANSFER_TOOL.exec(name)?.[1] ?? []) : [],
+    // A handoff that the agent left to its client has been answered by a mock.
+    const mockedHandoffs = entriesOf(this.#input.transcript, "tool").flatMap(
+      ({ turn, name, arguments: args, error }) =>
+        turn === this.#input.turn && error === undefined ? (handoffTarget(name, args) ?? []) : [],
     );
     const tokens = sumTokens(this.usage);
     const times = [...this.#texts.keys()].flatMap((key) => this.#timers.get(key)?.firstSpeechAt() ?? []);
@@ -112,7 +114,7 @@ export class ReplyCollector {
       messages: this.#messages(),
       reportedCalls,
       pendingCalls: pending,
-      state: { handoff: transfers.at(-1), ...this.state },
+      state: { handoff: mockedHandoffs.at(-1), ...this.state },
       tokens,
       capabilities: [...this.capabilities, ...(tokens ? (["usage"] as const) : [])],
       firstOutputAt: times.length > 0 ? Math.min(...times) : undefined,
@@ -131,10 +133,13 @@ export class ReplyCollector {
     }
   }
 
-  #reportedCalls(except: ToolCall[]): ReportedCall[] {
+  #reportedCalls(except: ToolCall[]): SeenCall[] {
     return this.#calls
       .filter(({ call }) => !except.includes(call))
-      .map(({ call, outcome }) => ({ ...call, ...outcome }));
+      .map(({ call, outcome }) => {
+        const handoff = outcome && "error" in outcome ? undefined : handoffTarget(call.name, call.arguments);
+        return { ...call, ...outcome, handoff };
+      });
   }
 
   /** Sources are attached to the last text. */

@@ -1,15 +1,14 @@
 import picomatch from "picomatch/posix.js";
 import type { CloseTurnResponse, ModelToolCall, ToolResult } from "../../net/gateway-protocol.ts";
+import { handoffTarget } from "../../tools/handoffs.ts";
 import { EVERY_TOOL } from "../../tools/mock.ts";
 import type { SeenCall } from "../../types/messages.ts";
-import { asList, asText, isObject, type Json, own, tryParseJson } from "../../util/json.ts";
+import { asList, asText, isObject, own, tryParseJson } from "../../util/json.ts";
 import { agentOf, currentTurn, type Trial } from "../state.ts";
 import { mergeCalls, requireMocksReached } from "./merge.ts";
 import { signalOf } from "./record.ts";
 import type { ServedTools } from "./served.ts";
 
-const HANDOFF_NAME = /^transfer_(?:back_)?to_(.+)$/;
-const HANDOFF_DESCRIPTION = /\bhand ?(off|over)|\bagent\b/i;
 /** How frameworks tell the model that a tool threw, where the API has no field for it. */
 const ERROR_TEXT = /^\s*(error\b|an error occurred\b)/i;
 
@@ -84,7 +83,7 @@ export class ProxiedCalls {
     const call = {
       name: this.#tools.nameOf(made.name),
       arguments: args,
-      handoff: handoffTarget(made, args),
+      handoff: handoffTarget(made.name, args, made.description),
       ...(made.hostedResult && outcomeOf(made.hostedResult)),
     };
     if (made.isUndeclared) return { call, invalid: `there is no tool ${made.name}` };
@@ -105,17 +104,6 @@ function isListed(name: string, patterns: string[]): boolean {
   const matches = (pattern: string) => picomatch.isMatch(name, pattern, { bash: true, dot: true, nonegate: true });
   const excluded = patterns.filter((pattern) => /^!./.test(pattern)).map((pattern) => pattern.slice(1));
   return patterns.some(matches) && !excluded.some(matches);
-}
-
-/**
- * The target of a framework's handoff, such as `billing` for `transfer_to_billing`. The name alone is not enough:
- * `transfer_to_savings({ amount })` moves money, and must not run without leave.
- */
-function handoffTarget({ name, description = "" }: ModelToolCall, args: Json): string | undefined {
-  const target = HANDOFF_NAME.exec(name)?.[1];
-  if (!isObject(args) || !(Object.keys(args).length === 0 || HANDOFF_DESCRIPTION.test(description))) return undefined;
-  // Google's ADK has one tool for all targets.
-  return target === "agent" ? asText(args.agent_name ?? args.agentName ?? target) : target;
 }
 
 function outcomeOf({ text, isError }: ToolResult): Pick<SeenCall, "result" | "error"> {

@@ -31,6 +31,23 @@ async function modelEnv(respond) {
   return { OPENAI_BASE_URL: (await serving(startModel(respond))).url };
 }
 
+test("test your agent as it is", async () => {
+  const model = await serving(
+    startModel(({ lastUser, messages, toolResults }) => {
+      if (lastUser.includes("refund") && toolResults.length === 0)
+        return { toolCalls: [{ name: "issue_refund", arguments: { order: lastUser.match(/[A-Z]\d+/)[0] } }] };
+      return `I have ${messages.findLast(({ role }) => role === "tool")?.content}`;
+    }),
+  );
+  const env = { OPENAI_BASE_URL: model.url, OPENAI_API_KEY: "not-a-real-key" };
+  const reader = await readerOf("test-your-agent-as-it-is", { env });
+  symlinkSync(join(REPOSITORY, "node_modules"), join(reader.cwd, "node_modules"));
+  await reader.follow(OPENING);
+  expect(existsSync(join(reader.cwd, "refunds.log"))).toBe(false);
+  expect(await reader.run('tableread chat --message "Please refund B42"')).toMatch(/issue_refund.*\[blocked\]/);
+  expect(existsSync(join(reader.cwd, "refunds.log"))).toBe(false);
+});
+
 describe("connect an agent", () => {
   async function chatAfter(heading, replace, env = {}) {
     const reader = await readerOf("connect-an-agent", { replace, env });

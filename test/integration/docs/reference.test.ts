@@ -99,7 +99,7 @@ describe("the reference", () => {
 
   test("has a region for every agent type and every limit", () => {
     const requests = [
-      ...AGENT_TYPES.map(({ type }) => `keys agent.${type} -agent`),
+      ...AGENT_TYPES.map(({ type, isPrompt }) => `keys agent.${type} -agent${isPrompt ? "" : " -service"}`),
       ...Object.keys(LIMITS).map((name) => `limit ${name}`),
     ];
     expect(requests.filter((request) => !text.includes(`<!-- generated: ${request} -->`))).toEqual([]);

@@ -98,9 +98,10 @@ test("a request that cannot be placed is not guessed at: its tool is blocked, an
     await allArrived();
     return converse({ headers: {}, session: {}, message: "call issue_refund A1" });
   };
-  const { agent, run } = await gatewayRig({ forwards: ["traceparent"], turn });
-  const { trials } = await run({ script: ["hello", "yes"], trials: 4 }, AT_ONCE);
+  const { model, agent, run } = await gatewayRig({ forwards: ["traceparent"], turn });
+  const { result, trials } = await run({ script: ["hello", "yes"], trials: 4 }, AT_ONCE);
   expect(agent.ran).toEqual([]);
+  expect(result.usage.agent.input_tokens).toBe(model.usage.input);
   for (const trial of trials) {
     expect([...callsOf(trial), repliesOf(trial)[1]]).toEqual(["issue_refund mocked", 'Results: {"refund":"first"}']);
     expect(trial.notes[0]).toMatch(/began again, because the gateway could not tell/);

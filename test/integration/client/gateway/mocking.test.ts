@@ -164,7 +164,7 @@ describe("which tools really run", () => {
     const tools = [
       { name: "transfer_to_billing", parameters: { type: "object", properties: {} } },
       { name: "transfer_to_returns", description: "Handoff to the returns agent.", parameters },
-      { name: "transfer_to_savings", description: "Moves money into savings.", parameters },
+      { name: "transfer_to_savings", description: "Moves money. The agent must ask first.", parameters },
       { name: "escalate", parameters },
     ];
     const { agent, run } = await gatewayRig({ tools });
