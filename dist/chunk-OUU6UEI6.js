@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a as n}from"./chunk-PQQBASFL.js";import{A as r,L as o,O as l,P as a,S as s,T as p,U as t,s as e}from"./chunk-5FC2PYAY.js";var z=a("type",[o({type:t("dial"),call:e(),trial:e().optional(),protocol:e(),headers:s(e(),e()),setup:n}),o({type:t("run"),call:e(),command:n}),o({type:t("hang_up"),call:e()})]),u=l([o({done:t(!0),outcome:n.optional()}),o({refused:r()}),o({lost:p(["unknown","too_long"])})]);function d(c){return/^wss?:/i.test(c)}export{z as a,u as b,d as c};

@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a}from"./chunk-SXIA6SXD.js";import"./chunk-7OI5P4YD.js";import"./chunk-IBWOVQ45.js";import"./chunk-FVSXTSVS.js";import"./chunk-W7F5XDS5.js";import"./chunk-JMDACYMV.js";import"./chunk-BXPWVNTJ.js";import"./chunk-PQQBASFL.js";import"./chunk-EWPKAVZR.js";import"./chunk-5FC2PYAY.js";import"./chunk-4OTMHKU4.js";export{a as conversationRelay};

@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a,b,c}from"./chunk-FDBVNKCN.js";import"./chunk-WKJFROHE.js";import"./chunk-FHVBM4TG.js";import"./chunk-SY46MSNP.js";import"./chunk-UGXNA33O.js";import"./chunk-PQQBASFL.js";import"./chunk-EWPKAVZR.js";import"./chunk-5FC2PYAY.js";import"./chunk-4OTMHKU4.js";export{a as prepareReports,c as writeErrorReports,b as writeReports};

@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a,b,c,d,e,f,g,h,i,j,k,l,m}from"./chunk-FHVBM4TG.js";import"./chunk-SY46MSNP.js";import"./chunk-UGXNA33O.js";import"./chunk-PQQBASFL.js";import"./chunk-EWPKAVZR.js";import"./chunk-5FC2PYAY.js";import"./chunk-4OTMHKU4.js";export{a as RESULT_FORMAT,e as failure,c as isExcusedFailure,j as isOver,i as progress,m as runList,l as runPage,h as runResult,g as runSummary,k as scenarioPage,d as scenarioResult,b as scenarioSummary,f as testChange};
