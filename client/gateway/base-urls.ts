@@ -54,6 +54,6 @@ function readEnvFile(path: string): Environment {
 /** A base URL with another origin. The rest stays as it was written, since SDKs append to it in different ways. */
 export function withOrigin(url: string, origin: string): string {
   return url.replace(/^https?:\/\/([^/?#]*@)?[^/?#]*/i, (_, credentials = "") =>
-    origin.replace("//", `//${credentials}`),
+    origin.split("//").join(`//${credentials}`),
   );
 }

@@ -213,3 +213,16 @@ onBothHosts("a run with the gateway", (host) => {
     expect([...callsOf(trial), repliesOf(trial)[1]]).toEqual(["find_order live", "Results: from staging"]);
   });
 });
+
+test("agents that share a process must agree on the gateway", async () => {
+  const { agent, filesOf } = await gatewayRig();
+  const agents = { bot: agent.config, plain: { ...agent.config, gateway: false } };
+  const files = filesOf(
+    [
+      { script, agent: "bot" },
+      { script, agent: "plain" },
+    ],
+    { config: { agents } },
+  );
+  await expect(async () => play(files)).rejects.toThrow("share one process, and only one has `gateway`");
+});
