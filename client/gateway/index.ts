@@ -1,6 +1,7 @@
 // The model gateway: a loopback proxy between a started agent and its model providers.
 //   base-urls.ts      which variables point the agent here, and where they pointed before
-//   turns.ts          which turns may be in flight together, and whose each request is (attribution.ts)
+//   turns.ts          which turns may be in flight together, and whose each request is (attribution.ts,
+//                     linger.ts, bypass-check.ts)
 //   exchange.ts       answers one request, asking the model again after each mocked call (provider.ts, reply.ts)
 //   history.ts        puts mocked calls back into later requests
 //   conversation.ts   what is kept of a conversation, and its line to the trial (input-log.ts)
@@ -158,7 +159,7 @@ export class ModelGateway {
     return (
       "The agent answered, but none of its model requests reached the gateway, so its real tools would run unmocked. " +
       `${cause} Have it read its base URL from one of ${main}, or name its own variable under \`gateway_env\`. ` +
-      "If this turn needs no model, put a scenario whose first turn does before it."
+      "If this answer needs no model, run the scenario together with one whose first answer does."
     );
   }
 }

@@ -15,13 +15,10 @@ import {
   whyHeldBack,
   worseOf,
 } from "./attribution.ts";
+import { BypassCheck } from "./bypass-check.ts";
 import { Conversation, type EngineApi } from "./conversation.ts";
+import { Linger, LONGEST_LINGER_MS } from "./linger.ts";
 
-/**
- * An agent may call its model after it has answered, say for a title. So without a header, a turn stays open for a
- * moment: the first for long enough to notice such calls, and later ones for twice the longest delay that was seen.
- */
-const LINGER_MS = { first: 250, least: 10, most: 5000 };
 /** A turn whose trial has not closed it by this long after its timeout is dropped. Its Runner is gone. */
 const OVERDUE_MS = 10_000;
 const FORGET_AFTER_MS = 30 * 60_000;
@@ -67,7 +64,8 @@ interface WaitingTurn {
  */
 export class Turns {
   readonly #engine: EngineApi;
-  readonly #explainBypass: () => string;
+  readonly #bypass: BypassCheck;
+  readonly #linger = new Linger();
   /** The least recently used first. */
   readonly #conversations = new Map<string, { conversation: Conversation; rank: number; usedAt: number }>();
   readonly #open = new Map<Conversation, Turn>();
@@ -78,12 +76,10 @@ export class Turns {
   #evidence: Evidence | undefined;
   #hasFinishedTurn = false;
   #trustsIds = true;
-  #lingerMs = 0;
-  #bypassed: string | undefined;
 
   constructor(engine: EngineApi, explainBypass: () => string) {
     this.#engine = engine;
-    this.#explainBypass = explainBypass;
+    this.#bypass = new BypassCheck(explainBypass);
   }
 
   /** Resolves when the turn may be sent. */
@@ -105,7 +101,10 @@ export class Turns {
     const mustWait = !this.#open.has(conversation);
     signal.addEventListener("abort", cancel);
     await admitted.promise.finally(() => signal.removeEventListener("abort", cancel));
-    return { bypassed: this.#bypassed, heldBack: mustWait && this.#evidence ? whyHeldBack(this.#evidence) : undefined };
+    return {
+      bypassed: this.#bypass.message,
+      heldBack: mustWait && this.#evidence ? whyHeldBack(this.#evidence) : undefined,
+    };
   }
 
   async close({ conversation: id, outcome }: CloseTurnRequest): Promise<CloseTurnResponse> {
@@ -122,11 +121,12 @@ export class Turns {
     turn.answeredAt = performance.now();
     await this.#untilQuiet(turn);
     if (turn.requests === 0 && turn.rivals.size > 0) this.#distrustIds([conversation, ...turn.rivals]);
-    // A greeting is often fixed, and so proves nothing.
-    if (outcome === "answered" && !this.#evidence && turn.message !== "") this.#bypassed = this.#explainBypass();
-    if (this.#bypassed) conversation.problem = { kind: "bypassed", message: this.#bypassed, endsRun: true };
+    this.#bypass.noteClosedTurn(turn.message, outcome === "answered");
     this.#hasFinishedTurn ||= turn.requests > 0;
     this.#release(turn);
+    if (this.#bypass.isInDoubt && turn.message !== "") await this.#bypass.decided;
+    const { message } = this.#bypass;
+    if (message) conversation.problem = { kind: "bypassed", message, endsRun: true };
     return conversation.takeReport(turn.openedAt);
   }
 
@@ -164,6 +164,7 @@ export class Turns {
   /** Ends every turn, as the gateway closes. */
   stop(): void {
     this.#dropWaiting(() => true);
+    this.#bypass.fail();
     for (const turn of this.#open.values()) clearTimeout(turn.overdue);
     for (const { conversation } of this.#conversations.values()) conversation.abandoned.abort();
   }
@@ -192,7 +193,8 @@ export class Turns {
     const isKnown = this.#evidence === "header" || this.#hasFinishedTurn;
     const evidence = (isKnown && this.#evidence) || "none";
     this.#waiting = this.#waiting.filter(({ turn, admit }) => {
-      if (!this.#bypassed) {
+      if (this.#bypass.hasTried(turn.message)) return true;
+      if (!this.#bypass.message) {
         for (const other of this.#open.values()) if (couldBeConfused(turn, other, evidence)) return true;
         turn.openedAt = performance.now();
         turn.overdue = setTimeout(() => this.#abandon(turn), turn.timeoutMs + OVERDUE_MS).unref();
@@ -201,6 +203,10 @@ export class Turns {
       admit();
       return false;
     });
+    if (!this.#bypass.isInDoubt || this.#open.size > 0) return;
+    // No turn is left that could reach the gateway.
+    this.#bypass.fail();
+    this.#admitWaiting();
   }
 
   #dropWaiting(isDropped: (waiting: WaitingTurn) => boolean): void {
@@ -215,13 +221,13 @@ export class Turns {
     clearTimeout(turn.overdue);
     turn.answeredAt = performance.now();
     turn.conversation.abandoned.abort();
-    const lingerMs = this.#evidence === "header" ? 0 : Math.min(turn.timeoutMs, LINGER_MS.most);
+    const lingerMs = this.#evidence === "header" ? 0 : Math.min(turn.timeoutMs, LONGEST_LINGER_MS);
     turn.overdue = setTimeout(() => this.#release(turn), lingerMs);
   }
 
   #release(turn: Turn): void {
     this.#open.delete(turn.conversation);
-    const since = performance.now() - LINGER_MS.most;
+    const since = performance.now() - LONGEST_LINGER_MS;
     this.#recentlyClosed = [...this.#recentlyClosed.filter(({ answeredAt = 0 }) => answeredAt > since), turn];
     this.#admitWaiting();
   }
@@ -229,8 +235,7 @@ export class Turns {
   /** Waits for the model calls that the agent did not wait for, but no longer than a turn may take. */
   async #untilQuiet({ conversation, timeoutMs }: Turn): Promise<void> {
     const limit = setTimeout(() => conversation.abandoned.abort(), timeoutMs);
-    const least = this.#evidence === "header" ? 0 : this.#hasFinishedTurn ? LINGER_MS.least : LINGER_MS.first;
-    const lingerMs = Math.max(least, this.#lingerMs);
+    const lingerMs = this.#linger.after(this.#evidence, !this.#hasFinishedTurn);
     do {
       await Promise.all(conversation.requests);
       if (lingerMs > 0) await sleep(lingerMs);
@@ -251,12 +256,13 @@ export class Turns {
   }
 
   #closedTurnQuotedBy(clues: Clues): Turn | undefined {
-    const since = performance.now() - LINGER_MS.most;
+    const since = performance.now() - LONGEST_LINGER_MS;
     return this.#recentlyClosed.findLast(({ message, answeredAt = 0 }) => answeredAt > since && quotes(clues, message));
   }
 
   #count(turn: Turn, evidence: Evidence): Attribution {
     turn.requests++;
+    this.#bypass.noteRequest();
     if (!turn.conversation.abandoned.signal.aborted) this.#noteLateRequest(turn);
     this.#lowerEvidence(evidence);
     return { owner: turn.conversation, payer: turn.conversation };
@@ -269,9 +275,8 @@ export class Turns {
   }
 
   #noteLateRequest(turn: Turn | undefined): void {
-    if (turn?.answeredAt === undefined || turn.conversation.requests.size > 0) return;
-    const delayMs = performance.now() - turn.answeredAt;
-    this.#lingerMs = Math.min(LINGER_MS.most, Math.max(this.#lingerMs, 2 * delayMs));
+    if (turn?.answeredAt !== undefined && turn.conversation.requests.size === 0)
+      this.#linger.noteLateRequest(turn.answeredAt);
   }
 
   /** The agent has sent one turn's request under another's header or id, as a queue that keeps its first context does. */

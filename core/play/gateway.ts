@@ -17,8 +17,8 @@ import { addCapabilities, currentTurn, type Trial } from "./state.ts";
 import { ProxiedCalls } from "./tool-calls/proxied.ts";
 import type { ServedTools } from "./tool-calls/served.ts";
 
-/** On top of the turn's own timeout, for which the gateway may wait for model calls that are still under way. */
-const CLOSE_TIMEOUT_MS = 30_000;
+/** To close a turn, the gateway may wait for its last model calls, and for a few other turns to show that it is used. */
+const closeTimeoutMs = (turnTimeoutMs: number) => Math.ceil(4 * turnTimeoutMs) + 30_000;
 
 /** A trial's side of the model gateway. ../net/gateway-protocol.ts describes the exchange. It lives in memory only. */
 export class TrialGateway {
@@ -64,7 +64,7 @@ export class TrialGateway {
     const { openedAt, timeoutMs } = this.#turn;
     const request: CloseTurnRequest = { agent: scenario.agent, conversation: state.conversationId, outcome };
     // It is sent even if the trial has been stopped, since other turns may be waiting for this one.
-    const signal = AbortSignal.timeout(Math.ceil(timeoutMs) + CLOSE_TIMEOUT_MS);
+    const signal = AbortSignal.timeout(closeTimeoutMs(timeoutMs));
     const { modelCalls, inputs, results, problem } = await this.#post(
       CLOSE_TURN_PATH,
       request,

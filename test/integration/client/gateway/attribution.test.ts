@@ -55,12 +55,15 @@ onBothHosts("the gateway", (host) => {
     expect(result.usage.agent.input_tokens).toBe(model.usage.input);
   });
 
-  test("stops the run after one turn if the agent's base URL is set in its code", async () => {
+  test.each([
+    [1, Array(10).fill({ script: SCRIPT })],
+    [3, DISTINCT],
+  ])("stops the run within %i turns if the agent's base URL is set in its code", async (turns, scenarios) => {
     const turn = ({ converse }) => converse({ env: { OPENAI_BASE_URL: rig.model.url } });
     const rig = await gatewayRig({ turn }, host);
-    const { result } = await rig.run(Array(10).fill({ script: SCRIPT }), AT_ONCE);
+    const { result } = await rig.run(scenarios, AT_ONCE);
     expect(result.stopped.message).toMatch(/none of its model requests reached the gateway.*OPENAI_BASE_URL/);
-    expect(rig.agent.load.turns).toBe(1);
+    expect(rig.agent.load.turns).toBeLessThanOrEqual(turns);
     expect(result.scenarios.filter(({ status }) => status === "passed")).toEqual([]);
   });
 });
@@ -144,6 +147,14 @@ test("a fixed greeting does not count as bypassing the gateway", async () => {
   const { run } = await gatewayRig({ turn: async ({ body, converse }) => (body.turn === 0 ? "Welcome!" : converse()) });
   const { trials } = await run({ first_turn: "agent", script: ["call find_order A1"], trials: 2 }, AT_ONCE);
   expect(trials.map(repliesOf)).toEqual(Array(2).fill(["Welcome!", 'Results: {"found":"A1"}']));
+});
+
+test("a fixed answer in the first scenario does not stop the run", async () => {
+  const { run } = await gatewayRig({
+    turn: async ({ message, converse }) => (message === "menu" ? "1 or 2?" : converse()),
+  });
+  const { trials } = await run([{ script: ["menu"] }, { script: ["menu"] }, { script: ["hello"] }], AT_ONCE);
+  expect(trials.map(({ status }) => status)).toEqual(Array(3).fill("passed"));
 });
 
 test("a conversation with no model request proves nothing about tools", async () => {
