@@ -21,6 +21,15 @@ export const LIMITS = {
   /** What the agent's model was sent is kept up to this length in each trial. The trial continues past it. */
   modelInputCharacters: 200_000,
   modelRequestBytes: 64 * MEGABYTE,
+  /** One OTLP request, both as it is sent and once it is decompressed. */
+  traceExportBytes: 16 * MEGABYTE,
+  /** The Free plan allows 1,000 calls to objects for one request. An SDK's batch has at most 512 spans by default. */
+  runnersPerExport: 512,
+  spansPerTrace: 2000,
+  /** What is kept of one trace's spans: their names, errors, tool calls and documents. */
+  traceCharacters: 1_000_000,
+  /** Further spans are still evidence, but the trial's timeline does not show them. */
+  timelineSpans: 200,
   activeRuns: 100,
   toolCallBytes: MEGABYTE,
   /** This stays under the 15 minutes for which a Durable Object alarm may run. */
