@@ -4,7 +4,7 @@ import { withClientOrigin } from "../core/net/client-origin.ts";
 import { createIo } from "../core/net/host-io.ts";
 import type { HttpRequest, Transport } from "../core/net/io.ts";
 import type { Scenario } from "../core/play/plan.ts";
-import { newTrialState, type Trial } from "../core/play/state.ts";
+import { agentOf, newTrialState, type Trial } from "../core/play/state.ts";
 import { type ToolHost, toolRoutes } from "../worker/api/tools.ts";
 import { HttpError } from "../worker/http-error.ts";
 import { ToolEndpoints } from "../worker/runner/tools/endpoints.ts";
@@ -35,6 +35,10 @@ export async function openStandaloneTrial(
     return undefined;
   });
   const opened = endpoints.open(trial, origins, { runId: crypto.randomUUID(), index: 0 });
+  if (agentOf(trial).config.traces) {
+    const { clientReceiver, TrialTraces } = await import("../core/play/traces/index.ts");
+    trial.traces = new TrialTraces(trial, clientReceiver(trial), { isInteractive: true });
+  }
   return {
     trial,
     unserved,

@@ -8,7 +8,7 @@ const SECRETS_FILE = ".dev.vars";
 /** Serves the Worker from local workerd, with secrets that are made up on first use. */
 export async function dev(args: string[]) {
   const present = existsSync(SECRETS_FILE) ? parseEnv(readFileSync(SECRETS_FILE, "utf8")) : {};
-  for (const name of ["TABLEREAD_API_TOKEN", "TABLEREAD_SECRET_KEY"]) {
+  for (const name of ["TABLEREAD_API_TOKEN", "TABLEREAD_TRACES_TOKEN", "TABLEREAD_SECRET_KEY"]) {
     if (!present[name]) appendFileSync(SECRETS_FILE, `\n${name}=${randomBytes(32).toString("hex")}\n`, { mode: 0o600 });
   }
   console.log(`To use this Worker from another terminal, with the address that is shown below:

@@ -33,6 +33,8 @@ export interface OidcSettings {
 
 export interface Settings {
   apiToken?: string;
+  /** Allows exporting spans, and nothing else. */
+  tracesToken?: string;
   /** Without it, no OIDC token is accepted. */
   oidc?: OidcSettings;
   /** The host's own credentials, which are hidden in every run as the run's are. */

@@ -3,12 +3,16 @@ import { type CommonConfig, commonKeys, type StartConfig } from "../../core/agen
 import { Problems } from "../../core/config/problems.ts";
 import { holdsReference, Variables } from "../../core/config/secrets/variables.ts";
 import { parseAt } from "../../core/config/yaml/parse.ts";
+import { DEFAULT_TRACES_PORT } from "../../core/net/traces-protocol.ts";
+import { agentsTracedInClient } from "../../core/run/addresses.ts";
 import { asList, own } from "../../core/util/json.ts";
 import { Secrets } from "../../core/util/secrets.ts";
 import type { EngineApi } from "../gateway/conversation.ts";
 import { isInside } from "../project/locate.ts";
 import type { PreparedSuite } from "../project/prepare.ts";
 import { ClientServices } from "../services.ts";
+import { TraceReceivers } from "../traces/receivers.ts";
+import { exporterVariables } from "../traces/variables.ts";
 import type { ClientError, Connection, Environment } from "../types.ts";
 import { Gateways } from "./gateways.ts";
 import type { StartedAgent } from "./start.ts";
@@ -40,13 +44,18 @@ export class LocalAgents {
   readonly secretVariables: Record<string, string>;
   /** What the engine calls in this process on the agents' behalf. */
   readonly services = new ClientServices();
+  /** The agents whose spans are received here, with the port that each one's config names. */
+  readonly traced: Map<string, number | undefined>;
+  readonly #receivers = new TraceReceivers(this.services);
   readonly #gateways = new Gateways(this.services);
   readonly #directory: string;
   readonly #environment: PreparedSuite["environment"];
   readonly #starts = new Map<string, SharedStart>();
   readonly #running: StartedAgent[] = [];
 
-  constructor({ compiled, environment, project }: PreparedSuite) {
+  constructor({ compiled, environment, project }: PreparedSuite, { apiUrl }: Connection = {}) {
+    const traced = agentsTracedInClient(compiled, !apiUrl);
+    this.traced = new Map(traced.map((name) => [name, own(compiled.plan.agents, name)?.config.traces_port]));
     this.#directory = dirname(project.configFile);
     this.#environment = environment;
     const problems = new Problems();
@@ -89,13 +98,26 @@ export class LocalAgents {
     };
     for (const shared of this.#starts.values()) {
       const { startAgent } = await import("./start.ts");
-      const moreEnv = (env: Environment, cwd: string) => this.#variablesFor(shared, engine, env, cwd);
+      const moreEnv = async (env: Environment, cwd: string) => ({
+        ...(await this.#openGateway(shared, engine, env, cwd)),
+        ...(await this.#openReceiver(shared)),
+      });
       this.#running.push(await startAgent(shared.agents.at(-1)?.name ?? "", shared.start, { ...options, moreEnv }));
     }
+    for (const [name, port = DEFAULT_TRACES_PORT] of this.traced)
+      if (!this.#receivers.has(name)) await this.#receivers.listen([name], port);
   }
 
-  /** Opens what runs here for a process, and returns the variables that point the process at it. */
-  async #variablesFor({ agents }: SharedStart, engine: EngineApi, env: Environment, cwd: string): Promise<Environment> {
+  /** Listens for a process's spans if it needs that, and returns the variables that make it export them. */
+  async #openReceiver({ agents, start }: SharedStart): Promise<Environment> {
+    const names = agents.map(({ name }) => name).filter((name) => this.traced.has(name));
+    if (names.length === 0) return {};
+    const port = names.map((name) => this.traced.get(name)).find(Boolean);
+    return exporterVariables(await this.#receivers.listen(names, port), start.env);
+  }
+
+  /** Opens a process's gateway if it needs one, and returns the variables that point the process at it. */
+  async #openGateway({ agents }: SharedStart, engine: EngineApi, env: Environment, cwd: string): Promise<Environment> {
     if (!agents.some(({ config }) => config?.gateway)) return {};
     const gateway = await this.#gateways.create(
       agents.map(({ name }) => name),
@@ -117,6 +139,7 @@ export class LocalAgents {
   async stop(): Promise<ClientError | undefined> {
     const failures = await Promise.all(this.#running.splice(0).map((agent) => agent.stop()));
     this.#gateways.close();
+    this.#receivers.close();
     return failures.find(Boolean);
   }
 }

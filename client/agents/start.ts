@@ -27,7 +27,7 @@ const SHOWN_LINES = 20;
 const SHOWN_CHARACTERS = 4000;
 /** Credentials that were given to Tableread, not to the code under test. */
 const OWN_CREDENTIALS =
-  /^(INPUT_.*|TABLEREAD_API_TOKEN|TABLEREAD_SECRET_KEY|ACTIONS_RUNTIME_TOKEN|ACTIONS_ID_TOKEN_REQUEST_.*)$/;
+  /^(INPUT_.*|TABLEREAD_(API|TRACES)_TOKEN|TABLEREAD_SECRET_KEY|ACTIONS_RUNTIME_TOKEN|ACTIONS_ID_TOKEN_REQUEST_.*)$/;
 
 /** An agent whose `ready` URL has answered. */
 export interface StartedAgent {

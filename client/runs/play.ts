@@ -18,8 +18,10 @@ export function playToEnd(
   listener: RunListener,
   begin: BeginRun,
 ): Promise<RunResult> {
-  const origins = connection.apiUrl ? relayedOrigins(prepared.compiled.plan) : new Set<string>();
-  return play({ project: prepared.project, agents: new LocalAgents(prepared), origins }, connection, listener, begin);
+  const { compiled, project } = prepared;
+  const agents = new LocalAgents(prepared, connection);
+  const origins = connection.apiUrl ? relayedOrigins(compiled.plan, [...agents.traced.keys()]) : new Set<string>();
+  return play({ project, agents, origins }, connection, listener, begin);
 }
 
 /** What the client needs during a run. It leaves out the compiled scenarios, which are large and which the engine has. */

@@ -13,6 +13,7 @@ import {
   oneOrMore,
   positive,
   text,
+  valueLike,
 } from "../util/field-schemas.ts";
 import { isJsonPath } from "../util/json-path.ts";
 
@@ -120,6 +121,14 @@ export const serviceKeys = {
     .optional()
     .describe('With `gateway`: the tools that really run when they have no mock, as names, globs or `"*"`.'),
   traces: flag.optional().describe("Reads the agent's tool calls, handoffs and tokens from its OpenTelemetry spans."),
+  traces_port: integer(1, 65_535)
+    .optional()
+    .describe(
+      "With `traces`: the loopback port that receives them. The default is 4318, or any free port with `start.command`.",
+    ),
+  traces_wait_seconds: valueLike(z.number().positive().max(120))
+    .optional()
+    .describe("With `traces`: the longest wait for a turn's spans, from the end of its answer. The default is 10."),
 };
 
 /** The keys of a type whose system prompt Tableread sends. */

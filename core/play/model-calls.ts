@@ -5,7 +5,7 @@ import { priceOf } from "./plan.ts";
 import { currentTurn, type Trial } from "./state.ts";
 
 /** A call that the agent was seen to make to its model. */
-export interface SeenModelCall extends Pick<TraceStep, "start_ms" | "duration_ms" | "fault" | "sent"> {
+export interface SeenModelCall extends Pick<TraceStep, "start_ms" | "duration_ms" | "fault" | "sent" | "depth"> {
   /** The names that it may be priced under. The first is the one that is shown. */
   models: string[];
   tokens?: Tokens;

@@ -54,7 +54,7 @@ export function resultOf(trial: Trial, secrets: Secrets): TrialResult {
     usage: conversation.usage,
     turns: conversation.turns,
     shows: state.capabilities,
-    trace: conversation.trace.map((step) => ({ ...step, fault: clip(step.fault) })),
+    trace: conversation.trace.map((step) => ({ ...step, name: clip(step.name), fault: clip(step.fault) })),
     ...(state.modelInputs && { model_inputs: state.modelInputs }),
     ...(state.unpricedModels && { unpriced_models: state.unpricedModels }),
     notes: notes.map(({ message }) => message),

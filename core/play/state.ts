@@ -14,6 +14,7 @@ import { LIMITS } from "../util/limits.ts";
 import type { TrialGateway } from "./gateway.ts";
 import type { Plan, PlannedAgent, Scenario } from "./plan.ts";
 import type { ServedTools } from "./tool-calls/served.ts";
+import type { TrialTraces } from "./traces/index.ts";
 
 /** What a trial does next. The first five play the conversation. */
 export type Phase = "setup" | "caller" | "agent" | "tools" | "teardown" | "grade" | "done";
@@ -51,6 +52,8 @@ export interface TrialState
   reportedCalls?: string[];
   modelInputs?: ModelInput[];
   unpricedModels?: string[];
+  /** Set while the spans of a turn are only in a receiver's memory. */
+  hasUnreadTraces?: true;
   /** Every session value and cookie so far, replaced ones included. No result shows them. */
   credentials?: string[];
   /** The conversation that a restart cut off, until it is torn down. */
@@ -81,6 +84,8 @@ export interface Trial {
   tools?: ServedTools;
   /** Set if the agent's model calls go through the gateway. */
   gateway?: TrialGateway;
+  /** Set if the agent's spans are received. */
+  traces?: TrialTraces;
   /** Where the host keeps the audio of a call. */
   record?: CallAudio["record"];
 }

@@ -11,7 +11,8 @@ const randomHex = ({ io }: Trial) => io.uniqueId().replaceAll("-", "");
 
 /** A new context, if anything will look for it. */
 export function newTraceContext(trial: Trial): TraceContext | undefined {
-  return trial.gateway && { traceId: randomHex(trial), spanId: randomHex(trial).slice(0, 16) };
+  if (!trial.gateway && !trial.traces) return undefined;
+  return { traceId: trial.traces?.receiver.newTraceId?.() ?? randomHex(trial), spanId: randomHex(trial).slice(0, 16) };
 }
 
 export function traceHeaders({ traceId, spanId }: TraceContext): Record<string, string> {

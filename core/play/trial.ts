@@ -6,7 +6,7 @@ import type { Judgement } from "../grade/judge/criterion.ts";
 import { askJudge, type JudgeRequest } from "../grade/judge/judge.ts";
 import { retryDelay } from "../net/retry.ts";
 import type { Conversation } from "../types/conversation.ts";
-import { Fault } from "../types/fault.ts";
+import { Fault, sourceOf } from "../types/fault.ts";
 import type { TrialError } from "../types/trial.ts";
 import { agentPhase } from "./phases/agent.ts";
 import { callerPhase } from "./phases/caller.ts";
@@ -84,10 +84,11 @@ export async function playUntil(trial: Trial, hooks: TrialHooks, shouldPause: ()
 
 /**
  * Whether saved state can be played on. A stateful agent may have had a turn that the state does not show, and a
- * gateway keeps the conversation's mocked calls only in its memory.
+ * gateway keeps the conversation's mocked calls only in its memory, as a receiver does its spans.
  */
 export function canResume(trial: Trial): boolean {
   const { config } = agentOf(trial);
+  if (trial.state.hasUnreadTraces) return false;
   return trial.state.endedBy !== undefined || (agentTypeOf(trial).isStateless(config) && !config.gateway);
 }
 
@@ -154,8 +155,8 @@ function faultOf(error: unknown): Fault {
   return error instanceof Fault ? error : new Fault("engine", `Tableread itself failed: ${String(error)}`);
 }
 
-function errorOf({ blame, message, traits }: Fault): TrialError {
-  return { source: blame === "agent" ? "agent_connection" : blame, message, ...(traits.endsRun && { fatal: true }) };
+function errorOf(fault: Fault): TrialError {
+  return { source: sourceOf(fault), message: fault.message, ...(fault.traits.endsRun && { fatal: true }) };
 }
 
 function endWithFault(state: TrialState, fault: Fault): void {

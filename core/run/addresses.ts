@@ -1,4 +1,5 @@
 import ipaddr from "ipaddr.js";
+import type { CompiledSuite } from "../config/compile.ts";
 import { CLIENT_ORIGIN } from "../net/client-origin.ts";
 import type { Plan } from "../play/plan.ts";
 import { isObject } from "../util/json.ts";
@@ -33,15 +34,26 @@ export function needsClient({ agents }: Plan): boolean {
   return Object.values(agents).some(({ config }) => config.gateway);
 }
 
+/**
+ * The agents whose spans the client receives. A Worker receives the others' itself. An agent that the client starts
+ * exports to the client on either host, and so needs no token.
+ */
+export function agentsTracedInClient({ plan, agentSources }: CompiledSuite, isEmbedded: boolean): string[] {
+  return Object.entries(plan.agents).flatMap(([name, { config }]) => {
+    const isLocal = isEmbedded || config.traces_port || agentSources.get(name)?.at("start", "command").isSet;
+    return config.traces && isLocal ? name : [];
+  });
+}
+
 /** The origins that only the client can reach. The Worker and the client each derive them from their own plan. */
-export function relayedOrigins(plan: Plan): Set<string> {
+export function relayedOrigins(plan: Plan, tracedInClient: string[] = []): Set<string> {
   const { agents, models, mocks } = plan;
   const services: unknown[] = [
     ...Object.values(agents).map((agent) => agent.config),
     ...Object.values(models),
     ...Object.values(mocks?.live ?? {}),
   ];
-  const origins = new Set(needsClient(plan) ? [originKey(new URL(CLIENT_ORIGIN))] : []);
+  const origins = new Set(needsClient(plan) || tracedInClient.length > 0 ? [originKey(new URL(CLIENT_ORIGIN))] : []);
   for (const service of services.filter(isObject)) {
     const written = [service, service.setup, service.teardown]
       .filter(isObject)

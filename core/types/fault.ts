@@ -24,3 +24,8 @@ export class Fault extends Error {
     this.traits = traits;
   }
 }
+
+/** What a trial's error names as its source, when this fault keeps it from having a verdict. */
+export function sourceOf({ blame }: Fault): ErrorSource {
+  return blame === "agent" ? "agent_connection" : blame;
+}

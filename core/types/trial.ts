@@ -51,6 +51,7 @@ const noteKind = z.enum([
   "restarted",
   "content_filter",
   "held_back",
+  "incomplete_trace",
   "other",
 ]);
 
@@ -115,6 +116,12 @@ export const turnRecord = z.object({
     .describe("With audio: how long the agent kept talking after the caller interrupted on this turn."),
   tokens: z.number().optional().describe("The agent's tokens on this turn."),
   uncounted_calls: z.number().optional().describe("How many of its model calls gave no token count."),
+  unseen: z
+    .array(z.object({ capabilities: z.array(capability), reason: z.string() }))
+    .optional()
+    .describe(
+      "With `traces`: the `capabilities` that its spans did not show, and the `reason`. A check on one errors.",
+    ),
 });
 export type TurnRecord = z.infer<typeof turnRecord>;
 
@@ -125,12 +132,15 @@ export function turnsOfStep({ turns }: { turns: TurnRecord[] }, step: number): n
 
 export const traceStep = z.object({
   kind: z
-    .enum(["setup", "simulator", "agent", "model", "tool", "judge", "teardown"])
-    .describe("Who or what the request went to. `model` is a call that the agent made to its own model."),
+    .enum(["setup", "simulator", "agent", "model", "span", "tool", "judge", "teardown"])
+    .describe(
+      "Who or what the request went to. `model` is a call that the agent made to its own model, and `span` is from its trace.",
+    ),
   turn: z.number().describe("The turn during which it was made."),
   start_ms: z.number().describe("When it began, counted from the start of the trial."),
   duration_ms: z.number().describe("How long it took."),
-  name: z.string().optional().describe("For a tool or a model: its name."),
+  name: z.string().optional().describe("For a tool, a model or a span: its name."),
+  depth: z.number().optional().describe("For a step from the agent's trace: how deeply it is nested, from 1."),
   tokens: z.number().optional().describe("The tokens that it used."),
   fault: z.string().optional().describe("What went wrong, if it failed."),
   sent: z

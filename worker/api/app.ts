@@ -7,6 +7,7 @@ import { authentication } from "./auth.ts";
 import { historyLinkRoutes } from "./history-link.ts";
 import { runRoutes } from "./runs.ts";
 import { toolRoutes } from "./tools.ts";
+import { traceRoutes } from "./traces.ts";
 import { verificationRoutes } from "./verifications.ts";
 
 /** The HTTP API and the pages, as both hosts serve them. */
@@ -15,6 +16,7 @@ export function createApp(host: Host): Hono {
   app.get("/health", (context) => context.json({ ok: true }));
   app.get("/openapi.json", async (context) => context.json((await import("./openapi.ts")).openApiDocument()));
   app.route("/", toolRoutes(host));
+  app.route("/", traceRoutes(host));
   if (!host.settings.servesNoPages) app.route("/", pageRoutes(host, signedAccess(host.settings)));
 
   app.use(authentication(host.settings));

@@ -1,4 +1,4 @@
-import type { MiddlewareHandler } from "hono";
+import type { Context, MiddlewareHandler } from "hono";
 import { timingSafeEqual } from "hono/utils/buffer";
 import type { Settings } from "../host.ts";
 import { HttpError } from "../http-error.ts";
@@ -13,6 +13,10 @@ declare module "hono" {
 
 const JWT = /^[\w-]+\.[\w-]+\.[\w-]*$/;
 const ALLOW_LISTS = "TABLEREAD_ALLOWED_REPOSITORY_IDS or TABLEREAD_ALLOWED_OWNER_IDS";
+
+export function bearerToken(context: Context): string | undefined {
+  return /^Bearer +(.+)$/i.exec(context.req.header("Authorization") ?? "")?.[1];
+}
 
 /** Sets `principal` for the routes after it, or refuses the request. */
 export function authentication({ apiToken, oidc }: Settings): MiddlewareHandler {
@@ -34,8 +38,7 @@ export function authentication({ apiToken, oidc }: Settings): MiddlewareHandler 
   }
 
   return async (context, next) => {
-    const token = /^Bearer +(.+)$/i.exec(context.req.header("Authorization") ?? "")?.[1];
-    context.set("principal", await identify(token, new URL(context.req.url).origin));
+    context.set("principal", await identify(bearerToken(context), new URL(context.req.url).origin));
     await next();
   };
 }

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { CLIENT_HEADER } from "../../core/net/relay-protocol.ts";
+import { TRACES_PATH } from "../../core/net/traces-protocol.ts";
 import { resumeRequest, retryRequest, startRequest } from "../../core/run/request.ts";
 import { apiProblem } from "../../core/types/diagnostic.ts";
 import { historyLink } from "../../core/types/links.ts";
@@ -16,6 +17,8 @@ interface Operation {
   headers?: Record<string, string>;
   query?: z.ZodObject;
   body?: z.ZodType;
+  /** A media type that the body may have in place of JSON. */
+  otherBodyType?: string;
   responses: Record<number, [description: string, schema?: z.ZodType, mediaType?: string]>;
 }
 
@@ -165,6 +168,21 @@ const OPERATIONS: Operation[] = [
   },
   {
     method: "post",
+    path: TRACES_PATH,
+    summary: "Export an agent's spans, as OTLP in JSON or protobuf",
+    headers: { "Content-Encoding": "`gzip`, if the body is compressed." },
+    body: z.unknown().describe("An `ExportTraceServiceRequest`. The bearer token may be TABLEREAD_TRACES_TOKEN."),
+    otherBodyType: "application/x-protobuf",
+    responses: {
+      200: ["Accepted. Spans that no trial is waiting for are dropped"],
+      400: ["The body is not OTLP", apiProblem],
+      413: ["The export is too large", apiProblem],
+      415: ["The content type or the compression is not supported", apiProblem],
+      503: ["Send it again", apiProblem],
+    },
+  },
+  {
+    method: "post",
     path: `${TRIAL}/tools/{tool}`,
     summary: "Call one of a trial's mocks, below its `tools_url`",
     isPublic: true,
@@ -195,7 +213,7 @@ const content = (schema: z.ZodType, mediaType = "application/json") => ({
   [mediaType]: { schema: jsonSchema(schema) },
 });
 
-function describe({ path, summary, isPublic, headers = {}, query, body, responses }: Operation) {
+function describe({ path, summary, isPublic, headers = {}, query, body, otherBodyType, responses }: Operation) {
   const text = { type: "string" };
   const described = Object.entries(responses).map(([status, [description, schema, mediaType]]) => [
     status,
@@ -213,7 +231,7 @@ function describe({ path, summary, isPublic, headers = {}, query, body, response
         schema: jsonSchema(schema),
       })),
     ],
-    requestBody: body && { required: true, content: content(body) },
+    requestBody: body && { required: true, content: { ...content(body), ...content(body, otherBodyType) } },
     responses: {
       ...Object.fromEntries(described),
       default: { description: "An error", content: content(apiProblem) },

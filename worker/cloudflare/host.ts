@@ -11,6 +11,7 @@ export interface Env {
   RUNS: DurableObjectNamespace;
   RUNNERS: DurableObjectNamespace;
   TABLEREAD_API_TOKEN?: string;
+  TABLEREAD_TRACES_TOKEN?: string;
   TABLEREAD_SECRET_KEY?: string;
   TABLEREAD_ALLOWED_REPOSITORY_IDS?: string;
   TABLEREAD_ALLOWED_OWNER_IDS?: string;
@@ -72,10 +73,14 @@ export function cloudflareHost(env: Env): Host {
     report: (error) => console.error(error),
     settings: {
       apiToken: env.TABLEREAD_API_TOKEN?.trim(),
+      tracesToken: env.TABLEREAD_TRACES_TOKEN?.trim(),
       oidc: oidcOf(env),
-      ownSecrets: [env.TABLEREAD_API_TOKEN, env.TABLEREAD_SECRET_KEY, env.OPENAI_API_KEY].flatMap(
-        (value) => value?.trim() ?? [],
-      ),
+      ownSecrets: [
+        env.TABLEREAD_API_TOKEN,
+        env.TABLEREAD_TRACES_TOKEN,
+        env.TABLEREAD_SECRET_KEY,
+        env.OPENAI_API_KEY,
+      ].flatMap((value) => value?.trim() ?? []),
       activeRuns: Number(env.TABLEREAD_MAX_ACTIVE_RUNS) || LIMITS.activeRuns,
       secretKey: env.TABLEREAD_SECRET_KEY,
       model: { apiKey: env.OPENAI_API_KEY, baseUrl: env.OPENAI_BASE_URL },

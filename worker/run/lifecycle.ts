@@ -171,7 +171,11 @@ export class RunLifecycle {
     const sealed = this.#store.sealedContext;
     if (!sealed) return undefined;
     const opened = await unsealContext(sealed, this.#host);
-    if (opened) return { ...opened, id: this.#store.requireRecord().contextId, relayed: this.#client.isExpected };
+    if (opened) {
+      const { contextId, request } = this.#store.requireRecord();
+      const hasBudget = (request.max_cost ?? request.max_tokens) !== undefined;
+      return { ...opened, id: contextId, hasBudget, relayed: this.#client.isExpected };
+    }
     this.#stop(KEY_CHANGED);
     return undefined;
   }

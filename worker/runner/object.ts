@@ -1,4 +1,5 @@
 import { createIo, sleep } from "../../core/net/host-io.ts";
+import type { EncodedSpan } from "../../core/net/otlp/span.ts";
 import type { TrialResult } from "../../core/types/trial.ts";
 import { Secrets } from "../../core/util/secrets.ts";
 import type { Host, ObjectStorage } from "../host.ts";
@@ -9,6 +10,7 @@ import { playTrial, type RunnerContext, type RunnerIdentity } from "./play-trial
 import type { Job, SyncReply } from "./protocol.ts";
 import { SavedTrials } from "./saved-trials.ts";
 import { ToolEndpoints, type ToolRequest, type ToolResponse } from "./tools/endpoints.ts";
+import type { RunnerTraces } from "./traces/runner-traces.ts";
 
 const RETRY_SYNC_MS = 1000;
 /** With this many trials still in play, a result waits a moment so that others can go in the same sync. */
@@ -29,6 +31,8 @@ export class RunnerObject {
   readonly #tools: ToolEndpoints;
   readonly #playing = new Map<number, AbortController>();
   readonly #finished = new Map<number, TrialResult>();
+  /** Loaded for the first trial whose agent has `traces`. */
+  #traces: Promise<RunnerTraces> | undefined;
   #identity: RunnerIdentity | undefined;
   #context: RunnerContext | undefined;
   #syncWanted = true;
@@ -75,6 +79,11 @@ export class RunnerObject {
 
   serveTools(request: ToolRequest): Promise<ToolResponse | undefined> {
     return this.#tools.serve(request);
+  }
+
+  /** Takes the spans that were exported to the Worker for this Runner's traces. */
+  async addSpans(spans: EncodedSpan[]): Promise<void> {
+    (await this.#traces)?.receive(spans);
   }
 
   /** Keeps the Runner alive for one window of requests, and sets the next alarm unless it is idle by then. */
@@ -169,7 +178,7 @@ export class RunnerObject {
     for (const { id } of delivered) this.#finished.delete(id);
     if (context) {
       this.#context = { ...context, secrets: new Secrets(context.secrets) };
-      this.#outbound.relayFor(context.relayed ? context.plan : undefined);
+      this.#outbound.relayFor(context.relayed ? context.plan : undefined, context.tracedInClient);
     }
     for (const id of abort) this.#playing.get(id)?.abort();
     if (quota) this.#scheduler.setQuota(quota);
@@ -192,6 +201,8 @@ export class RunnerObject {
       savedTrials: this.#saved,
       scheduler: this.#scheduler,
       tools: this.#tools,
+      loadTraces: () =>
+        (this.#traces ??= import("./traces/runner-traces.ts").then(({ RunnerTraces }) => new RunnerTraces(this.#host))),
       identity: this.#identity,
       context: this.#context,
     });

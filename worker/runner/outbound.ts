@@ -27,8 +27,8 @@ export class OutboundClient implements Transport {
   }
 
   /** Relays the requests for this plan's local origins from now on. Without a plan, nothing is relayed. */
-  relayFor(plan: Plan | undefined): void {
-    this.#relayedOrigins = plan ? relayedOrigins(plan) : new Set();
+  relayFor(plan: Plan | undefined, tracedInClient?: string[]): void {
+    this.#relayedOrigins = plan ? relayedOrigins(plan, tracedInClient) : new Set();
   }
 
   async fetch(url: string, request: HttpRequest): Promise<Response> {

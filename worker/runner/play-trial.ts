@@ -11,6 +11,7 @@ import type { Job, Replay, RunContext } from "./protocol.ts";
 import { Recorder } from "./recorder.ts";
 import type { SavedTrials } from "./saved-trials.ts";
 import type { ToolEndpoints } from "./tools/endpoints.ts";
+import type { RunnerTraces } from "./traces/runner-traces.ts";
 
 const MAX_REPLAYS = 2;
 const REPLAYED_NOTE: Note = {
@@ -33,6 +34,7 @@ interface TrialServices {
   savedTrials: SavedTrials;
   scheduler: StepScheduler;
   tools: ToolEndpoints;
+  loadTraces(): Promise<RunnerTraces>;
   identity: RunnerIdentity;
   context: RunnerContext;
 }
@@ -74,6 +76,7 @@ async function playOnce(id: number, trial: Trial, services: TrialServices): Prom
   // A crash during the very first request must leave something to tear down.
   if (agentOf(trial).config.teardown || agentTypeOf(trial).callMedia) await savedTrials.save(id, trial.state, secrets);
   const endpoints = tools.open(trial, toolOrigins, identity);
+  if (agentOf(trial).config.traces) trial.traces = (await services.loadTraces()).of(trial, identity, services.context);
   const onProgress = () => savedTrials.save(id, endpoints.hide(trial.state), secrets);
   try {
     await scheduler.run(trial, (schedule) => runTrial(trial, { schedule, onProgress }));

@@ -22,6 +22,10 @@ export interface RunContext {
   plan: Plan;
   secrets: string[];
   toolOrigins?: ToolOrigins;
+  /** The agents whose spans the client receives, if the run has a client. */
+  tracedInClient?: string[];
+  /** Whether the run has a limit on cost or tokens. */
+  hasBudget?: boolean;
   /** Whether a client relays requests for local URLs. */
   relayed: boolean;
 }

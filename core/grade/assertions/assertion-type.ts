@@ -56,7 +56,7 @@ export interface AssertionType<Value = unknown> {
   /** As `needs`, for an assertion that can fail without it but cannot pass. */
   needsToPass?: Capability;
   /** Why a measurement that it needs is missing, if one is. The check is then errored. */
-  unmeasured?(evidence: Evidence): string | undefined;
+  unmeasured?(evidence: Evidence, value: Value): string | undefined;
   /** The tools that it names, so that `validate` can compare them with the agent's own. */
   toolsNamed?(value: Value): NamedTool[];
   /** Whether making this call at all breaks it. A missing mock or a broken simulator then excuses nothing. */

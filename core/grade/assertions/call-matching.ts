@@ -10,7 +10,7 @@ import {
   showDifferences,
   showValue,
 } from "../../match/index.ts";
-import type { ToolEntry } from "../../types/transcript.ts";
+import { type Entry, entriesOf, type ToolEntry } from "../../types/transcript.ts";
 import { flag, integer, text } from "../../util/field-schemas.ts";
 import type { Json } from "../../util/json.ts";
 import type { Mismatch, NamedTool } from "./assertion-type.ts";
@@ -59,6 +59,20 @@ export function callDifferences(wanted: WantedCall, call: ToolEntry): Difference
 
 export function isWanted(wanted: WantedCall, call: ToolEntry): boolean {
   return isOfTool(wanted, call) && callDifferences(wanted, call).length === 0;
+}
+
+/** Says so if one of the wanted calls asks about arguments or a result that a call's span did not record. */
+export function unrecordedDetail(wanted: WantedCall[], transcript: Entry[]): string | undefined {
+  for (const call of entriesOf(transcript, "tool").filter(({ origin }) => origin === "traced")) {
+    const asked = wanted.filter((want) => isOfTool(want, call));
+    const lacksResult = call.result === undefined && call.error === undefined;
+    const detail =
+      (call.arguments === null && asked.some((want) => want.with) && "arguments") ||
+      (lacksResult && asked.some((want) => want.result !== undefined) && "result");
+    if (detail)
+      return `the trace does not hold the ${detail} of the call to ${call.name} on turn ${call.turn}. Switch on the capture of content in the agent's instrumentation`;
+  }
+  return undefined;
 }
 
 /** The call of that tool with the fewest differences; of equals, the latest. */

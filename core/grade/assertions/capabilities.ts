@@ -21,6 +21,11 @@ const PHONE_ADVICE: Record<Capability, string> = {
   usage: "A call cannot carry them, so check this with another type of agent",
 };
 
+/** Says why a turn's trace did not show `needed`, if one did not. */
+export function unseenEvidence(needed: Capability, { turns }: Evidence): string | undefined {
+  return turns.flatMap(({ unseen = [] }) => unseen).find(({ capabilities }) => capabilities.includes(needed))?.reason;
+}
+
 /** Says what to do if the connection is not known to report `needed`. It gives nothing if it is. */
 export function missingEvidence(needed: Capability, evidence: Evidence): string | undefined {
   const { subject, isSeen } = CAPABILITIES[needed];

@@ -1,10 +1,10 @@
 import * as z from "zod";
 import type { Entry, ToolEntry } from "../../types/transcript.ts";
-import type { Check } from "../../types/trial.ts";
+import type { Capability, Check } from "../../types/trial.ts";
 import type { Json } from "../../util/json.ts";
 import type { Criterion } from "../judge/criterion.ts";
 import type { Assertion, AssertionType, Evidence, NamedTool } from "./assertion-type.ts";
-import { missingEvidence } from "./capabilities.ts";
+import { missingEvidence, unseenEvidence } from "./capabilities.ts";
 import { assertionTypes } from "./list.ts";
 
 export type { Assertion, Evidence };
@@ -62,8 +62,7 @@ export function checkAssertion(assertion: Assertion, evidence: Evidence): Check 
   if (!type.check) return undefined;
   const subject = { ...assertion.at, assertion: type.name };
   const mismatch = type.check(assertion.value, evidence);
-  const needed = type.needs ?? (mismatch ? undefined : type.needsToPass);
-  const missing = (needed && missingEvidence(needed, evidence)) || type.unmeasured?.(evidence);
+  const missing = whyUndecided(assertion, evidence, mismatch !== undefined);
   if (missing) return { ...subject, status: "errored", message: `${type.name} cannot be checked: ${missing}` };
   if (!mismatch) return { ...subject, status: "passed" };
   const parts = type.parts?.(assertion.value) ?? [];
@@ -73,6 +72,24 @@ export function checkAssertion(assertion: Assertion, evidence: Evidence): Check 
     return message === undefined ? [] : { part, message };
   });
   return { ...subject, status: "failed", ...mismatch, failed_parts };
+}
+
+/** Why the evidence cannot decide an assertion, if it cannot. */
+function whyUndecided(assertion: Assertion, evidence: Evidence, hasMismatch: boolean): string | undefined {
+  const type = typeOf(assertion);
+  const used = capabilityNeededBy(assertion);
+  const needed = type.needs ?? (hasMismatch ? undefined : type.needsToPass);
+  // A forbidden act that a trace showed fails the assertion, whatever else the trace left out.
+  const isBroken = () => hasMismatch && evidence.transcript.some((entry) => forbidsEntry(assertion, entry));
+  const unseen = used && unseenEvidence(used, evidence);
+  if (unseen && !isBroken()) return unseen;
+  return (needed && missingEvidence(needed, evidence)) || type.unmeasured?.(evidence, assertion.value);
+}
+
+/** What the agent's connection must show for the assertion to be decided either way. */
+export function capabilityNeededBy(assertion: Assertion): Capability | undefined {
+  const { needs, needsToPass } = typeOf(assertion);
+  return needs ?? needsToPass;
 }
 
 /** What the judge is asked for an assertion. It is empty for one that code decides. */

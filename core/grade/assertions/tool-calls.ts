@@ -12,6 +12,7 @@ import {
   showCalls,
   showWanted,
   toolsNamed,
+  unrecordedDetail,
   type WantedCall,
   wantedCall,
 } from "./call-matching.ts";
@@ -38,6 +39,7 @@ export const toolCalls = defineAssertion({
   description: "Each listed call pairs with a call of its own, and no call of a tool in `only` is left over.",
   schema,
   needs: "tool_calls",
+  unmeasured: ({ transcript }, { calls }) => unrecordedDetail(calls.map(wantedCall), transcript),
   toolsNamed: ({ calls, only }) => [
     ...calls.flatMap((call, index) => toolsNamed(call).map((tool) => ({ ...tool, path: ["calls", index] }))),
     ...asList(only).flatMap(toolsNamed),

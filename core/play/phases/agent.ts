@@ -45,6 +45,7 @@ export async function agentPhase(trial: Trial): Promise<void> {
   const own = { ...trial.tools?.headers, ...(context && traceHeaders(context)) };
   const headers = trial.tools || context ? { ...own, ...config.headers } : config.headers;
   if (context) await trial.gateway?.openTurn(exchange, context.traceId);
+  if (context) await trial.traces?.open(context);
 
   const sentAt = io.now();
   const received = await traced(trial, { kind: "agent" }, () =>
@@ -67,16 +68,24 @@ export async function agentPhase(trial: Trial): Promise<void> {
     record.tokens = (record.tokens ?? 0) + tokenCount(reply.tokens);
     recordUsage(trial, "agent", reply.tokens);
   }
+  trial.traces?.noteOutcome({
+    reported: reply.capabilities ?? [],
+    settled: proxied?.hasTokens ? ["tool_calls", "handoff", "usage"] : reply.tokens ? ["usage"] : [],
+  });
   await trial.tools?.settle();
   recordReply(trial, reply);
   if (state.pending.length > 0) {
     state.toolSteps++;
     state.phase = "tools";
-  } else closeTurn(trial);
+  } else {
+    await trial.traces?.readIfNeededNow(hasAnswer(trial));
+    closeTurn(trial);
+  }
 }
 
 /** Records what is known of a turn that got no whole reply. It throws a `Fault` if it finds a deeper cause. */
 async function recordFailedTurn(trial: Trial, error: unknown): Promise<void> {
+  trial.traces?.noteOutcome();
   const hasAnswered = error instanceof Fault && !error.traits.timedOut;
   await trial.gateway?.closeTurn(hasAnswered ? "failed" : "abandoned");
   if (error instanceof IncompleteReply)
@@ -173,7 +182,7 @@ export function agentHasEnded(state: TrialState): boolean {
 function closeTurn(trial: Trial): void {
   const { state } = trial;
   if (agentHasEnded(state)) endConversation(state, "agent");
-  else if (entriesOfThisTurn(state).some((entry) => isAnswer(entry, trial) || isSilence(entry))) {
+  else if (hasAnswer(trial)) {
     // With audio, the reply holds only what was heard.
     if (state.interruption && agentTypeOf(trial).callMedia !== "audio") {
       state.transcript = truncateAtInterruption(state.transcript, currentTurn(state), state.interruption.afterMs);
@@ -185,6 +194,10 @@ function closeTurn(trial: Trial): void {
     state.agentFault = `The agent gave no answer on turn ${currentTurn(state)}${only}`;
     endConversation(state, "no_answer");
   }
+}
+
+function hasAnswer(trial: Trial): boolean {
+  return entriesOfThisTurn(trial.state).some((entry) => isAnswer(entry, trial) || isSilence(entry));
 }
 
 /** An agent need not answer a caller who says nothing. */
