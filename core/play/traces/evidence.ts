@@ -1,9 +1,9 @@
 // What one trace shows of the agent's tool calls, handoffs and sources, and what it cannot show.
 import type { TracedCall } from "../../net/traces-protocol.ts";
+import { handoffTarget } from "../../tools/handoffs.ts";
 import type { SeenCall } from "../../types/messages.ts";
 import type { Capability } from "../../types/trial.ts";
 import { canonicalJson, type Json } from "../../util/json.ts";
-import { handoffTargetOf } from "../tool-calls/handoff.ts";
 import type { Gap } from "./problems.ts";
 import type { SpanOf, SpanTree } from "./tree.ts";
 
@@ -90,7 +90,7 @@ function callsWithoutSpan(tree: SpanTree, executed: TimedCall[]): TimedCall[] {
 function handoffsOf(tree: SpanTree, calls: SeenCall[]): string[] {
   const spans = tree.ofType("handoff").flatMap(({ meaning, error }) => (error === undefined ? meaning.target : []));
   const transfers = calls.flatMap(
-    (call) => (call.error === undefined && handoffTargetOf(call.name, call.arguments)) || [],
+    (call) => (call.error === undefined && handoffTarget(call.name, call.arguments)) || [],
   );
   // An agent that runs inside another agent or a tool is a helper, which hands its answer back.
   const agents = tree

@@ -1,10 +1,10 @@
 // Adds what a trace shows to its turn, which may be an earlier one than the trial has reached.
 import type { TracedSpan } from "../../net/traces-protocol.ts";
+import { handoffTarget } from "../../tools/handoffs.ts";
 import { entriesOf, reachesCaller } from "../../types/transcript.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { recordModelCalls } from "../model-calls.ts";
 import type { Trial, TrialState } from "../state.ts";
-import { handoffTargetOf } from "../tool-calls/handoff.ts";
 import { mergeCalls, requireMocksReached } from "../tool-calls/merge.ts";
 import { recordHandoff } from "../tool-calls/record.ts";
 import type { TraceEvidence } from "./evidence.ts";
@@ -71,6 +71,6 @@ export function recordEvidence(trial: Trial, turn: number, traces: TraceEvidence
 
   const ran = newCalls
     .filter((call) => !traces.some(({ onlyRequested }) => onlyRequested.has(call)))
-    .map((call) => ({ ...call, handoff: handoffTargetOf(call.name, call.arguments) }));
+    .map((call) => ({ ...call, handoff: handoffTarget(call.name, call.arguments) }));
   rewoundTo(state, turn, () => requireMocksReached(trial, ran, "The agent's trace shows"));
 }

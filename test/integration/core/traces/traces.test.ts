@@ -134,6 +134,20 @@ onBothHosts("traces", (host) => {
     expect([trial.why, callsOf(trial)]).toMatchObject(["", [{ origin: "mocked", result: "mocked" }]]);
   });
 
+  test("cancelling the run ends the wait, and blames nothing on the agent", async () => {
+    const stop = new AbortController();
+    const bot = await deployed(host, () => {
+      setTimeout(() => stop.abort(), 100);
+      return {};
+    });
+    const files = {
+      "tableread.yaml": JSON.stringify({ agents: { bot } }),
+      "scenarios/a.yaml": JSON.stringify({ scenario: "a", trials: 1, script: ["Hi"], ...NO_REFUND }),
+    };
+    const { stopped, scenarios } = await host.play(files, { listener: { signal: stop.signal } });
+    expect([stopped.reason, scenarios[0].trials]).toMatchObject(["cancelled", [{ ended_by: "cancelled" }]]);
+  });
+
   test("secrets in spans are hidden", async () => {
     const key = "k3y-0123456789abcdefghijklmnop";
     const behave = always(() => [toolSpan("t", { key }, key), span(`GET /${key}`, {}, { error: `bad ${key}` })]);
