@@ -3,6 +3,7 @@ import {
   type ModelCall,
   type ModelToolCall,
   type OpenTurnRequest,
+  type ToolCallsRequest,
   type ToolResult,
   type TurnProblem,
   toolCallsResponse,
@@ -93,7 +94,8 @@ export class Conversation {
       const isUndeclared = request.listsAllTools && !tool;
       return { key: this.#callCount++, name, arguments: args, description: tool?.description, isUndeclared };
     });
-    const results = (await this.#askTrial(secrets.redact([...hosted, ...waiting]), signal))?.slice(hosted.length);
+    const asked = { calls: secrets.redact([...hosted, ...waiting]), declared: request.tools.map(({ name }) => name) };
+    const results = (await this.#askTrial(asked, signal))?.slice(hosted.length);
     for (const [index, { key }] of waiting.entries())
       if (results?.[index] === null) this.#running.push({ id: answer.calls[index]?.id ?? "", key });
     return results;
@@ -111,18 +113,18 @@ export class Conversation {
     return { modelCalls, inputs: this.inputs.take(), results: this.#results.splice(0), problem };
   }
 
-  async #askTrial(calls: ModelToolCall[], signal: AbortSignal): Promise<(ToolResult | null)[] | undefined> {
+  async #askTrial(request: ToolCallsRequest, signal: AbortSignal): Promise<(ToolResult | null)[] | undefined> {
     const response = await this.#engine.fetch(this.#engine.url + this.#callsPath, {
       method: "POST",
       headers: { "content-type": "application/json" },
-      body: JSON.stringify({ calls }),
+      body: JSON.stringify(request),
       signal,
     });
     const text = await response.text();
     if (response.status === 404) return undefined;
     if (!response.ok) throw new Error(`the engine answered HTTP ${response.status}: ${text}`);
     const { results } = toolCallsResponse.parse(JSON.parse(text));
-    if (results.length !== calls.length) throw new Error("the engine did not answer every call");
+    if (results.length !== request.calls.length) throw new Error("the engine did not answer every call");
     return results;
   }
 }

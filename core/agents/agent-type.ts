@@ -105,6 +105,8 @@ export interface AgentReply {
   lateMessages?: AgentMessage[];
   /** Tool calls that the agent is waiting on. Tableread answers them from the scenario's mocks. */
   pendingCalls?: PendingCall[];
+  /** Tool calls that wait for the caller's approval. They have not run, and a later reply reports them. */
+  waitingCalls?: PendingCall[];
   /** Tool calls that the agent has already made by itself. */
   reportedCalls?: SeenCall[];
   /** Variables, structured output, a handoff, the end of the conversation, and the like. */

@@ -14,6 +14,13 @@ import { parseAt } from "./yaml/parse.ts";
 export const AGENT_LAYERS = ["versions", "voice", "defaults"];
 const LAYER_KEYS = Object.fromEntries(AGENT_LAYERS.map((key) => [key, z.unknown().optional()]));
 
+const DEPENDENT_KEYS = {
+  real_tools: "gateway",
+  gateway_env: "gateway",
+  traces_port: "traces",
+  traces_wait_seconds: "traces",
+};
+
 /** Validates the whole config as it is written, including the parts that this run does not use. */
 export function checkConfig(config: Located, problems: Problems): ConfigKeys | undefined {
   const check = (schema: z.ZodType, part: Located) => part.isSet && parseAt(schema, part, problems, holdsReference);
@@ -36,24 +43,27 @@ export function checkConfig(config: Located, problems: Problems): ConfigKeys | u
       for (const variant of [version, mergeAll(version, version.at("voice"))]) {
         const schema = agentSchemaOf(name, variant, problems);
         if (schema) check(schema, variant);
-        checkGateway(variant, problems);
+        checkServiceKeys(variant, problems);
       }
     }
   }
   return parseAt(configSchema, withoutEmptyKeys(config), problems, holdsReference);
 }
 
-/** Refuses settings that look as if tools were mocked and blocked, when they would not be. */
-function checkGateway(agent: Located, problems: Problems): void {
-  if (findAgentType(agent.at("type").value)?.isPrompt) return;
-  const gateway = agent.at("gateway");
-  if (flag.safeParse(gateway.value).data && !agent.at("start", "command").isSet) {
+/** Refuses settings that look as if tool calls were mocked, blocked or seen, when they would not be. */
+function checkServiceKeys(agent: Located, problems: Problems): void {
+  const type = findAgentType(agent.at("type").value);
+  if (type?.isPrompt) return;
+  const isOn = (key: string) => flag.safeParse(agent.at(key).value).data;
+  if (isOn("gateway") && !agent.at("start", "command").isSet) {
     const hint = "add `start.command`; for an agent that is deployed, use `traces: true`";
-    problems.at(gateway, "the gateway needs to start the agent, to point its model calls here", hint);
+    problems.at(agent.at("gateway"), "the gateway needs to start the agent, to point its model calls here", hint);
   }
-  for (const key of ["real_tools", "gateway_env"]) {
-    if (agent.at(key).isSet && !gateway.isSet)
-      problems.at(agent.at(key), `"${key}" has no effect without the gateway`, "add `gateway: true`");
+  if (isOn("traces") && type?.callMedia)
+    problems.at(agent.at("traces"), "a phone agent cannot be traced, because a call's turns carry no headers");
+  for (const [key, needed] of Object.entries(DEPENDENT_KEYS)) {
+    if (agent.at(key).isSet && !agent.at(needed).isSet)
+      problems.at(agent.at(key), `"${key}" has no effect without "${needed}"`, `add \`${needed}: true\``);
   }
 }
 

@@ -9,6 +9,7 @@ import {
   type TurnRecord,
   turnsOfStep,
 } from "../types/trial.ts";
+import { unseenEvidence } from "./assertions/capabilities.ts";
 import { checkAssertion, type Evidence } from "./assertions/index.ts";
 import { excuseFor, isBrokenBy, missingMockNote } from "./blame.ts";
 import type { AssertionCheck, CheckDefinition, Checks, JudgedCheck } from "./checks.ts";
@@ -50,11 +51,19 @@ export async function grade(
   // 1. Decide all that code can decide.
   const filtered = filteredTurns(conversation, checks.list);
   const results = checkAnswers(conversation, checks.answers, filtered);
+  const unseenCalls = unseenEvidence("tool_calls", conversation);
   const forJudge: JudgedCheck[] = [];
   for (const check of checks.list) {
     if (check.step !== undefined && turnsOfStep(conversation, check.step).length === 0)
       results.push({ ...identityOf(check), ...stepNotSent(conversation) });
     else if ("assertion" in check) results.push(evaluate(check, conversation));
+    // The judge would take calls that a trace did not show for calls that were never made.
+    else if (unseenCalls)
+      results.push({
+        ...skipped(check),
+        status: "errored",
+        message: `${check.name} cannot be checked: ${unseenCalls}`,
+      });
     else forJudge.push(check);
   }
 

@@ -51,7 +51,7 @@ function toolsThatNeedNoCall(assertion: Assertion): string[] {
 }
 
 /** Whether two names differ only in case and separators, or by a slip in one or two of their words. */
-function isTypoOf(written: string, seen: string): boolean {
+export function isTypoOf(written: string, seen: string): boolean {
   const [typed, meant] = [wordsOf(written), wordsOf(seen)];
   if (typed.join("") === meant.join("")) return true;
   if (typed.length !== meant.length) return false;

@@ -95,8 +95,9 @@ const modelToolCall = z.object({
 });
 export type ModelToolCall = z.infer<typeof modelToolCall>;
 
-/** The tool calls of one answer of the model. */
-export const toolCallsRequest = z.object({ calls: z.array(modelToolCall) });
+/** The tool calls of one answer of the model, and the names of the tools that it could choose from. */
+export const toolCallsRequest = z.object({ calls: z.array(modelToolCall), declared: z.array(z.string()) });
+export type ToolCallsRequest = z.infer<typeof toolCallsRequest>;
 
 /** For each call its result, or null if the agent is to run it. */
 export const toolCallsResponse = z.object({ results: z.array(toolResult.nullable()) });

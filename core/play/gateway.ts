@@ -1,6 +1,4 @@
-import type * as z from "zod";
 import type { AgentInput } from "../agents/agent-type.ts";
-import { CLIENT_ORIGIN } from "../net/client-origin.ts";
 import {
   CLOSE_TURN_PATH,
   type CloseTurnRequest,
@@ -10,13 +8,14 @@ import {
   openTurnResponse,
   type TurnProblem,
 } from "../net/gateway-protocol.ts";
-import { NetworkError } from "../net/io.ts";
 import { Fault } from "../types/fault.ts";
+import { askClient } from "./ask-client.ts";
 import { recordModelCalls } from "./model-calls.ts";
 import { addCapabilities, currentTurn, type Trial } from "./state.ts";
 import { ProxiedCalls } from "./tool-calls/proxied.ts";
 import type { ServedTools } from "./tool-calls/served.ts";
 
+const WHO = "The model gateway";
 /** To close a turn, the gateway may wait for its last model calls, and for a few other turns to show that it is used. */
 const closeTimeoutMs = (turnTimeoutMs: number) => Math.ceil(4 * turnTimeoutMs) + 30_000;
 
@@ -48,7 +47,7 @@ export class TrialGateway {
       timeoutMs,
       callsPath: this.#callsPath,
     };
-    const { heldBack, bypassed } = await this.#post(OPEN_TURN_PATH, request, openTurnResponse, io.signal);
+    const { heldBack, bypassed } = await askClient(io, WHO, OPEN_TURN_PATH, request, openTurnResponse);
     if (bypassed) throw faultOf({ kind: "bypassed", message: bypassed, endsRun: true });
     if (heldBack && !state.notes.some(({ kind }) => kind === "held_back"))
       state.notes.push({ kind: "held_back", message: heldBack });
@@ -60,16 +59,17 @@ export class TrialGateway {
    * turn proves nothing about the agent.
    */
   async closeTurn(outcome: CloseTurnRequest["outcome"]): Promise<{ hasTokens: boolean }> {
-    const { state, scenario } = this.#trial;
+    const { state, scenario, io } = this.#trial;
     const { openedAt, timeoutMs } = this.#turn;
     const request: CloseTurnRequest = { agent: scenario.agent, conversation: state.conversationId, outcome };
     // It is sent even if the trial has been stopped, since other turns may be waiting for this one.
     const signal = AbortSignal.timeout(closeTimeoutMs(timeoutMs));
-    const { modelCalls, inputs, results, problem } = await this.#post(
+    const { modelCalls, inputs, results, problem } = await askClient(
+      { ...io, signal },
+      WHO,
       CLOSE_TURN_PATH,
       request,
       closeTurnResponse,
-      signal,
     );
     if (inputs.length > 0) state.modelInputs = [...(state.modelInputs ?? []), ...inputs];
     recordModelCalls(
@@ -90,18 +90,6 @@ export class TrialGateway {
       throw faultOf(problem);
     }
     return { hasTokens: modelCalls.length > 0 };
-  }
-
-  async #post<T>(path: string, body: object, schema: z.ZodType<T>, signal: AbortSignal): Promise<T> {
-    const request = { method: "POST", headers: {}, body: JSON.stringify(body), signal };
-    try {
-      const response = await this.#trial.io.transport.fetch(CLIENT_ORIGIN + path, request);
-      if (!response.ok) throw new NetworkError(await response.text(), true);
-      return schema.parse(await response.json());
-    } catch (error) {
-      if (!(error instanceof NetworkError)) throw error;
-      throw new Fault("engine", `The model gateway could not be reached: ${error.message}`);
-    }
   }
 }
 

@@ -59,6 +59,9 @@ const noteKind = z.enum([
 export const note = z.object({ kind: noteKind.catch("other"), message: z.string(), turn: z.number().optional() });
 export type Note = z.infer<typeof note>;
 
+/** Whether a note is about its own trial. That turns were held back is said once, for the whole run. */
+export const isAboutTrial = ({ kind }: Note) => kind !== "held_back";
+
 /** Something that a connection may or may not report. An assertion on it is graded only if the connection does. */
 export const capability = z.enum(["tool_calls", "handoff", "usage", "sources"]);
 export type Capability = z.infer<typeof capability>;

@@ -1,4 +1,5 @@
 // What went wrong in a run. A failure is the agent's doing; an error left a trial without a verdict.
+
 import type { Span } from "../../core/types/diagnostic.ts";
 import { trialUrl } from "../../core/types/links.ts";
 import { type TypedTrial, typedStopOf } from "../../core/types/older-results.ts";
@@ -7,6 +8,7 @@ import {
   type Check,
   checkIdOf,
   type ErrorSource,
+  isAboutTrial,
   partId,
   type TrialError,
   type TrialResult,
@@ -209,7 +211,7 @@ function exampleTrial(
     markedTurns: turns.filter((turn) => turn !== undefined),
     caption: trial.channel === "voice" ? callKind : undefined,
     notes: [
-      ...trial.typed_notes.map(({ message }) => message),
+      ...trial.typed_notes.filter(isAboutTrial).map(({ message }) => message),
       ...ungraded.map(({ assertion, line, message = "" }) =>
         `${assertion} on line ${line} was not graded. ${message}`.trim(),
       ),

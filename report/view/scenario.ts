@@ -1,5 +1,6 @@
 import { withTypedFields } from "../../core/types/older-results.ts";
 import type { RunSummary, ScenarioResult } from "../../core/types/run.ts";
+import { isAboutTrial } from "../../core/types/trial.ts";
 import { addUsage } from "../../core/types/usage.ts";
 import {
   brokenRule,
@@ -79,7 +80,7 @@ export function scenarioView(
   const { name, file, line, description, tags, status, blocking, baseline } = scenario;
   const trials = scenario.trials.map(withTypedFields);
   const judged = judgedTrials(scenario);
-  const notes = trials.flatMap((trial) => (trial.status === "passed" ? trial.typed_notes : []));
+  const notes = trials.flatMap((trial) => (trial.status === "passed" ? trial.typed_notes.filter(isAboutTrial) : []));
   const { failures, errors } = findingsOf({ run, scenario, index, viewpoint }, trials);
   return {
     index,

@@ -174,13 +174,21 @@ describe.each([
   { type: "adk", agent: "desk", handoff: 'transfer_to_agent {"agentName":"billing"}' },
   { type: "mastra", agent: "desk", handoff: 'agent-billing {"prompt":"Use find_order"}' },
 ])("$type behind the gateway", ({ type, agent, handoff }) => {
-  test("has its tools mocked, before and after a handoff", { timeout: INSTALL_TIMEOUT_MS }, async () => {
+  test("has its tools mocked around a handoff, and a real one approved", { timeout: INSTALL_TIMEOUT_MS }, async () => {
     const model = await serving(SERVERS[type].startModel(orderModel));
     const { start, ...connection } = await serverAgent(type, model.url);
     const signals = type === "mastra" ? { "agent-billing": { handoff: "billing" } } : {};
-    const config = { ...connection, agent, start: { ...start, cwd: "." }, gateway: true, signals };
+    const config = {
+      ...connection,
+      agent,
+      start: { ...start, cwd: "." },
+      gateway: true,
+      real_tools: "cancel_order",
+      signals,
+    };
     const scenario = {
       scenario: "mocked",
+      agent: "bot",
       fixtures: { tools: { find_order: { sequence: ["lost", "found", "returned"].map((returns) => ({ returns })) } } },
       script: ["Use find_order", `Use ${handoff}`, "Use find_order", "Thanks"],
       assertions: [
@@ -190,18 +198,28 @@ describe.each([
       ],
       trials: 3,
     };
+    const approval = {
+      scenario: "real",
+      agent: "asks",
+      script: [{ caller: "Use cancel_order", expect: [{ tool_not_called: "cancel_order" }] }, "Yes"],
+      assertions: [{ tool_called: { name: "cancel_order", times: 1, result: { cancelled: "A17" } } }],
+    };
+    const asks = { ...config, agent: type === "langgraph" ? "agent" : agent };
     writeFiles(start.cwd, {
-      "tableread.yaml": JSON.stringify({ agents: { bot: config } }),
+      "tableread.yaml": JSON.stringify({ agents: { bot: config, asks } }),
+      "scenarios/real.yaml": JSON.stringify(approval),
       "scenarios/mocked.yaml": JSON.stringify(scenario),
     });
     const result = await play(start.cwd, { failOnAny: true, env: { PATH: process.env.PATH } });
-    const { trials } = result.scenarios[0];
+    const trials = result.scenarios.flatMap((each) => each.trials);
     expect(trials.map(({ status, error, checks }) => error ?? checks.find(({ message }) => message) ?? status)).toEqual(
-      Array(3).fill("passed"),
+      Array(4).fill("passed"),
     );
     const origins = trials[0].transcript.flatMap(({ role, origin }) => (role === "tool" ? origin : []));
     expect(origins).toEqual(["mocked", "proxied", "mocked", ...(type === "mastra" ? ["mocked"] : [])]);
-    const remembered = model.requests.at(-1).messages.filter(({ role }) => role === "tool");
+    const remembered = model.requests
+      .findLast(({ lastUser }) => lastUser === "Thanks")
+      .messages.filter(({ role }) => role === "tool");
     expect(JSON.stringify(remembered)).toMatch(type === "mastra" ? /lost.*returned/ : /lost.*found/);
     expect(result.usage.agent.input_tokens).toBe(10 * model.requests.length);
   });

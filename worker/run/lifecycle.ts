@@ -201,6 +201,8 @@ export class RunLifecycle {
     if (stopped && repeatsStop(result, stopped)) return;
     const keepsTranscript = !isTopUp || isNewOutcome(store, trial.scenario, result);
     store.results.add(trial, trial.side === "baseline" ? asBaselineResult(store, result) : result, keepsTranscript);
+    const heldBack = result.typed_notes?.find(({ kind }) => kind === "held_back");
+    if (heldBack) store.addNoteOnce("held_back", heldBack.message);
     if (stopped) return;
 
     if (outage) this.#stop(outage);

@@ -75,7 +75,7 @@ export interface RunRecord {
   summary?: RunSummary;
 }
 
-type NoteKind = "mass_failure" | "baseline_error" | "partial_outage" | "unseen_spending";
+type NoteKind = "mass_failure" | "baseline_error" | "partial_outage" | "unseen_spending" | "held_back";
 
 /** A scenario of a run, with the counts of its trials so far. */
 export interface ScenarioRow {

@@ -114,6 +114,7 @@ export class ReplyCollector {
       messages: this.#messages(),
       reportedCalls,
       pendingCalls: pending,
+      waitingCalls: waiting,
       state: { handoff: mockedHandoffs.at(-1), ...this.state },
       tokens,
       capabilities: [...this.capabilities, ...(tokens ? (["usage"] as const) : [])],

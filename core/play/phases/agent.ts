@@ -27,7 +27,7 @@ import {
   type TrialState,
 } from "../state.ts";
 import { withThinkingApart } from "../thinking.ts";
-import { notYetServed, requireMocksReached } from "../tool-calls/merge.ts";
+import { notYetServed, requireMocksReached, withdrawCalls } from "../tool-calls/merge.ts";
 import { hasHandoff } from "../tool-calls/record.ts";
 import { recordReportedCalls, requireArguments, requireNoOverlookedCall } from "../tool-calls/reported.ts";
 import { recordUsage, traced } from "../trace.ts";
@@ -155,6 +155,7 @@ function recordReply(trial: Trial, reply: AgentReply): void {
   state.unmatchedMappings = reply.unmatchedMappings;
   state.presumedCapabilities = reply.presumedCapabilities;
   state.agentMemory = reply.memory;
+  withdrawCalls(trial, [...(reply.pendingCalls ?? []), ...(reply.waitingCalls ?? [])]);
   state.pending = notYetServed(trial, reply.pendingCalls);
   state.answered = [];
   requireMocksReached(trial, recorded, REPORTED);

@@ -38,6 +38,18 @@ export function notYetServed(trial: Trial, pending: PendingCall[] = []): Pending
   return pending.filter((_, index) => !matches[index]);
 }
 
+/** Removes calls that the gateway let through, and that the agent says it has not run. They are recorded when they end. */
+export function withdrawCalls(trial: Trial, unrun: PendingCall[]): void {
+  const { state } = trial;
+  const isOpen = ({ origin, result, error }: ToolEntry) => origin === "proxied" && (result ?? error) === undefined;
+  for (const entry of pairWithRecorded(trial, unrun, isOpen)) {
+    if (!entry) continue;
+    withdrawSignal(trial, entry);
+    state.transcript.splice(state.transcript.indexOf(entry), 1);
+    state.measured = undefined;
+  }
+}
+
 /** Throws if one of the calls that `mergeCalls` found to be new has a mock, because then the real tool ran. */
 export function requireMocksReached(trial: Trial, newCalls: SeenCall[], seenHow: string): void {
   const { state, scenario, tools } = trial;

@@ -1,7 +1,9 @@
 import picomatch from "picomatch/posix.js";
-import type { CloseTurnResponse, ModelToolCall, ToolResult } from "../../net/gateway-protocol.ts";
+import { isTypoOf } from "../../grade/misspelt-tools.ts";
+import type { CloseTurnResponse, ModelToolCall, ToolCallsRequest, ToolResult } from "../../net/gateway-protocol.ts";
 import { handoffTarget } from "../../tools/handoffs.ts";
 import { EVERY_TOOL } from "../../tools/mock.ts";
+import { Fault } from "../../types/fault.ts";
 import type { SeenCall } from "../../types/messages.ts";
 import { asList, asText, isObject, own, tryParseJson } from "../../util/json.ts";
 import { agentOf, currentTurn, type Trial } from "../state.ts";
@@ -27,6 +29,9 @@ export class ProxiedCalls {
   #turn = { number: -1, calls: [] as ModelCallRecord[] };
   /** The calls that the agent or the provider ran. */
   readonly #realCalls: SeenCall[] = [];
+  /** The tools that the model has been offered. */
+  readonly #declared = new Set<string>();
+  #misspelt: { written: string; meant: string } | undefined;
 
   constructor(trial: Trial, tools: ServedTools) {
     this.#trial = trial;
@@ -37,13 +42,16 @@ export class ProxiedCalls {
    * Takes the calls of one answer of the model. Gives a result for each, or null if the agent is to run it. It gives
    * nothing if the conversation is over.
    */
-  async answer(calls: ModelToolCall[]): Promise<(ToolResult | null)[] | undefined> {
+  async answer({ calls, declared }: ToolCallsRequest): Promise<(ToolResult | null)[] | undefined> {
     // The real tools of earlier answers have run by now, and a mock's `after` may name one.
     this.#merge();
+    for (const name of declared) this.#declared.add(this.#tools.nameOf(name));
     let isSameStep = false;
     const answers = calls.map(async (made) => {
       const { call, invalid } = this.#read(made);
-      const isReal = made.hostedResult !== undefined || (!made.isUndeclared && this.#mayRun(call));
+      const misspelt = made.isUndeclared ? undefined : this.#misspeltMockOf(call.name);
+      if (misspelt) this.#misspelt ??= { written: misspelt, meant: call.name };
+      const isReal = made.hostedResult !== undefined || (!made.isUndeclared && !misspelt && this.#mayRun(call));
       const record = { key: made.key, call, isAwaitingMock: !isReal };
       this.#turn.calls.push(record);
       if (isReal) return null;
@@ -59,7 +67,7 @@ export class ProxiedCalls {
     return this.#tools.isOpen ? results : undefined;
   }
 
-  /** Records the turn's real calls with their results. Throws if one of them has a mock. */
+  /** Records the turn's real calls with their results. Throws if one of them has a mock, or a mock is misspelt. */
   async finishTurn(results: CloseTurnResponse["results"]): Promise<void> {
     await this.#tools.settle();
     for (const { key, ...result } of results) {
@@ -68,6 +76,13 @@ export class ProxiedCalls {
     }
     this.#merge();
     requireMocksReached(this.#trial, this.#realCalls.splice(0), "The model's provider ran");
+    if (!this.#misspelt) return;
+    const { written, meant } = this.#misspelt;
+    const advice = `If ${written} is another tool, give ${meant} a mock too.`;
+    throw new Fault(
+      "mock",
+      `The scenario mocks ${written}, which the agent does not have. Did you mean ${meant}? ${advice}`,
+    );
   }
 
   #merge(): void {
@@ -88,6 +103,13 @@ export class ProxiedCalls {
     };
     if (made.isUndeclared) return { call, invalid: `there is no tool ${made.name}` };
     return isObject(parsed) ? { call } : { call, invalid: `The arguments are not a JSON object: ${made.arguments}` };
+  }
+
+  /** The mock that seems to be meant for a tool which has none. With it, the real tool would run unnoticed. */
+  #misspeltMockOf(name: string): string | undefined {
+    const { mocks } = this.#trial.scenario;
+    if (own(mocks, name)) return undefined;
+    return Object.keys(mocks).find((mocked) => !this.#declared.has(mocked) && isTypoOf(mocked, name));
   }
 
   /** A tool's own mock comes first, then a handoff, then the mock for every tool, and `real_tools` last. */

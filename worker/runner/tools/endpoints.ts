@@ -78,8 +78,8 @@ export class ToolEndpoints {
 }
 
 async function answerGateway(gateway: TrialGateway, body: string): Promise<ToolResponse | undefined> {
-  const calls = toolCallsRequest.safeParse(tryParseJson(body)).data?.calls;
-  const results = calls && (await gateway.calls.answer(calls));
+  const request = toolCallsRequest.safeParse(tryParseJson(body)).data;
+  const results = request && (await gateway.calls.answer(request));
   return results && { status: 200, headers: JSON_TYPE, body: JSON.stringify({ results }) };
 }
 

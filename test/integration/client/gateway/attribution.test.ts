@@ -51,7 +51,7 @@ onBothHosts("the gateway", (host) => {
       expect(repliesOf(trial)[2]).toBe(`${trial.conversation_id} Results: ${first} ${hours} ${second}`);
       expect(trial.turns.map(({ tokens }) => tokens)).toEqual([30, 30, 15]);
     }
-    expect(heldBack(trials)[0].message).toMatch(/no `traceparent` or `baggage` header.*one at a time/);
+    expect(result.notes).toEqual([expect.stringMatching(/no `traceparent` or `baggage` header.*one at a time/)]);
     expect(result.usage.agent.input_tokens).toBe(model.usage.input);
   });
 

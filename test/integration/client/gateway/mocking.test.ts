@@ -183,6 +183,20 @@ describe("which tools really run", () => {
     expect([trial.status, ...callsOf(trial)]).toEqual(["failed", "issue_refund invalid"]);
   });
 
+  test("a misspelt mock is an error, and does not let the real tool run", async () => {
+    const { agent, run } = await gatewayRig();
+    const scenario = { script: ["call issue_refund A1"], fixtures: { tools: { issue_refnud: { returns: "ok" } } } };
+    const { trial } = await run(
+      { ...scenario, assertions: [{ tool_not_called: "issue_refnud" }] },
+      { agent: { real_tools: "*" } },
+    );
+    expect([trial.status, trial.error.message]).toEqual([
+      "errored",
+      expect.stringContaining("Did you mean issue_refund?"),
+    ]);
+    expect(agent.ran).toEqual([]);
+  });
+
   test("a mock's `after` sees a real tool", async () => {
     const { run } = await gatewayRig();
     const tools = { find_order: { cases: [{ after: "opening_hours", returns: "late" }, { returns: "early" }] } };

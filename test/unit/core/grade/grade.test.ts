@@ -131,3 +131,10 @@ describe("a verdict does not depend on a message's wording", () => {
     expect((await grade(given, asserting("[{ tool_not_called: refund }]"), unusedJudge)).status).toBe("failed");
   });
 });
+
+test("a rubric that is added later is not judged on a turn whose trace did not show its calls", async () => {
+  const unseen = [{ capabilities: ["tool_calls"], reason: "the trace was not waited for" }];
+  const turns = conversation().turns.map((turn) => ({ ...turn, unseen }));
+  const result = await grade(conversation({ turns }), asserting("[rubric: The agent refunds nothing.]"), unusedJudge);
+  expect(result).toMatchObject({ status: "errored", error: { code: "missing_evidence" } });
+});
