@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a,b,c,d,e,f}from"./chunk-3CSPVJZF.js";import"./chunk-CHCHDKEA.js";import"./chunk-L7AY5BTW.js";import"./chunk-ZUN6T5U5.js";import"./chunk-NI3ONTMM.js";import"./chunk-42QDOEGA.js";import"./chunk-CYHBBCYH.js";import"./chunk-XME2F4XH.js";import"./chunk-4OTMHKU4.js";export{c as diagnosticBlock,b as errorBlock,a as failureBlock,f as paintDiff,e as renderWarnings,d as warningBlock};

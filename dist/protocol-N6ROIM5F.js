@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a}from"./chunk-ZJIHOCMG.js";import"./chunk-3WYK3BQN.js";import"./chunk-QXYS6QYR.js";import"./chunk-4MPORUW4.js";import"./chunk-W7F5XDS5.js";import"./chunk-JMDACYMV.js";import"./chunk-BXPWVNTJ.js";import"./chunk-42QDOEGA.js";import"./chunk-CYHBBCYH.js";import"./chunk-XME2F4XH.js";import"./chunk-4OTMHKU4.js";export{a as conversationRelay};

@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a,b,c}from"./chunk-74657C7B.js";import"./chunk-JGTYCTA6.js";import"./chunk-L2PA56TE.js";import"./chunk-7QZFZARB.js";import"./chunk-4DKPU7UE.js";import"./chunk-42QDOEGA.js";import"./chunk-CYHBBCYH.js";import"./chunk-XME2F4XH.js";import"./chunk-4OTMHKU4.js";export{a as prepareReports,c as writeErrorReports,b as writeReports};
