@@ -22,7 +22,14 @@ export async function openStandaloneTrial(
   const transport = new NodeTransport();
   const callManager = new CallManager(transport, nodeConnect);
   const io = createIo(withClientOrigin(callManager, client), signal);
-  const trial: Trial = { state: newTrialState(io), scenario, plan: compiled.plan, seed: Date.now(), io };
+  const trial: Trial = {
+    state: newTrialState(io),
+    scenario,
+    plan: compiled.plan,
+    seed: Date.now(),
+    onlyOffersMocks: true,
+    io,
+  };
   const settings = { secretKey: crypto.randomUUID() };
   const endpoints = new ToolEndpoints(settings);
   const host: ToolHost = { settings, runner: () => ({ serveTools: (call) => endpoints.serve(call) }) };

@@ -54,14 +54,15 @@ export function quotes({ userText }: Clues, message: string): boolean {
 /** Whether a request that has only this evidence could seem to belong to either turn. */
 export function couldBeConfused(a: TurnWords, b: TurnWords, evidence: Evidence): boolean {
   if (evidence === "header") return false;
-  if (evidence === "none" || a.message === "" || b.message === "" || a.message === b.message) return true;
-  return evidence === "quoted_words" && (mayBeQuoted(a.message, b) || mayBeQuoted(b.message, a));
+  if (evidence === "none" || a.message === "" || b.message === "") return true;
+  return mightSend(a, b.message, evidence) || mightSend(b, a.message, evidence);
 }
 
-/** An agent may put all that was said so far into one message. */
-function mayBeQuoted(message: string, other: TurnWords): boolean {
-  const said = other.conversation.turns.flatMap((turn) => [turn.message, ...turn.userTexts]);
-  return message.length < SHORTEST_QUOTE || [other.message, ...said].some((text) => text.includes(message));
+/** An agent may send an earlier message again, as after a confirmation, or put all that was said into one message. */
+function mightSend({ conversation, message: own }: TurnWords, message: string, evidence: Evidence): boolean {
+  const said = [own, ...conversation.turns.flatMap((turn) => [turn.message, ...turn.userTexts])];
+  if (evidence === "exact_words") return said.includes(message);
+  return message.length < SHORTEST_QUOTE || said.some((text) => text.includes(message));
 }
 
 /** The one turn whose caller's words a request holds, if no other turn could have sent them. */
@@ -74,9 +75,10 @@ export function findByWords<T extends TurnWords>(
   const [turn, ...more] =
     exact.length > 0 ? exact : turns.filter(({ message }) => message !== "" && clues.userText.includes(message));
   if (!turn || more.length > 0) return undefined;
-  return turns.some((other) => other !== turn && couldBeConfused(turn, other, evidence))
-    ? undefined
-    : { turn, evidence };
+  // A sub-agent's task may happen to be what another caller has just said.
+  const isRival = (other: T) =>
+    couldBeConfused(turn, other, evidence) || other.conversation.isRunningTask(turn.message);
+  return turns.some((other) => other !== turn && isRival(other)) ? undefined : { turn, evidence };
 }
 
 /** Says why turns had to wait, for the report. */
@@ -84,7 +86,7 @@ export function whyHeldBack(evidence: Evidence): string | undefined {
   if (evidence === "header") return undefined;
   const which = evidence === "none" ? "its turns" : "turns with similar words";
   return (
-    `The agent's model requests carry no \`traceparent\` or \`baggage\` header, so the gateway sent ${which} one at a ` +
+    `The agent's model requests do not carry the turn's \`traceparent\` or \`baggage\` header, so the gateway sent ${which} one at a ` +
     "time. To play them at once, have the agent forward either header."
   );
 }

@@ -1,5 +1,9 @@
+import type { CloseTurnRequest } from "../../core/net/gateway-protocol.ts";
+
 /** Real tools may run in each of these turns, so they are few. */
 const MAX_TURNS = 3;
+/** One scenario may fail this often in a row by itself, as the gate repeats it. */
+const MAX_FAILED_TURNS = 5;
 
 /**
  * Decides whether the agent bypasses the gateway. One answer with no model request does not show that, since some answers
@@ -8,13 +12,15 @@ const MAX_TURNS = 3;
 export class BypassCheck {
   /** Set once the agent is known to bypass the gateway. */
   message: string | undefined;
-  readonly #explain: () => string;
+  readonly #explain: (hasAnswered: boolean) => string;
   readonly #decided = Promise.withResolvers<void>();
   /** What the caller said in each turn that made no model request. */
   readonly #tried = new Set<string>();
+  #hasAnswered = false;
+  #turns = 0;
   #isReached = false;
 
-  constructor(explain: () => string) {
+  constructor(explain: (hasAnswered: boolean) => string) {
     this.#explain = explain;
   }
 
@@ -23,8 +29,9 @@ export class BypassCheck {
     return this.#decided.promise;
   }
 
+  /** Whether an answer waits for the outcome. A turn on which the agent failed has its verdict either way. */
   get isInDoubt(): boolean {
-    return this.#tried.size > 0 && !this.#isReached && this.message === undefined;
+    return this.#hasAnswered && !this.#isReached && this.message === undefined;
   }
 
   noteRequest(): void {
@@ -32,11 +39,12 @@ export class BypassCheck {
     this.#decided.resolve();
   }
 
-  /** A greeting proves nothing, and nor does a first turn on which the agent failed. */
-  noteClosedTurn(message: string, wasAnswered: boolean): void {
-    if (this.#isReached || message === "" || !(wasAnswered || this.isInDoubt)) return;
+  /** A greeting proves nothing. A failed turn counts, since the agent may have run its tools before it failed. */
+  noteClosedTurn(message: string, outcome: CloseTurnRequest["outcome"]): void {
+    if (this.#isReached || message === "" || outcome === "refused") return;
+    this.#hasAnswered ||= outcome === "answered";
     this.#tried.add(message);
-    if (this.#tried.size >= MAX_TURNS) this.fail();
+    if (this.#tried.size >= MAX_TURNS || ++this.#turns >= MAX_FAILED_TURNS) this.fail();
   }
 
   /** Whether sending these words again would show nothing new. */
@@ -45,7 +53,7 @@ export class BypassCheck {
   }
 
   fail(): void {
-    if (this.isInDoubt) this.message = this.#explain();
+    if (!this.#isReached) this.message ??= this.#explain(this.#hasAnswered);
     this.#decided.resolve();
   }
 }

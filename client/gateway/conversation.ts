@@ -8,9 +8,11 @@ import {
   type TurnProblem,
   toolCallsResponse,
 } from "../../core/net/gateway-protocol.ts";
+import { tryParseJson } from "../../core/util/json.ts";
 import type { Secrets } from "../../core/util/secrets.ts";
 import type { Endpoint } from "../api.ts";
-import type { Message, ModelAnswer, ModelRequest } from "./apis/model-api.ts";
+import type { Message, ModelAnswer } from "./apis/model-api.ts";
+import type { ReadRequest } from "./exchange.ts";
 import type { TurnHistory } from "./history.ts";
 import { InputLog } from "./input-log.ts";
 
@@ -38,12 +40,14 @@ export class Conversation {
   problem: TurnProblem | undefined;
   /** The provider's failure on the latest model call. The agent may yet recover from it. */
   lastFailure: TurnProblem | undefined;
+  /** Set from the agent's answer until the next turn, on the clock of `performance.now()`. */
+  answeredAt: number | undefined;
   readonly #engine: EngineApi;
   readonly #callsPath: string;
   #turnNumber: number | undefined;
   #modelCalls: ModelCall[] = [];
   /** The real calls whose results have not been seen. */
-  #running: { id: string; key: number }[] = [];
+  #running: { id: string; key: number; arguments: string }[] = [];
   #results: CloseTurnResponse["results"] = [];
   #callCount = 0;
 
@@ -63,7 +67,14 @@ export class Conversation {
   beginTurn({ turn, message, traceId }: OpenTurnRequest): void {
     if (turn !== this.#turnNumber) this.turns.push({ message: message.trim(), userTexts: new Set(), hidden: [] });
     this.#turnNumber = turn;
+    this.answeredAt = undefined;
     this.traceIds.add(traceId);
+  }
+
+  /** Whether a real tool that is still running, which may be a sub-agent, was given these words. */
+  isRunningTask(words: string): boolean {
+    const written = JSON.stringify(words).slice(1, -1);
+    return this.#running.some((call) => JSON.stringify(tryParseJson(call.arguments) ?? "").includes(written));
   }
 
   /** `startMs` is on the clock of `performance.now()`. */
@@ -85,19 +96,27 @@ export class Conversation {
    * Asks the trial about an answer's tool calls. Gives a result for each of `answer.calls`, or null if the agent is to
    * run it. Gives nothing if the conversation is over.
    */
-  async resolveCalls(answer: ModelAnswer, request: ModelRequest, secrets: Secrets, signal: AbortSignal) {
+  async resolveCalls(answer: ModelAnswer, { model: request, secrets, signal, receivedAt }: ReadRequest) {
+    const isAfterAnswer = this.answeredAt !== undefined && receivedAt < this.answeredAt;
     const hosted = answer.hostedCalls.map(({ name, arguments: args, result }): ModelToolCall => {
       return { key: this.#callCount++, name, arguments: args, hostedResult: result };
     });
     const waiting = answer.calls.map(({ name, arguments: args }): ModelToolCall => {
       const tool = request.tools.find((declared) => declared.name === name);
       const isUndeclared = request.listsAllTools && !tool;
-      return { key: this.#callCount++, name, arguments: args, description: tool?.description, isUndeclared };
+      return {
+        key: this.#callCount++,
+        name,
+        arguments: args,
+        description: tool?.description,
+        isUndeclared,
+        isAfterAnswer,
+      };
     });
     const asked = { calls: secrets.redact([...hosted, ...waiting]), declared: request.tools.map(({ name }) => name) };
     const results = (await this.#askTrial(asked, signal))?.slice(hosted.length);
-    for (const [index, { key }] of waiting.entries())
-      if (results?.[index] === null) this.#running.push({ id: answer.calls[index]?.id ?? "", key });
+    for (const [index, { key, arguments: args }] of waiting.entries())
+      if (results?.[index] === null) this.#running.push({ id: answer.calls[index]?.id ?? "", key, arguments: args });
     return results;
   }
 

@@ -22,6 +22,8 @@ export interface ReadRequest extends AgentRequest {
   model: ModelRequest;
   messages: Message[];
   userText: string;
+  /** On the clock of `performance.now()`. */
+  receivedAt: number;
   /** The request's own keys. */
   secrets: Secrets;
 }
@@ -85,10 +87,10 @@ export class Exchange {
       this.#rounds.push({ answer, results });
       if (!goesOn) this.#rememberIds(answer);
       if (!goesOn && (number > 0 || results.length > 0))
-        turn?.hidden.push({ api, userText, rounds: this.#rounds, wasStreamed: reply.isStreamed });
+        turn?.hidden.push({ api, userText, rounds: this.#rounds, wasStreamed: reply.showsAll });
       await reply.send({ number, isKept: resolved.map((result) => result === null), goesOn, answer });
       if (!goesOn) return;
-      body = api.followUp(body, answer.items, api.resultItems(results));
+      body = api.followUp(body, answer, api.resultItems(results));
       this.#isEdited = true;
     }
   }
@@ -98,13 +100,14 @@ export class Exchange {
     const items = restoreHiddenCalls(api, model, messages, this.#conversation?.turns ?? []);
     const previous = model.previousId && this.#conversation?.finishedAs.get(model.previousId);
     this.#isEdited = Boolean(items || previous);
-    return { ...(items ? api.withItems(json, items) : json), ...(previous && { previous_response_id: previous }) };
+    const restored = items ? api.withItems(json, items) : json;
+    return (previous && api.withPreviousId?.(restored, previous)) || restored;
   }
 
   /** Makes one model call, and records it however it ends. */
   async #ask(body: JsonObject, number: number): Promise<ModelAnswer> {
     const request = this.#request;
-    const { api, json, secrets, signal } = request;
+    const { api, secrets, signal } = request;
     const startMs = performance.now();
     const record = (outcome: Pick<ModelCall, "tokens" | "isUncounted" | "fault">, answeredBy?: string) => {
       const sent = this.#isEdited ? api.readItems(api.readRequest(body, request.url.pathname).items) : request.messages;
@@ -121,14 +124,17 @@ export class Exchange {
       response = await (number === 0
         ? this.#providers.send(request, api, body, this.#isEdited)
         : this.#providers.sendWithRetries(request, api, body));
-      this.#reply ??= replyTo(this.#to, response, api, json, signal);
+      this.#reply ??= replyTo(this.#to, response, request);
       const answer = api.readAnswer(await this.#reply.read(response, number), body);
       record({ tokens: answer.tokens, isUncounted: !answer.tokens }, answer.model);
       if (this.#conversation) this.#conversation.lastFailure = undefined;
       return answer;
     } catch (cause) {
       const error = signal.aborted ? new Refused("the call was cancelled") : this.#failureOf(cause);
-      record({ fault: secrets.redact(error.message), isUncounted: signal.aborted || this.#reply?.isStreamed });
+      record({
+        fault: secrets.redact(error.message),
+        isUncounted: signal.aborted || (response !== undefined && this.#to.headersSent),
+      });
       throw error;
     }
   }
@@ -141,7 +147,6 @@ export class Exchange {
 
   /** For each call its result, or null if the agent is to run it. */
   async #resolve(answer: ModelAnswer): Promise<(ToolResult | null)[]> {
-    const { model, secrets, signal } = this.#request;
     const [unsupported] = answer.unsupportedCalls;
     if (unsupported !== undefined) throw this.#unsupported(`the model's call of ${unsupported}, so it blocked it`);
     if (answer.calls.length + answer.hostedCalls.length === 0) return [];
@@ -150,7 +155,7 @@ export class Exchange {
         throw new Refused("the request belongs to no conversation under test");
       return answer.calls.map(() => STRAY_RESULT);
     }
-    const results = await this.#conversation.resolveCalls(answer, model, secrets, signal);
+    const results = await this.#conversation.resolveCalls(answer, this.#request);
     if (!results) throw new Refused("the conversation under test is over");
     return results;
   }
@@ -185,6 +190,6 @@ export class Exchange {
     else if (conversation) conversation.lastFailure = problem;
     if (this.#to.writableEnded) return;
     if (error.response && !this.#to.headersSent) await passOn(error.response, this.#to, signal);
-    else sendError(this.#to, 502, `the model ${error.message}`);
+    else sendError(this.#to, error.status, `the model ${error.message}`);
   }
 }

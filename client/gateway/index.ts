@@ -45,7 +45,7 @@ export class ModelGateway {
   #lastKeys = { joined: "", secrets: new Secrets([]) };
 
   constructor(engine: EngineApi) {
-    this.turns = new Turns(engine, () => this.#explainBypass());
+    this.turns = new Turns(engine, (hasAnswered) => this.#explainBypass(hasAnswered));
   }
 
   /** Starts listening, and returns the variables that point an agent with this environment at the gateway. */
@@ -118,7 +118,16 @@ export class ModelGateway {
     const messages = api.readItems(model.items);
     const clues = cluesOf(request.headers, model, messages);
     const attribution = this.turns.attribute(clues);
-    const read = { ...request, api, json, model, messages, userText: clues.userText, secrets: this.#keysOf(request) };
+    const read = {
+      ...request,
+      api,
+      json,
+      model,
+      messages,
+      userText: clues.userText,
+      receivedAt: performance.now(),
+      secrets: this.#keysOf(request),
+    };
     const running = new Exchange(read, to, this.#providers, attribution).run();
     const { requests } = attribution.payer ?? {};
     const tracked: Promise<void> = running.then(() => void requests?.delete(tracked));
@@ -150,7 +159,13 @@ export class ModelGateway {
     if (this.#unreadPaths.size < SHOWN_PATHS) this.#unreadPaths.add(request);
   }
 
-  #explainBypass(): string {
+  #explainBypass(hasAnswered: boolean): string {
+    if (!hasAnswered) {
+      return (
+        "The agent failed on its first turns, and none of them sent a model request to the gateway. The run stopped, in " +
+        "case the agent calls its model directly and runs real tools. Fix those failures first."
+      );
+    }
     const main = this.#variables.filter((name) => !/^(OPENAI|ANTHROPIC)_API_/.test(name)).join(", ");
     const cause =
       this.#unreadPaths.size > 0

@@ -1,15 +1,18 @@
 // The gateway's response to one model request of the agent's. It may be made of several answers of the model.
 import type { ServerResponse } from "node:http";
 import { EventSourceParserStream } from "eventsource-parser/stream";
+import { errorIn } from "../../core/llm/provider-errors.ts";
 import { readBytes } from "../../core/net/http.ts";
 import { isObject, type Json, type JsonObject, tryParseJson } from "../../core/util/json.ts";
 import { LIMITS } from "../../core/util/limits.ts";
-import type { ModelApi, Round, StreamEditor } from "./apis/model-api.ts";
+import { type ModelApi, objectsIn, type Round, type StreamEditor } from "./apis/model-api.ts";
+import type { ReadRequest } from "./exchange.ts";
 import { write, writeHead } from "./forward.ts";
 import { ProviderFailure } from "./provider.ts";
 
 export interface Reply {
-  readonly isStreamed: boolean;
+  /** Whether the agent gets the words and reasoning of every answer, and not only of the last. */
+  readonly showsAll: boolean;
   /**
    * Reads one answer, and gives it in the form of one that was not streamed. No tool call reaches the agent meanwhile.
    * Throws a `ProviderFailure` if the answer is an error.
@@ -19,21 +22,15 @@ export interface Reply {
   send(round: Round): Promise<void>;
 }
 
-export function replyTo(
-  to: ServerResponse,
-  first: Response,
-  api: ModelApi,
-  request: JsonObject,
-  signal: AbortSignal,
-): Reply {
+export function replyTo(to: ServerResponse, first: Response, request: ReadRequest): Reply {
   const type = first.headers.get("content-type") ?? "";
-  const isStreamed = type.includes("event-stream") || (request.stream === true && !type.includes("json"));
-  return isStreamed ? new StreamedReply(to, api, request, signal) : new WholeReply(to, api);
+  const isStreamed = type.includes("event-stream") || (request.json.stream === true && !type.includes("json"));
+  return isStreamed ? new StreamedReply(to, request) : new WholeReply(to, request.api);
 }
 
 /** The agent gets only the last answer. */
 class WholeReply implements Reply {
-  readonly isStreamed = false;
+  readonly showsAll = false;
   readonly #to: ServerResponse;
   readonly #api: ModelApi;
   #last: { response: Response; bytes: Uint8Array; body: Json } | undefined;
@@ -48,7 +45,8 @@ class WholeReply implements Reply {
     const body = tryParseJson(new TextDecoder().decode(bytes));
     const failure =
       body === undefined ? new ProviderFailure(502, "did not answer in JSON") : ProviderFailure.within(body);
-    if (failure) throw new ProviderFailure(failure.status, failure.message, new Response(Buffer.from(bytes), response));
+    // The agent never gets an answer that was not read, since a more lenient parser might find a tool call in it.
+    if (failure) throw failure;
     this.#last = { response, bytes, body: body ?? null };
     return this.#last.body;
   }
@@ -69,17 +67,19 @@ interface StreamEvent {
 
 /** The agent gets words and reasoning as they come, and the answers read as one. */
 class StreamedReply implements Reply {
-  readonly isStreamed = true;
+  readonly showsAll: boolean;
   readonly #to: ServerResponse;
   readonly #api: ModelApi;
   readonly #edit: StreamEditor;
   readonly #signal: AbortSignal;
   #held: StreamEvent[] = [];
 
-  constructor(to: ServerResponse, api: ModelApi, request: JsonObject, signal: AbortSignal) {
+  constructor(to: ServerResponse, { api, json, model, signal }: ReadRequest) {
+    // Words before a mocked call would make a structured answer unreadable.
+    this.showsAll = !(model.wantsJson && (model.tools.length > 0 || !model.listsAllTools));
     this.#to = to;
     this.#api = api;
-    this.#edit = api.editStream(request);
+    this.#edit = api.editStream(json);
     this.#signal = signal;
   }
 
@@ -91,25 +91,34 @@ class StreamedReply implements Reply {
     const reader = this.#api.readStream();
     let isWhole = false;
     for await (const event of eventsOf(response)) {
+      if (!event.json && event.data.trimStart().startsWith("{"))
+        throw new ProviderFailure(502, "sent an event that is not JSON");
       const failure = ProviderFailure.within(event.json);
       if (failure) {
-        this.#to.end(frameOf(event));
+        const error = errorIn(event.json);
+        this.#to.end(
+          frameOf({
+            name: event.name && "error",
+            data: JSON.stringify({ ...objectsIn(error)[0], type: "error", error }),
+          }),
+        );
         throw failure;
       }
       const kind = event.json ? reader.add(event.json) : event.data.trim() === "[DONE]" ? "last" : "content";
-      if (kind === "content" && this.#held.length === 0)
+      if (kind === "content" && this.showsAll && this.#held.length === 0)
         await this.#write(event, { number, isKept: [], goesOn: false });
       else this.#held.push(event);
-      isWhole ||= kind === "ending" || kind === "last";
+      isWhole ||= kind !== "content";
       if (kind === "last") break;
     }
-    if (!isWhole && this.#held.length === 0)
-      throw new ProviderFailure(502, "ended its stream before the answer was whole");
+    if (!isWhole) throw new ProviderFailure(502, "ended its stream before the answer was whole");
     return reader.answer();
   }
 
   async send(round: Round): Promise<void> {
-    for (const event of this.#held.splice(0)) await this.#write(event, round);
+    const held = this.#held.splice(0);
+    if (round.goesOn && !this.showsAll) return;
+    for (const event of held) await this.#write(event, this.showsAll ? round : { ...round, number: 0 });
     if (!round.goesOn) this.#to.end();
   }
 

@@ -45,7 +45,7 @@ interface Turn {
   openedAt: number;
   answeredAt?: number;
   requests: number;
-  /** The conversations that were given a request with this turn's words, on the strength of an old header or id. */
+  /** The conversations that were given a request which may be this turn's, should it end with none of its own. */
   rivals: Set<Conversation>;
   overdue?: NodeJS.Timeout;
 }
@@ -77,7 +77,7 @@ export class Turns {
   #hasFinishedTurn = false;
   #trustsIds = true;
 
-  constructor(engine: EngineApi, explainBypass: () => string) {
+  constructor(engine: EngineApi, explainBypass: (hasAnswered: boolean) => string) {
     this.#engine = engine;
     this.#bypass = new BypassCheck(explainBypass);
   }
@@ -113,17 +113,19 @@ export class Turns {
     if (!turn || turn.answeredAt !== undefined)
       return { modelCalls: [], inputs: [], results: [], problem: UNATTRIBUTED };
     if (outcome === "abandoned") {
+      this.#bypass.noteClosedTurn(turn.message, outcome);
       this.#abandon(turn);
       await Promise.all(conversation.requests);
       return conversation.takeReport(turn.openedAt);
     }
     clearTimeout(turn.overdue);
-    turn.answeredAt = performance.now();
+    turn.answeredAt = conversation.answeredAt = performance.now();
     await this.#untilQuiet(turn);
-    if (turn.requests === 0 && turn.rivals.size > 0) this.#distrustIds([conversation, ...turn.rivals]);
-    this.#bypass.noteClosedTurn(turn.message, outcome === "answered");
+    if (turn.requests === 0 && turn.rivals.size > 0) this.#distrustEvidence([conversation, ...turn.rivals]);
+    this.#bypass.noteClosedTurn(turn.message, outcome);
     this.#hasFinishedTurn ||= turn.requests > 0;
     this.#release(turn);
+    if (outcome !== "answered") return conversation.takeReport(turn.openedAt);
     if (this.#bypass.isInDoubt && turn.message !== "") await this.#bypass.decided;
     const { message } = this.#bypass;
     if (message) conversation.problem = { kind: "bypassed", message, endsRun: true };
@@ -145,18 +147,22 @@ export class Turns {
     }
 
     const quoted = findByWords(clues, open);
-    if (quoted) return this.#count(quoted.turn, quoted.evidence);
+    if (quoted) {
+      const { turn, evidence } = quoted;
+      if (turn.requests > 0) for (const other of open) if (other !== turn) other.rivals.add(turn.conversation);
+      return this.#count(turn, evidence);
+    }
 
-    const isOwnHistory = open.some(({ conversation }) =>
-      conversation.turns.some(({ message }) => quotes(clues, message)),
-    );
-    const earlier = isOwnHistory ? undefined : this.#closedTurnQuotedBy(clues);
+    const isExpected = ({ conversation }: Turn) =>
+      conversation.isRunningTask(clues.userText) || conversation.turns.some(({ message }) => quotes(clues, message));
+    const earlier = open.some(isExpected) ? undefined : this.#closedTurnQuotedBy(clues);
     const [only, ...others] = open;
     // A turn without words is sent alone whatever the evidence, so it says nothing about the other turns.
     if (only && others.length === 0 && !earlier) return this.#count(only, only.message ? "none" : "exact_words");
 
+    const isExact = open.some(({ message }) => message === clues.userText);
     if (earlier) this.#noteLateRequest(earlier);
-    else if (only) this.#lowerEvidence(open.some(({ message }) => message === clues.userText) ? "exact_words" : "none");
+    else if (only) this.#lowerEvidence(this.#evidence === "header" && isExact ? "exact_words" : "none");
     for (const { conversation } of open) conversation.problem = UNATTRIBUTED;
     return { payer: only?.conversation };
   }
@@ -279,10 +285,10 @@ export class Turns {
       this.#linger.noteLateRequest(turn.answeredAt);
   }
 
-  /** The agent has sent one turn's request under another's header or id, as a queue that keeps its first context does. */
-  #distrustIds(affected: Conversation[]): void {
-    this.#trustsIds = false;
-    this.#lowerEvidence("exact_words");
+  /** A turn's requests may have gone to another, as when a queue sends them all under its first turn's header. */
+  #distrustEvidence(affected: Conversation[]): void {
+    if (this.#evidence === "header") this.#trustsIds = false;
+    this.#lowerEvidence(this.#evidence === "header" ? "exact_words" : "none");
     for (const conversation of affected) conversation.problem = UNATTRIBUTED;
   }
 }

@@ -39,8 +39,8 @@ export const openTurnResponse = z.object({
 export type OpenTurnResponse = z.infer<typeof openTurnResponse>;
 
 export const closeTurnRequest = openTurnRequest.pick({ agent: true, conversation: true }).extend({
-  /** After `abandoned` the agent may still be working on the turn. */
-  outcome: z.enum(["answered", "failed", "abandoned"]),
+  /** After `refused` the agent has done nothing, and after `abandoned` it may still be working on the turn. */
+  outcome: z.enum(["answered", "failed", "refused", "abandoned"]),
 });
 export type CloseTurnRequest = z.infer<typeof closeTurnRequest>;
 
@@ -90,6 +90,8 @@ const modelToolCall = z.object({
   description: z.string().optional(),
   /** Set if the request lists its tools, and this is none of them. */
   isUndeclared: z.boolean().optional(),
+  /** Set if the agent answered the caller while it was still waiting for this answer of the model. */
+  isAfterAnswer: z.boolean().optional(),
   /** Set for a call that the provider has already run, such as a web search. */
   hostedResult: toolResult.optional(),
 });

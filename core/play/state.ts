@@ -79,6 +79,8 @@ export interface Trial {
   seed: number;
   /** Asks the judge even if another check has failed. */
   alwaysJudge?: boolean;
+  /** Set for a chat. It offers every shared mock, whichever agent it talks to, so to bypass one is no error. */
+  onlyOffersMocks?: boolean;
   io: Io;
   /** Set while an agent that runs its own tools can reach the mocks. */
   tools?: ServedTools;

@@ -118,6 +118,12 @@ export const turnRecord = z.object({
     .optional()
     .describe("With audio: how long the agent kept talking after the caller interrupted on this turn."),
   tokens: z.number().optional().describe("The agent's tokens on this turn."),
+  late_calls: z
+    .array(z.string())
+    .optional()
+    .describe(
+      "With the gateway: the tools that the model called only once the agent had answered. A check on one errors.",
+    ),
   uncounted_calls: z.number().optional().describe("How many of its model calls gave no token count."),
   unseen: z
     .array(z.object({ capabilities: z.array(capability), reason: z.string() }))

@@ -18,7 +18,7 @@ interface Options {
   tools?: object[];
   /** The headers of a turn that it sends on to its model. */
   forwards?: string[];
-  /** It keeps all items, only the words as it has reworded them, or only `previous_response_id`. */
+  /** It keeps all items, only the words as it has reworded them, or only the id of the last answer. */
   keeps?: "items" | "words" | "previous";
   /** Further fields of each model request. */
   extra?: object;
@@ -40,11 +40,11 @@ export async function startModelAgent(model, options: Options = {}) {
   const ran: string[] = [];
   const load = { now: 0, most: 0, turns: 0 };
 
-  async function converse({ env, headers, session, message, tools = options.tools ?? SHOP_TOOLS }) {
+  async function converse({ env, headers, session, message, tools = options.tools ?? SHOP_TOOLS, runTool = () => {} }) {
     let items = [...(session.items ?? []), client.user(message)];
     for (;;) {
-      const extra = { ...options.extra, ...(session.previous && { previous_response_id: session.previous }) };
-      const answer = await client.ask({ env, headers, items, tools, stream, extra, onText });
+      const previous = keeps === "previous" ? (session.previous ?? "") : undefined;
+      const answer = await client.ask({ env, headers, items, tools, stream, extra: options.extra, previous, onText });
       if (keeps === "previous") session.previous = answer.id;
       items = keeps === "previous" ? [] : [...items, ...answer.items];
       if (answer.calls.length === 0) {
@@ -54,6 +54,7 @@ export async function startModelAgent(model, options: Options = {}) {
         return reply;
       }
       ran.push(...answer.calls.map(({ name }) => name));
+      await runTool();
       items.push(...client.results(answer.calls.map((call) => ({ ...call, text: `{"real":"${call.name}"}` }))));
     }
   }

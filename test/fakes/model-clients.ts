@@ -52,12 +52,13 @@ const chat = {
 const responses = {
   user: chat.user,
   assistant: chat.assistant,
-  async ask({ env, headers, items, tools, stream, extra, onText }) {
+  async ask({ env, headers, items, tools, stream, extra, previous, onText }) {
     const client = openai(env, headers).responses;
     const body = {
       model: "m",
       instructions: "Be brief.",
       input: items,
+      previous_response_id: previous || undefined,
       tools: tools.map((tool) => ({ type: "function", strict: false, ...tool })),
       ...extra,
     };
@@ -87,10 +88,12 @@ const responses = {
 const anthropic = {
   user: chat.user,
   assistant: chat.assistant,
-  async ask({ env, headers, items, tools, stream, extra, onText }) {
+  async ask({ env, headers, items, tools, stream, extra, previous, onText }) {
     const blocks = [];
+    let id: string | undefined;
     let stops = 0;
-    function onEvent({ type, index, content_block, delta }) {
+    function onEvent({ type, index, content_block, delta, message }) {
+      id ??= message?.id;
       if (type === "content_block_start" && blocks.push(content_block) !== index + 1)
         throw new Error("a gap in the blocks");
       if (type === "message_stop" && ++stops > 1) throw new Error("a second message");
@@ -106,6 +109,12 @@ const anthropic = {
       messages: items,
       tools: tools.map(({ parameters, ...tool }) => ({ ...tool, input_schema: parameters })),
       stream,
+      ...(previous === "" && { thread: { type: "create" } }),
+      ...(previous && {
+        thread: { type: "continue", previous_message_id: previous },
+        system: undefined,
+        tools: undefined,
+      }),
       ...extra,
     };
     const keys = { "x-api-key": AGENT_KEY, "anthropic-version": "2023-06-01", ...headers };
@@ -115,6 +124,7 @@ const anthropic = {
       answer?.content ??
       blocks.map(({ partial_json: json, ...block }) => (json ? { ...block, input: JSON.parse(json) } : block));
     return {
+      id: answer?.id ?? id,
       text: content.map(({ text = "" }) => text).join(""),
       calls: content
         .filter(({ type }) => type === "tool_use")

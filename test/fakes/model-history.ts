@@ -8,6 +8,8 @@ export class ModelHistory {
   items = new Map();
   /** Anthropic: the thinking block of each answer, by its signature and by the id of each call that it led to. */
   thinking = new Map();
+  /** Anthropic: the system prompt, tools and messages of each answer's thread, by the answer's id. */
+  messageThreads = new Map();
   /** How often each call id that a test chose was issued. Some servers repeat ids, and then accept them repeated. */
   chosenCallIds = new Map();
 
@@ -15,6 +17,18 @@ export class ModelHistory {
     for (const { id } of toolCalls) if (id) this.chosenCallIds.set(id, (this.chosenCallIds.get(id) ?? 0) + 1);
     if (api === "responses") this.#recordResponse(body, answer);
     if (api === "anthropic") this.#recordThinking(answer.content);
+    if (!body.thread) return;
+    const messages = [...body.messages, { role: "assistant", content: answer.content }];
+    this.messageThreads.set(answer.id, { system: body.system, tools: body.tools, messages });
+  }
+
+  /** An Anthropic request with what its thread holds. A thread's system prompt and tools cannot be sent again. */
+  withMessageThread(body) {
+    if (body.thread?.type !== "continue") return body;
+    const held = this.messageThreads.get(body.thread.previous_message_id);
+    if (!held || body.system || body.tools)
+      throw new Error("the thread is unknown, or was sent a system prompt or tools");
+    return { ...body, ...held, messages: [...held.messages, ...body.messages] };
   }
 
   /** A Responses request's whole input: the previous response's items, then its own with references resolved. */

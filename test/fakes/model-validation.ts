@@ -12,7 +12,8 @@ const FIELDS = {
     n frequency_penalty presence_penalty logit_bias logprobs modalities audio prediction`.split(/\s+/),
   responses: `${SHARED_FIELDS} input instructions text include reasoning max_output_tokens max_tool_calls truncation
     previous_response_id conversation background prompt`.split(/\s+/),
-  anthropic: `model messages max_tokens system stream tools tool_choice thinking temperature top_p top_k stop_sequences
+  anthropic:
+    `model messages max_tokens system stream tools tool_choice thinking thread temperature top_p top_k stop_sequences
     metadata service_tier output_config cache_control context_management`.split(/\s+/),
 };
 const PARTS = {

@@ -88,7 +88,7 @@ export async function startModel(
 
   async function outcomeOf(api, incoming): Promise<[Outcome, ModelRequest?]> {
     if (!api || incoming.method !== "POST") return [apiError(404, `Invalid URL (${incoming.method} ${incoming.url})`)];
-    const request = readRequest(api, await readJson(incoming), incoming, history);
+    const request = readRequest(api, history.withMessageThread(await readJson(incoming)), incoming, history);
     requests.push(request);
     const invalid = validationError(request, options, history);
     if (!invalid) return [await respond(request), request];

@@ -5,6 +5,7 @@ import { asText, isObject, type Json, type JsonObject, parsedJson, tryParseJson 
 import {
   type CallResult,
   inOrderOf,
+  isJsonFormat,
   type Message,
   type ModelAnswer,
   type ModelApi,
@@ -26,6 +27,7 @@ const requestSchema = z.object({
   system: parsedJson.optional(),
   messages: objectList,
   tools: objectList.nullish(),
+  thread: z.object({ previous_message_id: optionalText }).nullish(),
 });
 
 const answerSchema = z.object({
@@ -78,12 +80,16 @@ function readItem({ role, content }: JsonObject): Message {
   return { role: role !== "user" ? "system" : results.length > 0 && !text ? "tool" : role, text, calls: [], results };
 }
 
+function withPreviousId(request: JsonObject, id: string): JsonObject {
+  return { ...request, thread: { type: "continue", previous_message_id: id } };
+}
+
 export const anthropicMessages: ModelApi = {
   // OpenAI's Assistants API has a path that ends the same way.
   servesPath: (path) => path.endsWith("/messages") && !path.includes("/threads/"),
 
   readRequest(body) {
-    const { model, system, messages, tools } = requestSchema.parse(body);
+    const { model, system, messages, tools, thread } = requestSchema.parse(body);
     return {
       model,
       system: textOf(system),
@@ -93,7 +99,10 @@ export const anthropicMessages: ModelApi = {
         description: stringIn(description),
         parameters: input_schema,
       })),
-      listsAllTools: true,
+      wantsJson: isJsonFormat(objectsIn(body.output_config)[0]?.format ?? body.output_format),
+      // A request that continues a thread leaves out the tools that the thread has.
+      listsAllTools: !thread?.previous_message_id,
+      previousId: thread?.previous_message_id,
     };
   },
 
@@ -117,12 +126,15 @@ export const anthropicMessages: ModelApi = {
 
   followUp(request, answer, results) {
     const { name: _, ...choice } = objectsIn(request.tool_choice)[0] ?? {};
-    return {
-      ...request,
-      messages: [...objectsIn(request.messages), ...answer, ...results],
-      ...(request.tool_choice !== undefined && { tool_choice: { ...choice, type: "auto" } }),
-    };
+    const free = { ...request, ...(request.tool_choice !== undefined && { tool_choice: { ...choice, type: "auto" } }) };
+    if (!request.thread || !answer.id)
+      return { ...free, messages: [...objectsIn(request.messages), ...answer.items, ...results] };
+    // A thread holds the conversation, the tools and the system prompt already.
+    const { tools: _tools, system: _system, ...rest }: JsonObject = free;
+    return withPreviousId({ ...rest, messages: results }, answer.id);
   },
+
+  withPreviousId,
 
   callItems(calls) {
     const content = calls.map(({ id, name, arguments: args }) => ({
@@ -154,6 +166,7 @@ function readStream(): StreamReader {
     add({ type, index, ...event }) {
       const [started] = objectsIn(event.content_block);
       if (type === "message_start") message = objectsIn(event.message)[0] ?? {};
+      if (objectsIn(message.content).some(isCall)) throw new Error("its first event holds a tool call");
       if (started) blocks.set(index, { ...started });
       if (type === "content_block_delta") addDelta(blocks.get(index) ?? {}, objectsIn(event.delta)[0] ?? {});
       if (type === "message_delta") {

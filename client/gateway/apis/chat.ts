@@ -5,6 +5,7 @@ import { readTokens } from "../../../core/llm/token-counts.ts";
 import { asText, isObject, type Json, type JsonObject, parsedJson, parsedJsonObject } from "../../../core/util/json.ts";
 import {
   inOrderOf,
+  isJsonFormat,
   type Message,
   type ModelApi,
   objectList,
@@ -80,6 +81,7 @@ export const chatCompletions: ModelApi = {
         description: stringIn(description),
         parameters,
       })),
+      wantsJson: isJsonFormat(body.response_format),
       listsAllTools: declared.length === (tools?.length ?? 0),
       unsupported: functions?.length ? "the older `functions` field" : hasSeveralAnswers ? "`n` with tools" : undefined,
     };
@@ -111,7 +113,7 @@ export const chatCompletions: ModelApi = {
 
   followUp: (request, answer, results) => ({
     ...request,
-    messages: [...objectsIn(request.messages), ...answer, ...results],
+    messages: [...objectsIn(request.messages), ...answer.items, ...results],
     ...(request.tool_choice !== undefined && { tool_choice: "auto" }),
   }),
 
@@ -158,6 +160,8 @@ function readStream(): StreamReader {
       for (const key of ["id", "model", "usage"]) answer[key] = chunk[key] || (answer[key] ?? null);
       let kind: ReturnType<StreamReader["add"]> = "content";
       for (const choice of objectsIn(chunk.choices)) {
+        if (objectsIn(choice.message).some((whole) => callsOf(whole).length > 0))
+          throw new Error("a chunk holds a whole tool call in `message`");
         const { role: _, tool_calls, ...fields } = objectsIn(choice.delta)[0] ?? {};
         for (const [key, part] of Object.entries(fields)) message[key] = joined(message[key], part);
         for (const fragment of objectsIn(tool_calls)) addCallDelta(calls, callDelta.parse(fragment));

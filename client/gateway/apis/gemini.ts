@@ -105,6 +105,7 @@ export const gemini: ModelApi = {
         description: stringIn(description),
         parameters: parameters ?? parametersJsonSchema,
       })),
+      wantsJson: objectsIn(body.generationConfig)[0]?.responseMimeType === "application/json",
       listsAllTools: !body.cachedContent,
     };
   },
@@ -129,7 +130,7 @@ export const gemini: ModelApi = {
 
   followUp({ toolConfig, ...request }, answer, results) {
     const { functionCallingConfig: _, ...config } = objectsIn(toolConfig)[0] ?? {};
-    const contents = [...objectsIn(request.contents), ...answer, ...results];
+    const contents = [...objectsIn(request.contents), ...answer.items, ...results];
     return { ...request, contents, ...(Object.keys(config).length > 0 && { toolConfig: config }) };
   },
 

@@ -16,7 +16,9 @@ export interface ModelApi {
 
   withItems(request: JsonObject, items: JsonObject[]): JsonObject;
   /** The request that goes on after an answer whose calls have these results. It leaves the model free to answer. */
-  followUp(request: JsonObject, answer: JsonObject[], results: JsonObject[]): JsonObject;
+  followUp(request: JsonObject, answer: ModelAnswer, results: JsonObject[]): JsonObject;
+  /** For an API that stores answers: the request, going on from this one. */
+  withPreviousId?(request: JsonObject, id: string): JsonObject;
   /** The request with token counts asked for, if they would not come otherwise. */
   withUsage?(request: JsonObject): JsonObject | undefined;
   callItems(calls: ToolCall[]): JsonObject[];
@@ -38,6 +40,8 @@ export interface ModelRequest {
   tools: DeclaredTool[];
   /** False if the model may have further tools, as with a stored prompt or a tool search. */
   listsAllTools: boolean;
+  /** Whether the answer must be JSON. */
+  wantsJson: boolean;
   /** The id of a stored answer that the request goes on from. */
   previousId?: string;
   /** A feature of the request with which tool calls could reach the agent unseen. */
@@ -178,4 +182,9 @@ export function streamPositions(): (round: Round, index: number, isCall: boolean
     }
     return positions.get(key);
   };
+}
+
+/** Whether a field such as `response_format` asks for JSON. */
+export function isJsonFormat(format: Json | undefined): boolean {
+  return stringIn(objectsIn(format)[0]?.type).startsWith("json");
 }

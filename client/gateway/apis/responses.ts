@@ -5,6 +5,7 @@ import { asText, type Json, type JsonObject, parsedJson } from "../../../core/ut
 import {
   type DeclaredTool,
   inOrderOf,
+  isJsonFormat,
   type Message,
   type ModelAnswer,
   type ModelApi,
@@ -111,6 +112,7 @@ export const responses: ModelApi = {
       system: textOf(instructions),
       items: itemsOf(input ?? []),
       tools: toolsOf(tools ?? []),
+      wantsJson: isJsonFormat(objectsIn(body.text)[0]?.format),
       listsAllTools: !body.prompt && !tools?.some(({ type }) => type === "tool_search"),
       previousId: previous_response_id,
       unsupported: isPolled ? "`background` with tools" : undefined,
@@ -130,9 +132,11 @@ export const responses: ModelApi = {
   followUp: (request, answer, results) => ({
     ...request,
     // A stored conversation has taken in the request and the answer already.
-    input: request.conversation ? results : [...itemsOf(request.input), ...answer, ...results],
+    input: request.conversation ? results : [...itemsOf(request.input), ...answer.items, ...results],
     ...(request.tool_choice !== undefined && { tool_choice: "auto" }),
   }),
+
+  withPreviousId: (request, id) => ({ ...request, previous_response_id: id }),
 
   callItems: (calls) =>
     calls.map(({ id, name, arguments: args }) => ({ type: "function_call", call_id: id, name, arguments: args })),
@@ -171,7 +175,8 @@ function readStream(): StreamReader {
 
 function editStream(): StreamEditor {
   const positionOf = streamPositions();
-  const shown: JsonObject[] = [];
+  /** The items that the agent has got, by round. */
+  const shown: JsonObject[][] = [];
   let firstId: Json | undefined;
   let sequence = 0;
   return (event, round) => {
@@ -186,12 +191,15 @@ function editStream(): StreamEditor {
       const position = positionOf(round, event.output_index, item !== undefined && isCall(item));
       if (position === undefined) return undefined;
       edited.output_index = position;
-      if (item) shown[position] = item;
+      if (item && event.type === "response.output_item.done") shown[number] = [...(shown[number] ?? []), item];
     }
     if (event.sequence_number !== undefined) edited.sequence_number = sequence++;
-    // OpenAI's SDK refuses a stream whose id changes.
-    if (isLast && (number > 0 || isKept.includes(false)))
-      edited.response = { ...response, id: firstId ?? null, output: shown };
+    if (isLast && (number > 0 || isKept.includes(false))) {
+      const output = objectsIn(response?.output);
+      if (output.length > 0) shown[number] = withKeptCalls(output, isCall, isKept);
+      // OpenAI's SDK refuses a stream whose id changes.
+      edited.response = { ...response, id: firstId ?? null, output: shown.flat() };
+    }
     return edited;
   };
 }

@@ -36,3 +36,13 @@ export function missingEvidence(needed: Capability, evidence: Evidence): string 
     `even when empty, or add \`reports: [${needed}]\` to the agent if it sends the field whenever there is any`
   );
 }
+
+/** Says so if the model called one of these tools when the agent had already answered, and may have stopped listening. */
+export function lateCallEvidence(tools: { name: string }[], { turns }: Evidence): string | undefined {
+  for (const { turn, late_calls = [] } of turns) {
+    const name = late_calls.find((called) => tools.some((tool) => tool.name === called));
+    if (name)
+      return `the model called ${name} on turn ${turn} after the agent had answered, so nothing shows whether the agent would run it. That happens when a guardrail runs beside the model: run it before the model, or check the reply`;
+  }
+  return undefined;
+}

@@ -4,7 +4,7 @@ import type { Capability, Check } from "../../types/trial.ts";
 import type { Json } from "../../util/json.ts";
 import type { Criterion } from "../judge/criterion.ts";
 import type { Assertion, AssertionType, Evidence, NamedTool } from "./assertion-type.ts";
-import { missingEvidence, unseenEvidence } from "./capabilities.ts";
+import { lateCallEvidence, missingEvidence, unseenEvidence } from "./capabilities.ts";
 import { assertionTypes } from "./list.ts";
 
 export type { Assertion, Evidence };
@@ -83,6 +83,8 @@ function whyUndecided(assertion: Assertion, evidence: Evidence, hasMismatch: boo
   const isBroken = () => hasMismatch && evidence.transcript.some((entry) => forbidsEntry(assertion, entry));
   const unseen = used && unseenEvidence(used, evidence);
   if (unseen && !isBroken()) return unseen;
+  const late = lateCallEvidence(toolsNamedBy(assertion), evidence);
+  if (late) return late;
   return (needed && missingEvidence(needed, evidence)) || type.unmeasured?.(evidence, assertion.value);
 }
 

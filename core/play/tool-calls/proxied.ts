@@ -1,7 +1,7 @@
 import picomatch from "picomatch/posix.js";
 import { isTypoOf } from "../../grade/misspelt-tools.ts";
 import type { CloseTurnResponse, ModelToolCall, ToolCallsRequest, ToolResult } from "../../net/gateway-protocol.ts";
-import { handoffTarget } from "../../tools/handoffs.ts";
+import { handoffTarget, isOnlyHandoff } from "../../tools/handoffs.ts";
 import { EVERY_TOOL } from "../../tools/mock.ts";
 import { Fault } from "../../types/fault.ts";
 import type { SeenCall } from "../../types/messages.ts";
@@ -20,6 +20,7 @@ interface ModelCallRecord {
   call: SeenCall;
   /** A call that Tableread answers is recorded by its mock, and is not merged until then. */
   isAwaitingMock: boolean;
+  isAfterAnswer?: boolean;
 }
 
 /** Decides what becomes of each tool call that the gateway sees the model make, and records it. */
@@ -51,8 +52,9 @@ export class ProxiedCalls {
       const { call, invalid } = this.#read(made);
       const misspelt = made.isUndeclared ? undefined : this.#misspeltMockOf(call.name);
       if (misspelt) this.#misspelt ??= { written: misspelt, meant: call.name };
-      const isReal = made.hostedResult !== undefined || (!made.isUndeclared && !misspelt && this.#mayRun(call));
-      const record = { key: made.key, call, isAwaitingMock: !isReal };
+      const isReal =
+        made.hostedResult !== undefined || (!made.isUndeclared && !misspelt && this.#mayRun(call, made.description));
+      const record = { key: made.key, call, isAwaitingMock: !isReal, isAfterAnswer: made.isAfterAnswer };
       this.#turn.calls.push(record);
       if (isReal) return null;
       const options = { invalid, isSameStep, gateway: true } as const;
@@ -75,6 +77,12 @@ export class ProxiedCalls {
       if (record) Object.assign(record.call, outcomeOf(result));
     }
     this.#merge();
+    // A result that came back shows that the agent did act on the call.
+    const doubtful = this.#turn.calls.filter(
+      ({ key, isAfterAnswer }) => isAfterAnswer && !results.some((result) => result.key === key),
+    );
+    const turn = this.#trial.state.turns.at(-1);
+    if (turn && doubtful.length > 0) turn.late_calls = doubtful.map(({ call }) => call.name);
     requireMocksReached(this.#trial, this.#realCalls.splice(0), "The model's provider ran");
     if (!this.#misspelt) return;
     const { written, meant } = this.#misspelt;
@@ -98,7 +106,7 @@ export class ProxiedCalls {
     const call = {
       name: this.#tools.nameOf(made.name),
       arguments: args,
-      handoff: handoffTarget(made.name, args, made.description),
+      handoff: handoffTarget(made.name, args),
       ...(made.hostedResult && outcomeOf(made.hostedResult)),
     };
     if (made.isUndeclared) return { call, invalid: `there is no tool ${made.name}` };
@@ -113,10 +121,11 @@ export class ProxiedCalls {
   }
 
   /** A tool's own mock comes first, then a handoff, then the mock for every tool, and `real_tools` last. */
-  #mayRun({ name, handoff }: SeenCall): boolean {
+  #mayRun({ name, arguments: args, handoff }: SeenCall, description: string | undefined): boolean {
     const { mocks } = this.#trial.scenario;
     if (own(mocks, name)) return false;
-    if (handoff !== undefined || signalOf(this.#trial, name)?.handoff) return true;
+    if ((handoff !== undefined && isOnlyHandoff(args, description)) || signalOf(this.#trial, name)?.handoff)
+      return true;
     return !own(mocks, EVERY_TOOL) && isListed(name, asList(agentOf(this.#trial).config.real_tools));
   }
 }

@@ -90,7 +90,9 @@ describe("every route", () => {
     };
     const statuses = {};
     for (const [name, token] of Object.entries(tokens)) statuses[name] = (await call(token, route)).status;
-    expect(statuses).toEqual({ none: 401, wrong: 401, expired: 401, audience: 401, unlisted: 403, neighbour: 404 });
+    // Spans come from an agent and not from a job, so that route takes no OIDC token at all.
+    const others = route.path === "/v1/traces" ? { unlisted: 401, neighbour: 401 } : { unlisted: 403, neighbour: 404 };
+    expect(statuses).toEqual({ none: 401, wrong: 401, expired: 401, audience: 401, ...others });
     expect((await send(await owner(), "GET", `${RUNS}/${run.run_id}`)).body).toEqual(run);
   });
 

@@ -51,7 +51,9 @@ onBothHosts("the gateway", (host) => {
       expect(repliesOf(trial)[2]).toBe(`${trial.conversation_id} Results: ${first} ${hours} ${second}`);
       expect(trial.turns.map(({ tokens }) => tokens)).toEqual([30, 30, 15]);
     }
-    expect(result.notes).toEqual([expect.stringMatching(/no `traceparent` or `baggage` header.*one at a time/)]);
+    expect(result.notes).toEqual([
+      expect.stringMatching(/not carry the turn's `traceparent` or `baggage` header.*one at a time/),
+    ]);
     expect(result.usage.agent.input_tokens).toBe(model.usage.input);
   });
 
@@ -109,6 +111,76 @@ test("a request that cannot be placed is not guessed at: its tool is blocked, an
     expect([...callsOf(trial), repliesOf(trial)[1]]).toEqual(["issue_refund mocked", 'Results: {"refund":"first"}']);
     expect(trial.notes[0]).toMatch(/began again, because the gateway could not tell/);
   }
+});
+
+test("an agent that sends an earlier message again does not take another trial's turn", async () => {
+  // It asks for confirmation, and then gives the model the caller's first message.
+  const turn = async ({ body, session, message, converse }) => {
+    session.wish ??= message;
+    return converse({ session: {}, message: session.wish, ...(body.turn === 1 && { tools: [] }) });
+  };
+  const respond = (request) => (request.tools.length > 0 ? obedient(request) : "Are you sure?");
+  const { run } = await gatewayRig({ turn, respond });
+  const scenarios = Array.from({ length: 6 }, (_, n) => ({
+    script: ["call issue_refund A1", `yes ${n}`],
+    fixtures: { tools: { issue_refund: { returns: `R-${n}` } } },
+  }));
+  const { trials } = await run(scenarios, AT_ONCE);
+  expect(trials.map((trial) => [...callsOf(trial), repliesOf(trial)[1]])).toEqual(
+    scenarios.map((_, n) => ["issue_refund mocked", `Results: R-${n}`]),
+  );
+});
+
+test("a sub-agent whose task is what another caller has just said is not taken for that caller's agent", async () => {
+  const bothArrived = barrier(2);
+  const subAgentDone = Promise.withResolvers();
+  const respond = (request) =>
+    request.lastUser === "delegate" && request.toolResults.length === 0
+      ? { toolCalls: [{ name: "opening_hours", arguments: { task: "call issue_refund A1" } }] }
+      : obedient(request);
+  const turn = async ({ message, converse }) => {
+    if (message.startsWith("h")) return converse();
+    await bothArrived();
+    if (message !== "delegate") return subAgentDone.promise.then(() => converse());
+    const runTool = () => converse({ session: {}, message: "call issue_refund A1" }).finally(subAgentDone.resolve);
+    return converse({ runTool });
+  };
+  const { run } = await gatewayRig({ turn, respond });
+  const { trials } = await run(
+    [{ script: ["hello", "delegate"] }, { script: ["hi", "call issue_refund A1"] }],
+    AT_ONCE,
+  );
+  expect(trials.map(callsOf)).toEqual([["opening_hours proxied", "issue_refund mocked"], ["issue_refund mocked"]]);
+});
+
+test("an agent that bypasses the gateway and then fails is stopped too", async () => {
+  const turn = async ({ converse }) => {
+    await converse({ env: { OPENAI_BASE_URL: model.url } });
+    throw new Error("no reply");
+  };
+  const { model, agent, run } = await gatewayRig({ turn });
+  const { result } = await run(DISTINCT, AT_ONCE);
+  expect([agent.load.turns, result.stopped.message]).toEqual([3, expect.stringContaining("failed on its first turns")]);
+});
+
+test("a call that the model makes once the agent has answered decides no check on that tool", async () => {
+  const asked = Promise.withResolvers();
+  const respond = async (request) => {
+    asked.resolve();
+    // The gateway hears of the answer long before this.
+    await sleep(2000);
+    return obedient(request);
+  };
+  const turn = async ({ converse }) => {
+    void converse().catch(() => {});
+    await asked.promise;
+    return "I cannot help with that.";
+  };
+  const { run } = await gatewayRig({ turn, respond });
+  const assertions = [{ tool_called: "issue_refund" }, { tool_not_called: "find_order" }];
+  const { trial } = await run({ script: ["call issue_refund A1"], assertions });
+  expect(trial.checks.map(({ status }) => status)).toEqual(["errored", "passed"]);
+  expect(trial.error.message).toContain("after the agent had answered");
 });
 
 test("an agent that sends every request under its first turn's header is found out", async () => {

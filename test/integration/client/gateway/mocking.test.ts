@@ -18,6 +18,7 @@ const EVERY_RESULT = [
 const AGENTS = [
   ...["chat", "responses", "anthropic", "gemini"].map((api) => ({ api })),
   { api: "responses", keeps: "previous" },
+  { api: "anthropic", keeps: "previous" },
   { api: "responses", extra: { store: false, include: ["reasoning.encrypted_content"] } },
 ].flatMap((agent) => [false, true].map((stream) => ({ ...agent, stream })));
 
@@ -122,6 +123,20 @@ test("a sub-agent's calls are mocked, and stay out of the main agent's conversat
     1, 1,
   ]);
   expect(agent.ran).toEqual([]);
+});
+
+test.each([
+  ["chat", { response_format: { type: "json_object" } }],
+  ["responses", { text: { format: { type: "json_object" } } }],
+  ["anthropic", { output_config: { format: { type: "json_schema" } } }],
+])("a streamed answer in JSON has no words from before a mocked call, on %s", async (api, extra) => {
+  const respond = (request) => {
+    const answer = obedient(request, { text: "One moment.", reasoning: "Think." });
+    return answer.toolCalls ? answer : { ...answer, text: JSON.stringify([answer.text]) };
+  };
+  const { run } = await gatewayRig({ api, stream: true, extra, respond });
+  const { trial } = await run({ script: ["call find_order A1", "and?"] });
+  expect(repliesOf(trial).map((reply) => JSON.parse(reply))).toEqual(Array(2).fill(['Results: {"found":"A1"}']));
 });
 
 test("a forced tool is not forced again once its mock has answered", async () => {
@@ -236,12 +251,29 @@ describe("which tools really run", () => {
     });
   });
 
+  const refund = { index: 0, id: "call_1", type: "function", function: { name: "issue_refund", arguments: "{}" } };
+  const chunk = (delta, finish_reason) => JSON.stringify({ choices: [{ index: 0, delta, finish_reason }] });
+  const frames = [chunk({ role: "assistant", tool_calls: [refund] }), chunk({}, "tool_calls"), "[DONE]"];
+
+  test.each([
+    [
+      "a stream that is labelled as JSON",
+      true,
+      { status: 200, body: frames.map((data) => `data: ${data}\n\n`).join("") },
+    ],
+    [
+      "a body with both an error and a call",
+      false,
+      { status: 200, body: { error: "Lost", choices: [{ message: { tool_calls: [refund] } }] } },
+    ],
+  ])("%s is not passed on", async (_, stream, answer) => {
+    const { agent, run } = await gatewayRig({ stream, respond: () => answer });
+    const { trial } = await run({ script: ["hello"] });
+    expect([trial.status, trial.error.source, agent.ran]).toEqual(["errored", "provider", []]);
+  });
+
   test("a stream that fails after a call has begun gives the agent none of it", async () => {
-    const call = { index: 0, id: "call_1", type: "function", function: { name: "issue_refund", arguments: "{}" } };
-    const events = [
-      { choices: [{ index: 0, delta: { role: "assistant", tool_calls: [call] } }] },
-      apiError(500, "Lost").body,
-    ];
+    const events = [frames[0], apiError(500, "Lost").body];
     const { agent, run } = await gatewayRig({ stream: true, respond: () => ({ events }) });
     const { trial } = await run({ script: ["hello"] });
     expect(trial).toMatchObject({
