@@ -1,5 +1,5 @@
 // The agent that gateway.ts starts. For each turn it makes the same model call many times, in turn directly and through
-// the gateway, and answers with the times.
+// the gateway, and answers with the time of each model call. A mocked tool makes two of one request.
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import * as z from "zod";
@@ -40,8 +40,8 @@ async function measure({ message, variables: { stream, kilobytes, modelCalls } }
     for (let count = 0; count < modelCalls; count++) direct += await timeCall(DIRECT_URL, body);
     const gateway = await timeCall(OPENAI_BASE_URL, body);
     if (call < 0) continue;
-    times.direct.push(direct);
-    times.gateway.push(gateway);
+    times.direct.push(direct / modelCalls);
+    times.gateway.push(gateway / modelCalls);
   }
   return times;
 }

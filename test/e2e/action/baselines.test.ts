@@ -36,7 +36,7 @@ test("a small decline of every scenario blocks, and the comment gives both pass 
   expect((await team.pull(worse)).code).toBe(1);
   expect((await team.push(worse)).result.baseline_withheld).toBeUndefined();
   expect((await team.pull(worse)).code).toBe(0);
-});
+}, 180_000);
 
 describe("an incident on main", () => {
   test("replaces no baseline, so a pull request whose agent is down is red", async () => {

@@ -75,8 +75,11 @@ test.each([
   ["inside a prompt", (message) => `The caller says:\n${message}`],
 ])("turns with different words run at once, if requests have the words %s", async (_, wrap) => {
   const allArrived = barrier(9);
+  let openings = 0;
   const respond = async (request) => {
-    if (/number [1-9], call/.test(request.lastUser) && request.toolResults.length === 0) await allArrived();
+    // The run's very first turn goes alone.
+    const isOpening = request.lastUser.includes("call find_order") && request.toolResults.length === 0;
+    if (isOpening && ++openings > 1) await allArrived();
     return obedient(request);
   };
   const { run } = await gatewayRig({ respond, turn: ({ message, converse }) => converse({ message: wrap(message) }) });
@@ -248,7 +251,7 @@ test("a turn that timed out is cut off from its model, and harms no later trial"
   const respond = (request) => (request.lastUser === "hang" ? { stall: true } : obedient(request));
   const { run } = await gatewayRig({ respond });
   const scenarios = [{ script: ["hang"] }, { script: ["call find_order A1"] }];
-  const { trials } = await run(scenarios, { agent: { timeout_seconds: 3 }, parallelism: 2 });
+  const { trials } = await run(scenarios, { agent: { timeout_seconds: 5 }, parallelism: 2 });
   expect(trials.map(({ ended_by }) => ended_by)).toEqual(["no_answer_in_time", "script"]);
   expect(trials[0].trace.find(({ kind }) => kind === "model").fault).toBe("the call was cancelled");
 });
