@@ -156,7 +156,7 @@ export class Exchange {
       return answer.calls.map(() => STRAY_RESULT);
     }
     const results = await this.#conversation.resolveCalls(answer, this.#request);
-    if (!results) throw new Refused("the conversation under test is over");
+    if (!results) throw this.#unsupported("tool calls of a conversation that the engine says is over");
     return results;
   }
 

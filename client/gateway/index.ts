@@ -93,7 +93,7 @@ export class ModelGateway {
     to.on("close", () => to.writableFinished || hungUp.abort());
     const body = await readBody(incoming);
     if (!body)
-      return sendError(to, 413, `the request is larger than the limit of ${megabytes(LIMITS.modelRequestBytes)}`);
+      return this.#refuse(to, 413, `the request is larger than the limit of ${megabytes(LIMITS.modelRequestBytes)}`);
     const { method = "GET", headers } = incoming;
     const request = { url, method, headers, body, signal: hungUp.signal };
     const api = method === "POST" ? modelApiAt(url.pathname) : undefined;
@@ -112,8 +112,7 @@ export class ModelGateway {
       model = api.readRequest(json, request.url.pathname);
     } catch {
       // It is not passed on, since its answer could hold a tool call.
-      this.#noteUnread(`an unreadable POST ${request.url.pathname}`);
-      return sendError(to, 400, "the body is not an uncompressed JSON request of this model API");
+      return this.#refuse(to, 400, `the body for ${request.url.pathname} is not uncompressed JSON in that API's form`);
     }
     const messages = api.readItems(model.items);
     const clues = cluesOf(request.headers, model, messages);
@@ -132,6 +131,12 @@ export class ModelGateway {
     const { requests } = attribution.payer ?? {};
     const tracked: Promise<void> = running.then(() => void requests?.delete(tracked));
     requests?.add(tracked);
+  }
+
+  #refuse(to: ServerResponse, status: number, why: string): void {
+    this.#noteUnread(`a request that it refused (${why})`);
+    this.turns.noteRefusedRequest(`The gateway refused a request of the agent's: ${why}.`);
+    sendError(to, status, why);
   }
 
   #upgrade(incoming: IncomingMessage, socket: Duplex, head: Buffer, origin: string): void {

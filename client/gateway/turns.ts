@@ -167,6 +167,11 @@ export class Turns {
     return { payer: only?.conversation };
   }
 
+  /** Marks every turn in flight, for a request that was refused unread. An agent may hide that behind an apology. */
+  noteRefusedRequest(message: string): void {
+    for (const conversation of this.#open.keys()) conversation.problem ??= { kind: "unsupported", message };
+  }
+
   /** Ends every turn, as the gateway closes. */
   stop(): void {
     this.#dropWaiting(() => true);
@@ -240,7 +245,13 @@ export class Turns {
 
   /** Waits for the model calls that the agent did not wait for, but no longer than a turn may take. */
   async #untilQuiet({ conversation, timeoutMs }: Turn): Promise<void> {
-    const limit = setTimeout(() => conversation.abandoned.abort(), timeoutMs);
+    const limit = setTimeout(() => {
+      conversation.problem ??= {
+        kind: "provider",
+        message: "A model call was still under way long after the agent had answered.",
+      };
+      conversation.abandoned.abort();
+    }, timeoutMs);
     const lingerMs = this.#linger.after(this.#evidence, !this.#hasFinishedTurn);
     do {
       await Promise.all(conversation.requests);

@@ -142,7 +142,7 @@ describe("a provider's failure", () => {
 
 describe("other requests", () => {
   /** Plays one turn in which `use` gets the base URL that stands for `upstream`. */
-  async function throughGateway(upstream, use) {
+  async function throughGateway(upstream, use, status = "passed") {
     let outcome: unknown;
     const turn = async ({ env, converse }) => {
       outcome = await use(env.OTHER_URL).catch((error) => error);
@@ -151,7 +151,7 @@ describe("other requests", () => {
     const { agent, run } = await gatewayRig({ turn });
     const start = { ...agent.config.start, env: { ...agent.config.start.env, OTHER_URL: upstream } };
     expect((await run({ script: ["hello"] }, { agent: { start, gateway_env: "OTHER_URL" } })).trial.status).toBe(
-      "passed",
+      status,
     );
     return outcome;
   }
@@ -190,11 +190,15 @@ describe("other requests", () => {
   test("are refused under another host's name, or if they are model requests that cannot be read", async () => {
     const paths = [];
     const upstream = await serving(listen(({ url }, response) => response.end(String(paths.push(url)))));
-    const statuses = await throughGateway(upstream.url, async (base) => {
-      const [renamed] = await once(request(`${base}/models`, { headers: { host: "example.com" } }).end(), "response");
-      const unreadable = await fetch(`${base}/chat/completions`, { method: "POST", body: "not JSON" });
-      return [renamed.statusCode, unreadable.status];
-    });
+    const statuses = await throughGateway(
+      upstream.url,
+      async (base) => {
+        const [renamed] = await once(request(`${base}/models`, { headers: { host: "example.com" } }).end(), "response");
+        const unreadable = await fetch(`${base}/chat/completions`, { method: "POST", body: "not JSON" });
+        return [renamed.statusCode, unreadable.status];
+      },
+      "errored",
+    );
     expect([statuses, paths]).toEqual([[403, 400], []]);
   });
 });
