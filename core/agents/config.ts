@@ -104,6 +104,11 @@ export const toolKeys = {
   tools_file: text.optional().describe("Reads the agent's tool definitions from this JSON or YAML file."),
 };
 
+const toolPattern = text.refine(
+  (pattern) => !/,\s|^[^{]*,/.test(pattern),
+  "holds several names: write them as a list, such as [a, b]",
+);
+
 /** The keys of a type whose agents are services: they call their own model and run their own tools. */
 export const serviceKeys = {
   reports: z
@@ -117,7 +122,7 @@ export const serviceKeys = {
   gateway_env: oneOrMore(text)
     .optional()
     .describe("With `gateway`: further environment variables that hold a model's base URL, such as `LLM_BASE_URL`."),
-  real_tools: oneOrMore(text)
+  real_tools: oneOrMore(toolPattern)
     .optional()
     .describe('With `gateway`: the tools that really run when they have no mock, as names, globs or `"*"`.'),
   traces: flag.optional().describe("Reads the agent's tool calls, handoffs and tokens from its OpenTelemetry spans."),

@@ -9,6 +9,7 @@ test.each([
   ["    gateway: true", "5:5 the gateway needs to start the agent"],
   ["    gateway: true\n    start: { ready: 'http://127.0.0.1:4310' }", "5:5 the gateway needs to start the agent"],
   [`${START}    real_tools: [search]`, '6:5 "real_tools" has no effect without "gateway"'],
+  [`${START}    gateway: true\n    real_tools: search, lookup`, "holds several names"],
   ["    traces_port: 4400", '5:5 "traces_port" has no effect without "traces"'],
   [`${START}    gateway: true\n    versions: { live: { start: null } }`, "6:5 the gateway needs to start the agent"],
 ])("settings that would mock nothing are refused: %j", (keys, problem) => {
