@@ -1,6 +1,4 @@
-import { once } from "node:events";
 import type { Server } from "node:http";
-import type { AddressInfo } from "node:net";
 import type { CommonConfig } from "../core/agents/config.ts";
 import type { CompiledSuite } from "../core/config/compile.ts";
 import { Problems } from "../core/config/problems.ts";
@@ -8,10 +6,9 @@ import { isLoopback } from "../core/run/addresses.ts";
 import { noSuchTrial, type ToolHost, toolRoutes } from "../worker/api/tools.ts";
 import { HttpError } from "../worker/http-error.ts";
 import { agentsWithOwnTools, type ToolOrigins } from "../worker/runner/tools/address.ts";
+import { listenOnLoopback } from "./network/listen.ts";
 
 const ANY_PORT = 0;
-/** Every trial of a run may connect in the same moment. */
-const BACKLOG = 4096;
 
 /** Serves the trials' mocks on loopback, and nothing else of the API. */
 export class ToolListener {
@@ -71,8 +68,7 @@ export class ToolListener {
     app.onError((error, context) => context.json({ error: `The call could not be served: ${error.message}` }, 500));
     const server = createAdaptorServer({ fetch: app.fetch, overrideGlobalObjects: false }) as Server;
     this.#servers.push(server);
-    await once(server.listen({ port, host: "127.0.0.1", backlog: BACKLOG }), "listening");
-    return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+    return listenOnLoopback(server, port);
   }
 }
 

@@ -8,7 +8,7 @@ import type { Conversation } from "./conversation.ts";
  * What shows whose a request is, from the best to the worst: a forwarded header, a last user message that is exactly
  * what the caller said, one that contains it, or nothing but that no other turn is in flight.
  */
-export const EVIDENCE = ["header", "exact_words", "quoted_words", "none"] as const;
+const EVIDENCE = ["header", "exact_words", "quoted_words", "none"] as const;
 export type Evidence = (typeof EVIDENCE)[number];
 
 /** A shorter message, such as "yes", could be in any prompt by chance. */

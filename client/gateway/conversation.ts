@@ -23,7 +23,6 @@ const CALLS_PATH = /^(\/[\w-]+)+$/;
 
 /** All that the gateway knows of one trial's conversation. */
 export class Conversation {
-  readonly id: string;
   readonly trial: string;
   readonly inputs = new InputLog();
   readonly turns: TurnHistory[] = [];
@@ -51,9 +50,8 @@ export class Conversation {
   #results: CloseTurnResponse["results"] = [];
   #callCount = 0;
 
-  constructor({ conversation, trial, callsPath }: OpenTurnRequest, engine: EngineApi) {
+  constructor({ trial, callsPath }: OpenTurnRequest, engine: EngineApi) {
     if (!CALLS_PATH.test(callsPath)) throw new Error("the engine named an invalid path for tool calls");
-    this.id = conversation;
     this.trial = trial;
     this.#callsPath = callsPath;
     this.#engine = engine;

@@ -7,18 +7,17 @@
 //   conversation.ts   what is kept of a conversation, and its line to the trial (input-log.ts)
 //   apis/             a file for each model API
 // core/net/gateway-protocol.ts describes how a trial drives it.
-import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { isLoopback } from "../../core/run/addresses.ts";
 import { isObject, tryParseJson } from "../../core/util/json.ts";
 import { LIMITS, megabytes } from "../../core/util/limits.ts";
 import { PLAIN_WORD, Secrets } from "../../core/util/secrets.ts";
+import { listenOnLoopback } from "../../embedded/network/listen.ts";
 import { NodeTransport } from "../../embedded/network/transport.ts";
 import type { Environment } from "../types.ts";
 import { modelApiAt } from "./apis/index.ts";
-import type { ModelApi } from "./apis/model-api.ts";
+import type { ModelApi, ModelRequest } from "./apis/model-api.ts";
 import { cluesOf } from "./attribution.ts";
 import { ANTHROPIC_ORIGIN, baseUrlsOf, withOrigin } from "./base-urls.ts";
 import type { EngineApi } from "./conversation.ts";
@@ -27,8 +26,6 @@ import { type AgentRequest, forwardedHeaders, passOn, refuseUpgrade, sendError, 
 import { Providers } from "./provider.ts";
 import { Turns } from "./turns.ts";
 
-/** Every trial of a run may connect in the same moment. */
-const BACKLOG = 4096;
 const CREDENTIAL_NAME = /authorization|key$|token$/i;
 const SHOWN_PATHS = 3;
 
@@ -82,8 +79,7 @@ export class ModelGateway {
     });
     server.on("upgrade", (incoming, socket, head) => this.#upgrade(incoming, socket, head, origin));
     this.#servers.push(server);
-    await once(server.listen({ port: 0, host: "127.0.0.1", backlog: BACKLOG }), "listening");
-    return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+    return listenOnLoopback(server);
   }
 
   async #serve(incoming: IncomingMessage, to: ServerResponse, origin: string): Promise<void> {
@@ -106,7 +102,7 @@ export class ModelGateway {
 
   async #serveModelRequest(request: AgentRequest, api: ModelApi, to: ServerResponse): Promise<void> {
     const json = tryParseJson(request.body.toString());
-    let model: ReturnType<ModelApi["readRequest"]>;
+    let model: ModelRequest;
     try {
       if (!isObject(json)) throw new Error("its body is not plain JSON");
       model = api.readRequest(json, request.url.pathname);

@@ -6,7 +6,7 @@ import type { Judgement } from "../grade/judge/criterion.ts";
 import { askJudge, type JudgeRequest } from "../grade/judge/judge.ts";
 import { retryDelay } from "../net/retry.ts";
 import type { Conversation } from "../types/conversation.ts";
-import { Fault, sourceOf } from "../types/fault.ts";
+import { Fault, faultOf, sourceOf } from "../types/fault.ts";
 import type { TrialError } from "../types/trial.ts";
 import { agentPhase } from "./phases/agent.ts";
 import { callerPhase } from "./phases/caller.ts";
@@ -149,10 +149,6 @@ async function tryStep(
   if (state.trace.length > requests) await onProgress?.();
   // A stop cuts the wait short, and the next attempt ends the trial.
   if (retryInMs) await io.sleep(retryInMs).catch(() => {});
-}
-
-function faultOf(error: unknown): Fault {
-  return error instanceof Fault ? error : new Fault("engine", `Tableread itself failed: ${String(error)}`);
 }
 
 function errorOf(fault: Fault): TrialError {

@@ -11,6 +11,10 @@ export interface Budget {
 /** Trials vary in length, so a top-up plans to use only this much of what is left. */
 const SAFE_SHARE = 0.75;
 
+export function hasLimit({ max_cost, max_tokens }: Budget): boolean {
+  return (max_cost ?? max_tokens) !== undefined;
+}
+
 /** The reason to stop a run that has spent more than its budget, if it has. */
 export function overspent({ max_cost, max_tokens }: Budget, spent: Spending): Stop | undefined {
   const { cost_usd = 0 } = spent;
@@ -54,7 +58,7 @@ export function unpricedStop(models: string[]): Stop {
 }
 
 /** A note for a run whose limit cannot see what its audio costs. */
-export function unseenAudioNotes({ max_cost, max_tokens }: Budget, { models }: Plan): string[] {
-  const isUnseen = (max_cost ?? max_tokens) !== undefined && (models.speech ?? models.transcription) !== undefined;
+export function unseenAudioNotes(budget: Budget, { models }: Plan): string[] {
+  const isUnseen = hasLimit(budget) && (models.speech ?? models.transcription) !== undefined;
   return isUnseen ? ["The limit on spending cannot see speech and transcription, so the real total is higher."] : [];
 }

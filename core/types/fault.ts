@@ -29,3 +29,8 @@ export class Fault extends Error {
 export function sourceOf({ blame }: Fault): ErrorSource {
   return blame === "agent" ? "agent_connection" : blame;
 }
+
+/** Whatever was thrown, as a `Fault`. Anything else is a mistake in Tableread. */
+export function faultOf(error: unknown): Fault {
+  return error instanceof Fault ? error : new Fault("engine", `Tableread itself failed: ${String(error)}`);
+}

@@ -8,6 +8,14 @@ export type JsonObject = { [key: string]: Json };
 export const parsedJson = z.unknown() as z.ZodType<Json>;
 export const parsedJsonObject = z.record(z.string(), parsedJson);
 
+/** A list in outside data, where null or a missing field means an empty one. */
+export function listOf<Item extends z.ZodType>(item: Item) {
+  return z
+    .array(item)
+    .nullish()
+    .transform((items) => items ?? []);
+}
+
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -1,5 +1,5 @@
 import { baselineAgentKey } from "../../core/play/plan.ts";
-import { affordableTrials, overspent, unpricedStop } from "../../core/run/budget.ts";
+import { affordableTrials, hasLimit, overspent, unpricedStop } from "../../core/run/budget.ts";
 import type { Stop } from "../../core/types/run.ts";
 import type { TrialResult } from "../../core/types/trial.ts";
 import type { Host, ObjectStorage } from "../host.ts";
@@ -161,7 +161,7 @@ export class RunLifecycle {
       parallelism: request.parallelism,
       maxInPlay: this.#client.isReady ? maxCalls : 0,
     };
-    if ((request.max_cost ?? request.max_tokens) === undefined) return state;
+    if (!hasLimit(request)) return state;
     const { total, trials } = this.#store.spending;
     return { ...state, budget: { played: trials, affordable: affordableTrials(request, total, trials) } };
   }
@@ -173,8 +173,7 @@ export class RunLifecycle {
     const opened = await unsealContext(sealed, this.#host);
     if (opened) {
       const { contextId, request } = this.#store.requireRecord();
-      const hasBudget = (request.max_cost ?? request.max_tokens) !== undefined;
-      return { ...opened, id: contextId, hasBudget, relayed: this.#client.isExpected };
+      return { ...opened, id: contextId, hasBudget: hasLimit(request), relayed: this.#client.isExpected };
     }
     this.#stop(KEY_CHANGED);
     return undefined;

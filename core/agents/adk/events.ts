@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { parsedJsonObject } from "../../util/json.ts";
-import { listOf, maybeFlag, maybeJson, maybeText } from "../frameworks/schemas.ts";
+import { listOf, parsedJsonObject } from "../../util/json.ts";
+import { maybeFlag, maybeJson, maybeText } from "../frameworks/schemas.ts";
 
 const file = z.object({ displayName: maybeText, mimeType: maybeText }).nullish();
 

@@ -7,13 +7,6 @@ export const maybeText = z.string().nullish();
 export const maybeJson = parsedJson.optional();
 export const maybeFlag = z.boolean().nullish();
 
-export function listOf<Item extends z.ZodType>(item: Item) {
-  return z
-    .array(item)
-    .nullish()
-    .transform((items) => items ?? []);
-}
-
 /** Parses the events that `union` has a `type` for. One of any other type becomes undefined, since frameworks add more. */
 export function knownEvents<Union extends z.ZodDiscriminatedUnion<readonly z.ZodObject[]>>(union: Union) {
   const isKnown = (type: string) => union.options.some((option) => z.safeParse(option.shape.type, type).success);

@@ -1,8 +1,8 @@
 // LangChain's messages, as a LangGraph server sends them.
 import * as z from "zod";
-import { asText, isObject, type Json, parsedJson, parsedJsonObject, tryParseJson } from "../../util/json.ts";
+import { asText, isObject, type Json, listOf, parsedJson, parsedJsonObject, tryParseJson } from "../../util/json.ts";
 import type { ToolOutcome } from "../frameworks/reply-collector.ts";
-import { listOf, maybeJson, maybeText } from "../frameworks/schemas.ts";
+import { maybeJson, maybeText } from "../frameworks/schemas.ts";
 
 /** A graph whose state does not convert its messages keeps them as written, with a `role` and perhaps no `id`. */
 export const graphMessage = z.object({

@@ -1,14 +1,9 @@
 // Reads OTLP's JSON encoding. It leaves out any field that has its default, and may write a number as text.
 import * as z from "zod";
-import { isObject, type Json, type JsonObject } from "../../util/json.ts";
+import { isObject, type Json, type JsonObject, listOf } from "../../util/json.ts";
 import { type EncodedSpan, ERROR_STATUS, type OtlpSpan, SERVER_KIND, VALUE_DEPTH } from "./span.ts";
 
 const objectsIn = (list: unknown) => (Array.isArray(list) ? list.filter(isObject) : []);
-const listOf = <T extends z.ZodType>(item: T) =>
-  z
-    .array(item)
-    .nullish()
-    .transform((items) => items ?? []);
 const text = z.string().catch("");
 const id = text.transform((hex) => hex.toLowerCase());
 const numeric = z.union([z.number(), z.string()]).pipe(z.coerce.number());

@@ -4,7 +4,7 @@ import { parseJsonBody, readTextBody, shapeOf } from "../../agents/response.ts";
 import { parseKeepingIds, type SessionValues, sessionName, wholeSession } from "../../agents/session.ts";
 import { shownUrl } from "../../net/http.ts";
 import { retryDelay } from "../../net/retry.ts";
-import { Fault, sourceOf } from "../../types/fault.ts";
+import { Fault, faultOf, sourceOf } from "../../types/fault.ts";
 import { selectAll } from "../../util/json-path.ts";
 import { fillRequestBody } from "../../util/templates.ts";
 import {
@@ -33,9 +33,9 @@ export async function teardownPhase(trial: Trial): Promise<void> {
   const { state } = trial;
   await trial.traces?.read().catch((error) => {
     // The teardown is sent whatever became of the traces.
+    const fault = faultOf(error);
     if (trial.io.signal.aborted) state.endedBy = "cancelled";
-    else if (error instanceof Fault) state.error ??= { source: sourceOf(error), message: error.message };
-    else state.error ??= { source: "engine", message: `Tableread itself failed: ${String(error)}` };
+    else state.error ??= { source: sourceOf(fault), message: fault.message };
   });
   if (state.trace.some((step) => step.kind !== "teardown")) await tearDown(trial, state);
   state.phase = "grade";

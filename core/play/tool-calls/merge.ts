@@ -53,7 +53,7 @@ export function withdrawCalls(trial: Trial, unrun: PendingCall[]): void {
 /** Throws if one of the calls that `mergeCalls` found to be new has a mock, because then the real tool ran. */
 export function requireMocksReached(trial: Trial, newCalls: SeenCall[], seenHow: string): void {
   const { state, scenario, tools } = trial;
-  if (trial.onlyOffersMocks) return;
+  if (newCalls.length === 0 || trial.onlyOffersMocks) return;
   const served = entriesOf(state.transcript, "tool").filter((entry) => !isOnlySeen(entry) && !entry.gateway);
   // An agent may change the arguments on their way to the mock, so each unclaimed call there stands for one report.
   const unclaimed = served.filter((entry) => entry.turn === currentTurn(state) && tools?.unpaired.has(entry));
