@@ -48,7 +48,7 @@ export interface TrialState
   /** How often each sequence and each `use: auto` has been called. */
   mockVisits?: Record<string, number>;
   agentMemory?: Json;
-  /** The calls that the agent has reported with an id, as digests. */
+  /** The calls with an id in the agent's last answer, as digests. */
   reportedCalls?: string[];
   modelInputs?: ModelInput[];
   unpricedModels?: string[];

@@ -139,7 +139,8 @@ export class ReplyCollector {
       .filter(({ call }) => !except.includes(call))
       .map(({ call, outcome }) => {
         const handoff = outcome && "error" in outcome ? undefined : handoffTarget(call.name, call.arguments);
-        return { ...call, ...outcome, handoff };
+        // Each type leaves out what its server sends again, so no id is given by which a call could seem a repeat.
+        return { name: call.name, arguments: call.arguments, ...outcome, handoff };
       });
   }
 

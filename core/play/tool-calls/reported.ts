@@ -11,16 +11,19 @@ import { currentTurn, type Trial } from "../state.ts";
 import { mergeCalls } from "./merge.ts";
 
 /**
- * Records the calls in the agent's answer, and returns those that no other source had seen. A call with the id, name and
- * arguments of one in an earlier answer is that call again.
+ * Records the calls in the agent's answer, and returns those that no other source had seen. An answer that has all the
+ * calls of the one before, with the same ids and outcomes, is a whole thread. Ids alone do not show that, since some
+ * models give every call the same one.
  */
 export function recordReportedCalls(trial: Trial, reported: ReportedCall[] = []): ReportedCall[] {
   const { state } = trial;
-  const keyOf = ({ id, name, arguments: args }: ReportedCall) => digest(canonicalJson([id, name, args])).slice(0, 16);
-  const earlier = new Set(state.reportedCalls);
-  const calls = reported.filter((call) => call.id === undefined || !earlier.has(keyOf(call)));
-  const keys = calls.filter(({ id }) => id !== undefined).map(keyOf);
-  if (keys.length > 0) state.reportedCalls = [...earlier, ...keys];
+  const keys = reported.map((call) => (call.id === undefined ? "" : digest(canonicalJson(call)).slice(0, 16)));
+  const earlier = state.reportedCalls ?? [];
+  const withIds = keys.filter(Boolean);
+  const isThread = earlier.every((key, index) => withIds[index] === key);
+  let repeats = isThread ? earlier.length : 0;
+  const calls = reported.filter((_, index) => !keys[index] || repeats-- <= 0);
+  state.reportedCalls = withIds.length > 0 ? withIds : undefined;
   return mergeCalls(trial, "reported", calls);
 }
 

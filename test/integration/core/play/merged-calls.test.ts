@@ -68,6 +68,19 @@ test.each([
   expect([trial.status, callsOf(trial).length]).toEqual(["passed", listed]);
 });
 
+const sameId = (result) => ({ id: "call_0", ...REFUND, result });
+
+test.each([
+  ["with another result", [[sameId("R-1")], [sameId("R-2")]]],
+  ["after a turn with no call", [[sameId("ok")], [], [sameId("ok")]]],
+  ["in a whole thread", [[sameId("ok")], [sameId("ok"), sameId("ok")]]],
+])("a second call with the id of the first counts, %s", async (_, answers) => {
+  const { config } = await agentThat(({ turn }) => ({ tool_calls: answers[turn - 1] }));
+  const assertions = [{ tool_called: { name: "issue_refund", times: 1 } }];
+  const trial = await oneTrial(config, { script: answers.map(() => "Refund A1"), assertions });
+  expect([trial.status, callsOf(trial).length]).toEqual(["failed", 2]);
+});
+
 test("an agent that names its model has a cost, and still gets its mocks", async () => {
   const { config } = await agentThat(async (_, callMock) => ({
     reply: await callMock(REFUND),
