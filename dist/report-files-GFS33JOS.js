@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a,b,c}from"./chunk-7KD4UKG4.js";import"./chunk-USR2KFJB.js";import"./chunk-FRWXNF64.js";import"./chunk-ULG2QTJR.js";import"./chunk-4DKPU7UE.js";import"./chunk-HLFBMWIW.js";import"./chunk-TNNFF7PW.js";import"./chunk-XME2F4XH.js";import"./chunk-4OTMHKU4.js";export{a as prepareReports,c as writeErrorReports,b as writeReports};
