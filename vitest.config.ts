@@ -14,6 +14,7 @@ export default defineConfig({
       project("e2e", ["test/support/build-first.ts"]),
       project("seeded"),
       project("frameworks", ["test/support/build-first.ts"]),
+      project("workflows", ["test/support/build-first.ts"]),
     ],
     // Most tests spend much of their time waiting for a process or a server, so more files than cores run at once.
     maxWorkers: availableParallelism() * 2,
