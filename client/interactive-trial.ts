@@ -1,6 +1,8 @@
 import type { Scenario, Step } from "../core/play/plan.ts";
+import { conversationOf } from "../core/play/result.ts";
 import { endConversation } from "../core/play/state.ts";
 import { playUntil } from "../core/play/trial.ts";
+import type { Conversation } from "../core/types/conversation.ts";
 import type { Entry } from "../core/types/transcript.ts";
 import { Secrets } from "../core/util/secrets.ts";
 import { openStandaloneTrial } from "../embedded/standalone-trial.ts";
@@ -42,6 +44,16 @@ export class InteractiveTrial {
   get state() {
     const { transcript, endedBy, agentFault, error, notes } = this.#host.trial.state;
     return this.redact({ transcript, endedBy, agentFault, error, notes: notes.map(({ message }) => message) });
+  }
+
+  /** The conversation so far, as grading would see it. */
+  get conversation(): Conversation {
+    return this.redact(conversationOf(this.#host.trial));
+  }
+
+  /** From now on, a mocked tool that really runs ends the conversation with an error, as it does in a run. */
+  requireMocks(): void {
+    this.#host.trial.onlyOffersMocks = false;
   }
 
   /** Why the agent is given no `tools_url`, though it has mocks. */

@@ -27,6 +27,8 @@ export interface Selection {
   baseline?: string;
   /** Only what grading needs is resolved: no agent, simulator or mock. */
   gradeOnly?: boolean;
+  /** Only what talking to the agent needs is resolved: no simulator or judge. */
+  agentOnly?: boolean;
 }
 
 /** Where runs are played and stored. */

@@ -51,6 +51,7 @@ export function prepareSuite(options: ProjectLocation & Selection & Connection, 
     startedAt: new Date().toISOString(),
     checkOnly,
     gradeOnly: options.gradeOnly,
+    agentOnly: options.agentOnly,
   });
   return { project, request, compiled, files: checkout.filesRead, baselineFiles: earlier?.filesRead, environment };
 }

@@ -23,6 +23,8 @@ export interface CompileOptions {
   checkOnly?: boolean;
   /** Compile for grading stored transcripts. Only the judge is called, so only its variables have to be set. */
   gradeOnly?: boolean;
+  /** Compile for talking to the agent. The simulator and the judge are left out, so their variables need not be set. */
+  agentOnly?: boolean;
   /** Replaces the hint to set an unset `{{name}}` in `fixtures.variables`, for a scenario that is in no file. */
   variableHint?: string;
 }
@@ -73,9 +75,10 @@ export function compileSuite(request: SuiteRequest, options: CompileOptions): Co
         ...testedAgents,
         ...baselineAgents(testedAgents, { ...request, version }, options.baselineRepository, compilation),
       ];
+  const needingModels = options.agentOnly ? [] : played;
   const plan = gradeOnly
     ? buildGradingPlan(played, testedAgents, options.defaultEndpoint, compilation)
-    : { ...buildPlan(played, playedAgents, options.defaultEndpoint, compilation), mocks: mocks.store };
+    : { ...buildPlan(needingModels, playedAgents, options.defaultEndpoint, compilation), mocks: mocks.store };
 
   // 4. Read the remaining settings, and report every mistake at once.
   const gate = resolveSection(gateSchema, "gate", compilation);
