@@ -54,11 +54,16 @@ export function selectionOptions(paths: string[], flags: SelectionFlags): Projec
   };
 }
 
+export const API_URL_FLAG = flag(
+  "--api-url <url>",
+  "use the Worker at this URL (default: TABLEREAD_API_URL, or else the embedded engine)",
+);
+
 /** Says where runs are played and stored. */
 export const CONNECTION_FLAGS = [
   CONFIG_FLAG,
   flag("--project <name>", "the project that runs are stored under"),
-  flag("--api-url <url>", "use the Worker at this URL (default: TABLEREAD_API_URL, or else the embedded engine)"),
+  API_URL_FLAG,
 ];
 
 export interface ConnectionFlags {

@@ -4,6 +4,7 @@ import { cancel } from "./cancel.ts";
 import { chat } from "./chat.ts";
 import { compare } from "./compare.ts";
 import { deleteCommand } from "./delete.ts";
+import { doctor } from "./doctor.ts";
 import { generate } from "./generate.ts";
 import { importCommand } from "./import.ts";
 import { init } from "./init.ts";
@@ -22,6 +23,7 @@ import { view } from "./view.ts";
 /** Every command, in the order of `--help`. */
 export const commands: CommandDefinition[] = [
   init,
+  doctor,
   chat,
   validate,
   run,

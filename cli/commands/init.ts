@@ -48,7 +48,11 @@ export const init: CommandDefinition<InitFlags> = {
         ({ file, action }) =>
           `${paint(action === "kept" ? "yellow" : "green", action.padEnd(8))} ${oneLine(relative(options.cwd, file))}`,
       );
-      const next = [...advice, "Play the scenarios with `tableread run`, or talk to the agent with `tableread chat`."];
+      const next = [
+        ...advice,
+        "Play the scenarios with `tableread run`, or talk to the agent with `tableread chat`.",
+        "Before that, check the whole set-up with `tableread doctor`.",
+      ];
       const lines = [...(found ? [oneLine(found), ""] : []), ...files, "", ...next.map((line) => `- ${oneLine(line)}`)];
       process.stdout.write(`${lines.join("\n")}\n`);
       return EXIT_CODES.passed;
