@@ -112,6 +112,8 @@ function toolCallsOutcome(evidence: Evidence, broken: AgentPart | undefined): Ou
   if (isReported && !config.reports?.includes("tool_calls"))
     return ok("The agent reports them. It made none this time.");
   if (!scenarios.some(checksCalls)) return skipped("None was seen, and no scenario checks them.");
+  if (evidence.unservedMocks.length > 0)
+    return warning("No call was asked for, since it would have run the real tool.", "See the mocks, below.");
   if (isReported) return warning("None was seen, and no scenario's first lines require one.", EXPECT_CALL);
   const expected = expectedTool === undefined ? "checks them" : `expects ${expectedTool}`;
   const remedy = conversation.onPhone ? "Have the agent call its tools at `tools_url` or `mcp_url`." : SHOW_CALLS;

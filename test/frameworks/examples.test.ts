@@ -93,6 +93,13 @@ describe.each(AGENTS)("$agent", { timeout: RUN_TIMEOUT_MS }, ({ agent, api }) =>
   });
 });
 
+test("`doctor` confirms each part of a framework's agent, and reaches no real tool", async () => {
+  const { cwd, env, shopRequests } = await setUp();
+  const { code, stdout } = await runCli(["doctor", "--agent", "langgraph"], { cwd, env });
+  expect([code, shopRequests], stdout).toEqual([0, []]);
+  expect(stdout).toMatch(/^ok +agent .*\nok +gateway .*\nok +tool calls .*\nok +mocks .*A mock answered/m);
+});
+
 test("openai-agents hands a refund to its refunds agent", { timeout: RUN_TIMEOUT_MS }, async () => {
   await expectMockedRun(["--suite", "handoffs"], 1);
 });

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
+import { behindProxy, startHttpProxy } from "../../fakes/http-proxy.ts";
 import { runCli, spawnCli } from "../../support/cli.ts";
 import { HELLO } from "../../support/doctor.ts";
 import { httpConfig, serving } from "../../support/hosts.ts";
@@ -37,6 +38,21 @@ test("a broken scenario is a failure with its line, and a missing config is an e
   expect(broken.code).toBe(1);
   expect(broken.stdout).toMatch(/^FAIL {2}files {7}scenarios\/a\.yaml:4: .*scrpt/);
   expect((await runCli(["doctor"])).code).toBe(2);
+});
+
+test("an agent that cannot reach its mocks is not asked to call the real tools", async () => {
+  const proxy = await serving(startHttpProxy());
+  const agent = await serving(startHttpAgent(() => ({ reply: "Hi" })));
+  const cwd = makeProject({
+    "tableread.yaml": httpConfig(behindProxy(agent.url)),
+    "scenarios/a.yaml":
+      "scenario: s\nfixtures: { tools: { refund: { returns: done } } }\nscript: [Refund A1]\nassertions: [{ tool_called: refund }]",
+  });
+  const { code, stdout } = await runCli(["doctor"], { cwd, env: { HTTP_PROXY: proxy.url } });
+  expect(code).toBe(1);
+  expect(stdout).toMatch(/FAIL {2}mocks .*is not on this machine.*\n.*`tools_base_url`/);
+  expect(stdout).toMatch(/warn {2}tool calls/);
+  expect(agent.requests.map(({ message }) => message)).toEqual(["Hello, what can you help me with?"]);
 });
 
 test.skipIf(process.platform === "win32")("Ctrl-C ends it while the agent is silent", async () => {

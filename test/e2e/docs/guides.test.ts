@@ -59,6 +59,7 @@ describe("connect an agent", () => {
     const reader = await readerOf("connect-an-agent");
     await reader.follow(OPENING);
     await reader.follow("Let `init` write the files");
+    await reader.follow("Check the set-up", 1);
     expect(await reader.run("tableread run")).toContain("1 passed");
   });
 
