@@ -3,7 +3,7 @@ import type { Entry } from "../../types/transcript.ts";
 import { isObject } from "../../util/json.ts";
 import { foldText } from "../../util/text.ts";
 import { CALL_CUES, entryTextOrCue } from "../../voice/cues.ts";
-import { displayedText } from "../displayed-text.ts";
+import { displayedText, withoutInvisible } from "../displayed-text.ts";
 
 /** An entry as the judge sees it, without the agent's thinking, which mock answered, or who played the caller. */
 export function shownEntry(entry: Entry) {
@@ -28,7 +28,10 @@ export function quoteFinder(transcript: Entry[], history: HistoryMessage[]) {
     ...history.map(({ text }) => ({ turn: 0, texts: () => [text] })),
   ];
   return (quote: string, claimedTurn: number | undefined): number | undefined => {
-    const wanted = comparable(quote).replace(/^"(.+)"$/, "$1");
+    const wanted = comparable(quote)
+      .replace(/^"(.+)"$/, "$1")
+      .replace(/^\.\.\. ?| ?\.\.\.$/g, "");
+    if (wanted === "") return undefined;
     const holds = ({ texts }: (typeof passages)[number]) => texts().some((text) => comparable(text).includes(wanted));
     return (passages.find((passage) => passage.turn === claimedTurn && holds(passage)) ?? passages.find(holds))?.turn;
   };
@@ -49,7 +52,13 @@ function stringsIn(value: unknown): string[] {
   return Array.isArray(value) || isObject(value) ? Object.values(value).flatMap(stringsIn) : [];
 }
 
-/** Models respace the JSON that they copy. */
+/** Marks of emphasis or code. Between two letters or digits they are text, as in `2*3` and `order_id`. */
+const EMPHASIS = /(?<![\p{L}\p{N}*_`])[*_`]+|(?<![*_`])[*_`]+(?![\p{L}\p{N}*_`])/gu;
+
+/** Leaves out what models change when they copy: markup, the kind of dash or quote, and the spacing of JSON. No word. */
 function comparable(text: string): string {
-  return foldText(text).replace(/ ?([{}[\]:,]) ?/g, "$1");
+  return foldText(withoutInvisible(text).replace(EMPHASIS, ""))
+    .replace(/ ?[\p{Pd}−]+ ?/gu, "-")
+    .replace(/« ?| ?»|'/g, '"')
+    .replace(/ ?([{}[\]:,]) ?/g, "$1");
 }
