@@ -14,7 +14,8 @@ async function answer({ messages, mcp_url }) {
   const mcp = await createMCPClient({ transport: { type: "http", url } });
   try {
     const { text } = await generateText({
-      model: openai.chat(process.env.LIBRARY_MODEL ?? "gpt-6-luna"),
+      // The Responses API: on Chat Completions, GPT-5.6 and later refuse tools while they reason.
+      model: openai.responses(process.env.LIBRARY_MODEL ?? "gpt-6-luna"),
       system: INSTRUCTIONS,
       messages,
       tools: await mcp.tools(),

@@ -15,7 +15,7 @@ const TRIALS = 10;
 const RUN_TIMEOUT_MS = 180_000;
 const AGENTS = [
   { agent: "openai-agents", api: "responses" },
-  { agent: "langgraph", api: "chat" },
+  { agent: "langgraph", api: "responses" },
   { agent: "ai-sdk", api: "responses" },
   { agent: "python", api: "anthropic" },
 ];

@@ -23,7 +23,9 @@ const tools = [
   }),
 ];
 
-const model = new ChatOpenAI({ model: process.env.OPENAI_MODEL ?? "gpt-6-luna" }).bindTools(tools);
+const model = new ChatOpenAI({ model: process.env.OPENAI_MODEL ?? "gpt-6-luna", useResponsesApi: true }).bindTools(
+  tools,
+);
 
 async function callModel({ messages }) {
   return { messages: [await model.invoke([{ role: "system", content: INSTRUCTIONS }, ...messages])] };

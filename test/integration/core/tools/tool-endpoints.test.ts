@@ -243,7 +243,7 @@ onBothHosts("tool endpoints", (host) => {
     const port = String(await freePort());
     const env = { PATH: process.env.PATH, LIBRARY_PORT: port, OPENAI_BASE_URL: model.url, OPENAI_API_KEY: "unused" };
     expect(await host.play(cwd, { env })).toMatchObject({ passed: 2, failures: [] });
-    expect(model.requests[0].tools).toEqual(["find_loan", "renew_loan"]);
+    expect(model.requests[0]).toMatchObject({ api: "responses", tools: ["find_loan", "renew_loan"] });
   }, 60_000);
 });
 
