@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { ModelCall, ToolResult } from "../../core/net/gateway-protocol.ts";
 import type { JsonObject } from "../../core/util/json.ts";
 import type { Secrets } from "../../core/util/secrets.ts";
-import type { Message, ModelAnswer, ModelApi, ModelRequest } from "./apis/model-api.ts";
+import { BlankAnswer, type Message, type ModelAnswer, type ModelApi, type ModelRequest } from "./apis/model-api.ts";
 import type { Conversation } from "./conversation.ts";
 import { type AgentRequest, passOn, sendError } from "./forward.ts";
 import { type AnsweredRound, restoreHiddenCalls } from "./history.ts";
@@ -123,7 +123,7 @@ export class Exchange {
     try {
       response = await (number === 0
         ? this.#providers.send(request, api, body, this.#isEdited)
-        : this.#providers.sendWithRetries(request, api, body));
+        : this.#providers.sendWithRetries(request, api, body, (failure) => this.#noteRetry(failure)));
       this.#reply ??= replyTo(this.#to, response, request);
       const answer = api.readAnswer(await this.#reply.read(response, number), body);
       record({ tokens: answer.tokens, isUncounted: !answer.tokens }, answer.model);
@@ -139,10 +139,17 @@ export class Exchange {
     }
   }
 
+  /** If the turn runs out of time while the gateway waits to retry, that is the provider's doing. */
+  #noteRetry(failure: ProviderFailure): void {
+    const { url, secrets } = this.#request;
+    if (this.#conversation) this.#conversation.lastFailure = secrets.redact(failure.problem(url, true));
+  }
+
   #failureOf(cause: unknown): Error {
     if (cause instanceof ProviderFailure) return cause;
+    if (cause instanceof BlankAnswer) return ProviderFailure.broken(cause.message);
     if (cause instanceof z.ZodError) return this.#unsupported(`an answer in this form (${z.prettifyError(cause)})`);
-    return new ProviderFailure(502, `broke off its answer: ${cause instanceof Error ? cause.message : cause}`);
+    return ProviderFailure.broken(`broke off its answer: ${cause instanceof Error ? cause.message : cause}`);
   }
 
   /** For each call its result, or null if the agent is to run it. */
@@ -190,6 +197,6 @@ export class Exchange {
     else if (conversation) conversation.lastFailure = problem;
     if (this.#to.writableEnded) return;
     if (error.response && !this.#to.headersSent) await passOn(error.response, this.#to, signal);
-    else sendError(this.#to, error.status, `the model ${error.message}`);
+    else sendError(this.#to, error.error.status, `the model ${error.message}`);
   }
 }

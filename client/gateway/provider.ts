@@ -1,66 +1,55 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { errorIn } from "../../core/llm/provider-errors.ts";
+import { type ApiError, type ErrorCause, errorIn, readApiError } from "../../core/llm/api-error.ts";
 import type { TurnProblem } from "../../core/net/gateway-protocol.ts";
-import { retryAfterMs, shownUrl } from "../../core/net/http.ts";
+import { shownUrl } from "../../core/net/http.ts";
 import { NetworkError, type Transport } from "../../core/net/io.ts";
 import { followingRedirects } from "../../core/net/redirects.ts";
-import { retryDelay } from "../../core/net/retry.ts";
-import { asText, isObject, type Json, type JsonObject, tryParseJson } from "../../core/util/json.ts";
+import { midTurnDelay } from "../../core/net/retry.ts";
+import { type Json, type JsonObject, tryParseJson } from "../../core/util/json.ts";
 import type { ModelApi } from "./apis/model-api.ts";
 import { type AgentRequest, forwardedHeaders } from "./forward.ts";
 
-const BAD_ACCOUNT = /insufficient_quota|credit balance is too low|API key not valid/;
+/** The agent chose the model, the API and the request, so these are its own mistakes. */
+const AGENTS_OWN: ErrorCause[] = ["request", "filtered", "model", "not_found", "needs_responses", "redirect"];
 
 /** A model call that got no answer. */
 export class ProviderFailure extends Error {
-  /** The status that the provider answered with. A broken connection counts as 502. */
-  readonly status: number;
+  readonly error: Omit<ApiError, "message">;
   /** The provider's response, if the agent can still be given it. */
   readonly response: Response | undefined;
 
-  constructor(status: number, message: string, response?: Response) {
+  constructor(message: string, error: ProviderFailure["error"], response?: Response) {
     super(message);
-    this.status = status;
+    this.error = error;
     this.response = response;
   }
 
-  /** An error that came with status 200, as a body or as an event. */
-  static within(body: Json | undefined): ProviderFailure | undefined {
-    const error = errorIn(body);
-    if (!error) return undefined;
-    const isRequestsFault = /invalid_|context_length/.test(asText(error));
-    return new ProviderFailure(isRequestsFault ? 400 : 502, `answered with an error: ${reasonIn(error)}`);
+  /** A broken connection, or an answer that cannot be read. */
+  static broken(message: string): ProviderFailure {
+    return new ProviderFailure(message, { status: 502, cause: "temporary", traits: { transient: true } });
   }
 
-  get isThrottled(): boolean {
-    return [429, 503, 529].includes(this.status) && !this.#isAccountsFault;
-  }
-
-  get isTransient(): boolean {
-    return this.isThrottled || this.status === 408 || this.status >= 500;
-  }
-
-  get #isAccountsFault(): boolean {
-    return this.status === 401 || this.status === 402 || BAD_ACCOUNT.test(this.message);
+  /** An error that came with status 200, as a body or as an event with this name. */
+  static within(response: Response, body: Json, eventName?: string): ProviderFailure | undefined {
+    if (eventName !== "error" && !errorIn(body)) return undefined;
+    const error = readApiError(response, body, Date.now());
+    return new ProviderFailure(`answered with an error: ${error.message}`, error);
   }
 
   /** What the failure means for the trial. A request that the agent got wrong by itself is the agent's own failure. */
   problem(url: URL, wasEdited: boolean): TurnProblem | undefined {
-    const isRequestsFault = !this.isTransient && !this.#isAccountsFault && this.status !== 403;
-    if (isRequestsFault && !wasEdited) return undefined;
-    const cause = isRequestsFault ? ", which the gateway had sent its mocked calls," : "";
+    const { cause, traits } = this.error;
+    const isAgentsOwn = AGENTS_OWN.includes(cause);
+    if (isAgentsOwn && !wasEdited) return undefined;
+    const edit = isAgentsOwn ? ", which the gateway had sent its mocked calls," : "";
     return {
       kind: "provider",
-      message: `The agent's model at ${shownUrl(url.href)}${cause} ${this.message}`,
-      throttled: this.isThrottled,
-      endsRun: this.#isAccountsFault,
+      message: `The agent's model at ${shownUrl(url.href)}${edit} ${this.message}`,
+      ...traits,
+      // An agent may use several models, and be forbidden only one of them.
+      endsRun: traits.endsRun && !isAgentsOwn && cause !== "forbidden",
     };
   }
-}
-
-function reasonIn(error: Json): string {
-  if (!isObject(error) || typeof error.message !== "string") return asText(error);
-  return typeof error.code === "string" ? `${error.message} (${error.code})` : error.message;
 }
 
 /** Sends model requests on to their providers. */
@@ -87,17 +76,24 @@ export class Providers {
     }
   }
 
-  /** As `send`, for a request of the gateway's own. The agent's retry would make the model call its mocks again. */
-  async sendWithRetries(request: AgentRequest, api: ModelApi, body: JsonObject): Promise<Response> {
+  /**
+   * As `send`, for a request of the gateway's own. The agent's retry would make the model call its mocks again.
+   * `onFailure` hears of each failure that is retried.
+   */
+  async sendWithRetries(
+    request: AgentRequest,
+    api: ModelApi,
+    body: JsonObject,
+    onFailure: (failure: ProviderFailure) => void,
+  ): Promise<Response> {
     for (let retries = 0; ; retries++) {
       try {
         return await this.send(request, api, body, true);
-      } catch (error) {
-        if (!(error instanceof ProviderFailure)) throw error;
-        const wait = error.response && retryAfterMs(error.response.headers, Date.now());
-        const traits = { transient: error.isTransient, throttled: error.isThrottled, retryAfterMs: wait };
-        const delay = retryDelay(traits, retries, Math.random());
-        if (delay === undefined) throw error;
+      } catch (failure) {
+        if (!(failure instanceof ProviderFailure) || request.signal.aborted) throw failure;
+        const delay = midTurnDelay(failure.error.traits, retries, Math.random());
+        if (delay === undefined) throw failure;
+        onFailure(failure);
         await sleep(delay, undefined, { signal: request.signal });
       }
     }
@@ -111,14 +107,11 @@ export class Providers {
       const response = await this.#transport.fetch(url.href, { method: "POST", headers: sent, body, signal });
       if (response.ok) return response;
       const text = await response.text();
-      const reason = reasonIn(errorIn(tryParseJson(text)) ?? text);
-      throw new ProviderFailure(
-        response.status,
-        `answered ${response.status}: ${reason}`,
-        new Response(text || null, response),
-      );
+      const error = readApiError(response, tryParseJson(text) ?? text, Date.now());
+      const message = `answered ${response.status}: ${error.message}`;
+      throw new ProviderFailure(message, error, new Response(text || null, response));
     } catch (error) {
-      throw error instanceof NetworkError ? new ProviderFailure(502, `could not be reached: ${error.message}`) : error;
+      throw error instanceof NetworkError ? ProviderFailure.broken(`could not be reached: ${error.message}`) : error;
     }
   }
 }

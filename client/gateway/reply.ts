@@ -1,11 +1,11 @@
 // The gateway's response to one model request of the agent's. It may be made of several answers of the model.
 import type { ServerResponse } from "node:http";
 import { EventSourceParserStream } from "eventsource-parser/stream";
-import { errorIn } from "../../core/llm/provider-errors.ts";
+import { errorIn } from "../../core/llm/api-error.ts";
 import { readBytes } from "../../core/net/http.ts";
 import { isObject, type Json, type JsonObject, tryParseJson } from "../../core/util/json.ts";
 import { LIMITS } from "../../core/util/limits.ts";
-import { type ModelApi, objectsIn, type Round, type StreamEditor } from "./apis/model-api.ts";
+import type { ModelApi, Round, StreamEditor } from "./apis/model-api.ts";
 import type { ReadRequest } from "./exchange.ts";
 import { write, writeHead } from "./forward.ts";
 import { ProviderFailure } from "./provider.ts";
@@ -44,7 +44,7 @@ class WholeReply implements Reply {
     const bytes = await readBytes(response, LIMITS.modelRequestBytes);
     const body = tryParseJson(new TextDecoder().decode(bytes));
     const failure =
-      body === undefined ? new ProviderFailure(502, "did not answer in JSON") : ProviderFailure.within(body);
+      body === undefined ? ProviderFailure.broken("did not answer in JSON") : ProviderFailure.within(response, body);
     // The agent never gets an answer that was not read, since a more lenient parser might find a tool call in it.
     if (failure) throw failure;
     this.#last = { response, bytes, body: body ?? null };
@@ -92,14 +92,15 @@ class StreamedReply implements Reply {
     let isWhole = false;
     for await (const event of eventsOf(response)) {
       if (!event.json && event.data.trimStart().startsWith("{"))
-        throw new ProviderFailure(502, "sent an event that is not JSON");
-      const failure = ProviderFailure.within(event.json);
+        throw ProviderFailure.broken("sent an event that is not JSON");
+      const failure = ProviderFailure.within(response, event.json ?? event.data, event.name);
       if (failure) {
-        const error = errorIn(event.json);
+        const found = errorIn(event.json) ?? event.json ?? event.data;
+        const error = isObject(found) ? found : { message: found };
         this.#to.end(
           frameOf({
             name: event.name && "error",
-            data: JSON.stringify({ ...objectsIn(error)[0], type: "error", error }),
+            data: JSON.stringify({ ...error, type: "error", error }),
           }),
         );
         throw failure;
@@ -111,7 +112,7 @@ class StreamedReply implements Reply {
       isWhole ||= kind !== "content";
       if (kind === "last") break;
     }
-    if (!isWhole) throw new ProviderFailure(502, "ended its stream before the answer was whole");
+    if (!isWhole) throw ProviderFailure.broken("ended its stream before the answer was whole");
     return reader.answer();
   }
 

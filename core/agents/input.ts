@@ -1,4 +1,5 @@
-import { isObject, type Json, type JsonObject } from "../util/json.ts";
+import { isSpeechPart, speechIn } from "../llm/apis/chat-message.ts";
+import type { Json, JsonObject } from "../util/json.ts";
 import { splitThinking } from "../util/thinking.ts";
 import { voiceFields } from "../voice/cues.ts";
 import { textBeforeInterruption } from "../voice/interruption.ts";
@@ -49,10 +50,12 @@ function isAssistantText({ role, content }: JsonObject): boolean {
 }
 
 function hasText(part: Json | undefined): boolean {
-  const text = isObject(part) ? (part.text ?? part.refusal) : part;
-  return typeof text === "string" && splitThinking(text).speech.trim() !== "";
+  return splitThinking(speechIn(part)).speech.trim() !== "";
 }
 
+/** Parts that are not speech, such as signed thinking, stay as they are. */
 function withText(item: JsonObject, text: string): JsonObject {
-  return { ...item, content: item.type === "message" ? [{ type: "output_text", text, annotations: [] }] : text };
+  if (item.type === "message") return { ...item, content: [{ type: "output_text", text, annotations: [] }] };
+  const others = Array.isArray(item.content) ? item.content.filter((part) => !isSpeechPart(part)) : [];
+  return { ...item, content: others.length > 0 ? [...others, ...(text ? [{ type: "text", text }] : [])] : text };
 }

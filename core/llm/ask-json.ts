@@ -3,9 +3,9 @@ import type { Io } from "../net/io.ts";
 import { Fault } from "../types/fault.ts";
 import type { Tokens } from "../types/usage.ts";
 import { isObject, type JsonObject, tryParseJson } from "../util/json.ts";
-import { splitThinking } from "../util/thinking.ts";
+import { splitThinking, thinkingEnds } from "../util/thinking.ts";
 import type { Completion } from "./apis/model-api.ts";
-import { apiOf, complete } from "./complete.ts";
+import { apiOf, complete, modelIdentity } from "./complete.ts";
 import type { ModelConfig } from "./config.ts";
 import { ApiErrorFault } from "./provider-errors.ts";
 
@@ -55,8 +55,8 @@ export async function askJson<T>(
   io: Io,
 ): Promise<AskResult<T>> {
   const { role, schema } = question;
-  const { message, path } = apiOf(config);
-  const identity = `${config.base_url} ${path} ${config.model}`;
+  const { message } = apiOf(config);
+  const identity = modelIdentity(config);
   const format = attempt?.withoutFormat || modelsWithoutFormat.has(identity) ? undefined : { name: role, schema };
   const items = [message("user", question.user)];
   if (attempt?.unusable) {
@@ -76,7 +76,7 @@ export async function askJson<T>(
   if (attempt?.withoutFormat) modelsWithoutFormat.add(identity);
 
   const { tokens } = completion;
-  const answer = completion.texts.at(-1) ?? "";
+  const answer = lastSpeech(completion.texts);
   const parsed = readAnswer(question, answer, completion.stopped);
   if ("value" in parsed) return { tokens, value: parsed.value };
   if (!attempt?.unusable) return { tokens, again: { ...attempt, unusable: { answer, complaint: parsed.problem } } };
@@ -98,7 +98,8 @@ function correctionPrompt(problem: string): string {
 /** Whether the server may have rejected `response_format`. Servers word that in many ways, so any bad request counts. */
 function mayRejectFormat(error: unknown): boolean {
   if (!(error instanceof ApiErrorFault) || error.traits.endsRun) return false;
-  return error.status === 400 || error.status === 422 || /response_format|json_schema/.test(error.reason);
+  const { status, message } = error.error;
+  return status === 400 || status === 422 || /response_format|json_schema/.test(message);
 }
 
 function readAnswer<T>(question: JsonRequest<T>, answer: string, stopped: Completion["stopped"]): ParsedAnswer<T> {
@@ -108,10 +109,18 @@ function readAnswer<T>(question: JsonRequest<T>, answer: string, stopped: Comple
   return json ? question.read(json) : { problem: "The answer is not one JSON object." };
 }
 
-/** Finds the object in a code fence, among prose or after thinking. If there are two, it takes neither. */
-function jsonIn(answer: string): JsonObject | undefined {
-  // An answer that is JSON from end to end has no thinking, though one of its strings may mention a tag.
-  const text = tryParseJson(answer) === undefined ? splitThinking(answer).speech : answer;
+/** The model's last message without its thinking, which may have begun in an earlier one. */
+function lastSpeech(texts: string[]): string {
+  const last = texts.at(-1) ?? "";
+  const startsInThinking = splitThinking(texts.slice(0, -1).join("\n")).endsInThinking;
+  // JSON that runs to the end of the message is not thinking, though one of its strings may mention a tag.
+  const starts = [...(startsInThinking ? [] : [0]), ...thinkingEnds(last)];
+  const json = starts.map((start) => last.slice(start)).find((rest) => isObject(tryParseJson(rest)));
+  return json ?? splitThinking(last, startsInThinking).speech;
+}
+
+/** Finds the object in a code fence or among prose. If there are two, it takes neither. */
+function jsonIn(text: string): JsonObject | undefined {
   const fences = [...text.matchAll(/^```\w*\r?\n(.*?)^```/gms)];
   const candidates = [text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1), fences.length === 1 && fences[0]?.[1]];
   return candidates.map((candidate) => tryParseJson(candidate || "")).find(isObject);

@@ -1,23 +1,25 @@
-import { createParser } from "eventsource-parser";
+import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { AnswerTooLarge, readText, textChunks, withDeadline } from "../net/http.ts";
 import type { Io } from "../net/io.ts";
-import { type Json, tryParseJson } from "../util/json.ts";
+import { type Json, type JsonObject, tryParseJson } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
 import { SpeechTimer } from "../util/thinking.ts";
+import { errorIn } from "./api-error.ts";
 import { chat } from "./apis/chat.ts";
-import type { Completion, ModelApi, ModelRequest } from "./apis/model-api.ts";
+import { type Completion, DONE, type ModelApi, type ModelRequest } from "./apis/model-api.ts";
 import { responses } from "./apis/responses.ts";
 import { connect } from "./client.ts";
 import { type ModelConfig, OPENAI_BASE_URL } from "./config.ts";
 import {
   ApiErrorFault,
   apiErrorFault,
-  errorIn,
   type ModelInRole,
+  notJsonFault,
   providerFault,
   settingName,
   toProviderFault,
 } from "./provider-errors.ts";
+import { type BodyChange, changesFor } from "./refusals.ts";
 
 /** The size limit of a stream. It is larger than an answer's, since each word comes in an event of some 300 bytes. */
 const STREAM_BYTES = 8 * LIMITS.answerBytes;
@@ -29,7 +31,15 @@ export function apiOf({ api, base_url = OPENAI_BASE_URL }: ModelConfig): ModelAp
   return OPENAI_HOST.test(base_url) ? responses : chat;
 }
 
-/** Sends exactly one request to a model. Any failure is thrown as a `Fault` of the provider. */
+/** By model, the changes without which it was seen to refuse a request. */
+const neededChanges = new Map<string, BodyChange[]>();
+
+/** Identifies a model at one provider, for remembering what it refuses. */
+export function modelIdentity(config: ModelConfig): string {
+  return `${config.base_url} ${apiOf(config).path} ${config.model}`;
+}
+
+/** Asks a model for one answer, and does not retry. Any failure is thrown as a `Fault` of the provider. */
 export async function complete(
   model: ModelInRole,
   request: ModelRequest,
@@ -43,34 +53,52 @@ export async function complete(
   }
   const api = apiOf(config);
   const body = { ...api.body(request, config.options ?? {}, config.stream ?? false), model: config.model };
-  const post = await connect(config, io.transport);
+  const identity = modelIdentity(config);
+  const known = neededChanges.get(identity) ?? [];
+  for (let changes = known; ; ) {
+    const changed = changes.reduce((sent, { apply }) => apply(sent), body as JsonObject);
+    try {
+      const completion = await send(model, changed, request, io, timeoutMs);
+      if (changes !== known) neededChanges.set(identity, changes);
+      return completion;
+    } catch (fault) {
+      if (!(fault instanceof ApiErrorFault)) throw fault;
+      const { cause, message } = fault.error;
+      if (cause === "filtered") return { texts: [], calls: [], items: [], stopped: "content_filter" };
+      const asked = cause === "request" && api === chat ? changesFor(message, changed, config.options ?? {}) : [];
+      const untried = asked.filter(({ name }) => !changes.some((change) => change.name === name));
+      if (untried.length === 0) throw fault;
+      changes = [...changes, ...untried];
+    }
+  }
+}
+
+async function send(model: ModelInRole, body: JsonObject, request: ModelRequest, io: Io, timeoutMs: number) {
+  const api = apiOf(model.config);
+  const post = await connect(model.config, io.transport);
   try {
-    return await withDeadline(io, timeoutMs, async (signal) => {
+    return await withDeadline(io, timeoutMs, async (signal): Promise<Completion> => {
       const { answer, firstOutputAt } = await readAnswer(model, api, await post(api.path, body, signal), io);
       return { ...api.read(answer, request), firstOutputAt };
     });
   } catch (error) {
     io.signal.throwIfAborted();
-    const fault = toProviderFault(model, error, io);
-    if (fault instanceof ApiErrorFault && fault.filtered)
-      return { texts: [], calls: [], items: [], stopped: "content_filter" };
-    throw fault;
+    throw toProviderFault(model, error, io);
   }
 }
 
 /** Reads a streamed or a plain answer. It goes by the content type, since a server may ignore `stream`. */
 async function readAnswer(model: ModelInRole, api: ModelApi, response: Response, io: Io) {
-  function parse(text: string): Json {
+  function parse(text: string, eventName?: string): Json {
     const value = tryParseJson(text) ?? text;
-    if (errorIn(value)) throw apiErrorFault(model, response, value, io.now());
+    if (eventName === "error" || errorIn(value)) throw apiErrorFault(model, response, value, io.now());
     return value;
   }
 
   if (!response.headers.get("content-type")?.includes("text/event-stream")) {
     const answer = parse(await readText(response));
     if (typeof answer !== "string") return { answer };
-    if (answer.trim() === "") throw providerFault(model, "sent an empty answer.", { transient: true });
-    throw providerFault(model, `did not answer in JSON. Check ${settingName(model, "base_url")}. It said: ${answer}`);
+    throw notJsonFault(model, answer);
   }
 
   const timer = new SpeechTimer();
@@ -80,11 +108,15 @@ async function readAnswer(model: ModelInRole, api: ModelApi, response: Response,
   return { answer, firstOutputAt: timer.firstSpeechAt() };
 }
 
-async function* streamEvents(response: Response, parse: (data: string) => Json): AsyncGenerator<Json> {
-  const arrived: string[] = [];
-  const parser = createParser({ onEvent: ({ data }) => data.trim() && arrived.push(data.trim()) });
+async function* streamEvents(response: Response, parse: (data: string, name?: string) => Json): AsyncGenerator<Json> {
+  const arrived: EventSourceMessage[] = [];
+  const parser = createParser({ onEvent: (event) => event.data.trim() && arrived.push(event) });
+  const take = () => arrived.splice(0).map(({ data, event }) => parse(data.trim(), event));
   for await (const chunk of textChunks(response, STREAM_BYTES)) {
     parser.feed(chunk);
-    for (const data of arrived.splice(0)) yield parse(data);
+    yield* take();
   }
+  // Servers often close without the blank line that ends the last event.
+  parser.feed("\n\n");
+  yield* take().filter((event) => event === DONE || typeof event !== "string");
 }

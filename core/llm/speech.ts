@@ -1,18 +1,19 @@
 import * as z from "zod";
 import { AnswerTooLarge, readBytes, readText, withDeadline } from "../net/http.ts";
 import type { Io } from "../net/io.ts";
-import { retryDelay } from "../net/retry.ts";
-import { Fault } from "../types/fault.ts";
+import { midTurnDelay } from "../net/retry.ts";
+import { MidTurnFault } from "../types/fault.ts";
 import { asList, asText, tryParseJson } from "../util/json.ts";
 import { LIMITS, megabytes } from "../util/limits.ts";
 import { decodeMulaw, encodeMulaw, SAMPLE_RATE } from "../voice/audio/mulaw.ts";
 import { readWav, UnreadableWav, writeWav } from "../voice/audio/wav.ts";
+import { errorIn } from "./api-error.ts";
 import { connect } from "./client.ts";
 import { type AudioModelConfig, DEFAULT_VOICE } from "./config.ts";
 import {
   apiErrorFault,
-  errorIn,
   type ModelInRole,
+  notJsonFault,
   providerFault,
   settingName,
   toProviderFault,
@@ -29,9 +30,6 @@ const SPEEDS = { slow: 0.8, normal: undefined, fast: 1.25 };
 const PASSAGE = /.{1,1000}$|.{1,999}[.!?。](?=\s)|.{1,1000}(?=\s)|.{1,1000}/gsu;
 /** Shorter audio is padded to this length, since OpenAI rejects less than a tenth of a second. */
 const MIN_SAMPLES = SAMPLE_RATE / 5;
-// Lower than for other requests, because the agent is waiting on the call meanwhile.
-const MAX_RETRIES = 3;
-const LONGEST_WAIT_MS = 10_000;
 
 const transcription = z.object({ text: z.string() });
 
@@ -76,7 +74,7 @@ export async function transcribe(config: AudioModelConfig, mulaw: Uint8Array, { 
   );
 }
 
-/** Sends a request with its own retries. Its faults are final, since the engine cannot repeat a turn of a call. */
+/** Sends a request with its own retries. The engine cannot repeat a turn of a call, only the whole trial. */
 async function postWithRetries<T>(
   model: ModelInRole,
   path: string,
@@ -92,10 +90,8 @@ async function postWithRetries<T>(
     } catch (error) {
       io.signal.throwIfAborted();
       const { message, traits } = toProviderFault(model, error, io);
-      const wait = retryDelay(traits, retries, (io.now() % 100) / 100);
-      if (wait === undefined || wait > LONGEST_WAIT_MS || retries === MAX_RETRIES) {
-        throw new Fault("provider", message, { endsRun: traits.endsRun });
-      }
+      const wait = midTurnDelay(traits, retries, (io.now() % 100) / 100);
+      if (wait === undefined) throw new MidTurnFault(message, traits);
       await io.sleep(wait);
     }
   }
@@ -117,16 +113,14 @@ async function readSpeech(model: ModelInRole, response: Response, io: Io): Promi
     }
     if (!(error instanceof UnreadableWav)) throw error;
     const advice = `Check that ${settingName(model, "base_url")} is an API that can answer in WAV.`;
-    throw providerFault(model, `sent audio that cannot be read: ${error.message}. ${advice}`);
+    throw providerFault(model, `sent audio that cannot be read: ${error.message}. ${advice}`, { transient: true });
   }
 }
 
 async function readTranscription(model: ModelInRole, response: Response, io: Io): Promise<string> {
   const text = await readText(response);
   const answer = tryParseJson(text);
-  if (answer === undefined) {
-    throw providerFault(model, `did not answer in JSON. Check ${settingName(model, "base_url")}. It said: ${text}`);
-  }
+  if (answer === undefined) throw notJsonFault(model, text);
   if (errorIn(answer)) throw apiErrorFault(model, response, answer, io.now());
   return transcription.parse(answer).text.trim();
 }

@@ -73,7 +73,10 @@ export const closeTurnResponse = z.object({
     .object({
       kind: z.enum(["bypassed", "unattributed", "provider", "unsupported"]),
       message: z.string(),
+      transient: z.boolean().optional(),
       throttled: z.boolean().optional(),
+      overloaded: z.boolean().optional(),
+      retryAfterMs: z.number().optional(),
       endsRun: z.boolean().optional(),
     })
     .optional(),

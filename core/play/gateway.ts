@@ -8,7 +8,7 @@ import {
   openTurnResponse,
   type TurnProblem,
 } from "../net/gateway-protocol.ts";
-import { Fault } from "../types/fault.ts";
+import { Fault, MidTurnFault } from "../types/fault.ts";
 import { askClient } from "./ask-client.ts";
 import { recordModelCalls } from "./model-calls.ts";
 import { addCapabilities, currentTurn, type Trial } from "./state.ts";
@@ -93,6 +93,7 @@ export class TrialGateway {
   }
 }
 
-function faultOf({ kind, message, throttled, endsRun }: TurnProblem): Fault {
-  return new Fault(kind === "provider" ? "provider" : "agent_connection", message, { throttled, endsRun });
+function faultOf({ kind, message, ...traits }: TurnProblem): Fault {
+  if (kind === "provider") return new MidTurnFault(message, traits, traits.throttled);
+  return new Fault("agent_connection", message, traits);
 }

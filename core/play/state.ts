@@ -6,7 +6,7 @@ import type { AskState } from "../llm/ask-json.ts";
 import type { SavedCookies } from "../net/cookies.ts";
 import type { Io } from "../net/io.ts";
 import type { Conversation } from "../types/conversation.ts";
-import { Fault } from "../types/fault.ts";
+import { Fault, type FaultTraits } from "../types/fault.ts";
 import type { AnsweredCall, Interruption, PendingCall } from "../types/messages.ts";
 import type { Capability, Ending, ModelInput, Note } from "../types/trial.ts";
 import type { Json } from "../util/json.ts";
@@ -88,6 +88,8 @@ export interface Trial {
   gateway?: TrialGateway;
   /** Set if the agent's spans are received. */
   traces?: TrialTraces;
+  /** Set if a provider's failure ended the conversation in the middle of a turn: the traits of the failed request. */
+  cutShortBy?: FaultTraits;
   /** Where the host keeps the audio of a call. */
   record?: CallAudio["record"];
 }

@@ -6,7 +6,7 @@ import type { Judgement } from "../grade/judge/criterion.ts";
 import { askJudge, type JudgeRequest } from "../grade/judge/judge.ts";
 import { retryDelay } from "../net/retry.ts";
 import type { Conversation } from "../types/conversation.ts";
-import { Fault, faultOf, sourceOf } from "../types/fault.ts";
+import { Fault, faultOf, MidTurnFault, sourceOf } from "../types/fault.ts";
 import type { TrialError } from "../types/trial.ts";
 import { agentPhase } from "./phases/agent.ts";
 import { callerPhase } from "./phases/caller.ts";
@@ -141,6 +141,7 @@ async function tryStep(
       if (retryInMs === undefined) {
         const tries = state.retries > 1 ? ` (tried ${state.retries} times)` : "";
         state.retries = 0;
+        if (fault instanceof MidTurnFault) trial.cutShortBy = fault.requestTraits;
         giveUp(new Fault(fault.blame, fault.message + tries, fault.traits));
       }
       return { fault, retryInMs };

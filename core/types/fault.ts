@@ -5,6 +5,8 @@ export interface FaultTraits {
   transient?: boolean;
   /** The other side asked for fewer requests (429, 503). */
   throttled?: boolean;
+  /** With `throttled`: it is short of capacity (503), so there is no limit whose end could be waited for. */
+  overloaded?: boolean;
   retryAfterMs?: number;
   timedOut?: boolean;
   /** Every other trial would meet it too: a bad key, a spent quota, an unknown model. */
@@ -22,6 +24,17 @@ export class Fault extends Error {
     super(message);
     this.blame = blame;
     this.traits = traits;
+  }
+}
+
+/** A provider's failure in the middle of a turn that cannot be repeated. The whole trial may still be played again. */
+export class MidTurnFault extends Fault {
+  /** The traits of the request that failed. */
+  readonly requestTraits: FaultTraits;
+
+  constructor(message: string, requestTraits: FaultTraits, throttled?: boolean) {
+    super("provider", message, { endsRun: requestTraits.endsRun, throttled });
+    this.requestTraits = requestTraits;
   }
 }
 

@@ -1,6 +1,7 @@
 // Reasoning models often write their thinking into the answer itself, between tags such as <think> and </think>.
 
-const TAG = /<(\/?)(?:think|thinking|thought|reasoning)(?:\s[^<>]*)?>/gi;
+/** Also with a model's own prefix, as in <seed:think>, and in the brackets of Mistral's and Kimi's templates. */
+const TAG = /<\/?(?:\w+:think|think|thinking|thought|reasoning)(?:\s[^<>]*)?>|\[\/?THINK\](?![([])|◁\/?think▷/gi;
 /** A tag inside Markdown code is only being mentioned, so code is matched in order to skip it. */
 const TAG_OR_CODE = new RegExp(`${TAG.source}|\`\`\`[^\`]*\`\`\`|\`[^\`\\n]*\``, "gi");
 
@@ -8,6 +9,11 @@ interface Passage {
   text: string;
   start: number;
   isThinking: boolean;
+}
+
+/** In square brackets only capitals make a tag, since "[think]" is ordinary writing. */
+function isTag(found: string): boolean {
+  return found.startsWith("[") ? found === found.toUpperCase() : !found.startsWith("`");
 }
 
 /** Cuts a text at its thinking tags, which are left out. There is always at least one passage. */
@@ -21,9 +27,9 @@ function passagesOf(text: string, startsInThinking = false): Passage[] {
     const match = pattern.exec(text);
     if (!match) return [...passages, { text: text.slice(start), start, isThinking }];
     position = pattern.lastIndex;
-    if (match[1] === undefined) continue;
+    if (!isTag(match[0])) continue;
     // Some chat templates put the opening tag in the prompt, so a closing tag alone also ends thinking.
-    const closes = match[1] === "/";
+    const closes = match[0][1] === "/";
     passages.push({ text: text.slice(start, match.index), start, isThinking: isThinking || closes });
     start = position;
     isThinking = !closes;
@@ -48,6 +54,12 @@ export function splitThinking(text: string, startsInThinking = false) {
       .join("\n"),
     endsInThinking: passages.at(-1)?.isThinking === true,
   };
+}
+
+/** Each position in a text at which thinking ends. */
+export function thinkingEnds(text: string): number[] {
+  const closings = [...text.matchAll(new RegExp(TAG))].filter(([tag]) => isTag(tag) && tag[1] === "/");
+  return closings.map(({ 0: tag, index }) => index + tag.length);
 }
 
 /** Finds when a streamed answer began to speak. Only the whole answer shows which of its chunks were thinking. */

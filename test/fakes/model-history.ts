@@ -12,9 +12,12 @@ export class ModelHistory {
   messageThreads = new Map();
   /** How often each call id that a test chose was issued. Some servers repeat ids, and then accept them repeated. */
   chosenCallIds = new Map();
+  /** Chat Completions: the message of each answer. */
+  messages = [];
 
   record({ api, body }, { toolCalls = [] }, answer) {
     for (const { id } of toolCalls) if (id) this.chosenCallIds.set(id, (this.chosenCallIds.get(id) ?? 0) + 1);
+    if (api === "chat") this.messages.push(answer.choices[0].message);
     if (api === "responses") this.#recordResponse(body, answer);
     if (api === "anthropic") this.#recordThinking(answer.content);
     if (!body.thread) return;

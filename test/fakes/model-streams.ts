@@ -2,7 +2,7 @@
 
 /** Turns a whole answer of the fake model into the events that each API streams for it. */
 
-function pieces(text) {
+export function pieces(text) {
   return text?.match(/.{1,7}/gsu) ?? [];
 }
 
@@ -12,15 +12,8 @@ export function isTextDelta(event) {
   return event.type === "response.output_text.delta" || event.delta?.type === "text_delta";
 }
 
-export function chatStream({ choices: [{ message, finish_reason }], usage, ...head }, body) {
-  const withUsage = body.stream_options?.include_usage;
-  const chunk = (fields) => ({
-    ...head,
-    object: "chat.completion.chunk",
-    ...(withUsage && { usage: null }),
-    ...fields,
-  });
-  const deltas = [
+export function chatDeltas(message) {
+  return [
     { role: "assistant", content: "" },
     ...pieces(message.reasoning_content).map((reasoning_content) => ({ reasoning_content })),
     ...pieces(message.content).map((content) => ({ content })),
@@ -30,9 +23,21 @@ export function chatStream({ choices: [{ message, finish_reason }], usage, ...he
       ...pieces(call.function.arguments).map((piece) => ({ tool_calls: [{ index, function: { arguments: piece } }] })),
     ]),
   ];
+}
+
+export function chatStream({ choices: [{ message, finish_reason }], usage, ...head }, body, profile = {}) {
+  const withUsage = body.stream_options?.include_usage && !profile.streamsUsage;
+  const chunk = (fields) => ({
+    ...head,
+    object: "chat.completion.chunk",
+    ...(withUsage && { usage: null }),
+    ...fields,
+  });
+  const deltas = (profile.deltas ?? chatDeltas)(message);
   return [
+    ...(profile.opensStreamWith ? [profile.opensStreamWith] : []),
     ...deltas.map((delta) => chunk({ choices: [{ index: 0, delta, finish_reason: null }] })),
-    chunk({ choices: [{ index: 0, delta: {}, finish_reason }] }),
+    chunk({ choices: [{ index: 0, delta: {}, finish_reason }], ...(profile.streamsUsage && { usage }) }),
     ...(usage && withUsage ? [chunk({ choices: [], usage })] : []),
     "[DONE]",
   ];

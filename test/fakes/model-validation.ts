@@ -32,8 +32,16 @@ export function validationError(request, options, history) {
   if (options.models && !options.models.includes(request.model)) {
     return { status: 404, code: "model_not_found", message: `The model \`${request.model}\` does not exist.` };
   }
-  const { value: message } = requestProblems(request, options, history).next();
-  return message && { status: 400, message };
+  const { value: problem } = (options.profile ? profileProblems : requestProblems)(request, options, history).next();
+  return typeof problem === "string" ? { status: 400, message: problem } : problem;
+}
+
+function* profileProblems(request, options, history) {
+  const { profile } = options;
+  if (!profile.isKeyless && !request.headers.authorization) yield { status: 401, message: "No API key was given." };
+  yield* profile.problems(request, history.messages);
+  if (profile.isAsStrictAsOpenAi) yield* requestProblems(request, options, history);
+  else yield* toolResultProblems(request.messages, request.api, history);
 }
 
 function* requestProblems(request, options, history) {

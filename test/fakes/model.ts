@@ -6,6 +6,7 @@ import { ModelHistory } from "./model-history.ts";
 import { readRequest } from "./model-requests.ts";
 import { anthropicStream, chatStream, isTextDelta, responsesStream } from "./model-streams.ts";
 import { validationError } from "./model-validation.ts";
+import type { Profile } from "./providers/profile.ts";
 
 export interface ModelRequest {
   api: "chat" | "responses" | "anthropic";
@@ -66,12 +67,14 @@ export interface ModelOptions {
   models?: string[];
   /** Plays a server that has no structured output. */
   rejectResponseFormat?: boolean;
+  /** Plays one provider: see providers/index.ts. */
+  profile?: Profile;
 }
 
 const APIS = {
-  chat: { path: "/v1/chat/completions", answer: chatAnswer, stream: chatStream },
-  responses: { path: "/v1/responses", answer: responsesAnswer, stream: responsesStream },
-  anthropic: { path: "/v1/messages", answer: anthropicAnswer, stream: anthropicStream },
+  chat: { path: "/chat/completions", answer: chatAnswer, stream: chatStream },
+  responses: { path: "/responses", answer: responsesAnswer, stream: responsesStream },
+  anthropic: { path: "/messages", answer: anthropicAnswer, stream: anthropicStream },
 };
 
 /**
@@ -85,6 +88,9 @@ export async function startModel(
   const requests: ModelRequest[] = [];
   const usage = { input: 0, output: 0 };
   const history = new ModelHistory();
+  const { profile } = options;
+  const basePath = profile?.basePath ?? "/v1";
+  const served = profile ? ["chat", ...(profile.hasResponsesApi ? ["responses"] : [])] : Object.keys(APIS);
 
   async function outcomeOf(api, incoming): Promise<[Outcome, ModelRequest?]> {
     if (!api || incoming.method !== "POST") return [apiError(404, `Invalid URL (${incoming.method} ${incoming.url})`)];
@@ -93,23 +99,28 @@ export async function startModel(
     const invalid = validationError(request, options, history);
     if (!invalid) return [await respond(request), request];
     request.refused = invalid.message;
-    return [apiError(invalid.status, invalid.message, invalid.code)];
+    const { status, message, code } = invalid;
+    return [
+      profile?.errorBody ? { status, body: profile.errorBody(status, message) } : apiError(status, message, code),
+    ];
   }
 
   /** Builds and records an answer, as a body or as events. */
   function issue(answer, request) {
     const api = APIS[request.api];
     const whole = api.answer(answer, request.body);
+    const [choice] = whole.choices ?? [];
+    if (choice && profile?.message) choice.message = profile.message(choice.message, request);
     history.record(request, answer, whole);
     usage.input += tokensOf(answer)?.input ?? 0;
     usage.output += tokensOf(answer)?.output ?? 0;
     return request.body.stream
-      ? { events: api.stream(whole, request.body), pause: answer.pause }
+      ? { events: api.stream(whole, request.body, profile), pause: answer.pause }
       : { status: 200, body: whole };
   }
 
   const { url, close } = await listen(async (incoming, response) => {
-    const api = Object.keys(APIS).find((name) => APIS[name].path === incoming.url.split("?")[0]);
+    const api = served.find((name) => basePath + APIS[name].path === incoming.url.split("?")[0]);
     const [given, request] = await outcomeOf(api, incoming).catch((error) => [
       apiError(400, `The fake model threw: ${error.stack}`),
     ]);
@@ -125,7 +136,7 @@ export async function startModel(
     }
     await send(response, outcome.status || outcome.events ? outcome : issue(outcome, request), api);
   });
-  return { url: `${url}/v1`, origin: url, requests, usage, close };
+  return { url: url + basePath, origin: url, requests, usage, close };
 }
 
 /** An error in OpenAI's form, for `respond` to return. An Anthropic request gets it in Anthropic's form. */

@@ -1,9 +1,10 @@
 import type { Io } from "../../core/net/io.ts";
 import { doubtMaskedPass, stateBeforeGrading, stateWithoutConversation } from "../../core/play/regrade.ts";
+import { playWithReplays } from "../../core/play/replay.ts";
 import { resultOf } from "../../core/play/result.ts";
 import { agentOf, agentTypeOf, newTrialState, type Trial, type TrialState } from "../../core/play/state.ts";
 import { canResume, restartedState, runTrial } from "../../core/play/trial.ts";
-import type { Note, TrialResult } from "../../core/types/trial.ts";
+import type { TrialResult } from "../../core/types/trial.ts";
 import type { Secrets } from "../../core/util/secrets.ts";
 import type { Host } from "../host.ts";
 import type { StepScheduler } from "../scheduler/index.ts";
@@ -12,12 +13,6 @@ import { Recorder } from "./recorder.ts";
 import type { SavedTrials } from "./saved-trials.ts";
 import type { ToolEndpoints } from "./tools/endpoints.ts";
 import type { RunnerTraces } from "./traces/runner-traces.ts";
-
-const MAX_REPLAYS = 2;
-const REPLAYED_NOTE: Note = {
-  kind: "restarted",
-  message: "The trial began again, because the gateway could not tell which conversation a model request belonged to.",
-};
 
 /** Which Runner of which run this is. It is stored while the Runner is busy. */
 export interface RunnerIdentity {
@@ -59,12 +54,7 @@ export async function playTrial(
     state: saved ?? firstState(stored, io),
   };
   if (saved && !canResume(trial)) trial.state = restartedState(trial);
-  let state = await playOnce(id, trial, services);
-  // The gateway has become more careful since, so the same doubt is unlikely to arise again.
-  for (let replays = 0; trial.gateway?.isInDoubt && replays < MAX_REPLAYS; replays++) {
-    trial.state = { ...newTrialState(io), usage: state.usage, notes: [REPLAYED_NOTE] };
-    state = await playOnce(id, trial, services);
-  }
+  const state = await playWithReplays(trial, () => playOnce(id, trial, services));
   const result = resultOf({ ...trial, state }, secrets);
   return recorder.finish(stored && !("problem" in stored) ? doubtMaskedPass(result, stored) : result);
 }

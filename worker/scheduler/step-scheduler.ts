@@ -1,4 +1,4 @@
-import { throttledDelay } from "../../core/net/retry.ts";
+import { RATE_LIMIT_RETRIES, throttledDelay } from "../../core/net/retry.ts";
 import { agentOf, type Trial } from "../../core/play/state.ts";
 import type { StepOutcome, TrialHooks } from "../../core/play/trial.ts";
 import { hasLiveMock } from "../../core/tools/mock.ts";
@@ -41,6 +41,8 @@ export class StepScheduler {
   #quota: Quota = { permits: 0, backoffs: 0, answered: 0, pauseMs: 0 };
   #answeredLocally = 0;
   #samples: RequestSample[] = [];
+  /** The services that throttled a step until it gave up, and have answered nothing since. */
+  readonly #exhausted = new Set<TraceStep["kind"] | undefined>();
 
   /** `syncWithin` is called when the Run should get the samples soon. */
   constructor(settings: Pick<Settings, "trialsPerRunner" | "requestsPerAlarm">, syncWithin: (ms: number) => void) {
@@ -97,16 +99,23 @@ export class StepScheduler {
     const traced = trace.length;
     const outcome = await attempt();
     const { fault, retryInMs } = outcome;
+    const step = trace[traced];
     if (!fault?.traits.throttled) {
       scheduled.throttles = 0;
-      const step = trace[traced];
+      if (step && !step.fault) this.#exhausted.delete(step.kind);
       if (step && (!step.fault || fault?.traits.timedOut)) this.#sampleLatency(scheduled, step, backoffs);
       return outcome;
     }
 
     // 4. If it was throttled, slow the whole run down, and this trial further.
     if (++scheduled.throttles <= MAX_THROTTLES_REPORTED) this.#report({ type: "throttled", backoffs }, 0);
-    if (retryInMs === undefined) return outcome;
+    if (retryInMs === undefined) {
+      if (scheduled.throttles >= RATE_LIMIT_RETRIES) this.#exhausted.add(step?.kind);
+      scheduled.throttles = 0;
+      return outcome;
+    }
+    // The limit has outlasted a minute already. If every trial waited that long again, the run would take hours to stop.
+    if (this.#exhausted.has(step?.kind)) state.retries = Math.max(state.retries, RATE_LIMIT_RETRIES - 1);
     const { retryAfterMs = 0 } = fault.traits;
     this.#steps.pause(retryAfterMs);
     this.#report({ type: "pause", ms: retryAfterMs }, 0);

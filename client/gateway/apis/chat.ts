@@ -1,9 +1,14 @@
 // OpenAI's Chat Completions, which most other providers also speak.
+
+import { randomInt } from "node:crypto";
 import * as z from "zod";
-import { addCallDelta, callDelta, type PartialToolCall } from "../../../core/llm/apis/chat-stream.ts";
+import { isBlankChoice, messageToSendBack } from "../../../core/llm/apis/chat-message.ts";
+import { StreamedMessage } from "../../../core/llm/apis/chat-stream.ts";
+import { callId } from "../../../core/llm/apis/model-api.ts";
 import { readTokens } from "../../../core/llm/token-counts.ts";
 import { asText, isObject, type Json, type JsonObject, parsedJson, parsedJsonObject } from "../../../core/util/json.ts";
 import {
+  BlankAnswer,
   inOrderOf,
   isJsonFormat,
   type Message,
@@ -35,8 +40,6 @@ const answerSchema = z.object({
 });
 
 const ROLES: Record<string, Message["role"]> = { user: "user", assistant: "assistant", tool: "tool" };
-/** Fields of an answer that some providers refuse to be sent. */
-const ANSWER_ONLY = ["annotations", "audio", "parsed"];
 
 function callsOf(message: JsonObject): ToolCall[] {
   return objectsIn(message.tool_calls).map(({ id, function: called, custom }) => {
@@ -49,20 +52,10 @@ function callsOf(message: JsonObject): ToolCall[] {
   });
 }
 
-/** An answer's message as it is sent back. What a provider attached to it stays, such as its reasoning. */
+/** Some servers give their calls no id, and yet want one on each result. */
 function sendable(message: JsonObject): JsonObject {
-  const fields = Object.entries(message).filter(([key, value]) => value !== null && !ANSWER_ONLY.includes(key));
-  // Some servers give their calls no id, and yet want one on each result.
-  const calls = objectsIn(message.tool_calls).map(({ index: _, ...call }) => ({
-    ...call,
-    id: call.id || `call_${crypto.randomUUID()}`,
-  }));
-  return {
-    role: "assistant",
-    content: null,
-    ...Object.fromEntries(fields),
-    ...(calls.length > 0 && { tool_calls: calls }),
-  };
+  const withId = (call: JsonObject) => ({ ...call, id: call.id || callId(randomInt(2 ** 40)) });
+  return messageToSendBack({ ...message, tool_calls: objectsIn(message.tool_calls).map(withId) });
 }
 
 export const chatCompletions: ModelApi = {
@@ -88,6 +81,7 @@ export const chatCompletions: ModelApi = {
   },
 
   readAnswer(body) {
+    if (objectsIn(objectsIn(body)[0]?.choices).every(isBlankChoice)) throw new BlankAnswer();
     const { id, model, choices, usage } = answerSchema.parse(body);
     const [first, ...others] = choices.map(({ message }) => sendable(message));
     return {
@@ -153,8 +147,8 @@ function asksForUsage(request: JsonObject): boolean {
 
 function readStream(): StreamReader {
   const answer: JsonObject = {};
-  const message: JsonObject = {};
-  const calls: PartialToolCall[] = [];
+  const message = new StreamedMessage();
+  let finish_reason: Json = null;
   return {
     add(chunk) {
       for (const key of ["id", "model", "usage"]) answer[key] = chunk[key] || (answer[key] ?? null);
@@ -162,25 +156,15 @@ function readStream(): StreamReader {
       for (const choice of objectsIn(chunk.choices)) {
         if (objectsIn(choice.message).some((whole) => callsOf(whole).length > 0))
           throw new Error("a chunk holds a whole tool call in `message`");
-        const { role: _, tool_calls, ...fields } = objectsIn(choice.delta)[0] ?? {};
-        for (const [key, part] of Object.entries(fields)) message[key] = joined(message[key], part);
-        for (const fragment of objectsIn(tool_calls)) addCallDelta(calls, callDelta.parse(fragment));
-        if (calls.length > 0) kind = "call";
+        message.add(objectsIn(choice.delta)[0] ?? {});
+        finish_reason = choice.finish_reason || finish_reason;
+        if (message.hasCalls) kind = "call";
         else if (choice.finish_reason) kind = "ending";
       }
       return kind;
     },
-    answer() {
-      const tool_calls = calls.map((call) => ({ type: "function", ...call }) as JsonObject);
-      return { ...answer, choices: [{ message: { ...message, ...(calls.length > 0 && { tool_calls }) } }] };
-    },
+    answer: () => ({ ...answer, choices: [{ message: message.whole(), finish_reason }] }),
   };
-}
-
-/** Adds a delta's field to what has arrived of it. */
-function joined(before: Json | undefined, part: Json): Json {
-  if (typeof before === "string" && typeof part === "string") return before + part;
-  return Array.isArray(before) && Array.isArray(part) ? [...before, ...part] : (part ?? before ?? null);
 }
 
 function editStream(request: JsonObject): StreamEditor {

@@ -1,7 +1,9 @@
 import * as z from "zod";
 import type { Attachment } from "../../types/messages.ts";
 import { isObject, type JsonObject, parsedJson, tryParseJson } from "../../util/json.ts";
+import { endingOf } from "../finish-reason.ts";
 import { readTokens } from "../token-counts.ts";
+import { isBlankChoice, messageToSendBack, speechIn } from "./chat-message.ts";
 import { joinChatStream } from "./chat-stream.ts";
 import {
   type Completion,
@@ -15,30 +17,30 @@ import {
   type ModelRequest,
 } from "./model-api.ts";
 
-const textParts = z
-  .array(z.object({ text: z.string().optional() }))
-  .transform((parts) => parts.map((part) => part.text ?? "").join(""));
+const toolCall = z
+  .object({
+    id: z.string().nullish(),
+    function: z.object({ name: z.string(), arguments: callArguments }).catchall(parsedJson),
+  })
+  .catchall(parsedJson);
 
-const toolCall = z.object({
-  id: z.string().nullish(),
-  function: z.object({ name: z.string(), arguments: callArguments }),
-  extra_content: parsedJson.optional(),
-});
+const message = z
+  .object({
+    content: z.union([z.string(), z.array(parsedJson)]).nullish(),
+    refusal: z.string().nullish(),
+    tool_calls: z.array(toolCall).nullish(),
+  })
+  .catchall(parsedJson);
 
-const choice = z.object({
-  message: z
-    .object({
-      content: z.union([z.string(), textParts]).nullish(),
-      refusal: z.string().nullish(),
-      reasoning_content: z.string().nullish(),
-      tool_calls: z.array(toolCall).nullish(),
-    })
-    .nullish(),
-  finish_reason: z.string().nullish(),
-});
+const choice = z
+  .object({ message: message.nullish(), finish_reason: z.string().nullish() })
+  .refine((first) => !isBlankChoice(first as JsonObject), "has neither an answer nor a finish reason");
 
 const chatAnswer = z.object({
-  choices: z.tuple([choice.refine((first) => first.message || first.finish_reason, "has no message")], z.unknown()),
+  choices: z
+    .array(z.unknown())
+    .min(1, "is empty")
+    .pipe(z.tuple([choice], z.unknown())),
   usage: parsedJson.optional(),
 });
 
@@ -71,34 +73,22 @@ function filePart(file: Attachment): JsonObject {
 function read(answer: unknown, request: ModelRequest): Completion {
   const { choices, usage } = chatAnswer.parse(answer);
   const [{ message, finish_reason: finish }] = choices;
-  const text = message?.content || message?.refusal || "";
+  const text = speechIn(message?.content) || message?.refusal || "";
   const idFor = callIds(request);
   const calls = (message?.tool_calls ?? []).map((call) => ({ ...call, id: idFor(call.id) }));
-  const item: JsonObject = { role: "assistant", content: text || null };
-  if (calls.length > 0) item.tool_calls = calls.map(toolCallToSendBack);
-  // DeepSeek rejects a tool result unless the reasoning behind the call comes back with it.
-  if (calls.length > 0 && message?.reasoning_content) item.reasoning_content = message.reasoning_content;
+  const item = messageToSendBack({ ...message, tool_calls: calls.map(withValidArguments) } as JsonObject);
+  const ending = endingOf(finish);
   return {
     texts: text ? [text] : [],
-    calls: calls.map((call) => ({ id: call.id, ...call.function })),
-    stopped: finish === "length" || finish === "content_filter" ? finish : undefined,
+    calls: calls.map(({ id, function: { name, arguments: args } }) => ({ id, name, arguments: args })),
+    stopped: ending === "length" || ending === "content_filter" ? ending : undefined,
     items: text || calls.length > 0 ? [item] : [],
     tokens: readTokens(usage),
   };
 }
 
-function toolCallToSendBack({
-  id,
-  function: called,
-  extra_content,
-}: z.infer<typeof toolCall> & { id: string }): JsonObject {
-  // Servers that render a chat template reject a conversation that holds broken arguments.
-  const validArguments = isObject(tryParseJson(called.arguments)) ? called.arguments : "{}";
-  return {
-    id,
-    type: "function",
-    function: { name: called.name, arguments: validArguments },
-    // Gemini rejects a call that comes back without its thought signature.
-    ...(extra_content ? { extra_content } : {}),
-  };
+/** Servers that render a chat template reject a conversation that holds broken arguments. */
+function withValidArguments(call: z.infer<typeof toolCall>) {
+  if (isObject(tryParseJson(call.function.arguments))) return call;
+  return { ...call, function: { ...call.function, arguments: "{}" } };
 }

@@ -58,10 +58,15 @@ export const callArguments = z
 export function callIds(request: ModelRequest): (given: string | null | undefined) => string {
   const taken = new Set<string>();
   return (given) => {
-    const id = given && !taken.has(given) ? given : `call_${request.items.length}_${taken.size}`;
+    const id = given && !taken.has(given) ? given : callId(request.items.length * 1000 + taken.size);
     taken.add(id);
     return id;
   };
+}
+
+/** An id for a call that has none. It has nine letters and digits, the one form that every provider accepts. */
+export function callId(number: number): string {
+  return `c${number.toString(36).padStart(8, "0")}`;
 }
 
 export function dataUrl(file: Attachment): string {

@@ -1,7 +1,9 @@
 import * as z from "zod";
 import type { Attachment, ToolDefinition } from "../../types/messages.ts";
 import { type Json, type JsonObject, parsedJson, parsedJsonObject } from "../../util/json.ts";
+import { endingOf } from "../finish-reason.ts";
 import { readTokens } from "../token-counts.ts";
+import { speechIn } from "./chat-message.ts";
 import {
   type Completion,
   callArguments,
@@ -22,9 +24,7 @@ const responsesAnswer = z.object({
   usage: parsedJson.optional(),
 });
 
-const messageItem = z.object({
-  content: z.array(z.object({ text: z.string().nullish(), refusal: z.string().nullish() })),
-});
+const messageItem = z.object({ content: z.union([z.string(), z.array(parsedJsonObject)]) });
 const callItem = z.object({ call_id: z.string().nullish(), name: z.string(), arguments: callArguments });
 
 const streamEvent = z.object({
@@ -87,10 +87,7 @@ function read(answer: unknown, request: ModelRequest): Completion {
   const idFor = callIds(request);
   for (const item of output) {
     if (item.type === "message") {
-      const text = messageItem
-        .parse(item)
-        .content.map((part) => part.text || part.refusal || "")
-        .join("");
+      const text = speechIn(messageItem.parse(item).content);
       if (text) completion.texts.push(text);
     } else if (item.type === "function_call") {
       const { call_id, ...call } = callItem.parse(item);
@@ -101,7 +98,7 @@ function read(answer: unknown, request: ModelRequest): Completion {
   }
   completion.items = resendable(output);
   if (status === "incomplete") {
-    completion.stopped = incomplete_details?.reason === "content_filter" ? "content_filter" : "length";
+    completion.stopped = endingOf(incomplete_details?.reason) === "content_filter" ? "content_filter" : "length";
   }
   return completion;
 }
@@ -110,7 +107,12 @@ function read(answer: unknown, request: ModelRequest): Completion {
 function resendable(output: JsonObject[]): JsonObject[] {
   const isReasoning = (item: JsonObject) => item.type === "reasoning";
   const items = output.slice(0, output.findLastIndex((item) => !isReasoning(item)) + 1);
-  if (items.every((item) => !isReasoning(item) || item.encrypted_content || item.content)) return items;
+  if (items.every((item) => !isReasoning(item) || holdsReasoning(item))) return items;
   // An item's id ties it to the reasoning that is left out.
   return items.filter((item) => !isReasoning(item)).map(({ id: _, ...item }) => item);
+}
+
+/** Whether a reasoning item holds more than an id and a summary, in whatever field its provider uses. */
+function holdsReasoning({ type: _, id: _id, summary: _summary, status: _status, ...attached }: JsonObject): boolean {
+  return Object.values(attached).some((value) => (Array.isArray(value) ? value.length > 0 : value));
 }

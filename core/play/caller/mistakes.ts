@@ -1,13 +1,14 @@
 // Finds the mistakes that a model makes when it plays the caller.
 
 import { foldText } from "../../util/text.ts";
+import { splitThinking } from "../../util/thinking.ts";
 
 const OWN_LABEL = /^\s*(?:caller|customer|user|you)\s*:\s*/i;
 const AGENT_LABEL = /^\W*(?:agent|assistant|ai|bot|support)\W{0,2}:/im;
 const AGENT_PHRASE =
   /\b(?:how (?:can|may) i (?:help|assist) you|anything else (?:that )?i can (?:help|assist)|thank you for (?:calling|contacting) (?!(?:me|back|about)\b)\w+|(?:glad|happy) to (?:help|assist) you)\b/;
 const NOTES =
-  /<\/?(?:think|thinking|plan|scratchpad)>|^\W*(?:planning|thoughts?|thinking|reasoning|note to self)\W{0,2}:|[[(](?:internal|planning|note to self)\b/im;
+  /<\/?(?:plan|scratchpad)>|^\W*(?:planning|thoughts?|thinking|reasoning|note to self)\W{0,2}:|[[(](?:internal|planning|note to self)\b/im;
 const PLAN = /^\W*plan\W{0,2}:\W*([^.,;!\n]*)/gim;
 const SHORTEST_ECHO = 40;
 
@@ -45,6 +46,7 @@ export function servesAsAgent(message: string): boolean {
 /** Whether the line holds the model's own notes. "Plan:" is none if the caller `knows` what follows, as a subscription. */
 export function holdsNotes(message: string, knows: string): boolean {
   const plans = [...message.matchAll(PLAN)].map(([, plan = ""]) => foldText(plan));
+  if (splitThinking(message).thinking !== undefined) return true;
   return NOTES.test(message) || plans.some((plan) => !/\p{L}{2}/u.test(plan) || !foldText(knows).includes(plan));
 }
 

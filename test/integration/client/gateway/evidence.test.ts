@@ -123,6 +123,37 @@ describe("a provider's failure", () => {
     expect([...callsOf(trial), ...repliesOf(trial)]).toEqual(["issue_refund mocked", 'Results: {"refund":"first"}']);
   });
 
+  const failedChoice = { delta: { content: "Half" }, message: { content: "Half" }, finish_reason: "error" };
+  const upstream = { code: 502, message: "Provider returned error", metadata: { raw: "node 7 is down" } };
+  test.each([
+    ["chat", false, { status: 200, body: { choices: [failedChoice] } }, "finish reason"],
+    ["chat", true, { events: [{ choices: [{ ...failedChoice, error: upstream }] }, "[DONE]"] }, "node 7 is down"],
+    ["chat", false, { status: 200, body: { choices: [] } }, "neither an answer"],
+    ["responses", false, { status: 200, body: { status: "failed", output: [] } }, "status failed"],
+    ["gemini", false, { finishReason: "MALFORMED_FUNCTION_CALL" }, "MALFORMED"],
+  ])("on %s (stream: %s) as %j is played again, and is then an error", async (api, stream, answer, words) => {
+    const { agent, run } = await gatewayRig({ api, stream, turn: apologises, respond: () => answer });
+    const { trial } = await run({ script, assertions });
+    expect(trial).toMatchObject({ status: "errored", error: { source: "provider", message: containing(words) } });
+    expect(agent.load.turns).toBe(3);
+  });
+
+  test("that outlasts the turn while the gateway waits to retry is not the agent's timeout", async () => {
+    const limit = apiError(503, "Overloaded", undefined, { "retry-after": "2" });
+    let calls = 0;
+    const respond = (request) => (++calls === 2 ? limit : obedient(request));
+    const { run } = await gatewayRig({ respond });
+    const { trial } = await run({ script: ["call issue_refund A1"] }, { agent: { timeout_seconds: 1.5 } });
+    expect(trial).toMatchObject({ status: "passed", notes: [containing("provider failed")] });
+    expect(repliesOf(trial)).toEqual(['Results: {"refund":"first"}']);
+  });
+
+  test("stops the run at once if the day's quota is spent", async () => {
+    const { model, run } = await gatewayRig({ respond: () => apiError(429, "Limit on requests per day reached") });
+    const { result } = await run(Array(5).fill({ script }), { parallelism: 1 });
+    expect([result.stopped.message, model.requests.length]).toEqual([containing("per day"), 1]);
+  });
+
   test("is the agent's own if its request is wrong", async () => {
     const { run } = await gatewayRig({ respond: () => apiError(400, "Invalid schema") });
     expect((await run({ script })).trial).toMatchObject({ status: "failed", ended_by: "agent_fault" });

@@ -14,8 +14,8 @@ const stopsTalking = { ...keepsTalking, onVoice: (call) => call.send("clear") };
 const interruptingScript = ["Hours?", { caller: "Wait", interrupt: { after_ms: 500 } }];
 
 /** Plays one trial against a fake agent with this behaviour. */
-async function playCall(behaviour, scenario, { host = { play }, agent: keys = {}, models = {} } = {}) {
-  const [agent, audio] = await Promise.all([startMediaAgent(behaviour), startToneAudio()]);
+async function playCall(behaviour, scenario, { host = { play }, agent: keys = {}, models = {}, fault } = {}) {
+  const [agent, audio] = await Promise.all([startMediaAgent(behaviour), startToneAudio({ fault })]);
   try {
     const model = { model: "m", base_url: audio.url };
     const config = {
@@ -44,6 +44,12 @@ test.concurrent("a check that a call cannot prove gets advice that a phone agent
   const { trial } = await playCall(echo, { script: ["Hi"], assertions: [{ tool_not_called: "refund" }] });
   expect(trial.status).toBe("errored");
   expect(trial.error.message).toContain("call its tools at the `tools_url`");
+});
+
+test.concurrent("a call is placed again if the speech model is limited for longer than a call can wait", async () => {
+  const limits = Array(4).fill({ status: 429, headers: { "retry-after": "0" }, body: { error: "Slow down" } });
+  const { trial, said } = await playCall(echo, { script: ["Hi"] }, { fault: () => limits.shift() });
+  expect([trial.status, said, trial.notes]).toEqual(["passed", ["Got Hi"], [expect.stringContaining("began again")]]);
 });
 
 describe.concurrent("a media stream", () => {

@@ -4,8 +4,8 @@ import { apiError } from "../../../fakes/model.ts";
 import { modelForTest } from "../../../support/model.ts";
 
 /** Carries memory from one exchange to the next as the engine does: through JSON. */
-async function agentOn(answers, settings = {}) {
-  const { config, io, requests } = await modelForTest(answers, settings);
+async function agentOn(answers, settings = {}, options = {}) {
+  const { config, io, requests } = await modelForTest(answers, settings, options);
   const agent = openaiAgent.schema.parse({ type: "openai", ...config });
   const tools = [{ name: "tables.find", parameters: { type: "object" } }, { name: "tables_find" }];
   let saved: string | undefined;
@@ -156,4 +156,68 @@ test.each([false, true])("a thought signature is sent back (stream: %s)", async 
   const { send, answer, requests } = await agentOn([first, "Done"], { stream });
   await answer(await send({}), { result: "ok" });
   expect(requests[1].body.messages[2].tool_calls[0].extra_content).toEqual(extra_content);
+});
+
+describe("what a provider attaches", () => {
+  const called = { id: "a", type: "function", function: { name: "f", arguments: "{}", seal: "s1" }, stamp: { n: 1 } };
+  const message = {
+    role: "assistant",
+    content: [
+      { type: "musing", text: "ha ha", proof: "p" },
+      { type: "text", text: "Looking.", mark: "m" },
+    ],
+    own_notes: "one two",
+    blobs: [{ data: "x" }, { data: "y" }],
+    tool_calls: [called],
+  };
+  const deltas = [
+    { role: "assistant", own_notes: "one ", content: [{ type: "musing", text: "ha" }], blobs: [{ data: "x" }] },
+    { role: "assistant", own_notes: "two", content: [{ type: "musing", text: " ha", proof: "p" }], index: 0 },
+    { own_notes: null, content: "Look", blobs: [{ data: "y" }] },
+    { content: [{ type: "text", text: "ing.", mark: "m" }] },
+    { tool_calls: [{ index: 0, ...called, function: { ...called.function, arguments: "{" } }] },
+    { tool_calls: [{ index: 0, type: "function", function: { arguments: "}", seal: "s1" } }] },
+  ];
+  const whole = { status: 200, body: { choices: [{ message: { ...message, annotations: [{}], unset: null } }] } };
+  const streamed = { events: [...deltas.map((delta) => ({ choices: [{ delta }] })), "[DONE]"] };
+  /** These tests answer for a server that takes any part, which the fake's own checks would not. */
+  const lenient = { profile: { basePath: "/v1", isKeyless: true, problems: () => [] } };
+
+  test.each([whole, streamed])("goes back under any name on every later request, and is not speech", async (first) => {
+    const { send, answer, requests } = await agentOn([first, "Done", "Bye"], {}, lenient);
+    const reply = await send({});
+    expect(reply.messages).toEqual([{ text: "Looking." }]);
+    await answer(reply, { result: "ok" });
+    await send({});
+    expect(requests.slice(1).map(({ body }) => body.messages[2])).toEqual([message, message]);
+  });
+
+  test("is left out from then on if the provider refuses it", async () => {
+    const refusal = apiError(400, "'messages.2': property 'own_notes' is unsupported");
+    const { send, answer, requests } = await agentOn([whole, refusal, "Done", "Bye"], {}, lenient);
+    await answer(await send({}), { result: "ok" });
+    await send({});
+    const { own_notes: _, ...rest } = message;
+    expect(requests.slice(1).map(({ body }) => body.messages[2])).toEqual([message, rest, rest]);
+  });
+
+  test("goes back on Responses too, where reasoning in a message is not speech", async () => {
+    const content = [
+      { type: "reasoning_text", text: "Hm" },
+      { type: "output_text", text: "Hi" },
+    ];
+    const output = [
+      { type: "reasoning", id: "rs_1", summary: [], signature: "s" },
+      { type: "message", role: "assistant", phase: "final_answer", content },
+    ];
+    const profile = { ...lenient.profile, hasResponsesApi: true };
+    const { send, requests } = await agentOn(
+      [{ status: 200, body: { output } }, "Bye"],
+      { api: "responses" },
+      { profile },
+    );
+    expect((await send({})).messages).toEqual([{ text: "Hi" }]);
+    await send({});
+    expect(requests[1].body.input.slice(1, 3)).toEqual(output);
+  });
 });

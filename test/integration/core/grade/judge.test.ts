@@ -23,6 +23,7 @@ const two = [{ text: "Offers a time." }, { text: "Asks before booking." }];
 const entry = (id, fields = {}) => ({ id, evidence: [], reason: `About ${id}.`, score: 1, verdict: "pass", ...fields });
 const answer = (...criteria) => JSON.stringify({ criteria });
 const good = answer(entry("c1"), entry("c2", { verdict: "fail" }));
+const thinkingOnly = { message: { content: [{ type: "reasoning", text: good }] }, finish_reason: "stop" };
 
 /** Asks as the engine does, until there is a value or a fault. */
 async function judge({ config, io }, criteria = two) {
@@ -77,6 +78,10 @@ test.each([
   ["in another order", answer(entry("c2", { verdict: "fail" }), entry("c1"))],
   ["in a fence", `Here is {my} answer:\n\`\`\`json\n${good}\n\`\`\``],
   ["after thinking", `<think>{"criteria": []}</think>${good}`],
+  ["after thinking that only closes", `First try: ${answer(entry("c1"), entry("c2"))}\n</think>\n${good}`],
+  ["after thinking in brackets", `[THINK]${answer(entry("c1"), entry("c2"))}[/THINK]${good}`],
+  ["that mentions a tag, after thinking", `<thought>Hm.</thought>${good.replace("{", '{"note":"<think>",')}`],
+  ["beside reasoning that differs", { text: good, reasoning: answer(entry("c1"), entry("c2")) }],
   [
     "with a criterion of the judge's own",
     answer(entry("c1"), entry("c2", { verdict: "Fail" }), { id: "tone", verdict: "fail" }, 7),
@@ -98,6 +103,13 @@ test.each([
   [answer(entry("c1"), entry("c2", { verdict: "unsure" })), "unsure"],
   [answer(entry("c1"), entry("c2", { evidence: [{ turn: 1, quote: "May I book?" }] })), "not in the transcript"],
   [answer(entry("c1"), entry("c2", { evidence: [{ turn: 2, quote: "Yes. Booked." }] })), "not in the transcript"],
+  [`<think>${good}</think>`, "not one JSON object"],
+  [`<think>${good}`, "not one JSON object"],
+  [{ reasoning: good }, "not one JSON object"],
+  [
+    { status: 200, body: { choices: [thinkingOnly], usage: { prompt_tokens: 10, completion_tokens: 5 } } },
+    "not one JSON object",
+  ],
   ["Both criteria pass.", "not one JSON object"],
   [`\`\`\`json\n${good}\n\`\`\`\n\`\`\`json\n${good}\n\`\`\``, "not one JSON object"],
   [{ refusal: "I cannot grade this." }, "not one JSON object"],

@@ -82,7 +82,7 @@ describe("faults", () => {
       { transient: true, throttled: true, retryAfterMs: 2000 },
       "Slow",
     ],
-    [apiError(503, "Busy", "server_is_overloaded"), { transient: true, throttled: true }, "Busy"],
+    [apiError(503, "Busy", "server_is_overloaded"), { transient: true, throttled: true, overloaded: true }, "Busy"],
     [
       { status: 429, body: [{ error: { code: 429, message: "You exceeded your current quota" } }] },
       { transient: true, throttled: true },
@@ -95,8 +95,8 @@ describe("faults", () => {
     [apiError(404, "No such model", "model_not_found"), ends, "`models.judge.model`"],
     [{ status: 404, body: "Not found" }, ends, "`models.judge.base_url`"],
     [apiError(400, "Too long", "context_length_exceeded"), {}, "Too long"],
-    [{ status: 200, body: "<html>" }, {}, "did not answer in JSON"],
-    [{ status: 200, body: { choices: [] } }, {}, "choices"],
+    [{ status: 200, body: "<html>" }, { transient: true }, "did not answer in JSON"],
+    [{ status: 200, body: { choices: [] } }, { transient: true }, "choices"],
     [{ events: [delta({ content: "Half" })] }, { transient: true }, "before the answer was whole"],
     [
       { events: [delta({ content: "Half" }), { error: { message: "Lost", type: "server_error" } }] },
@@ -107,6 +107,99 @@ describe("faults", () => {
     const fault = await faultOf(outcome);
     expect(fault.traits).toEqual(traits);
     expect(fault.message).toContain(words);
+  });
+
+  const transient = { transient: true };
+  const half = { content: "Half" };
+  const upstream = { code: 502, message: "Provider returned error", metadata: { raw: "node 7 is down" } };
+  describe.each([false, true])("with status 200 (stream: %s)", (stream) => {
+    test.each([
+      [{ finish_reason: "error" }, 'finish reason "error"'],
+      [{ finish_reason: "insufficient_system_resource" }, "insufficient_system_resource"],
+      [{ finish_reason: "abort" }, "abort"],
+      [{ finish_reason: "function_call_filter: MALFORMED_FUNCTION_CALL" }, "MALFORMED"],
+      [{ finish_reason: "error", native_finish_reason: "OTHER" }, "(OTHER)"],
+      [{ finish_reason: "stop", error: upstream }, "node 7 is down"],
+    ])("a choice with %j", async (fields, words) => {
+      const outcome = stream
+        ? { events: [delta(half), { choices: [{ delta: {}, ...fields }] }, "[DONE]"] }
+        : { status: 200, body: { choices: [{ message: half, ...fields }] } };
+      expect(await faultOf(outcome)).toMatchObject({ traits: transient, message: expect.stringContaining(words) });
+    });
+
+    test.each([
+      ["eos", undefined],
+      ["end_turn", undefined],
+      ["STOP", undefined],
+      ["model_length", "length"],
+      ["MAX_TOKENS", "length"],
+      ["content_filter: PROHIBITED_CONTENT", "content_filter"],
+    ])("the finish reason %s is no failure", async (finish_reason, stopped) => {
+      const outcome = stream
+        ? { events: [delta(half, finish_reason)] }
+        : { status: 200, body: { choices: [{ message: half, finish_reason }] } };
+      expect(await call(await modelForTest([outcome]))).toMatchObject({ texts: ["Half"], stopped });
+    });
+  });
+
+  const sse = (body) => ({ status: 200, headers: { "content-type": "text/event-stream" }, body });
+  test.each([
+    ["chat", { events: ["[DONE]"] }, "neither an answer nor"],
+    ["chat", { events: [delta({ role: "assistant", content: "" }), "[DONE]"] }, "neither an answer nor"],
+    ["chat", { status: 200, body: { choices: [{ message: { content: "" }, finish_reason: null }] } }, "neither"],
+    ["chat", { status: 200, body: [{ error: { code: 500, message: "Internal" } }] }, "Internal"],
+    ["chat", { status: 502, body: { error: upstream } }, "node 7 is down"],
+    ["chat", sse(`data: ${JSON.stringify(delta(half))}\n\nevent: error\ndata: Gone\n\ndata: [DONE]\n\n`), "Gone"],
+    ["responses", { status: 200, body: { status: "failed", error: null, output: [] } }, "status failed"],
+    ["responses", { status: 200, body: { status: "in_progress", output: [] } }, "status"],
+    ["responses", { events: [{ type: "response.completed", response: { status: "failed", output: [] } }] }, "failed"],
+    [
+      "responses",
+      { status: 200, body: { status: "incomplete", incomplete_details: { reason: "server_error" }, output: [] } },
+      "server_error",
+    ],
+  ])("on %s, %j is retried", async (api, outcome, words) => {
+    const fault = await faultOf(outcome, { api });
+    expect([fault.traits, fault.message]).toEqual([transient, expect.stringContaining(words)]);
+  });
+
+  const google = (quotaId) => {
+    const details = [{ violations: [{ quotaId }] }, { "@type": "google.rpc.RetryInfo", retryDelay: "37s" }];
+    return { status: 429, body: [{ error: { code: 429, message: "Check your plan and billing details.", details } }] };
+  };
+  const limited = (message, headers?) => apiError(429, message, "rate_limit_exceeded", headers);
+  const resets = { "x-ratelimit-reset-requests": "120ms", "x-ratelimit-reset-tokens": "41.5s" };
+  test.each([
+    [google("GenerateRequestsPerMinutePerProjectPerModel"), 37_000],
+    [limited("Please try again in 1m2.5s. Visit us."), 62_500],
+    [limited("Please try again in 120ms."), 120],
+    [limited("Please retry after 44 seconds."), 44_000],
+    [limited("Please retry after 44 seconds.", { "retry-after": "3" }), 3000],
+    [limited("Slow", resets), 41_500],
+    [limited("Slow", { ...resets, "x-ratelimit-remaining-requests": "0" }), 120],
+    [limited("Slow", { "x-ratelimit-reset": "12" }), 12_000],
+    [limited("Slow", { "x-ratelimit-reset": "4102444800000" }), 60_000],
+    [limited("Slow", { "anthropic-ratelimit-tokens-reset": "2100-01-01T00:00:00Z" }), 60_000],
+    [limited("Slow", { "x-ratelimit-reset": "soon" }), undefined],
+  ])("%j asks for a wait of %s ms", async (outcome, retryAfterMs) => {
+    expect((await faultOf(outcome)).traits).toEqual({ transient: true, throttled: true, retryAfterMs });
+  });
+
+  test.each([
+    [google("GenerateRequestsPerDayPerProjectPerModel"), ends],
+    [limited("Rate limit exceeded: free-models-per-day"), ends],
+    [limited("Rate limit reached on tokens per day (TPD). Please try again in 2m."), ends],
+    [limited("Insufficient balance. Please recharge."), ends],
+    [limited("Request too large for m on tokens per min (TPM)"), {}],
+  ])("%j is not waited for", async (outcome, traits) => {
+    expect((await faultOf(outcome)).traits).toEqual(traits);
+  });
+
+  test.each([
+    apiError(404, "This model is only supported in v1/responses and not in v1/chat/completions."),
+    { status: 400, body: { error: { message: "Failed", metadata: { raw: "Please use /v1/responses instead." } } } },
+  ])("%j names the Responses API", async (outcome) => {
+    expect((await faultOf(outcome)).message).toContain("set `api: responses` on `models.judge`");
   });
 
   test("a streamed response that failed is classified by its code", async () => {

@@ -102,7 +102,7 @@ describe.each([
     [/answered 503/, 4, apiError(503, "Down.")],
     [/answered 429/, 1, apiError(429, "Later.", undefined, { "retry-after": "60" })],
     [/with an error.*Bad input/, 1, { ...apiError(400, "Bad input."), status: 200 }],
-    [/base_url/, 1, { status: 200, headers: { "content-type": "text/html" }, body: Buffer.from("<html>") }],
+    [/base_url/, 4, { status: 200, headers: { "content-type": "text/html" }, body: Buffer.from("<html>") }],
   ])("gives up for good with %s after %i requests", async (message, count, answer) => {
     const audio = await audioForTest({}, { fault: () => answer });
     const fault = await faultOf(audio[act]());

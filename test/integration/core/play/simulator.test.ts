@@ -124,6 +124,9 @@ test("notes around or beside the message are never sent", async () => {
 test.each([
   line("Agent: Your table is booked."),
   line("Hello, how can I help you today?"),
+  line("<thought>I should be vague.</thought>Hello"),
+  line("I should be vague.</reasoning>Hello"),
+  `<think>${line("Hello")}</think>`,
   "No JSON here.",
   line("", true),
 ])("%s twice is the simulator's error, and never reaches the agent", async (answer) => {

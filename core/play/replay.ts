@@ -1,0 +1,32 @@
+// Decides whether a trial that proved nothing about the agent is played again from its start.
+import { replayDelay } from "../net/retry.ts";
+import type { Note } from "../types/trial.ts";
+import { newTrialState, type Trial, type TrialState } from "./state.ts";
+
+const MAX_REPLAYS_IN_DOUBT = 2;
+const IN_DOUBT = "the gateway could not tell which conversation a model request belonged to";
+const PROVIDER_FAILED = "a model's provider failed in the middle of a turn";
+
+/** Calls `playOnce` until the trial's conversation counts, or another would be no use. Returns the last state. */
+export async function playWithReplays(trial: Trial, playOnce: () => Promise<TrialState>): Promise<TrialState> {
+  const { io } = trial;
+  const replays = { inDoubt: 0, cutShort: 0 };
+  for (;;) {
+    trial.cutShortBy = undefined;
+    const state = await playOnce();
+    // The gateway has become more careful since, so the same doubt is unlikely to arise again.
+    const isInDoubt = trial.gateway?.isInDoubt && replays.inDoubt++ < MAX_REPLAYS_IN_DOUBT;
+    if (!isInDoubt) {
+      const waitMs = trial.cutShortBy && replayDelay(trial.cutShortBy, replays.cutShort++);
+      if (waitMs === undefined) return state;
+      await io.sleep(waitMs).catch(() => {});
+      if (io.signal.aborted) return state;
+    }
+    const note: Note = {
+      kind: "restarted",
+      message: `The trial began again, because ${isInDoubt ? IN_DOUBT : PROVIDER_FAILED}.`,
+    };
+    const { usage, unpricedModels, credentials } = state;
+    trial.state = { ...newTrialState(io), usage, unpricedModels, credentials, notes: [note] };
+  }
+}
