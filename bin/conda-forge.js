@@ -3,6 +3,14 @@ import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, symlinkSync } f
 import { homedir } from "node:os";
 import { join } from "node:path";
 
+/** Where a package may put its programs. On Windows, Node is at the top and most others are in `Library`. */
+const PROGRAM_FOLDERS = ["bin", ".", "Library/bin", "Scripts"];
+
+function programIn(prefix, program) {
+  const file = process.platform === "win32" ? `${program}.exe` : program;
+  return PROGRAM_FOLDERS.map((folder) => join(prefix, folder, file)).find(existsSync);
+}
+
 /**
  * The path of `program` from the conda-forge package `spec`, which is installed once per user, after `notice` is
  * shown. Undefined where there is no `micromamba`, or it fails.
@@ -10,8 +18,8 @@ import { join } from "node:path";
 export function fromCondaForge(spec, program, notice) {
   const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "tableread");
   const link = join(cache, spec.replace("=", "-"));
-  const path = join(link, "bin", program);
-  if (existsSync(path)) return path;
+  const installed = programIn(link, program);
+  if (installed) return installed;
   if (spawnSync("micromamba", ["--version"]).status !== 0) return undefined;
 
   console.error(notice);
@@ -25,7 +33,13 @@ export function fromCondaForge(spec, program, notice) {
     console.error(`micromamba could not install ${spec}.`);
     return undefined;
   }
-  symlinkSync(prefix, join(folder, "link"));
-  renameSync(join(folder, "link"), link);
-  return path;
+  // Windows lets any user make a junction, but not a symbolic link.
+  symlinkSync(prefix, join(folder, "link"), "junction");
+  try {
+    renameSync(join(folder, "link"), link);
+  } catch (error) {
+    // Windows cannot rename it over the link of an install that finished first.
+    if (!programIn(link, program)) throw error;
+  }
+  return programIn(link, program);
 }

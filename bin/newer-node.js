@@ -1,5 +1,6 @@
+import { spawn } from "node:child_process";
 import { fromCondaForge } from "./conda-forge.js";
-import { runProgram } from "./run-program.js";
+import { exitCodeOf } from "./foreground.js";
 
 /** Runs this process's command again on Node 24, and ends as it does. */
 export async function relaunch() {
@@ -13,8 +14,9 @@ export async function relaunch() {
   }
   console.error(`Node ${process.versions.node} is too old for Tableread: using ${node}`);
   // PATH stays as it is, so that the agent under test runs on its team's own Node.
-  process.exitCode = await runProgram(node, process.argv.slice(1), {
+  const child = spawn(node, process.argv.slice(1), {
     env: { ...process.env, TABLEREAD_RELAUNCHED: "1" },
     stdio: ["inherit", "inherit", "inherit", "ipc"],
   });
+  process.exitCode = await exitCodeOf(child);
 }

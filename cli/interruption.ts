@@ -12,6 +12,7 @@ export function watchInterruption(): AbortSignal {
     if (performance.now() - firstAt > DUPLICATE_SIGNAL_MS) process.exit(EXIT_CODES.interrupted);
     controller.abort();
   };
-  process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
+  // SIGBREAK is Windows' Ctrl-Break.
+  for (const signal of ["SIGINT", "SIGTERM", "SIGBREAK"]) process.on(signal, interrupt);
   return controller.signal;
 }

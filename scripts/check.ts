@@ -1,9 +1,9 @@
-import { spawnSync } from "node:child_process";
 import { globSync } from "node:fs";
+import spawn from "cross-spawn";
 import { fromCondaForge } from "../bin/conda-forge.js";
 
 function actionlint() {
-  if (spawnSync("actionlint", ["-version"]).status === 0) return "actionlint";
+  if (spawn.sync("actionlint", ["-version"]).status === 0) return "actionlint";
   return fromCondaForge("actionlint", "actionlint", "Fetching actionlint from conda-forge, this once.") ?? "actionlint";
 }
 
@@ -22,7 +22,7 @@ export function check() {
   const failed = [];
   for (const [name, [command, ...args]] of Object.entries(checks)) {
     console.log(`Checking ${name}`);
-    const { status, error } = spawnSync(command, args, { stdio: "inherit" });
+    const { status, error } = spawn.sync(command, args, { stdio: "inherit" });
     if (error) console.error(`Could not run ${command} (${error.message}). Is it installed?`);
     if (status !== 0) failed.push(name);
   }

@@ -1,7 +1,8 @@
 // Deploys the Worker, then gives it a TABLEREAD_SECRET_KEY unless it has one. Arguments go to `wrangler deploy`.
-import { type SpawnSyncOptions, spawnSync } from "node:child_process";
+import type { SpawnSyncOptions } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { parseArgs } from "node:util";
+import spawn from "cross-spawn";
 
 const args = process.argv.slice(2);
 const WHICH_WORKER = {
@@ -20,7 +21,7 @@ const worker = Object.keys(WHICH_WORKER).flatMap((option) =>
 );
 
 function wrangler(args: string[], options?: Pick<SpawnSyncOptions, "stdio" | "input">): string {
-  const { status, stdout, error } = spawnSync("wrangler", args, { stdio: "inherit", encoding: "utf8", ...options });
+  const { status, stdout, error } = spawn.sync("wrangler", args, { stdio: "inherit", encoding: "utf8", ...options });
   if (error) throw error;
   if (status !== 0) process.exit(status ?? 1);
   return stdout;

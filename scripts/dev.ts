@@ -11,9 +11,13 @@ export async function dev(args: string[]) {
   for (const name of ["TABLEREAD_API_TOKEN", "TABLEREAD_TRACES_TOKEN", "TABLEREAD_SECRET_KEY"]) {
     if (!present[name]) appendFileSync(SECRETS_FILE, `\n${name}=${randomBytes(32).toString("hex")}\n`, { mode: 0o600 });
   }
+  const setToken =
+    process.platform === "win32"
+      ? `$env:TABLEREAD_API_TOKEN = (Get-Content -Raw ${SECRETS_FILE} | ConvertFrom-StringData).TABLEREAD_API_TOKEN`
+      : `export $(grep ^TABLEREAD_API_TOKEN= ${SECRETS_FILE})`;
   console.log(`To use this Worker from another terminal, with the address that is shown below:
 
-  export $(grep ^TABLEREAD_API_TOKEN= ${SECRETS_FILE})
+  ${setToken}
   npm start -- --api-url http://localhost:8787
 `);
   await run("wrangler", ["dev", "--var", "TABLEREAD_ALLOW_PRIVATE_NETWORK:true", ...args]);

@@ -1,6 +1,7 @@
+import { type ChildProcess, spawn } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
-import { runProgram } from "../bin/run-program.js";
+import { exitCodeOf } from "../bin/foreground.js";
 
 const ROOT = resolve(import.meta.dirname, "..");
 
@@ -19,9 +20,14 @@ export function prepareEnvironment() {
   process.env.CLOUDFLARE_CF_FETCH_ENABLED = "false";
 }
 
-/** Runs a program, and ends this process if it fails. */
+/** Runs a program, and ends this process if it fails. The dependencies must be installed. */
 export async function run(command: string, args: string[]) {
-  const code = await runProgram(command, args);
+  const { default: crossSpawn } = await import("cross-spawn");
+  await exitIfItFails(crossSpawn(command, args, { stdio: "inherit" }));
+}
+
+async function exitIfItFails(child: ChildProcess) {
+  const code = await exitCodeOf(child);
   if (code !== 0) process.exit(code);
 }
 
@@ -35,5 +41,6 @@ export async function installDependencies() {
   const isWhole = existsSync("node_modules/.package-lock.json");
   if (isWhole && Object.keys(packages[""].devDependencies).every(isInstalled)) return;
   console.error("Installing dependencies with `npm ci`.");
-  await run("npm", ["ci", "--include=dev"]);
+  // On Windows npm is a `.cmd` file, which only a shell can run.
+  await exitIfItFails(spawn("npm ci --include=dev", { shell: true, stdio: "inherit" }));
 }

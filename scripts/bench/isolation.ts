@@ -1,6 +1,6 @@
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { networkInterfaces } from "node:os";
-import { runProgram } from "../../bin/run-program.js";
+import { exitCodeOf } from "../../bin/foreground.js";
 import { BenchError } from "./process.ts";
 
 const REFUSAL = "promptfoo calls home even with telemetry off, so it runs only where loopback is the whole network.";
@@ -18,7 +18,7 @@ export function requireNamespaces(): void {
 
 /** Runs a command in a new network namespace, and gives its exit code. */
 export function runIsolated(command: string[]): Promise<number> {
-  return runProgram("unshare", unshareArguments(command));
+  return exitCodeOf(spawn("unshare", unshareArguments(command), { stdio: "inherit" }));
 }
 
 export function requireIsolation(): void {

@@ -1,7 +1,9 @@
-import { spawn, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, existsSync, renameSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
+import spawn from "cross-spawn";
+import { IS_WINDOWS } from "./platform.ts";
 import { makeProject, REPOSITORY, scratch } from "./project.ts";
 
 interface Options {
@@ -33,9 +35,23 @@ export function builtFile(name: string): string {
   return path;
 }
 
+/** What programs on Windows need in order to find the shell, other programs and the network. */
+const WINDOWS_VARIABLES = [
+  "SystemRoot",
+  "ComSpec",
+  "PATHEXT",
+  "ProgramFiles",
+  "PSModulePath",
+  "APPDATA",
+  "LOCALAPPDATA",
+];
+
 /** An environment with none of the developer's keys, and no sign of CI. */
 export function cleanEnv(env: Options["env"] = {}) {
-  return { PATH: `${dirname(process.execPath)}:${process.env.PATH}`, HOME: scratch(), TMPDIR: scratch(), ...env };
+  const PATH = [dirname(process.execPath), process.env.PATH].join(delimiter);
+  if (!IS_WINDOWS) return { PATH, HOME: scratch(), TMPDIR: scratch(), ...env };
+  const system = Object.fromEntries(WINDOWS_VARIABLES.map((name) => [name, process.env[name]]));
+  return { ...system, PATH, HOME: scratch(), USERPROFILE: scratch(), TEMP: scratch(), TMP: scratch(), ...env };
 }
 
 /** Starts any program in a clean environment. `output` grows as it writes. */

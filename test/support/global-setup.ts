@@ -6,7 +6,7 @@ import { join } from "node:path";
 export default function setup() {
   // Each kind of test calls this, and they share the first one's folder.
   if (process.env.TEST_SCRATCH) return () => {};
-  const scratch = realpathSync(mkdtempSync(join(tmpdir(), "tableread-test-")));
+  const scratch = realpathSync.native(mkdtempSync(join(tmpdir(), "tableread-test-")));
   process.env.TEST_SCRATCH = scratch;
   return () => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
 }

@@ -1,9 +1,9 @@
-import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import spawn from "cross-spawn";
 import { REPOSITORY } from "./project.ts";
 
 /** How long a hook that calls `installPackages` may take. */

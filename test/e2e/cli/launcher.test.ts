@@ -1,7 +1,8 @@
-import { chmodSync, cpSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { chmodSync, cpSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { spawnProgram } from "../../support/cli.ts";
+import { IS_WINDOWS } from "../../support/platform.ts";
 import { makeProject, REPOSITORY } from "../../support/project.ts";
 
 const MICROMAMBA = `#!/bin/sh
@@ -14,6 +15,9 @@ const ECHO = "console.log(JSON.stringify(process.argv.slice(2)), process.version
 const WAIT = `process.on("SIGINT", () => process.exit(130)); process.on("SIGTERM", () => process.exit(42));
 console.log("waiting"); setTimeout(() => console.log("outlived"), 20_000);`;
 
+/** The stand-in for micromamba is a shell script, which Windows cannot run. */
+const withMicromamba = test.skipIf(IS_WINDOWS);
+
 /** The real launcher around `cli`, on a Node that claims to be `version`, with only `micromamba` on the PATH. */
 function installed(cli, version, micromamba?) {
   const cwd = makeProject({
@@ -24,7 +28,7 @@ function installed(cli, version, micromamba?) {
   });
   cpSync(join(REPOSITORY, "bin"), join(cwd, "bin"), { recursive: true });
   if (micromamba) chmodSync(join(cwd, "path/micromamba"), 0o755);
-  const env = { PATH: join(cwd, "path"), HOME: cwd };
+  const env = { PATH: join(cwd, "path"), HOME: cwd, USERPROFILE: cwd };
   const start = (...args) =>
     spawnProgram(process.execPath, ["--import", "./version.js", "bin/tableread.js", ...args], { cwd, env });
   return { cwd, start };
@@ -42,7 +46,7 @@ test.each(["20.20.2", "22.18.0"])("says how to install Node when %s is all there
   expect(stderr).toContain("https://nodejs.org");
 });
 
-test("fetches a newer Node once, and passes arguments and the exit code through", async () => {
+withMicromamba("fetches a newer Node once, and passes arguments and the exit code through", async () => {
   const { cwd, start } = installed(ECHO, "20.20.2", MICROMAMBA);
   for (const _ of ["fetched", "cached"]) {
     const result = await start("a b", "$HOME").finished;
@@ -52,13 +56,20 @@ test("fetches a newer Node once, and passes arguments and the exit code through"
   expect(readFileSync(join(cwd, "installs"), "utf8")).toMatch(/^create .* conda-forge nodejs=24\n$/);
 });
 
-test("falls back on advice when micromamba fails", async () => {
+test("finds a fetched Node at the top of its folder, where conda-forge puts it on Windows", async () => {
+  const { cwd, start } = installed(ECHO, "20.20.2");
+  mkdirSync(join(cwd, ".cache/tableread"), { recursive: true });
+  symlinkSync(dirname(process.execPath), join(cwd, ".cache/tableread/nodejs-24"), "junction");
+  expect(await start("a b").finished).toMatchObject({ code: 7, stdout: `["a b"] ${process.versions.node}\n` });
+});
+
+withMicromamba("falls back on advice when micromamba fails", async () => {
   const { code, stderr } = await installed(ECHO, "20.20.2", '#!/bin/sh\n[ "$1" = --version ]').start().finished;
   expect(code).toBe(2);
   expect(stderr).toMatch(/could not install nodejs=24.*nodejs\.org/s);
 });
 
-test.each([
+withMicromamba.each([
   ["SIGINT", 130],
   ["SIGTERM", 42],
   ["SIGKILL", null],

@@ -1,8 +1,10 @@
 import { cpSync, existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { beforeAll, expect, test } from "vitest";
 import { builtPackage, spawnProgram } from "../../support/cli.ts";
 import { copyExample } from "../../support/example.ts";
+import { IS_WINDOWS } from "../../support/platform.ts";
 import { makeProject, REPOSITORY } from "../../support/project.ts";
 
 // Offline and with an empty cache, an install that needed any other package would fail.
@@ -30,18 +32,21 @@ beforeAll(async () => {
 
 const sources = {
   "npm pack": async () => join(repository, await run(repository, "npm", "pack", "--silent")),
-  "a git URL": async () => `git+file://${repository}`,
+  "a git URL": async () => `git+${pathToFileURL(repository)}`,
 };
 
 test.each(Object.keys(sources))("installed from %s, it runs the example outside the checkout", async (source) => {
   const prefix = makeProject();
   await run(prefix, "npm", "install", "--global", "--prefix", prefix, await sources[source]());
-  const installed = join(prefix, "lib/node_modules/tableread");
+  const installed = join(prefix, IS_WINDOWS ? "." : "lib", "node_modules/tableread");
   expect(readdirSync(installed).sort()).toEqual(["LICENSE", "bin", "dist", "package.json"]);
   expect(existsSync(join(installed, "dist/THIRD-PARTY-NOTICES.txt"))).toBe(true);
 
-  const { code, stdout, stderr } = await spawnProgram(join(prefix, "bin/tableread"), ["run"], await copyExample())
-    .finished;
+  const { code, stdout, stderr } = await spawnProgram(
+    join(prefix, IS_WINDOWS ? "tableread.cmd" : "bin/tableread"),
+    ["run"],
+    await copyExample(),
+  ).finished;
   expect(code, stdout + stderr).toBe(0);
   expect(stdout).toContain("6 passed");
 });

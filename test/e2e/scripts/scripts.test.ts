@@ -1,5 +1,5 @@
 import { chmodSync, cpSync, existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { builtPackage, spawnProgram } from "../../support/cli.ts";
 import { makeProject, REPOSITORY, writeFiles } from "../../support/project.ts";
@@ -67,19 +67,25 @@ describe("the build", () => {
 });
 
 describe("deploying", () => {
-  /** With a stand-in for wrangler, which answers `secret list` by running `list`. */
-  async function deploy(args, list) {
+  /** With a stand-in for wrangler, installed as npm does it. It answers `secret list` with `list`, or fails without one. */
+  async function deploy(args, list?) {
     const cwd = makeProject({
-      wrangler: `#!/bin/sh\necho "$*" >> calls\ncase "$2" in list) ${list};; put) cat > key;; esac\n`,
+      "wrangler.cjs": `const fs = require("node:fs"), args = process.argv.slice(2), list = ${JSON.stringify(list)};
+        fs.appendFileSync("calls", args.join(" ") + "\\n");
+        if (args[1] === "list") list ? console.log(JSON.stringify(list)) : process.exit(1);
+        if (args[1] === "put") process.stdin.pipe(fs.createWriteStream("key"));`,
+      "node_modules/.bin/wrangler": '#!/bin/sh\nexec node wrangler.cjs "$@"\n',
+      "node_modules/.bin/wrangler.cmd": "@node wrangler.cjs %*\r\n",
     });
-    chmodSync(join(cwd, "wrangler"), 0o755);
-    const result = await runScript("deploy.ts", args, { cwd, env: { PATH: `${cwd}:/usr/bin:/bin` } });
+    chmodSync(join(cwd, "node_modules/.bin/wrangler"), 0o755);
+    const PATH = [join(cwd, "node_modules/.bin"), dirname(process.execPath)].join(delimiter);
+    const result = await runScript("deploy.ts", args, { cwd, env: { PATH } });
     const read = (name) => (existsSync(join(cwd, name)) ? readFileSync(join(cwd, name), "utf8") : undefined);
     return { ...result, calls: read("calls").trim().split("\n"), key: read("key") };
   }
 
   test("gives a new Worker a key without showing it, and says how to set the token", async () => {
-    const { calls, key, stdout } = await deploy(["--name", "qa"], "echo []");
+    const { calls, key, stdout } = await deploy(["--name", "qa"], []);
     expect(calls.at(-1)).toBe("secret put TABLEREAD_SECRET_KEY --name qa");
     expect(key).toMatch(/^[0-9a-f]{64}$/);
     expect(stdout).not.toContain(key);
@@ -87,11 +93,11 @@ describe("deploying", () => {
   });
 
   test("never replaces a key, even when the secrets cannot be listed", async () => {
-    expect(await deploy([], `echo '[{"name":"TABLEREAD_SECRET_KEY"}]'`)).toMatchObject({ code: 0, key: undefined });
-    expect(await deploy([], "exit 1")).toMatchObject({ code: 1, key: undefined });
+    expect(await deploy([], [{ name: "TABLEREAD_SECRET_KEY" }])).toMatchObject({ code: 0, key: undefined });
+    expect(await deploy([])).toMatchObject({ code: 1, key: undefined });
   });
 
   test("a dry run asks for nothing else", async () => {
-    expect((await deploy(["--dry-run"], "exit 1")).calls).toEqual(["deploy --dry-run"]);
+    expect((await deploy(["--dry-run"])).calls).toEqual(["deploy --dry-run"]);
   });
 });
