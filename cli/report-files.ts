@@ -1,5 +1,6 @@
-import { lstatSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { lstatSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { realPath } from "../client/project/locate.ts";
 import type { HistoryOptions } from "../client/runs/history.ts";
 import { type Diagnostic, InvalidInput } from "../core/types/diagnostic.ts";
 import type { RunResult } from "../core/types/run.ts";
@@ -16,13 +17,19 @@ export async function prepareReports(flags: ReportFlags): Promise<void> {
   const taken = new Set<string>();
   throwIfAny(
     await forEachReport(flags, (path) => {
-      if (taken.has(resolve(path))) throw new Error("another report goes to the same file");
-      taken.add(resolve(path));
+      if (taken.has(identityOf(path))) throw new Error("another report goes to the same file");
+      taken.add(identityOf(path));
       const existing = lstatSync(path, { throwIfNoEntry: false });
       if (existing?.isDirectory()) throw new Error("it is a folder");
       if (existing?.isFile()) rmSync(path);
     }),
   );
+}
+
+/** What all spellings of a path in an existing folder share. macOS and Windows ignore letter case. */
+function identityOf(path: string): string {
+  const file = join(realPath(dirname(path)), basename(path));
+  return process.platform === "linux" ? file : file.toLowerCase();
 }
 
 /** Writes the result in each format that the flags ask for. Recordings are fetched from `source`. */
@@ -50,7 +57,9 @@ async function forEachReport(
       // `run --json scenarios/a.yaml` is an easy mistake, and would overwrite the scenario.
       if (/\.ya?ml$/i.test(path)) throw new Error("it is a YAML file, and the flag takes the name of the report");
       if (path === "" || path.startsWith("-")) throw new Error("the flag takes the name of a file");
-      mkdirSync(dirname(path), { recursive: true });
+      // Windows refuses to make the root of a drive, even though it is there.
+      if (!statSync(dirname(path), { throwIfNoEntry: false })?.isDirectory())
+        mkdirSync(dirname(path), { recursive: true });
       await action(path, format);
       return [];
     } catch (error) {

@@ -1,6 +1,6 @@
-import { join, relative, sep } from "node:path";
+import { join } from "node:path";
 import { styleText } from "node:util";
-import { locateProject } from "../client/project/locate.ts";
+import { locateProject, pathFrom, realPath } from "../client/project/locate.ts";
 import type { ProjectLocation, Selection } from "../client/types.ts";
 import { ClientError } from "../client/types.ts";
 import { type Diagnostic, InvalidInput } from "../core/types/diagnostic.ts";
@@ -15,8 +15,10 @@ export function paintFor(stream: NodeJS.WriteStream): Paint {
 /** Makes a report show paths relative to the working directory, so that the user can open and type them. */
 export function viewpointOf(options: ProjectLocation & Selection): Viewpoint {
   const { root, configFile } = locateProject(options);
+  const cwd = realPath(options.cwd);
   return {
-    showPath: (path) => relative(options.cwd, join(root, path)).replaceAll(sep, "/"),
+    showPath: (path) => pathFrom(cwd, join(root, path)),
+    onWindows: process.platform === "win32",
     findsConfig(file) {
       try {
         return locateProject({ ...options, config: undefined, paths: [join(root, file)] }).configFile === configFile;

@@ -1,6 +1,6 @@
-import { existsSync, realpathSync } from "node:fs";
-import { dirname, join, parse, resolve } from "node:path";
-import { isInside, pathFrom } from "../../client/project/locate.ts";
+import { existsSync } from "node:fs";
+import { dirname, join, parse } from "node:path";
+import { isInside, pathFrom, realPath, resolveIn } from "../../client/project/locate.ts";
 import { ClientError } from "../../client/types.ts";
 import { nameFrom, redactionNotes, reserveName, tagsFor, toYaml, withoutEmpty } from "../shared/draft.ts";
 import { scenarioFromTranscript } from "../shared/from-transcript.ts";
@@ -14,9 +14,8 @@ export function saveChat({ options, compiled, trial, sent }: Chat, path?: string
   if (transcript.length === 0) throw new ClientError("Nothing has been said, so there is nothing to save.");
   const config = new ProjectConfig(options);
   const { root } = config.project;
-  const cwd = realpathSync(options.cwd);
-  const file =
-    path === undefined ? join(root, freePath(config, config.suite(), "chat") ?? "chat.yaml") : resolve(cwd, path);
+  const fileAt = (given: string) => resolveIn(root, options.cwd, given);
+  const file = path === undefined ? join(root, freePath(config, config.suite(), "chat") ?? "chat.yaml") : fileAt(path);
   const {
     scenario: name,
     script,
@@ -31,10 +30,10 @@ export function saveChat({ options, compiled, trial, sent }: Chat, path?: string
 
   // A chat may attach any file, but a scenario only the project's own.
   const attached = sent.map(({ attach = [] }) => attach);
-  const leftOut = [...new Set(attached.flat())].filter((each) => !isInProject(root, resolve(cwd, each)));
+  const leftOut = [...new Set(attached.flat())].filter((each) => !isInProject(root, fileAt(each)));
   const steps = script.map((step, index) => {
     const kept = attached[index]?.filter((each) => !leftOut.includes(each));
-    return { ...step, ...withoutEmpty({ attach: kept?.map((each) => pathFrom(dirname(file), resolve(cwd, each))) }) };
+    return { ...step, ...withoutEmpty({ attach: kept?.map((each) => pathFrom(dirname(file), fileAt(each))) }) };
   });
 
   const selection = withoutEmpty({ agent: options.agent, tags: tagsFor(config.suite(), options.tags) });
@@ -47,5 +46,5 @@ export function saveChat({ options, compiled, trial, sent }: Chat, path?: string
 }
 
 function isInProject(root: string, file: string): boolean {
-  return isInside(root, file) && existsSync(file) && isInside(root, realpathSync(file));
+  return isInside(root, file) && existsSync(file) && isInside(root, realPath(file));
 }

@@ -1,7 +1,6 @@
 import { statSync } from "node:fs";
-import { resolve } from "node:path";
 import type * as z from "zod";
-import { isInside } from "../../client/project/locate.ts";
+import { isInside, resolveIn } from "../../client/project/locate.ts";
 import { commonKeys } from "../../core/agents/config.ts";
 import { AGENT_TYPES, findAgentType } from "../../core/agents/index.ts";
 import { Problems, suggest } from "../../core/config/problems.ts";
@@ -66,7 +65,7 @@ function urlProblem(url: string, schema: z.ZodType = httpUrl): string | undefine
 }
 
 function fileProblem(path: string, { root, folder }: Folders): string | undefined {
-  const file = resolve(folder, path);
+  const file = resolveIn(root, folder, path);
   if (!isInside(root, file)) return "is outside the repository";
   return statSync(file, { throwIfNoEntry: false })?.isFile() ? undefined : `names ${path}, which is not a file`;
 }

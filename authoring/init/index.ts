@@ -1,8 +1,8 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Checkout } from "../../client/project/checkout.ts";
 import { git } from "../../client/project/git.ts";
-import { configIn, pathFrom, repositoryOf } from "../../client/project/locate.ts";
+import { configIn, pathFrom, realPath, repositoryOf } from "../../client/project/locate.ts";
 import { environmentOf } from "../../client/project/prepare.ts";
 import type { ProjectLocation } from "../../client/types.ts";
 import { ProjectFiles } from "../../core/config/files.ts";
@@ -25,7 +25,7 @@ export async function initProject(options: ProjectLocation, flags: InitFlags, as
   const { action = PLACEHOLDER_ACTION } = flags;
   if (!/^([\w.-]+\/[\w./-]+@[\w./-]+|\.\/[\w./-]*)$/.test(action))
     throw new InvalidInput([{ message: `--action takes OWNER/REPOSITORY@REF, not "${action}"` }]);
-  const folder = realpathSync(options.cwd);
+  const folder = realPath(options.cwd);
   const root = repositoryOf(folder) ?? folder;
   const existingConfig = configIn(folder);
   const configFile = existingConfig ?? join(folder, "tableread.yaml");
@@ -44,7 +44,7 @@ export async function initProject(options: ProjectLocation, flags: InitFlags, as
   // A project that has scenarios does not get back the starters that were deleted from it.
   const hasSuite = existingConfig && checkout.find(join(directory, "scenarios"), FOLDER_PATTERN).length > 0;
   const starters = Object.entries(starterScenarios(hasModel));
-  const newConfig = configText(answers, folder, gateway);
+  const newConfig = configText(answers, { root, folder }, gateway);
   const configVariables = new Set(Array.from(newConfig.matchAll(/(?<!\$)\$\{(\w+)\}/g), ([, name = ""]) => name));
   const modelVariables = [
     OPENAI_API_KEY && "OPENAI_API_KEY",

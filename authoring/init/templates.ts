@@ -1,9 +1,8 @@
 // The text of the config, prompt and scenarios that `init` writes.
-import { resolve } from "node:path";
 import { stringify } from "yaml";
-import { pathFrom } from "../../client/project/locate.ts";
+import { pathFrom, resolveIn } from "../../client/project/locate.ts";
 import { findAgentType } from "../../core/agents/index.ts";
-import type { Answers } from "./answers.ts";
+import type { Answers, Folders } from "./answers.ts";
 
 export const SCHEMA_FOLDER = ".tableread-schemas";
 export const PROMPT_FILE = "prompt.md";
@@ -25,9 +24,9 @@ const GATEWAY = `    # The agent's model calls go through Tableread, which sees 
 `;
 
 /** The text of tableread.yaml, for a config in `folder`. */
-export function configText(answers: Answers, folder: string, gateway: boolean): string {
+export function configText(answers: Answers, { root, folder }: Folders, gateway: boolean): string {
   const { type, url, start, ready, tokenEnv, model, baseUrl, promptFile, toolsFile, judgeModel } = answers;
-  const fromConfig = (path?: string) => path && pathFrom(folder, resolve(folder, path));
+  const fromConfig = (path?: string) => path && pathFrom(folder, resolveIn(root, folder, path));
   const call = findAgentType(type)?.callMedia;
   const token = tokenEnv && reference(tokenEnv);
   const agent = {

@@ -1,9 +1,9 @@
 // Checks new scenarios against the project, and saves them where a suite will find them.
-import { existsSync, lstatSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
-import { basename, dirname, join, posix, resolve } from "node:path";
+import { existsSync, lstatSync, mkdirSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, posix } from "node:path";
 import picomatch from "picomatch/posix.js";
 import { Checkout } from "../../client/project/checkout.ts";
-import { isInside, pathFrom } from "../../client/project/locate.ts";
+import { isInside, pathFrom, realPath, resolveIn } from "../../client/project/locate.ts";
 import { environmentOf } from "../../client/project/prepare.ts";
 import type { ProjectLocation, Selection } from "../../client/types.ts";
 import { ClientError } from "../../client/types.ts";
@@ -40,17 +40,16 @@ export function validateDraft(options: ProjectLocation & Selection, yaml: string
 
 /** Throws if `saveScenarios` would reject `path`, so that a command can fail before it has anything to lose. */
 export function checkSavePath(options: ProjectLocation & Selection, path: string): void {
-  const cwd = realpathSync(options.cwd);
-  const file = resolve(cwd, path);
-  explainingFileErrors(path, () => suitesOfNewFile(new ProjectConfig(options), file, path));
+  const config = new ProjectConfig(options);
+  explainingFileErrors(path, () => suitesOfNewFile(config, resolveIn(config.project.root, options.cwd, path), path));
 }
 
 /** Validates scenarios and writes them to a new file that a suite finds. `path` and the result are relative to `cwd`. */
 export function saveScenarios(options: ProjectLocation & Selection, yaml: string, path?: string): SavedFile {
   const config = new ProjectConfig(options);
   const { root, configPath } = config.project;
-  const cwd = realpathSync(options.cwd);
-  const target = path === undefined ? defaultPath(config, yaml) : pathFrom(root, resolve(cwd, path));
+  const cwd = realPath(options.cwd);
+  const target = path === undefined ? defaultPath(config, yaml) : pathFrom(root, resolveIn(root, cwd, path));
   const file = join(root, target);
   const shown = pathFrom(cwd, file);
   return explainingFileErrors(shown, () => {
@@ -74,6 +73,8 @@ function suitesOfNewFile(config: ProjectConfig, file: string, shown: string): Su
   const { root } = config.project;
   if (!isInside(root, file) || !isInside(root, realPathOf(file)))
     throw new ClientError(`${shown} is outside the project.`);
+  if (process.platform === "win32" && isForbiddenOnWindows(pathFrom(root, file)))
+    throw new ClientError(`${shown} is not a name that Windows allows. Choose another file.`);
   if (isTaken(file)) throw new ClientError(`${shown} already exists, and is never overwritten. Choose another file.`);
   const suites = config.suites().filter((suite) => suiteFinds(config, suite, pathFrom(root, file)));
   if (suites.length > 0) return suites;
@@ -200,11 +201,19 @@ export function freePath(config: ProjectConfig, suite: Suite, name: string): str
   for (const template of templates) {
     const numbered = (count: number) =>
       posix.join(posix.dirname(configPath), template.replaceAll("*", count > 1 ? `${name}_${count}` : name));
-    let count = 1;
+    // A file such as `con.yaml` would keep anyone on Windows from checking the repository out.
+    let count = isForbiddenOnWindows(name) ? 2 : 1;
     while (isTaken(join(root, numbered(count)))) count++;
     if (suiteFinds(config, suite, numbered(count))) return numbered(count);
   }
   return undefined;
+}
+
+/** Whether a part of the path is a device's name, ends in a dot or a space, or has a sign such as `:`. */
+function isForbiddenOnWindows(path: string): boolean {
+  return path
+    .split("/")
+    .some((part) => /^(con|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)|[<>:"|?*\p{Cc}]|[. ]$/iu.test(part));
 }
 
 /** Whether anything is at the path, even a broken symbolic link. */
@@ -214,5 +223,5 @@ function isTaken(file: string): boolean {
 
 /** Resolves the symbolic links in the path of a file that may not exist yet. */
 function realPathOf(file: string): string {
-  return existsSync(file) ? realpathSync(file) : join(realPathOf(dirname(file)), basename(file));
+  return existsSync(file) ? realPath(file) : join(realPathOf(dirname(file)), basename(file));
 }

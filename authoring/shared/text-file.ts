@@ -1,6 +1,7 @@
-import { readFileSync, realpathSync, statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { assertNotSecretFile, contentOf } from "../../client/project/checkout.ts";
+import { realPath } from "../../client/project/locate.ts";
 import { checkFileSize, type FileContent, ProjectFiles, UnreadableFile } from "../../core/config/files.ts";
 import { Problems } from "../../core/config/problems.ts";
 import { type Diagnostic, InvalidInput } from "../../core/types/diagnostic.ts";
@@ -24,7 +25,7 @@ export function readTextFile(cwd: string, path: string): TextFile {
 /** Reads any file but one that may hold secrets. It returns undefined if there is none, or throws `UnreadableFile`. */
 export function readUserFile(file: string): FileContent | undefined {
   try {
-    assertNotSecretFile(realpathSync(file));
+    assertNotSecretFile(realPath(file));
     const stats = statSync(file);
     if (!stats.isFile()) throw new UnreadableFile("is not a file");
     checkFileSize(stats.size);

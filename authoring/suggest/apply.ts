@@ -1,6 +1,6 @@
-import { existsSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, parse } from "node:path";
-import { isInside, pathFrom } from "../../client/project/locate.ts";
+import { isInside, pathFrom, realPath } from "../../client/project/locate.ts";
 import { type PreparedSuite, prepareSuite } from "../../client/project/prepare.ts";
 import { runSuite } from "../../client/runs/start.ts";
 import type { RunListener, RunOptions } from "../../client/types.ts";
@@ -83,8 +83,7 @@ function writeVersion(prepared: PreparedSuite, { agent, promptFile, run, runOpti
   const { root, configFile } = prepared.project;
   const live = join(root, promptFile);
   const { dir, name, ext } = parse(live);
-  if (!isInside(root, realpathSync(dir)))
-    throw new ClientError(`The folder of ${promptFile} is outside the repository.`);
+  if (!isInside(root, realPath(dir))) throw new ClientError(`The folder of ${promptFile} is outside the repository.`);
   const configured = new ProjectConfig(runOptions).compilation.config.at("agents", configuredName(agent));
   const versions = configured.at("versions");
   // A file that calls share with text is changed for both, as it will be if the user adopts it.

@@ -29,6 +29,7 @@ export const init: CommandDefinition<InitFlags> = {
   ],
   async handler(flags) {
     const { initProject } = await import("../../authoring/init/index.ts");
+    const { realPath } = await import("../../client/project/locate.ts");
     const { openLineReader } = await import("../line-reader.ts");
     const { paintFor, printError } = await import("../terminal.ts");
     const signal = watchInterruption();
@@ -41,7 +42,7 @@ export const init: CommandDefinition<InitFlags> = {
       return answer;
     };
     try {
-      const options = { cwd: process.cwd(), env: process.env };
+      const options = { cwd: realPath(process.cwd()), env: process.env };
       const { found, written, advice } = await initProject(options, flags, process.stdin.isTTY ? ask : undefined);
       const paint = paintFor(process.stdout);
       const files = written.map(

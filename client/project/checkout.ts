@@ -24,7 +24,8 @@ export class Checkout implements Repository {
     try {
       const written = join(this.#realFolder(dirname(path)), basename(path));
       const link = lstatSync(written);
-      const file = link.isSymbolicLink() ? realpathSync.native(written) : written;
+      // On Windows a file has further names, such as `ENV~1` and `.env::$DATA` for `.env`.
+      const file = link.isSymbolicLink() || process.platform === "win32" ? realpathSync.native(written) : written;
       if (!isInside(this.#root, file)) throw new UnreadableFile("is a link to a file outside the repository");
       assertNotSecretFile(file.slice(this.#root.length));
       const stats = link.isSymbolicLink() ? statSync(file) : link;

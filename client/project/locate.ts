@@ -1,5 +1,5 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { existsSync, lstatSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { InvalidInput } from "../../core/types/diagnostic.ts";
 import type { ProjectLocation } from "../types.ts";
 
@@ -16,6 +16,23 @@ export interface ProjectPaths {
 function* upFrom(start: string): Generator<string> {
   yield start;
   if (dirname(start) !== start) yield* upFrom(dirname(start));
+}
+
+/**
+ * The one spelling of an existing path, by which paths can be compared. Node's plain `realpathSync` follows only links.
+ * The system's also settles letter case on macOS and Windows, and short names (`RUNNER~1`) and mapped drives on Windows.
+ */
+export const realPath = (path: string): string => realpathSync.native(path);
+
+/**
+ * Resolves a path that a user gave, which need not exist. The part that leads into `root` gets the root's spelling, as
+ * when macOS's `/var` stands for `/private/var`. Links inside the root are kept.
+ */
+export function resolveIn(root: string, cwd: string, path: string): string {
+  const file = resolve(realPath(cwd), path);
+  if (isInside(root, file)) return file;
+  const entry = [...upFrom(file)].findLast((part) => existsSync(part) && isInside(root, realPath(part)));
+  return entry ? join(realPath(entry), relative(entry, file)) : file;
 }
 
 /** The relative path from `root` to `file`, with forward slashes. */
@@ -45,7 +62,7 @@ function nearestConfig(start: string): string | undefined {
 
 /** Finds the config file and its repository's root. It throws `InvalidInput` if there is no config. */
 export function locateProject(options: ProjectLocation & { paths?: string[] }): ProjectPaths {
-  const cwd = realpathSync(options.cwd);
+  const cwd = realPath(options.cwd);
   const named = options.config && resolve(cwd, options.config);
   const found = named
     ? (configIn(named) ?? named)
@@ -56,9 +73,9 @@ export function locateProject(options: ProjectLocation & { paths?: string[] }): 
       : "there is no tableread.yaml in this folder or above it";
     throw new InvalidInput([{ message, hint: "run Tableread in the project's folder, or give the config's path" }]);
   }
-  const folder = realpathSync(dirname(found));
-  const configFile = join(folder, relative(dirname(found), found));
-  const fallbacks = [options.root && existsSync(options.root) && realpathSync(options.root), cwd];
+  const folder = realPath(dirname(found));
+  const configFile = lstatSync(found).isSymbolicLink() ? join(folder, basename(found)) : realPath(found);
+  const fallbacks = [options.root && existsSync(options.root) && realPath(options.root), cwd];
   const root = repositoryOf(folder) ?? fallbacks.find((other) => other && isInside(other, folder));
   return { root: root || folder, configFile, configPath: pathFrom(root || folder, configFile) };
 }

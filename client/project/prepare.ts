@@ -1,5 +1,5 @@
-import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { dirname, join, resolve, sep } from "node:path";
 import { parseEnv } from "node:util";
 import { globSync } from "tinyglobby";
 import { GIT_PREFIX } from "../../core/config/agents/live-baseline.ts";
@@ -12,7 +12,8 @@ import { nearest } from "../../core/util/text.ts";
 import type { Connection, Environment, ProjectLocation, Selection } from "../types.ts";
 import { Checkout } from "./checkout.ts";
 import { Commit } from "./commit.ts";
-import { isInside, locateProject, type ProjectPaths, pathFrom } from "./locate.ts";
+import { withUpperCaseNames } from "./environment-names.ts";
+import { isInside, locateProject, type ProjectPaths, pathFrom, realPath, resolveIn } from "./locate.ts";
 
 /** A compiled suite, with the files that were read for it. */
 export interface PreparedSuite {
@@ -57,7 +58,8 @@ export function prepareSuite(options: ProjectLocation & Selection & Connection, 
 }
 
 /** Adds the variables of a `.env` beside the config to `env`. Those that `env` sets take precedence. */
-export function environmentOf(project: ProjectPaths, env: Environment): Environment {
+export function environmentOf(project: ProjectPaths, given: Environment): Environment {
+  const env = withUpperCaseNames(given);
   const file = join(dirname(project.configFile), ".env");
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return env;
   const text = new TextDecoder().decode(readFileSync(file));
@@ -73,7 +75,7 @@ export function environmentOf(project: ProjectPaths, env: Environment): Environm
 /** Expands files, folders and globs to scenario files, as paths relative to the repository's root. */
 function findPaths(paths: string[], cwd: string, project: ProjectPaths): string[] {
   const problems = new Problems();
-  const from = realpathSync(cwd);
+  const from = realPath(cwd);
   const files = paths.flatMap((path) => {
     const found = expand(path, from, project).filter((file) => file !== project.configFile);
     if (found.length === 0) {
@@ -92,9 +94,11 @@ function findPaths(paths: string[], cwd: string, project: ProjectPaths): string[
 }
 
 function expand(path: string, cwd: string, { root }: ProjectPaths): string[] {
-  const options = { absolute: true, expandDirectories: false, ignore: ["**/node_modules/**"] };
-  if (!existsSync(resolve(cwd, path))) return globSync(path, { ...options, cwd });
-  const file = realpathSync(resolve(cwd, path));
+  const options = { cwd, expandDirectories: false, ignore: ["**/node_modules/**"] };
+  // Windows' shells leave a glob to the program, with their own separator in it.
+  if (!existsSync(resolve(cwd, path)))
+    return globSync(path.replaceAll(sep, "/"), options).map((found) => resolveIn(root, cwd, found));
+  const file = realPath(resolve(cwd, path));
   if (!statSync(file).isDirectory() || !isInside(root, file)) return [file];
   return scenarioFilesIn(pathFrom(root, file), new Checkout(root)).map((found) => join(root, found));
 }

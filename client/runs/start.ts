@@ -1,5 +1,3 @@
-import { realpathSync } from "node:fs";
-import { resolve } from "node:path";
 import { withStartVariables } from "../../core/config/digests.ts";
 import { estimateRun } from "../../core/run/estimate.ts";
 import { gatePolicyOf } from "../../core/run/gate-policy.ts";
@@ -10,7 +8,7 @@ import type { RunResult } from "../../core/types/run.ts";
 import { secretsToSend } from "../agents/local-agents.ts";
 import { isCi } from "../ci.ts";
 import { commitOrder, headOfCheckout } from "../project/git.ts";
-import { pathFrom } from "../project/locate.ts";
+import { pathFrom, resolveIn } from "../project/locate.ts";
 import { type PreparedSuite, prepareSuite } from "../project/prepare.ts";
 import { workingTree } from "../project/revision.ts";
 import { unusedFileWarnings } from "../project/unused-files.ts";
@@ -33,7 +31,7 @@ export async function startBody(prepared: PreparedSuite, options: RunOptions): P
   const head = await headOfCheckout(project.root, Object.keys(files));
   const commit = options.commit ?? head.commit;
   const order = commit && !options.base ? await commitOrder(project.root, commit) : {};
-  const fromRoot = (path: string) => pathFrom(project.root, resolve(realpathSync(options.cwd), path));
+  const fromRoot = (path: string) => pathFrom(project.root, resolveIn(project.root, options.cwd, path));
   const inCi = isCi(options.env);
   return {
     ...selection,

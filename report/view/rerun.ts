@@ -11,22 +11,32 @@ export interface Viewpoint {
   extraFlags?: string[];
   /** Whether `tableread run FILE` would find the run's config by itself. */
   findsConfig?(file: string): boolean;
+  /** The reader's shell is cmd.exe or PowerShell. */
+  onWindows?: boolean;
   /** The reader is in a CI job that keeps its history in a cache, and none was restored. */
   lacksCache?: boolean;
 }
 
-/** A POSIX shell command that plays one scenario again as the run did. */
+/** A shell command that plays one scenario again as the run did. */
 export function rerunCommand(run: RunSummary, { file, name }: ScenarioSummary, viewpoint: Viewpoint = {}): string {
   const { showPath = (path) => path, extraFlags = [], findsConfig = () => isAbove(run.config, file) } = viewpoint;
   const config = findsConfig(file) ? [] : ["--config", showPath(run.config)];
   const path = showPath(file).replace(/^-/, "./-");
-  return ["tableread", "run", path, "--name", name, ...config, ...run.rerun_flags, ...extraFlags].map(quote).join(" ");
+  const words = ["tableread", "run", path, "--name", name, ...config, ...run.rerun_flags, ...extraFlags];
+  return words.map(viewpoint.onWindows ? quoteForWindows : quote).join(" ");
 }
 
 /** Whether the config has the default name and is in a folder above the file. */
 function isAbove(config: string, file: string): boolean {
   const folder = config.slice(0, config.lastIndexOf("/") + 1);
   return config === folder + DEFAULT_CONFIG && file.startsWith(folder);
+}
+
+/** Both of Windows' shells read double quotes. A word that either would expand in them is quoted for PowerShell alone. */
+function quoteForWindows(word: string): string {
+  if (/^[\w./-][\w./:=+@-]*$/.test(word)) return word;
+  if (printable(word) !== word || /\n|#\[/.test(word)) return quote(word);
+  return /["“”„$%`]|\\$/.test(word) ? `'${word.replace(/['‘’‚‛]/g, "$&$&")}'` : `"${word}"`;
 }
 
 function quote(word: string): string {

@@ -52,7 +52,8 @@ function numberIn(text: string, pattern: RegExp): number | undefined {
   return Number(text.match(pattern)?.[1]) || undefined;
 }
 
-/** Quotes a name from the project, so that the shell takes it as one word. */
+/** Quotes a name from the project, so that the shell takes it as one word. cmd.exe knows only double quotes. */
 export function shellWord(word: string): string {
-  return /^[\w.:/-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  if (/^[\w.:/-]+$/.test(word)) return word;
+  return !/["$`\\%]/.test(word) ? `"${word}"` : `'${word.replaceAll("'", "'\\''")}'`;
 }

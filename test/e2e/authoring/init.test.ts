@@ -235,7 +235,7 @@ test.each([
       "my agents/shop/agent.py": "root_agent = Agent()",
       "my agents/shop/billing/agent.py": "billing = Agent()",
     },
-    started("adk", 8000, "adk api_server 'my agents'", "shop"),
+    started("adk", 8000, 'adk api_server "my agents"', "shop"),
   ],
   [
     "Google ADK",

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { renderDiagnostics } from "../../../report/terminal/index.ts";
 import { rerunCommand } from "../../../report/view/rerun.ts";
+import { IS_WINDOWS } from "../../support/platform.ts";
 import { markdownOf, terminalOf } from "../../support/reports.ts";
 import { erroredTrial, failedTrial, passedTrial, resultOf, resultSaying, scenarioOf } from "../../support/results.ts";
 
@@ -71,7 +72,8 @@ test.each([
   expect(output.replace(/\p{DI}/gu, "")).not.toMatch(/^\s*::|##\[/m);
 });
 
-test.each(["it's $HOME `id` *", "a[channel=voice]", "two\nlines\u202e", "###[x]", "予約"])(
+// Windows has no POSIX shell.
+test.skipIf(IS_WINDOWS).each(["it's $HOME `id` *", "a[channel=voice]", "two\nlines\u202e", "###[x]", "予約"])(
   "a shell reads the rerun command of %j back exactly",
   (name) => {
     const scenario = scenarioOf(name, [], { file: "-odd file.yaml" });
@@ -81,3 +83,13 @@ test.each(["it's $HOME `id` *", "a[channel=voice]", "two\nlines\u202e", "###[x]"
     expect(command).not.toContain("##[");
   },
 );
+
+test.each([
+  ["refund[size=2,plan=basic]", '"refund[size=2,plan=basic]"'],
+  ["a,b", '"a,b"'],
+  ["it's late", `"it's late"`],
+  ["it's $5", "'it''s $5'"],
+])("on Windows the rerun command has %j as %s", (name, quoted) => {
+  const command = rerunCommand(resultOf([]), scenarioOf(name, []), { onWindows: true });
+  expect(command).toContain(`--name ${quoted}`);
+});
