@@ -1,7 +1,7 @@
 import { findAgentType } from "../agents/index.ts";
 import type { PlacedAssertion } from "../grade/checks.ts";
 import type { ModelConfig } from "../llm/config.ts";
-import { configuredName, modelNeeds, type Plan, type Scenario } from "../play/plan.ts";
+import { type AttachedFile, configuredName, modelNeeds, type Plan, type Scenario } from "../play/plan.ts";
 import { digest } from "../util/digest.ts";
 import { canonicalJson, own } from "../util/json.ts";
 
@@ -15,6 +15,8 @@ export interface FingerprintContext {
 }
 
 const assertionOf = ({ name, value }: PlacedAssertion) => [name, value];
+/** Git may check text out with either line end, which must not make it another scenario. */
+const attachmentOf = ({ lf_digest, ...file }: AttachedFile) => ({ ...file, digest: lf_digest ?? file.digest });
 /** A model's URL and key do not change how it behaves, so they are left out. */
 const modelOf = (model: ModelConfig | undefined) => model && [model.model, model.options];
 
@@ -38,7 +40,11 @@ export function fingerprintOf(
     version,
     // Every key here is part of the hash, so none can be renamed.
     world: { ...rest, agent: configuredName(rest.agent) },
-    script: script.map(({ at: _, expect, ...step }) => ({ ...step, expect: expect.map(assertionOf) })),
+    script: script.map(({ at: _, expect, ...step }) => ({
+      ...step,
+      attachments: step.attachments?.map(attachmentOf),
+      expect: expect.map(assertionOf),
+    })),
     assertions: assertions.map(assertionOf),
     criteria: criteria.map((question) => question.criterion),
     simulator: needs.simulator && modelOf(plan.models.simulator),

@@ -14,7 +14,11 @@ import { own } from "../util/json.ts";
 import type { Scope } from "../util/templates.ts";
 
 /** A file that a step sends. Its bytes are in the plan, under its digest. */
-export type AttachedFile = Omit<Attachment, "base64"> & { digest: string };
+export type AttachedFile = Omit<Attachment, "base64"> & {
+  digest: string;
+  /** For text with Windows' line ends, the digest that it would have without them. The fingerprint uses this one. */
+  lf_digest?: string;
+};
 
 /** One step of a scenario's script. */
 export interface Step {

@@ -157,6 +157,8 @@ function joinInterrupts(turns: WrittenStep[], agentSpeaksFirst: boolean, problem
 
 const BINARY_TYPES = /^(application\/pdf|image\/(png|jpeg|gif|webp))$/;
 
+const base64Of = (text: string) => z.util.uint8ArrayToBase64(new TextEncoder().encode(text));
+
 /** Reads attached files into the plan. Each file's bytes are stored once, however many scenarios send it. */
 function readAttachments(
   names: string[],
@@ -173,14 +175,15 @@ function readAttachments(
       problems.at(where, `${path} cannot be attached`, "attach a PDF, a PNG, JPEG, GIF or WebP image, or UTF-8 text");
       return [];
     }
-    const base64 =
-      typeof content === "string" ? z.util.uint8ArrayToBase64(new TextEncoder().encode(content)) : content.base64;
+    const base64 = typeof content === "string" ? base64Of(content) : content.base64;
+    const hasCrlf = typeof content === "string" && content.includes("\r\n");
     const key = digest(base64);
     attachments[key] = base64;
     return {
       name: basename(path),
       media_type: BINARY_TYPES.test(type) || type.startsWith("text/") ? type : "text/plain",
       digest: key,
+      ...(hasCrlf && { lf_digest: digest(base64Of(content.replaceAll("\r\n", "\n"))) }),
     };
   });
 }

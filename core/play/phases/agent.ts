@@ -97,7 +97,10 @@ function exchangeOf(trial: Trial, { turn, step, last_ms }: TurnRecord): AgentInp
   const agent = agentOf(trial);
   const said = entriesOf(state.transcript, "caller").at(-1);
   const attached = said?.attachments && scenario.script[step ?? -1]?.attachments;
-  const attachments = attached?.map(({ digest, ...file }) => ({ ...file, base64: plan.attachments[digest] ?? "" }));
+  const attachments = attached?.map(({ digest, lf_digest: _, ...file }) => ({
+    ...file,
+    base64: plan.attachments[digest] ?? "",
+  }));
   return {
     conversationId: state.conversationId,
     turn,
