@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
+import { removeUnlessOpen } from "./remove-file.ts";
 import { isBusy } from "./sqlite-errors.ts";
 
 /** Long enough to outlast another process's `isHeld`. */
@@ -60,7 +61,7 @@ export class RunLocks {
 
   takeCancellation(runId: string): boolean {
     const asked = existsSync(this.#cancelFile(runId));
-    if (asked) rmSync(this.#cancelFile(runId), { force: true });
+    if (asked) removeUnlessOpen(this.#cancelFile(runId));
     return asked;
   }
 
@@ -68,7 +69,7 @@ export class RunLocks {
   release(runId: string, runIsGone: boolean): void {
     this.#held.get(runId)?.close();
     this.#held.delete(runId);
-    if (runIsGone) rmSync(this.#lockFile(runId), { force: true });
+    if (runIsGone) removeUnlessOpen(this.#lockFile(runId));
   }
 
   #lockFile(runId: string): string {

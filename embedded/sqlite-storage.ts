@@ -1,7 +1,8 @@
-import { mkdirSync, rmSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
 import type { ObjectStorage, SqlValue } from "../worker/host.ts";
+import { removeUnlessOpen } from "./remove-file.ts";
 import { isBusy } from "./sqlite-errors.ts";
 
 const BUSY_TIMEOUT_MS = 10_000;
@@ -63,16 +64,25 @@ export class SqliteStorage implements ObjectStorage {
   }
 
   async deleteAll(): Promise<void> {
-    this.#disconnect();
-    for (const suffix of ["", "-wal", "-shm"]) rmSync(this.#file + suffix, { force: true });
+    if (this.#removeFile()) return;
+    // An empty database reads as one that does not exist, and the last process to close it removes the file.
+    const tables = this.sql.exec("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'");
+    const drops = tables.toArray().map(({ name }) => `DROP TABLE "${name}";`);
+    this.#database.exec(`BEGIN IMMEDIATE; ${drops.join("")} COMMIT; VACUUM`);
   }
 
   close(): void {
     clearTimeout(this.#timer);
     // Asking for an unknown run must not leave a file behind.
-    if (this.#isEmpty) void this.deleteAll();
+    if (this.#isEmpty) this.#removeFile();
     this.#disconnect();
     this.#closed = true;
+  }
+
+  /** Returns false if another process, such as `view`, keeps the file from being removed. */
+  #removeFile(): boolean {
+    this.#disconnect();
+    return ["", "-wal", "-shm"].every((suffix) => removeUnlessOpen(this.#file + suffix));
   }
 
   #commitGroup(): void {
