@@ -4,6 +4,7 @@ import { endConversation } from "../core/play/state.ts";
 import { playUntil } from "../core/play/trial.ts";
 import type { Conversation } from "../core/types/conversation.ts";
 import type { Entry } from "../core/types/transcript.ts";
+import type { TrialError } from "../core/types/trial.ts";
 import { Secrets } from "../core/util/secrets.ts";
 import { openStandaloneTrial } from "../embedded/standalone-trial.ts";
 import { LocalAgents } from "./agents/local-agents.ts";
@@ -20,6 +21,8 @@ export class InteractiveTrial {
   readonly #agents: LocalAgents;
   readonly #onEntry: (entry: Entry) => void;
   #entriesReported = 0;
+  /** How the started agent crashed. It is known once the trial is closed, and explains any other error. */
+  #crash: TrialError | undefined;
 
   /** Starts the agent, if the config says how. `onEntry` gets each new entry of the transcript. */
   static async open(prepared: PreparedSuite, scenario: Scenario, signal: AbortSignal, onEntry: (entry: Entry) => void) {
@@ -42,7 +45,8 @@ export class InteractiveTrial {
   }
 
   get state() {
-    const { transcript, endedBy, agentFault, error, notes } = this.#host.trial.state;
+    const { transcript, endedBy, agentFault, notes } = this.#host.trial.state;
+    const error = this.#crash ?? this.#host.trial.state.error;
     return this.redact({ transcript, endedBy, agentFault, error, notes: notes.map(({ message }) => message) });
   }
 
@@ -85,7 +89,9 @@ export class InteractiveTrial {
       await this.#playUntil(() => state.phase !== "teardown");
     } finally {
       this.#host.close();
-      await this.#agents.stop();
+      if (state.endedBy !== "cancelled" && (state.error || state.agentFault)) await this.#agents.checkAlive();
+      const failure = await this.#agents.stop();
+      this.#crash = failure && { source: "agent_connection", message: failure.message };
     }
   }
 

@@ -135,6 +135,11 @@ export class LocalAgents {
     return AbortSignal.any(this.#running.map((agent) => agent.failed));
   }
 
+  /** Call this before `stop` if something went wrong, so that it reports an agent that is gone. */
+  async checkAlive(): Promise<void> {
+    await Promise.all(this.#running.map((agent) => agent.checkAlive()));
+  }
+
   /** Stops the agents. If one had failed by then, returns the error that says how. */
   async stop(): Promise<ClientError | undefined> {
     const failures = await Promise.all(this.#running.splice(0).map((agent) => agent.stop()));

@@ -2,12 +2,13 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { StartConfig } from "../../core/agents/config.ts";
-import { shownUrl, withDeadline } from "../../core/net/http.ts";
-import { NetworkError } from "../../core/net/io.ts";
-import { withLocalIo } from "../local-io.ts";
+import { shownUrl } from "../../core/net/http.ts";
+import { Secrets } from "../../core/util/secrets.ts";
 import type { Environment } from "../types.ts";
 import { ClientError } from "../types.ts";
-import { type AgentProcess, spawnAgent } from "./process.ts";
+import { commandEnvironment, secretsWithinReach } from "./environment.ts";
+import { spawnAgent } from "./process.ts";
+import { whyNotReady } from "./ready.ts";
 import { WatchedCommand } from "./watched-command.ts";
 
 export interface StartOptions {
@@ -25,34 +26,40 @@ const PROBE_MS = 10_000;
 const FIRST_PROBE_MS = 2000;
 const SHOWN_LINES = 20;
 const SHOWN_CHARACTERS = 4000;
-/** Credentials that were given to Tableread, not to the code under test. */
-const OWN_CREDENTIALS =
-  /^(INPUT_.*|TABLEREAD_(API|TRACES)_TOKEN|TABLEREAD_SECRET_KEY|ACTIONS_RUNTIME_TOKEN|ACTIONS_ID_TOKEN_REQUEST_.*)$/;
 
 /** An agent whose `ready` URL has answered. */
 export interface StartedAgent {
   /** Aborts if its command fails before `stop`. Whatever answers after that is not the agent under test. */
   failed: AbortSignal;
+  /** Looks whether the agent is still there, so that `stop` can report one that is gone though its command did not fail. */
+  checkAlive(): Promise<void>;
   /** Stops the command. If it had failed by then, returns the error that says how. */
   stop(): Promise<ClientError | undefined>;
 }
 
 /** Runs an agent's `start` block and resolves once its `ready` URL answers. */
 export async function startAgent(name: string, start: StartConfig, options: StartOptions): Promise<StartedAgent> {
+  const cwd = resolve(options.directory, start.cwd ?? ".");
+  const env = commandEnvironment(options.env, start.env);
   let command: WatchedCommand | undefined;
-  // The output is whole only once the command has been stopped.
-  const errorOf = (what: string) =>
-    new ClientError(
-      options.redact(`The agent "${name}" ${what}`) + outputTail(options.redact(command?.process.output() ?? "")),
-    );
+  const errorOf = (what: string) => {
+    // The output is whole only once the command has been stopped.
+    const output = options.redact(command?.process.output() ?? "");
+    const tail = output && outputTail(new Secrets(secretsWithinReach(env, cwd)).redact(output));
+    return new ClientError(options.redact(`The agent "${name}" ${what}`) + tail);
+  };
   try {
-    if (start.command !== undefined)
-      command = new WatchedCommand(await runCommand(start.command, start, options), start);
+    if (start.command !== undefined) {
+      await checkCanStart(start, cwd, options.signal);
+      const wholeEnv = commandEnvironment({}, { ...env, ...(await options.moreEnv?.(env, cwd)) });
+      command = new WatchedCommand(spawnAgent(start.command, cwd, wholeEnv), start);
+    }
     await waitUntilReady(start, command, options.signal);
     await command?.waitUntilTrusted(options.signal);
     if (command?.failed.aborted) {
       const cause = `${shownUrl(start.ready)} answered, but its command ${command.failed.reason}.`;
-      throw new ClientError(`${cause} If another job uses the same port, give each job a port of its own.`);
+      const advice = command.holdsPort ? "" : " If another job uses the same port, give each job a port of its own.";
+      throw new ClientError(cause + advice);
     }
   } catch (error) {
     await command?.stop();
@@ -62,30 +69,27 @@ export async function startAgent(name: string, start: StartConfig, options: Star
   const failed = command?.failed ?? new AbortController().signal;
   return {
     failed,
+    checkAlive: async () => command?.checkAlive(),
     async stop() {
       await command?.stop();
       if (!failed.aborted) return undefined;
-      const doubt = `Another process may have answered at ${shownUrl(start.ready)}, so the run has no result.`;
-      return errorOf(`did not keep running: its command ${failed.reason}. ${doubt}`);
+      const doubt = command?.holdsPort ? "" : ` Another process may have answered at ${shownUrl(start.ready)}.`;
+      return errorOf(`did not keep running: its command ${failed.reason}.${doubt}`);
     },
   };
 }
 
-async function runCommand(command: string, start: StartConfig, options: StartOptions): Promise<AgentProcess> {
-  const cwd = resolve(options.directory, start.cwd ?? ".");
+async function checkCanStart(start: StartConfig, cwd: string, signal: AbortSignal | undefined): Promise<void> {
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
     throw new ClientError(`its start.cwd, ${cwd}, is not a folder.`);
   }
-  if ((await whyNotReady(start.ready, FIRST_PROBE_MS, options.signal)) === undefined) {
+  if ((await whyNotReady(start.ready, FIRST_PROBE_MS, signal)) === undefined) {
     throw new ClientError(
       `${shownUrl(start.ready)} answers already, so the run would test another process. ` +
         "Stop that process, use another port, or remove start.command to test what is running.",
     );
   }
-  options.signal?.throwIfAborted();
-  const inherited = Object.entries(options.env).filter(([variable]) => !OWN_CREDENTIALS.test(variable));
-  const env = { ...Object.fromEntries(inherited), ...start.env };
-  return spawnAgent(command, cwd, { ...env, ...(await options.moreEnv?.(env, cwd)) });
+  signal?.throwIfAborted();
 }
 
 async function waitUntilReady(
@@ -101,32 +105,12 @@ async function waitUntilReady(
     const problem = await whyNotReady(start.ready, PROBE_MS, givenUp);
     if (givenUp.aborted) break;
     if (problem === undefined) return;
-    lastProblem = problem;
+    lastProblem = problem.cause;
     await sleep(POLL_MS);
   }
   if (command?.failed.aborted) throw new ClientError(`its command ${command.failed.reason} before ${url} answered.`);
   const ended = command?.process.hasEnded() ? " Its command had exited with code 0." : "";
   throw new ClientError(`${url} was not ready within ${start.timeout_seconds} s: ${lastProblem}.${ended}`);
-}
-
-/**
- * Requests the `ready` URL once, and says why the agent is not ready, or undefined if it is.
- * Any answer but a server error counts, so that `ready` can be an endpoint that takes only POST.
- */
-async function whyNotReady(url: string, ms: number, cancel?: AbortSignal): Promise<string | undefined> {
-  try {
-    const status = await withLocalIo(
-      (io) =>
-        withDeadline(io, ms, async (signal) => {
-          const request = { method: "GET", headers: { accept: "*/*" }, redirect: "manual", signal } as const;
-          return (await io.transport.fetch(url.replace(/^ws/i, "http"), request)).status;
-        }),
-      cancel,
-    );
-    return status < 500 ? undefined : `status ${status}`;
-  } catch (error) {
-    return error instanceof NetworkError ? error.message : "no answer";
-  }
 }
 
 function outputTail(output: string): string {

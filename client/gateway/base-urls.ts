@@ -23,7 +23,7 @@ const ENV_FILES = [".env.development.local", ".env.local", ".env.development", "
 
 /** By variable, the base URL that the agent would have used. `more` names further variables, which must be set. */
 export function baseUrlsOf(env: Environment, cwd: string, more: string[]): Map<string, string> {
-  const sources = [env, ...ENV_FILES.map((name) => readEnvFile(join(cwd, name)))];
+  const sources = [env, ...envFilesIn(cwd)];
   const read = (name: string) => sources.map((source) => source[name]?.trim()).find(Boolean);
   const urls = new Map<string, string>();
   for (const { variables, fallback, unless } of PROVIDERS) {
@@ -43,6 +43,11 @@ export function baseUrlsOf(env: Environment, cwd: string, more: string[]): Map<s
       throw new ClientError(`${name} is not an http:// or https:// URL, so the gateway cannot forward to it.`);
   }
   return urls;
+}
+
+/** The variables of each file that an agent in `cwd` may load by itself. */
+export function envFilesIn(cwd: string): Environment[] {
+  return ENV_FILES.map((name) => readEnvFile(join(cwd, name)));
 }
 
 function readEnvFile(path: string): Environment {

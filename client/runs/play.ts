@@ -55,6 +55,7 @@ async function play(
     }
     await followToEnd(api, runId, { ...listener, signal });
     const result = await api.result(runId);
+    if (result.verdict !== "passed" && !signal.aborted) await agents.checkAlive();
     const failure = await agents.stop();
     if (failure && !listener.signal?.aborted) throw failure;
     return new Secrets(agents.secrets).redact(result);

@@ -3,6 +3,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { runCli } from "../../support/cli.ts";
+import { IS_WINDOWS } from "../../support/platform.ts";
 import { makeProject } from "../../support/project.ts";
 import { freePort, listen, sendJson } from "../../support/server.ts";
 
@@ -53,11 +54,13 @@ test("a command that fails in mid-run cancels the run", async () => {
   const cwd = await otherJob("POST", (port) => project(port, "node agent.cjs", "process.exit(3)", 5));
   const { code, stderr } = await runCli(["run"], { cwd });
   expect(stderr).toContain('The agent "bot" did not keep running: its command exited with code 3');
+  expect(stderr).toContain("Another process may have answered");
   expect(code).toBe(2);
   expect((await runCli(["runs"], { cwd })).stdout).toContain("cancelled");
 });
 
-test.each(["touch go; node agent.cjs &", "touch go; node agent.cjs >/dev/null 2>&1 &"])(
+// cmd.exe has no `&` of this kind.
+test.skipIf(IS_WINDOWS).each(["touch go; node agent.cjs &", "touch go; node agent.cjs >/dev/null 2>&1 &"])(
   "the command `%s`, which leaves its agent in the background, works",
   async (command) => {
     const { code, stdout } = await runCli(["run"], { cwd: project(await freePort(), command, "serve()") });

@@ -1,23 +1,30 @@
+import { ADDRCONFIG } from "node:dns";
+import { lookup } from "node:dns/promises";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
 import { startAgent } from "../../../client/agents/start.ts";
 import { ClientError } from "../../../client/types.ts";
 import { cleanEnv, spawnProgram } from "../../support/cli.ts";
-import { makeProject, REPOSITORY } from "../../support/project.ts";
+import { IS_WINDOWS } from "../../support/platform.ts";
+import { makeProject, REPOSITORY, writeFiles } from "../../support/project.ts";
 import { freePort, listen } from "../../support/server.ts";
 
 const SERVER = `require("node:http")
   .createServer((_, response) => response.end(JSON.stringify({ env: process.env, cwd: process.cwd() })))
   .listen(process.env.PORT, "127.0.0.1");`;
+/** Runs the server through a shell, as `npm start` does, so that it does not end just because its parent has. */
+const WRAPPER = `require("node:child_process")
+  .spawn("node agent.cjs && echo done", { shell: true, stdio: "inherit" })
+  .on("exit", (code) => process.exit(code));`;
 const STUBBORN = `process.on("SIGTERM", () => {}); ${SERVER}`;
 
 async function prepare(script, overrides = {}) {
   const port = await freePort();
-  const directory = makeProject({ "bot/agent.cjs": script });
-  // The second command keeps the shell alive, which makes the server a grandchild, as it is under `npm start`.
+  const directory = makeProject({ "bot/agent.cjs": script, "bot/wrapper.cjs": WRAPPER });
   const start = {
-    command: "node agent.cjs || exit $?",
+    command: "node wrapper.cjs",
     cwd: "bot",
     ready: `http://127.0.0.1:${port}/`,
     env: { PORT: String(port) },
@@ -51,7 +58,28 @@ test("runs the command in its folder, without Tableread's own credentials, until
   expect(await answers(start.ready)).toBe(false);
 });
 
-test("lets the agent clean up", async () => {
+test("the command's quotes reach the shell as they were written, and NODE_OPTIONS only the agent", async () => {
+  const { start, options } = await prepare(`process.env.WORDS = process.argv.slice(2).join("|"); ${SERVER}`, {
+    command: 'node agent.cjs "two words" "a&b"',
+  });
+  writeFiles(options.directory, { "bot/first.cjs": 'process.env.LOADED = "yes";' });
+  const env = { ...start.env, NODE_OPTIONS: "--require ./first.cjs" };
+  const agent = await startAgent("desk", { ...start, env }, options);
+  const seen = await (await fetch(start.ready)).json();
+  await agent.stop();
+  expect(seen.env).toMatchObject({ WORDS: "two words|a&b", LOADED: "yes" });
+});
+
+test.for(["127.0.0.1", "::1"])("`localhost` reaches an agent that listens only on %s", async (host, { skip }) => {
+  const addresses = await lookup("localhost", { all: true, hints: ADDRCONFIG });
+  skip(!addresses.some(({ address }) => address === host), `localhost is not ${host} on this machine`);
+  const { start, options } = await prepare(SERVER.replace("127.0.0.1", host));
+  const agent = await startAgent("desk", { ...start, ready: `http://localhost:${start.env.PORT}` }, options);
+  expect(await agent.stop()).toBeUndefined();
+});
+
+test("lets the agent clean up", async ({ skip }) => {
+  skip(IS_WINDOWS, "Windows has no signal that asks a program to stop");
   const cleanUp = `() => setTimeout(() => process.exit(require("node:fs").writeFileSync("cleaned", "")), 50)`;
   const { start, options } = await prepare(`process.on("SIGTERM", ${cleanUp}); ${SERVER}`);
   await (await startAgent("desk", start, options)).stop();
@@ -66,11 +94,14 @@ test.concurrent("kills an agent that ignores the request to stop", async ({ expe
 
 test.concurrent("the agent does not outlive a client that is killed outright", async ({ expect }) => {
   const { start, options } = await prepare(STUBBORN);
-  const client = `import { startAgent } from ${JSON.stringify(join(REPOSITORY, "client/agents/start.ts"))};
+  const client = `import { startAgent } from ${JSON.stringify(pathToFileURL(join(REPOSITORY, "client/agents/start.ts")))};
     await startAgent("desk", ${JSON.stringify(start)}, { directory: ".", env: process.env, redact: String });
-    process.kill(process.pid, "SIGKILL");`;
+    console.log("started");`;
   const args = ["--input-type=module", "--eval", client];
-  expect((await spawnProgram(process.execPath, args, { cwd: options.directory }).finished).signal).toBe("SIGKILL");
+  const { child, output, finished } = spawnProgram(process.execPath, args, { cwd: options.directory });
+  await expect.poll(() => output.stdout, { timeout: 40_000 }).toBe("started\n");
+  child.kill("SIGKILL");
+  expect((await finished).signal).toBe("SIGKILL");
   await expect.poll(() => answers(start.ready), { timeout: 20_000 }).toBe(false);
 });
 
@@ -84,7 +115,8 @@ test("an early exit shows the end of the output, as plain text and without secre
 });
 
 test("a command that does not exist is named", async () => {
-  expect(await failure(await prepare("", { command: "no-such-program" }))).toMatch(/code 127.*no-such-program/s);
+  const message = await failure(await prepare("", { command: "no-such-program" }));
+  expect(message).toMatch(IS_WINDOWS ? /code (1|9009) .*no-such-program/s : /code 127.*no-such-program/s);
 });
 
 test("a folder that does not exist is named", async () => {
@@ -92,14 +124,16 @@ test("a folder that does not exist is named", async () => {
 });
 
 test("a timeout gives the cause and what the command wrote", async () => {
-  const message = await failure(await prepare("", { command: "echo warming up; sleep 60", timeout_seconds: 1 }));
-  expect(message).toMatch(/was not ready within 1 s: the connection was refused \(ECONNREFUSED\)\..*\| warming up/s);
+  const message = await failure(
+    await prepare("setTimeout(() => {}, 60_000)", { command: "echo warming up&& node agent.cjs", timeout_seconds: 3 }),
+  );
+  expect(message).toMatch(/was not ready within 3 s: the connection was refused \(ECONNREFUSED\)\..*\| warming up/s);
 });
 
 test("refuses to start when something else answers already", async () => {
   const other = await listen((_, response) => response.end());
   onTestFinished(other.close);
-  const setup = await prepare("", { command: "touch started", ready: `${other.url}/up?key=abc` });
+  const setup = await prepare("", { command: "echo yes> started", ready: `${other.url}/up?key=abc` });
   expect(await failure(setup)).toContain(`${other.url}/up answers already`);
   expect(existsSync(join(setup.options.directory, "bot/started"))).toBe(false);
 });
