@@ -23,6 +23,11 @@ export function isPublic(url: URL): boolean {
   return range ? range === "unicast" : !LOCAL_NAME.test(name);
 }
 
+/** Whether a URL has a public IP address in place of a name. Cloudflare lets a Worker fetch only names. */
+export function isPublicIp(url: URL): boolean {
+  return hostOf(url).range === "unicast";
+}
+
 /** An origin in a form that is the same for http and ws, and for the usual names of this machine. */
 export function originKey(url: URL): string {
   const host = ["localhost", "127.0.0.1", "[::1]", "0.0.0.0"].includes(url.hostname) ? "localhost" : url.hostname;
@@ -45,8 +50,11 @@ export function agentsTracedInClient({ plan, agentSources }: CompiledSuite, isEm
   });
 }
 
-/** The origins that only the client can reach. The Worker and the client each derive them from their own plan. */
-export function relayedOrigins(plan: Plan, tracedInClient: string[] = []): Set<string> {
+/**
+ * The origins that only the client can reach. The Worker and the client each derive them from their own plan.
+ * `reachesIps` is for a Worker that runs outside Cloudflare's network.
+ */
+export function relayedOrigins(plan: Plan, tracedInClient: string[] = [], reachesIps = false): Set<string> {
   const { agents, models, mocks } = plan;
   const services: unknown[] = [
     ...Object.values(agents).map((agent) => agent.config),
@@ -59,7 +67,7 @@ export function relayedOrigins(plan: Plan, tracedInClient: string[] = []): Set<s
       .filter(isObject)
       .flatMap((part) => URL_KEYS.map((key) => part[key]));
     for (const url of written.flatMap((text) => (typeof text === "string" && URL.parse(text)) || [])) {
-      if (service.private === true || isLoopback(url)) origins.add(originKey(url));
+      if (service.private === true || isLoopback(url) || (isPublicIp(url) && !reachesIps)) origins.add(originKey(url));
     }
   }
   return origins;

@@ -1,7 +1,7 @@
 import { type HttpRequest, NetworkError, type Transport } from "../../core/net/io.ts";
 import type { RelayCall } from "../../core/net/relay-protocol.ts";
 import type { Plan } from "../../core/play/plan.ts";
-import { isLoopback, isPublic, originKey, relayedOrigins } from "../../core/run/addresses.ts";
+import { isLoopback, isPublic, isPublicIp, originKey, relayedOrigins } from "../../core/run/addresses.ts";
 import { Fault } from "../../core/types/fault.ts";
 import type { Host } from "../host.ts";
 import type { StepScheduler } from "../scheduler/index.ts";
@@ -28,7 +28,7 @@ export class OutboundClient implements Transport {
 
   /** Relays the requests for this plan's local origins from now on. Without a plan, nothing is relayed. */
   relayFor(plan: Plan | undefined, tracedInClient?: string[]): void {
-    this.#relayedOrigins = plan ? relayedOrigins(plan, tracedInClient) : new Set();
+    this.#relayedOrigins = plan ? relayedOrigins(plan, tracedInClient, this.#host.settings.reachesPrivate) : new Set();
   }
 
   async fetch(url: string, request: HttpRequest): Promise<Response> {
@@ -47,12 +47,19 @@ export class OutboundClient implements Transport {
     if (!url || !/^(http|ws)s?:$/.test(url.protocol))
       throw new NetworkError("only http and https URLs are fetched", false);
     if (mayRelay && this.#relayedOrigins.has(originKey(url))) return this.#relay;
-    if (reachesPrivate || isPublic(url)) return this.#direct;
-    const relayed = isLoopback(url) ? "that the config names" : "that the config marks `private: true`";
+    if (reachesPrivate || (isPublic(url) && !isPublicIp(url))) return this.#direct;
     // Not a `NetworkError`, which would be tried again.
-    throw new Fault(
-      "engine",
-      `A Worker does not connect to the private address ${url.host}. Start the run with the CLI or the Action, which relay to an address ${relayed}.`,
-    );
+    throw new Fault("engine", refusalOf(url, Boolean(hasHostKey)));
   }
+}
+
+/** Why a Worker does not connect to a URL, and what to do about it. */
+function refusalOf(url: URL, hasHostKey: boolean): string {
+  const relayed = "the run with the CLI or the Action, which relay to an address that the config";
+  if (!isPublicIp(url))
+    return `A Worker does not connect to the private address ${url.host}. Start ${relayed} ${isLoopback(url) ? "names" : "marks `private: true`"}.`;
+  const remedy = hasHostKey
+    ? "Put a host name in the Worker's OPENAI_BASE_URL"
+    : `Use a host name, or start ${relayed} names`;
+  return `A Worker cannot connect to the IP address ${url.host}. ${remedy}.`;
 }
