@@ -2,6 +2,7 @@ import type { DurableObjectStorage } from "@cloudflare/workers-types";
 import type { CompiledSuite } from "../core/config/compile.ts";
 import type { ModelEndpoint } from "../core/config/models.ts";
 import type { Transport } from "../core/net/io.ts";
+import type { Principal } from "./principal.ts";
 import type { ProjectObject } from "./project/object.ts";
 import type { RunObject } from "./run/object.ts";
 import type { RunnerObject } from "./runner/object.ts";
@@ -57,11 +58,19 @@ export interface Settings {
   watchMs: number;
 }
 
+/** An object that can answer a request: a Run, one of its Runners, or one that all runs share and that stores nothing. */
+export type Place = { run: string; runner?: number } | { shared: "api" | "traces" };
+
 /** What Cloudflare and the embedded host each provide. */
 export interface Host {
   project(name: string): Remote<ProjectObject>;
   run(id: string): Remote<RunObject>;
   runner(runId: string, index: number): Remote<RunnerObject>;
+  /**
+   * For a front Worker, which may use only 10 ms of CPU on the Free plan: has an object answer a request.
+   * If the object cannot, this returns the request, for the caller to answer.
+   */
+  handOver?(place: Place, request: Request, principal?: Principal): Promise<Response | Request>;
   /** Hands a WebSocket upgrade to a Run. A host that reaches local URLs itself has no relay. */
   openRelay?(runId: string, request: Request): Promise<Response>;
   /** For a host that agents cannot reach at its API: starts serving the mocks elsewhere, or throws if it cannot. */

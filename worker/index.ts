@@ -1,14 +1,10 @@
-import { DurableObject } from "cloudflare:workers";
-import type {
-  DurableObjectState,
-  Request as WorkersRequest,
-  Response as WorkersResponse,
-} from "@cloudflare/workers-types";
+import type { Request as WorkersRequest, Response as WorkersResponse } from "@cloudflare/workers-types";
 import type { Hono } from "hono";
 import { CLIENT_HEADER } from "../core/net/relay-protocol.ts";
 import { createApp } from "./api/app.ts";
-import { cloudflareHost, type Env } from "./cloudflare/host.ts";
-import { type Host, invoke, type ObjectStorage } from "./host.ts";
+import { depthBehindFront } from "./cloudflare/call-depth.ts";
+import { durable } from "./cloudflare/durable.ts";
+import { type Env, frontHost } from "./cloudflare/host.ts";
 import { isHttpError } from "./http-error.ts";
 import { ProjectObject } from "./project/object.ts";
 import { RunObject } from "./run/object.ts";
@@ -17,39 +13,18 @@ import { RunnerObject } from "./runner/object.ts";
 declare const WebSocketPair: typeof import("@cloudflare/workers-types").WebSocketPair;
 declare const Response: typeof WorkersResponse;
 
-/**
- * Wraps an object in a Durable Object class. The objects know nothing of Cloudflare, so the embedded host can run them
- * too.
- */
-function durable(Implementation: new (storage: ObjectStorage, host: Host) => object) {
-  return class extends DurableObject<Env> {
-    readonly #object: object;
-
-    constructor(state: DurableObjectState, env: Env) {
-      super(state, env);
-      this.#object = new Implementation(state.storage, cloudflareHost(env));
-    }
-
-    call(method: string, args: unknown[]): unknown {
-      return invoke(this.#object, method, args);
-    }
-
-    override async alarm(): Promise<void> {
-      await this.call("alarm", []);
-    }
-  };
-}
-
 /** The Durable Object for a `ProjectObject`. wrangler.toml names these three classes. */
 export class Project extends durable(ProjectObject) {}
 /** The Durable Object for a `RunObject`. */
 export class Run extends durable(RunObject) {
-  /** A WebSocket cannot cross RPC, so the relay's upgrade comes as a request. */
-  override fetch(request: WorkersRequest): WorkersResponse {
+  /** A WebSocket cannot cross RPC, so the relay's upgrade comes as a request, with the client's own headers. */
+  override async fetch(request: WorkersRequest): Promise<WorkersResponse> {
+    const { headers } = request;
+    if (!headers.has("Upgrade")) return super.fetch(request);
     const { 0: client, 1: server } = new WebSocketPair();
     server.accept();
     try {
-      this.call("attachRelay", [request.headers.get(CLIENT_HEADER) ?? "", server]);
+      await this.call("attachRelay", [headers.get(CLIENT_HEADER) ?? "", server], depthBehindFront(headers));
     } catch (error) {
       server.close();
       if (!isHttpError(error)) throw error;
@@ -65,7 +40,7 @@ let app: Hono | undefined;
 
 export default {
   fetch(request: Request, env: Env) {
-    app ??= createApp(cloudflareHost(env));
+    app ??= createApp(frontHost(env));
     return app.fetch(request);
   },
 };

@@ -24,10 +24,10 @@ export class Runner extends real.Runner {
   }
 
   /** The Runner whose number is in `DEAD_RUNNER` never wakes, or with "all" none does. */
-  override call(method: string, args: unknown[]) {
+  override call(method: string, args: unknown[], depth?: number) {
     const { DEAD_RUNNER = "" } = this.env as { DEAD_RUNNER?: string };
     if (method === "wake" && [String(args[1]), "all"].includes(DEAD_RUNNER)) return;
-    return super.call(method, args);
+    return super.call(method, args, depth);
   }
 }
 

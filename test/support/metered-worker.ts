@@ -1,6 +1,10 @@
 // The Worker under a meter, since local workerd enforces few of Cloudflare's limits and bills nothing.
 // `GET /meter` answers `{ peaks, totals }` since the last time it was read.
 import worker, * as objects from "../../worker/index.ts";
+import { IncomingRequests, meterDataHandled, sizeOf } from "./meters.ts";
+
+/** Carries the modelled depth to another Worker and back, as Cloudflare's network does. */
+const DEPTH_HEADER = "Metered-Depth";
 
 const { AsyncLocalStorage } = process.getBuiltinModule("node:async_hooks");
 /** `spent` counts an invocation's requests, and `owner` is the object or request whose connections are shared. */
@@ -16,8 +20,19 @@ const blank = () => ({
     boundParameters: 0,
     rowBytes: 0,
     messageBytes: 0,
+    callDepth: 0,
+    frontBytes: 0,
   },
-  totals: { workerRequests: 0, objectRequests: 0, alarms: 0, rowsRead: 0, rowsWritten: 0, activeMs: 0 },
+  totals: {
+    workerRequests: 0,
+    objectRequests: 0,
+    alarms: 0,
+    rowsRead: 0,
+    rowsWritten: 0,
+    activeMs: 0,
+    bytesToRunners: 0,
+    bytesSavedByRunners: 0,
+  },
 });
 let meter = blank();
 
@@ -37,8 +52,30 @@ async function counted(name, request) {
   }
 }
 
+/** Counts data that the front Worker handles in one request. It stands for CPU time, which is too noisy to test. */
+function handled(bytes) {
+  const owner = current.getStore()?.owner;
+  if (owner?.handled === undefined) return;
+  owner.handled += bytes;
+  peak("frontBytes", owner.handled);
+}
+meterDataHandled(handled);
+
+/** The depth at which a call that leaves now will arrive. */
+function nextDepth() {
+  const depth = current.getStore().owner.incoming.depth + 1;
+  peak("callDepth", depth);
+  return depth;
+}
+
+function withDepth(request) {
+  const copy = new Request(request);
+  copy.headers.set(DEPTH_HEADER, nextDepth());
+  return copy;
+}
+
 const realFetch = globalThis.fetch;
-globalThis.fetch = (...args) => counted("outsideRequests", () => realFetch(...args));
+globalThis.fetch = (...args) => counted("outsideRequests", () => realFetch(withDepth(new Request(...args))));
 
 function meteredEnv(env) {
   const send = (request) => {
@@ -47,11 +84,14 @@ function meteredEnv(env) {
   };
   const metered = (namespace) => ({
     getByName: (name) => ({
-      call(method, args) {
+      async call(method, args, ...rest) {
         if (method === "sync") peak("messageBytes", bytesOf(JSON.stringify(args)));
-        return send(() => namespace.getByName(name).call(method, args));
+        const result = await send(() => namespace.getByName(name).callAt(nextDepth(), method, args, ...rest));
+        handled(sizeOf(args) + sizeOf(result));
+        if (method === "sync") meter.totals.bytesToRunners += sizeOf(result);
+        return result;
       },
-      fetch: (request) => send(() => namespace.getByName(name).fetch(request)),
+      fetch: (request) => send(() => namespace.getByName(name).fetch(withDepth(request))),
     }),
   });
   return Object.fromEntries(
@@ -63,14 +103,13 @@ function bytesOf(value) {
   return typeof value === "string" ? encoder.encode(value).length : (value?.byteLength ?? 8);
 }
 
-function meterStorage(storage) {
+function meterStorage(storage, isRunner) {
   const exec = storage.sql.exec.bind(storage.sql);
   storage.sql.exec = (query, ...bindings) => {
     peak("boundParameters", bindings.length);
-    peak(
-      "rowBytes",
-      bindings.map(bytesOf).reduce((sum, bytes) => sum + bytes, 0),
-    );
+    const rowBytes = bindings.map(bytesOf).reduce((sum, bytes) => sum + bytes, 0);
+    peak("rowBytes", rowBytes);
+    if (isRunner) meter.totals.bytesSavedByRunners += rowBytes;
     const cursor = exec(query, ...bindings);
     const rows = cursor.toArray();
     meter.totals.rowsRead += cursor.rowsRead;
@@ -102,33 +141,49 @@ function beginEvent(owner) {
 }
 
 /** A Runner's trials outlive the event that began them, so all that it sends counts against its latest alarm. */
-function meteredObject(Base, { countsByAlarm = false } = {}) {
+function meteredObject(Base, { isRunner = false } = {}) {
   return class extends Base {
-    #owner = { waiting: 0, events: 0, since: 0, sinceAlarm: {} };
+    #owner = { waiting: 0, events: 0, since: 0, sinceAlarm: undefined, incoming: new IncomingRequests() };
 
     constructor(state, env) {
-      meterStorage(state.storage);
+      meterStorage(state.storage, isRunner);
       super(state, meteredEnv(env));
     }
 
-    call(method, args) {
+    async #event(depth, handle) {
       const owner = this.#owner;
-      if (method === "alarm") {
-        meter.totals.alarms++;
-        owner.sinceAlarm = {};
+      const ends = [beginEvent(owner), owner.incoming.deliver(depth)];
+      try {
+        return await current.run({ owner, spent: isRunner && owner.sinceAlarm ? undefined : {} }, handle);
+      } finally {
+        for (const end of ends) end();
       }
-      if (method === "attachRelay") args[1].addEventListener("close", beginEvent(owner), { once: true });
-      const result = current.run({ owner, spent: countsByAlarm ? undefined : {} }, () => super.call(method, args));
-      const end = beginEvent(owner);
-      Promise.resolve(result).then(end, end);
-      return result;
+    }
+
+    callAt(depth, ...args) {
+      return this.#event(depth, () => this.call(...args));
+    }
+
+    alarm() {
+      meter.totals.alarms++;
+      this.#owner.sinceAlarm = {};
+      return this.#event(1, () => super.alarm());
+    }
+
+    fetch(request) {
+      return this.#event(Number(request.headers.get(DEPTH_HEADER)), () => super.fetch(request));
+    }
+
+    call(method, args, ...rest) {
+      if (method === "attachRelay") args[1].addEventListener("close", beginEvent(this.#owner), { once: true });
+      return super.call(method, args, ...rest);
     }
   };
 }
 
 export class Project extends meteredObject(objects.Project) {}
 export class Run extends meteredObject(objects.Run) {}
-export class Runner extends meteredObject(objects.Runner, { countsByAlarm: true }) {}
+export class Runner extends meteredObject(objects.Runner, { isRunner: true }) {}
 
 export default {
   fetch(request, env, context) {
@@ -139,6 +194,9 @@ export default {
       return Response.json(reading);
     }
     meter.totals.workerRequests++;
-    return current.run({ owner: { waiting: 0 }, spent: {} }, () => worker.fetch(request, meteredEnv(env), context));
+    const depth = Number(request.headers.get(DEPTH_HEADER) ?? 1);
+    peak("callDepth", depth);
+    const owner = { waiting: 0, handled: 0, incoming: { depth } };
+    return current.run({ owner, spent: {} }, () => worker.fetch(request, meteredEnv(env), context));
   },
 };

@@ -4,6 +4,7 @@ import { isHttpError } from "../http-error.ts";
 import { pageRoutes } from "../pages/routes.ts";
 import { signedAccess } from "../pages/signed-links.ts";
 import { authentication } from "./auth.ts";
+import { answeredIn, sharedObject } from "./hand-over.ts";
 import { historyLinkRoutes } from "./history-link.ts";
 import { runRoutes } from "./runs.ts";
 import { toolRoutes } from "./tools.ts";
@@ -14,13 +15,18 @@ import { verificationRoutes } from "./verifications.ts";
 export function createApp(host: Host): Hono {
   const app = new Hono();
   app.get("/health", (context) => context.json({ ok: true }));
-  app.get("/openapi.json", async (context) => context.json((await import("./openapi.ts")).openApiDocument()));
+  app.get("/openapi.json", answeredIn(host, sharedObject), async (context) =>
+    context.json((await import("./openapi.ts")).openApiDocument()),
+  );
   app.route("/", toolRoutes(host));
   app.route("/", traceRoutes(host));
   if (!host.settings.servesNoPages) app.route("/", pageRoutes(host, signedAccess(host.settings)));
 
   app.use(authentication(host.settings));
-  app.route("/v1/test-runs", runRoutes(host));
+  app.route(
+    "/v1/test-runs",
+    runRoutes(host, (url, principal) => app.fetch(new Request(url), { principal })),
+  );
   app.route("/v1/verifications", verificationRoutes(host));
   app.route("/v1/history-link", historyLinkRoutes(host));
 

@@ -18,7 +18,7 @@ export function bearerToken(context: Context): string | undefined {
   return /^Bearer +(.+)$/i.exec(context.req.header("Authorization") ?? "")?.[1];
 }
 
-/** Sets `principal` for the routes after it, or refuses the request. */
+/** Sets `principal` for the routes after it, or refuses the request. One that is given to `app.fetch` is trusted. */
 export function authentication({ apiToken, oidc }: Settings): MiddlewareHandler {
   let verifyWorkflow: ReturnType<typeof workflowVerifier> | undefined;
 
@@ -38,7 +38,8 @@ export function authentication({ apiToken, oidc }: Settings): MiddlewareHandler 
   }
 
   return async (context, next) => {
-    context.set("principal", await identify(bearerToken(context), new URL(context.req.url).origin));
+    const known: Principal | undefined = context.env?.principal;
+    context.set("principal", known ?? (await identify(bearerToken(context), new URL(context.req.url).origin)));
     await next();
   };
 }

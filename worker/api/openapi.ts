@@ -117,6 +117,12 @@ const OPERATIONS: Operation[] = [
     responses: { 200: ["The run and its first page of scenarios", runPage] },
   },
   {
+    method: "get",
+    path: `${RUN}/summary`,
+    summary: "Read a run without its scenarios",
+    responses: { 200: ["The run", runSummary] },
+  },
+  {
     method: "post",
     path: "/v1/verifications",
     summary: "Verify that an agent has passed a suite, and record it if so",

@@ -6,19 +6,19 @@ import { DEFAULT_PROJECT } from "../../core/run/request.ts";
 import { isOver, type Progress, type RunPage, type RunSummary } from "../../core/types/run.ts";
 import { digest } from "../../core/util/digest.ts";
 import { LIMITS, megabytes } from "../../core/util/limits.ts";
-import type { Host, Remote } from "../host.ts";
+import type { Host } from "../host.ts";
 import { HttpError } from "../http-error.ts";
 import { RECORDING_ROUTE, serveRecording } from "../pages/recording.ts";
 import { signedRunUrl } from "../pages/signed-links.ts";
 import { projectFor, requireAccess, scopedKey } from "../principal.ts";
 import { checkedRunId, RUN_ID_LENGTH } from "../run/id.ts";
-import type { RunObject } from "../run/object.ts";
 import { readQuery } from "../validation.ts";
+import { answeredIn, sharedObject } from "./hand-over.ts";
+import { type ReadRoute, starting } from "./starting.ts";
 
-/** A request may make only so many calls to an object, so a stream ends after these and the client opens another. */
+/** A request may do only so much work, so a stream ends after these and the client opens another. */
 const EVENTS_PER_STREAM = 500;
 const EMPTY_OBJECT = new TextEncoder().encode("{}");
-const MAX_WAIT_MS = 15 * 60_000;
 
 export const listQuery = z.object({
   project: z.string().optional().describe("By default `default`, or the repository of an OIDC token."),
@@ -40,7 +40,10 @@ export const eventsQuery = z.object({
 });
 
 const originOf = (context: Context) => new URL(context.req.url).origin;
-const idempotencyKeyOf = (context: Context) => context.req.header("Idempotency-Key") || crypto.randomUUID();
+const idempotencyKeyOf = (context: Context) => context.req.header("Idempotency-Key") as string;
+/** A new run's id is derived from the key, so that a start that is sent again reaches the same run. */
+const newIdOf = (context: Context) =>
+  digest(`run${scopedKey(context.get("principal"), idempotencyKeyOf(context))}`).slice(0, RUN_ID_LENGTH);
 const bodyOf = async (context: Context) => new Uint8Array(await context.req.arrayBuffer());
 
 async function optionalBodyOf(context: Context): Promise<Uint8Array> {
@@ -48,16 +51,8 @@ async function optionalBodyOf(context: Context): Promise<Uint8Array> {
   return body.length > 0 ? body : EMPTY_OBJECT;
 }
 
-/** Waits for the end of a run, for as long as `Prefer` asks. */
-async function waitForEnd(run: Remote<RunObject>, prefer: string): Promise<boolean> {
-  const seconds = /\bwait=(\d+)/.exec(prefer)?.[1];
-  const deadline = Date.now() + Math.min(MAX_WAIT_MS, seconds ? Number(seconds) * 1000 : Infinity);
-  while (Date.now() < deadline) if (await run.waitForEnd(deadline - Date.now())) return true;
-  return false;
-}
-
 /** The routes under /v1/test-runs. */
-export function runRoutes(host: Host): Hono {
+export function runRoutes(host: Host, read: ReadRoute): Hono {
   const routes = new Hono();
   const idOf = (context: Context) => checkedRunId(context.req.param("id"));
   const runOf = (context: Context) => host.run(idOf(context));
@@ -71,18 +66,12 @@ export function runRoutes(host: Host): Hono {
   const urlOf = (context: Context, id: string) => signedRunUrl(host.settings, originOf(context), id);
   const withUrl = (context: Context, run: RunSummary) => ({ ...run, run_url: urlOf(context, run.run_id) });
 
-  async function firstPage(context: Context, run: Remote<RunObject>): Promise<RunPage> {
-    const summary = withUrl(context, await run.summary());
-    return { ...summary, ...(await run.page(undefined, summary.run_url)) };
-  }
+  const inRun = answeredIn(host, (context) => ({ run: idOf(context) }));
+  const inNewRun = answeredIn(host, (context) => ({ run: newIdOf(context) }));
+  const asStart = starting(host, read);
 
-  async function answerStart(context: Context, run: Remote<RunObject>, started: RunSummary): Promise<Response> {
-    const prefer = context.req.header("Prefer") ?? "";
-    context.header("Location", `/v1/test-runs/${started.run_id}`);
-    if (!/\bwait\b/.test(prefer)) return context.json(withUrl(context, started), 202);
-    if (await waitForEnd(run, prefer)) return context.json(await firstPage(context, run));
-    return context.json(withUrl(context, await run.summary()), 202);
-  }
+  const accepted = (context: Context, run: RunSummary) =>
+    context.json(withUrl(context, run), 202, { Location: `/v1/test-runs/${run.run_id}` });
 
   // Before every route of a run, so that a new one is guarded too.
   routes.use("/:id/*", async (context, next) => {
@@ -94,34 +83,44 @@ export function runRoutes(host: Host): Hono {
     await next();
   });
 
-  routes.post("/", limitUpload, async (context) => {
-    // The id is derived from the key, so that a start that is sent again reaches the same run.
-    const principal = context.get("principal");
-    const key = scopedKey(principal, idempotencyKeyOf(context));
-    const id = digest(`run${key}`).slice(0, RUN_ID_LENGTH);
-    const run = host.run(id);
-    return answerStart(context, run, await run.start(id, await bodyOf(context), originOf(context), principal));
+  routes.post("/", asStart, inNewRun, limitUpload, async (context) => {
+    const id = newIdOf(context);
+    const body = await bodyOf(context);
+    return accepted(context, await host.run(id).start(id, body, originOf(context), context.get("principal")));
   });
 
-  routes.post("/:id/retry", limitUpload, async (context) => {
-    const run = runOf(context);
-    const started = await run.retry(await optionalBodyOf(context), idempotencyKeyOf(context), originOf(context));
-    return answerStart(context, run, started);
+  routes.post("/:id/retry", asStart, inRun, limitUpload, async (context) => {
+    const body = await optionalBodyOf(context);
+    return accepted(context, await runOf(context).retry(body, idempotencyKeyOf(context), originOf(context)));
   });
+
+  routes.get("/:id/relay", (context) => {
+    if (!host.openRelay || context.req.header("Upgrade")?.toLowerCase() !== "websocket") {
+      throw new HttpError(400, "The relay is a WebSocket to a deployed Worker.");
+    }
+    return host.openRelay(idOf(context), context.req.raw);
+  });
+
+  routes.use("/:id/*", inRun);
 
   routes.post("/:id/resume", limitUpload, async (context) => {
     const body = await optionalBodyOf(context);
     return context.json(withUrl(context, await runOf(context).resume(body, originOf(context))), 202);
   });
 
-  routes.get("/", async (context) => {
+  routes.get("/", answeredIn(host, sharedObject), async (context) => {
     const { project, limit, cursor, ...query } = readQuery(listQuery, context.req.query());
     const name = projectFor(context.get("principal"), project) ?? DEFAULT_PROJECT;
     const list = await host.project(name).listRuns(query, limit, cursor);
     return context.json({ ...list, runs: list.runs.map((run) => withUrl(context, run)) });
   });
 
-  routes.get("/:id", async (context) => context.json(await firstPage(context, runOf(context))));
+  routes.get("/:id", async (context) => {
+    const summary = withUrl(context, await runOf(context).summary());
+    return context.json({ ...summary, ...(await runOf(context).page(undefined, summary.run_url)) } satisfies RunPage);
+  });
+
+  routes.get("/:id/summary", async (context) => context.json(withUrl(context, await runOf(context).summary())));
 
   routes.get("/:id/scenarios", async (context) =>
     context.json(
@@ -144,13 +143,6 @@ export function runRoutes(host: Host): Hono {
         progress = next;
       }
     });
-  });
-
-  routes.get("/:id/relay", (context) => {
-    if (!host.openRelay || context.req.header("Upgrade")?.toLowerCase() !== "websocket") {
-      throw new HttpError(400, "The relay is a WebSocket to a deployed Worker.");
-    }
-    return host.openRelay(idOf(context), context.req.raw);
   });
 
   routes.post("/:id/cancel", async (context) => context.json(withUrl(context, await runOf(context).cancel()), 202));

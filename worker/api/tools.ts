@@ -1,12 +1,13 @@
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { LIMITS, megabytes } from "../../core/util/limits.ts";
-import type { Settings } from "../host.ts";
+import type { Host, Settings } from "../host.ts";
 import { isGenuine, TRIALS_PATH } from "../runner/tools/address.ts";
 import type { ToolRequest, ToolResponse } from "../runner/tools/endpoints.ts";
+import { answeredIn } from "./hand-over.ts";
 
 /** The part of a host that serving mocks needs. */
-export interface ToolHost {
+export interface ToolHost extends Pick<Host, "handOver"> {
   settings: Pick<Settings, "secretKey">;
   runner(runId: string, index: number): { serveTools(request: ToolRequest): Promise<ToolResponse | undefined> };
 }
@@ -40,6 +41,10 @@ export function toolRoutes(host: ToolHost): Hono {
     const { secretKey } = host.settings;
     return secretKey && (await isGenuine(token, secretKey, run, runner)) ? next() : noSuchTrial(context);
   });
+  routes.use(
+    `${TRIAL}/*`,
+    answeredIn(host, ({ req }) => ({ run: req.param("run") ?? "", runner: Number(req.param("runner")) })),
+  );
   routes.use(`${TRIAL}/*`, bodyLimit({ maxSize: LIMITS.toolCallBytes, onError: tooLarge }));
   routes.post(`${TRIAL}/tools/:tool{.+}`, (context) => forward(context));
   routes.all(`${TRIAL}/mcp`, (context) => forward(context));

@@ -1,9 +1,10 @@
 import type { DurableObjectNamespace } from "@cloudflare/workers-types";
 import { CallManager } from "../../core/agents/call-manager.ts";
-import { sleep } from "../../core/net/host-io.ts";
 import { LIMITS } from "../../core/util/limits.ts";
-import { type Host, type OidcSettings, type Remote, remote } from "../host.ts";
+import type { Host, OidcSettings, Place } from "../host.ts";
+import { type CallDepth, FRESH } from "./call-depth.ts";
 import { cloudflareConnect } from "./connect.ts";
+import { handOver, objectIn, stubOf } from "./objects.ts";
 import { cloudflareTransport } from "./transport.ts";
 
 export interface Env {
@@ -26,28 +27,8 @@ export interface Env {
 declare const FixedLengthStream: new (bytes: number) => TransformStream<Uint8Array, Uint8Array>;
 
 const GITHUB_ISSUER = "https://token.actions.githubusercontent.com";
-const CALL_ATTEMPTS = 4;
 
-/**
- * A remote object whose calls are retried, which every method allows. A stub that has thrown is broken, so each try
- * takes a new one.
- */
-function objectIn<T>(namespace: DurableObjectNamespace, name: string): Remote<T> {
-  return remote<T>(async (method, args) => {
-    for (let attempt = 1; ; attempt++) {
-      try {
-        const stub = namespace.getByName(name) as unknown as {
-          call(method: string, args: unknown[]): Promise<unknown>;
-        };
-        return await stub.call(method, args);
-      } catch (error) {
-        const { retryable, overloaded, durableObjectReset } = error as Record<string, boolean | undefined>;
-        if (!(retryable || durableObjectReset) || overloaded || attempt === CALL_ATTEMPTS) throw error;
-        await sleep(Math.random() * 100 * 2 ** attempt);
-      }
-    }
-  });
-}
+const runnerName = (runId: string, index: number) => `${runId}-${index}`;
 
 function oidcOf(env: Env): OidcSettings | undefined {
   // A variable that was typed as a number arrives as one.
@@ -61,15 +42,31 @@ function oidcOf(env: Env): OidcSettings | undefined {
   return repositoryIds.length + ownerIds.length > 0 ? { issuer, repositoryIds, ownerIds } : undefined;
 }
 
-/** The host that a deployed Worker provides, with its settings from the Worker's variables. */
-export function cloudflareHost(env: Env): Host {
+/** The host of the front Worker, which checks who is asking and hands the request to an object. */
+export function frontHost(env: Env): Host {
+  const stubAt = (place: Place) => {
+    // A Runner that no Run wakes stores nothing.
+    if ("shared" in place) return stubOf(env.RUNNERS, place.shared);
+    const { run, runner } = place;
+    return runner === undefined ? stubOf(env.RUNS, run) : stubOf(env.RUNNERS, runnerName(run, runner));
+  };
   return {
-    project: (name) => objectIn(env.PROJECTS, name),
-    run: (id) => objectIn(env.RUNS, id),
-    runner: (runId, index) => objectIn(env.RUNNERS, `${runId}-${index}`),
-    openRelay: (runId, request) => (env.RUNS.getByName(runId) as unknown as { fetch: typeof fetch }).fetch(request),
+    ...cloudflareHost(env, { send: (call) => call(FRESH + 1) }),
+    handOver: (place, request, principal) => handOver(() => stubAt(place), request, { place, principal }),
+  };
+}
+
+/** The host that a deployed Worker provides, with its settings from the Worker's variables. */
+export function cloudflareHost(env: Env, caller: Pick<CallDepth, "send">): Host {
+  const calls = new CallManager(cloudflareTransport, cloudflareConnect);
+  return {
+    project: (name) => objectIn(env.PROJECTS, name, caller),
+    run: (id) => objectIn(env.RUNS, id, caller),
+    runner: (runId, index) => objectIn(env.RUNNERS, runnerName(runId, index), caller),
+    openRelay: (runId, request) => stubOf(env.RUNS, runId).fetch(request),
     ofLength: (body, bytes) => body.pipeThrough(new FixedLengthStream(bytes)),
-    transport: new CallManager(cloudflareTransport, cloudflareConnect),
+    // An agent may be a Worker too, so outside requests are part of the chain.
+    transport: { fetch: (url, request) => caller.send(() => calls.fetch(url, request)) },
     report: (error) => console.error(error),
     settings: {
       apiToken: env.TABLEREAD_API_TOKEN?.trim(),

@@ -34,6 +34,8 @@ export async function problemPage(status: number, message: string): Promise<Resp
 export const pageHeaders: MiddlewareHandler = async (context, next) => {
   if (!["GET", "HEAD"].includes(context.req.method)) return problemPage(405, "A link cannot change anything.");
   await next();
+  // A page that an object made has them, and the front Worker need not load the renderer.
+  if (context.res.headers.has("Content-Security-Policy")) return context.res;
   for (const [name, value] of Object.entries(await securityHeaders())) context.header(name, value);
   return context.res;
 };

@@ -1,6 +1,7 @@
 import { type Context, Hono } from "hono";
 import { trialUrl } from "../../core/types/links.ts";
 import type { Links } from "../../report/html/index.tsx";
+import { answeredIn, sharedObject } from "../api/hand-over.ts";
 import type { Host } from "../host.ts";
 import { HttpError, isHttpError } from "../http-error.ts";
 import { checkedRunId } from "../run/id.ts";
@@ -11,6 +12,7 @@ import { loadRenderer, pageHeaders, problemPage } from "./responses.ts";
 declare module "hono" {
   interface ContextVariableMap {
     pageUrls: PageUrls;
+    history: PageUrls & HistoryScope;
   }
 }
 
@@ -39,6 +41,14 @@ export function pageRoutes(host: Host, access: PageAccess): Hono {
     context.set("pageUrls", await access.toRun(context, context.req.param("id")));
     await next();
   });
+  routes.use(
+    "/runs/:id/*",
+    answeredIn(host, (context) => ({ run: checkedRunId(context.req.param("id")) })),
+  );
+  routes.use("/history", async (context, next) => {
+    context.set("history", await access.toHistory(context));
+    await next();
+  });
 
   routes.get("/runs/:id", async (context) => {
     const run = runOf(context);
@@ -61,8 +71,8 @@ export function pageRoutes(host: Host, access: PageAccess): Hono {
 
   routes.get(`/runs${RECORDING_ROUTE}`, (context) => serveRecording(host, context));
 
-  routes.get("/history", async (context) => {
-    const granted = await access.toHistory(context);
+  routes.get("/history", answeredIn(host, sharedObject), async (context) => {
+    const granted = context.get("history");
     const { runs, suites, suite } = await loadHistory(host, granted, context.req.query("suite"));
     return context.html((await loadRenderer()).renderHistoryPage(runs, { links: linksOf(granted), suites, suite }));
   });

@@ -29,6 +29,8 @@ import { type RunRecord, RunStore } from "./store.ts";
 import type { StoredFiles } from "./uploads.ts";
 
 const MAX_POLL_MS = 10_000;
+/** Each wait is a call that costs the front Worker some of its CPU time. */
+const MAX_WAIT_MS = 60_000;
 const PROGRESS_PAUSE_MS = 200;
 const FINISHED_AT_ONCE = 2000;
 
@@ -42,6 +44,7 @@ export class RunObject {
   readonly #store: RunStore;
   readonly #client: ClientMonitor;
   readonly #lifecycle: RunLifecycle;
+  #nextCheckAt = 0;
 
   constructor(storage: ObjectStorage, host: Host) {
     this.#storage = storage;
@@ -51,10 +54,7 @@ export class RunObject {
     this.#lifecycle = new RunLifecycle(storage, this.#store, host, this.#client);
   }
 
-  /**
-   * Creates the run, or resumes it if the same start is sent again.
-   * The body is parsed here, since a Worker on the Free plan has 10 ms of CPU.
-   */
+  /** Creates the run, or resumes it if the same start is sent again. */
   async start(runId: string, body: Uint8Array, origin: string, principal: Principal): Promise<RunSummary> {
     const request = withVerifiedClaims(readRequest(startRequest, body), principal);
     const digest = requestDigestOf(request);
@@ -148,7 +148,7 @@ export class RunObject {
     return found;
   }
 
-  /** A piece of a recording as 16-bit samples. It is decoded here, since a Worker on the Free plan has 10 ms of CPU. */
+  /** A piece of a recording as 16-bit samples. */
   readAudio(trial: number, start: number): Uint8Array {
     return new Uint8Array(decodeMulaw(this.#audio.read(trial, start)).buffer);
   }
@@ -179,8 +179,9 @@ export class RunObject {
 
   /** Waits a while for the run to end, and returns whether it has. */
   async waitForEnd(timeoutMs: number): Promise<boolean> {
-    const deadline = Date.now() + Math.min(timeoutMs, MAX_POLL_MS);
-    while (!this.#record.summary && Date.now() < deadline) await this.#lifecycle.changes.next(deadline - Date.now());
+    const deadline = Date.now() + Math.min(timeoutMs, MAX_WAIT_MS);
+    while (!this.#record.summary && Date.now() < deadline)
+      await this.#lifecycle.changes.next(Math.min(deadline - Date.now(), MAX_POLL_MS));
     return this.#record.summary !== undefined;
   }
 
@@ -232,8 +233,15 @@ export class RunObject {
   /** The periodic check, which runs until the run is over. */
   async alarm(): Promise<void> {
     if (this.#store.record?.summary || !this.#store.record) return;
-    await this.#storage.setAlarm(Date.now() + this.#host.settings.watchMs);
+    // An alarm that the host brought forward is no check: Runners and the client would have had no time to answer.
+    if (Date.now() < this.#nextCheckAt) return this.#storage.setAlarm(this.#nextCheckAt);
+    await this.#planNextCheck();
     this.#lifecycle.check();
+  }
+
+  #planNextCheck(): Promise<void> {
+    this.#nextCheckAt = Date.now() + this.#host.settings.watchMs;
+    return this.#storage.setAlarm(this.#nextCheckAt);
   }
 
   get #record(): RunRecord {
@@ -256,7 +264,7 @@ export class RunObject {
     if (this.#record.summary) return this.#record.summary;
     this.#client.expect(relayClient);
     const summary = this.summary();
-    await this.#storage.setAlarm(Date.now() + this.#host.settings.watchMs);
+    await this.#planNextCheck();
     await this.#host.project(summary.project).recordRun(summary);
     this.#lifecycle.advance();
     return summary;

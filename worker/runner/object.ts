@@ -100,6 +100,11 @@ export class RunnerObject {
     await this.#db.destroy();
   }
 
+  /** Ends the alarm that is under way, so that the next can come. Trials go on under that one. */
+  endAlarm(): void {
+    this.#scheduler.requests.closeWindowForHeld();
+  }
+
   /**
    * Loads the identity after a crash. An idle Runner stores nothing, so a stored identity means that it was cut off.
    */

@@ -35,12 +35,16 @@ export class RequestLimiter {
   readonly #requestsPerWindow: number;
   readonly #trialConnections: Semaphore;
   readonly #controlConnection = new Semaphore(1);
+  readonly #connections: number;
   #left = 0;
+  /** How many requests that were counted in one window may leave in the next. */
+  #carriedOver = 0;
   #nextWindow = Promise.withResolvers<void>();
   #close: (() => void) | undefined;
 
   constructor({ trialsPerRunner, requestsPerAlarm }: Pick<Settings, "trialsPerRunner" | "requestsPerAlarm">) {
     this.#requestsPerWindow = requestsPerAlarm;
+    this.#connections = trialsPerRunner;
     this.#trialConnections = new Semaphore(trialsPerRunner);
   }
 
@@ -48,7 +52,8 @@ export class RequestLimiter {
   openWindow(): Promise<void> {
     const closed = Promise.withResolvers<void>();
     const timer = setTimeout(() => this.closeWindow(), MAX_WINDOW_MS);
-    this.#left = this.#requestsPerWindow;
+    this.#left = this.#requestsPerWindow - this.#carriedOver;
+    this.#carriedOver = 0;
     this.#close = () => {
       clearTimeout(timer);
       closed.resolve();
@@ -61,6 +66,12 @@ export class RequestLimiter {
   closeWindow(): void {
     this.#close?.();
     this.#close = undefined;
+  }
+
+  /** Closes the window because the host holds requests until the next one. There may be one on each connection. */
+  closeWindowForHeld(): void {
+    this.#carriedOver = this.#connections;
+    this.closeWindow();
   }
 
   /** Resolves once a window is open, which is when a new step may begin. */

@@ -1,49 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { expect, test } from "vitest";
 import { startA2aAgent } from "../../fakes/a2a-agent.ts";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { startModel } from "../../fakes/model.ts";
-import { httpConfig, manyScenarios, modelConfig, play, serving } from "../../support/hosts.ts";
+import { httpConfig, manyScenarios, modelConfig, serving } from "../../support/hosts.ts";
+import { meteredWorker } from "../../support/plan-limits.ts";
 import { listen, sendJson } from "../../support/server.ts";
-import { startWorkerd } from "../../support/workerd.ts";
 
-const FREE_PLAN = {
-  outsideRequests: 50,
-  objectCalls: 1000,
-  waitingConnections: 6,
-  boundParameters: 100,
-  rowBytes: 2_000_000,
-  messageBytes: 32 * 1024 * 1024,
-};
-
-const worker = {};
-beforeAll(async () => void Object.assign(worker, await startWorkerd({ entry: "test/support/metered-worker.ts" })));
-afterAll(() => worker.close());
+const { playDirectly, playRelayed, expectWithinPlan } = meteredWorker();
 
 const project = (config, scenarios) => ({ "tableread.yaml": config, "scenarios/a.yaml": scenarios });
-const readMeter = async () => (await fetch(`${worker.url}/meter`)).json();
-
-/** With no client there is no relay, so the Worker makes every request itself. */
-async function playDirectly(files, parallelism = 5) {
-  const body = JSON.stringify({ project: crypto.randomUUID(), files, parallelism });
-  const headers = { authorization: `Bearer ${worker.token}`, prefer: "wait" };
-  return (await fetch(`${worker.url}/v1/test-runs`, { method: "POST", body, headers })).json();
-}
-
-function playRelayed(files, options) {
-  return play(files, { apiUrl: worker.url, apiToken: async () => worker.token, ...options });
-}
-
-async function expectWithinPlan(playing) {
-  await readMeter();
-  expect(await playing()).toMatchObject({ verdict: "passed", errored: 0 });
-  const reading = await readMeter();
-  for (const [name, most] of Object.entries(FREE_PLAN))
-    expect.soft(reading.peaks[name], name).toBeLessThanOrEqual(most);
-  return reading;
-}
 
 const LIVE_FIND = "fixtures: { tools: { find: { use: real } } }\n";
 const liveMocks = (live) => ({ mocks: { find: { real: { live } } } });

@@ -15,7 +15,7 @@ const hex = (value: number, digits: number) => (value % 16 ** digits).toString(1
 
 /** Makes and reads trace ids. The signature only saves calls to Runners: it is the bearer token that admits an export. */
 export class TraceIds {
-  /** Keyed once, since an export may hold hundreds of traces and the Free plan allows 10 ms for it. */
+  /** Keyed once, since an export may hold hundreds of traces. */
   readonly #keyed: ReturnType<typeof hmac.create>;
   /** It starts anywhere, so that a Runner that has restarted does not repeat its ids. */
   #serial = Math.floor(Math.random() * 16 ** SERIAL_DIGITS);
