@@ -52,6 +52,8 @@ export interface Settings {
   /** Whether this host may itself connect to loopback and private addresses. */
   reachesPrivate: boolean;
   trialsPerRunner: number;
+  /** For a host with little memory: the most data that a run's trials in play may have to send. One trial always plays. */
+  charactersInPlay?: number;
   /** The most outside requests that a Runner makes from one alarm to the next. */
   requestsPerAlarm: number;
   /** How often a Run checks on its Runners. */

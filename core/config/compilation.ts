@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import type { Plan } from "../play/plan.ts";
+import type { AttachedFile, Plan } from "../play/plan.ts";
 import { InvalidInput } from "../types/diagnostic.ts";
 import { Secrets } from "../util/secrets.ts";
 import { checkConfig } from "./check-config.ts";
@@ -18,6 +18,8 @@ export interface Compilation {
   warnings: Problems;
   variables: Variables;
   attachments: Plan["attachments"];
+  /** By path, so that a file that many scenarios send is hashed once. */
+  attachedFiles: Map<string, AttachedFile>;
   /** False when the files are only being validated. No environment variable has to be set then. */
   willRun: boolean;
   /** See `CompileOptions.variableHint`. */
@@ -39,7 +41,17 @@ export function startCompilation(configPath: string, options: CompilationOptions
   checkConfig(config, problems);
   const variables = new Variables(environment);
   for (const secret of writtenSecrets(config)) variables.secrets.add(secret);
-  return { config, files, problems, warnings: new Problems(), variables, attachments: {}, willRun, variableHint };
+  return {
+    config,
+    files,
+    problems,
+    warnings: new Problems(),
+    variables,
+    attachments: {},
+    attachedFiles: new Map(),
+    willRun,
+    variableHint,
+  };
 }
 
 /** Returns the problems so far as an error. Each quotes its source line, which may hold a key, so they are redacted. */

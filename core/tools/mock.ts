@@ -45,8 +45,12 @@ export interface MockStore {
   live: Record<string, LiveTarget>;
 }
 
+/** The mocks that are nested directly in this one. */
+export function innerMocks({ sequence = [], cases = [], auto = [], lookup }: Mock): Mock[] {
+  return [...sequence, ...cases, ...auto, ...(lookup?.otherwise ? [lookup.otherwise] : [])];
+}
+
 /** Whether the mock, or one nested in it, forwards calls to a real service. */
-export function hasLiveMock({ live, sequence = [], cases = [], auto = [], lookup }: Mock): boolean {
-  const inner = [...sequence, ...cases, ...auto, ...(lookup?.otherwise ? [lookup.otherwise] : [])];
-  return live !== undefined || inner.some(hasLiveMock);
+export function hasLiveMock(mock: Mock): boolean {
+  return mock.live !== undefined || innerMocks(mock).some(hasLiveMock);
 }

@@ -13,6 +13,8 @@ interface Options {
   /** A folder in which storage outlasts `close`. */
   persist?: string;
   port?: number;
+  /** Opens workerd's inspector on a free port of loopback. */
+  inspect?: boolean;
   /** Answers the Worker's own outside requests, in place of the network. */
   outbound?: (request: Request) => Response | Promise<Response>;
 }
@@ -65,7 +67,7 @@ async function bundle(entry: string): Promise<{ script: string; exported: string
 }
 
 /** Runs the Worker in real workerd, as wrangler.toml configures it. It can reach loopback and nothing else. */
-export async function startWorkerd({ bindings, entry, persist, port = 0, outbound }: Options = {}) {
+export async function startWorkerd({ bindings, entry, persist, port = 0, outbound, inspect }: Options = {}) {
   const { script, exported } = await bundle(entry ?? wrangler.main);
   const variables = {
     TABLEREAD_API_TOKEN: "test-api-token-5d1c9b7e3f0a4268",
@@ -90,7 +92,13 @@ export async function startWorkerd({ bindings, entry, persist, port = 0, outboun
     outboundService: outbound ?? loopbackOnly.name,
   };
   const miniflare = new Miniflare({
-    ...convertV4MiniflareOptions({ workers: [worker, loopbackOnly], host: "127.0.0.1", port, cf: false }),
+    ...convertV4MiniflareOptions({
+      workers: [worker, loopbackOnly],
+      host: "127.0.0.1",
+      port,
+      cf: false,
+      inspectorPort: inspect ? 0 : undefined,
+    }),
     resourcePersistencePath: persist,
     telemetry: { enabled: false },
   });

@@ -84,6 +84,8 @@ export function cloudflareHost(env: Env, caller: Pick<CallDepth, "send">): Host 
       reachesPrivate: String(env.TABLEREAD_ALLOW_PRIVATE_NETWORK) === "true",
       // With the call to the Run, five trials make the six connections that may wait at once.
       trialsPerRunner: 5,
+      // All of a run's objects may share one isolate's 128 MB, and a request in flight is held in several copies.
+      charactersInPlay: 16_000_000,
       // The Free plan allows 50.
       requestsPerAlarm: 48,
       isShared: true,

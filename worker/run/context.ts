@@ -5,19 +5,37 @@ import type { Host } from "../host.ts";
 import type { RunContext } from "../runner/protocol.ts";
 import { sameOriginForAll } from "../runner/tools/address.ts";
 import { type Sealed, seal, secretKeyOf, unseal } from "../storage/sealing.ts";
+import { type ScenarioNeeds, splitPlan } from "./split-plan.ts";
 
 type SecretContext = Pick<RunContext, "plan" | "secrets" | "toolOrigins" | "tracedInClient">;
 
-/** Encrypts what Runners need to play a suite. `origin` is where agents reach its mocks; without it none are served. */
-export async function sealContext(compiled: CompiledSuite, origin: string | undefined, host: Host): Promise<Sealed> {
+/** All that is stored for Runners to play a suite. */
+interface SealedSuite {
+  context: Sealed;
+  parts: Sealed[];
+  needs: ScenarioNeeds[];
+}
+
+/** Encrypts what Runners need to play a suite. `origin` is where agents reach its mocks; without it nothing is played. */
+export async function sealContext(
+  compiled: CompiledSuite,
+  origin: string | undefined,
+  host: Host,
+): Promise<SealedSuite> {
   const { plan, secrets } = compiled;
   const toolOrigins =
     origin === undefined ? {} : ((await host.listenForTools?.(compiled)) ?? sameOriginForAll(plan, origin));
   const tracedInClient = agentsTracedInClient(compiled, !host.openRelay);
-  return seal({ plan, secrets, toolOrigins, tracedInClient } satisfies SecretContext, secretKeyOf(host.settings));
+  const key = secretKeyOf(host.settings);
+  const { shared, parts, needs } = splitPlan(plan, origin === undefined ? [] : compiled.scenarios);
+  const context = await seal({ plan: shared, secrets, toolOrigins, tracedInClient } satisfies SecretContext, key);
+  // One at a time, since encrypting takes several copies.
+  const sealedParts: Sealed[] = [];
+  for (const part of parts) sealedParts.push(await seal(part, key));
+  return { context, parts: sealedParts, needs };
 }
 
-/** Decrypts it again. Returns undefined if the host's key has changed. */
+/** Decrypts the context again. Returns undefined if the host's key has changed. */
 export function unsealContext(sealed: Sealed, host: Host): Promise<SecretContext | undefined> {
   return unseal(sealed, secretKeyOf(host.settings));
 }

@@ -115,7 +115,8 @@ export async function createRun(
     const byScenario = unconfirmedToolsOf(compiled);
     if (byScenario.length > 0)
       store.documents.put("unconfirmed_tools", secrets.redact({ byScenario, seenBefore: history.seenTools }));
-    store.saveSealedContext(sealed);
+    store.saveSealedContext(sealed.context);
+    store.parts.save(sealed.parts, sealed.needs);
     store.db.put("files", withoutSecrets(files, secrets));
     if (baseline_files) store.db.put("baseline_files", withoutSecrets(baseline_files, secrets));
     for (const [id, scenario] of scenarios.entries()) {

@@ -82,7 +82,7 @@ export class RunLifecycle {
   }
 
   /** Takes a Runner's results, and replies with what it is to play. */
-  async sync({ contextId, ...status }: SyncRequest): Promise<SyncReply> {
+  async sync({ contextId, heldParts, ...status }: SyncRequest): Promise<SyncReply> {
     const context = contextId === this.#store.record?.contextId ? undefined : await this.#context();
     const record = this.#store.record;
     if (!record || record.summary) return { jobs: [], abort: status.playing };
@@ -95,7 +95,13 @@ export class RunLifecycle {
 
     const { start, abort, quota } = this.#scheduler.instructionsFor(status);
     const jobs = this.#store.db.transaction(() => start.map((trial) => this.#jobOf(trial, record)));
-    return { context, quota, jobs, abort };
+    const held = new Set(context ? [] : heldParts);
+    const missing = [...new Set(jobs.flatMap(({ parts = [] }) => parts))].filter((position) => !held.has(position));
+    // A Runner that still runs an earlier release would play without the parts. The next check wakes it again.
+    if (!heldParts && missing.length > 0) return { context, quota, jobs: [], abort };
+    const parts = await this.#store.parts.open(record.contextId, missing, this.#host.settings);
+    if (!parts) this.#stop(KEY_CHANGED);
+    return { context, quota, jobs: parts ? jobs : [], parts, abort };
   }
 
   /** Looks for lost Runners and for a lost client, and picks up whatever a restart cut short. */
@@ -154,12 +160,14 @@ export class RunLifecycle {
   }
 
   #state(): RunState {
-    const { identity, request, stopped, maxCalls = Infinity } = this.#store.requireRecord();
+    const { identity, request, stopped, contextId, maxCalls = Infinity } = this.#store.requireRecord();
+    const { needs, largest } = this.#store.parts.needsIn(contextId);
     const state: RunState = {
       runId: identity.run_id,
       stopped: stopped !== null,
       parallelism: request.parallelism,
       maxInPlay: this.#client.isReady ? maxCalls : 0,
+      sizes: { largest, of: (scenario) => needs[scenario]?.characters ?? 0 },
     };
     if (!hasLimit(request)) return state;
     const { total, trials } = this.#store.spending;
@@ -179,13 +187,14 @@ export class RunLifecycle {
     return undefined;
   }
 
-  #jobOf(trial: QueuedTrial, { identity: { seed }, request: { regrade_of }, policy }: RunRecord): Job {
+  #jobOf(trial: QueuedTrial, { identity: { seed }, request: { regrade_of }, policy, contextId }: RunRecord): Job {
     const { id, side, ordinal } = trial;
     const scenario = this.#store.scenario(trial.scenario);
     const alwaysJudge = judgesFailure(this.#store, trial, policy);
     if (regrade_of) return { id, scenario, seed, alwaysJudge, replay: replayOf(this.#store, regrade_of, trial) };
     const agent = side === "baseline" ? baselineAgentKey(scenario.agent) : scenario.agent;
-    return { id, scenario: { ...scenario, agent }, seed: seed + ordinal, alwaysJudge };
+    const parts = this.#store.parts.needsIn(contextId).needs[trial.scenario]?.parts;
+    return { id, scenario: { ...scenario, agent }, parts, seed: seed + ordinal, alwaysJudge };
   }
 
   /** Stores a trial's result, and stops the run if the result calls for that. */

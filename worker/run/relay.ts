@@ -17,7 +17,7 @@ export interface RelaySocket {
 
 /** Passes Runners' calls to the client over its WebSocket. It stores nothing: after a restart, Runners call again. */
 export class Relay {
-  readonly #waiting = new Map<string, { message: string; answer(parts: ResponsePart[]): void }>();
+  readonly #waiting = new Map<string, { call: RelayCall; answer(parts: ResponsePart[]): void }>();
   #socket: RelaySocket | undefined;
   #lastMessageAt = 0;
   #restoredAt = Date.now();
@@ -42,7 +42,7 @@ export class Relay {
     });
     for (const end of ["close", "error"] as const)
       socket.addEventListener(end, () => socket === this.#socket && this.close());
-    for (const { message } of this.#waiting.values()) this.#send(message);
+    for (const [ticket, { call }] of this.#waiting) this.#send(ticket, call);
   }
 
   /**
@@ -50,7 +50,6 @@ export class Relay {
    */
   call(call: RelayCall): Promise<ResponsePart[]> {
     const ticket = crypto.randomUUID();
-    const message = JSON.stringify({ ticket, call });
     return new Promise((resolve) => {
       const answer = (parts: ResponsePart[]) => {
         clearTimeout(timer);
@@ -58,8 +57,8 @@ export class Relay {
         resolve(parts);
       };
       const timer = setTimeout(answer, LONGEST_PULL_MS + SILENCE_MS, []);
-      this.#waiting.set(ticket, { message, answer });
-      this.#send(message);
+      this.#waiting.set(ticket, { call, answer });
+      this.#send(ticket, call);
       // The Runner's next message waits behind an abort, which has no answer worth waiting for.
       if (call.type === "abort") resolve([]);
     });
@@ -87,9 +86,9 @@ export class Relay {
     this.#lastMessageAt = Date.now();
   }
 
-  #send(message: string): void {
+  #send(ticket: string, call: RelayCall): void {
     try {
-      this.#socket?.send(message);
+      this.#socket?.send(JSON.stringify({ ticket, call }));
     } catch {
       this.close();
     }

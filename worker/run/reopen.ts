@@ -99,7 +99,8 @@ async function rebuildContext(run: RunToReopen, record: RunRecord, resent: Resen
     // The new id also tells each Runner that its context is out of date.
     const contextId = crypto.randomUUID();
     store.save({ ...store.requireRecord(), contextId });
-    store.saveSealedContext(sealed);
+    store.saveSealedContext(sealed.context);
+    store.parts.save(sealed.parts, sealed.needs);
     for (const [id, scenario] of compiled.scenarios.entries())
       store.saveScenario(id, secrets.conceal(scenario, contextId));
     lifecycle.reopen();

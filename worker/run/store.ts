@@ -14,6 +14,7 @@ import { Database } from "../storage/database.ts";
 import type { Sealed } from "../storage/sealing.ts";
 import { DOCUMENT_KEYS, fromStored, type Side, sideFromStored, toStored } from "../storage/stored-names.ts";
 import { RunDocuments } from "./documents.ts";
+import { PartStore } from "./part-store.ts";
 import { RECORDING_TABLES, RecordingStore } from "./recording-store.ts";
 import { FAILURE_AND_TOOL_COLUMNS, RESULT_TABLES, ResultStore } from "./result-store.ts";
 import { SpendingMeter } from "./spending.ts";
@@ -102,11 +103,13 @@ export class RunStore {
   readonly results: ResultStore;
   readonly spending: SpendingMeter;
   readonly documents: RunDocuments;
+  readonly parts: PartStore;
 
   constructor(storage: ObjectStorage) {
     this.db = new Database(storage, MIGRATIONS);
     this.spending = new SpendingMeter(this.db);
     this.documents = new RunDocuments(this.db);
+    this.parts = new PartStore(this.db);
     this.queue = new TrialQueue(this.db);
     this.audio = new RecordingStore(this.db);
     this.results = new ResultStore(this.db, this.audio);
@@ -144,6 +147,7 @@ export class RunStore {
 
   removeSealedContext(): void {
     this.db.remove(DOCUMENT_KEYS.runContext);
+    this.parts.remove();
   }
 
   /** Stores a scenario, and queues its trials. */

@@ -5,6 +5,7 @@ import { Secrets } from "../../core/util/secrets.ts";
 import type { Host, ObjectStorage } from "../host.ts";
 import { StepScheduler } from "../scheduler/index.ts";
 import { Database } from "../storage/database.ts";
+import { HeldParts } from "./held-parts.ts";
 import { OutboundClient } from "./outbound.ts";
 import { playTrial, type RunnerContext, type RunnerIdentity } from "./play-trial.ts";
 import type { Job, SyncReply } from "./protocol.ts";
@@ -159,6 +160,7 @@ export class RunnerObject {
         finished,
         samples: this.#scheduler.takeSamples(),
         contextId: this.#context?.id,
+        heldParts: this.#context?.parts.positions ?? [],
         restarted: this.#restarted,
       };
       this.#restarted = false;
@@ -176,15 +178,16 @@ export class RunnerObject {
   }
 
   /** Acts on the Run's reply to a sync that `delivered` these results. */
-  #apply({ context, quota, jobs, abort }: SyncReply, delivered: { id: number }[]): void {
+  #apply({ context, quota, jobs, parts = [], abort }: SyncReply, delivered: { id: number }[]): void {
     this.#db.transaction(() => {
       for (const { id } of delivered) this.#saved.remove(id);
     });
     for (const { id } of delivered) this.#finished.delete(id);
     if (context) {
-      this.#context = { ...context, secrets: new Secrets(context.secrets) };
+      this.#context = { ...context, secrets: new Secrets(context.secrets), parts: new HeldParts(context.id) };
       this.#outbound.relayFor(context.relayed ? context.plan : undefined, context.tracedInClient);
     }
+    this.#context?.parts.update(parts, jobs, delivered);
     for (const id of abort) this.#playing.get(id)?.abort();
     if (quota) this.#scheduler.setQuota(quota);
     for (const job of jobs) {

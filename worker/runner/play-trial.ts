@@ -8,6 +8,8 @@ import type { TrialResult } from "../../core/types/trial.ts";
 import type { Secrets } from "../../core/util/secrets.ts";
 import type { Host } from "../host.ts";
 import type { StepScheduler } from "../scheduler/index.ts";
+import { withAttachmentsNamed, withAttachmentsRestored } from "./attachment-copies.ts";
+import type { HeldParts } from "./held-parts.ts";
 import type { Job, Replay, RunContext } from "./protocol.ts";
 import { Recorder } from "./recorder.ts";
 import type { SavedTrials } from "./saved-trials.ts";
@@ -20,8 +22,8 @@ export interface RunnerIdentity {
   index: number;
 }
 
-/** The `RunContext` as a Runner holds it, with its secrets ready for use. */
-export type RunnerContext = Omit<RunContext, "secrets"> & { secrets: Secrets };
+/** The `RunContext` as a Runner holds it, with its secrets ready for use, and the parts that its trials need. */
+export type RunnerContext = Omit<RunContext, "secrets"> & { secrets: Secrets; parts: HeldParts };
 
 /** What a Runner's trials share. */
 interface TrialServices {
@@ -35,23 +37,22 @@ interface TrialServices {
 }
 
 /** Plays one trial to its end, from its saved state if there is any, and saves it after every step. */
-export async function playTrial(
-  { id, scenario, seed, alwaysJudge, replay }: Job,
-  io: Io,
-  services: TrialServices,
-): Promise<TrialResult> {
-  const { plan, secrets, id: contextId } = services.context;
+export async function playTrial(job: Job, io: Io, services: TrialServices): Promise<TrialResult> {
+  const { id, seed, alwaysJudge, replay } = job;
+  const { secrets, parts, id: contextId } = services.context;
+  const plan = parts.planFor(job, services.context.plan);
+  const scenario = secrets.reveal(job.scenario, contextId);
   const saved = await services.savedTrials.load(id, io);
   const recorder = recorderOf(id, services);
   const stored = replay && (await storedTrial(replay, services));
   const trial: Trial = {
-    scenario: secrets.reveal(scenario, contextId),
+    scenario,
     plan,
     seed,
     alwaysJudge,
     io,
     record: (caller, agent) => recorder.add(trial.state.conversationId, caller, agent),
-    state: saved ?? firstState(stored, io),
+    state: saved ? withAttachmentsRestored(saved, { scenario, plan }) : firstState(stored, io),
   };
   if (saved && !canResume(trial)) trial.state = restartedState(trial);
   const state = await playWithReplays(trial, () => playOnce(id, trial, services));
@@ -67,7 +68,7 @@ async function playOnce(id: number, trial: Trial, services: TrialServices): Prom
   if (agentOf(trial).config.teardown || agentTypeOf(trial).callMedia) await savedTrials.save(id, trial.state, secrets);
   const endpoints = tools.open(trial, toolOrigins, identity);
   if (agentOf(trial).config.traces) trial.traces = (await services.loadTraces()).of(trial, identity, services.context);
-  const onProgress = () => savedTrials.save(id, endpoints.hide(trial.state), secrets);
+  const onProgress = () => savedTrials.save(id, endpoints.hide(withAttachmentsNamed(trial.state, trial)), secrets);
   try {
     await scheduler.run(trial, (schedule) => runTrial(trial, { schedule, onProgress }));
   } finally {

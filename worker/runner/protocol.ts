@@ -1,5 +1,6 @@
 // The one exchange between a Runner and its Run: the scheduler's messages, with what it takes to play the trials.
-import type { Plan, Scenario } from "../../core/play/plan.ts";
+import type { Plan, PlannedAgent, Scenario } from "../../core/play/plan.ts";
+import type { Json } from "../../core/util/json.ts";
 import type { Instructions, RunnerStatus } from "../scheduler/index.ts";
 import type { ToolOrigins } from "./tools/address.ts";
 
@@ -7,18 +8,29 @@ import type { ToolOrigins } from "./tools/address.ts";
 export interface SyncRequest extends RunnerStatus {
   /** The id of the context that the Runner holds. Unless that is the run's current one, the reply has the context. */
   contextId?: string;
+  /** The positions of that context's parts that it holds. A Runner of an earlier release knows nothing of parts. */
+  heldParts?: number[];
 }
 
 export interface SyncReply extends Omit<Instructions, "start"> {
   context?: RunContext;
   /** The trials to start. */
   jobs: Job[];
+  /** The parts that those need and the Runner does not hold, by position. */
+  parts?: [number, PlanPart][];
 }
+
+/** A piece of a plan that can be large, and that only some trials may need. */
+export type PlanPart =
+  | { kind: "attachment"; key: string; value: string }
+  | { kind: "mock file"; key: string; value: Json }
+  | { kind: "agent"; key: string; value: Omit<PlannedAgent, "config"> };
 
 /** What all of a run's trials share. A Runner keeps it only in memory, since it holds the run's secrets. */
 export interface RunContext {
   /** Random, and new after a retry or a resume. Concealed secrets in the scenarios are marked with it. */
   id: string;
+  /** Without its parts. */
   plan: Plan;
   secrets: string[];
   toolOrigins?: ToolOrigins;
@@ -34,6 +46,8 @@ export interface RunContext {
 export interface Job {
   id: number;
   scenario: Scenario;
+  /** The positions of the parts of the plan that it needs. */
+  parts?: number[];
   seed: number;
   alwaysJudge?: boolean;
   replay?: Replay;

@@ -3,6 +3,7 @@ import { sleep } from "../../core/net/host-io.ts";
 import { hasBody } from "../../core/net/http.ts";
 import { type HttpRequest, NetworkError, type Transport } from "../../core/net/io.ts";
 import type { RelayCall, RelayedRequest, ResponsePart } from "../../core/net/relay-protocol.ts";
+import { toBase64 } from "../../core/util/base64.ts";
 
 const RETRY_MS = 250;
 
@@ -12,12 +13,7 @@ type CallRelay = (call: RelayCall) => Promise<ResponsePart[]>;
 export function relayTransport(callRelay: CallRelay): Transport {
   return {
     async fetch(url, { method, headers, body, signal }: HttpRequest) {
-      const bytes = typeof body === "string" ? new TextEncoder().encode(body) : body;
-      const parts = pull(
-        callRelay,
-        { url, method, headers, base64: bytes && z.util.uint8ArrayToBase64(bytes) },
-        signal,
-      );
+      const parts = pull(callRelay, { url, method, headers, base64: base64Of(body) }, signal);
       const { value: head } = await parts.next();
       if (head?.type !== "head") throw new NetworkError("the relay sent no response", true);
       const stream = new ReadableStream<Uint8Array>({
@@ -31,6 +27,10 @@ export function relayTransport(callRelay: CallRelay): Transport {
       return new Response(hasBody(head.status) ? stream : null, { status: head.status, headers: head.headers });
     },
   };
+}
+
+function base64Of(body: HttpRequest["body"]): string | undefined {
+  return body === undefined ? undefined : toBase64(typeof body === "string" ? new TextEncoder().encode(body) : body);
 }
 
 /** Yields a response's parts up to its end. Leaving early makes the client drop the request. */

@@ -5,7 +5,7 @@
  *
  * 1. The Run adds trials to the `TrialQueue`, which is stored.                                             (queue.ts)
  * 2. `Scheduler.dispatch` works out how many trials may be in play: `parallelism`, or for `auto` an adaptive limit,
- *    capped by the phone lines and by what the budget still pays for.                                (concurrency.ts)
+ *    capped by the phone lines, by what the budget still pays for, and by what fits in memory.       (concurrency.ts)
  * 3. It leases waiting trials up to that number to as few Runners as will hold them, and wakes those. (runner-pool.ts)
  * 4. A woken Runner syncs. `Scheduler.instructionsFor` tells it which trials to start, which to abort, and its `Quota`:
  *    how many of them may send requests, and how long all must pause.

@@ -32,6 +32,7 @@ export interface RunnerLoad {
 }
 
 const COLUMNS = "id, scenario, side, ordinal";
+const NEXT_WAITING = "WHERE runner IS NULL ORDER BY urgent DESC, id";
 
 /** Stores the trials that have no result yet. Each is either waiting, or leased to a Runner. */
 export class TrialQueue {
@@ -64,6 +65,16 @@ export class TrialQueue {
     return this.#db.all("SELECT 1 FROM queue WHERE runner IS NULL LIMIT ?", Math.max(0, max)).length;
   }
 
+  /** The scenario of each of the first `max` trials: the leased ones, and then those that will be leased next. */
+  scenariosInLine(max: number): number[] {
+    const first = (query: string, count: number) =>
+      this.#db
+        .all<{ scenario: number }>(`SELECT scenario FROM queue ${query} LIMIT ?`, count)
+        .map((row) => row.scenario);
+    const leased = first("WHERE runner >= 0", max);
+    return [...leased, ...first(NEXT_WAITING, max - leased.length)];
+  }
+
   /** The Runners that hold leases, in order. */
   loads(): RunnerLoad[] {
     return this.#db.all("SELECT runner, count(*) AS trials FROM queue WHERE runner >= 0 GROUP BY runner");
@@ -71,7 +82,7 @@ export class TrialQueue {
 
   /** Leases the next waiting trials to a Runner. */
   lease({ runner, trials }: RunnerLoad): void {
-    const next = "SELECT id FROM queue WHERE runner IS NULL ORDER BY urgent DESC, id LIMIT ?";
+    const next = `SELECT id FROM queue ${NEXT_WAITING} LIMIT ?`;
     this.#db.run(`UPDATE queue SET runner = ? WHERE id IN (${next})`, runner, trials);
   }
 

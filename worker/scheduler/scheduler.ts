@@ -18,6 +18,8 @@ export interface RunState {
   parallelism: number | "auto";
   /** A hard cap on the trials in play, such as the number of phone lines. With 0, no trial starts. */
   maxInPlay: number;
+  /** How much data a trial of each scenario may send, in characters. */
+  sizes?: { largest: number; of(scenario: number): number };
   /** For a run with a budget: how many trials have finished, and how many more the budget pays for. */
   budget?: { played: number; affordable: number };
 }
@@ -35,6 +37,7 @@ export class Scheduler {
   readonly #run: ScheduledRun;
   readonly #queue: TrialQueue;
   readonly #pool: RunnerPool;
+  readonly #charactersInPlay: number;
   #concurrency = INITIAL_CONCURRENCY;
   #streak: Streak = [];
   /** The leased trials, and each Runner's permits, as of the last dispatch. */
@@ -48,16 +51,17 @@ export class Scheduler {
     this.#run = run;
     this.#queue = new TrialQueue(db);
     this.#pool = new RunnerPool(db, this.#queue, host);
+    this.#charactersInPlay = host.settings.charactersInPlay ?? Infinity;
   }
 
   /** Leases as many trials as may be in play, and wakes the Runners that must know. `syncing` needs no waking. */
   dispatch(syncing?: number): void {
-    const { runId, stopped, parallelism, maxInPlay, budget } = this.#run.state();
+    const { runId, stopped, parallelism, maxInPlay, budget, sizes } = this.#run.state();
     if (stopped) this.#queue.dropWaiting();
     else {
       const limit = parallelism === "auto" ? Math.floor(this.#concurrency.limit) : parallelism;
       const affordable = parallelism === "auto" && budget ? limitWithinBudget(budget) : Infinity;
-      const loads = this.#pool.fill(Math.min(limit, maxInPlay, affordable), syncing);
+      const loads = this.#pool.fill(this.#limitWithinMemory(Math.min(limit, maxInPlay, affordable), sizes), syncing);
       this.#inPlay = totalTrials(loads);
       this.#permits = sharePermits(limit, loads);
       for (const { runner, trials } of loads)
@@ -111,6 +115,17 @@ export class Scheduler {
     this.#streak = [];
     this.#pool.forgetFailures();
     this.#pool.wakeAllSoon();
+  }
+
+  /** Lowers a limit to the trials in play and those next in line whose data fits in the host's memory. */
+  #limitWithinMemory(limit: number, sizes: RunState["sizes"]): number {
+    if (!sizes || sizes.largest * limit <= this.#charactersInPlay) return limit;
+    let room = this.#charactersInPlay;
+    for (const [count, scenario] of this.#queue.scenariosInLine(limit).entries()) {
+      room -= sizes.of(scenario);
+      if (room < 0) return Math.max(1, count);
+    }
+    return limit;
   }
 
   #finish(id: number, result: TrialResult): void {

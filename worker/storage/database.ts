@@ -81,6 +81,11 @@ export class Database {
     this.run("DELETE FROM documents WHERE key = ?", key);
   }
 
+  removeStartingWith(prefix: string): void {
+    // A range uses the index, so no other document is read.
+    this.run("DELETE FROM documents WHERE key >= ? AND key < ?", prefix, `${prefix}\uffff`);
+  }
+
   /** Deletes everything that the object has stored, and its alarm. */
   async destroy(): Promise<void> {
     this.#ready = false;

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { toBase64 } from "../../core/util/base64.ts";
 import type { Settings } from "../host.ts";
 import { HttpError } from "../http-error.ts";
 
@@ -22,7 +23,7 @@ export async function seal(value: unknown, secretKey: string): Promise<Sealed> {
     await keyFrom(secretKey),
     encoder.encode(JSON.stringify(value)),
   );
-  return { iv: z.util.uint8ArrayToBase64(iv), data: z.util.uint8ArrayToBase64(new Uint8Array(data)) };
+  return { iv: toBase64(iv), data: toBase64(new Uint8Array(data)) };
 }
 
 /** Decrypts a value. Returns undefined if it was sealed under another key. */

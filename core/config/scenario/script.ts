@@ -1,9 +1,9 @@
 import mime from "mime/lite";
 import { basename } from "pathe";
-import * as z from "zod";
 import type { PlacedAssertion } from "../../grade/checks.ts";
 import { idealOutcomeCriterion, referenceCriterion } from "../../grade/judge/criterion-prompts.ts";
 import type { AttachedFile, Scenario, Step } from "../../play/plan.ts";
+import { toBase64 } from "../../util/base64.ts";
 import { digest } from "../../util/digest.ts";
 import { asList, type Json } from "../../util/json.ts";
 import type { Compilation } from "../compilation.ts";
@@ -157,13 +157,13 @@ function joinInterrupts(turns: WrittenStep[], agentSpeaksFirst: boolean, problem
 
 const BINARY_TYPES = /^(application\/pdf|image\/(png|jpeg|gif|webp))$/;
 
-const base64Of = (text: string) => z.util.uint8ArrayToBase64(new TextEncoder().encode(text));
+const base64Of = (text: string) => toBase64(new TextEncoder().encode(text));
 
 /** Reads attached files into the plan. Each file's bytes are stored once, however many scenarios send it. */
 function readAttachments(
   names: string[],
   namedAt: Located,
-  { files, problems, attachments }: Compilation,
+  { files, problems, attachments, attachedFiles }: Compilation,
 ): AttachedFile[] {
   return names.flatMap((name, index) => {
     const where = namedAt.at(index);
@@ -175,15 +175,18 @@ function readAttachments(
       problems.at(where, `${path} cannot be attached`, "attach a PDF, a PNG, JPEG, GIF or WebP image, or UTF-8 text");
       return [];
     }
+    const known = attachedFiles.get(path);
+    if (known) return known;
     const base64 = typeof content === "string" ? base64Of(content) : content.base64;
     const hasCrlf = typeof content === "string" && content.includes("\r\n");
-    const key = digest(base64);
-    attachments[key] = base64;
-    return {
+    const file = {
       name: basename(path),
       media_type: BINARY_TYPES.test(type) || type.startsWith("text/") ? type : "text/plain",
-      digest: key,
+      digest: digest(base64),
       ...(hasCrlf && { lf_digest: digest(base64Of(content.replaceAll("\r\n", "\n"))) }),
     };
+    attachments[file.digest] = base64;
+    attachedFiles.set(path, file);
+    return file;
   });
 }

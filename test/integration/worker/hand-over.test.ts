@@ -31,7 +31,7 @@ test("while objects run older code, the front Worker answers for them, or asks f
 
 test("a large start that waits for its result outlasts a restart of its Run", async () => {
   const worker = await serving(startCrashableWorker({ TABLEREAD_WATCH_SECONDS: "0.3" }));
-  let crashed;
+  let crashed = false;
   const agent = await serving(
     startHttpAgent(async ({ tools_url }) => {
       crashed = await worker.crash("RUNS", new URL(tools_url).pathname.split("/")[3]);
