@@ -139,7 +139,8 @@ async function tryStep(
       const jitter = Number.parseInt(state.conversationId.slice(0, 2), 16) / 255 || 0;
       const retryInMs = retryDelay(fault.traits, state.retries++, jitter);
       if (retryInMs === undefined) {
-        const tries = state.retries > 1 ? ` (tried ${state.retries} times)` : "";
+        const attempts = failedAttempts(state);
+        const tries = state.retries > 1 && attempts > 1 ? ` (tried ${attempts} times)` : "";
         state.retries = 0;
         if (fault instanceof MidTurnFault) trial.cutShortBy = fault.requestTraits;
         giveUp(new Fault(fault.blame, fault.message + tries, fault.traits));
@@ -150,6 +151,12 @@ async function tryStep(
   if (state.trace.length > requests) await onProgress?.();
   // A stop cuts the wait short, and the next attempt ends the trial.
   if (retryInMs) await io.sleep(retryInMs).catch(() => {});
+}
+
+/** How often in a row the last request has failed. `retries` cannot tell, since a scheduler may raise or lower it. */
+function failedAttempts({ trace }: TrialState): number {
+  const { kind, name } = trace.at(-1) ?? {};
+  return trace.length - 1 - trace.findLastIndex((step) => !step.fault || step.kind !== kind || step.name !== name);
 }
 
 function errorOf(fault: Fault): TrialError {

@@ -33,8 +33,8 @@ const chat = {
     const answer = await (stream
       ? completions.stream(body).on("content", onText).finalChatCompletion()
       : completions.create(body));
-    const { content, tool_calls = [] } = answer.choices[0].message;
-    const calls = tool_calls.map(({ id, function: called }) => ({
+    const { content, tool_calls } = answer.choices[0].message;
+    const calls = (tool_calls ?? []).map(({ id, function: called }) => ({
       id,
       name: called.name,
       arguments: called.arguments,

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { judgeAnswer, startModel } from "../../../fakes/model.ts";
 import { PROFILES } from "../../../fakes/providers/index.ts";
+import { callsOf, gatewayRig, obedient } from "../../../support/gateway.ts";
 import { onBothHosts, play, serving } from "../../../support/hosts.ts";
 
 const THOUGHT = 'Secretly: {"message":"secretly","done":true} ha ha ha ha ha ha ha ha ha ha';
@@ -80,6 +81,18 @@ describe.each([false, true])("a conversation with tools and a rubric (stream: %s
       { type: "text", text: "Found both." },
     ]);
     expect((await answersTo("DeepSeek")).map((message) => message.reasoning_content)).toEqual(Array(4).fill(THOUGHT));
+  });
+});
+
+describe.each([false, true])("behind the gateway (stream: %s)", (stream) => {
+  test.each(["OpenRouter", "Gemini", "Mistral"])("%s gets its mocked calls back as it made them", async (name) => {
+    const respond = (request) => {
+      const answer = obedient(request);
+      return answer.toolCalls ? { ...answer, reasoning: THOUGHT } : answer;
+    };
+    const { run } = await gatewayRig({ stream, respond, modelOptions: { profile: PROFILES[name] }, keeps: "words" });
+    const { trial } = await run({ script: ["call find_order A1 and find_order A2", "call issue_refund A1"] });
+    expect([trial.error, trial.status, callsOf(trial).length]).toEqual([null, "passed", 3]);
   });
 });
 

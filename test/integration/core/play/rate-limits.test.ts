@@ -71,7 +71,10 @@ test("a limit that never ends is waited for in full only once, until the provide
   let endsAt = Infinity;
   const { play } = await onSimulatedClock(({ role }, now) => role === "agent" && now < endsAt && tooMany);
   const [first, second] = [await play(), await play()];
-  expect([first.error.source, second.error.source]).toEqual(["provider", "provider"]);
+  expect([first.error, second.error]).toMatchObject([
+    { source: "provider", message: expect.stringContaining("tried 12 times") },
+    { source: "provider", message: expect.stringContaining("tried 3 times") },
+  ]);
   expect([first.waitedMs > MINUTE, second.waitedMs < MINUTE / 3]).toEqual([true, true]);
   endsAt = 0;
   await play();
