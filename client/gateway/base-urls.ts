@@ -1,9 +1,8 @@
 // The environment variables from which model SDKs read their base URL, and where each pointed before the gateway.
-import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { parseEnv } from "node:util";
 import { OPENAI_BASE_URL } from "../../core/llm/config.ts";
 import { httpUrl } from "../../core/util/field-schemas.ts";
+import { readEnvFile } from "../project/env-file.ts";
 import { ClientError, type Environment } from "../types.ts";
 
 export const ANTHROPIC_ORIGIN = "https://api.anthropic.com";
@@ -48,12 +47,6 @@ export function baseUrlsOf(env: Environment, cwd: string, more: string[]): Map<s
 /** The variables of each file that an agent in `cwd` may load by itself. */
 export function envFilesIn(cwd: string): Environment[] {
   return ENV_FILES.map((name) => readEnvFile(join(cwd, name)));
-}
-
-function readEnvFile(path: string): Environment {
-  return statSync(path, { throwIfNoEntry: false })?.isFile()
-    ? parseEnv(new TextDecoder().decode(readFileSync(path)))
-    : {};
 }
 
 /** A base URL with another origin. The rest stays as it was written, since SDKs append to it in different ways. */

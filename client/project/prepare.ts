@@ -1,17 +1,16 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
-import { parseEnv } from "node:util";
 import { globSync } from "tinyglobby";
 import { GIT_PREFIX } from "../../core/config/agents/live-baseline.ts";
 import { type CompiledSuite, compileSuite } from "../../core/config/compile.ts";
 import type { FileContent } from "../../core/config/files.ts";
 import { Problems } from "../../core/config/problems.ts";
 import { FOLDER_PATTERN, type SuiteRequest, scenarioFilesIn } from "../../core/config/selection.ts";
-import { InvalidInput } from "../../core/types/diagnostic.ts";
 import { nearest } from "../../core/util/text.ts";
 import type { Connection, Environment, ProjectLocation, Selection } from "../types.ts";
 import { Checkout } from "./checkout.ts";
 import { Commit } from "./commit.ts";
+import { readEnvFile } from "./env-file.ts";
 import { withUpperCaseNames } from "./environment-names.ts";
 import { isInside, locateProject, type ProjectPaths, pathFrom, realPath, resolveIn } from "./locate.ts";
 
@@ -61,15 +60,10 @@ export function prepareSuite(options: ProjectLocation & Selection & Connection, 
 export function environmentOf(project: ProjectPaths, given: Environment): Environment {
   const env = withUpperCaseNames(given);
   const file = join(dirname(project.configFile), ".env");
-  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return env;
-  const text = new TextDecoder().decode(readFileSync(file));
-  // PowerShell writes UTF-16, in which every variable would read as unset.
-  if (text.includes("\0")) {
-    const path = pathFrom(project.root, file);
-    throw new InvalidInput([{ file: path, line: 1, message: `${path} is not UTF-8 text`, hint: "save it as UTF-8" }]);
-  }
+  const fromFile = readEnvFile(file, pathFrom(project.root, file));
+  if (Object.keys(fromFile).length === 0) return env;
   const set = Object.entries(env).filter(([, value]) => value);
-  return { ...parseEnv(text), ...Object.fromEntries(set) };
+  return { ...fromFile, ...Object.fromEntries(set) };
 }
 
 /** Expands files, folders and globs to scenario files, as paths relative to the repository's root. */

@@ -1,6 +1,7 @@
 import { dirname, isAbsolute, join, normalize } from "pathe";
 import picomatch from "picomatch/posix.js";
 import * as z from "zod";
+import { InvalidInput } from "../types/diagnostic.ts";
 import { toValue } from "../util/field-schemas.ts";
 import { type Json, own } from "../util/json.ts";
 import { LIMITS, megabytes } from "../util/limits.ts";
@@ -29,11 +30,28 @@ export interface Repository {
   find(folder: string, glob: string): string[];
 }
 
+/** A file's text, without its byte order mark and with `\n` line ends. If it is not UTF-8, the line is reported. */
+export function decodeText(path: string, content: FileContent, problems: Problems): string | undefined {
+  const decoded =
+    typeof content === "string" ? content : new TextDecoder().decode(z.util.base64ToUint8Array(content.base64));
+  const text = decoded.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+  // UTF-16 with no byte order mark is valid UTF-8, with a zero byte beside each letter.
+  const badCharacterAt = typeof content === "string" ? text.indexOf("\0") : text.search(/[\0\uFFFD]/);
+  if (badCharacterAt < 0) return text;
+  const line = text.slice(0, badCharacterAt).split("\n").length;
+  problems.add({ file: path, line, message: `${path} is not UTF-8 text`, hint: "save it as UTF-8" });
+  return undefined;
+}
+
+const lengthOf = (content: FileContent) => (typeof content === "string" ? content : content.base64).length;
+
 /** Reads the files that a config and its scenarios refer to. A problem is reported at the line that names the file. */
 export class ProjectFiles {
   readonly repository: Repository;
   readonly #problems: Problems;
   readonly #parsed: Record<string, Located | undefined> = {};
+  readonly #counted = new Set<string>();
+  #length = 0;
 
   constructor(repository: Repository, problems: Problems) {
     this.repository = repository;
@@ -55,7 +73,7 @@ export class ProjectFiles {
   content(path: string, namedAt?: Located): FileContent | undefined {
     try {
       const content = this.repository.read(path);
-      if (content !== undefined) return content;
+      if (content !== undefined) return this.#count(path, content, namedAt);
       const match = nearest(path, this.repository.find(dirname(path), "*"));
       this.#problems.at(namedAt, `${path} does not exist`, match && `did you mean ${match}?`);
     } catch (error) {
@@ -65,17 +83,20 @@ export class ProjectFiles {
     return undefined;
   }
 
-  /** Reads a UTF-8 file, without its byte order mark and with `\n` line ends. */
+  /** Stops at the first file that an upload would have no room for, so that no more are read. */
+  #count(path: string, content: FileContent, namedAt?: Located): FileContent {
+    if (!this.#counted.has(path)) this.#length += lengthOf(content);
+    this.#counted.add(path);
+    if (this.#length <= LIMITS.uploadBytes) return content;
+    const message = `with ${path}, the suite's files are larger than the limit of ${megabytes(LIMITS.uploadBytes)} for an upload`;
+    throw new InvalidInput([
+      { file: namedAt?.span.file ?? path, line: namedAt?.span.line, message, hint: "split the suite" },
+    ]);
+  }
+
   text(path: string, namedAt?: Located): string | undefined {
     const content = this.content(path, namedAt);
-    if (content === undefined) return undefined;
-    const text =
-      typeof content === "string" ? content : new TextDecoder().decode(z.util.base64ToUint8Array(content.base64));
-    const badCharacterAt = typeof content === "string" ? text.indexOf("\0") : text.search(/[\0\uFFFD]/);
-    if (badCharacterAt < 0) return text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
-    const line = text.slice(0, badCharacterAt).split("\n").length;
-    this.#problems.add({ file: path, line, message: `${path} is not UTF-8 text`, hint: "save it as UTF-8" });
-    return undefined;
+    return content === undefined ? undefined : decodeText(path, content, this.#problems);
   }
 
   /** Reads every YAML or JSON document of a file. */

@@ -33,6 +33,11 @@ test("the files that an agent loads by itself are read, after the environment", 
   });
 });
 
+test("one of those files that is not UTF-8 is refused, and not read as empty", () => {
+  const files = { ".env.local": Buffer.from("OPENAI_BASE_URL=https://mine.example", "utf16le") };
+  expect(() => urlsOf({}, files)).toThrow(".env.local is not UTF-8 text");
+});
+
 test("a variable that is unset or is no URL is named", () => {
   expect(() => urlsOf({}, {}, ["LLM_URL"])).toThrow("LLM_URL, which is not set");
   expect(() => urlsOf({ OPENAI_BASE_URL: "localhost:11434" })).toThrow("OPENAI_BASE_URL is not an http");

@@ -88,3 +88,8 @@ test("a .env in UTF-16 is named as the cause", () => {
   const root = project({ ".env": Buffer.from("\ufeffKEY=1\r\n", "utf16le") });
   expect(refused(root)).toEqual([".env:1 .env is not UTF-8 text (save it as UTF-8)"]);
 });
+
+test.each(["\n", "\r\n", "\r"])("a .env in Windows-1252 with %j is refused at its line", (end) => {
+  const root = project({ ".env": Buffer.from(`KEY=1${end}SHOP=Café${end}`, "latin1") });
+  expect(refused(root)).toEqual([".env:2 .env is not UTF-8 text (save it as UTF-8)"]);
+});
