@@ -3,14 +3,13 @@ import { commonKeys, promptKeys, toolKeys } from "../../agents/config.ts";
 import { configuredName } from "../../play/plan.ts";
 import type { Span } from "../../types/diagnostic.ts";
 import type { ToolDefinition } from "../../types/messages.ts";
-import { anyText, flag, json, map, text } from "../../util/field-schemas.ts";
 import { asList } from "../../util/json.ts";
 import { placeholdersIn } from "../../util/templates.ts";
 import { type Compilation, resolvePart } from "../compilation.ts";
-import { type Problems, suggest } from "../problems.ts";
+import { suggest } from "../problems.ts";
+import { readToolDefinitions } from "../tool-definitions/index.ts";
 import { Located } from "../yaml/located.ts";
 import { mergeAll } from "../yaml/merge.ts";
-import { parseAt } from "../yaml/parse.ts";
 import { type Placeholder, requestPlaceholdersOf } from "./placeholders.ts";
 
 const declaration = z.object({
@@ -86,7 +85,7 @@ export function declareAgent(name: string, source: Located, compilation: Compila
   const promptPath = declared.prompt_file && files.resolve(declared.prompt_file, source.at("prompt_file"));
   const prompt = promptPath ? files.text(promptPath, source.at("prompt_file")) : declared.prompt;
   if (promptPath && prompt?.trim() === "") problems.at(source.at("prompt_file"), `${promptPath} is empty`);
-  const placeholders = placeholdersIn(prompt ?? "").map(({ name, offset }) => ({
+  const placeholders = [...firstUsesIn(prompt ?? "")].map(([name, offset]) => ({
     name,
     at: promptPath && prompt ? spanInText(promptPath, prompt, offset) : source.at("prompt").span,
   }));
@@ -111,41 +110,15 @@ export function declareAgent(name: string, source: Located, compilation: Compila
   };
 }
 
+/** The offset of each name's first placeholder. */
+function firstUsesIn(prompt: string): Map<string, number> {
+  const offsets = new Map<string, number>();
+  for (const { name, offset } of placeholdersIn(prompt)) if (!offsets.has(name)) offsets.set(name, offset);
+  return offsets;
+}
+
 function spanInText(file: string, text: string, offset: number): Span {
   const before = text.slice(0, offset).split("\n");
   const source = text.split("\n")[before.length - 1] ?? "";
   return { file, line: before.length, column: (before.at(-1) ?? "").length + 1, source };
-}
-
-const toolDefinition = z.object({
-  name: text,
-  description: anyText.nullish(),
-  parameters: map(json).nullish(),
-  inputSchema: map(json).optional(),
-  input_schema: map(json).optional(),
-  strict: flag.nullish(),
-});
-
-/** Reads tool definitions in either of OpenAI's forms or in MCP's, as a list or as the answer to `tools/list`. */
-function readToolDefinitions(data: Located, problems: Problems): ToolDefinition[] | undefined {
-  const list = data.isMap ? data.at("tools") : data;
-  if (!list.isList) {
-    problems.at(data, "tools must be a list of OpenAI or MCP tool definitions");
-    return undefined;
-  }
-  const tools = new Map<string, ToolDefinition>();
-  let areAllValid = true;
-  for (const item of list.items()) {
-    const tool = parseAt(toolDefinition, item.at("function").isMap ? item.at("function") : item, problems);
-    areAllValid &&= tool !== undefined;
-    if (!tool) continue;
-    if (tools.has(tool.name)) problems.at(item, `the tool "${tool.name}" is defined twice`);
-    tools.set(tool.name, {
-      name: tool.name,
-      description: tool.description ?? undefined,
-      parameters: tool.parameters ?? tool.inputSchema ?? tool.input_schema,
-      strict: tool.strict ?? undefined,
-    });
-  }
-  return areAllValid ? [...tools.values()] : undefined;
 }
