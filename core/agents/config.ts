@@ -32,7 +32,7 @@ const hook = z.strictObject({
     .optional()
     .describe("The request's HTTP method. The default is POST."),
   headers: headers.optional().describe("These headers are sent with this request."),
-  request: json.optional().describe("The request's body, as JSON whose strings may contain `{{name}}`."),
+  request: json.optional().describe("The request's body. Its strings may contain `{{name}}`."),
   response: map(jsonPath)
     .optional()
     .describe("Maps names to JSONPaths in the response. Later requests read each value as `{{session.name}}`."),
@@ -100,7 +100,10 @@ export const commonKeys = {
 
 /** The keys of a type whose agents can declare their tools. */
 export const toolKeys = {
-  tools: z.array(json).optional().describe("Lists the agent's tools, as OpenAI or MCP tool definitions."),
+  tools: z
+    .array(json)
+    .optional()
+    .describe("Lists the agent's tool definitions, in OpenAI's, MCP's or another known form."),
   tools_file: text.optional().describe("Reads the agent's tool definitions from this JSON or YAML file."),
 };
 

@@ -1,3 +1,4 @@
+import { encodeBody } from "../net/body.ts";
 import {
   AnswerTooLarge,
   DeadlineExceeded,
@@ -42,10 +43,10 @@ export async function sendRequest<T>(
   const who = request.who ?? `The agent at ${shownUrl(request.url)}`;
   try {
     return await withDeadline(io, request.timeoutMs, async (signal) => {
+      const headers = headersFor(config, request);
       const fetched = await io.transport.fetch(withQuery(request.url, config.query), {
         method: request.method ?? "POST",
-        headers: headersFor(config, request),
-        body: request.body === undefined ? undefined : JSON.stringify(request.body),
+        ...(request.body === undefined ? { headers } : await encodeBody(request.body, headers)),
         signal,
       });
       const response = { who, headers: fetched.headers, chunks: bodyChunks(fetched, who, request.maxBytes) };

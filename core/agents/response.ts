@@ -41,6 +41,11 @@ export function parseJsonBody(body: string, who: string): Json {
   throw new Fault("agent", `${who} answered with ${what}. ${advice}${quoteBody(body)}`);
 }
 
+/** The fault for an answer that arrived, but not in the form that the config describes. Either may be the wrong one. */
+export function unreadableAnswer(message: string): Fault {
+  return new Fault("agent_connection", message, { code: "unreadable_answer" });
+}
+
 export function isEventStream({ headers }: AgentResponse): boolean {
   return /^\s*text\/event-stream\b/i.test(headers.get("content-type") ?? "");
 }

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { AGENT_TYPES, findAgentType } from "../agents/index.ts";
 import { modelSchemaOf } from "../llm/config.ts";
+import { bodyFormatOf } from "../net/body.ts";
 import { flag } from "../util/field-schemas.ts";
 import { type Problems, suggest } from "./problems.ts";
 import { type ConfigKeys, configSchema, suiteSchema } from "./schema/config.ts";
@@ -44,6 +45,7 @@ export function checkConfig(config: Located, problems: Problems): ConfigKeys | u
         const schema = agentSchemaOf(name, variant, problems);
         if (schema) check(schema, variant);
         checkServiceKeys(variant, problems);
+        for (const sender of [variant, variant.at("setup"), variant.at("teardown")]) checkBody(sender, problems);
       }
     }
   }
@@ -65,6 +67,20 @@ function checkServiceKeys(agent: Located, problems: Problems): void {
     if (agent.at(key).isSet && !agent.at(needed).isSet)
       problems.at(agent.at(key), `"${key}" has no effect without "${needed}"`, `add \`${needed}: true\``);
   }
+}
+
+/** Refuses a `request` that cannot be written in the format that the `Content-Type` beside it declares. */
+function checkBody(sender: Located, problems: Problems): void {
+  const request = sender.at("request");
+  if (!request.isSet) return;
+  const headers = sender.at("headers").entries();
+  const format = bodyFormatOf(Object.fromEntries(headers.map(([name, { text = "" }]) => [name, text])));
+  if (format === "xml" && (request.isMap || request.isList)) {
+    const hint = 'write the XML itself, such as "<ask>{{message}}</ask>"';
+    problems.at(request, 'the Content-Type is XML, so "request" must be text', hint);
+  }
+  if ((format === "form" || format === "multipart") && request.isList)
+    problems.at(request, 'the Content-Type is a form, so "request" must be a map of its fields');
 }
 
 function withoutEmptyKeys(map: Located): Located {

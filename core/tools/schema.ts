@@ -28,7 +28,7 @@ const live = z
     url: httpUrl
       .optional()
       .describe(
-        "The URL that receives each call as a POST, with the arguments as its JSON body. Give either `url` or `mcp`.",
+        "The URL that receives each call as a POST, with the arguments as its body. Give either `url` or `mcp`.",
       ),
     mcp: httpUrl
       .optional()

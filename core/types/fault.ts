@@ -1,4 +1,4 @@
-import type { ErrorSource } from "./trial.ts";
+import type { ErrorSource, PlayingErrorCode } from "./trial.ts";
 
 export interface FaultTraits {
   /** Sending the same request again is safe and may work. */
@@ -11,6 +11,7 @@ export interface FaultTraits {
   timedOut?: boolean;
   /** Every other trial would meet it too: a bad key, a spent quota, an unknown model. */
   endsRun?: boolean;
+  code?: PlayingErrorCode;
 }
 
 /** A request or step that went wrong. If `blame` is `agent` the trial fails, and otherwise it is errored. */

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { digest } from "../util/digest.ts";
 import { span } from "./diagnostic.ts";
 import { entry } from "./transcript.ts";
 import { usage } from "./usage.ts";
@@ -25,10 +26,18 @@ export const gradingErrorCode = z.enum([
   "misspelt_tool",
 ]);
 
+/** An answer arrived, but not in the form that the config describes. It arises in playing, so a regrade keeps it. */
+const playingErrorCode = z.enum(["unreadable_answer"]);
+export type PlayingErrorCode = z.infer<typeof playingErrorCode>;
+
 /** Why a trial has no verdict. Code reads `source`, `code` and `fatal`; `message` is only for people. */
 export const trialError = z.object({
   source: errorSource.describe("What was at fault."),
-  code: gradingErrorCode.optional().catch(undefined).describe("The kind of error, if it arose during grading."),
+  code: z
+    .enum([...gradingErrorCode.options, ...playingErrorCode.options])
+    .optional()
+    .catch(undefined)
+    .describe("The kind of error, if it arose during grading or the agent's answer could not be read."),
   fatal: z
     .boolean()
     .optional()
@@ -124,6 +133,12 @@ export const turnRecord = z.object({
     .describe(
       "With the gateway: the tools that the model called only once the agent had answered. A check on one errors.",
     ),
+  overlooked_calls: z
+    .array(z.object({ names: z.array(z.string()), cause: z.string() }))
+    .optional()
+    .describe(
+      "Signs that `response.tool_calls` missed a call: hashes of the `names` that it could have, and the `cause`. A check on one errors.",
+    ),
   uncounted_calls: z.number().optional().describe("How many of its model calls gave no token count."),
   unseen: z
     .array(z.object({ capabilities: z.array(capability), reason: z.string() }))
@@ -133,6 +148,11 @@ export const turnRecord = z.object({
     ),
 });
 export type TurnRecord = z.infer<typeof turnRecord>;
+
+/** A name as `overlooked_calls` holds it. Any word of an answer may be there, and so a credential may be. */
+export function overlookedName(name: string): string {
+  return digest(name).slice(0, 8);
+}
 
 /** The numbers of the turns that played a script step. */
 export function turnsOfStep({ turns }: { turns: TurnRecord[] }, step: number): number[] {

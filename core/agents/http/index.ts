@@ -16,7 +16,7 @@ const schema = z.strictObject({
   url: templatedUrl.describe("Each turn is posted to this URL. Its path and query may contain `{{name}}`."),
   request: json
     .optional()
-    .describe('Replaces the default request body with this JSON template, such as `{ text: "{{message}}" }`.'),
+    .describe('Replaces the default request body with this template, such as `{ text: "{{message}}" }`.'),
   response: responseMapping.optional(),
   stateless: flag
     .optional()
@@ -33,7 +33,7 @@ export const httpAgent: AgentType<z.infer<typeof schema>> = {
   isStateless: (config) => config.stateless === true,
   async send(config, input, io) {
     const reader = new ResponseReader(config, input.memory, () => io.now());
-    const body = requestBody(config.request, input);
+    const body = requestBody(config.request, input, config.headers);
     const request = { url: config.url, headers: { accept: ACCEPT }, body, timeoutMs: input.timeoutMs };
     try {
       return await sendRequest(config, request, io, (response) => reader.read(response));

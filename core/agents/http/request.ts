@@ -1,7 +1,7 @@
+import { fillBody } from "../../net/body.ts";
 import type { HistoryMessage } from "../../types/messages.ts";
 import type { Entry } from "../../types/transcript.ts";
 import type { Json, JsonObject } from "../../util/json.ts";
-import { fillRequestBody } from "../../util/templates.ts";
 import { entryTextOrCue, voiceFields } from "../../voice/cues.ts";
 import type { AgentInput } from "../agent-type.ts";
 
@@ -37,11 +37,11 @@ function defaultFields(input: AgentInput): JsonObject {
 }
 
 /** The body to post for a turn: the `request` template filled in, or else the default fields. */
-export function requestBody(template: Json | undefined, input: AgentInput): Json {
+export function requestBody(template: Json | undefined, input: AgentInput, headers?: Record<string, string>): Json {
   const fields = defaultFields(input);
   const voice = voiceFields(input.message);
   if (template === undefined) return input.channel === "voice" ? { ...fields, ...voice } : fields;
-  return fillRequestBody(template, { ...input.scope, values: { ...voice, ...input.scope?.values, ...fields } });
+  return fillBody(template, { ...input.scope, values: { ...voice, ...input.scope?.values, ...fields } }, headers);
 }
 
 function chatMessages({ history, transcript }: AgentInput): JsonObject[] {

@@ -1,12 +1,13 @@
 import type { CommonConfig, Hook } from "../../agents/config.ts";
 import { sendRequest } from "../../agents/request.ts";
-import { parseJsonBody, readTextBody, shapeOf } from "../../agents/response.ts";
+import { quoteBody, readTextBody, shapeOf, unreadableAnswer } from "../../agents/response.ts";
 import { parseKeepingIds, type SessionValues, sessionName, wholeSession } from "../../agents/session.ts";
+import { fillBody } from "../../net/body.ts";
 import { shownUrl } from "../../net/http.ts";
 import { retryDelay } from "../../net/retry.ts";
 import { Fault, faultOf, sourceOf } from "../../types/fault.ts";
+import { tryParseJson } from "../../util/json.ts";
 import { selectAll } from "../../util/json-path.ts";
-import { fillRequestBody } from "../../util/templates.ts";
 import {
   type Address,
   addressed,
@@ -103,12 +104,12 @@ function callHook(
   const usualBody = ["GET", "DELETE"].includes(hook.method ?? "")
     ? undefined
     : { ...conversationFields(scenario, conversation.conversationId), ...(session !== undefined && { session }) };
-  const body = hook.request === undefined ? usualBody : fillRequestBody(hook.request, scope);
   const paths = Object.entries(hook.response ?? {});
 
   return traced(trial, { kind }, async () => {
     try {
       const { url, ...sent } = addressed(addressOf(hook, config), scope);
+      const body = hook.request === undefined ? usualBody : fillBody(hook.request, scope, sent.headers);
       const who = `The agent's \`${kind}\` at ${shownUrl(url)}`;
       const request = { url, who, method: hook.method, body, timeoutMs: config.timeout_seconds * 1000 };
       const connection = { ...sent, timeout_seconds: config.timeout_seconds };
@@ -130,12 +131,14 @@ function addressOf({ url, headers }: Hook, agent: CommonConfig & Address): Addre
 }
 
 function captured(text: string, paths: [string, string][], who: string): SessionValues {
-  const body = parseJsonBody(text, who);
+  const body = tryParseJson(text);
+  if (body === undefined)
+    throw unreadableAnswer(`${who} did not answer in JSON, which its \`response\` needs.${quoteBody(text)}`);
   const entries = paths.map(([key, path]) => {
     const value = selectAll(parseKeepingIds(text), path)[0] ?? "";
     if (value !== "") return [sessionName(key), value];
     const message = `${who} sent nothing that \`response.${key}\` (${path}) matches. The body's shape: ${shapeOf(body)}`;
-    throw new Fault("agent_connection", message);
+    throw unreadableAnswer(message);
   });
   return Object.fromEntries(entries);
 }

@@ -1,3 +1,4 @@
+import { encodeBody } from "../../net/body.ts";
 import { AnswerTooLarge, DeadlineExceeded, readText, retryAfterMs, shownUrl, withDeadline } from "../../net/http.ts";
 import { type Io, NetworkError } from "../../net/io.ts";
 import { Fault } from "../../types/fault.ts";
@@ -28,7 +29,7 @@ export async function callLive(target: LiveTarget, call: LiveCall, io: Io): Prom
     return await withDeadline(io, target.timeout_seconds * 1000, async (signal) => {
       const headers = headersFor(target, call);
       if (target.mcp) return (await import("./mcp.ts")).callMcp({ url, headers, mockName, signal }, call, io);
-      const request = { method: "POST", headers, body: JSON.stringify(call.arguments) };
+      const request = { method: "POST", ...(await encodeBody(call.arguments, headers)) };
       return readAnswer(await io.transport.fetch(url, { ...request, signal }), mockName, io.now());
     });
   } catch (error) {
