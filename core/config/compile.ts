@@ -62,7 +62,7 @@ export function compileSuite(request: SuiteRequest, options: CompileOptions): Co
 
   // 2. Load the selected scenarios, with the agents and mocks that they use.
   const loader = new ScenarioLoader(request, suite, startedAt, compilation);
-  for (const path of request.paths ?? scenarioFilesOf(suite, compilation)) loader.load(path);
+  loader.load(request.paths ?? scenarioFilesOf(suite, compilation));
   const scenarios = loader.finish();
   const played = scenarios.filter((scenario) => scenario.skip === undefined);
   const testedAgents = loader.agentsOf(played);

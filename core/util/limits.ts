@@ -8,6 +8,13 @@ export const LIMITS = {
   yamlFileBytes: 2 * MEGABYTE,
   yamlDepth: 64,
   yamlValues: 500_000,
+  /** In one document, as it is written. The parser holds all of a document at once, in about 1 KB for each value. */
+  yamlWrittenValues: 150_000,
+  yamlWrittenLines: 300_000,
+  /** One document, or one scenario, with its aliases and `{{name}}` written out. */
+  expandedBytes: 24 * MEGABYTE,
+  /** All of a suite's scenarios, each with its own copy of the defaults and the shared mocks that it uses. */
+  expandedSuiteBytes: 128 * MEGABYTE,
   scenariosPerRun: 10_000,
   trialsPerScenario: 10_000,
   trialsPerRun: 100_000,
@@ -41,6 +48,9 @@ export const LIMITS = {
   recordedSecondsPerFile: 900,
   redirects: 3,
 } as const;
+
+/** In an expanded size, each value counts this much beside the length of its text and its key. */
+export const BYTES_PER_VALUE = 32;
 
 /** Formats a size for a message, as in `2 MB`. */
 export function megabytes(bytes: number): string {

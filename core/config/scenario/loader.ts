@@ -14,6 +14,7 @@ import { Located, MAX_SOURCE_LINE } from "../yaml/located.ts";
 import { mergeAll } from "../yaml/merge.ts";
 import { buildScenario } from "./build.ts";
 import { expandMatrix, type Variant } from "./matrix.ts";
+import { SizeBudget } from "./size-budget.ts";
 import { checkAgainstAgent, checkOnlyTags, checkScenario } from "./validate.ts";
 
 /** Reads scenario files, validates every scenario in them, and keeps those that the request selects. */
@@ -25,6 +26,7 @@ export class ScenarioLoader {
   readonly #suite: Suite;
   readonly #startedAt: string;
   readonly #compilation: Compilation;
+  readonly #budget: SizeBudget;
   readonly #agents = new Map<string, DeclaredAgent | undefined>();
   readonly #defaultsByAgent = new Map<string | undefined, Located>();
   readonly #seenNames = new Map<string, Span>();
@@ -38,6 +40,7 @@ export class ScenarioLoader {
     this.#suite = suite;
     this.#startedAt = startedAt;
     this.#compilation = compilation;
+    this.#budget = new SizeBudget(compilation);
     this.mocks = new SuiteMocks(suite.source, compilation);
     this.version = request.version ?? suite.version;
     const [first = ""] = compilation.config
@@ -47,15 +50,12 @@ export class ScenarioLoader {
     this.defaultAgent = request.agent ?? suite.agent ?? this.#defaultsFor(undefined).at("agent").text ?? first;
   }
 
-  load(path: string): void {
-    const { files, problems, warnings } = this.#compilation;
-    const problemsBefore = problems.count;
-    const documents = files.documents(path).flatMap((read) => (read.isList ? read.items() : [read]));
-    if (documents.length === 0 && problems.count === problemsBefore)
-      warnings.add(noScenarioIn(path, files.text(path) ?? ""));
-    for (const document of documents) {
-      if (document.isMap) this.#addDocument(document);
-      else problems.at(document, "a scenario must be a map", 'start it with "scenario: a_name"');
+  /** Reads all the files before it builds any scenario, so that a suite that is too large is refused early. */
+  load(paths: string[]): void {
+    const { problems } = this.#compilation;
+    const written = paths.flatMap((path) => this.#documentsOf(path).map((document) => this.#withDefaults(document)));
+    for (const { document, source, agentName } of written) {
+      for (const variant of expandMatrix(source, problems)) this.#addVariant(variant, agentName, document);
       if (this.#selected.length > LIMITS.scenariosPerRun) {
         problems.at(document, `a run may hold at most ${LIMITS.scenariosPerRun} scenarios`, "split the suite");
         throw problems.toError();
@@ -63,11 +63,23 @@ export class ScenarioLoader {
     }
   }
 
-  #addDocument(document: Located): void {
+  #documentsOf(path: string): Located[] {
+    const { files, problems, warnings } = this.#compilation;
+    const problemsBefore = problems.count;
+    const documents = files.documents(path).flatMap((read) => (read.isList ? read.items() : [read]));
+    if (documents.length === 0 && problems.count === problemsBefore)
+      warnings.add(noScenarioIn(path, files.text(path) ?? ""));
+    for (const document of documents) {
+      if (!document.isMap) problems.at(document, "a scenario must be a map", 'start it with "scenario: a_name"');
+    }
+    return documents.filter((document) => document.isMap);
+  }
+
+  #withDefaults(document: Located) {
     const agentName = this.#configuredAgentName(this.#request.agent ?? document.at("agent").text ?? this.defaultAgent);
     const source = mergeAll(this.#defaultsFor(agentName), document);
-    for (const variant of expandMatrix(source, this.#compilation.problems))
-      this.#addVariant(variant, agentName, document);
+    this.#budget.addSource(source);
+    return { document, source, agentName };
   }
 
   #addVariant({ source, suffix }: Variant, agentName: string, document: Located): void {
@@ -88,9 +100,11 @@ export class ScenarioLoader {
       checkAgainstAgent(scenario, source, agent, problems);
       checkPromptPlaceholders(scenario, agent, this.#compilation);
       checkRequestPlaceholders(scenario, agent, this.#compilation);
+      this.#budget.checkTemplates(scenario, agent);
       if (skip === undefined) checkOnlyTags(scenario, agent, problems);
     }
     const mocks = this.mocks.forScenario(source, agent, skip === undefined);
+    this.#budget.addMocks(mocks, source);
     if (agent && skip === undefined)
       lintScenario({ scenario, source, agent, mocks: this.mocks.sourcesFor(source, agent) }, this.#compilation);
     this.#selected.push({

@@ -102,7 +102,8 @@ function usageInUrl(text: string, at: number): Usage {
 
 /** Records the usage of each value in `data`, by its offset in the file. */
 function collectUsages(data: Located, usages: Map<number, Usage>, usage?: Usage): void {
-  if (usage) usages.set(data.position.offset, usage);
+  // Through aliases, one value may have several usages.
+  if (usage && usages.get(data.position.offset) !== "credential") usages.set(data.position.offset, usage);
   for (const item of data.items()) collectUsages(item, usages, usage);
   for (const [key, item] of data.entries()) {
     const isCredential = CREDENTIAL_SETTING.test(key) || (usage && SECRET_NAME.test(key));

@@ -6,13 +6,14 @@ import {
   isSeq,
   LineCounter,
   type Node,
-  parseAllDocuments,
   type Scalar,
   type YAMLMap,
 } from "yaml";
 import { YamlScalar } from "../../util/field-schemas.ts";
 import { LIMITS, megabytes } from "../../util/limits.ts";
+import { sizeOf } from "../expanded-size.ts";
 import type { Problems } from "../problems.ts";
+import { type Excess, findExcess, parseDocuments } from "./documents.ts";
 import { Located, type Position, type SourceFile, spanAt } from "./located.ts";
 
 const QUOTE_IT = "put the whole text in quotes";
@@ -51,18 +52,37 @@ export function readYaml(path: string, text: string, problems: Problems): Locate
     return [];
   }
   const file = { path, text, lines: new LineCounter() };
-  const documents = parseAllDocuments(text, { lineCounter: file.lines, prettyErrors: false, uniqueKeys: false });
+  const report = ({ offset, message, hint }: YamlError) =>
+    problems.add({ ...spanAt(file, offset), message, ...(hint && { hint }) });
+  const excess = findExcess(text);
+  if (excess) {
+    file.lines.addNewLine(0);
+    for (const { index } of text.slice(0, excess.offset).matchAll(/\n/g)) file.lines.addNewLine(index + 1);
+    report(excessError(excess));
+    return [];
+  }
   const reader = new DocumentReader(file);
-  return documents.flatMap((document) => {
+  const documents: Located[] = [];
+  for (const document of parseDocuments(text, file.lines)) {
     try {
       const read = reader.document(document);
-      return read.isSet ? [read] : [];
+      if (read.isSet) documents.push(read);
     } catch (error) {
       if (!(error instanceof YamlError)) throw error;
-      problems.add({ ...spanAt(file, error.offset), message: error.message, ...(error.hint && { hint: error.hint }) });
-      return [];
+      report(error);
     }
-  });
+  }
+  return documents;
+}
+
+function excessError({ limit, offset }: Excess): YamlError {
+  if (limit === "depth") return tooDeep(offset);
+  const most = limit === "values" ? LIMITS.yamlWrittenValues : LIMITS.yamlWrittenLines;
+  return new YamlError(
+    offset,
+    `this document holds more than ${most} ${limit}`,
+    'put a line of "---" between scenarios, and a mock\'s large table in a .json file',
+  );
 }
 
 /** Converts a file's YAML nodes to `Located` values. It resolves aliases and `<<`, and limits size and depth. */
@@ -73,6 +93,8 @@ class DocumentReader {
   #values = 0;
   /** The deepest level reached within the value being read, through aliases too. */
   #deepest = 0;
+  /** How much the aliases of this document stand for. */
+  #aliasedBytes = 0;
 
   constructor(file: SourceFile) {
     this.#file = file;
@@ -86,6 +108,7 @@ class DocumentReader {
       const hint = pastingHint(spanAt(this.#file, error.pos[0]).source) ?? HINTS[error.code];
       throw new YamlError(error.pos[0], `invalid YAML: ${error.message}`, hint);
     }
+    this.#aliasedBytes = 0;
     return this.#read(document.contents, document.contents?.range[0] ?? 0, 0);
   }
 
@@ -126,7 +149,16 @@ class DocumentReader {
     this.#values += anchored.values;
     this.#deepest = depth + anchored.height;
     if (this.#deepest > LIMITS.yamlDepth) throw tooDeep(position.offset);
-    return new Located(anchored.read.value, position);
+    this.#aliasedBytes += sizeOf(anchored.read.value).bytes;
+    if (this.#aliasedBytes > LIMITS.expandedBytes) {
+      const limit = megabytes(LIMITS.expandedBytes);
+      throw new YamlError(
+        position.offset,
+        `this document is larger than the limit of ${limit} once its aliases are expanded`,
+      );
+    }
+    // Whether the value was quoted or left blank goes with it.
+    return new Located(anchored.read.value, { ...anchored.read.position, offset: position.offset });
   }
 
   #map(node: YAMLMap, position: Position, depth: number): Located {
@@ -134,11 +166,9 @@ class DocumentReader {
     const merged: Located[] = [];
     for (const { key, value } of node.items) {
       const offset = (key as Node | null)?.range?.[0] ?? position.offset;
-      if (!isScalar(key))
-        throw new YamlError(offset, "a key must be plain text", `if this is text that starts with "{{", ${QUOTE_IT}`);
-      const name = key.source ?? String(key.value);
+      const name = this.#keyName(key, offset, depth + 1);
       const read = this.#read(value, offset, depth + 1);
-      if (name === "<<" && key.type === "PLAIN") merged.push(...(read.isList ? read.items() : [read]));
+      if (name === "<<" && isScalar(key) && key.type === "PLAIN") merged.push(...(read.isList ? read.items() : [read]));
       else if (entries.has(name))
         throw new YamlError(offset, `"${name}" is given twice`, 'keep one; between two scenarios, put a line of "---"');
       else entries.set(name, read);
@@ -148,6 +178,14 @@ class DocumentReader {
       for (const [name, read] of source.entries()) if (!entries.has(name)) entries.set(name, read);
     }
     return Located.map(entries, position);
+  }
+
+  /** A key may have an anchor, or be an alias, as a value may. */
+  #keyName(key: unknown, offset: number, depth: number): string {
+    const read = isAlias(key) || (isScalar(key) && key.anchor) ? this.#read(key, offset, depth) : undefined;
+    const name = isScalar(key) ? (key.source ?? String(key.value)) : read?.text;
+    if (name !== undefined) return name;
+    throw new YamlError(offset, "a key must be plain text", `if this is text that starts with "{{", ${QUOTE_IT}`);
   }
 }
 
