@@ -1,11 +1,33 @@
 import type { Tokens } from "../types/usage.ts";
-import { isObject, type Json } from "../util/json.ts";
+import { isObject, type Json, type JsonObject } from "../util/json.ts";
 
-const INPUT = ["input_tokens", "prompt_tokens", "inputTokens", "promptTokens", "promptTokenCount"];
-const OUTPUT = ["output_tokens", "completion_tokens", "outputTokens", "completionTokens", "candidatesTokenCount"];
-const TOTAL = ["total_tokens", "totalTokens", "totalTokenCount"];
-/** Anthropic gives no total, and leaves these out of `input_tokens`. */
-const CACHED_INPUT = ["cache_read_input_tokens", "cache_creation_input_tokens"];
+/** Names are compared without case or underscores, so `input_tokens` stands for `inputTokens` and `InputTokens` too. */
+const normalized = (name: string) => name.replaceAll("_", "").toLowerCase();
+const namesOf = (...names: string[]) => names.map(normalized);
+
+const INPUT = namesOf(
+  ...["input_tokens", "prompt_tokens", "request_tokens", "total_input_tokens", "tokens_in"],
+  ...["input_token_count", "prompt_token_count", "prompt_eval_count"],
+);
+const OUTPUT = namesOf(
+  ...["output_tokens", "completion_tokens", "response_tokens", "total_output_tokens", "tokens_out", "generated_tokens"],
+  ...["output_token_count", "candidates_token_count", "response_token_count", "eval_count"],
+  ...["generation_token_count", "generated_token_count"],
+);
+const TOTAL = namesOf("total_tokens", "total_token_count");
+/** Words that could mean anything alone. They are read only as a pair of counts. */
+const SHORT_NAMES = [
+  ["input", "output", "total"],
+  ["prompt", "completion", "total"],
+];
+/** Without a total, these are not in the other counts: Anthropic's and Bedrock's cache, and Gemini's thinking. */
+const FURTHER_INPUT = namesOf(
+  ...["cache_read_input_tokens", "cache_creation_input_tokens", "cache_write_input_tokens"],
+  "tool_use_prompt_token_count",
+);
+const FURTHER_OUTPUT = namesOf("thoughts_token_count");
+/** The keys under which Cohere, LangChain and Gemini hold the counts. */
+const WRAPPERS = namesOf("tokens", "billed_units", "token_usage", "usage_metadata");
 
 /**
  * Reads the usage of one model call, as an API or an agent reports it. Undefined if it has no counts or an invalid one.
@@ -13,15 +35,45 @@ const CACHED_INPUT = ["cache_read_input_tokens", "cache_creation_input_tokens"];
  */
 export function readTokens(usage: Json | undefined): Tokens | undefined {
   if (!isObject(usage)) return undefined;
-  const counts = [INPUT, OUTPUT, TOTAL].map((names) => names.map((name) => usage[name]).find((count) => count != null));
-  if (!counts.every((count) => count === undefined || isCount(count)) || !counts.some(isCount)) return undefined;
+  const fields = fieldsOf(usage);
+  const counts = countsIn(fields);
+  if (counts.every((count) => count === undefined))
+    return WRAPPERS.map((name) => readTokens(fields.get(name))).find(Boolean);
+  if (!counts.every((count) => count === undefined || isCount(count))) return undefined;
   const [input = 0, output = 0, total] = counts;
-  const leavesCacheOut = total === undefined && usage.prompt_tokens === undefined;
-  const cached = leavesCacheOut ? CACHED_INPUT.map((name) => usage[name]).filter(isCount) : [];
+  if (total !== undefined) return { input_tokens: input, output_tokens: Math.max(output, total - input) };
+  if (counts.slice(0, 2).includes(undefined) && hasUnknownCount(fields)) return undefined;
+  const sumOf = (names: string[]) =>
+    names.map((name) => fields.get(name)).reduce<number>((sum, count) => sum + (isCount(count) ? count : 0), 0);
   return {
-    input_tokens: cached.reduce((sum, count) => sum + count, input),
-    output_tokens: Math.max(output, (total ?? 0) - input),
+    // OpenAI's `prompt_tokens` includes the cache.
+    input_tokens: input + (fields.has("prompttokens") ? 0 : sumOf(FURTHER_INPUT)),
+    output_tokens: output + sumOf(FURTHER_OUTPUT),
   };
+}
+
+function fieldsOf(usage: JsonObject): Map<string, Json> {
+  return new Map(Object.entries(usage).flatMap(([name, value]) => (value === null ? [] : [[normalized(name), value]])));
+}
+
+/** The input, the output and the total, where they are given. */
+function countsIn(fields: Map<string, Json>): (Json | undefined)[] {
+  const named = [INPUT, OUTPUT, TOTAL].map((names) => {
+    const count = names.map((name) => fields.get(name)).find((value) => value !== undefined);
+    // The AI SDK's providers break each count down, beside its `total`.
+    return isObject(count) ? (count.total ?? count) : count;
+  });
+  const short = SHORT_NAMES.map((names) => names.map((name) => fields.get(name))).find(
+    ([input, output]) => Number.isInteger(input) && Number.isInteger(output),
+  );
+  return named.map((count, index) => count ?? short?.[index]);
+}
+
+/** Whether tokens are counted under a name that is not known. It may be the count that is missing. */
+function hasUnknownCount(fields: Map<string, Json>): boolean {
+  const known = [...INPUT, ...OUTPUT, ...FURTHER_INPUT, ...FURTHER_OUTPUT];
+  const isUnknown = (name: string) => name.includes("token") && !known.includes(name) && !/cache|reasoning/.test(name);
+  return [...fields].some(([name, count]) => isUnknown(name) && isCount(count) && count > 0);
 }
 
 /** Adds up the usage of several model calls. Undefined if none of them has any. */

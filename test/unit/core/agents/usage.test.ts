@@ -15,6 +15,13 @@ test.each([
   [{ total_tokens: 930 }, counts(0, 930)],
   [{ ...counts(20, 10), cache_read_input_tokens: 900 }, counts(920, 10)],
   [{ prompt_tokens: 920, completion_tokens: 10, cache_read_input_tokens: 900 }, counts(920, 10)],
+  [{ InputTokenCount: 20, OutputTokenCount: 10 }, counts(20, 10)],
+  [{ request_tokens: 20, response_tokens: 10, requests: 1 }, counts(20, 10)],
+  [{ prompt_eval_count: 20, eval_count: 10 }, counts(20, 10)],
+  [{ prompt_token_count: 20, candidates_token_count: 10, thoughts_token_count: 900 }, counts(20, 910)],
+  [{ input: 20, output: 10, total: 930 }, counts(20, 910)],
+  [{ inputTokens: { total: 20, cacheRead: 5 }, outputTokens: { total: 10 } }, counts(20, 10)],
+  [{ billed_units: counts(2, 1), tokens: counts(20, 10) }, counts(20, 10)],
 ])("the usage %j is read alike from an agent and from both model APIs", (usage, expected) => {
   expect(parseDefaultFormat({ reply: "Hi", usage }, "It").tokens).toEqual(expected);
   expect(chat.read({ choices: [{ message: { content: "Hi" } }], usage }, { items: [] }).tokens).toEqual(expected);
@@ -23,6 +30,12 @@ test.each([
 
 test.each([[counts(-1, 5)], [counts("20", 5)], [[counts(1, 5), { tokens: 9 }]], [930]])("%j is invalid", (usage) => {
   expect(() => parseDefaultFormat({ reply: "Hi", usage }, "It")).toThrow("invalid `usage`");
+});
+
+test("half of the counts is not taken for all, when the other half has an unknown name", () => {
+  expect(() => parseDefaultFormat({ reply: "Hi", usage: { input_tokens: 2, answer_tokens: 900 } }, "It")).toThrow(
+    "invalid `usage`",
+  );
 });
 
 function tokensOf(kind, usage, values) {
