@@ -62,7 +62,7 @@ export async function grade(
       results.push({
         ...skipped(check),
         status: "errored",
-        message: `${check.name} cannot be checked: ${unseenCalls}`,
+        message: `The judge needs the agent's tool calls, but ${unseenCalls}.`,
       });
     else forJudge.push(check);
   }

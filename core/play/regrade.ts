@@ -1,6 +1,13 @@
 import type { Io } from "../net/io.ts";
 import { type TypedTrial, withTypedFields } from "../types/older-results.ts";
-import type { Ending, Note, TrialError, TrialResult } from "../types/trial.ts";
+import {
+  type Check,
+  type Ending,
+  gradingErrorCode,
+  type Note,
+  type TrialError,
+  type TrialResult,
+} from "../types/trial.ts";
 import { REDACTED } from "../util/secrets.ts";
 import { newTrialState, type TrialState } from "./state.ts";
 import { transcriptWithThinkingApart } from "./thinking.ts";
@@ -34,10 +41,10 @@ export function stateBeforeGrading(result: TrialResult, io: Io): TrialState {
   };
 }
 
-/** The error that ended the conversation. One that arose in grading has a code, and is left for grading to decide. */
+/** The error that ended the conversation. One that arose in grading is left for grading to decide. */
 function playingErrorOf({ error, ended_by, typed_notes }: TypedTrial): TrialError | undefined {
   // A fatal error, such as a refused key, was fatal to the run that met it and not to this one.
-  if (error && !error.code) return { ...error, fatal: undefined };
+  if (error && !gradingErrorCode.safeParse(error.code).success) return { ...error, fatal: undefined };
   if (ended_by !== "error") return undefined;
   // Grading turned the simulator's error into a note, because a check had already failed.
   const { message = "The simulated caller broke down.", turn } =
@@ -55,7 +62,15 @@ export function doubtMaskedPass(regraded: TrialResult, { checks, transcript }: T
   if (regraded.status !== "passed") return regraded;
   const isMasked = (turn?: number) =>
     transcript.some((entry) => (turn ?? entry.turn) === entry.turn && JSON.stringify(entry).includes(REDACTED));
-  const failed = checks.find(({ status, turn }) => status === "failed" && isMasked(turn));
+  // A check is surely gone only if none of its kind is left, and none of another kind has taken its place.
+  const countIn = (list: Check[], name: string) => list.filter(({ assertion }) => assertion === name).length;
+  const hasNewCheck = regraded.checks.some(
+    ({ assertion }) => assertion !== "answers" && countIn(regraded.checks, assertion) > countIn(checks, assertion),
+  );
+  const mayRemain = (assertion: string) => hasNewCheck || countIn(regraded.checks, assertion) > 0;
+  const failed = checks.find(
+    ({ status, turn, assertion }) => status === "failed" && mayRemain(assertion) && isMasked(turn),
+  );
   if (!failed) return regraded;
   const message = `${failed.assertion} failed on text in which a secret now reads ${REDACTED}. Play the scenario again.`;
   return {

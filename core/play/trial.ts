@@ -160,7 +160,8 @@ function failedAttempts({ trace }: TrialState): number {
 }
 
 function errorOf(fault: Fault): TrialError {
-  return { source: sourceOf(fault), message: fault.message, ...(fault.traits.endsRun && { fatal: true }) };
+  const { endsRun, code } = fault.traits;
+  return { source: sourceOf(fault), message: fault.message, ...(endsRun && { fatal: true }), ...(code && { code }) };
 }
 
 function endWithFault(state: TrialState, fault: Fault): void {

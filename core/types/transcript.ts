@@ -55,6 +55,9 @@ export const toolEntry = z.object({
     .describe("Who answered the call or, for a tool that the agent ran itself, where the call was first seen."),
   gateway: z.literal(true).optional().describe("The gateway answered the call, so the agent's code never saw it."),
   mock: z.string().optional().describe("The name of the shared mock that answered."),
+  unread: parsedJsonObject
+    .optional()
+    .describe("For a reported call whose arguments were not found: its other fields, which could be them."),
   unmatched: z
     .string()
     .optional()

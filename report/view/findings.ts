@@ -65,11 +65,12 @@ export interface ExampleTrial extends MarkedConversation {
   url?: string;
 }
 
-/** An error's source, except for the errors that concern one check and not the connection or the engine. */
-type ErrorCause = ErrorSource | "missing_evidence" | "misspelt_tool";
+/** An error's source, except for the errors that concern a check or an answer, and not the connection or the engine. */
+type ErrorCause = ErrorSource | "missing_evidence" | "misspelt_tool" | "unreadable_answer";
 
 export const ERROR_TITLES: Record<ErrorCause, string> = {
   agent_connection: "The connection to the agent failed",
+  unreadable_answer: "The agent's answer could not be read",
   missing_evidence: "The agent does not report what a check needs",
   misspelt_tool: "A check names a tool that seems to be misspelt",
   provider: "The model provider failed",
@@ -80,7 +81,7 @@ export const ERROR_TITLES: Record<ErrorCause, string> = {
 };
 
 export function causeOf({ source, code }: TrialError): ErrorCause {
-  return code === "missing_evidence" || code === "misspelt_tool" ? code : source;
+  return code === "missing_evidence" || code === "misspelt_tool" || code === "unreadable_answer" ? code : source;
 }
 
 interface ScenarioContext {

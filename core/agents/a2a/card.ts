@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { Fault } from "../../types/fault.ts";
 import type { Json } from "../../util/json.ts";
-import { parseOrFault } from "../response.ts";
+import { parseOrFault, unreadableAnswer } from "../response.ts";
 
 /** How to talk to an agent. It is stored with the trial, so it omits the config's `url`, which may be secret. */
 export type Endpoint = {
@@ -56,7 +56,7 @@ export async function discoverEndpoint(
     const chosen = endpoints.find(isAtUrl) ?? endpoints[0];
     if (chosen) return chosen;
     const message = `${who} has a card with no JSONRPC or HTTP+JSON interface for A2A 1.0 or 0.3. Add one to the card.`;
-    throw new Fault("agent_connection", message);
+    throw unreadableAnswer(message);
   }
   // The card at the root may be another agent's, so it counts only if it names this endpoint.
   const root = path === "" ? undefined : await cardUnder("");

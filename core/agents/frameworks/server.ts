@@ -13,6 +13,7 @@ import {
   quoteBody,
   readTextBody,
   sseEvents,
+  unreadableAnswer,
 } from "../response.ts";
 import type { FrameworkConfig } from "./config.ts";
 
@@ -81,7 +82,7 @@ export class FrameworkServer {
   #wrongServer({ who }: AgentResponse, body: string): Fault {
     const problem = `${who} did not answer as an agent of type ${this.#config.type} does.`;
     const sent = quoteBody(isHtml(body) ? "an HTML page" : body);
-    return new Fault("agent_connection", `${problem} Check its \`type\` and \`url\`.${sent}`);
+    return unreadableAnswer(`${problem} Check its \`type\` and \`url\`.${sent}`);
   }
 
   #send<T>({ path, query = {}, body, maxBytes }: Route, accept: string, read: (response: AgentResponse) => Promise<T>) {

@@ -5,10 +5,19 @@ import { showPath } from "../../match/difference.ts";
 import { Fault } from "../../types/fault.ts";
 import { type AgentMessage, type AgentState, guardrail } from "../../types/transcript.ts";
 import { capability } from "../../types/trial.ts";
-import { asList, asText, isObject, type Json, parsedJson, parsedJsonObject, tryParseJson } from "../../util/json.ts";
+import {
+  asList,
+  asText,
+  isObject,
+  type Json,
+  type JsonObject,
+  parsedJson,
+  parsedJsonObject,
+  tryParseJson,
+} from "../../util/json.ts";
 import type { AgentReply } from "../agent-type.ts";
 import { shapeOf } from "../response.ts";
-import { possibleArguments } from "./tool-calls.ts";
+import { callId, possibleArguments } from "./tool-calls.ts";
 
 /** Many serialisers write an unset field as null. */
 function withoutNulls(value: unknown): unknown {
@@ -40,7 +49,7 @@ const toolCall = z
     }),
   )
   .transform((call) => ({
-    ...(call.id ? { id: asText(call.id) } : {}),
+    ...callId(call as JsonObject),
     name: call.name,
     arguments: readArguments(call.arguments),
     ...(call.arguments === undefined && possibleArguments(call as Json, [call.result, call.error])),

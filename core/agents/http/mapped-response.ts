@@ -6,7 +6,7 @@ import { capability } from "../../types/trial.ts";
 import { isObject, type Json } from "../../util/json.ts";
 import { hasWildcard, whyNoMatch } from "../../util/json-path.ts";
 import type { AgentReply } from "../agent-type.ts";
-import { shapeOf } from "../response.ts";
+import { shapeOf, unreadableAnswer } from "../response.ts";
 import { isSessionName, parseKeepingIds } from "../session.ts";
 import { DEFAULT_FIELD_NAMES, parseDefaultFormat } from "./default-format.ts";
 import {
@@ -163,7 +163,7 @@ export class MappedResponse {
       if (!this.#fields.get(name)?.isMapped)
         return new Fault("agent", `${this.#who} answered with ${problem}. ${this.#showShapes()}`);
       const cause = `The value that ${this.#showSetting(name)} selects is ${problem}`;
-      return new Fault("agent_connection", `${this.#who} could not be read. ${cause}. ${this.#showShapes()}`);
+      return unreadableAnswer(`${this.#who} could not be read. ${cause}. ${this.#showShapes()}`);
     });
   }
 
@@ -196,7 +196,7 @@ export class MappedResponse {
   }
 
   #noMatch(setting: string): Fault {
-    return new Fault("agent_connection", `${this.#who} sent nothing that ${setting} matches. ${this.#showShapes()}`);
+    return unreadableAnswer(`${this.#who} sent nothing that ${setting} matches. ${this.#showShapes()}`);
   }
 
   #showSetting(name: string): string {

@@ -3,7 +3,7 @@ import { selectAll } from "../../util/json-path.ts";
 import type { ToolSelector } from "./mapping.ts";
 
 type ToolCallKey = "id" | "name" | "arguments" | "result" | "error";
-type PartialToolCall = Partial<Record<ToolCallKey, Json>> & { index?: number; unread?: JsonObject };
+type PartialToolCall = Partial<Record<ToolCallKey, Json>> & { index?: number; call_id?: string; unread?: JsonObject };
 
 /**
  * For a tool call whose arguments were not found, returns the fields that might hold them, apart from those already
@@ -18,6 +18,12 @@ export function possibleArguments(call: Json, read: (Json | undefined)[]): { unr
   return fields.length > 0 ? { unread: Object.fromEntries(fields) } : {};
 }
 
+/** A call's id, under any of the names that frameworks give it. */
+export function callId(call: JsonObject): { id?: string } {
+  const id = ["id", "call_id", "callId", "tool_call_id", "toolCallId"].map((key) => call[key]).find(Boolean);
+  return id ? { id: asText(id) } : {};
+}
+
 function readItem(item: Json, selector: ToolSelector): PartialToolCall {
   // OpenAI's format puts the name and the arguments under `function`.
   const flattened = isObject(item) ? { ...item, ...(isObject(item.function) && item.function) } : { name: item };
@@ -29,6 +35,8 @@ function readItem(item: Json, selector: ToolSelector): PartialToolCall {
   return {
     // Some servers send an empty id with each later fragment.
     id: id === "" ? undefined : id,
+    // Fragments and results are joined by `id` alone. This shows a call that is reported again on a later turn.
+    call_id: callId(flattened).id,
     index: isObject(item) && typeof item.index === "number" ? item.index : undefined,
     name: read("name"),
     arguments: args,

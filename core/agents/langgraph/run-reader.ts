@@ -6,6 +6,7 @@ import { isObject, type Json } from "../../util/json.ts";
 import type { AgentReply } from "../agent-type.ts";
 import type { ReplyCollector, ToolCall } from "../frameworks/reply-collector.ts";
 import type { FrameworkServer } from "../frameworks/server.ts";
+import { unreadableAnswer } from "../response.ts";
 import { askCaller, type Interrupt, interrupt } from "./interrupts.ts";
 import { type GraphMessage, graphMessage, isFromAgent, isFromModel, keyOf, outcomeOf, textOf } from "./messages.ts";
 
@@ -74,7 +75,7 @@ export class RunReader {
   toReply(): AgentReply {
     if (!this.#states.has(ROOT)) {
       const advice = "This type needs a graph that keeps the conversation there. For any other, use `type: http`.";
-      throw new Fault("agent_connection", `${this.#server.who} has no \`messages\` in its state. ${advice}`);
+      throw unreadableAnswer(`${this.#server.who} has no \`messages\` in its state. ${advice}`);
     }
     const interrupts = [...this.#interrupts.values()];
     for (const open of interrupts) askCaller(open, this.#reply);

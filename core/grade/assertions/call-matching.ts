@@ -10,6 +10,7 @@ import {
   showDifferences,
   showValue,
 } from "../../match/index.ts";
+import { differencesThroughJsonText } from "../../match/json-text.ts";
 import { type Entry, entriesOf, type ToolEntry } from "../../types/transcript.ts";
 import { flag, integer, text } from "../../util/field-schemas.ts";
 import type { Json } from "../../util/json.ts";
@@ -47,7 +48,8 @@ export function isOfTool(wanted: WantedCall, call: ToolEntry): boolean {
 /** How a call departs from the wanted one, its name aside. */
 export function callDifferences(wanted: WantedCall, call: ToolEntry): Difference[] {
   const found = wanted.with ? differences(wanted.with, call.arguments) : [];
-  if (wanted.result !== undefined) found.push(...prefixPaths("result", differences(wanted.result, call.result)));
+  if (wanted.result !== undefined)
+    found.push(...prefixPaths("result", differencesThroughJsonText(wanted.result, call.result)));
   if (wanted.succeeded === true && call.error !== undefined) {
     found.push({ path: [], expected: "success", actual: `the error ${showValue(call.error)}` });
   }

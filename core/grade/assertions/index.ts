@@ -6,6 +6,7 @@ import type { Criterion } from "../judge/criterion.ts";
 import type { Assertion, AssertionType, Evidence, NamedTool } from "./assertion-type.ts";
 import { lateCallEvidence, missingEvidence, unseenEvidence } from "./capabilities.ts";
 import { assertionTypes } from "./list.ts";
+import { overlookedCallEvidence, textArgumentsEvidence, unreadArgumentsEvidence } from "./unread-calls.ts";
 
 export type { Assertion, Evidence };
 
@@ -81,9 +82,14 @@ function whyUndecided(assertion: Assertion, evidence: Evidence, hasMismatch: boo
   const needed = type.needs ?? (hasMismatch ? undefined : type.needsToPass);
   // A forbidden act that a trace showed fails the assertion, whatever else the trace left out.
   const isBroken = () => hasMismatch && evidence.transcript.some((entry) => forbidsEntry(assertion, entry));
-  const unseen = used && unseenEvidence(used, evidence);
+  const tools = toolsNamedBy(assertion);
+  const unseen =
+    (used && unseenEvidence(used, evidence)) ||
+    overlookedCallEvidence(tools, evidence) ||
+    unreadArgumentsEvidence(tools, (call) => forbidsCall(assertion, call), evidence) ||
+    (!hasMismatch && textArgumentsEvidence(tools, evidence));
   if (unseen && !isBroken()) return unseen;
-  const late = lateCallEvidence(toolsNamedBy(assertion), evidence);
+  const late = lateCallEvidence(tools, evidence);
   if (late) return late;
   return (needed && missingEvidence(needed, evidence)) || type.unmeasured?.(evidence, assertion.value);
 }

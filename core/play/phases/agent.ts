@@ -29,7 +29,7 @@ import {
 import { withThinkingApart } from "../thinking.ts";
 import { notYetServed, requireMocksReached, withdrawCalls } from "../tool-calls/merge.ts";
 import { hasHandoff } from "../tool-calls/record.ts";
-import { recordReportedCalls, requireArguments, requireNoOverlookedCall } from "../tool-calls/reported.ts";
+import { recordOverlookedCalls, recordReportedCalls } from "../tool-calls/reported.ts";
 import { recordUsage, traced } from "../trace.ts";
 import { newTraceContext, traceHeaders } from "../trace-context.ts";
 
@@ -162,8 +162,7 @@ function recordReply(trial: Trial, reply: AgentReply): void {
   state.pending = notYetServed(trial, reply.pendingCalls);
   state.answered = [];
   requireMocksReached(trial, recorded, REPORTED);
-  for (const call of recorded) requireArguments(trial, call);
-  requireNoOverlookedCall(trial, reply);
+  recordOverlookedCalls(trial, reply);
 }
 
 /** Adds what the agent said on a call before this turn's message to the turn before. */

@@ -1,5 +1,6 @@
 // The one account of a turn's tool calls. A call can be seen in four places: at its mock, at the gateway, in the agent's
 // answer and in a trace. A mock records its call at once. The others come here, and each call is recorded only once.
+import { decodeJsonText } from "../../match/json-text.ts";
 import { EVERY_TOOL } from "../../tools/mock.ts";
 import { Fault } from "../../types/fault.ts";
 import type { PendingCall, SeenCall } from "../../types/messages.ts";
@@ -18,11 +19,13 @@ const isOnlySeen = ({ origin }: ToolEntry) => SOURCES.some((source) => source ==
  * Adds calls to this turn, in their order. One that is there already only gains what was not known of it. Returns the
  * calls that were new. The gateway gives all of the turn's calls each time, and the other sources only further ones.
  */
-export function mergeCalls(trial: Trial, source: Source, calls: SeenCall[]): SeenCall[] {
+export function mergeCalls(trial: Trial, source: Source, seen: SeenCall[]): SeenCall[] {
+  // The gateway has read the model's arguments, and knows whether they were valid.
+  const calls = source === "proxied" ? seen : seen.map(withDecodedArguments);
   // The agent's code never learns of a call that the gateway answered, so a call that it knows of is another one.
   const isCandidate = (entry: ToolEntry) => source === "proxied" || (entry.origin !== source && !entry.gateway);
   const matches = pairWithRecorded(trial, calls, isCandidate);
-  calls.forEach(({ id: _, unread: __, handoff, ...call }, index) => {
+  calls.forEach(({ id: _, handoff, ...call }, index) => {
     const match = matches[index];
     const later = new Set<Entry | undefined>(matches.slice(index));
     if (match) completeEntry(trial, match, call);
@@ -30,6 +33,21 @@ export function mergeCalls(trial: Trial, source: Source, calls: SeenCall[]): See
     if (handoff !== undefined && !signalOf(trial, call.name)?.handoff) recordHandoff(trial, handoff);
   });
   return calls.filter((_, index) => !matches[index]);
+}
+
+/** Adds the outcome of a call that was reported on an earlier turn without one. */
+export function completeEarlierCall(trial: Trial, seen: SeenCall): void {
+  const call = withDecodedArguments(seen);
+  const entry = entriesOf(trial.state.transcript, "tool").find(
+    (earlier) => isSameCall(earlier, call) && (earlier.result ?? earlier.error) === undefined,
+  );
+  if (entry) completeEntry(trial, entry, call);
+}
+
+/** Arguments may be JSON in a string, which is sometimes encoded twice. */
+function withDecodedArguments(call: SeenCall): SeenCall {
+  const decoded = decodeJsonText(call.arguments);
+  return isObject(decoded) ? { ...call, arguments: decoded } : call;
 }
 
 /** The calls that still need an answer. An agent may announce a call that it has already made at `tools_url`. */
@@ -116,7 +134,7 @@ function pairWithRecorded({ state, tools }: Trial, seen: SeenCall[], isCandidate
 
 /** Adds to an entry what another source knows of the same call. A mock's own answer stands. */
 function completeEntry(trial: Trial, entry: ToolEntry, { arguments: args, result, error }: SeenCall): void {
-  if (!isPartOf(args, entry.arguments)) entry.arguments = args;
+  if (!isPartOf(args, entry.arguments)) Object.assign(entry, { arguments: args, unread: undefined });
   trial.state.measured = undefined;
   if (!isOnlySeen(entry) || entry.error !== undefined) return;
   if (error === undefined) entry.result ??= result;

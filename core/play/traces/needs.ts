@@ -10,7 +10,7 @@ export function neededForVerdict(trial: Trial, turn: number): Capability[] {
   const step = state.turns.find((record) => record.turn === turn)?.step ?? -1;
   const assertions = [...(scenario.script[step]?.expect ?? []), ...scenario.assertions];
   const needed = assertions.flatMap((assertion) => capabilityNeededBy(assertion) ?? []);
-  return otherUseOfCalls(trial) ? [...needed, "tool_calls"] : needed;
+  return otherUseOfCalls(trial) || modelNeeds(scenario).judge ? [...needed, "tool_calls"] : needed;
 }
 
 /** Whether tokens are checked on any turn, or have a price. They are counted on all turns or on none. */
@@ -18,10 +18,9 @@ export function wantsTokens({ scenario, plan }: Trial): boolean {
   return Object.keys(plan.prices).length > 0 || allAssertions(scenario).map(capabilityNeededBy).includes("usage");
 }
 
-/** What reads the tool calls beside assertions. Unlike an assertion, it would take missing calls for none. */
+/** What reads the tool calls beside the checks. Unlike a check, it would take missing calls for none. */
 export function otherUseOfCalls(trial: Trial): string | undefined {
   if (hasSignals(trial)) return "The agent's `signals` need its tool calls";
-  if (modelNeeds(trial.scenario).judge) return "The judge needs the agent's tool calls";
   if (Object.keys(trial.scenario.mocks).length > 0) return "Only the trace can show that no mocked tool really ran";
   return undefined;
 }

@@ -48,6 +48,13 @@ onBothHosts("a regrade", (host) => {
     expect(run.scenarios[0].trials[0].error.message).toContain("a secret now reads ***");
   });
 
+  test("drops the doubt about a masked key with the check that failed on it", async () => {
+    const checks = suite(scenario("a", "transcript_contains: is, transcript_excludes: long-k"));
+    const { options, first } = await played(checks, { answer: () => "It is a-long-key" });
+    writeFiles(options.cwd, suite(scenario("a", "transcript_contains: is")));
+    expect([statuses(first), statuses(await regradeRun(options))]).toEqual([{ a: "failed" }, { a: "passed" }]);
+  });
+
   test("is not green with a changed script or no transcript", async () => {
     const check = "transcript_contains: ok";
     const { options } = await played(suite(scenario("a", check), scenario("b", check)));
