@@ -3,6 +3,7 @@ import type { LiveTarget, Mock, MockCondition, MockStore, SharedMock } from "../
 import { AUTO, type MockKeys, sharedMockSchema, weightSchema } from "../../tools/schema.ts";
 import { digest } from "../../util/digest.ts";
 import { asList, canonicalJson, isObject, type Json, tryParseJson } from "../../util/json.ts";
+import { LIMITS } from "../../util/limits.ts";
 import { type Compilation, isUnresolved, resolvePart } from "../compilation.ts";
 import { suggest } from "../problems.ts";
 import type { Located } from "../yaml/located.ts";
@@ -122,13 +123,15 @@ export class MockResolver {
   }
 
   #readFile(path: string, namedAt: Located): Json | undefined {
-    const { files } = this.#compilation;
+    const { files, problems } = this.#compilation;
     if (/\.ya?ml$/i.test(path)) return files.json(path, namedAt);
     const text = files.text(path, namedAt);
     if (text === undefined || !/\.json$/i.test(path)) return text;
     // The YAML reader is slow on a large table, but it can say on which line a broken one goes wrong.
     const data = tryParseJson(text);
-    if (data === undefined) return files.json(path, namedAt);
+    if (data === undefined && text.length <= LIMITS.yamlFileBytes) return files.json(path, namedAt);
+    if (data === undefined)
+      return void problems.at(namedAt, `${path} is not valid JSON, or is nested more than ${LIMITS.jsonDepth} deep`);
     return /\d{16}/.test(text) ? JSON.parse(text, keepDigits) : data;
   }
 

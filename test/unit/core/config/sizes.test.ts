@@ -90,3 +90,10 @@ test("reading stops at the file for which an upload has no room", () => {
     expect.stringMatching(/^scenarios\/a.yaml:6 with scenarios\/3.txt, .* limit of 24 MB for an upload/),
   ]);
 });
+
+test("a large mock file that is cut short is refused as invalid, and not for its size", () => {
+  const files = { "scenarios/rows.json": `[${'"row",'.repeat(500_000)}` };
+  expect(inScenario(scenario("a", mocked("{ returns_file: rows.json }")), files)).toEqual([
+    expect.stringContaining("scenarios/rows.json is not valid JSON"),
+  ]);
+});
