@@ -1,7 +1,8 @@
 import { hash } from "node:crypto";
 import { posix, relative, resolve, sep } from "node:path";
+import { context } from "@actions/github";
 import { projectOf } from "../client/ci.ts";
-import { locateProject } from "../client/project/locate.ts";
+import { locateProject, type ProjectPaths } from "../client/project/locate.ts";
 import type { Connection, ProjectLocation } from "../client/types.ts";
 import type { Inputs } from "./inputs.ts";
 import { oidcTokens } from "./oidc.ts";
@@ -14,15 +15,20 @@ export interface Job {
   place: ProjectLocation;
   /** From the repository's root. */
   configPath: string;
+  /** Absent if the config was not found. */
+  project?: ProjectPaths;
 }
 
 export function describeJob(inputs: Inputs, trigger: Trigger): Job {
   const root = process.env.GITHUB_WORKSPACE ?? process.cwd();
   // The agent that `start` launches inherits this environment, and must not see the step's tokens.
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("INPUT_")));
-  const place = { root, env, cwd: resolve(root, inputs["working-directory"]), config: inputs.config };
+  const token = inputs["github-token"];
+  const gitCredentials = token ? { server: context.serverUrl, token } : undefined;
+  const place = { root, env, gitCredentials, cwd: resolve(root, inputs["working-directory"]), config: inputs.config };
   try {
-    return { inputs, trigger, place, configPath: locateProject({ ...place, paths: inputs.scenarios }).configPath };
+    const project = locateProject({ ...place, paths: inputs.scenarios });
+    return { inputs, trigger, place, project, configPath: project.configPath };
   } catch {
     // The run will say why there is no config. Its report belongs where a later, working run will put its own.
     const expected = relative(root, resolve(place.cwd, inputs.config ?? "tableread.yaml"));

@@ -112,8 +112,9 @@ function runOptions(job: Job): RunOptions {
  * The input `baseline`, unless it names the commit under test. One step serves both pull requests and pushes, and a
  * push that was compared with itself would pass whatever it broke.
  */
-function baselineOf({ inputs: { baseline }, trigger, place }: Job): string | undefined {
-  if (baseline === undefined || trigger.base || !isOwnCommit(place.root ?? place.cwd, baseline)) return baseline;
+function baselineOf({ inputs: { baseline }, trigger, place, project }: Job): string | undefined {
+  if (baseline === undefined || trigger.base || !project) return baseline;
+  if (!isOwnCommit(project.root, baseline, place.gitCredentials)) return baseline;
   info("The input `baseline` names the commit under test, so this run is compared with its branch's history instead.");
   return undefined;
 }

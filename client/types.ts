@@ -11,6 +11,14 @@ export interface ProjectLocation {
   config?: string;
   /** The repository's root, used only if there is no `.git` to find it by. */
   root?: string;
+  /** For fetching from `origin`, if the clone's own credentials are not enough. */
+  gitCredentials?: GitCredentials;
+}
+
+/** A GitHub token, and the URL of the only server that may be sent it. */
+export interface GitCredentials {
+  server: string;
+  token: string;
 }
 
 /** Which scenarios to play, and against which agent. */

@@ -5,9 +5,8 @@ import { promisify } from "node:util";
 
 /** Runs git and returns its output, or undefined if git is missing, `root` is not a repository, or the command fails. */
 export async function git(root: string, ...args: string[]): Promise<string | undefined> {
-  const done = await promisify(execFile)("git", args, { cwd: root, maxBuffer: 64 * 1024 * 1024 }).catch(
-    () => undefined,
-  );
+  const options = { cwd: root, maxBuffer: 64 * 1024 * 1024, windowsHide: true };
+  const done = await promisify(execFile)("git", args, options).catch(() => undefined);
   return done?.stdout;
 }
 

@@ -35,7 +35,7 @@ export function prepareSuite(options: ProjectLocation & Selection & Connection, 
   const paths = options.paths?.length ? findPaths(options.paths, options.cwd, project) : undefined;
   const request = { config: project.configPath, paths, suite, agent, version, tags, names, trials, baseline };
   const earlier = baseline?.startsWith(GIT_PREFIX)
-    ? new Commit(project.root, baseline.slice(GIT_PREFIX.length))
+    ? new Commit(project.root, baseline.slice(GIT_PREFIX.length), options.gitCredentials)
     : undefined;
   const checkout = new Checkout(project.root);
   const host = options.apiUrl ? "unknown" : {};

@@ -24,7 +24,7 @@ const IGNORED_IF_UNTRACKED = [
 export async function workingTree(root: string): Promise<string | undefined> {
   if (!existsSync(join(root, ".git"))) return undefined;
   const paths = await git(root, "rev-parse", "--git-path", "index", "--git-path", "objects");
-  const [index, objects] = paths?.split("\n", 2).map((path) => resolve(root, path)) ?? [];
+  const [index, objects] = paths?.split(/\r?\n/, 2).map((path) => resolve(root, path)) ?? [];
   if (!index || !objects) return undefined;
   // Git stages into a scratch index and object store, so that the repository is only read.
   const scratch = mkdtempSync(join(tmpdir(), "tableread-"));
@@ -34,18 +34,21 @@ export async function workingTree(root: string): Promise<string | undefined> {
     GIT_OBJECT_DIRECTORY: join(scratch, "objects"),
     GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects),
   };
-  const staged = (...args: string[]) => promisify(execFile)("git", args, { cwd: root, env });
+  // On Windows git would warn of every file whose line ends it converts, or refuse to stage it.
+  const staged = (...args: string[]) =>
+    promisify(execFile)("git", ["-c", "core.safecrlf=false", ...args], { cwd: root, env, windowsHide: true });
   try {
     mkdirSync(env.GIT_OBJECT_DIRECTORY);
     // Git uses the index's timestamp to spot files that changed just as it was written, so the copy keeps it.
     if (existsSync(index)) cpSync(index, env.GIT_INDEX_FILE, { preserveTimestamps: true });
     await staged("add", "--update");
     await staged("add", "--all", "--", ".", ...IGNORED_IF_UNTRACKED.map((glob) => `:(exclude,glob)**/${glob}`));
-    return (await staged("write-tree")).stdout.trim();
+    // A sparse checkout lacks the other files' contents, which git would otherwise try to fetch.
+    return (await staged("write-tree", "--missing-ok")).stdout.trim();
   } catch {
     return undefined;
   } finally {
-    rmSync(scratch, { recursive: true, force: true });
+    rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
   }
 }
 
