@@ -4,9 +4,12 @@ import { context } from "@actions/github";
 import { projectOf } from "../client/ci.ts";
 import { locateProject, type ProjectPaths } from "../client/project/locate.ts";
 import type { Connection, ProjectLocation } from "../client/types.ts";
+import { clipBytes, oneLine } from "../report/text.ts";
 import type { Inputs } from "./inputs.ts";
 import { oidcTokens } from "./oidc.ts";
 import type { Trigger } from "./trigger.ts";
+
+const LABEL_BYTES = 100;
 
 /** What this step was asked to do. It is known before any file is parsed, so that an invalid suite can be reported. */
 export interface Job {
@@ -36,10 +39,7 @@ export function describeJob(inputs: Inputs, trigger: Trigger): Job {
   }
 }
 
-/**
- * The check's name.
- * GitHub shows only the latest check of a name, so jobs that test different things need different names.
- */
+/** The check's name. Branch rules may require it, so it never changes from one release to the next. */
 export function checkName(job: Job): string {
   const subject = subjectOf(job);
   return job.inputs["check-name"] ?? (subject ? `Tableread (${subject})` : "Tableread");
@@ -53,10 +53,38 @@ export function subjectOf({ inputs, configPath }: Job): string {
     .join(", ");
 }
 
-/**
- * Identifies the nightly issue.
- * It includes `scenarios`, so that a part of a suite cannot close the issue of the whole.
- */
+/** Tells apart jobs that have one name, and yet test different things. */
+export interface Variant {
+  key: string;
+  /** Such as "scenarios/billing, trials 5". It is empty if the job sets none of these inputs. */
+  label: string;
+}
+
+export function variantOf(job: Job): Variant {
+  const { inputs } = job;
+  const { scenarios = [], baseline, trials, project, "api-url": apiUrl } = inputs;
+  const parts = [
+    // Only a `check-name` can leave the subject out of the name.
+    inputs["check-name"] && subjectOf(job),
+    ...scenarios.map((path) => posix.join(inputs["working-directory"], path)),
+    baseline && `baseline ${baseline}`,
+    trials && `trials ${trials}`,
+    inputs["fail-on-any"] && "fail-on-any",
+    project && `project ${project}`,
+  ].filter(Boolean);
+  const key = shortDigest(JSON.stringify([parts, apiUrl, inputs["check-name"]]));
+  const whole = oneLine(parts.join(", "));
+  const shown = clipBytes(whole, LABEL_BYTES);
+  // A Worker's address may be a secret, so the key stands in for it, as it does for what was cut off.
+  const rest = apiUrl ? `Worker ${key.slice(0, 6)}` : shown !== whole && key.slice(0, 6);
+  return { key, label: [shown, rest].filter(Boolean).join(", ") };
+}
+
+export function shortDigest(text: string): string {
+  return hash("sha256", text).slice(0, 16);
+}
+
+/** Identifies the nightly issue, along with the job's variant. Open issues carry it, so it never changes. */
 export function issueKey({ inputs, configPath }: Job): string {
   return JSON.stringify(["nightly", configPath, inputs.suite, inputs.agent, inputs["agent-version"], inputs.scenarios]);
 }
@@ -69,7 +97,7 @@ export function connectionOf({ inputs, place }: Job): Connection {
   return { apiUrl, apiToken: async () => token, ...projectOf(project, apiUrl, place.env) };
 }
 
-/** Identifies the comment. It includes `check-name`, which alone tells apart jobs that split a suite by `scenarios`. */
+/** Identifies the comment, along with the job's variant. Open pull requests carry it, so it never changes. */
 export function commentKey({ inputs, configPath }: Job): string {
   return JSON.stringify([configPath, inputs.suite, inputs.agent, inputs["agent-version"], inputs["check-name"]]);
 }

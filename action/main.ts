@@ -15,7 +15,7 @@ async function main(): Promise<void> {
   const redactor = new SecretRedactor();
   redactor.add([inputs["api-token"], inputs["github-token"]]);
   const job = describeJob(inputs, readTrigger());
-  const publisher = new Publisher(job);
+  const publisher = new Publisher(job, diagnostics.length === 0);
 
   const unredacted: Outcome =
     diagnostics.length > 0 ? { kind: "invalid", diagnostics } : await runJob(job, cancellation, redactor);

@@ -6,15 +6,20 @@ import { connect, explainGitHubError } from "./github.ts";
 import { readInputs } from "./inputs.ts";
 import { connectionOf, describeJob } from "./job.ts";
 import { completeCheck } from "./publish/check.ts";
+import { updateSharedCheck } from "./publish/shared-check.ts";
 import { loadUnfinishedCheck, loadUnfinishedRun } from "./saved-state.ts";
 import { readTrigger, workflowRunUrl } from "./trigger.ts";
+
+const job = describeJob(readInputs().inputs, readTrigger());
 
 // A check that a killed main step left in progress would hold up the pull request with no explanation.
 const check = loadUnfinishedCheck();
 if (check) {
   const summary = `The step could not finish its report. See [the workflow run](${workflowRunUrl()}).`;
   try {
-    await completeCheck(connect(getInput("github-token")), check.id, { ...check, summary, annotations: [] });
+    const github = connect(getInput("github-token"));
+    if (!check.isComplete) await completeCheck(github, check.id, { ...check, summary, annotations: [] });
+    await updateSharedCheck(github, job);
   } catch (error) {
     warning(`The check is still open: ${explainGitHubError(error, "checks: write", false)}.`);
   }
@@ -24,7 +29,7 @@ if (check) {
 const runId = loadUnfinishedRun();
 if (runId) {
   try {
-    const { apiUrl = "", apiToken } = connectionOf(describeJob(readInputs().inputs, readTrigger()));
+    const { apiUrl = "", apiToken } = connectionOf(job);
     await new Api(workerEndpoint(apiUrl, apiToken)).cancel(runId);
   } catch (error) {
     warning(`The run ${runId} could not be cancelled. ${error instanceof Error ? error.message : error}`);

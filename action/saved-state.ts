@@ -8,7 +8,13 @@ const CHECK_STATE = "unfinished_check";
 const RUN_STATE = "unfinished_run";
 
 /** A check that is still in progress, and how to complete it. */
-const unfinishedCheck = z.object({ id: z.number(), conclusion: z.enum(conclusions), title: z.string() });
+const unfinishedCheck = z.object({
+  id: z.number(),
+  conclusion: z.enum(conclusions),
+  title: z.string(),
+  /** Set if only the check that it shares with other jobs is left to update. */
+  isComplete: z.boolean().optional(),
+});
 type UnfinishedCheck = z.infer<typeof unfinishedCheck>;
 
 /** Leaves a check for the post step to complete. Pass null once there is none. */

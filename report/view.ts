@@ -22,7 +22,7 @@ export interface ReportView extends SummaryView {
   /** In the order of the result. */
   scenarios: ScenarioView[];
   byCategory: Partial<Record<Category, ScenarioView[]>>;
-  /** The scenarios with a failed trial: regressions, then the others that block, then the rest. */
+  /** The scenarios with a failed trial: critical ones that block, then regressions, then the others that block, then the rest. */
   failing: ScenarioView[];
   /** Each error once, with all the scenarios that it hit. Those that keep the run from passing come first. */
   errors: ErrorGroup[];
@@ -74,7 +74,11 @@ export function reportView(result: RunResult, viewpoint: Viewpoint = {}): Report
     byCategory,
     failing: scenarios
       .filter(({ failures }) => failures.length > 0)
-      .sort((a, b) => rank(a, a.blocking) - rank(b, b.blocking)),
+      .sort(
+        (a, b) =>
+          Number(b.critical && b.blocking) - Number(a.critical && a.blocking) ||
+          rank(a, a.blocking) - rank(b, b.blocking),
+      ),
     errors: errorGroups(scenarios),
     unfinished: scenarios.filter(({ status, errors }) => status === "errored" && errors.length === 0),
     passedTrialNotes: passedTrialNotes(scenarios),

@@ -18,16 +18,19 @@ export interface Annotation {
 
 /**
  * An annotation for each failed check, each error and each warning.
- * The most important come first, since GitHub shows only so many.
+ * GitHub shows only so many, so the worst come first, and every scenario gets one before any gets its second.
  */
 export function runAnnotations({ failing, errors, warnings }: ReportView): Annotation[] {
-  const all = [
-    ...diagnosticAnnotations(warnings, "warning"),
-    ...failing.flatMap((scenario) =>
+  const groups = [
+    ...failing.map((scenario) =>
       scenario.failures.flatMap(({ checks }) => checks.map((check) => failureAnnotation(scenario, check))),
     ),
-    ...errors.flat().map(({ scenario, error }) => errorAnnotation(scenario, error)),
+    ...errors.map((alike) => alike.map(({ scenario, error }) => errorAnnotation(scenario, error))),
   ];
+  const inTurns = groups
+    .flatMap((group) => group.map((annotation, turn) => ({ annotation, turn })))
+    .sort((a, b) => a.turn - b.turn);
+  const all = [...diagnosticAnnotations(warnings, "warning"), ...inTurns.map(({ annotation }) => annotation)];
   return all.sort((a, b) => Number(a.level === "warning") - Number(b.level === "warning"));
 }
 

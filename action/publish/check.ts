@@ -21,15 +21,15 @@ export interface CheckResult {
   annotations: Annotation[];
 }
 
-/** Shows the check as in progress, and returns its id. */
-export function openCheck(github: GitHub, name: string, commit: string): Promise<number> {
-  const externalId = randomUUID();
+/** Shows the check as in progress, and returns its id. Its external id is a unique word, and then `tag`. */
+export function openCheck(github: GitHub, name: string, commit: string, tag: string): Promise<number> {
+  const externalId = `${randomUUID()} ${tag}`;
   const check = { name, head_sha: commit, external_id: externalId, details_url: workflowRunUrl() };
   return writeOnce(
     async (once) =>
       (await github.rest.checks.create({ ...context.repo, ...check, status: "in_progress", ...once })).data.id,
     async () => {
-      const query = { ...context.repo, ref: commit, check_name: name, filter: "all", per_page: 100 } as const;
+      const query = { ...context.repo, ref: commit, filter: "all", per_page: 100 } as const;
       const checks = await github.paginate(github.rest.checks.listForRef, query);
       return checks.find((found) => found.external_id === externalId)?.id;
     },

@@ -1,26 +1,24 @@
-import { createHash } from "node:crypto";
 import { info } from "@actions/core";
 import { context } from "@actions/github";
-import * as z from "zod";
 import { type GitHub, statusOf, writeOnce } from "../github.ts";
+import { ourPosts } from "./markers.ts";
 
-/** GitHub takes 65,536 characters. The rest is room for the marker. */
+/** GitHub takes 65,536 characters. The rest is room for the marker, and for the job's label. */
 export const COMMENT_BYTES = 65_000;
-const WORKFLOW_AUTHOR = "github-actions[bot]";
 
 export interface Comment {
   pullRequest: number;
   commit: string;
-  /** Jobs with the same key share a comment. */
-  key: string;
+  /** Jobs with the same marker share a comment. */
+  marker: string;
   markdown: string;
   /** Whether to edit an earlier comment only, and post no new one. */
   onlyUpdate: boolean;
 }
 
-/** Posts the pull request's comment, or edits the one that an earlier run with the same key posted. */
+/** Posts the pull request's comment, or edits the one that an earlier run with the same marker posted. */
 export async function publishComment(github: GitHub, comment: Comment): Promise<void> {
-  const marker = markerOf(comment.key);
+  const { marker } = comment;
   const body = `${marker}\n${comment.markdown}`;
   const findOurs = () => findComments(github, comment.pullRequest, marker);
 
@@ -34,7 +32,7 @@ export async function publishComment(github: GitHub, comment: Comment): Promise<
       async (once) => (await github.rest.issues.createComment({ ...request, ...once })).data.id,
       async () => (await findOurs())[0],
     );
-    // GitHub has no upsert, so a job with the same key may have created one at the same moment.
+    // GitHub has no upsert, so a job with the same marker may have created one at the same moment.
     ours = await findOurs();
     if (ours.length < 2) return;
   }
@@ -46,10 +44,8 @@ export async function publishComment(github: GitHub, comment: Comment): Promise<
 /** The ids of our own comments that start with a marker, oldest first. */
 export async function findComments(github: GitHub, issue: number, marker: string): Promise<number[]> {
   const query = { ...context.repo, issue_number: issue, per_page: 100 };
-  const marked = await github.paginate(github.rest.issues.listComments, query, (page) =>
-    page.data.filter((comment) => comment.body?.startsWith(marker)),
-  );
-  return (await postedByUs(github, marked)).map((comment) => comment.id);
+  const comments = await github.paginate(github.rest.issues.listComments, query);
+  return (await ourPosts(github, comments, marker)).map((comment) => comment.id);
 }
 
 /** Whether the pull request has a newer commit. If GitHub does not answer, it is better to comment than not to. */
@@ -65,25 +61,4 @@ async function deleteComment(github: GitHub, id: number): Promise<void> {
     // The other job got there first.
     if (statusOf(error) !== 404) throw error;
   }
-}
-
-/** The hidden first line by which a later run finds a comment or an issue. */
-export function markerOf(key: string): string {
-  return `<!-- tableread:${createHash("sha256").update(key).digest("hex").slice(0, 16)} -->`;
-}
-
-/** Keeps the comments or issues that this token's owner posted, since anyone can copy a marker. */
-export async function postedByUs<Item extends { user: { login: string } | null }>(
-  github: GitHub,
-  marked: Item[],
-): Promise<Item[]> {
-  const allByWorkflow = marked.every(({ user }) => user?.login === WORKFLOW_AUTHOR);
-  const author = allByWorkflow ? WORKFLOW_AUTHOR : await tokenOwner(github);
-  return marked.filter(({ user }) => user?.login === author);
-}
-
-/** The login that the token posts as. GraphQL gives it for an app's token too, which REST's `/user` does not. */
-async function tokenOwner(github: GitHub): Promise<string> {
-  const answer = await github.graphql("query { viewer { login } }").catch(() => undefined);
-  return z.object({ viewer: z.object({ login: z.string() }) }).safeParse(answer).data?.viewer.login ?? WORKFLOW_AUTHOR;
 }

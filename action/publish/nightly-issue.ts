@@ -8,10 +8,11 @@ import { link, paragraphs } from "../../report/markdown/layout.ts";
 import { byteLength, clipBytes, oneLine } from "../../report/text.ts";
 import type { ReportView } from "../../report/view.ts";
 import { type GitHub, writeOnce } from "../github.ts";
-import { connectionOf, issueKey, type Job, subjectOf } from "../job.ts";
+import { connectionOf, issueKey, type Job, subjectOf, variantOf } from "../job.ts";
 import type { Report } from "../report.ts";
 import { commitUrl, workflowRunUrl } from "../trigger.ts";
-import { COMMENT_BYTES, findComments, markerOf, postedByUs } from "./comment.ts";
+import { COMMENT_BYTES, findComments } from "./comment.ts";
+import { markerOf, ourPosts } from "./markers.ts";
 import { changesMarkdown, changesSince, decodeState, encodeState } from "./nightly-state.ts";
 
 const TITLE_BYTES = 256;
@@ -19,9 +20,9 @@ const TITLE_BYTES = 256;
 const RUNS_SEARCHED = 300;
 
 /** Keeps one issue open for as long as the suite does not pass. A run without a verdict counts as not passing. */
-export async function publishIssue(github: GitHub, job: Job, report: Report): Promise<void> {
+export async function publishIssue(github: GitHub, job: Job, report: Report, variant?: string): Promise<void> {
   const { view } = report;
-  const marker = markerOf(issueKey(job));
+  const marker = markerOf(issueKey(job), variant);
   const [issue, ...duplicates] = await findIssues(github, marker);
   const before = decodeState(issue?.body ?? "");
   if (before && before.run > context.runId)
@@ -59,7 +60,9 @@ export async function publishIssue(github: GitHub, job: Job, report: Report): Pr
 }
 
 function titleOf(job: Job): string {
-  const subject = subjectOf(job);
+  const { label } = variantOf(job);
+  // With a `check-name`, the label begins with the subject.
+  const subject = [!job.inputs["check-name"] && subjectOf(job), label].filter(Boolean).join(", ");
   return clipBytes(oneLine(`Tableread: the nightly run is not passing${subject && ` (${subject})`}`), TITLE_BYTES);
 }
 
@@ -73,10 +76,10 @@ function commitLink(commit: string): string {
  */
 async function findIssues(github: GitHub, marker: string) {
   const query = { ...context.repo, state: "open", sort: "created", direction: "asc", per_page: 100 } as const;
-  const marked = await github.paginate(github.rest.issues.listForRepo, query, (page) =>
-    page.data.filter((issue) => !issue.pull_request && issue.body?.startsWith(marker)),
+  const issues = await github.paginate(github.rest.issues.listForRepo, query, (page) =>
+    page.data.filter((issue) => !issue.pull_request),
   );
-  return postedByUs(github, marked);
+  return ourPosts(github, issues, marker);
 }
 
 async function open(github: GitHub, marker: string, title: string, body: string): Promise<void> {

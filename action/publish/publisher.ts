@@ -1,13 +1,15 @@
 import { summary, warning } from "@actions/core";
-import { plainText } from "../../report/markdown/escape.ts";
+import { codeSpan, plainText } from "../../report/markdown/escape.ts";
 import { connect, explainGitHubError, type GitHub } from "../github.ts";
-import { checkName, commentKey, type Job } from "../job.ts";
+import { commentKey, type Job, type Variant, variantOf } from "../job.ts";
 import { logAnnotations } from "../log.ts";
 import type { Report } from "../report.ts";
 import { saveUnfinishedCheck } from "../saved-state.ts";
-import { CHECK_SUMMARY_BYTES, completeCheck, openCheck } from "./check.ts";
+import { CHECK_SUMMARY_BYTES, completeCheck } from "./check.ts";
 import { COMMENT_BYTES, publishComment } from "./comment.ts";
+import { markerOf } from "./markers.ts";
 import { publishIssue } from "./nightly-issue.ts";
+import { openJobCheck, updateSharedCheck } from "./shared-check.ts";
 
 /** GitHub drops the whole summary if it is over 1 MiB. The rest is room for the warnings. */
 const JOB_SUMMARY_BYTES = 1_000_000;
@@ -21,18 +23,23 @@ const DIRTY_CHECKOUT =
  */
 export class Publisher {
   readonly #job: Job;
+  /** Unknown if an input is invalid. The report is then left for the repaired job to replace. */
+  readonly #variant: Variant | undefined;
   readonly #github: GitHub | undefined;
   readonly #checkId: Promise<number | undefined>;
   readonly #warnings: string[] = [];
 
   /** Opens the check at once, while the suite starts. */
-  constructor(job: Job) {
+  constructor(job: Job, hasValidInputs: boolean) {
     const token = job.inputs["github-token"];
     this.#job = job;
+    this.#variant = hasValidInputs ? variantOf(job) : undefined;
     this.#github = token ? connect(token) : undefined;
     this.#checkId = this.#attempt("The check was not created", "checks: write", async (github) => {
-      const id = await openCheck(github, checkName(job), job.trigger.commit);
+      const id = await openJobCheck(github, job);
       saveUnfinishedCheck({ id, conclusion: "cancelled", title: "Stopped before the run finished" });
+      // The update that follows the result repeats this one, and reports a failure.
+      await updateSharedCheck(github, job).catch(() => {});
       return id;
     });
   }
@@ -52,26 +59,33 @@ export class Publisher {
       await summary.addRaw(`\n> ⚠️ ${plainText(text.replaceAll("`", ""))}`, true).write();
   }
 
-  async #completeCheck(report: Report): Promise<boolean | undefined> {
+  async #completeCheck(report: Report): Promise<boolean> {
     const id = await this.#checkId;
     if (id === undefined) return false;
     saveUnfinishedCheck({ id, conclusion: report.conclusion, title: report.title });
-    return this.#attempt("The check is incomplete", "checks: write", async (github) => {
+    const isComplete = await this.#attempt("The check is incomplete", "checks: write", async (github) => {
       await completeCheck(github, id, { ...report, summary: report.markdown(CHECK_SUMMARY_BYTES) });
-      saveUnfinishedCheck(null);
       return true;
     });
+    if (!isComplete) return false;
+    saveUnfinishedCheck({ id, conclusion: report.conclusion, title: report.title, isComplete });
+    await this.#attempt("The check was not combined with those of other jobs", "checks: write", async (github) => {
+      await updateSharedCheck(github, this.#job);
+      saveUnfinishedCheck(null);
+    });
+    return true;
   }
 
   async #comment(report: Report): Promise<void> {
     const { pullRequest, commit } = this.#job.trigger;
     const when = this.#job.inputs.comment;
     if (pullRequest === undefined || when === "never") return;
+    const label = this.#variant?.label;
     const comment = {
       pullRequest,
       commit,
-      key: commentKey(this.#job),
-      markdown: report.markdown(COMMENT_BYTES),
+      marker: markerOf(commentKey(this.#job), this.#variant?.key),
+      markdown: report.markdown(COMMENT_BYTES) + (label ? `\n\nFrom the job with ${codeSpan(label)}.` : ""),
       onlyUpdate: when === "failure" && report.conclusion === "success",
     };
     await this.#attempt("The comment was not posted", "pull-requests: write", (github) =>
@@ -83,7 +97,7 @@ export class Publisher {
     const { inputs, trigger } = this.#job;
     if (!inputs["nightly-issue"] || !trigger.isNightly || report.conclusion === "cancelled") return;
     await this.#attempt("The nightly issue was not written", "issues: write", (github) =>
-      publishIssue(github, this.#job, report),
+      publishIssue(github, this.#job, report, this.#variant?.key),
     );
   }
 

@@ -65,6 +65,7 @@ export function summarizeScenario(
   const short = unsettled || (judged(candidate) < trials && !blocking);
   return {
     ...{ name, description, tags, agent, file, line },
+    critical: info.critical || undefined,
     status: skipReason !== undefined ? "skipped" : short ? "errored" : statusOf(evidence),
     skip_reason: skipReason || undefined,
     change: (cutShort || unsettled) && decision.change === "regressed" ? "same" : decision.change,

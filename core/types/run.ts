@@ -15,6 +15,7 @@ export const scenarioSummary = z.object({
   line: z.number().describe("The line on which it starts."),
   description: z.string().optional().describe("Its `description`."),
   tags: z.array(z.string()).describe("Its tags."),
+  critical: z.boolean().optional().describe("Set if it is `critical`."),
   agent: z.string().describe("The name of the agent that it tested."),
   status: z
     .enum(["passed", "failed", "flaky", "errored", "skipped"])

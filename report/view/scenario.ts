@@ -29,6 +29,7 @@ export interface ScenarioView {
   status: ScenarioResult["status"];
   category: Category;
   blocking: boolean;
+  critical: boolean;
   /** Whether its failures deserve to be shown in full: they block, or they are all there is in place of a verdict. */
   needsAttention: boolean;
   skipReason?: string;
@@ -92,6 +93,7 @@ export function scenarioView(
     status,
     category: categoryOf(run, scenario),
     blocking,
+    critical: scenario.critical ?? false,
     needsAttention: blocking || status === "errored",
     skipReason: scenario.skip_reason,
     judgedTrials: judged,

@@ -201,7 +201,7 @@ export async function startGitHub({ enterprise = false } = {}) {
   repo.get("/commits/:sha/check-runs", (c) => {
     const name = c.req.query("check_name");
     const checks = github.checks.filter((it) => it.head_sha === c.req.param("sha") && (!name || it.name === name));
-    return c.json({ total_count: checks.length, check_runs: pageOf(c, checks).map(shownCheck) });
+    return c.json({ total_count: checks.length, check_runs: pageOf(c, checks.toReversed()).map(shownCheck) });
   });
 
   const server = await listen(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
