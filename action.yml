@@ -38,8 +38,11 @@ inputs:
     description: The Worker's token. Empty uses OIDC, which needs the id-token permission.
   project:
     description: The project that runs and baselines are stored under. On a Worker, by default this repository's own.
+  cache:
+    description: Without a Worker, keep the history in the Actions cache. `false` leaves `.tableread/` to the workflow.
+    default: "true"
   github-token:
-    description: "Writes the check (`checks: write`), the comment (`pull-requests: write`) and the nightly issue (`issues: write`)."
+    description: "Writes the check (`checks: write`), the comment (`pull-requests: write`) and the nightly issue (`issues: write`), and fetches a `git:` baseline (`contents: read`)."
     default: ${{ github.token }}
   check-name:
     description: The check's name. By default `Tableread`, followed by the folder, suite, agent and version if given.

@@ -3,7 +3,8 @@ import * as z from "zod";
 import type { Diagnostic } from "../core/types/diagnostic.ts";
 
 const text = z.string().optional();
-const flag = z.stringbool({ truthy: ["true"], falsy: ["false"], error: "must be true or false" }).default(false);
+const trueOrFalse = z.stringbool({ truthy: ["true"], falsy: ["false"], error: "must be true or false" });
+const flag = trueOrFalse.default(false);
 const count = (error: string) =>
   z
     .string()
@@ -35,6 +36,7 @@ const inputs = z.object({
   "api-url": z.url({ protocol: /^https?$/, error: "must be an http or https URL" }).optional(),
   "api-token": text,
   project: z.string().max(255, { error: "must have at most 255 characters" }).optional(),
+  cache: trueOrFalse.default(true),
   "github-token": text,
   "check-name": text,
   comment: z.enum(["always", "failure", "never"], { error: "must be always, failure or never" }).default("always"),

@@ -1,5 +1,6 @@
 // The Action's main step: runs the suite, and publishes what came of it.
 import { setFailed } from "@actions/core";
+import { JobHistory } from "./history/job-history.ts";
 import { readInputs } from "./inputs.ts";
 import { describeJob } from "./job.ts";
 import { logUntrusted, SecretRedactor } from "./log.ts";
@@ -16,6 +17,8 @@ async function main(): Promise<void> {
   redactor.add([inputs["api-token"], inputs["github-token"]]);
   const job = describeJob(inputs, readTrigger());
   const publisher = new Publisher(job, diagnostics.length === 0);
+  const history = diagnostics.length === 0 ? JobHistory.of(job) : undefined;
+  await history?.restore(cancellation.signal);
 
   const unredacted: Outcome =
     diagnostics.length > 0 ? { kind: "invalid", diagnostics } : await runJob(job, cancellation, redactor);
@@ -26,6 +29,8 @@ async function main(): Promise<void> {
   if (report.conclusion !== "success") setFailed(report.title);
   await writeOutputs(job, outcome, report);
   await publisher.publish(report);
+  // A cancelled step has seconds left, so it leaves this to the post step, which also tries again after a failure.
+  if (!cancellation.signal.aborted) await history?.save(cancellation.signal);
 }
 
 await main().catch((error) => setFailed(error));

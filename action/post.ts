@@ -1,8 +1,9 @@
-// The Action's post step. It finishes what the main step left undone, if that was killed.
+// The Action's post step. It finishes what the main step left undone, as when that was killed.
 import { getInput, warning } from "@actions/core";
 import { Api } from "../client/api.ts";
 import { workerEndpoint } from "../client/endpoint.ts";
 import { connect, explainGitHubError } from "./github.ts";
+import { JobHistory } from "./history/job-history.ts";
 import { readInputs } from "./inputs.ts";
 import { connectionOf, describeJob } from "./job.ts";
 import { completeCheck } from "./publish/check.ts";
@@ -35,3 +36,9 @@ if (runId) {
     warning(`The run ${runId} could not be cancelled. ${error instanceof Error ? error.message : error}`);
   }
 }
+
+// The history has changed if the main step could not save it, or if a later step has run `tableread verify`.
+if ((await JobHistory.of(job)?.save()) === false)
+  warning(
+    "The history could not be saved to the Actions cache. Later jobs will have the earlier history, without this run.",
+  );

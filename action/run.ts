@@ -1,14 +1,13 @@
-import { existsSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { info } from "@actions/core";
 import { isOwnCommit } from "../client/project/commit.ts";
-import { dataDirectory } from "../client/project/locate.ts";
 import { runSuite } from "../client/runs/start.ts";
 import type { RunOptions } from "../client/types.ts";
 import { ClientError } from "../client/types.ts";
 import { type Diagnostic, InvalidInput } from "../core/types/diagnostic.ts";
 import { isOver, type Progress, type RunResult } from "../core/types/run.ts";
+import { JobHistory } from "./history/job-history.ts";
 import { connectionOf, idempotencyKeyOf, type Job } from "./job.ts";
 import { logUntrusted, progressLogger, type SecretRedactor } from "./log.ts";
 import { hasOidc } from "./oidc.ts";
@@ -58,7 +57,7 @@ export async function runJob(job: Job, cancellation: Cancellation, redactor: Sec
       log(progress);
     };
     const listener = { signal, onSecrets: (values: string[]) => redactor.add(values), onProgress };
-    const lacksCache = !job.inputs["api-url"] && !existsSync(historyFolderOf(job));
+    const lacksCache = JobHistory.of(job)?.isEmpty ?? false;
     return { kind: "result", result: await Promise.race([runSuite(runOptions(job), listener), overdue]), lacksCache };
   } catch (error) {
     if (signal.aborted) return { kind: "cancelled" };
@@ -67,10 +66,6 @@ export async function runJob(job: Job, cancellation: Cancellation, redactor: Sec
     if (error instanceof Error && error.stack) logUntrusted(error.stack);
     return { kind: "error", message: `Tableread failed unexpectedly: ${String(error)}` };
   }
-}
-
-function historyFolderOf({ place, configPath }: Job): string {
-  return dataDirectory({ configFile: join(place.root ?? place.cwd, configPath) });
 }
 
 function runOptions(job: Job): RunOptions {

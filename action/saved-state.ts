@@ -6,6 +6,7 @@ import { conclusions } from "./publish/check.ts";
 
 const CHECK_STATE = "unfinished_check";
 const RUN_STATE = "unfinished_run";
+const HISTORY_STATE = "cached_history";
 
 /** A check that is still in progress, and how to complete it. */
 const unfinishedCheck = z.object({
@@ -36,4 +37,14 @@ export function saveUnfinishedRun(runId: string): void {
 
 export function loadUnfinishedRun(): string {
   return getState(RUN_STATE);
+}
+
+/** Records the digest of the history as the cache has it. The post step saves the history if it differs from that. */
+export function saveCachedDigest(digest: string): void {
+  saveState(HISTORY_STATE, digest);
+}
+
+/** Empty if the job is not to save its history. */
+export function loadCachedDigest(): string {
+  return getState(HISTORY_STATE);
 }

@@ -1,11 +1,10 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import type { Transport } from "../core/net/io.ts";
 import { InvalidInput } from "../core/types/diagnostic.ts";
 import { httpUrl } from "../core/util/field-schemas.ts";
 import { remedyFor } from "../embedded/sqlite-errors.ts";
 import type { Endpoint } from "./api.ts";
 import { serviceTransport } from "./local-io.ts";
+import { createDataFolder } from "./project/data-folder.ts";
 import { dataDirectory, type ProjectPaths } from "./project/locate.ts";
 import type { Connection } from "./types.ts";
 import { ClientError } from "./types.ts";
@@ -39,8 +38,7 @@ function storageError(directory: string, cause: unknown): ClientError {
 
 async function embeddedEndpoint(directory: string, client: Transport | undefined): Promise<Endpoint> {
   try {
-    // The folder ignores itself, so that a run never makes a checkout dirty.
-    if (mkdirSync(directory, { recursive: true })) writeFileSync(join(directory, ".gitignore"), "*\n");
+    createDataFolder(directory);
   } catch (error) {
     throw storageError(directory, error);
   }

@@ -6,7 +6,12 @@ import { build, type Plugin } from "esbuild";
 import { licenceNotices } from "./licences.ts";
 
 const ROOT = resolve(import.meta.dirname, "..");
-const ENTRIES = { cli: "cli/main.ts", action: "action/main.ts", "action-post": "action/post.ts" };
+const ENTRIES = {
+  cli: "cli/main.ts",
+  action: "action/main.ts",
+  "action-post": "action/post.ts",
+  "action-cache": "action/history/transfer.ts",
+};
 const NOTICES = "THIRD-PARTY-NOTICES.txt";
 
 /** zod would bring its messages in some sixty languages, and every command would load them. */
@@ -15,6 +20,16 @@ const englishZod: Plugin = {
   setup(bundler) {
     bundler.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
       contents: 'export { default as en } from "./en.js";',
+    }));
+  },
+};
+
+/** @actions/cache knows its errors by their classes' names, which minifying changes. A taken key would be a warning. */
+const cacheErrorNames: Plugin = {
+  name: "cache-error-names",
+  setup(bundler) {
+    bundler.onLoad({ filter: /@actions[\\/]cache[\\/]lib[\\/]cache\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, "utf8").replace(/\b([A-Z]\w+Error)\.name\b/g, '"$1"'),
     }));
   },
 };
@@ -38,7 +53,7 @@ async function bundle() {
     },
     // The Worker bundles this build of yaml too. The one for Node reads process.env for every token, which is slow.
     alias: { yaml: "./node_modules/yaml/browser/index.js" },
-    plugins: [englishZod],
+    plugins: [englishZod, cacheErrorNames],
     write: false,
     metafile: true,
   });

@@ -19,12 +19,12 @@ export interface WorkflowSettings {
 export function workflows(settings: WorkflowSettings): Record<string, string> {
   const name = ["tableread", ...(settings.directory.match(/[\p{L}\p{N}_]+/gu) ?? [])].join("-");
   return {
-    [`.github/workflows/${name}.yml`]: adapt(pullRequest, name, settings),
-    [`.github/workflows/${name}-nightly.yml`]: adapt(nightly, name, settings),
+    [`.github/workflows/${name}.yml`]: adapt(pullRequest, settings),
+    [`.github/workflows/${name}-nightly.yml`]: adapt(nightly, settings),
   };
 }
 
-function adapt(example: string, name: string, { directory, branch, action, secrets }: WorkflowSettings): string {
+function adapt(example: string, { directory, branch, action, secrets }: WorkflowSettings): string {
   // An example's first line says where to copy it, which `init` has done.
   const body = example.slice(example.indexOf("\n") + 1);
   const workflow = parseDocument(action === PLACEHOLDER_ACTION ? PLACEHOLDER_COMMENT + body : body);
@@ -33,20 +33,14 @@ function adapt(example: string, name: string, { directory, branch, action, secre
   if (directory) workflow.set("name", `${workflow.get("name")} (${directory})`);
   const steps = workflow.getIn(["jobs", "scenarios", "steps"]);
   for (const step of steps instanceof YAMLSeq ? steps.items.filter(isMap) : []) {
-    const change = (input: string, from: string, to: string) => {
-      const value = step.getIn(["with", input]);
-      if (typeof value !== "string" || !directory) return;
-      step.setIn(["with", input], value.split(from).join(to));
-    };
-    const uses = String(step.get("uses"));
-    if (uses === PLACEHOLDER_ACTION) {
+    const reports = step.getIn(["with", "path"]);
+    if (step.get("uses") === PLACEHOLDER_ACTION) {
       step.set("uses", action);
       if (directory) step.setIn(["with", "working-directory"], directory);
       for (const secret of secrets) step.setIn(["env", secret], `\${{ secrets.${secret} }}`);
-    } else if (uses.startsWith("actions/cache/")) {
-      change("path", ".tableread", `${directory}/.tableread`);
-      for (const input of ["key", "restore-keys"]) change(input, "tableread-", `${name}-`);
-    } else change("path", "reports/", `${directory}/reports/`);
+    } else if (directory && typeof reports === "string") {
+      step.setIn(["with", "path"], reports.split("reports/").join(`${directory}/reports/`));
+    }
   }
   return workflow.toString({ lineWidth: 0, flowCollectionPadding: false });
 }

@@ -21,13 +21,6 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      # The history, with the baselines. It lives beside tableread.yaml, and a Worker makes both cache steps needless.
-      - id: history
-        uses: actions/cache/restore@v5
-        with:
-          path: .tableread
-          key: tableread-${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: tableread-
       # If tableread.yaml starts your agent, install what the agent needs here.
       - id: tableread
         uses: OWNER/tableread@v0
@@ -40,12 +33,6 @@ jobs:
           # api-url: ${{ vars.TABLEREAD_API_URL }}
         env:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
-      # A failed run is history too.
-      - if: ${{ always() && (github.event_name == 'schedule' || github.ref_name == github.event.repository.default_branch) }}
-        uses: actions/cache/save@v5
-        with:
-          path: .tableread
-          key: ${{ steps.history.outputs.cache-primary-key }}
       - if: ${{ !cancelled() && steps.tableread.outputs.json-path != '' }}
         uses: actions/upload-artifact@v6
         with:

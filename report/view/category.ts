@@ -171,7 +171,7 @@ export function missingBaselineNote(run: RunResult, { lacksCache }: Viewpoint): 
   if (!baseline?.scenarios) {
     const effect = `A failure may be older than this change${test_changes ? "" : ", and changes to the tests cannot be listed"}.`;
     const advice = lacksCache
-      ? `The job restored no .tableread folder: either its cache was lost, as GitHub deletes one after 7 days without use, or none was saved yet. Check the workflow's cache steps, and run it on ${name} to record a baseline. A Worker keeps the history without a cache.`
+      ? `The job restored no .tableread folder: none was saved yet, its cache was lost (GitHub deletes one after 7 days without use), or the restore failed. If the job's log shows a failure, run the job again. Otherwise run it on ${name} to record a baseline. A Worker keeps the history without a cache.`
       : test_changes
         ? `These scenarios, their agent or their models are new to ${name}, and get a baseline once it has run them.`
         : `Run the suite on ${name} to record a baseline.`;

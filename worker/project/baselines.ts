@@ -1,8 +1,9 @@
 import { passRate } from "../../core/gate/statistics.ts";
-import { EMPTY_WINDOW, joined, latest, tallyOf, type Window, withoutLatest } from "../../core/gate/window.ts";
+import { EMPTY_WINDOW, tallyOf, type Window } from "../../core/gate/window.ts";
 import type { Measures } from "../../core/run/measures.ts";
 import type { Database } from "../storage/database.ts";
-import { type BranchRun, type CommitStamp, newerCommitTest } from "./commit-order.ts";
+import { type BranchRun, newerCommitTest, stampOf, supersedes, type WriteStamp } from "./commit-order.ts";
+import { mergedWindow, type TracedWindow, withRun } from "./contributions.ts";
 
 export const BASELINE_TABLES = [
   `CREATE TABLE baselines (branch TEXT NOT NULL, fingerprint TEXT NOT NULL, updated_at INTEGER NOT NULL, body TEXT NOT NULL,
@@ -22,7 +23,9 @@ export interface TrialAddress {
 }
 
 /** One scenario's recent results on one branch. */
-export interface Baseline extends Window, CommitStamp {
+export interface Baseline extends TracedWindow, WriteStamp {
+  /** The most trials that its window may hold. Absent in older data. */
+  size?: number;
   measures: Measures;
   passing?: TrialAddress;
   /** The run that wrote it last, and how many of that run's trials it has taken. Absent in older data. */
@@ -86,7 +89,7 @@ export class Baselines {
     const branch = run.base ?? run.branch;
     const keys = historyKeysOf(run);
     return fingerprints.map((fingerprint) => ({
-      baseline: branch === null ? undefined : this.#baseline(branch, fingerprint),
+      baseline: branch === null ? undefined : withoutContributions(this.#baseline(branch, fingerprint)),
       previous: keys
         .map((key) =>
           this.#read<Answers>("SELECT body FROM answers WHERE line = ? AND fingerprint = ?", key, fingerprint),
@@ -143,6 +146,21 @@ export class Baselines {
       if (!this.#baseline(branch, fingerprint)) this.#write(branch, fingerprint, baseline);
   }
 
+  /** Adds the baselines of another copy of the project. */
+  merge(other: Database): void {
+    type Row = { branch: string; fingerprint: string; updated_at: number; body: string };
+    for (const { branch, fingerprint, updated_at, body } of other.all<Row>("SELECT * FROM baselines")) {
+      const theirs: Baseline = JSON.parse(body);
+      const ours = this.#baseline(branch, fingerprint) ?? theirs;
+      const both = supersedes(this.#db, branch, theirs, ours) ? merged(theirs, ours) : merged(ours, theirs);
+      this.#db.run(
+        `INSERT INTO baselines VALUES (?, ?, ?, ?)
+         ON CONFLICT DO UPDATE SET updated_at = max(updated_at, excluded.updated_at), body = excluded.body`,
+        ...[branch, fingerprint, updated_at, JSON.stringify(both)],
+      );
+    }
+  }
+
   /** Removes some of what was last used before this time. */
   prune(before: number): void {
     for (const [table, key] of [
@@ -177,16 +195,33 @@ export class Baselines {
 /** A baseline with a run's trials added to it, or in place of its own. */
 function next(before: Baseline | undefined, update: RunTrials, run: BranchRun, windowSize: number): Baseline {
   const { trials, restarts, minPassRate, measures, passing = before?.passing } = update;
-  const { runId, commit, committedAt, parents } = run;
+  const { runId, commit, committedAt } = run;
   const taken = before?.writer?.runId === runId ? before.writer.trials : 0;
-  const all = restarts ? trials : joined(withoutLatest(before ?? EMPTY_WINDOW, taken), trials);
-  const window = latest(all, windowSize);
+  const window = withRun(before ?? EMPTY_WINDOW, { runId, committedAt, trials, restarts, taken }, windowSize);
   const isFailing = (some: Window) => passRate(tallyOf(some)) < minPassRate;
   const since = before && isFailing(before) ? failingSince(before) : { commit, at: Date.now() };
   return {
     ...window,
-    ...{ commit, committedAt, parents, measures, passing },
+    ...stampOf(run, before),
+    ...{ measures, passing, size: windowSize },
     writer: { runId, trials: trials.window.length },
     failingSince: isFailing(window) ? since : undefined,
   };
+}
+
+/** Two copies of a baseline as one. */
+function merged(later: Baseline, earlier: Baseline): Baseline {
+  const isSameWrite = later.writer?.runId === earlier.writer?.runId;
+  return {
+    ...later,
+    ...mergedWindow(later, earlier, later.size ?? later.window.length),
+    passing: later.passing ?? earlier.passing,
+    failingSince: later.failingSince && (earlier.failingSince ?? later.failingSince),
+    incident: later.incident ?? (isSameWrite ? earlier.incident : undefined),
+  };
+}
+
+/** Only merging needs the contributions, and every run stores the baselines that it is given. */
+function withoutContributions(baseline: Baseline | undefined): Baseline | undefined {
+  return baseline && { ...baseline, contributions: undefined };
 }

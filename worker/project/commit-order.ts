@@ -9,6 +9,13 @@ export interface CommitStamp {
   parents?: string[];
 }
 
+/** A stamp with what it takes to tell which of two copies of a history is the later. Older data lacks both times. */
+export interface WriteStamp extends CommitStamp {
+  writtenAt?: number;
+  /** When a force-push last moved the branch. */
+  forcedAt?: number;
+}
+
 /** A run of a branch, as the history needs to know it. */
 export interface BranchRun extends CommitStamp {
   runId: string;
@@ -34,6 +41,21 @@ export function newerCommitTest(db: Database, run: BranchRun): (stored: CommitSt
     firstSeen ??= firstRunsOf(db, run.branch);
     return (firstSeen.get(stored.commit) ?? 0) > (firstSeen.get(run.commit) ?? Number.POSITIVE_INFINITY);
   };
+}
+
+/** The stamp of what a run is writing now, over what had the stamp `before`. */
+export function stampOf({ commit, committedAt, parents, forcePushed }: BranchRun, before?: WriteStamp): WriteStamp {
+  const writtenAt = Date.now();
+  return { commit, committedAt, parents, writtenAt, forcedAt: forcePushed ? writtenAt : before?.forcedAt };
+}
+
+/** Whether `one` would be in place if both had been written to the same history. */
+export function supersedes(db: Database, branch: string | null, one: WriteStamp, other: WriteStamp): boolean {
+  const wasForcedOver = (a: WriteStamp, b: WriteStamp) =>
+    a.forcedAt !== b.forcedAt && (a.forcedAt ?? 0) > (b.writtenAt ?? 0);
+  const isNewer = (a: WriteStamp, b: WriteStamp) => newerCommitTest(db, { ...b, runId: "", branch, base: null })(a);
+  for (const beats of [wasForcedOver, isNewer]) if (beats(one, other) !== beats(other, one)) return beats(one, other);
+  return (one.writtenAt ?? 0) > (other.writtenAt ?? 0);
 }
 
 function firstRunsOf(db: Database, branch: string | null): Map<string | null, number> {

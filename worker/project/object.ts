@@ -19,7 +19,7 @@ import { RETENTION_TABLES, RetentionRules } from "./retention.ts";
 import { pruneSeenTools, SEEN_TOOL_TABLES, saveSeenTools, seenTools } from "./seen-tools.ts";
 import { VERIFICATION_TABLES, Verifications } from "./verifications.ts";
 
-const MIGRATIONS = [
+export const MIGRATIONS = [
   [
     `CREATE TABLE runs (
        position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, config TEXT NOT NULL, suite TEXT NOT NULL,

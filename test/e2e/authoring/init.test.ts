@@ -94,10 +94,8 @@ test("in a monorepo, the workflows go to the root and name the project's folder"
   const files = ["tableread-apps-bot.yml", "tableread-apps-bot-nightly.yml"].map((name) => `.github/workflows/${name}`);
   for (const file of files) {
     const { name, jobs } = parse(read(root, file));
-    const [, restore, action, save] = jobs.scenarios.steps;
+    const [, action] = jobs.scenarios.steps;
     expect(name).toContain("(apps/bot)");
-    expect([restore.with.path, save.with.path]).toEqual(["apps/bot/.tableread", "apps/bot/.tableread"]);
-    expect(restore.with["restore-keys"]).toBe("tableread-apps-bot-");
     expect(action).toMatchObject({ uses: "acme/tableread@v1", with: { "working-directory": "apps/bot" } });
     expect(action.env.BOT_TOKEN).toContain("secrets.BOT_TOKEN");
   }
@@ -112,7 +110,7 @@ test("the workflows pass on every variable that a run reads", async () => {
   const cwd = repository({ ".env": "OPENAI_BASE_URL=http://127.0.0.1:1/v1\n" });
   const { stdout } = await runCli(["init", "--url", `${URL}?api_key=\${AGENT_KEY}`], { cwd });
   expect(stdout).toMatch(/Set AGENT_KEY.*reach the model through OPENAI_BASE_URL/s);
-  const { env } = parse(read(cwd, ".github/workflows/tableread.yml")).jobs.scenarios.steps[2];
+  const { env } = parse(read(cwd, ".github/workflows/tableread.yml")).jobs.scenarios.steps[1];
   expect(Object.keys(env)).toEqual(["OPENAI_API_KEY", "AGENT_KEY", "OPENAI_BASE_URL"]);
 });
 

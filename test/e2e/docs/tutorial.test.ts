@@ -1,7 +1,8 @@
-import { cpSync, existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { startActionsCache } from "../../fakes/actions-cache.ts";
 import { startGitHub } from "../../fakes/github.ts";
 import { branchEvent, pullRequest, runAction } from "../../support/action.ts";
 import { git } from "../../support/git.ts";
@@ -24,24 +25,18 @@ async function startRepository() {
   const github = await serving(startGitHub());
   const remote = makeProject();
   git(remote, "init", "--bare", "--initial-branch=main");
-  const cache = makeProject();
+  const cache = await serving(startActionsCache());
 
   async function runWorkflow(workspace, event) {
     const workflow = parse(readFileSync(join(workspace, WORKFLOW), "utf8"));
     expect(workflow.on).toHaveProperty(event.name);
     expect(workflow.permissions).toMatchObject({ checks: "write", "pull-requests": "write" });
-    const copy = (from, to, path) =>
-      existsSync(join(from, path)) && cpSync(join(from, path), join(to, path), { recursive: true });
-    let result: Awaited<ReturnType<typeof runAction>> | undefined;
-    for (const { uses, if: condition, with: inputs } of workflow.jobs.scenarios.steps) {
-      if (condition && !condition.includes(`github.event_name == '${event.name}'`)) continue;
-      const [action] = uses.split("@");
-      if (action === "actions/cache/restore") copy(cache, workspace, inputs.path);
-      else if (action === "actions/cache/save") copy(workspace, cache, inputs.path);
-      else if (action === "OWNER/tableread") result = await runAction({ github, workspace, event, inputs });
-      else expect(action).toBe("actions/checkout");
-    }
-    return result;
+    const [checkout, { uses, with: inputs }, ...others] = workflow.jobs.scenarios.steps;
+    expect([checkout.uses, uses, ...others]).toEqual([
+      expect.stringMatching(/^actions\/checkout@/),
+      "OWNER/tableread@v0",
+    ]);
+    return runAction({ github, workspace, event, inputs, env: cache.envFor(event) });
   }
 
   function checkOut() {

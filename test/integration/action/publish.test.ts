@@ -37,7 +37,10 @@ test.each([
   [120, [50, 50, 20]],
 ])("%i annotations go as %j", async (count, batches) => {
   const { github, client } = await setUp();
-  await completeCheck(client, await openCheck(client, "Tableread", HEAD_SHA, "job"), { ...failing(count), summary: "" });
+  await completeCheck(client, await openCheck(client, "Tableread", HEAD_SHA, "job"), {
+    ...failing(count),
+    summary: "",
+  });
   expect(github.requestsTo("PATCH /check-runs/:id").map(({ body }) => body.output.annotations.length)).toEqual(batches);
   expect(new Set(github.checks[0].annotations.map((it) => it.start_line)).size).toBe(count);
   expect(github.checks[0].conclusion).toBe("failure");
@@ -45,7 +48,12 @@ test.each([
 
 describe("the comment", () => {
   const comment = (client, report) =>
-    publishComment(client, { pullRequest: PULL_NUMBER, commit: HEAD_SHA, marker: markerOf("config", "job"), markdown: report.markdown(5000) });
+    publishComment(client, {
+      pullRequest: PULL_NUMBER,
+      commit: HEAD_SHA,
+      marker: markerOf("config", "job"),
+      markdown: report.markdown(5000),
+    });
 
   test("is found on a later page, and copies of its marker by others are left alone", async () => {
     const { github, client } = await setUp();
