@@ -75,8 +75,11 @@ function unixTable(run: Run): ProcessTable {
   };
 }
 
-const LIST_PROCESSES =
-  "Get-CimInstance Win32_Process -Property ProcessId,ParentProcessId | ForEach-Object { $_.ProcessId,$_.ParentProcessId -join ' ' }";
+const LIST_PROCESSES = [
+  // Under PowerShell 7, the inherited path leads to modules that Windows' own PowerShell cannot load.
+  "$env:PSModulePath = $PSHOME + '\\Modules'",
+  "Get-CimInstance Win32_Process -Property ProcessId,ParentProcessId | % { $_.ProcessId,$_.ParentProcessId -join ' ' }",
+].join("; ");
 
 function windowsTable(run: Run): ProcessTable {
   // By their full paths, because Windows looks for a program in the project's folder first.

@@ -75,7 +75,9 @@ function findPaths(paths: string[], cwd: string, project: ProjectPaths): string[
     if (found.length === 0) {
       const match = nearest(
         path,
-        globSync(FOLDER_PATTERN, { cwd: join(from, dirname(path)), deep: 1 }).map((name) => join(dirname(path), name)),
+        globSync(FOLDER_PATTERN, { cwd: join(from, dirname(path)), deep: 1 }).map((name) =>
+          join(dirname(path), name).replaceAll(sep, "/"),
+        ),
       );
       problems.at(undefined, `no scenario file matches "${path}"`, match && `did you mean ${match}?`);
     }

@@ -36,15 +36,7 @@ export function builtFile(name: string): string {
 }
 
 /** What programs on Windows need in order to find the shell, other programs and the network. */
-const WINDOWS_VARIABLES = [
-  "SystemRoot",
-  "ComSpec",
-  "PATHEXT",
-  "ProgramFiles",
-  "PSModulePath",
-  "APPDATA",
-  "LOCALAPPDATA",
-];
+const WINDOWS_VARIABLES = ["SystemRoot", "ComSpec", "PATHEXT", "ProgramFiles", "APPDATA", "LOCALAPPDATA"];
 
 /** An environment with none of the developer's keys, and no sign of CI. */
 export function cleanEnv(env: Options["env"] = {}) {

@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 
 type Files = Record<string, string | Uint8Array>;
@@ -24,4 +24,11 @@ export function writeFiles(directory: string, files: Files): void {
     mkdirSync(dirname(join(directory, path)), { recursive: true });
     writeFileSync(join(directory, path), content);
   }
+}
+
+/** Another path to a folder. On Windows it is a junction, which needs no privilege. */
+export function linkTo(folder: string): string {
+  const link = join(makeProject(), "link");
+  symlinkSync(folder, link, "junction");
+  return link;
 }

@@ -7,24 +7,21 @@ import { prepareSuite } from "../../../../client/project/prepare.ts";
 import { startBody } from "../../../../client/runs/start.ts";
 import { digestsOf } from "../../../../core/config/digests.ts";
 import { CONFIG, compile, scenario } from "../../../support/compile.ts";
-import { makeProject } from "../../../support/project.ts";
+import { linkTo, makeProject } from "../../../support/project.ts";
 
-function linkedProject() {
-  const cwd = makeProject({ "tableread.yaml": CONFIG, "scenarios/a.yaml": scenario("a") });
-  const link = join(makeProject(), "link");
-  symlinkSync(cwd, link, "junction");
-  return { cwd, link };
-}
+const project = () => makeProject({ "tableread.yaml": CONFIG, "scenarios/a.yaml": scenario("a") });
 
 test("a path through a link to the project gets the root's spelling, and links inside it are kept", () => {
-  const { cwd, link } = linkedProject();
+  const cwd = project();
+  const link = linkTo(cwd);
   symlinkSync(join(cwd, "scenarios"), join(cwd, "alias"), "junction");
   expect(resolveIn(cwd, cwd, join(link, "alias/new/b.yaml"))).toBe(join(cwd, "alias/new/b.yaml"));
   expect(resolveIn(cwd, link, "../elsewhere")).toBe(join(cwd, "../elsewhere"));
 });
 
 test("the patterns by which a run notices deleted scenarios start at the root, however they were spelled", async () => {
-  const { cwd, link } = linkedProject();
+  const cwd = project();
+  const link = linkTo(cwd);
   const options = { cwd, env: {}, paths: [join(link, "scenarios")] };
   expect((await startBody(prepareSuite(options), options)).path_patterns).toEqual(["scenarios"]);
 });
@@ -34,8 +31,7 @@ test.each([
   ["COM1", "com1_2"],
   ["confirm", "confirm"],
 ])("the scenario %s is saved under a name that Windows can check out", (name, file) => {
-  const { cwd } = linkedProject();
-  expect(saveScenarios({ cwd, env: {} }, scenario(name)).file).toBe(`scenarios/${file}.yaml`);
+  expect(saveScenarios({ cwd: project(), env: {} }, scenario(name)).file).toBe(`scenarios/${file}.yaml`);
 });
 
 test("a checkout with Windows' line ends has the same digests, and its attachments are sent as they are", () => {
