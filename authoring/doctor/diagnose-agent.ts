@@ -1,7 +1,8 @@
 // Reads a played probe: whether the agent answered, and whether its gateway, tool calls and mocks can be relied on.
 import type { CommonConfig } from "../../core/agents/config.ts";
 import { missingEvidence, unseenEvidence } from "../../core/grade/assertions/capabilities.ts";
-import { isPromptAgent, type Scenario } from "../../core/play/plan.ts";
+import { unreadCallEvidence } from "../../core/grade/assertions/index.ts";
+import { allAssertions, isPromptAgent, type Scenario } from "../../core/play/plan.ts";
 import type { Conversation } from "../../core/types/conversation.ts";
 import { entriesOf, type ToolEntry, visibleTexts } from "../../core/types/transcript.ts";
 import { type Finding, failed, type Outcome, ok, placed, skipped, warning } from "./finding.ts";
@@ -17,6 +18,7 @@ interface Evidence extends PlayedProbe {
 type AgentPart = "agent" | "gateway" | "tool_calls" | "mocks";
 
 const MAP_REPLY = "Set `response.reply` to the JSONPath of its words.";
+const MAP_CALLS = "Correct the agent's `response.tool_calls`.";
 const SHOW_CALLS =
   "Set `gateway: true` or `traces: true` on the agent, or have it list its calls in its answer, as `tool_calls` or under `response.tool_calls`.";
 const REACH_MOCKS = "Set `gateway: true` on the agent, or have it call its tools at `tools_url` or `mcp_url`.";
@@ -98,8 +100,12 @@ function gatewayOutcome({ conversation }: Evidence, broken: AgentPart | undefine
 
 function toolCallsOutcome(evidence: Evidence, broken: AgentPart | undefined): Outcome {
   const { conversation, config, scenario, scenarios, expectedTool } = evidence;
-  if (broken === "tool_calls")
-    return failed(conversation.error?.message ?? "", "Correct the agent's `response.tool_calls`.");
+  if (broken === "tool_calls") return failed(conversation.error?.message ?? "", MAP_CALLS);
+  const unread = scenarios
+    .flatMap(allAssertions)
+    .map((assertion) => unreadCallEvidence(assertion, conversation))
+    .find(Boolean);
+  if (unread) return failed(`Not read: ${unread}`, MAP_CALLS);
   const [call] = entriesOf(conversation.transcript, "tool");
   if (call) return ok(`Saw a call to ${call.name}${WHERE_SEEN[call.origin] ?? ""}.`);
   if (seesModel(evidence)) return ok("Any call that the model makes is seen. It made none this time.");

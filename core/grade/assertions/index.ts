@@ -85,13 +85,19 @@ function whyUndecided(assertion: Assertion, evidence: Evidence, hasMismatch: boo
   const tools = toolsNamedBy(assertion);
   const unseen =
     (used && unseenEvidence(used, evidence)) ||
-    overlookedCallEvidence(tools, evidence) ||
-    unreadArgumentsEvidence(tools, (call) => forbidsCall(assertion, call), evidence) ||
+    unreadCallEvidence(assertion, evidence) ||
     (!hasMismatch && textArgumentsEvidence(tools, evidence));
   if (unseen && !isBroken()) return unseen;
   const late = lateCallEvidence(tools, evidence);
   if (late) return late;
   return (needed && missingEvidence(needed, evidence)) || type.unmeasured?.(evidence, assertion.value);
+}
+
+/** Says so if the agent's mapping seems to have missed a call that the assertion checks, or that call's arguments. */
+export function unreadCallEvidence(assertion: Assertion, evidence: Evidence): string | undefined {
+  const tools = toolsNamedBy(assertion);
+  const forbids = (call: ToolEntry) => forbidsCall(assertion, call);
+  return overlookedCallEvidence(tools, evidence) ?? unreadArgumentsEvidence(tools, forbids, evidence);
 }
 
 /** What the agent's connection must show for the assertion to be decided either way. */

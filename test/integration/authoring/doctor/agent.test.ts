@@ -112,6 +112,15 @@ test("a wrong path to the tool calls is named", async () => {
   expect(mocks.status).toBe("failed");
 });
 
+test("arguments that a scenario checks and the mapping does not find are named", async () => {
+  const response = { reply: "$.text", tool_calls: { path: "$.steps", name: "$.tool" } };
+  const answer = () => ({ text: "Here.", steps: [{ tool: "find_order", input: CALL.arguments }] });
+  const scenario =
+    "scenario: s\nscript: [Hi]\nassertions: [{ tool_called: { name: find_order, with: { order: A1 } } }]";
+  const { tool_calls } = await examineAgent(answer, { response }, scenario);
+  expect(tool_calls).toMatchObject({ status: "failed", message: expect.stringContaining("tool_calls.arguments") });
+});
+
 test("an agent that reports its calls and makes none confirms nothing", async () => {
   const { tool_calls, mocks } = await examineAgent(() => ({ reply: "Which order?", tool_calls: [] }));
   for (const finding of [tool_calls, mocks])
