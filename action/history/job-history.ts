@@ -1,11 +1,11 @@
 import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, globSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { existsSync, globSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, posix } from "node:path";
 import { info, warning } from "@actions/core";
-import { dataDirectory, isInside, pathFrom } from "../../client/project/locate.ts";
+import { dataDirectory, isInside, pathFrom, realPath } from "../../client/project/locate.ts";
 import { type Job, shortDigest } from "../job.ts";
 import { loadCachedDigest, saveCachedDigest } from "../saved-state.ts";
 
@@ -27,7 +27,7 @@ export class JobHistory {
   private constructor(job: Job, folder: string) {
     this.#job = job;
     this.#folder = folder;
-    this.#workspace = realpathSync(job.place.root ?? job.place.cwd);
+    this.#workspace = realPath(job.place.root ?? job.place.cwd);
   }
 
   get isEmpty(): boolean {
