@@ -45,3 +45,15 @@ test("an alarm makes no more requests than its window holds, and the next alarm 
   limiter.closeWindow();
   expect(sent).toBe(25);
 });
+
+test("requests that the host holds until the next window are counted in that one too", async () => {
+  const requests = new RequestLimiter({ trialsPerRunner: 5, requestsPerAlarm: 48 });
+  void requests.openWindow();
+  requests.closeWindowForHeld();
+  const closed = requests.openWindow();
+  let sent = 0;
+  for (let asked = 0; asked < 48; asked++) void requests.send("outside", async () => sent++);
+  await closed;
+  await new Promise((resolve) => setImmediate(resolve));
+  expect(sent).toBe(43);
+});
