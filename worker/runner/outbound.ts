@@ -55,11 +55,12 @@ export class OutboundClient implements Transport {
 
 /** Why a Worker does not connect to a URL, and what to do about it. */
 function refusalOf(url: URL, hasHostKey: boolean): string {
-  const relayed = "the run with the CLI or the Action, which relay to an address that the config";
-  if (!isPublicIp(url))
-    return `A Worker does not connect to the private address ${url.host}. Start ${relayed} ${isLoopback(url) ? "names" : "marks `private: true`"}.`;
-  const remedy = hasHostKey
-    ? "Put a host name in the Worker's OPENAI_BASE_URL"
-    : `Use a host name, or start ${relayed} names`;
-  return `A Worker cannot connect to the IP address ${url.host}. ${remedy}.`;
+  if (isPublicIp(url)) {
+    const remedy = hasHostKey
+      ? "Put a host name in the Worker's OPENAI_BASE_URL"
+      : "Use a host name, or start the run with an up-to-date CLI or Action, which relay to an address that the config names";
+    return `A Worker cannot connect to the IP address ${url.host}. ${remedy}.`;
+  }
+  const relayed = isLoopback(url) ? "that the config names" : "that the config marks `private: true`";
+  return `A Worker does not connect to the private address ${url.host}. Start the run with the CLI or the Action, which relay to an address ${relayed}.`;
 }
