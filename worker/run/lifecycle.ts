@@ -162,12 +162,13 @@ export class RunLifecycle {
   #state(): RunState {
     const { identity, request, stopped, contextId, maxCalls = Infinity } = this.#store.requireRecord();
     const { needs, largest } = this.#store.parts.needsIn(contextId);
+    const { charactersInPlay = Infinity } = this.#host.settings;
     const state: RunState = {
       runId: identity.run_id,
       stopped: stopped !== null,
       parallelism: request.parallelism,
       maxInPlay: this.#client.isReady ? maxCalls : 0,
-      sizes: { largest, of: (scenario) => needs[scenario]?.characters ?? 0 },
+      sizes: { allowed: charactersInPlay, largest, of: (scenario) => needs[scenario]?.characters ?? 0 },
     };
     if (!hasLimit(request)) return state;
     const { total, trials } = this.#store.spending;

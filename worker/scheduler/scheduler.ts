@@ -18,8 +18,8 @@ export interface RunState {
   parallelism: number | "auto";
   /** A hard cap on the trials in play, such as the number of phone lines. With 0, no trial starts. */
   maxInPlay: number;
-  /** How much data a trial of each scenario may send, in characters. */
-  sizes?: { largest: number; of(scenario: number): number };
+  /** How much data a trial of each scenario may send, and how much is `allowed` in play, in characters. */
+  sizes?: { allowed: number; largest: number; of(scenario: number): number };
   /** For a run with a budget: how many trials have finished, and how many more the budget pays for. */
   budget?: { played: number; affordable: number };
 }
@@ -37,7 +37,6 @@ export class Scheduler {
   readonly #run: ScheduledRun;
   readonly #queue: TrialQueue;
   readonly #pool: RunnerPool;
-  readonly #charactersInPlay: number;
   #concurrency = INITIAL_CONCURRENCY;
   #streak: Streak = [];
   /** The leased trials, and each Runner's permits, as of the last dispatch. */
@@ -51,7 +50,6 @@ export class Scheduler {
     this.#run = run;
     this.#queue = new TrialQueue(db);
     this.#pool = new RunnerPool(db, this.#queue, host);
-    this.#charactersInPlay = host.settings.charactersInPlay ?? Infinity;
   }
 
   /** Leases as many trials as may be in play, and wakes the Runners that must know. `syncing` needs no waking. */
@@ -119,8 +117,8 @@ export class Scheduler {
 
   /** Lowers a limit to the trials in play and those next in line whose data fits in the host's memory. */
   #limitWithinMemory(limit: number, sizes: RunState["sizes"]): number {
-    if (!sizes || sizes.largest * limit <= this.#charactersInPlay) return limit;
-    let room = this.#charactersInPlay;
+    if (!sizes || sizes.largest * limit <= sizes.allowed) return limit;
+    let room = sizes.allowed;
     for (const [count, scenario] of this.#queue.scenariosInLine(limit).entries()) {
       room -= sizes.of(scenario);
       if (room < 0) return Math.max(1, count);
