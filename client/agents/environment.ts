@@ -2,7 +2,7 @@
 import { MIN_LIKELY_SECRET } from "../../core/config/secrets/credentials.ts";
 import { Variables } from "../../core/config/secrets/variables.ts";
 import { PLAIN_WORD } from "../../core/util/secrets.ts";
-import { envFilesIn } from "../gateway/base-urls.ts";
+import { agentEnvFiles, scanEnvFile } from "../project/env-file.ts";
 import type { Environment } from "../types.ts";
 
 /** Credentials that were given to Tableread, not to the code under test. */
@@ -29,7 +29,7 @@ export function commandEnvironment(
  * name them, but a crash may print them, and its output is posted on the pull request.
  */
 export function secretsWithinReach(env: Environment, cwd: string): string[] {
-  return [env, ...envFilesIn(cwd)].flatMap((source) => {
+  return [env, ...agentEnvFiles(cwd).map(scanEnvFile)].flatMap((source) => {
     const variables = new Variables(source);
     for (const name of Object.keys(source)) variables.read(name);
     return [...variables.secrets].filter((value) => value.length >= MIN_LIKELY_SECRET || !PLAIN_WORD.test(value));

@@ -48,6 +48,7 @@ export class LocalAgents {
   readonly traced: Map<string, number | undefined>;
   readonly #receivers = new TraceReceivers(this.services);
   readonly #gateways = new Gateways(this.services);
+  readonly #root: string;
   readonly #directory: string;
   readonly #environment: PreparedSuite["environment"];
   readonly #starts = new Map<string, SharedStart>();
@@ -56,6 +57,7 @@ export class LocalAgents {
   constructor({ compiled, environment, project }: PreparedSuite, { apiUrl }: Connection = {}) {
     const traced = agentsTracedInClient(compiled, !apiUrl);
     this.traced = new Map(traced.map((name) => [name, own(compiled.plan.agents, name)?.config.traces_port]));
+    this.#root = project.root;
     this.#directory = dirname(project.configFile);
     this.#environment = environment;
     const problems = new Problems();
@@ -127,6 +129,7 @@ export class LocalAgents {
       env,
       cwd,
       agents.flatMap(({ config }) => asList(config?.gateway_env)),
+      this.#root,
     );
   }
 

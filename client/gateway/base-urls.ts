@@ -1,8 +1,7 @@
 // The environment variables from which model SDKs read their base URL, and where each pointed before the gateway.
-import { join } from "node:path";
 import { OPENAI_BASE_URL } from "../../core/llm/config.ts";
 import { httpUrl } from "../../core/util/field-schemas.ts";
-import { readEnvFile } from "../project/env-file.ts";
+import { agentEnvFiles, readEnvFile } from "../project/env-file.ts";
 import { ClientError, type Environment } from "../types.ts";
 
 export const ANTHROPIC_ORIGIN = "https://api.anthropic.com";
@@ -17,12 +16,9 @@ const PROVIDERS = [
   { variables: ["AZURE_OPENAI_ENDPOINT"] },
 ];
 
-/** The files that agents load by themselves. The first one that sets a variable wins. */
-const ENV_FILES = [".env.development.local", ".env.local", ".env.development", ".env"];
-
 /** By variable, the base URL that the agent would have used. `more` names further variables, which must be set. */
-export function baseUrlsOf(env: Environment, cwd: string, more: string[]): Map<string, string> {
-  const sources = [env, ...envFilesIn(cwd)];
+export function baseUrlsOf(env: Environment, cwd: string, more: string[], root = cwd): Map<string, string> {
+  const sources = [env, ...agentEnvFiles(cwd).map((file) => readEnvFile(file, root))];
   const read = (name: string) => sources.map((source) => source[name]?.trim()).find(Boolean);
   const urls = new Map<string, string>();
   for (const { variables, fallback, unless } of PROVIDERS) {
@@ -42,11 +38,6 @@ export function baseUrlsOf(env: Environment, cwd: string, more: string[]): Map<s
       throw new ClientError(`${name} is not an http:// or https:// URL, so the gateway cannot forward to it.`);
   }
   return urls;
-}
-
-/** The variables of each file that an agent in `cwd` may load by itself. */
-export function envFilesIn(cwd: string): Environment[] {
-  return ENV_FILES.map((name) => readEnvFile(join(cwd, name)));
 }
 
 /** A base URL with another origin. The rest stays as it was written, since SDKs append to it in different ways. */

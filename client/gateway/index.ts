@@ -46,10 +46,10 @@ export class ModelGateway {
   }
 
   /** Starts listening, and returns the variables that point an agent with this environment at the gateway. */
-  async listen(env: Environment, cwd: string, moreVariables: string[]): Promise<Record<string, string>> {
+  async listen(env: Environment, cwd: string, moreVariables: string[], root = cwd): Promise<Record<string, string>> {
     const listeners = new Map<string, string>();
     const variables: Record<string, string> = {};
-    for (const [name, url] of baseUrlsOf(env, cwd, moreVariables)) {
+    for (const [name, url] of baseUrlsOf(env, cwd, moreVariables, root)) {
       const { origin } = new URL(url);
       const own = listeners.get(origin) ?? (await this.#listenFor(origin));
       listeners.set(origin, own);

@@ -60,7 +60,7 @@ export function prepareSuite(options: ProjectLocation & Selection & Connection, 
 export function environmentOf(project: ProjectPaths, given: Environment): Environment {
   const env = withUpperCaseNames(given);
   const file = join(dirname(project.configFile), ".env");
-  const fromFile = readEnvFile(file, pathFrom(project.root, file));
+  const fromFile = readEnvFile(file, project.root);
   if (Object.keys(fromFile).length === 0) return env;
   const set = Object.entries(env).filter(([, value]) => value);
   return { ...fromFile, ...Object.fromEntries(set) };
