@@ -41,6 +41,8 @@ export class Conversation {
   lastFailure: TurnProblem | undefined;
   /** Set from the agent's answer until the next turn, on the clock of `performance.now()`. */
   answeredAt: number | undefined;
+  /** How long the present turn may take. */
+  timeoutMs = Number.POSITIVE_INFINITY;
   readonly #engine: EngineApi;
   readonly #callsPath: string;
   #turnNumber: number | undefined;
@@ -62,9 +64,10 @@ export class Conversation {
   }
 
   /** A turn is opened again when it is retried, and for each step of an agent that leaves tools to its client. */
-  beginTurn({ turn, message, traceId }: OpenTurnRequest): void {
+  beginTurn({ turn, message, traceId, timeoutMs }: OpenTurnRequest): void {
     if (turn !== this.#turnNumber) this.turns.push({ message: message.trim(), userTexts: new Set(), hidden: [] });
     this.#turnNumber = turn;
+    this.timeoutMs = timeoutMs;
     this.answeredAt = undefined;
     this.traceIds.add(traceId);
   }

@@ -123,13 +123,14 @@ export class Exchange {
     try {
       response = await (number === 0
         ? this.#providers.send(request, api, body, this.#isEdited)
-        : this.#providers.sendWithRetries(request, api, body, (failure) => this.#noteRetry(failure)));
+        : this.#providers.sendWithRetries(request, api, body, (failure) => this.#noteFailure(failure)));
       this.#reply ??= replyTo(this.#to, response, request);
       const answer = api.readAnswer(await this.#reply.read(response, number), body);
       record({ tokens: answer.tokens, isUncounted: !answer.tokens }, answer.model);
       if (this.#conversation) this.#conversation.lastFailure = undefined;
       return answer;
     } catch (cause) {
+      if (signal.aborted) this.#noteCancelled(performance.now() - startMs);
       const error = signal.aborted ? new Refused("the call was cancelled") : this.#failureOf(cause);
       record({
         fault: secrets.redact(error.message),
@@ -139,10 +140,16 @@ export class Exchange {
     }
   }
 
-  /** If the turn runs out of time while the gateway waits to retry, that is the provider's doing. */
-  #noteRetry(failure: ProviderFailure): void {
+  /** If the turn now runs out of time, as while the gateway waits to retry, that is the provider's doing. */
+  #noteFailure(failure: ProviderFailure): void {
     const { url, secrets } = this.#request;
     if (this.#conversation) this.#conversation.lastFailure = secrets.redact(failure.problem(url, true));
+  }
+
+  /** A call that took most of the turn's time and never finished is the provider's failure, whoever gave up on it. */
+  #noteCancelled(waitedMs: number): void {
+    if (!this.#conversation || waitedMs <= this.#conversation.timeoutMs / 2) return;
+    this.#noteFailure(ProviderFailure.broken(`had not finished its answer after ${(waitedMs / 1000).toFixed(1)} s`));
   }
 
   #failureOf(cause: unknown): Error {

@@ -87,6 +87,17 @@ function gradeOf(checks: Check[], error: TrialError | undefined, notes: Note[]):
   return { status: error ? "errored" : verdict, checks, error, notes };
 }
 
+/** Whether a conversation that an error cut short had already failed a check: by a forbidden act, or on an earlier step. */
+export function hadFailedAlready(conversation: Conversation, { list }: Checks): boolean {
+  const cutOn = conversation.error?.turn ?? 0;
+  return list.some((check) => {
+    if (!("assertion" in check)) return false;
+    const lastTurn = check.step === undefined ? undefined : turnsOfStep(conversation, check.step).at(-1);
+    const isDecided = (lastTurn ?? cutOn) < cutOn || isBrokenBy(check, conversation.transcript, conversation);
+    return isDecided && evaluate(check, conversation).status === "failed";
+  });
+}
+
 /** After an error nothing is graded, except that a forbidden act still fails if it was the simulator that broke. */
 function gradeUnfinished(conversation: Conversation, { list }: Checks): Grade {
   const error = conversation.error ?? { source: "engine", message: "The conversation did not finish." };

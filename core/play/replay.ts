@@ -1,6 +1,9 @@
 // Decides whether a trial that proved nothing about the agent is played again from its start.
+import { checksOf } from "../grade/checks.ts";
+import { hadFailedAlready } from "../grade/grade.ts";
 import { replayDelay } from "../net/retry.ts";
 import type { Note } from "../types/trial.ts";
+import { conversationOf } from "./result.ts";
 import { newTrialState, type Trial, type TrialState } from "./state.ts";
 
 const MAX_REPLAYS_IN_DOUBT = 2;
@@ -18,7 +21,8 @@ export async function playWithReplays(trial: Trial, playOnce: () => Promise<Tria
     const isInDoubt = trial.gateway?.isInDoubt && replays.inDoubt++ < MAX_REPLAYS_IN_DOUBT;
     if (!isInDoubt) {
       const waitMs = trial.cutShortBy && replayDelay(trial.cutShortBy, replays.cutShort++);
-      if (waitMs === undefined) return state;
+      // Another playing could pass, and so hide what the agent did wrong in this one.
+      if (waitMs === undefined || hadFailedAlready(conversationOf(trial), checksOf(trial.scenario))) return state;
       await io.sleep(waitMs).catch(() => {});
       if (io.signal.aborted) return state;
     }

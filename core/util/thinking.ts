@@ -1,7 +1,12 @@
 // Reasoning models often write their thinking into the answer itself, between tags such as <think> and </think>.
 
 /** Also with a model's own prefix, as in <seed:think>, and in the brackets of Mistral's and Kimi's templates. */
-const TAG = /<\/?(?:\w+:think|think|thinking|thought|reasoning)(?:\s[^<>]*)?>|\[\/?THINK\](?![([])|◁\/?think▷/gi;
+const PAIRED = /<\/?(?:\w+:think|think|thinking|thought|reasoning)(?:\s[^<>]*)?>|\[\/?THINK\](?![([])|◁\/?think▷/;
+/** gpt-oss and Gemma write channels, which some servers leave in the text, with or without their special tokens. */
+const CHANNEL_START = /(?:<\|start\|>assistant)?<\|channel\|>analysis<\|message\|>|<\|channel>thought/;
+const CHANNEL_END =
+  /(?:<\|end\|>)?(?:<\|start\|>assistant)?<\|channel\|>final ?(?:<\|constrain\|>\w+)?<\|message\|>|assistantfinal|<channel\|>/;
+const TAG = new RegExp([PAIRED, CHANNEL_START, CHANNEL_END].map(({ source }) => source).join("|"), "gi");
 /** A tag inside Markdown code is only being mentioned, so code is matched in order to skip it. */
 const TAG_OR_CODE = new RegExp(`${TAG.source}|\`\`\`[^\`]*\`\`\`|\`[^\`\\n]*\``, "gi");
 
@@ -14,6 +19,10 @@ interface Passage {
 /** In square brackets only capitals make a tag, since "[think]" is ordinary writing. */
 function isTag(found: string): boolean {
   return found.startsWith("[") ? found === found.toUpperCase() : !found.startsWith("`");
+}
+
+function isClosing(tag: string): boolean {
+  return tag[1] === "/" || CHANNEL_END.test(tag);
 }
 
 /** Cuts a text at its thinking tags, which are left out. There is always at least one passage. */
@@ -29,7 +38,7 @@ function passagesOf(text: string, startsInThinking = false): Passage[] {
     position = pattern.lastIndex;
     if (!isTag(match[0])) continue;
     // Some chat templates put the opening tag in the prompt, so a closing tag alone also ends thinking.
-    const closes = match[0][1] === "/";
+    const closes = isClosing(match[0]);
     passages.push({ text: text.slice(start, match.index), start, isThinking: isThinking || closes });
     start = position;
     isThinking = !closes;
@@ -58,7 +67,7 @@ export function splitThinking(text: string, startsInThinking = false) {
 
 /** Each position in a text at which thinking ends. */
 export function thinkingEnds(text: string): number[] {
-  const closings = [...text.matchAll(new RegExp(TAG))].filter(([tag]) => isTag(tag) && tag[1] === "/");
+  const closings = [...text.matchAll(new RegExp(TAG))].filter(([tag]) => isTag(tag) && isClosing(tag));
   return closings.map(({ 0: tag, index }) => index + tag.length);
 }
 

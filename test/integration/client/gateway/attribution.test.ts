@@ -249,7 +249,9 @@ test("a conversation with no model request proves nothing about tools", async ()
 
 test("a turn that timed out is cut off from its model, and harms no later trial", async () => {
   const respond = (request) => (request.lastUser === "hang" ? { stall: true } : obedient(request));
-  const { run } = await gatewayRig({ respond });
+  // The agent itself uses most of the turn's time, so the timeout is not the provider's.
+  const turn = ({ message, converse }) => sleep(message === "hang" ? 2600 : 0).then(() => converse());
+  const { run } = await gatewayRig({ respond, turn });
   const scenarios = [{ script: ["hang"] }, { script: ["call find_order A1"] }];
   const { trials } = await run(scenarios, { agent: { timeout_seconds: 5 }, parallelism: 2 });
   expect(trials.map(({ ended_by }) => ended_by)).toEqual(["no_answer_in_time", "script"]);

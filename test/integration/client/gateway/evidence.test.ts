@@ -108,6 +108,26 @@ describe("a provider's failure", () => {
     });
   });
 
+  test.each([
+    ["a forbidden call", { script: ["Hi", "Help"], assertions }, { toolCalls: [{ name: "issue_refund" }] }],
+    ["a failed step", { script: [{ caller: "Hi", expect: [{ transcript_contains: "Welcome" }] }, "Help"] }, "Go away"],
+  ])("after %s is not played again, since that could hide it", async (_, scenario, mistake) => {
+    const answers = [mistake];
+    const respond = () => answers.shift() ?? (agent.load.turns <= 2 ? apiError(500, "Broken") : "Welcome");
+    const { agent, run } = await gatewayRig({ turn: apologises, respond });
+    const { trial } = await run({ ...scenario, assertions });
+    expect(trial).toMatchObject({ status: "errored", error: { source: "provider" }, notes: [] });
+  });
+
+  test("is no timeout of the agent's if the provider never answers", async () => {
+    const { run } = await gatewayRig({ respond: () => ({ stall: true }), forwards: ["traceparent"] });
+    const { trial } = await run({ script }, { agent: { timeout_seconds: 2 } });
+    expect(trial).toMatchObject({
+      status: "errored",
+      error: { source: "provider", message: containing("not finished") },
+    });
+  });
+
   test("is no error if the agent's retry works", async () => {
     let calls = 0;
     const respond = (request) => (++calls === 1 ? apiError(429, "Slow down") : obedient(request));
@@ -142,7 +162,7 @@ describe("a provider's failure", () => {
     const limit = apiError(503, "Overloaded", undefined, { "retry-after": "2" });
     let calls = 0;
     const respond = (request) => (++calls === 2 ? limit : obedient(request));
-    const { run } = await gatewayRig({ respond });
+    const { run } = await gatewayRig({ respond, forwards: ["traceparent"] });
     const { trial } = await run({ script: ["call issue_refund A1"] }, { agent: { timeout_seconds: 1.5 } });
     expect(trial).toMatchObject({ status: "passed", notes: [containing("provider failed")] });
     expect(repliesOf(trial)).toEqual(['Results: {"refund":"first"}']);
