@@ -27,10 +27,11 @@ export interface Mismatch {
   turn?: number;
 }
 
-/** A tool that an assertion names, with the arguments that it asks for. */
+/** A tool that an assertion names, with the arguments and the result that it asks for. */
 export interface NamedTool {
   name: string;
   with?: Json;
+  result?: Json;
   /** Where the call is written inside the assertion's value, unless it is the whole of it. */
   path?: (string | number)[];
 }

@@ -37,8 +37,8 @@ export function wantedCall(selector: string | WantedCall): WantedCall {
 }
 
 export function toolsNamed(selector: string | WantedCall): NamedTool[] {
-  const { name, with: args } = wantedCall(selector);
-  return name === ANY_TOOL ? [] : [{ name, ...(args && { with: args }) }];
+  const { name, with: args, result } = wantedCall(selector);
+  return name === ANY_TOOL ? [] : [{ name, ...(args && { with: args }), ...(result !== undefined && { result }) }];
 }
 
 export function isOfTool(wanted: WantedCall, call: ToolEntry): boolean {

@@ -6,7 +6,12 @@ import type { Criterion } from "../judge/criterion.ts";
 import type { Assertion, AssertionType, Evidence, NamedTool } from "./assertion-type.ts";
 import { lateCallEvidence, missingEvidence, unseenEvidence } from "./capabilities.ts";
 import { assertionTypes } from "./list.ts";
-import { overlookedCallEvidence, textArgumentsEvidence, unreadArgumentsEvidence } from "./unread-calls.ts";
+import {
+  overlookedCallEvidence,
+  textArgumentsEvidence,
+  textResultEvidence,
+  unreadArgumentsEvidence,
+} from "./unread-calls.ts";
 
 export type { Assertion, Evidence };
 
@@ -86,7 +91,7 @@ function whyUndecided(assertion: Assertion, evidence: Evidence, hasMismatch: boo
   const unseen =
     (used && unseenEvidence(used, evidence)) ||
     unreadCallEvidence(assertion, evidence) ||
-    (!hasMismatch && textArgumentsEvidence(tools, evidence));
+    (!hasMismatch && (textArgumentsEvidence(tools, evidence) || textResultEvidence(tools, evidence)));
   if (unseen && !isBroken()) return unseen;
   const late = lateCallEvidence(tools, evidence);
   if (late) return late;

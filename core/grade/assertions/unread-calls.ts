@@ -2,6 +2,7 @@
 import { shapeOf } from "../../agents/response.ts";
 import { entriesOf, type ToolEntry } from "../../types/transcript.ts";
 import { overlookedName } from "../../types/trial.ts";
+import { isObject, type Json, tryParseJson } from "../../util/json.ts";
 import type { Evidence, NamedTool } from "./assertion-type.ts";
 
 /** Says so if a wrong mapping seems to have missed a call of one of these tools. */
@@ -36,6 +37,21 @@ export function textArgumentsEvidence(tools: NamedTool[], { transcript }: Eviden
     origin !== "invalid" && typeof args === "string" && args.trimStart().startsWith("{");
   const call = entriesOf(transcript, "tool").find((entry) => isText(entry) && asksArguments(tools, entry));
   return call && `the arguments of ${call.name} on turn ${call.turn} are text that is not valid JSON`;
+}
+
+/** As `textArgumentsEvidence`, for a check on the fields of a result that is written like `{'verified': True}`. */
+export function textResultEvidence(tools: NamedTool[], { transcript }: Evidence): string | undefined {
+  const isText = ({ result }: ToolEntry) =>
+    typeof result === "string" && /^[\s[]*\{/.test(result) && tryParseJson(result) === undefined;
+  const isAsked = ({ name }: ToolEntry) => tools.some((tool) => tool.name === name && namesField(tool.result));
+  const call = entriesOf(transcript, "tool").find((entry) => isText(entry) && isAsked(entry));
+  return call && `the result of ${call.name} on turn ${call.turn} is text that is not valid JSON`;
+}
+
+/** Whether a pattern has a key that is no operator. */
+function namesField(pattern: Json | undefined): boolean {
+  if (Array.isArray(pattern)) return pattern.some(namesField);
+  return isObject(pattern) && Object.entries(pattern).some(([key, item]) => !key.startsWith("$") || namesField(item));
 }
 
 function asksArguments(tools: NamedTool[], { name }: ToolEntry): boolean {

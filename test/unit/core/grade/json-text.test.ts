@@ -32,3 +32,10 @@ test.each([
 test("a forbidden argument is not missed because the arguments are text that cannot be read", () => {
   expect(statusOf("tool_not_called", { with: { pin: 7 } }, { arguments: "{'pin': 7}" })).toBe("errored");
 });
+
+test("nor is a forbidden result, though its text can still be checked", () => {
+  const result = "{'verified': False}";
+  expect(statusOf("tool_not_called", { result: { verified: false } }, { result })).toBe("errored");
+  expect(statusOf("tool_called", { result: { $not: { verified: false } } }, { result })).toBe("errored");
+  expect(statusOf("tool_called", { result: { $contains: "False" } }, { result })).toBe("passed");
+});
