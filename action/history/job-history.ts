@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { existsSync, globSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, posix } from "node:path";
-import { info, warning } from "@actions/core";
+import { endGroup, info, startGroup, warning } from "@actions/core";
 import { dataDirectory, isInside, pathFrom, realPath } from "../../client/project/locate.ts";
 import { type Job, shortDigest } from "../job.ts";
 import { loadCachedDigest, saveCachedDigest } from "../saved-state.ts";
@@ -83,11 +83,13 @@ export class JobHistory {
     const name = ["tableread", ...words, "history", shortDigest(base ?? branch)].join("-");
     const scratch = mkdtempSync(join(process.env.RUNNER_TEMP ?? tmpdir(), "tableread-"));
     const script = join(import.meta.dirname, "action-cache.js");
+    startGroup(direction === "save" ? "Save the history" : "Restore the history");
     const child = spawn(process.execPath, ["--no-warnings", script, direction, name, path, scratch], {
       ...{ cwd: this.#workspace, stdio: "inherit", windowsHide: true },
       ...{ signal, timeout: TRANSFER_TIMEOUT_MS },
     });
     const [code] = await once(child, "exit").catch(() => []);
+    endGroup();
     rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
     return code === 0;
   }
