@@ -8,9 +8,6 @@ export const LIMITS = {
   yamlFileBytes: 2 * MEGABYTE,
   yamlDepth: 64,
   yamlValues: 500_000,
-  /** In one document, as it is written. The parser holds all of a document at once, in about 1 KB for each value. */
-  yamlWrittenValues: 150_000,
-  yamlWrittenLines: 300_000,
   /** One document, or one scenario, with its aliases and `{{name}}` written out. */
   expandedBytes: 24 * MEGABYTE,
   /** All of a suite's scenarios, each with its own copy of the defaults and the shared mocks that it uses. */

@@ -1,29 +1,32 @@
-// Parses a file's documents one at a time. Parsing takes about 1 KB for each value, so a document is sized up first.
+// Parses a file's documents one at a time. Parsing takes about 1 KB for each value, so a file is sized up first.
 import { Composer, CST, type Document, Lexer, type LineCounter, Parser } from "yaml";
 import { LIMITS } from "../../util/limits.ts";
 
-/** The first place at which a document is too large to parse, and the limit that it passes. */
+/** The first place at which a file is too large to parse, and the limit that it passes. */
 export interface Excess {
-  limit: "depth" | "values" | "lines";
+  limit: "depth" | "values";
   offset: number;
 }
 
 /** The lexer adds these to mark a change of state. They are not in the text. */
 const MARKERS = new Set<string>([CST.DOCUMENT, CST.FLOW_END, CST.SCALAR]);
 
+/** Fewer than this cost the parser little, however they are nested. */
+const MANY_MARKS = 100_000;
+
 export function parseDocuments(text: string, lines: LineCounter): Iterable<Document.Parsed> {
   return new Composer({ prettyErrors: false, uniqueKeys: false }).compose(new Parser(lines.addNewLine).parse(text));
 }
 
-/** A quick test that spares most files the count. Each value and each line takes one of these marks. */
+/** A quick test that spares most files the count. Each value takes one of these marks. */
 function hasManyMarks(text: string): boolean {
-  return text.replace(/[^-,:?[{\n]+/g, "").length > LIMITS.yamlWrittenValues;
+  return text.replace(/[^-,:?[{]+/g, "").length > MANY_MARKS;
 }
 
-/** Counts each document's entries and its nesting from the punctuation alone, which takes no memory. */
+/** Counts a file's entries and its nesting from the punctuation alone, which takes no memory. */
 export function findExcess(text: string): Excess | undefined {
   if (!hasManyMarks(text)) return undefined;
-  let [offset, values, lines, brackets, dashesOnLine] = [0, 0, 0, 0, 0];
+  let [offset, values, brackets, dashesOnLine] = [0, 0, 0, 0];
   // In `{ a: 1 }`, the bracket and the colon mark the same entry.
   let isEntryCounted = false;
   let previous = "";
@@ -31,11 +34,10 @@ export function findExcess(text: string): Excess | undefined {
     const type = previous === CST.SCALAR ? "text" : CST.tokenType(token);
     switch (type) {
       case "doc-start":
-        [values, lines, brackets] = [0, 0, 0];
+        brackets = 0;
         break;
       case "newline":
         dashesOnLine = 0;
-        lines++;
         break;
       case "flow-map-start":
       case "flow-seq-start":
@@ -63,8 +65,7 @@ export function findExcess(text: string): Excess | undefined {
         isEntryCounted = false;
     }
     if (brackets + dashesOnLine > LIMITS.yamlDepth + 1) return { limit: "depth", offset };
-    if (values > LIMITS.yamlWrittenValues) return { limit: "values", offset };
-    if (lines > LIMITS.yamlWrittenLines) return { limit: "lines", offset };
+    if (values > LIMITS.yamlValues) return { limit: "values", offset };
     if (!MARKERS.has(token)) offset += token.length;
     previous = token;
   }

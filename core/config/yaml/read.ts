@@ -77,12 +77,8 @@ export function readYaml(path: string, text: string, problems: Problems): Locate
 
 function excessError({ limit, offset }: Excess): YamlError {
   if (limit === "depth") return tooDeep(offset);
-  const most = limit === "values" ? LIMITS.yamlWrittenValues : LIMITS.yamlWrittenLines;
-  return new YamlError(
-    offset,
-    `this document holds more than ${most} ${limit}`,
-    'put a line of "---" between scenarios, and a mock\'s large table in a .json file',
-  );
+  const hint = "split it, or put a mock's large table in a .json file";
+  return new YamlError(offset, `the file holds more than ${LIMITS.yamlValues} values`, hint);
 }
 
 /** Converts a file's YAML nodes to `Located` values. It resolves aliases and `<<`, and limits size and depth. */

@@ -10,10 +10,9 @@ const inScenario = (text, files = {}) => problemsOf({ "scenarios/a.yaml": text, 
 const mocked = (mock) => `fixtures:\n  tools:\n    search: ${mock}\n`;
 
 test.each([
-  ["a list in brackets", `[${"1,".repeat(900_000)}]`, "this document holds more than 150000 values"],
-  ["a list of dashes", "- 1\n".repeat(200_000), "this document holds more than 150000 values"],
-  ["a map of empty keys", "a:\n".repeat(200_000), "this document holds more than 150000 values"],
-  ["blank lines", `a: 1${"\n".repeat(400_000)}`, "this document holds more than 300000 lines"],
+  ["a list in brackets", `[${"1,".repeat(900_000)}]`, "the file holds more than 500000 values (split it"],
+  ["a list of dashes", "- 1\n".repeat(510_000), "the file holds more than 500000 values (split it"],
+  ["a map of empty keys", "a:\n".repeat(510_000), "the file holds more than 500000 values (split it"],
   ["brackets", "[".repeat(900_000), "1:66 values are nested more than 64 deep"],
   ["dashes", "- ".repeat(900_000), "1:131 values are nested more than 64 deep"],
 ])("too much of %s is refused before it is parsed", (_, text, message) => {
@@ -21,10 +20,15 @@ test.each([
 });
 
 test("punctuation in text is not counted as values, and an excess is shown at its line", () => {
-  const prose = "a, b: [c] - ".repeat(50_000);
+  const prose = "a, b: [c] - ".repeat(40_000);
   const text = variables([`quoted: "${prose}"`, `block: |\n      ${prose}`]);
   expect(compile({ "scenarios/a.yaml": text }).scenarios[0].variables.quoted).toBe(prose);
-  expect(inScenario(`${text}    list: [${"1,".repeat(LIMITS.yamlWrittenValues)}]`)[0]).toMatch(/^scenarios\/a.yaml:9:/);
+  expect(inScenario(`${text}    list: [${"1,".repeat(LIMITS.yamlValues)}]`)[0]).toMatch(/^scenarios\/a.yaml:9:/);
+});
+
+test("a document of many values that is within the limit is read", () => {
+  const text = variables([`list: [${"1,".repeat(160_000)}]`]);
+  expect(compile({ "scenarios/a.yaml": text }).scenarios[0].variables.list).toHaveLength(160_000);
 });
 
 test("aliases of a large text are refused at the one that passes the limit", () => {
