@@ -1,0 +1,2 @@
+import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
+var e=class extends Error{name="Fault";blame;traits;constructor(o,t,n={}){super(t),this.blame=o,this.traits=n}},a=class extends e{requestTraits;constructor(o,t,n){super("provider",o,{endsRun:t.endsRun,throttled:n}),this.requestTraits=t}};function s({blame:r}){return r==="agent"?"agent_connection":r}function i(r){return r instanceof e?r:new e("engine",`Tableread itself failed: ${String(r)}`)}export{e as a,a as b,s as c,i as d};

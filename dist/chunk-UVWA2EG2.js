@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-var r=class extends Error{name="Fault";blame;traits;constructor(e,n,o={}){super(n),this.blame=e,this.traits=o}};function a({blame:t}){return t==="agent"?"agent_connection":t}function i(t){return t instanceof r?t:new r("engine",`Tableread itself failed: ${String(t)}`)}export{r as a,a as b,i as c};

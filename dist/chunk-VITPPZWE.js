@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-var n={passed:0,failed:1,errored:2,interrupted:130};function o(r,e){return{syntax:r,help:e}}function i(r,e){return{syntax:r,help:`${e}; repeatable`,repeatable:!0}}var a=1e3;function l(){let r=new AbortController,e,t=()=>{e??=performance.now(),performance.now()-e>a&&process.exit(n.interrupted),r.abort()};return process.on("SIGINT",t).on("SIGTERM",t),r.signal}export{n as a,o as b,i as c,l as d};

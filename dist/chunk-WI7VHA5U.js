@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-function T({throttled:n,timedOut:e}){return n?7:e?2:4}function u(n,e,r){if(!n.transient||n.endsRun||e>=T(n)||(n.retryAfterMs??0)>3e5)return;let t=Math.min(2e4,200*2**e);return Math.round((n.retryAfterMs??t*.75)+t*.25*r)}function _(n,e){return Math.round(Math.min(3e3,200*2**(n-1))*(.5+e/2))}export{u as a,_ as b};

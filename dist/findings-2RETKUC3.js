@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a,b,c,d,e,f}from"./chunk-WNHIXLOZ.js";import"./chunk-CHCHDKEA.js";import"./chunk-L7AY5BTW.js";import"./chunk-TLXUNBBJ.js";import"./chunk-NI3ONTMM.js";import"./chunk-TIUKXMXW.js";import"./chunk-TNNFF7PW.js";import"./chunk-XME2F4XH.js";import"./chunk-4OTMHKU4.js";export{c as diagnosticBlock,b as errorBlock,a as failureBlock,f as paintDiff,e as renderWarnings,d as warningBlock};

@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a}from"./chunk-RPAUG5ZA.js";import"./chunk-4OTMHKU4.js";export{a as openLineReader};

@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a}from"./chunk-24W54MCM.js";import"./chunk-KFW225DL.js";import"./chunk-YIVJ7TL2.js";import"./chunk-NE6UFENO.js";import"./chunk-EAS5HGYY.js";import"./chunk-NW7DZXFA.js";import"./chunk-LLEDFCWG.js";import"./chunk-BXPWVNTJ.js";import"./chunk-TIUKXMXW.js";import"./chunk-TNNFF7PW.js";import"./chunk-XME2F4XH.js";import"./chunk-4OTMHKU4.js";export{a as conversationRelay};

@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a,b,c}from"./chunk-JFBJBFIB.js";import"./chunk-GYPU3JPN.js";import"./chunk-SFBPUK3L.js";import"./chunk-GVJFQ77Y.js";import"./chunk-4DKPU7UE.js";import"./chunk-TIUKXMXW.js";import"./chunk-TNNFF7PW.js";import"./chunk-XME2F4XH.js";import"./chunk-4OTMHKU4.js";export{a as prepareReports,c as writeErrorReports,b as writeReports};
