@@ -50,9 +50,10 @@ export function frontHost(env: Env): Host {
     const { run, runner } = place;
     return runner === undefined ? stubOf(env.RUNS, run) : stubOf(env.RUNNERS, runnerName(run, runner));
   };
+  const host = cloudflareHost(env, { send: (call) => call(FRESH + 1) });
   return {
-    ...cloudflareHost(env, { send: (call) => call(FRESH + 1) }),
-    handOver: (place, request, principal) => handOver(() => stubAt(place), request, { place, principal }),
+    ...host,
+    handOver: (place, request, principal) => handOver(() => stubAt(place), request, { place, principal }, host.report),
   };
 }
 

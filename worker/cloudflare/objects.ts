@@ -1,7 +1,7 @@
 // How the front Worker and the objects reach an object: by calling a method, or by handing it a request.
 import type { DurableObjectNamespace } from "@cloudflare/workers-types";
 import { sleep } from "../../core/net/host-io.ts";
-import { type Place, type Remote, remote } from "../host.ts";
+import { type Host, type Place, type Remote, remote } from "../host.ts";
 import { HttpError } from "../http-error.ts";
 import type { Principal } from "../principal.ts";
 import type { CallDepth } from "./call-depth.ts";
@@ -53,17 +53,25 @@ export function objectIn<T>(
 }
 
 /** See `Host.handOver`. No code reads a large body on its way, in either direction. */
-export async function handOver(stub: () => Stub, request: Request, about: HandOver): Promise<Response | Request> {
+export async function handOver(
+  stub: () => Stub,
+  request: Request,
+  about: HandOver,
+  report: Host["report"],
+): Promise<Response | Request> {
   const headers = new Headers(request.headers);
   headers.set(HAND_OVER_HEADER, encodeURIComponent(JSON.stringify(about)));
   headers.delete("Upgrade");
-  const streams = request.body && !(Number(headers.get("Content-Length") ?? Number.NaN) <= KEPT_BODY_BYTES);
-  const body = streams ? request.body : request.body && (await request.arrayBuffer());
+  // A GET that arrives with `Content-Length: 0` has a body, but no GET can be made with one.
+  const sent = ["GET", "HEAD"].includes(request.method) ? null : request.body;
+  const streams = sent && Number(headers.get("Content-Length") ?? Infinity) > KEPT_BODY_BYTES;
+  const body = streams ? sent : sent && (await request.arrayBuffer());
   const copy = () => new Request(request.url, { method: request.method, headers, body, redirect: "manual" });
 
   // For some minutes after an upgrade an object may run older code, which throws or takes this for the relay.
   const answer = await retried(() => stub().fetch(copy()), streams ? 1 : CALL_ATTEMPTS).catch((error: ObjectError) => {
     if (error.overloaded) throw error;
+    report(error);
   });
   if (answer?.headers.has(HAND_OVER_HEADER)) {
     const response = new Response(answer.body, answer);
@@ -72,6 +80,9 @@ export async function handOver(stub: () => Stub, request: Request, about: HandOv
   }
   await answer?.body?.cancel();
   if (!streams) return copy();
-  const error = new HttpError(503, "The Worker was restarting. Send the request again.");
+  const error = new HttpError(
+    503,
+    "The Worker may have been restarting. Send the request again. If that fails too, its log has the cause.",
+  );
   throw Object.assign(error, { retryAfterSeconds: 1 });
 }

@@ -1,5 +1,7 @@
+import { get } from "node:http";
 import { expect, test } from "vitest";
 import { startCrashableWorker } from "../../../scripts/chaos/hosts.ts";
+import { handOver } from "../../../worker/cloudflare/objects.ts";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { httpConfig, manyScenarios, onBothHosts, serving } from "../../support/hosts.ts";
 import { startWorkerd } from "../../support/workerd.ts";
@@ -41,6 +43,28 @@ test("a large start that waits for its result outlasts a restart of its Run", as
   const { apiUrl, apiToken } = worker.connection;
   const response = await start(apiUrl, await apiToken(), project(agent.url, PADDING));
   expect([crashed, response.status, (await response.json()).verdict]).toEqual([true, 200, "passed"]);
+});
+
+test("a GET is answered even if it states a body, as some clients and proxies do", async () => {
+  const { url, token } = await serving(startWorkerd());
+  const statusWith = (headers) =>
+    new Promise((resolve, reject) => {
+      const options = { agent: false, headers: { authorization: `Bearer ${token}`, ...headers } };
+      get(url + RUNS, options, (response) => resolve(response.resume().statusCode)).on("error", reject);
+    });
+  expect(await statusWith({ "content-length": "0" })).toBe(200);
+  expect(await statusWith({ "transfer-encoding": "chunked" })).toBe(200);
+});
+
+test("the cause is logged when an object cannot take a large request", async () => {
+  const [cause, logged] = [new Error("Exceeded allowed volume of requests in Durable Objects free tier."), []];
+  const request = new Request(`http://localhost${RUNS}`, { method: "POST", body: PADDING });
+  const stub = () => {
+    throw cause;
+  };
+  const answer = handOver(stub, request, { place: { run: "a" } }, (error) => logged.push(error));
+  await expect(answer).rejects.toMatchObject({ status: 503, message: expect.stringContaining("log") });
+  expect(logged).toEqual([cause]);
 });
 
 onBothHosts("a request", (host) => {
