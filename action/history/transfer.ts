@@ -1,5 +1,5 @@
 // The process that moves the history to and from the Actions cache. Its arguments are `restore` or `save`, the chain's
-// name, the folder's path from the workspace, and an empty folder to work in. It exits with 1 if it saved nothing.
+// name, the folder's path from the workspace, and an empty folder to work in. It exits with 1 if it gave up.
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { restoreCache, saveCache } from "@actions/cache";
@@ -9,6 +9,8 @@ import { tryParseJson } from "../../core/util/json.ts";
 import { Chain, type HistoryCache, type Manifest, manifest } from "./chain.ts";
 
 const MANIFEST_FILE = "cache.json";
+/** A lookup takes under a second. In an outage the library would retry each of them for half a minute or more. */
+const LOOKUP_SECONDS = 20;
 
 const [direction, name = "", path = "", scratch = ""] = process.argv.slice(2);
 const workspace = process.cwd();
@@ -25,8 +27,19 @@ function writeManifest(contents: Manifest): void {
   if (existsSync(folder)) writeFileSync(join(folder, MANIFEST_FILE), JSON.stringify(contents));
 }
 
+/** The library leaves connections open, and cannot be stopped. */
+function exit(succeeded: boolean): void {
+  process.stdout.write("", () => process.exit(succeeded ? 0 : 1));
+}
+
 const cache: HistoryCache = {
-  find: ([first = "", ...others]) => restoreCache(paths, first, [first, ...others], { lookupOnly: true }),
+  find([first = "", ...others]) {
+    const deadline = setTimeout(() => {
+      warning(`The cache service did not answer within ${LOOKUP_SECONDS} s.`);
+      exit(false);
+    }, LOOKUP_SECONDS * 1000);
+    return restoreCache(paths, first, [first, ...others], { lookupOnly: true }).finally(() => clearTimeout(deadline));
+  },
 
   async merge(key) {
     // The library unpacks into the workspace, where it would overwrite the job's own history.
@@ -57,5 +70,4 @@ const cache: HistoryCache = {
 const chain = new Chain(cache, name, direction === "save" ? manifestIn(folder) : undefined);
 const succeeded = direction === "save" ? await chain.save() : await chain.restore().then(() => true);
 writeManifest(chain.manifest);
-// The library leaves connections open.
-process.stdout.write("", () => process.exit(succeeded ? 0 : 1));
+exit(succeeded);

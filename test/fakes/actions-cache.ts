@@ -69,6 +69,9 @@ export async function startActionsCache() {
     if (!refs) return sendJson(response, ...refusal(401, "unauthenticated", "invalid token"));
     if (!body.version || !/^[^,]{1,512}$/.test(body.key ?? ""))
       return sendJson(response, ...refusal(400, "invalid_argument", "invalid key or version"));
+    // Keys have no case, and the caches of `act` and Gitea answer with them in lower case.
+    body.key = body.key.toLowerCase();
+    body.restore_keys = body.restore_keys?.map((key) => key.toLowerCase());
     await cache.onRequest(method, entryOf(body, refs));
     // The client gives up on a rate limit at once, where it would spend half a minute on a 5xx.
     if (cache.failing.has(method))

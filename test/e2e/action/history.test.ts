@@ -47,7 +47,7 @@ async function startRepository(folder = ".") {
 const historyOf = (...steps) => ({ runs: steps.map(({ outputs }) => outputs["run-id"]).sort(), trials: steps.length });
 
 test("a branch's runs reach its pull requests, and no other event saves anything", async () => {
-  const { cache, push, job, history } = await startRepository("apps/[bot]");
+  const { cache, push, job, history } = await startRepository("apps/[Bot]");
   const first = await push();
   expect(first.stdout).toContain("No history was restored");
   expect([...messagesOf(first, "warning"), ...messagesOf(first, "error")]).toEqual([]);
@@ -56,6 +56,7 @@ test("a branch's runs reach its pull requests, and no other event saves anything
   const others = [pullRequest(), { ...pullRequest(), name: "pull_request_target", ref: "refs/heads/main" }];
   for (const step of [first, ...(await Promise.all(others.map((event) => job(event))))]) await step.runPost();
   expect(cache.entries).toHaveLength(saved);
+  expect((await job(pullRequest())).stdout.match(/Cache restored successfully/g)).toHaveLength(1);
   expect(await history()).toEqual(historyOf(first));
 });
 
@@ -83,10 +84,19 @@ test.each([LOOKUP, "download"])(
     const [blind] = await Promise.all([push(), job(pullRequest())]);
     expect(blind).toMatchObject({ code: 0, stdout: expect.stringContaining("No history was restored") });
     expect(github.comments[0].body).toMatch(/no baseline on main.*restore failed/);
+    expect(messagesOf(blind, "warning")).toEqual([expect.stringMatching(/could not be restored.*Failed to restore/)]);
     cache.failing.clear();
     expect(await history()).toEqual(historyOf(first, blind));
   },
 );
+
+test("a cache that does not answer is given up, and the suite is played", async () => {
+  const { cache, job } = await startRepository();
+  cache.onRequest = () => new Promise(() => {});
+  const step = await job(pullRequest());
+  expect(messagesOf(step, "warning")).toEqual([expect.stringContaining("did not answer")]);
+  expect(step.code).toBe(0);
+});
 
 test("the post step saves what a failed save, a later step or a killed step left", async () => {
   const { state, cache, agent, start, push, pushEvent, history } = await startRepository();
