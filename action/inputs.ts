@@ -45,14 +45,23 @@ const inputs = z.object({
 });
 export type Inputs = z.infer<typeof inputs>;
 
+export interface ReadInputs {
+  inputs: Inputs;
+  /** The names of those that were given a bad value. */
+  invalid: string[];
+  diagnostics: Diagnostic[];
+}
+
 /** Reads the step's inputs. A bad one falls back to its default, so that the good ones still say where to report it. */
-export function readInputs(): { inputs: Inputs; diagnostics: Diagnostic[] } {
+export function readInputs(): ReadInputs {
   const given = Object.fromEntries(Object.keys(inputs.shape).map((name) => [name, getInput(name) || undefined]));
+  const invalid: string[] = [];
   const diagnostics = (inputs.safeParse(given).error?.issues ?? []).map((issue) => {
     const name = String(issue.path[0]);
     const message = `The input \`${name}\` ${issue.message}, not ${JSON.stringify(given[name])}.`;
     given[name] = undefined;
+    invalid.push(name);
     return { message };
   });
-  return { inputs: inputs.parse(given), diagnostics };
+  return { inputs: inputs.parse(given), invalid, diagnostics };
 }

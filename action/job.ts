@@ -5,7 +5,7 @@ import { projectOf } from "../client/ci.ts";
 import { locateProject, type ProjectPaths } from "../client/project/locate.ts";
 import type { Connection, ProjectLocation } from "../client/types.ts";
 import { clipBytes, oneLine } from "../report/text.ts";
-import type { Inputs } from "./inputs.ts";
+import type { Inputs, ReadInputs } from "./inputs.ts";
 import { oidcTokens } from "./oidc.ts";
 import type { Trigger } from "./trigger.ts";
 
@@ -14,6 +14,8 @@ const LABEL_BYTES = 100;
 /** What this step was asked to do. It is known before any file is parsed, so that an invalid suite can be reported. */
 export interface Job {
   inputs: Inputs;
+  /** The names of the inputs that have their default in place of a bad value. */
+  invalid?: string[];
   trigger: Trigger;
   place: ProjectLocation;
   /** From the repository's root. */
@@ -22,7 +24,7 @@ export interface Job {
   project?: ProjectPaths;
 }
 
-export function describeJob(inputs: Inputs, trigger: Trigger): Job {
+export function describeJob({ inputs, invalid }: ReadInputs, trigger: Trigger): Job {
   const root = process.env.GITHUB_WORKSPACE ?? process.cwd();
   // The agent that `start` launches inherits this environment, and must not see the step's tokens.
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("INPUT_")));
@@ -31,11 +33,11 @@ export function describeJob(inputs: Inputs, trigger: Trigger): Job {
   const place = { root, env, gitCredentials, cwd: resolve(root, inputs["working-directory"]), config: inputs.config };
   try {
     const project = locateProject({ ...place, paths: inputs.scenarios });
-    return { inputs, trigger, place, project, configPath: project.configPath };
+    return { inputs, invalid, trigger, place, project, configPath: project.configPath };
   } catch {
     // The run will say why there is no config. Its report belongs where a later, working run will put its own.
     const expected = relative(root, resolve(place.cwd, inputs.config ?? "tableread.yaml"));
-    return { inputs, trigger, place, configPath: expected.replaceAll(sep, "/") };
+    return { inputs, invalid, trigger, place, configPath: expected.replaceAll(sep, "/") };
   }
 }
 
@@ -58,11 +60,19 @@ export interface Variant {
   key: string;
   /** Such as "scenarios/billing, trials 5". It is empty if the job sets none of these inputs. */
   label: string;
+  /** False if one of these inputs is invalid, so that the job will have another key once it is repaired. */
+  isKnown: boolean;
 }
 
+/** The inputs that make a variant and that can have a bad value. */
+const CHECKED_INPUTS = ["trials", "fail-on-any", "project", "api-url"];
+
 export function variantOf(job: Job): Variant {
-  const { inputs } = job;
-  const { scenarios = [], baseline, trials, project, "api-url": apiUrl } = inputs;
+  const { inputs, trigger } = job;
+  const { scenarios = [], trials, project, "api-url": apiUrl } = inputs;
+  // The base commit changes in the life of a pull request, while the job stays the same.
+  const baseline = inputs.baseline === `git:${trigger.baseCommit}` ? `git:${trigger.base}` : inputs.baseline;
+  const invalid = CHECKED_INPUTS.filter((name) => job.invalid?.includes(name));
   const parts = [
     // Only a `check-name` can leave the subject out of the name.
     inputs["check-name"] && subjectOf(job),
@@ -71,13 +81,14 @@ export function variantOf(job: Job): Variant {
     trials && `trials ${trials}`,
     inputs["fail-on-any"] && "fail-on-any",
     project && `project ${project}`,
+    ...invalid.map((name) => `invalid ${name}`),
   ].filter(Boolean);
   const key = shortDigest(JSON.stringify([parts, apiUrl, inputs["check-name"]]));
   const whole = oneLine(parts.join(", "));
   const shown = clipBytes(whole, LABEL_BYTES);
   // A Worker's address may be a secret, so the key stands in for it, as it does for what was cut off.
   const rest = apiUrl ? `Worker ${key.slice(0, 6)}` : shown !== whole && key.slice(0, 6);
-  return { key, label: [shown, rest].filter(Boolean).join(", ") };
+  return { key, label: [shown, rest].filter(Boolean).join(", "), isKnown: invalid.length === 0 };
 }
 
 export function shortDigest(text: string): string {

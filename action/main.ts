@@ -12,11 +12,12 @@ import { readTrigger } from "./trigger.ts";
 
 async function main(): Promise<void> {
   const cancellation = listenForCancellation();
-  const { inputs, diagnostics } = readInputs();
+  const read = readInputs();
+  const { inputs, diagnostics } = read;
   const redactor = new SecretRedactor();
   redactor.add([inputs["api-token"], inputs["github-token"]]);
-  const job = describeJob(inputs, readTrigger());
-  const publisher = new Publisher(job, diagnostics.length === 0);
+  const job = describeJob(read, readTrigger());
+  const publisher = new Publisher(job);
   const history = diagnostics.length === 0 ? JobHistory.of(job) : undefined;
   await history?.restore(cancellation.signal);
 

@@ -11,7 +11,7 @@ import { updateSharedCheck } from "./publish/shared-check.ts";
 import { loadUnfinishedCheck, loadUnfinishedRun } from "./saved-state.ts";
 import { readTrigger, workflowRunUrl } from "./trigger.ts";
 
-const job = describeJob(readInputs().inputs, readTrigger());
+const job = describeJob(readInputs(), readTrigger());
 
 // A check that a killed main step left in progress would hold up the pull request with no explanation.
 const check = loadUnfinishedCheck();

@@ -8,6 +8,8 @@ export interface Trigger {
   branch?: string;
   /** The branch that the change is to be merged into. */
   base?: string;
+  /** For a pull request, the commit of `base`. */
+  baseCommit?: string;
   pullRequest?: number;
   defaultBranch?: string;
   /** Whether the job tests a branch as it is. After any other event it may have checked out anyone's code. */
@@ -54,6 +56,7 @@ function changeOf({
       commit: pull.head.sha,
       branch: pull.head.ref,
       base: pull.base.ref,
+      baseCommit: pull.base.sha,
       pullRequest: pull.number,
       untrusted: isFork ? "fork" : dependabot,
     };

@@ -23,17 +23,18 @@ const DIRTY_CHECKOUT =
  */
 export class Publisher {
   readonly #job: Job;
-  /** Unknown if an input is invalid. The report is then left for the repaired job to replace. */
+  /** Absent if a bad input leaves it unknown. The report is then left for the repaired job to replace. */
   readonly #variant: Variant | undefined;
   readonly #github: GitHub | undefined;
   readonly #checkId: Promise<number | undefined>;
   readonly #warnings: string[] = [];
 
   /** Opens the check at once, while the suite starts. */
-  constructor(job: Job, hasValidInputs: boolean) {
+  constructor(job: Job) {
     const token = job.inputs["github-token"];
+    const variant = variantOf(job);
     this.#job = job;
-    this.#variant = hasValidInputs ? variantOf(job) : undefined;
+    this.#variant = variant.isKnown ? variant : undefined;
     this.#github = token ? connect(token) : undefined;
     this.#checkId = this.#attempt("The check was not created", "checks: write", async (github) => {
       const id = await openJobCheck(github, job);

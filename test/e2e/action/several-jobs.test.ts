@@ -88,6 +88,37 @@ test("a comment from the last release, or about a bad input, is taken over", asy
   expect(github.comments).toMatchObject([{ body: expect.stringContaining("✅") }]);
 });
 
+test("a job with a bad input is not taken for an earlier attempt of the job that has the default", async () => {
+  const { github, pull } = await startTeam({ files });
+  await pull(OK, { inputs: { trials: "many" } });
+  await pull(OK);
+  expect(shownChecks(github)).toEqual({
+    Tableread: "failure",
+    "Tableread: invalid trials": "failure",
+    "Tableread: whole suite": "success",
+  });
+});
+
+test("a job keeps its comment through a bad input that does not set it apart", async () => {
+  const { github, pull } = await startTeam({ files });
+  await pull(OK);
+  await pull(OK, { inputs: { "max-cost": "$2" } });
+  expect(github.comments).toMatchObject([{ body: expect.stringContaining("max-cost") }]);
+  await pull(OK);
+  expect(github.comments).toMatchObject([{ body: expect.stringContaining("✅") }]);
+});
+
+test("a job whose `baseline` is the pull request's base commit keeps its comment when the base moves", async () => {
+  const { github, job, commit } = await startTeam({ files });
+  for (const text of ["one", "two"]) {
+    const event = pullRequest();
+    const { base } = event.payload.pull_request;
+    base.sha = commit({ "notes.txt": text });
+    await job(event, OK, { inputs: { baseline: `git:${base.sha}` } });
+  }
+  expect(github.comments).toHaveLength(1);
+});
+
 test.each([{}, { "fail-on-any": true }])("the log's few annotations go to the worst failures (%j)", async (inputs) => {
   const noisy = `scenario: noisy\nscript: [noisy]\nassertions:\n${"  - transcript_contains: absent\n".repeat(12)}`;
   const others = Array.from({ length: 13 }, (_, n) => scenario(`other_${n}`));
