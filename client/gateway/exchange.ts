@@ -1,9 +1,10 @@
 import type { ServerResponse } from "node:http";
 import * as z from "zod";
+import { IncompleteAnswer } from "../../core/llm/apis/model-api.ts";
 import type { ModelCall, ToolResult } from "../../core/net/gateway-protocol.ts";
 import type { JsonObject } from "../../core/util/json.ts";
 import type { Secrets } from "../../core/util/secrets.ts";
-import { BlankAnswer, type Message, type ModelAnswer, type ModelApi, type ModelRequest } from "./apis/model-api.ts";
+import type { Message, ModelAnswer, ModelApi, ModelRequest } from "./apis/model-api.ts";
 import type { Conversation } from "./conversation.ts";
 import { type AgentRequest, passOn, sendError } from "./forward.ts";
 import { type AnsweredRound, restoreHiddenCalls } from "./history.ts";
@@ -154,7 +155,7 @@ export class Exchange {
 
   #failureOf(cause: unknown): Error {
     if (cause instanceof ProviderFailure) return cause;
-    if (cause instanceof BlankAnswer) return ProviderFailure.broken(cause.message);
+    if (cause instanceof IncompleteAnswer) return ProviderFailure.broken(cause.message);
     if (cause instanceof z.ZodError) return this.#unsupported(`an answer in this form (${z.prettifyError(cause)})`);
     return ProviderFailure.broken(`broke off its answer: ${cause instanceof Error ? cause.message : cause}`);
   }

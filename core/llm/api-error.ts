@@ -61,6 +61,7 @@ export function errorIn(body: Json | undefined): Json | undefined {
   if (!isObject(first)) return undefined;
   if (first.error) return first.error;
   if (first.type === "error" || first.object === "error") return first;
+  if (first.code && first.message && !first.choices) return first;
   if (first.type === "response.failed") return errorIn(first.response) ?? "the response failed";
   if (first.status === "failed" || first.status === "cancelled") return `the response has the status ${first.status}`;
   const reason = isObject(first.incomplete_details) ? first.incomplete_details.reason : undefined;

@@ -19,7 +19,7 @@ import {
   settingName,
   toProviderFault,
 } from "./provider-errors.ts";
-import { type BodyChange, changesFor } from "./refusals.ts";
+import { type BodyChange, changesFor, plainBody, withChanges } from "./refusals.ts";
 
 /** The size limit of a stream. It is larger than an answer's, since each word comes in an event of some 300 bytes. */
 const STREAM_BYTES = 8 * LIMITS.answerBytes;
@@ -56,7 +56,7 @@ export async function complete(
   const identity = modelIdentity(config);
   const known = neededChanges.get(identity) ?? [];
   for (let changes = known; ; ) {
-    const changed = changes.reduce((sent, { apply }) => apply(sent), body as JsonObject);
+    const changed = withChanges(body, changes);
     try {
       const completion = await send(model, changed, request, io, timeoutMs);
       if (changes !== known) neededChanges.set(identity, changes);
@@ -65,10 +65,17 @@ export async function complete(
       if (!(fault instanceof ApiErrorFault)) throw fault;
       const { cause, message } = fault.error;
       if (cause === "filtered") return { texts: [], calls: [], items: [], stopped: "content_filter" };
-      const asked = cause === "request" && api === chat ? changesFor(message, changed, config.options ?? {}) : [];
+      if (cause !== "request" || api !== chat) throw fault;
+      const asked = changesFor(message, changed, config.options ?? {});
       const untried = asked.filter(({ name }) => !changes.some((change) => change.name === name));
-      if (untried.length === 0) throw fault;
       changes = [...changes, ...untried];
+      if (untried.length > 0) continue;
+      // The refusal names nothing, so this is a guess. It is not remembered, and a refusal of it is not the one to show.
+      const plain = plainBody(changed);
+      if (!plain) throw fault;
+      return send(model, plain, request, io, timeoutMs).catch((next) => {
+        throw next instanceof ApiErrorFault && !next.traits.transient ? fault : next;
+      });
     }
   }
 }

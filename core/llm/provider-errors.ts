@@ -4,6 +4,7 @@ import type { Io } from "../net/io.ts";
 import { Fault, type FaultTraits } from "../types/fault.ts";
 import { type Json, tryParseJson } from "../util/json.ts";
 import { type ApiError, type ErrorCause, readApiError } from "./api-error.ts";
+import { IncompleteAnswer } from "./apis/model-api.ts";
 import { type AudioRole, isAudioRole, type ModelConfig, OPENAI_BASE_URL } from "./config.ts";
 
 export type ModelRole = "agent" | "judge" | "simulator" | AudioRole;
@@ -46,6 +47,7 @@ export function toProviderFault(model: ModelInRole, error: unknown, io: Io): Fau
     return providerFault(model, `did not answer within ${limit}.`, { transient: true, timedOut: true });
   }
   if (error instanceof AnswerTooLarge) return providerFault(model, `could not be read: ${error.message}.`);
+  if (error instanceof IncompleteAnswer) return providerFault(model, `${error.message}.`, { transient: true });
   if (error instanceof z.ZodError) {
     const issues = error.issues.map(({ path, message }) => `${z.core.toDotPath(path) || "answer"}: ${message}`);
     const what = `sent an answer that is not in the form of OpenAI's API (${issues.join("; ")}).`;

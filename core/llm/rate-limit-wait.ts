@@ -14,7 +14,9 @@ const EPOCH_SECONDS = 1e9;
 /** The wait that the error's text names, or else the one that the rate limit's headers imply. */
 export function rateLimitWaitMs(headers: Headers, errorText: string, now: number): number | undefined {
   const named = Array.from(errorText.matchAll(NAMED_WAIT), ([, duration = ""]) => durationMs(duration));
-  return named.length > 0 ? Math.max(...named) : resetWaitMs(headers, now);
+  if (named.length === 0) return resetWaitMs(headers, now);
+  // "Try again in 6ms" holds only while nobody else uses the key, so it says nothing of when the limit ends.
+  return named.some((waitMs) => waitMs >= 1000) ? Math.max(...named) : undefined;
 }
 
 /** Reads headers such as `x-ratelimit-reset-tokens`, each with the `remaining` header of the same name. */

@@ -1,6 +1,7 @@
 // Providers disagree on what a request may hold beyond OpenAI's format. So a request goes out whole, and if a provider
 // refuses a part that Tableread added by itself, the request is sent again with that part changed.
 import { asList, isObject, type JsonObject } from "../util/json.ts";
+import { speechIn } from "./apis/chat-message.ts";
 
 /** A change to a request's body. The same refusal always gives the same `name`. */
 export interface BodyChange {
@@ -23,6 +24,22 @@ export function changesFor(refusal: string, body: JsonObject, options: JsonObjec
   const refused = attachedFieldsOf(body).filter((field) => words.has(field));
   return [...(refusesUsage && body.stream_options ? [WITHOUT_USAGE] : []), ...refused.map(without)];
 }
+
+/** The body with nothing in its answers but their words and calls. Undefined if they hold no more than that. */
+export function plainBody(body: JsonObject): JsonObject | undefined {
+  const changes = [...attachedFieldsOf(body).map(without), WITHOUT_PARTS];
+  const hasParts = messagesOf(body).some(({ role, content }) => role === "assistant" && Array.isArray(content));
+  return hasParts || changes.length > 1 ? withChanges(body, changes) : undefined;
+}
+
+export function withChanges(body: JsonObject, changes: BodyChange[]): JsonObject {
+  return changes.reduce((changed, { apply }) => apply(changed), body);
+}
+
+const WITHOUT_PARTS = changeAnswers("without parts", (message) => ({
+  ...message,
+  content: speechIn(message.content) || (message.tool_calls ? null : ""),
+}));
 
 const WITHOUT_USAGE: BodyChange = { name: "without usage", apply: ({ stream_options: _, ...body }) => body };
 

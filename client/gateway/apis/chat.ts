@@ -2,13 +2,12 @@
 
 import { randomInt } from "node:crypto";
 import * as z from "zod";
-import { isBlankChoice, messageToSendBack } from "../../../core/llm/apis/chat-message.ts";
+import { lossIn, messageToSendBack } from "../../../core/llm/apis/chat-message.ts";
 import { StreamedMessage } from "../../../core/llm/apis/chat-stream.ts";
-import { callId } from "../../../core/llm/apis/model-api.ts";
+import { callId, IncompleteAnswer } from "../../../core/llm/apis/model-api.ts";
 import { readTokens } from "../../../core/llm/token-counts.ts";
 import { asText, isObject, type Json, type JsonObject, parsedJson, parsedJsonObject } from "../../../core/util/json.ts";
 import {
-  BlankAnswer,
   inOrderOf,
   isJsonFormat,
   type Message,
@@ -80,8 +79,10 @@ export const chatCompletions: ModelApi = {
     };
   },
 
-  readAnswer(body) {
-    if (objectsIn(objectsIn(body)[0]?.choices).every(isBlankChoice)) throw new BlankAnswer();
+  readAnswer(body, request) {
+    const [choice = {}] = objectsIn(objectsIn(body)[0]?.choices);
+    const loss = lossIn(choice, objectsIn(request.tools).length > 0);
+    if (loss) throw new IncompleteAnswer(loss);
     const { id, model, choices, usage } = answerSchema.parse(body);
     const [first, ...others] = choices.map(({ message }) => sendable(message));
     return {

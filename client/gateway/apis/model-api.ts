@@ -10,7 +10,7 @@ export interface ModelApi {
   servesPath(path: string): boolean;
   /** Throws a `ZodError` if the body is not a request of this API. */
   readRequest(body: JsonObject, path: string): ModelRequest;
-  /** Throws a `ZodError` if the body is not an answer of this API, or a `BlankAnswer`. */
+  /** Throws a `ZodError` if the body is not an answer of this API, or an `IncompleteAnswer`. */
   readAnswer(body: Json, request: JsonObject): ModelAnswer;
   readItems(items: JsonObject[]): Message[];
 
@@ -31,11 +31,6 @@ export interface ModelApi {
   readStream(): StreamReader;
   /** `request` is as the agent sent it. */
   editStream(request: JsonObject): StreamEditor;
-}
-
-/** The provider gave an answer's form with nothing in it, and no reason. */
-export class BlankAnswer extends Error {
-  override message = "sent neither an answer nor a finish reason";
 }
 
 export interface ModelRequest {

@@ -1,5 +1,5 @@
 // An answer's message in Chat Completions: which of it is speech, and what goes back in later requests.
-import { asList, isObject, type Json, type JsonObject } from "../../util/json.ts";
+import { asList, isObject, type Json, type JsonObject, tryParseJson } from "../../util/json.ts";
 import { endingOf } from "../finish-reason.ts";
 
 /** The fields that OpenAI's format has for answers alone. Strict servers refuse them in a request. */
@@ -19,10 +19,26 @@ export function speechIn(content: Json | undefined): string {
   return texts.filter((text) => typeof text === "string").join("");
 }
 
-/** Whether the provider gave up on a choice without saying so. A model that chooses to say nothing has a finish reason. */
-export function isBlankChoice({ message, finish_reason }: JsonObject): boolean {
+/**
+ * How a choice shows that the provider lost part of it without saying so, if it does. A model that chooses to say nothing
+ * has a finish reason, and so does one that writes broken arguments.
+ */
+export function lossIn({ message, finish_reason }: JsonObject, offersTools: boolean): string | undefined {
   const { content, refusal, tool_calls } = isObject(message) ? message : ({} as JsonObject);
-  return !endingOf(finish_reason) && !speechIn(content) && !refusal && !isFilled(tool_calls);
+  const calls = asList(tool_calls).filter(isObject);
+  const speaks = Boolean(speechIn(content) || refusal);
+  if (!endingOf(finish_reason)) {
+    if (calls.length === 0 && !speaks) return "has neither an answer nor a finish reason";
+    return calls.some(hasBrokenArguments) ? "stops in the middle of a tool call" : undefined;
+  }
+  // Some proxies make structured output by a call of their own, and leave its finish reason on the text.
+  const isLost = /^tool/i.test(String(finish_reason)) && calls.length === 0 && (offersTools || !speaks);
+  return isLost ? "ends for a tool call that it does not hold" : undefined;
+}
+
+function hasBrokenArguments({ function: called }: JsonObject): boolean {
+  const text = isObject(called) ? called.arguments : undefined;
+  return typeof text === "string" && text.trim() !== "" && tryParseJson(text) === undefined;
 }
 
 /**

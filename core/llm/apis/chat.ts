@@ -3,13 +3,14 @@ import type { Attachment } from "../../types/messages.ts";
 import { isObject, type JsonObject, parsedJson, tryParseJson } from "../../util/json.ts";
 import { endingOf } from "../finish-reason.ts";
 import { readTokens } from "../token-counts.ts";
-import { isBlankChoice, messageToSendBack, speechIn } from "./chat-message.ts";
+import { lossIn, messageToSendBack, speechIn } from "./chat-message.ts";
 import { joinChatStream } from "./chat-stream.ts";
 import {
   type Completion,
   callArguments,
   callIds,
   dataUrl,
+  IncompleteAnswer,
   inlinedFile,
   isImage,
   isPdf,
@@ -32,9 +33,7 @@ const message = z
   })
   .catchall(parsedJson);
 
-const choice = z
-  .object({ message: message.nullish(), finish_reason: z.string().nullish() })
-  .refine((first) => !isBlankChoice(first as JsonObject), "has neither an answer nor a finish reason");
+const choice = z.object({ message: message.nullish(), finish_reason: z.string().nullish() });
 
 const chatAnswer = z.object({
   choices: z
@@ -72,6 +71,8 @@ function filePart(file: Attachment): JsonObject {
 
 function read(answer: unknown, request: ModelRequest): Completion {
   const { choices, usage } = chatAnswer.parse(answer);
+  const loss = lossIn(choices[0] as JsonObject, Boolean(request.tools?.length));
+  if (loss) throw new IncompleteAnswer(loss);
   const [{ message, finish_reason: finish }] = choices;
   const text = speechIn(message?.content) || message?.refusal || "";
   const idFor = callIds(request);

@@ -64,6 +64,13 @@ export function callIds(request: ModelRequest): (given: string | null | undefine
   };
 }
 
+/** The provider lost part of an answer, and reported no error. */
+export class IncompleteAnswer extends Error {
+  constructor(loss: string) {
+    super(`sent an answer that ${loss}`);
+  }
+}
+
 /** An id for a call that has none. It has nine letters and digits, the one form that every provider accepts. */
 export function callId(number: number): string {
   return `c${number.toString(36).padStart(8, "0")}`;

@@ -281,3 +281,10 @@ test("agents that share a process must agree on the gateway", async () => {
   );
   await expect(async () => play(files)).rejects.toThrow("share one process, and only one has `gateway`");
 });
+
+test("a call that the provider lost does not let a check against it pass", async () => {
+  const choices = [{ message: { role: "assistant", content: "Refunding." }, finish_reason: "tool_calls" }];
+  const { run } = await gatewayRig({ respond: () => ({ status: 200, body: { choices } }) });
+  const { trial } = await run({ script: ["Refund it"], assertions: [{ tool_not_called: "issue_refund" }] });
+  expect(trial).toMatchObject({ status: "errored", error: { source: "provider", message: containing("not hold") } });
+});

@@ -147,6 +147,13 @@ describe("faults", () => {
     ["chat", { events: ["[DONE]"] }, "neither an answer nor"],
     ["chat", { events: [delta({ role: "assistant", content: "" }), "[DONE]"] }, "neither an answer nor"],
     ["chat", { status: 200, body: { choices: [{ message: { content: "" }, finish_reason: null }] } }, "neither"],
+    ["chat", { events: [delta({ tool_calls: [] }, "tool_calls")] }, "tool call that it does not hold"],
+    [
+      "chat",
+      { events: [delta({ tool_calls: [{ function: { name: "f", arguments: '{"a":' } }] }), "[DONE]"] },
+      "middle",
+    ],
+    ["chat", { status: 200, body: { code: 20015, message: "The node is draining" } }, "The node is draining"],
     ["chat", { status: 200, body: [{ error: { code: 500, message: "Internal" } }] }, "Internal"],
     ["chat", { status: 502, body: { error: upstream } }, "node 7 is down"],
     ["chat", sse(`data: ${JSON.stringify(delta(half))}\n\nevent: error\ndata: Gone\n\ndata: [DONE]\n\n`), "Gone"],
@@ -172,7 +179,8 @@ describe("faults", () => {
   test.each([
     [google("GenerateRequestsPerMinutePerProjectPerModel"), 37_000],
     [limited("Please try again in 1m2.5s. Visit us."), 62_500],
-    [limited("Please try again in 120ms."), 120],
+    [limited("Please try again in 1.2s."), 1200],
+    [limited("Please try again in 120ms."), undefined],
     [limited("Please retry after 44 seconds."), 44_000],
     [limited("Please retry after 44 seconds.", { "retry-after": "3" }), 3000],
     [limited("Slow", resets), 41_500],
@@ -250,6 +258,41 @@ describe("requests", () => {
     ["https://api.openai.com.example/v1", "/chat/completions"],
   ])("base URL %s defaults to %s", (base_url, path) => {
     expect(apiOf({ base_url }).path).toBe(path);
+  });
+});
+
+test("words do not make up for a call that the provider lost, unless no tool was offered", async () => {
+  const choices = [{ message: { content: "One moment.", tool_calls: [] }, finish_reason: "tool_calls" }];
+  const model = await modelForTest(() => ({ status: 200, body: { choices } }));
+  const request = { items: [{ role: "user", content: "Refund it" }], tools: [{ name: "refund" }] };
+  await expect(complete({ config: model.config, role: "agent" }, request, model.io)).rejects.toMatchObject({
+    blame: "provider",
+    traits: { transient: true },
+  });
+  expect((await call(model)).texts).toEqual(["One moment."]);
+});
+
+describe("a refusal that names no field", () => {
+  const user = { role: "user", content: "Hi" };
+  const following = (answer, { config, io }) =>
+    complete({ config, role: "agent" }, { items: [user, { role: "assistant", ...answer }, user] }, io);
+  const thoughtful = { content: "Hello", reasoning_content: "Greet." };
+  const parts = ["Hel", "lo"].map((text) => ({ type: "text", text }));
+  test.each([
+    [thoughtful, { content: "Hello" }],
+    [{ content: parts }, { content: "Hello" }],
+  ])("gets %j again in plain form, for that request only", async (answer, plain) => {
+    const model = await modelForTest([apiError(400, "Invalid request"), "One", "Two"]);
+    await following(answer, model);
+    await following(answer, model);
+    const sent = model.requests.map(({ body }) => body.messages[1]);
+    expect(sent).toEqual([answer, plain, answer].map((each) => ({ role: "assistant", ...each })));
+  });
+
+  test("is the one that is shown, if the plain form is refused too", async () => {
+    const model = await modelForTest([apiError(400, "Too long"), apiError(400, "A signature is missing")]);
+    await expect(following(thoughtful, model)).rejects.toThrow("Too long");
+    expect(model.requests).toHaveLength(2);
   });
 });
 
