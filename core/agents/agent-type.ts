@@ -112,6 +112,8 @@ export interface AgentReply {
   /** Variables, structured output, a handoff, the end of the conversation, and the like. */
   state?: AgentState;
   tokens?: Tokens;
+  /** It reported the usage of a model call, with every count null. */
+  hasUncountedCall?: boolean;
   /**
    * What this reply proves that the agent reports, such as `tool_calls`. A check on something that the agent is not
    * known to report is an error. Otherwise `tool_not_called` would pass for an agent that never mentions its tools.

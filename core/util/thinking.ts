@@ -6,7 +6,10 @@ const PAIRED = /<\/?(?:\w+:think|think|thinking|thought|reasoning)(?:\s[^<>]*)?>
 const CHANNEL_START = /(?:<\|start\|>assistant)?<\|channel\|>analysis<\|message\|>|<\|channel>thought/;
 const CHANNEL_END =
   /(?:<\|end\|>)?(?:<\|start\|>assistant)?<\|channel\|>final ?(?:<\|constrain\|>\w+)?<\|message\|>|assistantfinal|<channel\|>/;
-const TAG = new RegExp([PAIRED, CHANNEL_START, CHANNEL_END].map(({ source }) => source).join("|"), "gi");
+/** Special tokens, such as Cohere's. The one that opens the answer is left out with them. */
+const TOKEN =
+  /<\|(?:start|begin|end)_(?:of_)?(?:thinking|thought)\|>(?:\s*<\|(?:start|begin)_(?:response|text|of_solution)\|>)?/;
+const TAG = new RegExp([PAIRED, CHANNEL_START, CHANNEL_END, TOKEN].map(({ source }) => source).join("|"), "gi");
 /** A tag inside Markdown code is only being mentioned, so code is matched in order to skip it. */
 const TAG_OR_CODE = new RegExp(`${TAG.source}|\`\`\`[^\`]*\`\`\`|\`[^\`\\n]*\``, "gi");
 
@@ -22,7 +25,7 @@ function isTag(found: string): boolean {
 }
 
 function isClosing(tag: string): boolean {
-  return tag[1] === "/" || CHANNEL_END.test(tag);
+  return tag[1] === "/" || /^<\|end_/i.test(tag) || CHANNEL_END.test(tag);
 }
 
 /** Cuts a text at its thinking tags, which are left out. There is always at least one passage. */

@@ -66,6 +66,11 @@ const usage = parsedJson.transform((value, context) => {
   return sumTokens(entries.map(readTokens));
 });
 
+/** SDKs leave the counts null when the provider gave none. That is not a call that cost nothing. */
+function isUncounted(entry: Json): boolean {
+  return isObject(entry) && !readTokens(entry) && Object.values(entry).includes(null);
+}
+
 /** Any other field is ignored. */
 const responseBody = z.object({
   reply: z.union([z.string(), z.array(z.string())], "expected a string or a list of strings").nullish(),
@@ -97,7 +102,9 @@ export function parseDefaultFormat(
   if (!isObject(body)) throw unreadable("with JSON that is not an object such as { reply: string }");
   const names = Object.keys(body);
   if (names.length > 0 && !names.some((name) => DEFAULT_FIELD_NAMES.includes(name))) {
-    throw unreadable("with none of the fields that Tableread reads: its text belongs in `reply`");
+    throw unreadable(
+      "with none of the fields that Tableread reads: its text belongs in `reply`, or at a path that `response.reply` gives",
+    );
   }
   const { data, error } = responseBody.safeParse(body);
   if (error) {
@@ -111,6 +118,7 @@ export function parseDefaultFormat(
     reportedCalls: data.tool_calls ?? [],
     state: stateOf(data),
     tokens: data.usage ?? undefined,
+    ...(asList(body.usage).some(isUncounted) && { hasUncountedCall: true }),
     capabilities: capability.options.filter((name) => names.includes(name)),
   };
 }

@@ -68,6 +68,7 @@ export async function agentPhase(trial: Trial): Promise<void> {
     record.tokens = (record.tokens ?? 0) + tokenCount(reply.tokens);
     recordUsage(trial, "agent", reply.tokens);
   }
+  if (reply.hasUncountedCall && !proxied?.hasTokens) record.uncounted_calls = (record.uncounted_calls ?? 0) + 1;
   trial.traces?.noteOutcome({
     reported: reply.capabilities ?? [],
     settled: proxied?.hasTokens ? ["tool_calls", "handoff", "usage"] : reply.tokens ? ["usage"] : [],

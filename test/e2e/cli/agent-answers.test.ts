@@ -35,6 +35,15 @@ test("a whole thread, with JSON in strings and usage in camel case, is read as i
   expect(await tableread("run")).toMatchObject({ code: 0 });
 });
 
+test.each([{}, { response: { reply: "$.reply", usage: "$.usage" } }])(
+  "counts that are null do not pass a limit on tokens, with %j",
+  async (keys) => {
+    const answer = () => ({ reply: "ok", usage: { inputTokens: null, outputTokens: null } });
+    const { tableread } = await projectFor(answer, keys, checking({ tokens_under: 100 }));
+    expect(await tableread("run")).toMatchObject({ code: 2, stdout: expect.stringContaining("no token count") });
+  },
+);
+
 test("an answer that does not fit the mapping is not called a failed connection, in a run or a regrade", async () => {
   const { tableread } = await projectFor(
     () => ({ text: "ok", usage: { spent: 9 } }),

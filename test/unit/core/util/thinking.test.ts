@@ -16,6 +16,8 @@ test.each([
   ["<|channel|>analysis<|message|>a<|end|><|start|>assistant<|channel|>final<|message|>b", "b", "a"],
   ["a<|channel|>final <|constrain|>json<|message|>{}", "{}", "a"],
   ["analysisWe greet.assistantfinalHello", "Hello", "analysisWe greet."],
+  ["<|START_THINKING|>a<|END_THINKING|><|START_RESPONSE|>b", "b", "a"],
+  ["<|begin_of_thought|>a<|end_of_thought|>b", "b", "a"],
   ["<|channel>thought\na<channel|>b", "b", "a"],
   ["In the final analysis, the assistant finalised it", "In the final analysis, the assistant finalised it", undefined],
   ["I [think] so, see [THINK](a.html)", "I [think] so, see [THINK](a.html)", undefined],
