@@ -9,6 +9,12 @@ import { completeEarlierCall, mergeCalls } from "./merge.ts";
 
 const keyOf = (call: ReportedCall) => digest(canonicalJson(call)).slice(0, 16);
 
+function isRepeat(call: ReportedCall | undefined, key: string): boolean {
+  if (!call) return false;
+  const unfinished = [undefined, null].map((result) => ({ ...call, result, error: undefined }));
+  return [call, ...unfinished].some((each) => keyOf(each) === key);
+}
+
 /**
  * Records the calls in the agent's answer, and returns those that no other source had seen. An answer that has all the
  * calls of the one before, with the same ids and outcomes, is a whole thread. Ids alone do not show that, since some
@@ -19,13 +25,11 @@ export function recordReportedCalls(trial: Trial, reported: ReportedCall[] = [])
   const withIds = reported.filter(({ id }) => id !== undefined);
   const keys = withIds.map(keyOf);
   const earlier = state.reportedCalls ?? [];
-  const isRepeat = (key: string, index: number) => {
-    const call = withIds[index];
-    if (!call || keys[index] === key) return call !== undefined;
-    return [undefined, null].some((result) => keyOf({ ...call, result, error: undefined }) === key);
-  };
-  const repeats = earlier.every(isRepeat) ? withIds.slice(0, earlier.length) : [];
-  for (const [index, call] of repeats.entries()) if (keys[index] !== earlier[index]) completeEarlierCall(trial, call);
+  const hasOwnIds = new Set(withIds.map(({ id }) => id)).size === withIds.length;
+  // A thread may list its newest calls first.
+  const places = [withIds.slice(0, earlier.length), hasOwnIds ? withIds.slice(-earlier.length) : []];
+  const repeats = places.find((calls) => earlier.every((key, index) => isRepeat(calls[index], key))) ?? [];
+  for (const [index, call] of repeats.entries()) if (keyOf(call) !== earlier[index]) completeEarlierCall(trial, call);
   state.reportedCalls = keys.length > 0 ? keys : undefined;
   return mergeCalls(
     trial,

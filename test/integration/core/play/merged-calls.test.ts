@@ -73,12 +73,22 @@ const sameId = (result) => ({ id: "call_0", ...REFUND, result });
 test.each([
   ["with another result", [[sameId("R-1")], [sameId("R-2")]]],
   ["after a turn with no call", [[sameId("ok")], [], [sameId("ok")]]],
+  ["after another call with that id", [[sameId("ok")], [{ ...sameId("ok"), name: "find" }, sameId("ok")]]],
   ["in a whole thread", [[sameId("ok")], [sameId("ok"), sameId("ok")]]],
 ])("a second call with the id of the first counts, %s", async (_, answers) => {
   const { config } = await agentThat(({ turn }) => ({ tool_calls: answers[turn - 1] }));
   const assertions = [{ tool_called: { name: "issue_refund", times: 1 } }];
   const trial = await oneTrial(config, { script: answers.map(() => "Refund A1"), assertions });
-  expect([trial.status, callsOf(trial).length]).toEqual(["failed", 2]);
+  expect([trial.status, trial.transcript.filter(({ name }) => name === REFUND.name).length]).toEqual(["failed", 2]);
+});
+
+test("a thread that lists its newest call first has each call once", async () => {
+  const threads = ["a", "ba", "cba"];
+  const { config } = await agentThat(({ turn }) => ({
+    tool_calls: [...threads[turn - 1]].map((id) => ({ id, name: id })),
+  }));
+  const { transcript } = await oneTrial(config, { script: threads, assertions: "none" });
+  expect(transcript.filter(({ role }) => role === "tool").map(({ name }) => name)).toEqual(["a", "b", "c"]);
 });
 
 test("an agent that names its model has a cost, and still gets its mocks", async () => {
