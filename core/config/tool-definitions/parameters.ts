@@ -74,5 +74,6 @@ function mayHoldSchema([key, data]: Entry): boolean {
   // ElevenLabs keeps the settings of its own tools, such as `end_call`, under `params`.
   if (OTHER_KEYS.has(normalized(key)) || data.at("system_tool_type").isSet) return false;
   if (typeof data.value === "string") return SUGGESTS_SCHEMA.test(key) || isObject(tryParseJson(data.value));
-  return data.entries().length + data.items().length > 0;
+  if (data.isList) return data.items().some((item) => item.isMap || SUGGESTS_SCHEMA.test(key));
+  return data.entries().length > 0;
 }

@@ -62,6 +62,7 @@ test.each([
   ["schema", "book.json"],
   ["parameter_definitions", { guests }],
   ["arguments", [{ name: "guests" }]],
+  ["args", ["guests"]],
   ["properties", { guests }],
   ["parameters", { guests: "integer" }],
   ["parameters", { type: "object", guests }],
@@ -75,6 +76,7 @@ test.each([
 test.each([
   [{ annotations: { readOnlyHint: true }, _meta: { a: 1 }, title: "Book" }, undefined],
   [{ type: "system", params: { system_tool_type: "end_call" } }, undefined],
+  [{ roles: ["admin"], examples: ["Book it"] }, undefined],
   [{ parameters: {}, settings: { a: 1 } }, {}],
 ])("a tool with %j takes no parameters", (more, parameters) => {
   expect(toolsOf([{ ...named, ...more }])).toEqual([{ ...named, parameters }]);
