@@ -12,6 +12,23 @@ const MARK_WIDTH = 6;
 const PART_WIDTH = 12;
 const MESSAGE_BYTES = 3000;
 const ANSWER_BYTES = 80;
+const NOTICE_MS = 15_000;
+const NOTICE = "Still waiting. A part that is slow or rate-limited gets as long as in a run.\n";
+
+/** Passes the items on, and shows a notice while the next is long in coming, so that a wait does not look like a hang. */
+export async function* withWaitNotices<T>(items: AsyncIterable<T>, show: (notice: string) => void): AsyncGenerator<T> {
+  const start = () => setInterval(show, NOTICE_MS, NOTICE);
+  let timer = start();
+  try {
+    for await (const item of items) {
+      clearInterval(timer);
+      yield item;
+      timer = start();
+    }
+  } finally {
+    clearInterval(timer);
+  }
+}
 
 /** A finding's line, with its remedy beneath it. */
 export function renderFinding(finding: Finding, { paint, showPath }: TerminalStyle): string {

@@ -55,6 +55,11 @@ export class InteractiveTrial {
     return this.redact(conversationOf(this.#host.trial));
   }
 
+  /** How the started agent crashed, once the trial is closed. */
+  get crash(): string | undefined {
+    return this.redact(this.#crash?.message);
+  }
+
   /** From now on, a mocked tool that really runs ends the conversation with an error, as it does in a run. */
   requireMocks(): void {
     this.#host.trial.onlyOffersMocks = false;

@@ -4,8 +4,8 @@ import { missingEvidence, unseenEvidence } from "../../core/grade/assertions/cap
 import { unreadCallEvidence } from "../../core/grade/assertions/index.ts";
 import { allAssertions, isPromptAgent, type Scenario } from "../../core/play/plan.ts";
 import type { Conversation } from "../../core/types/conversation.ts";
-import { entriesOf, type ToolEntry, visibleTexts } from "../../core/types/transcript.ts";
-import { type Finding, failed, type Outcome, ok, placed, skipped, warning } from "./finding.ts";
+import { CONTENT_FILTER, entriesOf, type ToolEntry, visibleTexts } from "../../core/types/transcript.ts";
+import { type Finding, failed, type Outcome, ok, placed, providerRemedy, skipped, warning } from "./finding.ts";
 import { checksCalls, isMocked, type PlayedProbe } from "./probe.ts";
 
 interface Evidence extends PlayedProbe {
@@ -22,6 +22,9 @@ const MAP_CALLS = "Correct the agent's `response.tool_calls`.";
 const SHOW_CALLS =
   "Set `gateway: true` or `traces: true` on the agent, or have it list its calls in its answer, as `tool_calls` or under `response.tool_calls`.";
 const REACH_MOCKS = "Set `gateway: true` on the agent, or have it call its tools at `tools_url` or `mcp_url`.";
+const OWN_MODEL = "Check the key, model, API and base URL that the agent's own code uses.";
+const USE_GATEWAY =
+  "Have the agent read its model's base URL from the environment, and name any unusual variable in `gateway_env`.";
 const EXPECT_CALL = "Add a scenario with a few written lines and `tool_called`, or try a call with `tableread chat`.";
 
 const WHERE_SEEN: Partial<Record<ToolEntry["origin"], string>> = {
@@ -32,11 +35,21 @@ const WHERE_SEEN: Partial<Record<ToolEntry["origin"], string>> = {
 
 /** Whether the agent answered without calling its model through its gateway. */
 export function isBypassed(config: CommonConfig, conversation: Conversation): boolean {
-  return brokenPart({ config, conversation }) === "gateway" && conversation.error?.source !== "provider";
+  const hasFailed = conversation.error?.source === "provider" || reachedModel(conversation);
+  return brokenPart({ config, conversation }) === "gateway" && !hasFailed;
 }
 
-function reachedModel({ trace }: Conversation): boolean {
-  return trace.some(({ kind }) => kind === "model");
+function reachedModel(conversation: Conversation): boolean {
+  return modelCalls(conversation).length > 0;
+}
+
+function modelCalls({ trace }: Conversation) {
+  return trace.filter(({ kind }) => kind === "model");
+}
+
+/** Whether the model was asked and never answered. The agent may hide that behind an apology. */
+function isModelBroken(conversation: Conversation): boolean {
+  return reachedModel(conversation) && modelCalls(conversation).every(({ fault }) => fault !== undefined);
 }
 
 /** A finding for each part. After a part that ended the conversation, those that depend on it are left out. */
@@ -52,8 +65,11 @@ export function diagnoseAgent(evidence: Evidence): Finding[] {
 }
 
 /** The part whose fault ended the conversation. A fault after a good request to the agent lies further on. */
-function brokenPart({ conversation, config }: Pick<Evidence, "conversation" | "config">): AgentPart | undefined {
+function brokenPart(evidence: Pick<Evidence, "conversation" | "config" | "crash">): AgentPart | undefined {
+  const { conversation, config, crash } = evidence;
   const { error, agentFault, trace } = conversation;
+  if (crash) return "agent";
+  if (config.gateway && isModelBroken(conversation)) return "gateway";
   if (!error) return agentFault === undefined ? undefined : "agent";
   if (error.source === "mock") return "mocks";
   if (config.gateway && error.source === "provider") return "gateway";
@@ -63,23 +79,41 @@ function brokenPart({ conversation, config }: Pick<Evidence, "conversation" | "c
 }
 
 function answerOutcome(evidence: Evidence, broken: AgentPart | undefined): Outcome {
-  const { conversation, teardownFailure, usesWorker } = evidence;
-  const { transcript, error, agentFault, notes } = conversation;
-  const unmatched = notes.filter(({ kind }) => kind === "unmatched_mapping").map(({ message }) => message);
+  const { conversation, teardownFailure, crash, usesWorker } = evidence;
+  const { transcript, error, agentFault } = conversation;
+  const unmatched = unmatchedMappings(conversation);
+  if (crash) return failed(crash, "Fix the agent, or the `env` and `cwd` of its `start`.");
   if (broken === "agent") return failed([error?.message ?? agentFault, ...unmatched].join(" "), remedyFor(evidence));
   if (teardownFailure) return failed(teardownFailure, "Check the agent's `teardown`.");
   const reply = entriesOf(transcript, "agent").findLast((entry) => visibleTexts(entry).length > 0);
   if (!reply && broken) return skipped("Its reply was not read, because of the failure below.");
+  const guardrails = entriesOf(transcript, "state").flatMap(({ guardrails = [] }) => guardrails);
+  if (!reply && guardrails.some(({ name, passed }) => name === CONTENT_FILTER && !passed))
+    return failed(
+      "The provider's content filter stopped its answer.",
+      "Check the filter, or choose another scenario with `--name`.",
+    );
   if (!reply && !entriesOf(transcript, "state").some(({ output }) => output !== undefined)) {
     const message = ["It answered, but no words were found in its answer.", ...unmatched].join(" ");
     return (unmatched.length > 0 ? failed : warning)(message, MAP_REPLY);
   }
   const answered = usesWorker ? "Answered a request from this machine" : "Answered";
-  return reply ? ok(answered, visibleTexts(reply).join(" ")) : ok(`${answered} with structured output.`);
+  if (!reply) return ok(`${answered} with structured output.`);
+  const words = visibleTexts(reply).join(" ");
+  const isEcho = entriesOf(transcript, "caller").some(({ text }) => text === words);
+  return isEcho && "response" in evidence.config
+    ? warning("The reply that was found is the caller's own line.", MAP_REPLY)
+    : ok(answered, words);
+}
+
+function unmatchedMappings({ notes }: Conversation): string[] {
+  return notes.filter(({ kind }) => kind === "unmatched_mapping").map(({ message }) => message);
 }
 
 function remedyFor({ conversation: { error, endedBy }, config }: Evidence): string {
-  if (error?.source === "provider" || isPromptAgent(config)) return "Check the model's `model`, `base_url` and key.";
+  if (error?.source === "provider") return providerRemedy(error);
+  if (isPromptAgent(config)) return "Check its `prompt`, `model` and `options`. `tableread chat` tries a change.";
+  if (error?.code === "unreadable_answer") return "Correct the agent's `response`. `tableread chat` tries a change.";
   if (endedBy === "no_answer_in_time") return "Raise its `timeout_seconds`, or find out from its log why it hangs.";
   const keys = config.type === "http" ? "`url`, `headers`, `request` and `response`" : "`type`, `url` and `headers`";
   return `Fix the agent, or its ${keys}. \`tableread chat\` tries a change.`;
@@ -87,13 +121,13 @@ function remedyFor({ conversation: { error, endedBy }, config }: Evidence): stri
 
 function gatewayOutcome({ conversation }: Evidence, broken: AgentPart | undefined): Outcome {
   const { error } = conversation;
-  if (error && broken === "gateway") {
-    const remedy =
-      error.source === "provider"
-        ? "Check the key, model and base URL that the agent's own code uses."
-        : "Have the agent read its model's base URL from the environment, and name any unusual variable in `gateway_env`.";
-    return failed(error.message, remedy);
-  }
+  const refusal = modelCalls(conversation).at(-1)?.fault;
+  if (error?.source === "provider")
+    return failed(error.message, error.fatal ? OWN_MODEL : `If the provider is busy, try again later. ${OWN_MODEL}`);
+  // One call among others may be a side call, such as for a title, or one that the agent gave up on purpose.
+  if (refusal)
+    return (broken === "gateway" ? failed : warning)(`The agent's last model call failed: ${refusal}`, OWN_MODEL);
+  if (error && broken === "gateway") return failed(error.message, USE_GATEWAY);
   if (!reachedModel(conversation)) return warning("The agent made no model call.", "Try it with `tableread chat`.");
   return ok("The agent called its model through it.");
 }
@@ -108,7 +142,12 @@ function toolCallsOutcome(evidence: Evidence, broken: AgentPart | undefined): Ou
   if (unread) return failed(`Not read: ${unread}`, MAP_CALLS);
   const [call] = entriesOf(conversation.transcript, "tool");
   if (call) return ok(`Saw a call to ${call.name}${WHERE_SEEN[call.origin] ?? ""}.`);
-  if (seesModel(evidence)) return ok("Any call that the model makes is seen. It made none this time.");
+  if (broken === "mocks") return skipped("Not tried, because of the failure below.");
+  if (seesModel(evidence)) {
+    if (expectedTool === undefined) return ok("Any call that the model makes is seen. It made none this time.");
+    const message = `The model did not call ${expectedTool}, which "${scenario.name}" expects.`;
+    return placed(warning(message, "Run that scenario, and check that the model is given its tools."), scenario.at);
+  }
 
   const unseen = unseenEvidence("tool_calls", conversation);
   if (unseen)
@@ -123,13 +162,16 @@ function toolCallsOutcome(evidence: Evidence, broken: AgentPart | undefined): Ou
   if (isReported) return warning("None was seen, and no scenario's first lines require one.", EXPECT_CALL);
   const expected = expectedTool === undefined ? "checks them" : `expects ${expectedTool}`;
   const remedy = conversation.onPhone ? "Have the agent call its tools at `tools_url` or `mcp_url`." : SHOW_CALLS;
-  return failed(`Nothing shows the agent's tool calls, and "${scenario.name}" ${expected}.`, remedy);
+  const message = `Nothing shows the agent's tool calls, and "${scenario.name}" ${expected}.`;
+  return failed([message, ...unmatchedMappings(conversation)].join(" "), remedy);
 }
 
 function mocksOutcome(evidence: Evidence, broken: AgentPart | undefined, areCallsVisible: boolean): Outcome {
   const { conversation, scenario, scenarios, expectedTool, unservedMocks, usesWorker } = evidence;
-  if (!scenarios.some(({ mocks }) => Object.keys(mocks).length > 0)) return skipped("No scenario mocks a tool.");
   const calls = entriesOf(conversation.transcript, "tool");
+  const blocked = calls.find(({ origin }) => origin === "blocked");
+  if (!blocked && !scenarios.some(({ mocks }) => Object.keys(mocks).length > 0))
+    return skipped("No scenario mocks a tool.");
   if (broken === "mocks") {
     const hasRun = calls.some(({ name, origin }) => origin in WHERE_SEEN && isMocked(scenario, name));
     return failed(conversation.error?.message ?? "", hasRun ? REACH_MOCKS : "Check the mock, and its `live` service.");
@@ -143,7 +185,6 @@ function mocksOutcome(evidence: Evidence, broken: AgentPart | undefined, areCall
     return failed(unservedMocks.join("; "), "Set the agent's `tools_base_url` and `tools_port`, or use a Worker.");
   const answered = calls.find(({ origin }) => origin === "mocked" || origin === "live");
   if (answered) return ok(`A mock answered ${answered.name}.`);
-  const blocked = calls.find(({ origin }) => origin === "blocked");
   if (blocked) {
     const remedy = `Give ${blocked.name} a mock that fits its arguments, under \`fixtures.tools\`.`;
     return placed(warning(`The call to ${blocked.name} reached the mocks, and none answers it.`, remedy), scenario.at);

@@ -1,5 +1,6 @@
 import { ClientError } from "../../client/types.ts";
 import { InvalidInput, type Span } from "../../core/types/diagnostic.ts";
+import type { TrialError } from "../../core/types/trial.ts";
 
 export type Part =
   "files" | "agent" | "tool_calls" | "mocks" | "gateway" | "simulator" | "judge" | "worker" | "workflow";
@@ -27,6 +28,13 @@ export const skipped = (message: string, remedy?: string): Outcome => ({ status:
 
 export function placed<T extends Outcome>(outcome: T, { file, line }: Partial<Span>): T {
   return { ...outcome, file, line };
+}
+
+/** The remedy for a provider's error. Only one that every request would meet is surely a wrong setting. */
+export function providerRemedy({ fatal }: TrialError): string {
+  return fatal
+    ? "Check the model's `model`, `base_url` and key."
+    : "If the provider is busy, try again later. Otherwise check the model's `base_url`, `options` and `timeout_seconds`.";
 }
 
 /** The failures that an error of the client stands for. `remedy` is for one that has no hint. A bug is thrown again. */

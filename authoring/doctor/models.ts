@@ -2,9 +2,20 @@ import { playSample, SAMPLE_QUESTION, type SampleHost } from "../../client/runs/
 import type { Located } from "../../core/config/yaml/located.ts";
 import { entriesOf } from "../../core/types/transcript.ts";
 import type { TrialResult } from "../../core/types/trial.ts";
-import { failed, failuresOf, missingVariablesOf, type Outcome, ok, placed, skipped, warning } from "./finding.ts";
+import {
+  failed,
+  failuresOf,
+  missingVariablesOf,
+  type Outcome,
+  ok,
+  placed,
+  providerRemedy,
+  skipped,
+  warning,
+} from "./finding.ts";
 
 const STRONGER_MODEL = "Choose a stronger model.";
+const USABLE_ANSWER = "Choose a stronger model, or raise a limit on its tokens that cuts it off.";
 const CHECK_SETTINGS = "Check its `model`, `base_url` and key.";
 
 /** For each model, a scenario that asks it once, and what its trial says about the model. */
@@ -42,7 +53,7 @@ export async function checkModel(
     const trial = await playSample(SAMPLES[role].scenario, { [role]: settings.value }, host);
     const { error } = trial;
     const outcome = error
-      ? failed(error.message, error.source === role ? STRONGER_MODEL : CHECK_SETTINGS)
+      ? failed(error.message, error.source === role ? USABLE_ANSWER : providerRemedy(error))
       : SAMPLES[role].read(trial);
     return [outcome.remedy ? placed(outcome, settings.span) : outcome];
   } catch (error) {

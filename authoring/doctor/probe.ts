@@ -24,6 +24,7 @@ export interface PlayedProbe extends Probe {
   /** Why this machine cannot serve the agent its mocks. */
   unservedMocks: string[];
   teardownFailure?: string;
+  crash?: string;
 }
 
 export function isMocked({ mocks }: Scenario, tool: string): boolean {
@@ -87,5 +88,5 @@ export async function playProbe(prepared: PreparedSuite, wanted: Probe, signal: 
   }
   signal.throwIfAborted();
   const teardownFailure = trial.conversation.notes.find(({ kind }) => kind === "teardown_failed")?.message;
-  return { ...probe, conversation, unservedMocks, teardownFailure };
+  return { ...probe, conversation, unservedMocks, teardownFailure, crash: trial.crash };
 }

@@ -21,7 +21,7 @@ export const doctor: CommandDefinition<SelectionFlags & ConnectionFlags & { json
   flags: [...SELECTION_FLAGS, JSON_FLAG, CONFIG_FLAG, API_URL_FLAG],
   async handler(flags, paths) {
     const { examineProject } = await import("../../authoring/doctor/index.ts");
-    const { renderFinding, renderTotals } = await import("../doctor-output.ts");
+    const { renderFinding, renderTotals, withWaitNotices } = await import("../doctor-output.ts");
     const { paintFor, printError, viewpointOf } = await import("../terminal.ts");
     const options = { ...selectionOptions(paths, flags), ...connectionOptions(flags) };
     const signal = watchInterruption();
@@ -30,7 +30,8 @@ export const doctor: CommandDefinition<SelectionFlags & ConnectionFlags & { json
       viewpoint = viewpointOf(options);
       const style = { showPath: (path: string) => path, ...viewpoint, paint: paintFor(process.stdout) };
       const findings: Finding[] = [];
-      for await (const finding of examineProject(options, signal)) {
+      const showNotice = (notice: string) => process.stderr.write(notice);
+      for await (const finding of withWaitNotices(examineProject(options, signal), showNotice)) {
         findings.push(finding);
         if (!flags.json) process.stdout.write(renderFinding(finding, style));
       }

@@ -42,8 +42,14 @@ test("it plays one scenario as far as its first mocked call, needs no judge's ke
 });
 
 test.each([
-  ["has its text in another field", () => ({ answer: "Hi" }), {}, /belongs in `reply`/, /`response`/],
-  ["has a wrong mapping", () => ({ answer: "Hi" }), { response: { reply: "$.text" } }, /\$\.text/, /`response`/],
+  ["has its text in another field", () => ({ answer: "Hi" }), {}, /belongs in `reply`.*`response.reply`/, /`response`/],
+  [
+    "has a wrong mapping",
+    () => ({ answer: "Hi" }),
+    { response: { reply: "$.text" } },
+    /\$\.text/,
+    /^Correct .*`response`/,
+  ],
   ["says nothing", () => ({ reply: "" }), {}, /no answer/, /`response`/],
   ["refuses the login", () => new Response("no", { status: 401 }), {}, /401/, /`headers`/],
   ["hangs", () => new Promise(() => {}), { timeout_seconds: 0.05 }, /0\.05/, /timeout_seconds/],
@@ -206,4 +212,90 @@ test("a provider that refuses the agent's key fails the gateway, and the agent i
   const { gateway } = await examine(filesOf([FINDS, { script: ["Hi"] }]));
   expect(gateway).toMatchObject({ status: "failed", message: expect.stringContaining("Incorrect API key") });
   expect(agent.load.turns).toBe(1);
+});
+
+test.each([
+  [apiError(404, "No such model", "model_not_found"), "No such model"],
+  [apiError(400, "To use function tools, use /v1/responses"), "/v1/responses"],
+])("an apology does not hide that the provider answered %j", async (refusal, words) => {
+  const turn = ({ converse }) => converse().catch(() => "Sorry, try again later.");
+  const { filesOf } = await gatewayRig({ respond: () => refusal, turn });
+  const { gateway, tool_calls, mocks } = await examine(filesOf([FINDS]));
+  expect(gateway).toMatchObject({ status: "failed", message: expect.stringContaining(words) });
+  expect([tool_calls.status, mocks.status]).toEqual(["skipped", "skipped"]);
+});
+
+test("a provider's outage is not put down to the key", async () => {
+  const { filesOf } = await gatewayRig({ respond: () => apiError(503, "Overloaded") });
+  const { gateway } = await examine(filesOf([FINDS]));
+  expect(gateway).toMatchObject({ status: "failed", remedy: expect.stringContaining("try again") });
+});
+
+test("a model that does not make the expected call, or makes one that is blocked, gets a warning", async () => {
+  const { filesOf } = await gatewayRig();
+  expect((await examine(filesOf([{ ...FINDS, script: ["Hello"] }]))).tool_calls.status).toBe("warning");
+  expect((await examine(filesOf([{ ...FINDS, fixtures: {} }]))).mocks).toMatchObject({
+    status: "warning",
+    remedy: expect.stringContaining("Give find_order a mock"),
+  });
+});
+
+test("a prompt agent whose answer is filtered fails, and is not told to map its reply", async () => {
+  const model = await serving(startModel(() => apiError(400, "Filtered", "content_filter")));
+  const files = { "tableread.yaml": modelConfig(model.url), "scenarios/a.yaml": HELLO };
+  const { agent } = await examine(files, { env: { OPENAI_API_KEY: "sk-5d1c9b7e3f0a4268" } });
+  expect(agent).toMatchObject({ status: "failed", remedy: expect.stringContaining("filter") });
+});
+
+test("an agent that crashes on its first message shows its last output", async () => {
+  const port = await freePort();
+  const url = `http://127.0.0.1:${port}`;
+  const { agent } = await examine({
+    "agent.cjs": `const server = require("http").createServer((from, to) => {
+  if (from.method === "GET") return to.end();
+  server.close();
+  missing();
+}).listen(${port}, "127.0.0.1")`,
+    "tableread.yaml": httpConfig(url, { start: { command: `"${process.execPath}" agent.cjs`, ready: url } }),
+    "scenarios/a.yaml": HELLO,
+  });
+  expect(agent).toMatchObject({ status: "failed", message: expect.stringContaining("missing is not defined") });
+});
+
+test("a mapping that finds the caller's own words is not ok", async () => {
+  const answer = ({ message }) => ({ question: message, answer: "Good day." });
+  const { agent } = await examineAgent(answer, { response: { reply: "$.question" } }, HELLO);
+  expect(agent).toMatchObject({ status: "warning", remedy: expect.stringContaining("response.reply") });
+});
+
+test("a path to the tool calls that finds nothing is named, though no call was made", async () => {
+  const forbids = "scenario: safe\nscript: [Hello]\nassertions: [{ tool_not_called: refund }]";
+  const response = { reply: "$.text", tool_calls: "$.calls[*]" };
+  const { tool_calls } = await examineAgent(() => ({ text: "Hi", steps: [] }), { response }, forbids);
+  expect(tool_calls).toMatchObject({
+    status: "failed",
+    message: expect.stringContaining("{ text: string, steps: [] }"),
+  });
+});
+
+test("a live mock that is down fails only the mocks", async () => {
+  const live = REFUND.replace("returns: { total: 40 }", `live: { url: "http://127.0.0.1:${await freePort()}" }`);
+  const answer = async ({ tools_url }) => {
+    await fetch(`${tools_url}/find_order`, { method: "POST", body: "{}" });
+    return { reply: "Here." };
+  };
+  const { tool_calls, mocks } = await examineAgent(answer, {}, live);
+  expect([tool_calls.status, mocks.status]).toEqual(["skipped", "failed"]);
+});
+
+test("a refused call after one that was answered gets a warning", async () => {
+  const respond = ({ lastUser }) => (lastUser === "Title it" ? apiError(404, "No such model") : "Hello.");
+  const turn = async ({ converse }) => {
+    const reply = await converse();
+    await converse({ message: "Title it" }).catch(() => {});
+    return reply;
+  };
+  const { filesOf } = await gatewayRig({ respond, turn, forwards: ["traceparent"] });
+  const { agent, gateway } = await examine(filesOf([{ script: ["Hi"] }]));
+  expect([agent.status, gateway.status]).toEqual(["ok", "warning"]);
 });

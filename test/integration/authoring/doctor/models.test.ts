@@ -31,6 +31,7 @@ test("each model is asked once", async () => {
 
 test.each([
   ["an unusable answer", () => "Sure, here you go!", /unusable/, /stronger/],
+  ["a refused option", () => apiError(400, "No temperature"), /No temperature/, /`options`/],
   ["an unknown model", () => apiError(404, "No such model", "model_not_found"), /No such model/, /`model`/],
 ])("%s fails each model, at its line of the config", async (_, respond, message, remedy) => {
   const { simulator, judge } = await examineModel(respond);
