@@ -5,7 +5,7 @@ import { withLocalIo } from "../local-io.ts";
 
 export interface NotReady {
   cause: string;
-  /** No connection could be made, so the agent is not just slow or unwell. */
+  /** The connection was refused or dropped, so the agent is not just slow or unwell. */
   isUnreachable: boolean;
 }
 
@@ -25,7 +25,7 @@ export async function whyNotReady(url: string, ms: number, cancel?: AbortSignal)
     );
     return status < 500 ? undefined : { cause: `status ${status}`, isUnreachable: false };
   } catch (error) {
-    if (error instanceof NetworkError) return { cause: error.message, isUnreachable: !error.delivered };
+    if (error instanceof NetworkError) return { cause: error.message, isUnreachable: true };
     return { cause: "no answer", isUnreachable: false };
   }
 }

@@ -1,4 +1,4 @@
-// Parses a file's documents one at a time. Parsing takes about 1 KB for each value, so a file is sized up first.
+// Parses a file's documents one at a time. Parsing takes kilobytes for each value, so a file is sized up first.
 import { Composer, CST, type Document, Lexer, type LineCounter, Parser } from "yaml";
 import { LIMITS } from "../../util/limits.ts";
 

@@ -25,6 +25,10 @@ const wrapperScript = (afterwards) => `require("node:child_process")
   .spawn(process.execPath, ["agent.cjs"], { stdio: "inherit" })
   .on("exit", (code) => ${afterwards});`;
 
+const DROPS_CONNECTIONS = `require("node:net")
+  .createServer((socket) => socket.on("data", () => socket.destroy()))
+  .listen(process.env.PORT, "127.0.0.1")`;
+
 async function project({ end = "process.exit(3)", afterwards = "process.exit(code)" } = {}) {
   const port = await freePort();
   const url = `http://127.0.0.1:${port}/`;
@@ -43,6 +47,7 @@ test.concurrent.for([
   ["exits with 0", { end: "process.exit(0)" }, "exited with code 0, but"],
   ["has its crash passed on late", { afterwards: "setTimeout(() => process.exit(code), 700)" }, "exited with code 3."],
   ["is outlived by a file watcher", { afterwards: "setInterval(() => {}, 1000)" }, "has not ended, but"],
+  ["leaves a proxy that drops every connection", { afterwards: DROPS_CONNECTIONS }, "has not ended, but"],
 ] as const)("`run` shows the end of an agent that %s", async ([, how, ending], { expect }) => {
   const { code, stdout, stderr } = await runCli(["run"], { cwd: await project(how), env });
   expect(stderr).toContain(`The agent "bot" did not keep running: its command ${ending}`);
