@@ -83,7 +83,9 @@ export function variantOf(job: Job): Variant {
     project && `project ${project}`,
     ...invalid.map((name) => `invalid ${name}`),
   ].filter(Boolean);
-  const key = shortDigest(JSON.stringify([parts, apiUrl, inputs["check-name"]]));
+  // Jobs with the same inputs may still test different agents, through `env` or an earlier step.
+  const workflow = process.env.GITHUB_WORKFLOW_REF?.replace(/^.*?\.github\/|@.*$/g, "");
+  const key = shortDigest(JSON.stringify([parts, apiUrl, inputs["check-name"], workflow, context.job]));
   const whole = oneLine(parts.join(", "));
   const shown = clipBytes(whole, LABEL_BYTES);
   // A Worker's address may be a secret, so the key stands in for it, as it does for what was cut off.

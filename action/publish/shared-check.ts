@@ -41,8 +41,11 @@ export async function updateSharedCheck(github: GitHub, job: Job): Promise<void>
 
     if (mustOpen) await openCheck(github, name, job.trigger.commit, tagOf(job, ALL_JOBS, "jobs"));
     for (const { id } of outdated) if (result) await completeCheck(github, id, result);
-    for (const { id, label } of misnamed)
-      await github.rest.checks.update({ ...context.repo, check_run_id: id, name: `${name}: ${label}` });
+    for (const { id, label, variant } of misnamed) {
+      const isTaken = latest.some((other) => other.label === label && other.variant !== variant);
+      const longer = `${name}: ${label}${isTaken ? ` (${variant.slice(0, 6)})` : ""}`;
+      await github.rest.checks.update({ ...context.repo, check_run_id: id, name: longer });
+    }
   }
 }
 

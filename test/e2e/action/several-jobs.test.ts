@@ -52,6 +52,21 @@ test("any input that changes what is tested sets a job apart, even when the jobs
   expect(github.comments).toHaveLength(jobs.length);
 });
 
+test("so does another workflow or job, whose `env` may choose another agent", async () => {
+  const { github, pull } = await startTeam({ files });
+  const inJob = (workflow, job, ref = "refs/pull/1/merge") => ({
+    env: { GITHUB_WORKFLOW_REF: `acme/shop/.github/workflows/${workflow}.yml@${ref}`, GITHUB_JOB: job },
+  });
+  await pull(failing("a"), inJob("one", "test"));
+  await pull(OK, inJob("two", "test"));
+  await pull(OK, inJob("one", "other"));
+  expect(shownChecks(github).Tableread).toBe("failure");
+  expect(Object.values(shownChecks(github)).sort()).toEqual(["failure", "failure", "success", "success"]);
+  await pull(OK, inJob("one", "test", "refs/heads/main"));
+  expect(shownChecks(github).Tableread).toBe("success");
+  expect(github.comments).toHaveLength(3);
+});
+
 test("the shared name waits for a job that still runs, and does not pass once that is killed", async () => {
   const { github, agent, pull, spawnJob } = await startTeam({ files });
   const stallsInA = ({ message }) => (message === "a" ? new Promise(() => {}) : OK());
