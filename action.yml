@@ -54,6 +54,9 @@ inputs:
     default: "false"
   junit:
     description: Where to write a JUnit XML report, from the working directory.
+  matrix:
+    description: Tells the entries of a matrix apart, so that each keeps its own check and comment. Leave it as it is.
+    default: ${{ toJSON(matrix) }}
 
 outputs:
   verdict:

@@ -1,6 +1,7 @@
 import { getInput } from "@actions/core";
 import * as z from "zod";
 import type { Diagnostic } from "../core/types/diagnostic.ts";
+import { tryParseJson } from "../core/util/json.ts";
 
 const text = z.string().optional();
 const trueOrFalse = z.stringbool({ truthy: ["true"], falsy: ["false"], error: "must be true or false" });
@@ -42,6 +43,8 @@ const inputs = z.object({
   comment: z.enum(["always", "failure", "never"], { error: "must be always, failure or never" }).default("always"),
   "nightly-issue": flag,
   junit: text,
+  // Outside a matrix, GitHub gives `null`.
+  matrix: z.preprocess((value) => tryParseJson(String(value)), z.record(z.string(), z.json()).catch({})),
 });
 export type Inputs = z.infer<typeof inputs>;
 

@@ -85,8 +85,13 @@ export function variantOf(job: Job): Variant {
   ].filter(Boolean);
   // Jobs with the same inputs may still test different agents, through `env` or an earlier step.
   const workflow = process.env.GITHUB_WORKFLOW_REF?.replace(/^.*?\.github\/|@.*$/g, "");
-  const key = shortDigest(JSON.stringify([parts, apiUrl, inputs["check-name"], workflow, context.job]));
-  const whole = oneLine(parts.join(", "));
+  const step = [workflow, context.job, inputs.matrix, context.action];
+  const key = shortDigest(JSON.stringify([parts, apiUrl, inputs["check-name"], step]));
+  // A value of the matrix is often one of the inputs too.
+  const entry = Object.entries(inputs.matrix).flatMap(([name, value]) =>
+    typeof value === "object" || parts.join().includes(String(value)) ? [] : `${name} ${value}`,
+  );
+  const whole = oneLine([...parts, ...entry].join(", "));
   const shown = clipBytes(whole, LABEL_BYTES);
   // A Worker's address may be a secret, so the key stands in for it, as it does for what was cut off.
   const rest = apiUrl ? `Worker ${key.slice(0, 6)}` : shown !== whole && key.slice(0, 6);

@@ -13,14 +13,18 @@ import { workflowRunner } from "./act.ts";
 const PULL_REQUEST = join(REPOSITORY, "examples/workflows/pull-request.yml");
 const NIGHTLY = join(REPOSITORY, "examples/workflows/nightly.yml");
 const WITH_CACHE_STEPS = join(import.meta.dirname, "with-cache-steps.yml");
+const MATRIX = join(import.meta.dirname, "matrix.yml");
 const TIMEOUT_MS = 300_000;
 
-async function startRepository() {
+async function startRepository(agentKeys = {}) {
   const state = { answer: OK };
   const github = await serving(startGitHub());
   const agent = await serving(startHttpAgent((body) => state.answer(body)));
   const repository = makeProject();
-  const sha = commit(repository, { "tableread.yaml": httpConfig(agent.url), "scenarios/a.yaml": manyScenarios(4) });
+  const sha = commit(repository, {
+    "tableread.yaml": httpConfig(agent.url, agentKeys),
+    "scenarios/a.yaml": manyScenarios(4),
+  });
   git(repository, "switch", "--create", "shorter-prompt");
   github.headSha = commit(repository);
   const events = {
@@ -81,6 +85,22 @@ test(
     state.answer = failing("s1");
     await job(PULL_REQUEST, events.pull);
     expect(github.comments).toMatchObject([{ body: expect.stringMatching(/1 regression[\s\S]*30 of 30 on main/) }]);
+  },
+  TIMEOUT_MS,
+);
+
+test(
+  "the entries of a matrix keep their own results, though they differ only in `env`",
+  async () => {
+    const { state, github, events, run } = await startRepository({ request: { model: `\${MODEL}` } });
+    state.answer = ({ model }) => ({ reply: model === "small" ? "no" : "ok" });
+    const { log } = await run(MATRIX, events.pull);
+    expect(Object.fromEntries(github.checks.map(({ name, conclusion }) => [name, conclusion])), log).toEqual({
+      Tableread: "failure",
+      "Tableread: model small": "failure",
+      "Tableread: model large": "success",
+    });
+    expect(github.comments).toHaveLength(2);
   },
   TIMEOUT_MS,
 );

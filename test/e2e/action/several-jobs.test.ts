@@ -52,7 +52,7 @@ test("any input that changes what is tested sets a job apart, even when the jobs
   expect(github.comments).toHaveLength(jobs.length);
 });
 
-test("so does another workflow or job, whose `env` may choose another agent", async () => {
+test("so does another workflow, job or step, whose `env` may choose another agent", async () => {
   const { github, pull } = await startTeam({ files });
   const inJob = (workflow, job, ref = "refs/pull/1/merge") => ({
     env: { GITHUB_WORKFLOW_REF: `acme/shop/.github/workflows/${workflow}.yml@${ref}`, GITHUB_JOB: job },
@@ -60,11 +60,12 @@ test("so does another workflow or job, whose `env` may choose another agent", as
   await pull(failing("a"), inJob("one", "test"));
   await pull(OK, inJob("two", "test"));
   await pull(OK, inJob("one", "other"));
+  await pull(OK, { env: { ...inJob("one", "test").env, GITHUB_ACTION: "second" } });
   expect(shownChecks(github).Tableread).toBe("failure");
-  expect(Object.values(shownChecks(github)).sort()).toEqual(["failure", "failure", "success", "success"]);
+  expect(Object.values(shownChecks(github)).sort()).toEqual(["failure", "failure", "success", "success", "success"]);
   await pull(OK, inJob("one", "test", "refs/heads/main"));
   expect(shownChecks(github).Tableread).toBe("success");
-  expect(github.comments).toHaveLength(3);
+  expect(github.comments).toHaveLength(4);
 });
 
 test("the shared name waits for a job that still runs, and does not pass once that is killed", async () => {
