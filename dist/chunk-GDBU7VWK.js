@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{M as i,t as e}from"./chunk-W6ON6ZXG.js";var g=i({url:e(),expires_at:e()});function o(r,t){return r.replace(/\?|$/,n=>`/${t}${n}`)}function p(r,t,n){return o(r,`scenarios/${t+1}/trials/${n+1}`)}function c(r){return`recordings/${encodeURIComponent(r)}`}export{g as a,o as b,p as c,c as d};

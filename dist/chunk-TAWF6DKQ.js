@@ -1,3 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{B as t,K as r,M as i,t as e}from"./chunk-W6ON6ZXG.js";var a=i({file:e().describe("The file, relative to the repository's root and with forward slashes."),line:t().describe("The line, counted from 1."),column:t().describe("The column, counted from 1."),source:e().describe("The text of that line.")}),c=a.partial().extend({message:e(),hint:e().optional(),missing_variable:e().optional().describe("Set when the cause is this unset environment variable.")}),n=class extends Error{name="InvalidInput";diagnostics;constructor(o){super(o.map(s=>s.message).join(`
-`)),this.diagnostics=o}},d=i({error:e(),diagnostics:r(c).optional()});export{a,c as b,n as c,d};

@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a,b,c,d,e,f}from"./chunk-ZZE7IDUP.js";import"./chunk-CHCHDKEA.js";import"./chunk-L7AY5BTW.js";import"./chunk-QWENY6C5.js";import"./chunk-NI3ONTMM.js";import"./chunk-PHPPCDTR.js";import"./chunk-W6ON6ZXG.js";import"./chunk-7SUFPW6A.js";export{c as diagnosticBlock,b as errorBlock,a as failureBlock,f as paintDiff,e as renderWarnings,d as warningBlock};

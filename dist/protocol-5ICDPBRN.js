@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{e as a}from"./chunk-DIMH2PVW.js";import"./chunk-QFQMUGOQ.js";import"./chunk-V5ZWFUEF.js";import"./chunk-DVF46RE7.js";import"./chunk-ZV5Y25E2.js";import"./chunk-EAS5HGYY.js";import"./chunk-NW7DZXFA.js";import"./chunk-LLEDFCWG.js";import"./chunk-PHPPCDTR.js";import"./chunk-W6ON6ZXG.js";import"./chunk-7SUFPW6A.js";export{a as mediaStream};

@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a,b,c}from"./chunk-GFUVRK5A.js";import"./chunk-PONLNISB.js";import"./chunk-72ENSYA5.js";import"./chunk-E32CKKCW.js";import"./chunk-CYCDMOAJ.js";import"./chunk-XKQSL5VL.js";import"./chunk-TAWF6DKQ.js";import"./chunk-EAS5HGYY.js";import"./chunk-NW7DZXFA.js";import"./chunk-LLEDFCWG.js";import"./chunk-PHPPCDTR.js";import"./chunk-W6ON6ZXG.js";import"./chunk-7SUFPW6A.js";export{a as prepareReports,c as writeErrorReports,b as writeReports};
