@@ -11,7 +11,7 @@ import { HEAD_SHA, PULL_NUMBER, REPOSITORY, startGitHub, TOKENS } from "../../fa
 import { serving } from "../../support/hosts.ts";
 import { failedCheck, failedTrial, passedTrial, resultOf, scenarioOf } from "../../support/results.ts";
 
-const JOB = { inputs: {}, trigger: { commit: HEAD_SHA }, configPath: "tableread.yaml" };
+const JOB = { inputs: { matrix: {} }, trigger: { commit: HEAD_SHA }, configPath: "tableread.yaml" };
 
 beforeAll(() => {
   vi.stubEnv("GITHUB_REPOSITORY", REPOSITORY);
