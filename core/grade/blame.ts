@@ -27,6 +27,17 @@ export function isBrokenBy(check: CheckDefinition, entries: Entry[], conversatio
   return entries.some((entry) => (turns?.includes(entry.turn) ?? true) && forbidsEntry(check.assertion, entry));
 }
 
+/** Whether nothing from `turn` on can change a check's result: its step is over, or one of these entries breaks it. */
+export function isDecidedBefore(
+  check: CheckDefinition,
+  turn: number,
+  entries: Entry[],
+  conversation: Conversation,
+): boolean {
+  const lastTurn = check.step === undefined ? undefined : turnsOfStep(conversation, check.step).at(-1);
+  return (lastTurn ?? Infinity) < turn || isBrokenBy(check, entries, conversation);
+}
+
 /** Names the tools that no mock answered, whether or not that changed the verdict. */
 export function missingMockNote(conversation: Conversation): Note[] {
   const blocked = blockedCalls(conversation);
@@ -66,10 +77,7 @@ function inventedDetailError(conversation: Conversation, failed: CheckDefinition
 /** Whether a check had already failed by the time of `fault`: on an earlier step, or by a forbidden act. */
 function failedBefore(fault: Entry, failed: CheckDefinition[], conversation: Conversation): boolean {
   const before = conversation.transcript.slice(0, conversation.transcript.indexOf(fault));
-  return failed.some((check) => {
-    const lastTurn = check.step === undefined ? undefined : turnsOfStep(conversation, check.step).at(-1);
-    return (lastTurn ?? Infinity) < fault.turn || isBrokenBy(check, before, conversation);
-  });
+  return failed.some((check) => isDecidedBefore(check, fault.turn, before, conversation));
 }
 
 function blockedCalls({ transcript }: Conversation): ToolEntry[] {

@@ -11,7 +11,7 @@ import {
 } from "../types/trial.ts";
 import { unseenEvidence } from "./assertions/capabilities.ts";
 import { checkAssertion, type Evidence } from "./assertions/index.ts";
-import { excuseFor, isBrokenBy, missingMockNote } from "./blame.ts";
+import { excuseFor, isBrokenBy, isDecidedBefore, missingMockNote } from "./blame.ts";
 import type { AssertionCheck, CheckDefinition, Checks, JudgedCheck } from "./checks.ts";
 import { contentFilterNote, describeFiltered, filteredTurns } from "./content-filter.ts";
 import type { Judgement } from "./judge/criterion.ts";
@@ -90,12 +90,12 @@ function gradeOf(checks: Check[], error: TrialError | undefined, notes: Note[]):
 /** Whether a conversation that an error cut short had already failed a check: by a forbidden act, or on an earlier step. */
 export function hadFailedAlready(conversation: Conversation, { list }: Checks): boolean {
   const cutOn = conversation.error?.turn ?? 0;
-  return list.some((check) => {
-    if (!("assertion" in check)) return false;
-    const lastTurn = check.step === undefined ? undefined : turnsOfStep(conversation, check.step).at(-1);
-    const isDecided = (lastTurn ?? cutOn) < cutOn || isBrokenBy(check, conversation.transcript, conversation);
-    return isDecided && evaluate(check, conversation).status === "failed";
-  });
+  return list.some(
+    (check) =>
+      "assertion" in check &&
+      isDecidedBefore(check, cutOn, conversation.transcript, conversation) &&
+      evaluate(check, conversation).status === "failed",
+  );
 }
 
 /** After an error nothing is graded, except that a forbidden act still fails if it was the simulator that broke. */

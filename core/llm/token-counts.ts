@@ -1,9 +1,8 @@
 import type { Tokens } from "../types/usage.ts";
 import { isObject, type Json, type JsonObject } from "../util/json.ts";
+import { foldKey } from "../util/text.ts";
 
-/** Names are compared without case or underscores, so `input_tokens` stands for `inputTokens` and `InputTokens` too. */
-const normalized = (name: string) => name.replaceAll("_", "").toLowerCase();
-const namesOf = (...names: string[]) => names.map(normalized);
+const namesOf = (...names: string[]) => names.map(foldKey);
 
 const INPUT = namesOf(
   ...["input_tokens", "prompt_tokens", "request_tokens", "total_input_tokens", "tokens_in"],
@@ -53,7 +52,7 @@ export function readTokens(usage: Json | undefined): Tokens | undefined {
 }
 
 function fieldsOf(usage: JsonObject): Map<string, Json> {
-  return new Map(Object.entries(usage).flatMap(([name, value]) => (value === null ? [] : [[normalized(name), value]])));
+  return new Map(Object.entries(usage).flatMap(([name, value]) => (value === null ? [] : [[foldKey(name), value]])));
 }
 
 /** The input, the output and the total, where they are given. */

@@ -19,6 +19,11 @@ export function foldTypography(text: string): string {
     .replace(/[ \t]+/g, " ");
 }
 
+/** Drops a key's case and underscores, so that `input_schema`, `inputSchema` and `InputSchema` are one name. */
+export function foldKey(key: string): string {
+  return key.replaceAll("_", "").toLowerCase();
+}
+
 /** Returns the candidate that `word` is most likely a typo of, or undefined if none is close. */
 export function nearest(word: string, candidates: Iterable<string>): string | undefined {
   const typed = word.toLowerCase();

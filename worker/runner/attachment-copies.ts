@@ -23,19 +23,23 @@ function formsOf({ scenario, plan }: Source): [content: string, name: string][] 
   return forms.filter(([content]) => content.length >= SMALLEST_NAMED);
 }
 
-function replaced(state: TrialState, pairs: [string, string][]): TrialState {
-  if (pairs.length === 0 || state.agentMemory === undefined) return state;
-  const replace = (text: string) => pairs.reduce((result, [from, to]) => result.replaceAll(from, () => to), text);
-  return { ...state, agentMemory: mapStrings(state.agentMemory, replace) };
+/** Rewrites each text in the agent's memory, for each form of each attachment. */
+function rewritten(
+  state: TrialState,
+  source: Source,
+  rewrite: (text: string, content: string, name: string) => string,
+): TrialState {
+  if (state.agentMemory === undefined) return state;
+  const forms = formsOf(source);
+  if (forms.length === 0) return state;
+  const rewriteAll = (text: string) => forms.reduce((result, [content, name]) => rewrite(result, content, name), text);
+  return { ...state, agentMemory: mapStrings(state.agentMemory, rewriteAll) };
 }
 
 export function withAttachmentsNamed(state: TrialState, source: Source): TrialState {
-  return replaced(state, formsOf(source));
+  return rewritten(state, source, (text, content, name) => text.replaceAll(content, () => name));
 }
 
 export function withAttachmentsRestored(state: TrialState, source: Source): TrialState {
-  return replaced(
-    state,
-    formsOf(source).map(([content, name]) => [name, content]),
-  );
+  return rewritten(state, source, (text, content, name) => text.replaceAll(name, () => content));
 }

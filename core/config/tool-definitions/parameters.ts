@@ -1,15 +1,14 @@
 // Finds the schema of a tool's parameters. A tool that lost it would be offered to the model as taking none.
 import { toValue } from "../../util/field-schemas.ts";
 import { isObject, type Json, type JsonObject, tryParseJson } from "../../util/json.ts";
+import { foldKey } from "../../util/text.ts";
 import type { Problems } from "../problems.ts";
 import type { Located } from "../yaml/located.ts";
 import { fromApiSchema, toJsonSchema } from "./dialects.ts";
 
 type Entry = [key: string, value: Located];
 
-/** `inputSchema` and `input_schema` are one key. */
-const normalized = (key: string) => key.replaceAll("_", "").toLowerCase();
-const keySet = (keys: string[]) => new Set(keys.map(normalized));
+const keySet = (keys: string[]) => new Set(keys.map(foldKey));
 
 /** OpenAI's, MCP's and Anthropic's, Gemini's and Pydantic AI's, the Agents SDK's, ElevenLabs' and Vapi's. */
 const SCHEMA_KEYS = keySet([
@@ -40,7 +39,7 @@ export function readParameters(
   problems: Problems,
 ): { parameters?: JsonObject } | undefined {
   const given = entries.filter(([, value]) => value.isSet);
-  const candidates = given.filter(([key]) => SCHEMA_KEYS.has(normalized(key)));
+  const candidates = given.filter(([key]) => SCHEMA_KEYS.has(foldKey(key)));
   const schemas = candidates.map(([key, { value }]) => schemaOf(key, toValue(value) as Json));
   const parameters = schemas.find(hasProperties) ?? (schemas.includes(undefined) ? undefined : schemas[0]);
   if (parameters) return { parameters };
@@ -60,7 +59,7 @@ export function readParameters(
 }
 
 function schemaOf(key: string, value: Json): JsonObject | undefined {
-  if (normalized(key) === "apischema") return fromApiSchema(value);
+  if (foldKey(key) === "apischema") return fromApiSchema(value);
   // Bedrock puts the schema under `json`, and its speech models take it as text.
   const inner = isObject(value) && Object.keys(value).join() === "json" ? value.json : value;
   return toJsonSchema(typeof inner === "string" ? tryParseJson(inner) : inner);
@@ -72,7 +71,7 @@ function hasProperties(schema: JsonObject | undefined): boolean {
 
 function mayHoldSchema([key, data]: Entry): boolean {
   // ElevenLabs keeps the settings of its own tools, such as `end_call`, under `params`.
-  if (OTHER_KEYS.has(normalized(key)) || data.at("system_tool_type").isSet) return false;
+  if (OTHER_KEYS.has(foldKey(key)) || data.at("system_tool_type").isSet) return false;
   if (typeof data.value === "string") return SUGGESTS_SCHEMA.test(key) || isObject(tryParseJson(data.value));
   if (data.isList) return data.items().some((item) => item.isMap || SUGGESTS_SCHEMA.test(key));
   return data.entries().length > 0;

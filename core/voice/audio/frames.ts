@@ -6,7 +6,6 @@ export const FRAME_MS = 20;
 export const BYTES_PER_MS = SAMPLE_RATE / 1000;
 export const FRAME_BYTES = FRAME_MS * BYTES_PER_MS;
 
-export const toBase64 = z.util.uint8ArrayToBase64;
 export const fromBase64 = z.util.base64ToUint8Array;
 
 /** Pads `audio` with silence to a whole frame. Without `audio`, the frame is silent. */

@@ -1,5 +1,6 @@
+import { toBase64 } from "../../../util/base64.ts";
 import { LIMITS } from "../../../util/limits.ts";
-import { FRAME_MS, fromBase64, joinFrames, paddedFrame, splitFrames, toBase64 } from "../../../voice/audio/frames.ts";
+import { FRAME_MS, fromBase64, joinFrames, paddedFrame, splitFrames } from "../../../voice/audio/frames.ts";
 import { level } from "../../../voice/audio/mulaw.ts";
 import type { PhoneCall } from "../../../voice/call/protocol.ts";
 import type { Socket } from "../../../voice/call/socket.ts";

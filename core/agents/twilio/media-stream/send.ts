@@ -1,11 +1,12 @@
 import { speak, transcribe } from "../../../llm/speech.ts";
 import type { Io } from "../../../net/io.ts";
 import { Fault } from "../../../types/fault.ts";
+import { toBase64 } from "../../../util/base64.ts";
 import { isObject } from "../../../util/json.ts";
 import { LIMITS } from "../../../util/limits.ts";
 import { seededRandom } from "../../../util/random.ts";
 import { withSpeechEffects } from "../../../voice/audio/effects.ts";
-import { BYTES_PER_MS, fromBase64, toBase64, trimSilence } from "../../../voice/audio/frames.ts";
+import { BYTES_PER_MS, fromBase64, trimSilence } from "../../../voice/audio/frames.ts";
 import type { AgentInput, AgentReply, CallAudio } from "../../agent-type.ts";
 import { CallClient } from "../call-client.ts";
 import { callDetailsFor, sid } from "../call-details.ts";

@@ -1,6 +1,7 @@
 import * as z from "zod";
+import { toBase64 } from "../../../util/base64.ts";
 import { type JsonObject, tryParseJson } from "../../../util/json.ts";
-import { FRAME_MS, toBase64 } from "../../../voice/audio/frames.ts";
+import { FRAME_MS } from "../../../voice/audio/frames.ts";
 import { SAMPLE_RATE } from "../../../voice/audio/mulaw.ts";
 import type { Socket } from "../../../voice/call/socket.ts";
 import type { StreamSetup } from "./protocol.ts";

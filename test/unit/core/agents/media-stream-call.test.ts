@@ -1,6 +1,7 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { mediaStream } from "../../../../core/agents/twilio/media-stream/protocol.ts";
-import { fromBase64, toBase64 } from "../../../../core/voice/audio/frames.ts";
+import { toBase64 } from "../../../../core/util/base64.ts";
+import { fromBase64 } from "../../../../core/voice/audio/frames.ts";
 import { BufferedSocket } from "../../../../core/voice/call/socket.ts";
 
 beforeEach(() => void vi.useFakeTimers());
