@@ -34,6 +34,8 @@ interface Options {
 export async function startModelAgent(model, options: Options = {}) {
   const { api = "chat", stream = false, forwards = [], keeps = "items", onText = () => {} } = options;
   const client = MODEL_CLIENTS[api];
+  const port = await freePort();
+  const ready = `http://127.0.0.1:${port}/`;
   const sessions = new Map();
   const ran: string[] = [];
   const load = { now: 0, most: 0, turns: 0 };
@@ -74,9 +76,6 @@ export async function startModelAgent(model, options: Options = {}) {
       load.now--;
     }
   });
-  // Chosen last, so that the server above cannot be given the same port.
-  const port = await freePort();
-  const ready = `http://127.0.0.1:${port}/`;
   const env = {
     PORT: String(port),
     OPENAI_BASE_URL: model.url,

@@ -1,3 +1,4 @@
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -47,9 +48,19 @@ export function sendJson(response: ServerResponse, status: number, body: unknown
   response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
 }
 
+// Systems give out ports from 32768 up to any server that asks for port 0, so one from there could be taken before it is
+// used. These are below that, and each test process has a block of its own.
+const BLOCK_SIZE = 500;
+const firstPort = 11_000 + (Number(process.env.VITEST_POOL_ID ?? process.pid) % 40) * BLOCK_SIZE;
+let portsTried = randomInt(BLOCK_SIZE);
+
 /** A loopback port on which nothing listens. */
 export async function freePort(): Promise<number> {
-  const { url, close } = await listen(() => {});
-  await close();
-  return Number(new URL(url).port);
+  for (let tries = 0; tries < BLOCK_SIZE; tries++) {
+    const port = firstPort + (portsTried++ % BLOCK_SIZE);
+    const server = await listen(() => {}, port).catch(() => undefined);
+    await server?.close();
+    if (server) return port;
+  }
+  throw new Error(`No port from ${firstPort} on is free`);
 }
