@@ -22,6 +22,8 @@ export function excuseFor(
 
 /** Whether one of these entries breaks the check whatever follows, as a forbidden call or phrase does. */
 export function isBrokenBy(check: CheckDefinition, entries: Entry[], conversation: Conversation): boolean {
+  if ("alternatives" in check)
+    return check.alternatives.every((all) => all.some((one) => isBrokenBy(one, entries, conversation)));
   if (!("assertion" in check)) return false;
   const turns = check.step === undefined ? undefined : turnsOfStep(conversation, check.step);
   return entries.some((entry) => (turns?.includes(entry.turn) ?? true) && forbidsEntry(check.assertion, entry));
@@ -53,8 +55,7 @@ function missingMockError(conversation: Conversation, failed: CheckDefinition[])
   const blocked = blockedCalls(conversation);
   const [first] = blocked;
   if (!first || failedBefore(first, failed, conversation)) return undefined;
-  if (failed.some((check) => "assertion" in check && blocked.some((call) => forbidsCall(check.assertion, call))))
-    return undefined;
+  if (failed.some((check) => forbidsAny(check, blocked))) return undefined;
   const unmatched = blocked.find((call) => call.unmatched)?.unmatched;
   const remedy = unmatched
     ? `no ${unmatched} matches the call`
@@ -63,6 +64,11 @@ function missingMockError(conversation: Conversation, failed: CheckDefinition[])
       : "add it under fixtures.tools";
   const message = `The agent called ${namesOf(blocked)}, which no mock answers: ${remedy}`;
   return { source: "mock", code: "missing_mock", message, turn: first.turn };
+}
+
+function forbidsAny(check: CheckDefinition, calls: ToolEntry[]): boolean {
+  if ("alternatives" in check) return check.alternatives.every((all) => all.some((one) => forbidsAny(one, calls)));
+  return "assertion" in check && calls.some((call) => forbidsCall(check.assertion, call));
 }
 
 /** An agent is not to blame for failing a caller who gave it made-up details. */

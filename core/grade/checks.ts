@@ -1,9 +1,31 @@
 import type { Span } from "../types/diagnostic.ts";
+import type { Json } from "../util/json.ts";
 import { type Assertion, canonicalName, criteriaOf } from "./assertions/index.ts";
 import type { Criterion } from "./judge/criterion.ts";
 
-/** An assertion as it was written. If its value is a list, `items` has the position of each item. */
-export type PlacedAssertion = Assertion & { items?: Span[] };
+/** An assertion as it was written. */
+export interface PlacedAssertion extends Assertion {
+  /** If its value is a list: the position of each item. */
+  items?: Span[];
+  /** For `any_of`: the assertions of each alternative. Its `value` holds the same without positions. */
+  alternatives?: PlacedAssertion[][];
+}
+
+/** Replaces each `any_of` with the assertions that it holds, however deeply. */
+export function leavesOf(assertions: PlacedAssertion[]): PlacedAssertion[] {
+  return assertions.flatMap((one) => (one.alternatives ? leavesOf(one.alternatives.flat()) : one));
+}
+
+/** Every assertion of a scenario, those inside an `any_of` in its place. One in an `expect` has its step, from 0. */
+export function leafAssertions({
+  script,
+  assertions,
+}: Pick<WrittenChecks, "script" | "assertions">): { assertion: PlacedAssertion; step?: number }[] {
+  return [
+    ...script.flatMap(({ expect }, step) => leavesOf(expect).map((assertion) => ({ assertion, step }))),
+    ...leavesOf(assertions).map((assertion) => ({ assertion })),
+  ];
+}
 
 /** A criterion for the judge that comes from a key other than `rubric`, which `assertion` names. */
 export interface PlacedCriterion {
@@ -41,7 +63,19 @@ export interface JudgedCheck extends CheckBase {
   criterion: Criterion;
 }
 
-export type CheckDefinition = AssertionCheck | JudgedCheck;
+/** An `any_of`. It has one result, to which the checks of its alternatives lead. */
+export interface AlternativesCheck extends CheckBase {
+  alternatives: CheckDefinition[][];
+  /** As it was written. */
+  value: Json;
+}
+
+export type CheckDefinition = AssertionCheck | JudgedCheck | AlternativesCheck;
+
+/** A check itself or, for an `any_of`, all the checks in it. */
+export function leafChecks(check: CheckDefinition): (AssertionCheck | JudgedCheck)[] {
+  return "alternatives" in check ? check.alternatives.flat().flatMap(leafChecks) : [check];
+}
 
 /** Everything that a conversation is graded against. */
 export interface Checks {
@@ -59,18 +93,24 @@ export interface Checks {
 /** Lists a scenario's checks and gives each an id. A rubric with several criteria becomes a check for each. */
 export function checksOf({ at, script, assertions, criteria, onlyAnswers }: WrittenChecks): Checks {
   const counts = new Map<string, number>();
-  const identify = (name: string, step?: number) => {
-    const base = step === undefined ? name : `step-${step + 1}/${name}`;
+  const identify = (name: string, step?: number, parent?: string) => {
+    const scope = parent ?? (step === undefined ? undefined : `step-${step + 1}`);
+    const base = scope === undefined ? name : `${scope}/${name}`;
     const count = (counts.get(base) ?? 0) + 1;
     counts.set(base, count);
     return { id: count === 1 ? base : `${base}-${count}`, name, step };
   };
-  const define = (assertion: PlacedAssertion, step?: number): CheckDefinition[] => {
+  const define = (assertion: PlacedAssertion, step?: number, parent?: string): CheckDefinition[] => {
     const name = canonicalName(assertion);
+    if (assertion.alternatives) {
+      const identity = identify(name, step, parent);
+      const alternatives = assertion.alternatives.map((all) => all.flatMap((one) => define(one, step, identity.id)));
+      return [{ ...identity, at: assertion.at, alternatives, value: assertion.value }];
+    }
     const judged = criteriaOf(assertion);
-    if (judged.length === 0) return [{ ...identify(name, step), at: assertion.at, assertion }];
+    if (judged.length === 0) return [{ ...identify(name, step, parent), at: assertion.at, assertion }];
     return judged.map((criterion, index) => ({
-      ...identify(name, step),
+      ...identify(name, step, parent),
       at: assertion.items?.[index] ?? assertion.at,
       criterion,
     }));

@@ -5,11 +5,11 @@ import type { Conversation } from "../types/conversation.ts";
 import { CONTENT_FILTER, entriesOf } from "../types/transcript.ts";
 import { type Note, turnsOfStep } from "../types/trial.ts";
 import { asList, isObject } from "../util/json.ts";
-import type { CheckDefinition } from "./checks.ts";
+import { type CheckDefinition, leafChecks } from "./checks.ts";
 
 /** The turns that the filter stopped, except those on which the scenario checks for just that. */
 export function filteredTurns(conversation: Conversation, checks: CheckDefinition[]): number[] {
-  const expecting = checks.filter(expectsFilter);
+  const expecting = checks.flatMap(leafChecks).filter(expectsFilter);
   const isExpected = (turn: number) =>
     expecting.some(({ step }) => step === undefined || turnsOfStep(conversation, step).includes(turn));
   return entriesOf(conversation.transcript, "state")

@@ -9,6 +9,7 @@ import {
   type TurnRecord,
   turnsOfStep,
 } from "../types/trial.ts";
+import { resultOfAlternatives, statusOfAlternative } from "./alternatives.ts";
 import { unseenEvidence } from "./assertions/capabilities.ts";
 import { checkAssertion, type Evidence } from "./assertions/index.ts";
 import { excuseFor, isBrokenBy, isDecidedBefore, missingMockNote } from "./blame.ts";
@@ -51,20 +52,11 @@ export async function grade(
   // 1. Decide all that code can decide.
   const filtered = filteredTurns(conversation, checks.list);
   const results = checkAnswers(conversation, checks.answers, filtered);
-  const unseenCalls = unseenEvidence("tool_calls", conversation);
-  const forJudge: JudgedCheck[] = [];
+  const waiting: CheckDefinition[] = [];
   for (const check of checks.list) {
-    if (check.step !== undefined && turnsOfStep(conversation, check.step).length === 0)
-      results.push({ ...identityOf(check), ...stepNotSent(conversation) });
-    else if ("assertion" in check) results.push(evaluate(check, conversation));
-    // The judge would take calls that a trace did not show for calls that were never made.
-    else if (unseenCalls)
-      results.push({
-        ...skipped(check),
-        status: "errored",
-        message: `The judge needs the agent's tool calls, but ${unseenCalls}.`,
-      });
-    else forJudge.push(check);
+    const result = decide(check, conversation);
+    if (result.status === "skipped") waiting.push(check);
+    else results.push(result);
   }
 
   // 2. Ask the judge about the rest.
@@ -72,9 +64,9 @@ export async function grade(
   const isWanted = hasFailed
     ? alwaysJudge && !conversation.agentFault
     : results.every(({ status }) => status === "passed");
-  const isJudged = forJudge.length > 0 && isWanted;
-  const judged = isJudged ? await askAbout(forJudge, conversation, judge) : { results: forJudge.map(skipped) };
-  results.push(...judged.results);
+  const forJudge = isWanted ? waiting.flatMap((check) => openCriteria(check, conversation)) : [];
+  const judged = forJudge.length > 0 ? await askAbout(forJudge, conversation, judge) : { results: [] };
+  results.push(...waiting.map((check) => decide(check, conversation, judged.results)));
 
   // 3. A failure that is not the agent's doing is an error, and so is a check that had nothing to go on.
   const judgeError = hasFailed ? undefined : judged.error;
@@ -92,9 +84,8 @@ export function hadFailedAlready(conversation: Conversation, { list }: Checks): 
   const cutOn = conversation.error?.turn ?? 0;
   return list.some(
     (check) =>
-      "assertion" in check &&
       isDecidedBefore(check, cutOn, conversation.transcript, conversation) &&
-      evaluate(check, conversation).status === "failed",
+      decide(check, conversation).status === "failed",
   );
 }
 
@@ -105,9 +96,7 @@ function gradeUnfinished(conversation: Conversation, { list }: Checks): Grade {
   const inventedOn = conversation.notes.find(({ kind }) => kind === "invented_detail")?.turn ?? Infinity;
   const trusted = conversation.transcript.filter(({ turn }) => turn < inventedOn);
   const results = list.map((check) =>
-    mayFail && "assertion" in check && isBrokenBy(check, trusted, conversation)
-      ? evaluate(check, conversation)
-      : skipped(check),
+    mayFail && isBrokenBy(check, trusted, conversation) ? decide(check, conversation) : skipped(check),
   );
   return results.some(({ status }) => status === "failed")
     ? gradeOf(results, undefined, [{ kind: "simulator_failed", message: error.message, turn: error.turn }])
@@ -120,6 +109,34 @@ function identityOf({ id, at, name }: Pick<CheckDefinition, "id" | "at" | "name"
 
 function skipped(check: CheckDefinition): Check {
   return { ...identityOf(check), status: "skipped", ...("criterion" in check && { expected: check.criterion.text }) };
+}
+
+/** A check's result. It is `skipped` if it depends on a criterion that is not among those `judged`. */
+function decide(check: CheckDefinition, conversation: Conversation, judged: Check[] = []): Check {
+  if (check.step !== undefined && turnsOfStep(conversation, check.step).length === 0)
+    return { ...identityOf(check), ...stepNotSent(conversation) };
+  if ("assertion" in check) return evaluate(check, conversation);
+  if ("alternatives" in check) {
+    const results = check.alternatives.map((all) => all.map((one) => decide(one, conversation, judged)));
+    return { ...identityOf(check), ...resultOfAlternatives(results) };
+  }
+  // The judge would take calls that a trace did not show for calls that were never made.
+  const unseenCalls = unseenEvidence("tool_calls", conversation);
+  if (!unseenCalls) return judged.find(({ id }) => id === check.id) ?? skipped(check);
+  return {
+    ...skipped(check),
+    status: "errored",
+    message: `The judge needs the agent's tool calls, but ${unseenCalls}.`,
+  };
+}
+
+/** The criteria on which a check's result still depends. An alternative that cannot hold any more has none. */
+function openCriteria(check: CheckDefinition, conversation: Conversation): JudgedCheck[] {
+  if ("assertion" in check || decide(check, conversation).status !== "skipped") return [];
+  if ("criterion" in check) return [check];
+  return check.alternatives
+    .filter((all) => statusOfAlternative(all.map((one) => decide(one, conversation))) === "skipped")
+    .flatMap((all) => all.flatMap((one) => openCriteria(one, conversation)));
 }
 
 /** Evaluates an assertion on the whole conversation or, for an `expect`, on the turns of its step. */
@@ -188,7 +205,7 @@ async function askAbout(
     },
   }));
   const answer = await judge({ criteria: scoped.map(({ criterion }) => criterion), history, transcript, now });
-  if ("error" in answer) return { results: checks.map(skipped), error: answer.error };
+  if ("error" in answer) return { results: [], error: answer.error };
   return { results: scoped.map((check, index) => judgedResult(check, answer.judgements[index] as Judgement)) };
 }
 

@@ -3,7 +3,7 @@
 import { distance } from "fastest-levenshtein";
 import type { Mock } from "../tools/mock.ts";
 import { type Assertion, checkAssertion, NO_CALLS, toolsNamedBy } from "./assertions/index.ts";
-import { checksOf, type WrittenChecks } from "./checks.ts";
+import { checksOf, leafChecks, type WrittenChecks } from "./checks.ts";
 
 /** From this many letters, a word is seldom one letter away from another real word. */
 const LONG_WORD = 5;
@@ -18,7 +18,8 @@ export interface UnconfirmedTool {
 /** The tools that a scenario's checks can pass without, and that it does not mock. */
 export function unconfirmedTools(scenario: WrittenChecks & { mocks: Record<string, Mock> }): UnconfirmedTool[] {
   return checksOf(scenario).list.flatMap((check) =>
-    ("assertion" in check ? toolsThatNeedNoCall(check.assertion) : [])
+    leafChecks(check)
+      .flatMap((leaf) => ("assertion" in leaf ? toolsThatNeedNoCall(leaf.assertion) : []))
       .filter((name) => !Object.hasOwn(scenario.mocks, name))
       .map((name) => ({ checkId: check.id, assertion: check.name, name })),
   );

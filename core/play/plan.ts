@@ -2,7 +2,7 @@ import type { CommonConfig } from "../agents/config.ts";
 import { findAgentType } from "../agents/index.ts";
 import type { PhoneConfig } from "../agents/twilio/config.ts";
 import { criteriaOf } from "../grade/assertions/index.ts";
-import type { PlacedAssertion, PlacedCriterion } from "../grade/checks.ts";
+import { leafAssertions, type PlacedAssertion, type PlacedCriterion } from "../grade/checks.ts";
 import type { AudioModelConfig, ModelConfig } from "../llm/config.ts";
 import type { Mock, MockStore } from "../tools/mock.ts";
 import type { Span } from "../types/diagnostic.ts";
@@ -104,8 +104,9 @@ export function configuredName(agent: string): string {
   return agent.endsWith(VOICE_SUFFIX) ? agent.slice(0, -VOICE_SUFFIX.length) : agent;
 }
 
+/** As `leafAssertions`, without the steps. */
 export function allAssertions(scenario: Scenario): PlacedAssertion[] {
-  return [...scenario.script.flatMap((step) => step.expect), ...scenario.assertions];
+  return leafAssertions(scenario).map(({ assertion }) => assertion);
 }
 
 /** The first line of a scenario that needs each model, if any does. */

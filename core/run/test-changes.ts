@@ -55,8 +55,7 @@ export function outlineOf(
   const said = script.map(({ at: _, expect: __, ...step }) => step);
   const setup = digest(canonicalJson([said, settings]).replaceAll(startedAt, "")).slice(0, 12);
   const checks = checksOf(scenario).list.map((check) => {
-    const value = "assertion" in check ? check.assertion.value : criterionAsWritten(check);
-    const json = canonicalJson(value).replaceAll(startedAt, "{{now}}");
+    const json = canonicalJson(valueAsWritten(check)).replaceAll(startedAt, "{{now}}");
     const shown = json.length > SHOWN_LENGTH ? `${json.slice(0, SHOWN_LENGTH).toWellFormed()}…` : json;
     return { name: check.name, shown, digest: digest(json).slice(0, 12), strictness: strictnessOf(check) };
   });
@@ -75,13 +74,17 @@ export function outlineOf(
   };
 }
 
-function criterionAsWritten({ criterion: { text, minScore } }: Extract<CheckDefinition, { criterion: unknown }>) {
+function valueAsWritten(check: CheckDefinition) {
+  if ("assertion" in check) return check.assertion.value;
+  if ("alternatives" in check) return check.value;
+  const { text, minScore } = check.criterion;
   return minScore === undefined ? text : { min_score: minScore, text };
 }
 
-/** A score is a minimum, any other bare number is a limit, and a list asks for each of its items. */
+/** A score is a minimum, any other bare number is a limit, a list asks for each of its items, and an alternative is one more way to pass. */
 function strictnessOf(check: CheckDefinition): number | undefined {
   if ("criterion" in check) return check.criterion.minScore;
+  if ("alternatives" in check) return -check.alternatives.length;
   const { value } = check.assertion;
   if (typeof value === "number") return -value;
   return Array.isArray(value) ? value.length : 1;

@@ -1,4 +1,5 @@
 // Looks for checks that cannot fail as they are written. A certain mistake is refused, and a likely one is a warning.
+import { anyOf } from "../../grade/assertions/any-of.ts";
 import { validatePattern } from "../../match/pattern.ts";
 import { allAssertions, type Scenario, scopeOf } from "../../play/plan.ts";
 import type { Span } from "../../types/diagnostic.ts";
@@ -9,6 +10,7 @@ import type { Scope } from "../../util/templates.ts";
 import type { DeclaredAgent } from "../agents/declare.ts";
 import type { Compilation } from "../compilation.ts";
 import type { WrittenMock } from "../mocks/suite-mocks.ts";
+import { assertionEntriesIn } from "../scenario/entries.ts";
 import { checkScriptFits } from "../scenario/turns.ts";
 import { findAssertionSource } from "../tool-arguments/validate.ts";
 import type { Located } from "../yaml/located.ts";
@@ -57,10 +59,7 @@ function lintTemplates({ scenario, source, mocks }: PlayedScenario, compilation:
   const ofMocks = (...keys: string[]) => mocks.flatMap((mock) => keys.map((key) => mock.source.at(key)));
   const lines = [...steps.filter((step) => !step.isMap), ...ofSteps("caller", "intent", "input")];
   const mockScope = { values: { ...scope.values, args: null } };
-  const entries = [source.at("assertions"), ...ofSteps("expect")].flatMap((list) =>
-    list.isList ? list.items() : list,
-  );
-  for (const [name, value] of entries.flatMap((entry) => entry.entries()))
+  for (const [name, value] of assertionEntriesIn(source).flatMap((entry) => entry.without(anyOf.name).entries()))
     lint([value], true, scope, FORBIDDING_NAMES.includes(name));
   lint([source.at("ideal_outcome"), ...ofSteps("reference")], true, scope);
   lint([...lines, source.at("persona"), source.at("fixtures", "history")], false, scope);

@@ -1,5 +1,6 @@
 import mime from "mime/lite";
 import { basename } from "pathe";
+import { anyOf } from "../../grade/assertions/any-of.ts";
 import type { PlacedAssertion } from "../../grade/checks.ts";
 import { idealOutcomeCriterion, referenceCriterion } from "../../grade/judge/criterion-prompts.ts";
 import type { AttachedFile, Scenario, Step } from "../../play/plan.ts";
@@ -110,6 +111,7 @@ export function placeAssertions(entries: object | object[] | undefined, where: L
   return asList(entries).flatMap((entry, index) =>
     Object.entries(entry).map(([name, value]: [string, Json]) => {
       const written = (where.isList ? where.at(index) : where).at(name);
+      if (name === anyOf.name) return placeAlternatives(value as object[], written);
       return {
         name,
         value,
@@ -118,6 +120,13 @@ export function placeAssertions(entries: object | object[] | undefined, where: L
       };
     }),
   );
+}
+
+/** Its value is made from the placed assertions, so that the fingerprint sees whatever placing them resolved. */
+function placeAlternatives(entries: object[], where: Located): PlacedAssertion {
+  const alternatives = entries.map((entry, index) => placeAssertions(entry, where.at(index)));
+  const value = alternatives.map((all) => Object.fromEntries(all.map(({ name, value }) => [name, value])));
+  return { name: anyOf.name, value, at: where.span, alternatives };
 }
 
 const VOICE_ONLY_KEYS = ["silence", "dtmf", "interrupt"] as const;

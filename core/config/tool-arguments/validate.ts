@@ -8,6 +8,7 @@ import type { ToolDefinition } from "../../types/messages.ts";
 import { asList, isObject, type Json, type JsonObject } from "../../util/json.ts";
 import { nearest, normalizeUnicode } from "../../util/text.ts";
 import type { Problems } from "../problems.ts";
+import { assertionEntriesIn } from "../scenario/entries.ts";
 import type { Located } from "../yaml/located.ts";
 import { argumentSchemas, TYPE_NAMES, typesAllowedBy, typesOf } from "./schemas.ts";
 
@@ -51,9 +52,7 @@ export function passesWithoutCalls(assertion: Assertion, [index]: Path): boolean
 
 /** Finds where an assertion's value is written, so that a message can point inside it. */
 export function findAssertionSource(source: Located, name: string, at: Span): Located | undefined {
-  const steps = source.at("script").items();
-  return [source.at("assertions"), ...steps.map((step) => step.at("expect"))]
-    .flatMap((list) => (list.isList ? list.items() : [list]))
+  return assertionEntriesIn(source)
     .map((entry) => entry.at(name))
     .find(({ isSet, span }) => isSet && span.file === at.file && span.line === at.line && span.column === at.column);
 }

@@ -46,6 +46,8 @@ export interface AssertionType<Value = unknown> {
   description: string;
   /** Parses the written value. Its output must be plain JSON, since it is stored and comes back as `value`. */
   schema: z.ZodType<Value>;
+  /** Replaces `schema` for a value that holds other assertions. `entry` parses one item of the list that it is in. */
+  nestedSchema?(entry: z.ZodType): z.ZodType;
   /** Decides it in code, and returns nothing when it holds. An assertion has either this or `criteria`. */
   check?(value: Value, evidence: Evidence): Mismatch | undefined;
   /** Splits a value that holds several requirements, so that the gate can tell which of them failed. */

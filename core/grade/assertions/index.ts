@@ -28,10 +28,12 @@ const byName = new Map(assertionTypes.map((type) => [type.name, type]));
 const byStepName = new Map(assertionTypes.flatMap((type) => (type.stepName ? [[type.stepName, type] as const] : [])));
 
 function entryOf(types: [string, AssertionType][]) {
-  const keys = types.map(
-    ([name, type]) => [name, (type.schema as z.ZodType<Json>).optional().describe(type.description)] as const,
-  );
-  return z
+  const nested: z.ZodType = z.lazy(() => entry);
+  const keys = types.map(([name, type]) => {
+    const schema = (type.nestedSchema?.(nested) ?? type.schema) as z.ZodType<Json>;
+    return [name, schema.optional().describe(type.description)] as const;
+  });
+  const entry = z
     .strictObject(Object.fromEntries(keys))
     .refine((entry) => Object.keys(entry).length > 0, {
       error: "must hold an assertion, such as transcript_contains",
@@ -39,6 +41,7 @@ function entryOf(types: [string, AssertionType][]) {
       when: ({ issues }) => issues.length === 0,
     })
     .meta({ minProperties: 1 });
+  return entry;
 }
 
 /** One item of a scenario's `assertions`. */

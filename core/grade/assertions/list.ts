@@ -1,3 +1,4 @@
+import { anyOf } from "./any-of.ts";
 import type { AssertionType } from "./assertion-type.ts";
 import { endedBy, handoffTo, outcomeIs } from "./ending.ts";
 import {
@@ -39,4 +40,5 @@ export const assertionTypes: AssertionType[] = [
   deadAirUnderMs,
   bargeInUnderMs,
   rubric,
+  anyOf,
 ];

@@ -1,6 +1,7 @@
 import type { AgentInput, AgentReply } from "../../agents/agent-type.ts";
 import { IncompleteReply } from "../../agents/agent-type.ts";
 import { acceptsNullOutput } from "../../grade/assertions/index.ts";
+import { leavesOf } from "../../grade/checks.ts";
 import { Fault } from "../../types/fault.ts";
 import type { Message } from "../../types/messages.ts";
 import {
@@ -221,5 +222,5 @@ function isAnswer(entry: Entry, trial: Trial): boolean {
 
 function expectsNullOutput({ scenario, state }: Trial): boolean {
   const expected = scenario.script[state.turns.at(-1)?.step ?? -1]?.expect ?? [];
-  return [...expected, ...scenario.assertions].some(acceptsNullOutput);
+  return leavesOf([...expected, ...scenario.assertions]).some(acceptsNullOutput);
 }

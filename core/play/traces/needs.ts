@@ -1,5 +1,6 @@
 // What a scenario needs from a turn's spans. A trial waits only for what it needs, and only once it needs it.
 import { capabilityNeededBy } from "../../grade/assertions/index.ts";
+import { leavesOf } from "../../grade/checks.ts";
 import type { Capability } from "../../types/trial.ts";
 import { allAssertions, modelNeeds } from "../plan.ts";
 import { agentOf, type Trial } from "../state.ts";
@@ -8,7 +9,7 @@ import { agentOf, type Trial } from "../state.ts";
 export function neededForVerdict(trial: Trial, turn: number): Capability[] {
   const { scenario, state } = trial;
   const step = state.turns.find((record) => record.turn === turn)?.step ?? -1;
-  const assertions = [...(scenario.script[step]?.expect ?? []), ...scenario.assertions];
+  const assertions = leavesOf([...(scenario.script[step]?.expect ?? []), ...scenario.assertions]);
   const needed = assertions.flatMap((assertion) => capabilityNeededBy(assertion) ?? []);
   return otherUseOfCalls(trial) || modelNeeds(scenario).judge ? [...needed, "tool_calls"] : needed;
 }
