@@ -28,6 +28,7 @@ export async function openStandaloneTrial(
     plan: compiled.plan,
     seed: Date.now(),
     onlyOffersMocks: true,
+    isUngraded: true,
     io,
   };
   const settings = { secretKey: crypto.randomUUID() };

@@ -25,7 +25,7 @@ export const templatedUrl = httpUrl.refine(
   "cannot hold {{…}} before its path: the host is always the one in the config",
 );
 
-const hook = z.strictObject({
+export const hook = z.strictObject({
   url: templatedUrl.describe("The URL to request, once for each trial. Its path and query may contain `{{name}}`."),
   method: z
     .enum(["GET", "POST", "PUT", "PATCH", "DELETE"])
@@ -38,6 +38,14 @@ const hook = z.strictObject({
     .describe("Maps names to JSONPaths in the response. Later requests read each value as `{{session.name}}`."),
 });
 export type Hook = z.infer<typeof hook>;
+
+const service = z.strictObject({
+  url: httpUrl
+    .refine((url) => !/[?#]|\{\{/.test(url), "cannot hold a query or {{…}}, since a scenario's path is added to it")
+    .describe("The service's base URL. A scenario's path is added to it."),
+  ...connectionKeys,
+  timeout_seconds: connectionKeys.timeout_seconds.describe("How many seconds one request may take."),
+});
 
 const toolSignal = z.strictObject({
   outcome: text
@@ -93,6 +101,9 @@ export const commonKeys = {
     .describe("The embedded host serves the mocks on this loopback port. The default is any free port."),
   setup: hook.optional().describe("This request is sent before each trial, to seed data, log in or open a thread."),
   teardown: hook.optional().describe("This request is sent after each trial, however the trial ended."),
+  services: map(service)
+    .optional()
+    .describe("Names the services, such as a database's API, that a scenario's `setup`, `state` and `teardown` use."),
   only_tags: oneOrMore(text)
     .optional()
     .describe("Only scenarios with one of these tags may run against this agent. Selecting any other is an error."),

@@ -28,6 +28,8 @@ export interface AgentRequest {
   timeoutMs: number;
   /** The most that the response may hold. The default is `LIMITS.answerBytes`. */
   maxBytes?: number;
+  /** The statuses beside 2xx that are an answer, and not a fault. */
+  alsoReads?: number[];
 }
 
 /**
@@ -38,7 +40,7 @@ export async function sendRequest<T>(
   config: ConnectionConfig,
   request: AgentRequest,
   io: Io,
-  read: (response: AgentResponse) => Promise<T>,
+  read: (response: AgentResponse, status: number) => Promise<T>,
 ): Promise<T> {
   const who = request.who ?? `The agent at ${shownUrl(request.url)}`;
   try {
@@ -50,8 +52,9 @@ export async function sendRequest<T>(
         signal,
       });
       const response = { who, headers: fetched.headers, chunks: bodyChunks(fetched, who, request.maxBytes) };
-      if (!fetched.ok) throw await statusFault(fetched.status, response, io.now());
-      return read(response);
+      const { ok, status } = fetched;
+      if (!ok && !request.alsoReads?.includes(status)) throw await statusFault(status, response, io.now());
+      return read(response, status);
     });
   } catch (error) {
     if (error instanceof NetworkError) throw networkFault(error, who);

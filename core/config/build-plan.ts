@@ -2,6 +2,7 @@ import { commonKeys } from "../agents/config.ts";
 import { findAgentType } from "../agents/index.ts";
 import { AUDIO_ROLES } from "../llm/config.ts";
 import { isPromptAgent, modelNeeds, type Plan, type PlannedAgent, type Scenario } from "../play/plan.ts";
+import { requestsOf } from "../play/scenario-requests.ts";
 import type { DeclaredAgent } from "./agents/declare.ts";
 import { AGENT_LAYERS } from "./check-config.ts";
 import { type Compilation, resolvePart, resolveSection } from "./compilation.ts";
@@ -22,6 +23,8 @@ export function buildPlan(
     const planned = planAgent(agent, defaults, compilation);
     if (planned) plan.agents[agent.name] = planned;
   }
+  const origins = scenarios.flatMap(requestsOf).flatMap(({ url }) => URL.parse(url)?.origin ?? []);
+  if (origins.length > 0) plan.scenarioOrigins = [...new Set(origins)];
   const needs = scenarios.map(modelNeeds);
   for (const role of roles) {
     const neededAt = needs.find((need) => need[role])?.[role];

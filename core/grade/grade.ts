@@ -145,6 +145,7 @@ function evaluate(check: AssertionCheck, conversation: Conversation): Check {
   const inScope = ({ turn }: { turn: number }) => turns?.includes(turn) ?? true;
   const evidence: Evidence = {
     ...conversation,
+    step: check.step,
     transcript: conversation.transcript.filter(inScope),
     turns: conversation.turns.filter(inScope),
   };

@@ -1,5 +1,6 @@
 import type { CommonConfig } from "../agents/config.ts";
 import { findAgentType } from "../agents/index.ts";
+import type { ScenarioHook } from "../agents/scenario-requests.ts";
 import type { PhoneConfig } from "../agents/twilio/config.ts";
 import { criteriaOf } from "../grade/assertions/index.ts";
 import { leafAssertions, type PlacedAssertion, type PlacedCriterion } from "../grade/checks.ts";
@@ -57,6 +58,9 @@ export interface Scenario {
   spellings: Record<string, string>;
   history: HistoryMessage[];
   mocks: Record<string, Mock>;
+  /** The scenario's own requests, which are sent inside the agent's. */
+  setup?: ScenarioHook[];
+  teardown?: ScenarioHook[];
   script: Step[];
   assertions: PlacedAssertion[];
   /** From `reference` steps and `ideal_outcome`. */
@@ -85,6 +89,8 @@ export interface Plan {
   prices: Record<string, Price>;
   /** In base64, by digest. */
   attachments: Record<string, string>;
+  /** The origins of the whole URLs in the scenarios' own requests. */
+  scenarioOrigins?: string[];
 }
 
 /** The plan's key for the version of an agent that a live baseline plays. */

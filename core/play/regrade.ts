@@ -33,6 +33,7 @@ export function stateBeforeGrading(result: TrialResult, io: Io): TrialState {
     turns,
     capabilities: shows,
     trace,
+    readings: stored.state_readings,
     modelInputs: stored.model_inputs,
     endedBy,
     notes: typed_notes.filter(({ kind }) => !GRADING_NOTES.includes(kind)),

@@ -24,15 +24,24 @@ export interface AgentSession {
   conversationId: string;
   session?: SessionValues;
   cookies?: SavedCookies;
+  /** How many of its teardown requests have been dealt with. None is repeated. */
+  teardownsDone?: number;
 }
 
 /** A trial in progress, as plain JSON that is saved after every request. A change to it needs a step in `upgradeState`. */
 export interface TrialState
   extends AgentSession,
-    Pick<Conversation, "transcript" | "turns" | "capabilities" | "usage" | "trace" | "notes" | "agentFault" | "error"> {
+    Pick<
+      Conversation,
+      "transcript" | "turns" | "capabilities" | "usage" | "trace" | "notes" | "agentFault" | "error" | "readings"
+    > {
   version: 2;
   startedAt: number;
   phase: Phase;
+  /** How many of the setup requests have succeeded. None is repeated. */
+  setupsDone?: number;
+  /** Set once all that grading needs has been gathered, so that a teardown may change it. */
+  hasEndState?: true;
   /** The script step that the caller plays next. */
   step: number;
   /** Whether the simulated caller left the last step because it was done. */
@@ -81,6 +90,8 @@ export interface Trial {
   alwaysJudge?: boolean;
   /** Set for a chat. It offers every shared mock, whichever agent it talks to, so to bypass one is no error. */
   onlyOffersMocks?: boolean;
+  /** Set if the conversation will not be graded, so that nothing is gathered for its checks. */
+  isUngraded?: boolean;
   io: Io;
   /** Set while an agent that runs its own tools can reach the mocks. */
   tools?: ServedTools;

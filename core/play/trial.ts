@@ -13,6 +13,7 @@ import { callerPhase } from "./phases/caller.ts";
 import { setupPhase, tearDownAbandoned, teardownPhase } from "./phases/setup-teardown.ts";
 import { toolsPhase } from "./phases/tools.ts";
 import { conversationOf } from "./result.ts";
+import { stateChecksOf } from "./scenario-requests.ts";
 import {
   agentOf,
   agentTypeOf,
@@ -84,21 +85,24 @@ export async function playUntil(trial: Trial, hooks: TrialHooks, shouldPause: ()
 
 /**
  * Whether saved state can be played on. A stateful agent may have had a turn that the state does not show, and a
- * gateway keeps the conversation's mocked calls only in its memory, as a receiver does its spans.
+ * gateway keeps the conversation's mocked calls only in its memory, as a receiver does its spans. A service that is
+ * still to be read may have been restarted too, and have lost what the conversation wrote.
  */
 export function canResume(trial: Trial): boolean {
   const { config } = agentOf(trial);
-  if (trial.state.hasUnreadTraces) return false;
+  const { hasUnreadTraces, hasEndState, phase } = trial.state;
+  const isPlaying = !hasEndState && phase !== "grade" && phase !== "done";
+  if (hasUnreadTraces || (isPlaying && stateChecksOf(trial.scenario).length > 0)) return false;
   return trial.state.endedBy !== undefined || (agentTypeOf(trial).isStateless(config) && !config.gateway);
 }
 
 /** A fresh start for saved state that cannot be played on. Its first step tears the old conversation down. */
 export function restartedState({ state, io }: Trial): TrialState {
-  const { conversationId, session, cookies, credentials, abandoned, notes } = state;
+  const { conversationId, session, cookies, teardownsDone, credentials, abandoned, notes } = state;
   return {
     ...newTrialState(io),
     credentials,
-    abandoned: abandoned ?? { conversationId, session, cookies },
+    abandoned: abandoned ?? { conversationId, session, cookies, teardownsDone },
     notes: abandoned ? notes : [],
   };
 }
@@ -174,8 +178,10 @@ function endWithFault(state: TrialState, fault: Fault): void {
 function endWithError(state: TrialState, error: TrialError): void {
   state.error ??= { ...error, ...(state.endedBy === undefined && { turn: currentTurn(state) }) };
   state.abandoned = undefined;
-  if (state.phase === "teardown") state.phase = "grade";
-  else endConversation(state, "error");
+  if (state.phase !== "teardown") endConversation(state, "error");
+  else if (state.hasEndState) state.phase = "grade";
+  // Gathering the end state failed, and the teardown is still to be sent.
+  else state.hasEndState = true;
 }
 
 /** The plan's judge. Its requests are steps of the trial: scheduled, retried, traced and paid for like any other. */

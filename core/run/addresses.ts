@@ -55,9 +55,10 @@ export function agentsTracedInClient({ plan, agentSources }: CompiledSuite, isEm
  * `reachesIps` is for a Worker that runs outside Cloudflare's network.
  */
 export function relayedOrigins(plan: Plan, tracedInClient: string[] = [], reachesIps = false): Set<string> {
-  const { agents, models, mocks } = plan;
+  const { agents, models, mocks, scenarioOrigins = [] } = plan;
   const services: unknown[] = [
-    ...Object.values(agents).map((agent) => agent.config),
+    ...Object.values(agents).flatMap(({ config }) => [config, ...Object.values(config.services ?? {})]),
+    ...scenarioOrigins.map((url) => ({ url })),
     ...Object.values(models),
     ...Object.values(mocks?.live ?? {}),
   ];

@@ -1,6 +1,6 @@
 import type { HistoryMessage } from "./messages.ts";
 import type { Entry } from "./transcript.ts";
-import type { Capability, Ending, Note, TraceStep, TrialError, TurnRecord } from "./trial.ts";
+import type { Capability, Ending, Note, StateReading, TraceStep, TrialError, TurnRecord } from "./trial.ts";
 import type { Usage } from "./usage.ts";
 
 /** A finished conversation as plain data. It is all that grading reads, whether it was just played or was stored. */
@@ -18,6 +18,8 @@ export interface Conversation {
   turns: TurnRecord[];
   /** What the connection is known to report, so that finding none of it means that none happened. */
   capabilities: Capability[];
+  /** What the services of the `state` checks answered. */
+  readings?: StateReading[];
   usage: Usage;
   /** Each outside request that was made to hold it. */
   trace: TraceStep[];

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { digest } from "../util/digest.ts";
+import type { Json } from "../util/json.ts";
 import { span } from "./diagnostic.ts";
 import { entry } from "./transcript.ts";
 import { usage } from "./usage.ts";
@@ -161,7 +162,7 @@ export function turnsOfStep({ turns }: { turns: TurnRecord[] }, step: number): n
 
 export const traceStep = z.object({
   kind: z
-    .enum(["setup", "simulator", "agent", "model", "span", "tool", "judge", "teardown"])
+    .enum(["setup", "simulator", "agent", "model", "span", "tool", "state", "judge", "teardown"])
     .describe(
       "Who or what the request went to. `model` is a call that the agent made to its own model, and `span` is from its trace.",
     ),
@@ -187,6 +188,17 @@ export const modelInput = z.object({
 });
 export type ModelInput = z.infer<typeof modelInput>;
 
+export const stateReading = z.object({
+  request: z.string().describe("A hash of the request as the scenario writes it."),
+  step: z.number().optional().describe("For a `state` in an `expect`: its script step, counted from 0."),
+  url: z.string().describe("The URL that was read, without its query."),
+  status: z.number().optional().describe("The answer's HTTP status."),
+  body: (z.unknown() as z.ZodType<Json>).optional().describe("The answer's body, unless it was empty."),
+  text: z.boolean().optional().describe("True if the body was plain text, and not JSON."),
+  error: z.string().optional().describe("Why there is no answer to check."),
+});
+export type StateReading = z.infer<typeof stateReading>;
+
 export const trialResult = z.object({
   status: z.enum(["passed", "failed", "errored"]).describe("The trial's result."),
   ended_by: ending.describe("Why the conversation ended."),
@@ -211,6 +223,10 @@ export const trialResult = z.object({
     .array(modelInput)
     .optional()
     .describe("With the gateway: each message and tool definition that the agent's model was sent, once."),
+  state_readings: z
+    .array(stateReading)
+    .optional()
+    .describe("What the services of the `state` checks answered. A regrade checks these again."),
   unpriced_models: z.array(z.string()).optional().describe("The models that the agent was seen to call with no price."),
   notes: z.array(z.string()).describe("Remarks written for people, such as that a limit was reached."),
   typed_notes: z.array(note).optional().describe("The same notes, each with its kind. Absent in older results."),

@@ -24,6 +24,8 @@ export const LIMITS = {
   transcriptCharacters: 3_000_000,
   /** What the agent's model was sent is kept up to this length in each trial. The trial continues past it. */
   modelInputCharacters: 200_000,
+  /** All that the `state` checks of one trial read. It is stored and sent with the transcript. */
+  stateCharacters: 500_000,
   modelRequestBytes: 64 * MEGABYTE,
   /** One OTLP request, both as it is sent and once it is decompressed. */
   traceExportBytes: 16 * MEGABYTE,

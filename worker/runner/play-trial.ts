@@ -1,4 +1,5 @@
 import type { Io } from "../../core/net/io.ts";
+import { hooksOf } from "../../core/play/phases/setup-teardown.ts";
 import { doubtMaskedPass, stateBeforeGrading, stateWithoutConversation } from "../../core/play/regrade.ts";
 import { playWithReplays } from "../../core/play/replay.ts";
 import { resultOf } from "../../core/play/result.ts";
@@ -65,7 +66,8 @@ async function playOnce(id: number, trial: Trial, services: TrialServices): Prom
   const { savedTrials, scheduler, tools, identity } = services;
   const { secrets, toolOrigins } = services.context;
   // A crash during the very first request must leave something to tear down.
-  if (agentOf(trial).config.teardown || agentTypeOf(trial).callMedia) await savedTrials.save(id, trial.state, secrets);
+  if (hooksOf(trial, "teardown").length > 0 || agentTypeOf(trial).callMedia)
+    await savedTrials.save(id, trial.state, secrets);
   const endpoints = tools.open(trial, toolOrigins, identity);
   if (agentOf(trial).config.traces) trial.traces = (await services.loadTraces()).of(trial, identity, services.context);
   const onProgress = () => savedTrials.save(id, endpoints.hide(withAttachmentsNamed(trial.state, trial)), secrets);

@@ -1,5 +1,6 @@
 // Looks for checks that cannot fail as they are written. A certain mistake is refused, and a likely one is a warning.
 import { anyOf } from "../../grade/assertions/any-of.ts";
+import { state } from "../../grade/assertions/state.ts";
 import { validatePattern } from "../../match/pattern.ts";
 import { allAssertions, type Scenario, scopeOf } from "../../play/plan.ts";
 import type { Span } from "../../types/diagnostic.ts";
@@ -60,7 +61,7 @@ function lintTemplates({ scenario, source, mocks }: PlayedScenario, compilation:
   const lines = [...steps.filter((step) => !step.isMap), ...ofSteps("caller", "intent", "input")];
   const mockScope = { values: { ...scope.values, args: null } };
   for (const [name, value] of assertionEntriesIn(source).flatMap((entry) => entry.without(anyOf.name).entries()))
-    lint([value], true, scope, FORBIDDING_NAMES.includes(name));
+    lint([name === state.name ? value.at("matches") : value], true, scope, FORBIDDING_NAMES.includes(name));
   lint([source.at("ideal_outcome"), ...ofSteps("reference")], true, scope);
   lint([...lines, source.at("persona"), source.at("fixtures", "history")], false, scope);
   lint(ofMocks("when"), true, mockScope);

@@ -7,6 +7,7 @@ import { type Compilation, isUnresolved } from "../compilation.ts";
 import { type HistoryEntry, scenarioSchema, toIsoTime } from "../schema/scenario.ts";
 import { Located } from "../yaml/located.ts";
 import { parseAt } from "../yaml/parse.ts";
+import { stateTemplatesIn } from "./entries.ts";
 import { buildScript, placeAssertions } from "./script.ts";
 import { defaultMaxTurns } from "./turns.ts";
 
@@ -32,6 +33,8 @@ export function buildScenario(
     persona: keys.persona ?? {},
     history: keys.fixtures?.history?.flatMap(messagesOf) ?? [],
     mocks: {},
+    ...(keys.setup && { setup: asList(keys.setup) }),
+    ...(keys.teardown && { teardown: asList(keys.teardown) }),
     ...buildScript(keys, filled, compilation),
     ...(keys.assertions === "none"
       ? { assertions: [], onlyAnswers: true }
@@ -82,10 +85,12 @@ function fillTemplates(source: Located, scope: Scope): Located {
     const filled = fillText(text, scope);
     return typeof value === "number" || typeof value === "boolean" ? new YamlScalar(value, filled) : filled;
   };
+  // A request is filled when it is sent, with the conversation's values too, and with each value escaped.
+  const fillLater = new Set(stateTemplatesIn(source).map(({ position }) => position));
   const fillKey = (key: string, data: Located): Located =>
     key === "script" && data.isList
       ? Located.list(data.items().map(fillStep), data.position)
-      : data.mapStrings((text) => fill(text, DATA_KEYS.has(key)));
+      : data.mapStrings((text, { position }) => (fillLater.has(position) ? text : fill(text, DATA_KEYS.has(key))));
   const fillStep = (step: Located) =>
     step.isMap
       ? Located.map(

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { scenarioHook } from "../../agents/scenario-requests.ts";
 import { assertionEntry, expectEntry } from "../../grade/assertions/index.ts";
 import { mockSchema } from "../../tools/schema.ts";
 import { persona } from "../../types/persona.ts";
@@ -145,6 +146,12 @@ export const scenarioKeys = {
     .describe("Skips the scenario when it is `true` or a reason. `--name` still plays a skipped scenario."),
   persona: persona.optional(),
   fixtures: fixtures.optional(),
+  setup: oneOrMore(scenarioHook)
+    .optional()
+    .describe("A request, or a list of them, that is sent before each trial and after the agent's own `setup`."),
+  teardown: oneOrMore(scenarioHook)
+    .optional()
+    .describe("A request, or a list of them, that is sent however the trial ended, before the agent's own `teardown`."),
   script: z
     .array(stepSchema)
     .optional()

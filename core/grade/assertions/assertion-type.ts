@@ -16,7 +16,11 @@ export interface Assertion {
 }
 
 /** What an assertion looks at: a whole conversation or, for an `expect`, the turns of one step. */
-export type Evidence = Pick<Conversation, "transcript" | "turns" | "capabilities" | "endedBy" | "onPhone">;
+export interface Evidence
+  extends Pick<Conversation, "transcript" | "turns" | "capabilities" | "endedBy" | "onPhone" | "readings"> {
+  /** For an `expect`: its script step, from 0. */
+  step?: number;
+}
 
 /** How an assertion failed. */
 export interface Mismatch {

@@ -11,6 +11,7 @@ import {
 } from "./limits.ts";
 import { guardrail, output, score, sources } from "./reported-data.ts";
 import { rubric } from "./rubric.ts";
+import { state } from "./state.ts";
 import { reply, transcriptContains, transcriptExcludes } from "./text.ts";
 import { toolCalled, toolNotCalled } from "./tool-called.ts";
 import { toolCalls } from "./tool-calls.ts";
@@ -33,6 +34,7 @@ export const assertionTypes: AssertionType[] = [
   guardrail,
   score,
   sources,
+  state,
   turnsUnder,
   durationUnderSeconds,
   latencyUnderMs,

@@ -1,75 +1,111 @@
-import type { CommonConfig, Hook } from "../../agents/config.ts";
 import { sendRequest } from "../../agents/request.ts";
 import { quoteBody, readTextBody, shapeOf, unreadableAnswer } from "../../agents/response.ts";
+import type { ScenarioHook } from "../../agents/scenario-requests.ts";
 import { parseKeepingIds, type SessionValues, sessionName, wholeSession } from "../../agents/session.ts";
 import { fillBody } from "../../net/body.ts";
 import { shownUrl } from "../../net/http.ts";
 import { retryDelay } from "../../net/retry.ts";
 import { Fault, faultOf, sourceOf } from "../../types/fault.ts";
-import { tryParseJson } from "../../util/json.ts";
+import { asList, tryParseJson } from "../../util/json.ts";
 import { selectAll } from "../../util/json-path.ts";
-import {
-  type Address,
-  addressed,
-  capture,
-  conversationFields,
-  conversationScope,
-  ioOf,
-  uncapturedIn,
-} from "../connection.ts";
-import { type AgentSession, agentOf, agentTypeOf, type Trial } from "../state.ts";
+import { addressed, capture, conversationFields, conversationScope, ioOf, uncapturedIn } from "../connection.ts";
+import { destinationOf, requireWholePath } from "../scenario-requests.ts";
+import { type AgentSession, agentOf, agentTypeOf, limitTranscript, type Trial } from "../state.ts";
 import { traced } from "../trace.ts";
+import { gatherEndState } from "./end-state.ts";
 
 const GRACE_AFTER_STOP_MS = 5000;
 
-/** Sends the agent's `setup` request, if it has one, and keeps the session values from its answer. */
-export async function setupPhase(trial: Trial): Promise<void> {
-  const { setup } = agentOf(trial).config;
-  if (setup) capture(trial.state, await callHook(trial, "setup", setup, trial.state));
-  trial.state.phase = "caller";
+/** A `setup` or `teardown` request, of the agent or of the scenario. */
+interface TrialHook {
+  kind: "setup" | "teardown";
+  owner: "agent" | "scenario";
+  hook: ScenarioHook;
 }
 
-/** Reads the remaining traces. Then cleans up after the conversation, unless no request was ever sent. */
+/** A trial's requests of one kind, in order. The scenario's are sent inside the agent's. */
+export function hooksOf(trial: Trial, kind: TrialHook["kind"]): TrialHook[] {
+  const agents = asList(agentOf(trial).config[kind]).map((hook): TrialHook => ({ kind, owner: "agent", hook }));
+  const scenarios = asList(trial.scenario[kind]).map((hook): TrialHook => ({ kind, owner: "scenario", hook }));
+  return kind === "setup" ? [...agents, ...scenarios] : [...scenarios, ...agents];
+}
+
+/** Sends the next `setup` request, and keeps the session values from its answer. */
+export async function setupPhase(trial: Trial): Promise<void> {
+  const { state } = trial;
+  const hooks = hooksOf(trial, "setup");
+  const done = state.setupsDone ?? 0;
+  const next = hooks[done];
+  if (next) {
+    capture(state, await callHook(trial, next, state));
+    state.setupsDone = done + 1;
+  }
+  if (done + 1 >= hooks.length) state.phase = "caller";
+}
+
+/**
+ * First gathers the rest of the evidence, and then cleans up, unless no request was ever sent. It returns in between,
+ * so that the evidence is saved before a teardown can change it.
+ */
 export async function teardownPhase(trial: Trial): Promise<void> {
   const { state } = trial;
+  const hasBegun = state.trace.some((step) => step.kind !== "teardown");
+  if (state.hasEndState) {
+    if (!hasBegun || (await sendNextTeardown(trial, state))) state.phase = "grade";
+    return;
+  }
   await trial.traces?.read().catch((error) => {
     // The teardown is sent whatever became of the traces.
     const fault = faultOf(error);
     if (trial.io.signal.aborted) state.endedBy = "cancelled";
     else state.error ??= { source: sourceOf(fault), message: fault.message };
   });
-  if (state.trace.some((step) => step.kind !== "teardown")) await tearDown(trial, state);
-  state.phase = "grade";
+  if (hasBegun) await hangUp(trial, state);
+  limitTranscript(state);
+  if (!trial.isUngraded && !state.error && state.endedBy !== "cancelled")
+    await gatherEndState(trial).catch((error) => {
+      if (!trial.io.signal.aborted) throw error;
+      state.endedBy = "cancelled";
+    });
+  state.hasEndState = true;
 }
 
 /** Cleans up after the conversation that a restart cut off, before this one begins. */
 export async function tearDownAbandoned(trial: Trial, abandoned: AgentSession): Promise<void> {
-  await tearDown(trial, abandoned);
-  trial.state.abandoned = undefined;
+  await hangUp(trial, abandoned);
+  if (await sendNextTeardown(trial, abandoned)) trial.state.abandoned = undefined;
 }
 
-/** Hangs up and sends the `teardown`. Its failure says nothing about the agent's answers, so it is only a note. */
-async function tearDown(trial: Trial, conversation: AgentSession): Promise<void> {
+async function hangUp(trial: Trial, { conversationId }: AgentSession): Promise<void> {
+  await agentTypeOf(trial).hangUp?.(agentOf(trial).config, conversationId, trial.io);
+}
+
+/** Returns whether none is left. A failure says nothing about the agent's answers, so it is only a note. */
+async function sendNextTeardown(trial: Trial, conversation: AgentSession): Promise<boolean> {
+  const hooks = hooksOf(trial, "teardown");
+  const done = conversation.teardownsDone ?? 0;
+  const next = hooks[done];
+  if (!next) return true;
+  const failure = await tryTeardown(trial, next, conversation);
+  if (failure) trial.state.notes.push({ kind: "teardown_failed", message: failure });
+  conversation.teardownsDone = done + 1;
+  return done + 1 === hooks.length;
+}
+
+/** Says why the teardown did not work, if it did not. It throws if the request is to be tried again. */
+async function tryTeardown(trial: Trial, teardown: TrialHook, conversation: AgentSession): Promise<string | undefined> {
   const { state, io, scenario } = trial;
-  const { config } = agentOf(trial);
-  await agentTypeOf(trial).hangUp?.(config, conversation.conversationId, io);
-  const { teardown } = config;
-  if (!teardown) return;
-  const noteFailure = (message: string) => void state.notes.push({ kind: "teardown_failed", message });
+  const { url, request } = teardown.hook;
   // Without its id, a DELETE of /threads/{{session.id}} would reach the whole collection.
-  const missing = uncapturedIn(
-    JSON.stringify([teardown.url, teardown.request]),
-    conversationScope(scenario, conversation),
-  );
-  if (missing) return noteFailure(`The teardown was not sent, since {{${missing}}} was never captured.`);
+  const missing = uncapturedIn(JSON.stringify([url, request]), conversationScope(scenario, conversation));
+  if (missing) return `The teardown was not sent, since {{${missing}}} was never captured.`;
   try {
-    await withGracePeriod(io.signal, (signal) =>
-      callHook({ ...trial, io: { ...io, signal } }, "teardown", teardown, conversation),
-    );
+    await withGracePeriod(io.signal, (signal) => callHook({ ...trial, io: { ...io, signal } }, teardown, conversation));
+    return undefined;
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
     if (!io.signal.aborted && retryDelay(error.traits, state.retries, 0) !== undefined) throw error;
-    noteFailure(`The teardown failed. ${error.message}`);
+    return `The teardown failed. ${error.message}`;
   }
 }
 
@@ -91,12 +127,7 @@ async function withGracePeriod(stop: AbortSignal, work: (signal: AbortSignal) =>
   }
 }
 
-function callHook(
-  trial: Trial,
-  kind: "setup" | "teardown",
-  hook: Hook,
-  conversation: AgentSession,
-): Promise<SessionValues> {
+function callHook(trial: Trial, { kind, owner, hook }: TrialHook, conversation: AgentSession): Promise<SessionValues> {
   const { config } = agentOf(trial);
   const { scenario } = trial;
   const scope = conversationScope(scenario, conversation);
@@ -108,11 +139,11 @@ function callHook(
 
   return traced(trial, { kind }, async () => {
     try {
-      const { url, ...sent } = addressed(addressOf(hook, config), scope);
-      const body = hook.request === undefined ? usualBody : fillBody(hook.request, scope, sent.headers);
-      const who = `The agent's \`${kind}\` at ${shownUrl(url)}`;
-      const request = { url, who, method: hook.method, body, timeoutMs: config.timeout_seconds * 1000 };
-      const connection = { ...sent, timeout_seconds: config.timeout_seconds };
+      if (owner === "scenario") requireWholePath(hook, scope);
+      const { url, ...connection } = addressed(destinationOf(hook, config), scope);
+      const body = hook.request === undefined ? usualBody : fillBody(hook.request, scope, connection.headers);
+      const who = `The ${owner}'s \`${kind}\` at ${shownUrl(url)}`;
+      const request = { url, who, method: hook.method, body, timeoutMs: connection.timeout_seconds * 1000 };
       return await sendRequest(connection, request, ioOf(trial, conversation), async (answer) => {
         const text = await readTextBody(answer);
         return paths.length > 0 ? captured(text, paths, who) : {};
@@ -122,12 +153,6 @@ function callHook(
       throw error instanceof Fault ? new Fault("agent_connection", error.message, error.traits) : error;
     }
   });
-}
-
-/** Where a hook is sent. The agent's headers and query hold its keys, so they go only to the agent's own origin. */
-function addressOf({ url, headers }: Hook, agent: CommonConfig & Address): Address & { url: string } {
-  const isAgents = agent.url !== undefined && new URL(agent.url.replace(/^ws/i, "http")).origin === new URL(url).origin;
-  return isAgents ? { url, headers: { ...agent.headers, ...headers }, query: agent.query } : { url, headers };
 }
 
 function captured(text: string, paths: [string, string][], who: string): SessionValues {

@@ -1,0 +1,90 @@
+// Reads the services that a scenario's `state` checks name, and keeps each answer for grading.
+import { sendRequest } from "../agents/request.ts";
+import { type AgentResponse, isHtml } from "../agents/response.ts";
+import type { Target } from "../agents/scenario-requests.ts";
+import { parseKeepingIds } from "../agents/session.ts";
+import { ABSENT_STATUSES, readingFor, requestId } from "../grade/assertions/state.ts";
+import { shownUrl } from "../net/http.ts";
+import { retryDelay } from "../net/retry.ts";
+import { Fault } from "../types/fault.ts";
+import { type StateReading, turnsOfStep } from "../types/trial.ts";
+import { tryParseJson } from "../util/json.ts";
+import { LIMITS } from "../util/limits.ts";
+import { addressed, conversationScope, ioOf, uncapturedIn } from "./connection.ts";
+import type { Scenario } from "./plan.ts";
+import { destinationOf, requireWholePath, stateChecksOf } from "./scenario-requests.ts";
+import { agentOf, type Trial } from "./state.ts";
+import { traced } from "./trace.ts";
+
+type Answer = Omit<StateReading, "request" | "step">;
+
+/** Makes each read that is due: those of the steps that are over and, once the conversation is, all that remain. */
+export async function readDueStates(trial: Trial): Promise<void> {
+  const { state, scenario } = trial;
+  const isOver = state.endedBy !== undefined;
+  for (const { check, step } of stateChecksOf(scenario)) {
+    const isDue = step === undefined ? isOver : turnsOfStep(state, step).length > 0 && (isOver || step < state.step);
+    if (!isDue || readingFor(check, { readings: state.readings, step })) continue;
+    const answer = await read(trial, check);
+    state.readings = [...(state.readings ?? []), { request: requestId(check), step, ...answer }];
+    state.retries = 0;
+  }
+}
+
+/** Readings that leave each of a scenario's `state` checks undecided, for a trial that must not reach its services. */
+export function withheldReadings(scenario: Scenario, error: string): StateReading[] {
+  return stateChecksOf(scenario).map(({ check, step }) => ({ request: requestId(check), step, url: check.url, error }));
+}
+
+/** A read that fails leaves its own check undecided, and the others as they are. */
+async function read(trial: Trial, target: Target): Promise<Answer> {
+  const { state, scenario, io } = trial;
+  const scope = conversationScope(scenario, state);
+  // Without its id or its token, the request would read other records.
+  const missing = uncapturedIn(JSON.stringify([target.url, target.headers]), scope);
+  if (missing) return { url: target.url, error: `{{${missing}}} was never captured` };
+  let shown = target.url;
+  try {
+    return await traced(trial, { kind: "state" }, () => {
+      requireWholePath(target, scope);
+      const { url, ...connection } = addressed(destinationOf(target, agentOf(trial).config), scope);
+      shown = shownUrl(url);
+      const request = {
+        url,
+        who: shown,
+        method: "GET",
+        timeoutMs: connection.timeout_seconds * 1000,
+        maxBytes: Infinity,
+        alsoReads: ABSENT_STATUSES,
+      };
+      return sendRequest(connection, request, ioOf(trial), (response, status) => answerOf(trial, response, status));
+    });
+  } catch (error) {
+    if (!(error instanceof Fault) || io.signal.aborted) throw error;
+    if (retryDelay(error.traits, state.retries, 0) !== undefined) throw error;
+    return { url: shown, error: error.message };
+  }
+}
+
+async function answerOf(
+  { state }: Trial,
+  { who: url, headers, chunks }: AgentResponse,
+  status: number,
+): Promise<Answer> {
+  const room = LIMITS.stateCharacters - JSON.stringify(state.readings ?? []).length;
+  let body = "";
+  for await (const chunk of chunks) {
+    body += chunk;
+    if (body.length <= room) continue;
+    const error = `${url} sent more than the ${LIMITS.stateCharacters} characters that one trial may read. Ask it for only the records that are checked`;
+    return { url, error };
+  }
+  if (body.trim() === "") return { url, status };
+  if (tryParseJson(body) !== undefined) return { url, status, body: parseKeepingIds(body) };
+  // A login page, or a server's own page for a path that it does not know, says nothing of the data.
+  const type = headers.get("content-type") ?? "";
+  if (isHtml(body) || /html/i.test(type))
+    return { url, error: `${url} answered HTTP ${status} with an HTML page. Check its \`url\` and \`headers\`` };
+  if (/json/i.test(type)) return { url, error: `${url} answered with JSON that cannot be read: ${body}` };
+  return { url, status, body: body.trim(), text: true };
+}
