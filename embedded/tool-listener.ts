@@ -1,5 +1,6 @@
 import type { Server } from "node:http";
 import type { CommonConfig } from "../core/agents/config.ts";
+import { findAgentType } from "../core/agents/index.ts";
 import type { CompiledSuite } from "../core/config/compile.ts";
 import { Problems } from "../core/config/problems.ts";
 import { isLoopback } from "../core/run/addresses.ts";
@@ -74,5 +75,5 @@ export class ToolListener {
 
 function isOnThisMachine(config: CommonConfig): boolean {
   const url = "url" in config ? URL.parse(String(config.url)) : null;
-  return url !== null && isLoopback(url);
+  return url ? isLoopback(url) : findAgentType(config.type)?.runsInClient === true;
 }

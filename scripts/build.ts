@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync
 import { basename, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { build, type Plugin } from "esbuild";
+import { CODE_ENTRIES } from "../client/code/entries.ts";
 import { licenceNotices } from "./licences.ts";
 
 const ROOT = resolve(import.meta.dirname, "..");
@@ -11,6 +12,7 @@ const ENTRIES = {
   action: "action/main.ts",
   "action-post": "action/post.ts",
   "action-cache": "action/history/transfer.ts",
+  ...Object.fromEntries(Object.entries(CODE_ENTRIES).map(([name, path]) => [name, `client/code/${path}`])),
 };
 const NOTICES = "THIRD-PARTY-NOTICES.txt";
 

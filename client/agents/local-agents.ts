@@ -1,5 +1,6 @@
 import { dirname, resolve } from "node:path";
 import { type CommonConfig, commonKeys, type StartConfig } from "../../core/agents/config.ts";
+import { isModuleAgent, type ModuleConfig } from "../../core/agents/module/index.ts";
 import { Problems } from "../../core/config/problems.ts";
 import { holdsReference, Variables } from "../../core/config/secrets/variables.ts";
 import { parseAt } from "../../core/config/yaml/parse.ts";
@@ -7,6 +8,7 @@ import { DEFAULT_TRACES_PORT } from "../../core/net/traces-protocol.ts";
 import { agentsTracedInClient } from "../../core/run/addresses.ts";
 import { asList, own } from "../../core/util/json.ts";
 import { Secrets } from "../../core/util/secrets.ts";
+import type { UserCode } from "../code/index.ts";
 import type { EngineApi } from "../gateway/conversation.ts";
 import { isInside } from "../project/locate.ts";
 import type { PreparedSuite } from "../project/prepare.ts";
@@ -14,6 +16,7 @@ import { ClientServices } from "../services.ts";
 import { TraceReceivers } from "../traces/receivers.ts";
 import { exporterVariables } from "../traces/variables.ts";
 import type { ClientError, Connection, Environment } from "../types.ts";
+import { commandEnvironment } from "./environment.ts";
 import { Gateways } from "./gateways.ts";
 import type { StartedAgent } from "./start.ts";
 
@@ -36,7 +39,7 @@ interface SharedStart {
   agents: { name: string; config?: CommonConfig }[];
 }
 
-/** Starts and stops the agents whose config has a `start`. */
+/** Starts and stops what runs on this machine: the agents whose config has a `start`, and the user's own code. */
 export class LocalAgents {
   /** The run's secrets, with those that only `start` reads. */
   readonly secrets: string[];
@@ -53,6 +56,9 @@ export class LocalAgents {
   readonly #environment: PreparedSuite["environment"];
   readonly #starts = new Map<string, SharedStart>();
   readonly #running: StartedAgent[] = [];
+  readonly #modules: [name: string, config: ModuleConfig][];
+  readonly #functions: string[];
+  #code: UserCode | undefined;
 
   constructor({ compiled, environment, project }: PreparedSuite, { apiUrl }: Connection = {}) {
     const traced = agentsTracedInClient(compiled, !apiUrl);
@@ -60,6 +66,11 @@ export class LocalAgents {
     this.#root = project.root;
     this.#directory = dirname(project.configFile);
     this.#environment = environment;
+    this.#modules = Object.entries(compiled.plan.agents).flatMap(([name, { config }]) =>
+      // An agent that is only graded has no source, and is not started.
+      isModuleAgent(config) && compiled.agentSources.has(name) ? [[name, config]] : [],
+    );
+    this.#functions = compiled.plan.functions ?? [];
     const problems = new Problems();
     const variables = new Variables(environment);
     for (const [name, source] of compiled.agentSources) {
@@ -72,7 +83,10 @@ export class LocalAgents {
       }
       // Agents with the same `start` share one process.
       const shared = this.#starts.get(JSON.stringify(start)) ?? { start, agents: [] };
-      const config = own(compiled.plan.agents, name)?.config;
+      // A module's `start` runs a service beside it. The gateway is for the module itself.
+      const config = this.#modules.some(([module]) => module === name)
+        ? undefined
+        : own(compiled.plan.agents, name)?.config;
       const other = shared.agents.find((agent) => !agent.config?.gateway !== !config?.gateway);
       if (other) {
         const message = `the agents "${other.name}" and "${name}" share one process, and only one has \`gateway\``;
@@ -81,7 +95,7 @@ export class LocalAgents {
       this.#starts.set(JSON.stringify(start), { start, agents: [...shared.agents, { name, config }] });
     }
     problems.throwIfAny();
-    if (this.#starts.size > 0) variables.read("OPENAI_API_KEY");
+    if (this.#starts.size > 0 || this.#hasCode) variables.read("OPENAI_API_KEY");
     this.secretVariables = Object.fromEntries(
       Object.entries(variables.used).filter(([, value]) => variables.secrets.has(value.trim())),
     );
@@ -101,13 +115,28 @@ export class LocalAgents {
     for (const shared of this.#starts.values()) {
       const { startAgent } = await import("./start.ts");
       const moreEnv = async (env: Environment, cwd: string) => ({
-        ...(await this.#openGateway(shared, engine, env, cwd)),
+        ...(await this.#openGateway(shared.agents, engine, env, cwd)),
         ...(await this.#openReceiver(shared)),
       });
       this.#running.push(await startAgent(shared.agents.at(-1)?.name ?? "", shared.start, { ...options, moreEnv }));
     }
     for (const [name, port = DEFAULT_TRACES_PORT] of this.traced)
       if (!this.#receivers.has(name)) await this.#receivers.listen([name], port);
+    if (this.#hasCode) await this.#startCode(engine, signal);
+  }
+
+  get #hasCode(): boolean {
+    return this.#modules.length + this.#functions.length > 0;
+  }
+
+  async #startCode(engine: EngineApi, signal: AbortSignal | undefined): Promise<void> {
+    const { UserCode } = await import("../code/index.ts");
+    const [root, cwd, env] = [this.#root, this.#directory, this.#environment];
+    this.#code = new UserCode({ root, cwd, env, secrets: this.secrets, functions: this.#functions }, this.services);
+    for (const [name, config] of this.#modules) {
+      const gateway = await this.#openGateway([{ name, config }], engine, commandEnvironment(env, config.env), cwd);
+      await this.#code.startAgent(name, config.module, { ...config.env, ...gateway }, engine, signal);
+    }
   }
 
   /** Listens for a process's spans if it needs that, and returns the variables that make it export them. */
@@ -119,7 +148,12 @@ export class LocalAgents {
   }
 
   /** Opens a process's gateway if it needs one, and returns the variables that point the process at it. */
-  async #openGateway({ agents }: SharedStart, engine: EngineApi, env: Environment, cwd: string): Promise<Environment> {
+  async #openGateway(
+    agents: SharedStart["agents"],
+    engine: EngineApi,
+    env: Environment,
+    cwd: string,
+  ): Promise<Environment> {
     if (!agents.some(({ config }) => config?.gateway)) return {};
     const gateway = await this.#gateways.create(
       agents.map(({ name }) => name),
@@ -145,7 +179,7 @@ export class LocalAgents {
 
   /** Stops the agents. If one had failed by then, returns the error that says how. */
   async stop(): Promise<ClientError | undefined> {
-    const failures = await Promise.all(this.#running.splice(0).map((agent) => agent.stop()));
+    const failures = await Promise.all([...this.#running.splice(0), this.#code].map((each) => each?.stop()));
     this.#gateways.close();
     this.#receivers.close();
     return failures.find(Boolean);

@@ -20,19 +20,35 @@ const within = (seconds: number, ended: Promise<unknown>) =>
   Promise.race([ended, sleep(seconds * 1000, undefined, { ref: false })]);
 
 /** The command's input stays open, since some development servers quit when it ends. */
-export const spawnTree = process.platform === "win32" ? spawnOnWindows : spawnProcessGroup;
+export function spawnTree(command: string, cwd: string, env: Environment): ProcessTree {
+  if (process.platform === "win32") return spawnOnWindows(command, cwd, env);
+  return spawnProcessGroup(["/bin/sh", "-c", command], cwd, env);
+}
+
+/** As `spawnTree`, for a script of this Node's with an IPC channel. Windows ends it with this process by itself. */
+export function spawnScript(args: string[], cwd: string, env: Environment): ProcessTree {
+  if (process.platform !== "win32") return spawnProcessGroup([process.execPath, ...args], cwd, env, "ipc");
+  const child = spawn(process.execPath, args, { cwd, env, windowsHide: true, stdio: ["pipe", "pipe", "pipe", "ipc"] });
+  return {
+    child,
+    async stop(ended) {
+      child.kill();
+      await within(GRACE_SECONDS, ended);
+    },
+  };
+}
 
 // The watcher is in the command's process group. While it lives, the group's id cannot be reused.
 const POSIX_WATCHER = `
 (trap '' TERM; read -r _ <&3; kill -s TERM 0; sleep ${GRACE_SECONDS}; kill -s KILL 0) >/dev/null 2>&1 &
-exec /bin/sh -c "$1" 3<&-`;
+exec "$@" 3<&-`;
 
-function spawnProcessGroup(command: string, cwd: string, env: Environment): ProcessTree {
-  const child = spawn("/bin/sh", ["-c", POSIX_WATCHER, "sh", command], {
+function spawnProcessGroup(argv: string[], cwd: string, env: Environment, ...channel: "ipc"[]): ProcessTree {
+  const child = spawn("/bin/sh", ["-c", POSIX_WATCHER, "sh", ...argv], {
     cwd,
     env,
     detached: true,
-    stdio: ["pipe", "pipe", "pipe", "pipe"],
+    stdio: ["pipe", "pipe", "pipe", "pipe", ...channel],
   });
   return {
     child,

@@ -1,8 +1,12 @@
 import { isUtf8 } from "node:buffer";
 import { lstatSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { createRequire } from "node:module";
 import { basename, dirname, join, posix } from "node:path";
 import { globSync } from "tinyglobby";
+import { type CodeDescription, DESCRIPTION_SUFFIX } from "../../core/config/code-files.ts";
 import { checkFileSize, type FileContent, type Repository, UnreadableFile } from "../../core/config/files.ts";
+import { nearest } from "../../core/util/text.ts";
+import { entryPath } from "../code/entries.ts";
 import { isInside } from "./locate.ts";
 
 /** Reads the repository's files from disk. It records each one, because only the files that were read are uploaded. */
@@ -16,8 +20,27 @@ export class Checkout implements Repository {
   }
 
   read(path: string): FileContent | undefined {
-    this.filesRead[path] ??= this.#load(path) as FileContent;
+    const code = path.endsWith(DESCRIPTION_SUFFIX) ? path.slice(0, -DESCRIPTION_SUFFIX.length) : undefined;
+    this.filesRead[path] ??= code ? JSON.stringify(this.#describe(code)) : (this.#load(path) as FileContent);
     return this.filesRead[path];
+  }
+
+  /** What the engine needs to know of a file of code, whose source is never uploaded. */
+  #describe(path: string): CodeDescription {
+    try {
+      const content = this.#load(path);
+      if (content === undefined) {
+        const match = nearest(path, this.find(posix.dirname(path), "*"));
+        return { problem: "does not exist", hint: match && `did you mean ${match}?` };
+      }
+      if (typeof content !== "string") return { problem: "is not UTF-8 text", hint: "save it as UTF-8" };
+    } catch (error) {
+      if (!(error instanceof UnreadableFile)) throw error;
+      return { problem: error.message };
+    }
+    // Compiling is synchronous, so `import()` cannot load the parser.
+    const reader: typeof import("../code/describe.ts") = createRequire(import.meta.url)(entryPath("code-reader"));
+    return reader.describeCode(realpathSync.native(join(this.#root, path)), this.#root);
   }
 
   #load(path: string): FileContent | undefined {

@@ -50,6 +50,10 @@ export interface AgentType<Config extends CommonConfig = CommonConfig> {
 
   /** Set if the agent is a prompt, whose model Tableread calls. Any other agent is a service. */
   isPrompt?: true;
+  /** Set if the client runs the agent itself, so that it has no address. */
+  runsInClient?: true;
+  /** Frees what the client holds for a conversation, once its checks have run. It must not throw. */
+  release?(conversationId: string, io: Io): Promise<void>;
   /** Phone agents only: whether their calls carry text or audio. A phone agent's channel is always `voice`. */
   callMedia?: "text" | "audio";
   /** Phone agents only: loads the code that speaks on the call's WebSocket. `CallManager` runs it. */
@@ -60,6 +64,8 @@ export interface AgentType<Config extends CommonConfig = CommonConfig> {
 
 /** What an agent type is given for one request to its agent. */
 export interface AgentInput {
+  /** The plan's key for the agent. */
+  agent?: string;
   conversationId: string;
   /** Counts from 1. It is 0 when the agent speaks first. */
   turn: number;

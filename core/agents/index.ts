@@ -6,6 +6,7 @@ import { aiSdkAgent } from "./ai-sdk/index.ts";
 import { httpAgent } from "./http/index.ts";
 import { langGraphAgent } from "./langgraph/index.ts";
 import { mastraAgent } from "./mastra/index.ts";
+import { moduleAgent } from "./module/index.ts";
 import { openaiAgent } from "./openai/index.ts";
 import { conversationRelayAgent } from "./twilio/conversation-relay/index.ts";
 import { mediaStreamAgent } from "./twilio/media-stream/index.ts";
@@ -14,6 +15,7 @@ import { mediaStreamAgent } from "./twilio/media-stream/index.ts";
 export const AGENT_TYPES = [
   openaiAgent,
   httpAgent,
+  moduleAgent,
   aiSdkAgent,
   langGraphAgent,
   adkAgent,

@@ -1,10 +1,13 @@
 import { commonKeys } from "../agents/config.ts";
 import { findAgentType } from "../agents/index.ts";
+import { isModuleAgent } from "../agents/module/index.ts";
 import { AUDIO_ROLES } from "../llm/config.ts";
+import { labelOf } from "../net/code-protocol.ts";
 import { isPromptAgent, modelNeeds, type Plan, type PlannedAgent, type Scenario } from "../play/plan.ts";
 import { requestsOf } from "../play/scenario-requests.ts";
 import type { DeclaredAgent } from "./agents/declare.ts";
 import { AGENT_LAYERS } from "./check-config.ts";
+import { resolveFunction } from "./code-files.ts";
 import { type Compilation, resolvePart, resolveSection } from "./compilation.ts";
 import { type DefaultEndpoint, planModel, withEndpoint } from "./models.ts";
 import { configSchema } from "./schema/config.ts";
@@ -60,6 +63,10 @@ function planAgent(
   const settings = agent.source.without(...AGENT_LAYERS, "start", "prompt", "prompt_file", "tools", "tools_file");
   const config = type && resolvePart(type.schema, settings, compilation);
   if (!config) return undefined;
+  if (isModuleAgent(config)) {
+    const found = resolveFunction(config.module, agent.source.at("module"), compilation);
+    if (found) config.module = labelOf(found);
+  }
   const reachable = isPromptAgent(config) ? withEndpoint(config, agent.source, defaults, compilation) : config;
   return { config: reachable, prompt: agent.prompt, tools: agent.tools };
 }

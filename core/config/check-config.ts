@@ -57,7 +57,7 @@ function checkServiceKeys(agent: Located, problems: Problems): void {
   const type = findAgentType(agent.at("type").value);
   if (type?.isPrompt) return;
   const isOn = (key: string) => flag.safeParse(agent.at(key).value).data;
-  if (isOn("gateway") && !agent.at("start", "command").isSet) {
+  if (isOn("gateway") && !type?.runsInClient && !agent.at("start", "command").isSet) {
     const hint = "add `start.command`; for an agent that is deployed, use `traces: true`";
     problems.at(agent.at("gateway"), "the gateway needs to start the agent, to point its model calls here", hint);
   }

@@ -1,4 +1,4 @@
-import type { Plan, Scenario } from "../play/plan.ts";
+import { functionsOf, type Plan, type Scenario } from "../play/plan.ts";
 import type { Diagnostic } from "../types/diagnostic.ts";
 import { Secrets } from "../util/secrets.ts";
 import { baselineAgents } from "./agents/live-baseline.ts";
@@ -79,6 +79,8 @@ export function compileSuite(request: SuiteRequest, options: CompileOptions): Co
   const plan = gradeOnly
     ? buildGradingPlan(played, testedAgents, options.defaultEndpoint, compilation)
     : { ...buildPlan(needingModels, playedAgents, options.defaultEndpoint, compilation), mocks: mocks.store };
+  const functions = functionsOf(played);
+  if (functions.length > 0) plan.functions = functions;
 
   // 4. Read the remaining settings, and report every mistake at once.
   const gate = resolveSection(gateSchema, "gate", compilation);

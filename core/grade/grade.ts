@@ -70,7 +70,7 @@ export async function grade(
 
   // 3. A failure that is not the agent's doing is an error, and so is a check that had nothing to go on.
   const judgeError = hasFailed ? undefined : judged.error;
-  const error = judgeError ?? excuseFor(conversation, checks.list, results) ?? missingEvidenceError(results);
+  const error = judgeError ?? excuseFor(conversation, checks.list, results) ?? undecidedError(results, conversation);
   return gradeOf(results, error, [...missingMockNote(conversation), ...filtered.slice(0, 1).map(contentFilterNote)]);
 }
 
@@ -139,19 +139,24 @@ function openCriteria(check: CheckDefinition, conversation: Conversation): Judge
     .flatMap((all) => all.flatMap((one) => openCriteria(one, conversation)));
 }
 
-/** Evaluates an assertion on the whole conversation or, for an `expect`, on the turns of its step. */
-function evaluate(check: AssertionCheck, conversation: Conversation): Check {
-  const turns = check.step === undefined ? undefined : turnsOfStep(conversation, check.step);
+/** What a check looks at: the whole conversation or, for an `expect`, the turns of its step. */
+export function evidenceOf(conversation: Conversation, step: number | undefined): Evidence {
+  const turns = step === undefined ? undefined : turnsOfStep(conversation, step);
   const inScope = ({ turn }: { turn: number }) => turns?.includes(turn) ?? true;
-  const evidence: Evidence = {
+  return {
     ...conversation,
-    step: check.step,
+    step,
     transcript: conversation.transcript.filter(inScope),
     turns: conversation.turns.filter(inScope),
   };
+}
+
+function evaluate(check: AssertionCheck, conversation: Conversation): Check {
+  const evidence = evidenceOf(conversation, check.step);
+  const lastTurn = check.step === undefined ? undefined : evidence.turns.at(-1)?.turn;
   const result = checkAssertion(check.assertion, evidence);
   if (!result) throw new Error(`${check.name} has neither a check nor a criterion`);
-  return { id: check.id, ...result, turn: result.turn ?? turns?.at(-1) };
+  return { id: check.id, ...result, turn: result.turn ?? lastTurn };
 }
 
 /** The built-in check `answers`. It fails if the agent's service did, and is otherwise listed only for `everyStep`. */
@@ -220,9 +225,11 @@ function judgedResult(check: JudgedCheck, { passed, reason, evidence, score, tur
 }
 
 /** A failed check is a verdict by itself, so one that could not be decided matters only where none failed. */
-function missingEvidenceError(results: Check[]): TrialError | undefined {
+function undecidedError(results: Check[], { checkResponses = {} }: Conversation): TrialError | undefined {
   const undecided = results.find(({ status }) => status === "errored");
   if (!undecided || results.some(({ status }) => status === "failed")) return undefined;
+  const [broken] = Object.values(checkResponses).flatMap((response) => ("broken" in response ? response.broken : []));
+  if (broken !== undefined) return { source: "check", code: "check_broke", message: broken };
   const message = undecided.message ?? `${undecided.assertion} cannot be checked`;
   return { source: "agent_connection", code: "missing_evidence", message };
 }

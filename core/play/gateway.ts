@@ -1,4 +1,5 @@
 import type { AgentInput } from "../agents/agent-type.ts";
+import { askClient } from "../net/ask-client.ts";
 import {
   CLOSE_TURN_PATH,
   type CloseTurnRequest,
@@ -9,7 +10,6 @@ import {
   type TurnProblem,
 } from "../net/gateway-protocol.ts";
 import { Fault, MidTurnFault } from "../types/fault.ts";
-import { askClient } from "./ask-client.ts";
 import { recordModelCalls } from "./model-calls.ts";
 import { addCapabilities, currentTurn, type Trial } from "./state.ts";
 import { ProxiedCalls } from "./tool-calls/proxied.ts";

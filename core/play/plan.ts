@@ -1,11 +1,14 @@
 import type { CommonConfig } from "../agents/config.ts";
 import { findAgentType } from "../agents/index.ts";
+import { isModuleAgent } from "../agents/module/index.ts";
 import type { ScenarioHook } from "../agents/scenario-requests.ts";
 import type { PhoneConfig } from "../agents/twilio/config.ts";
+import { codeCheckIn } from "../grade/assertions/code-check.ts";
 import { criteriaOf } from "../grade/assertions/index.ts";
 import { leafAssertions, type PlacedAssertion, type PlacedCriterion } from "../grade/checks.ts";
 import type { AudioModelConfig, ModelConfig } from "../llm/config.ts";
-import type { Mock, MockStore } from "../tools/mock.ts";
+import { labelOf } from "../net/code-protocol.ts";
+import { functionsOfMock, type Mock, type MockStore } from "../tools/mock.ts";
 import type { Span } from "../types/diagnostic.ts";
 import type { Attachment, HistoryMessage, ToolDefinition } from "../types/messages.ts";
 import type { Persona } from "../types/persona.ts";
@@ -85,6 +88,8 @@ export interface PlannedAgent {
 export interface Plan {
   agents: Record<string, PlannedAgent>;
   mocks?: MockStore;
+  /** The checks and mocks in the user's own code, as `file#export`. Absent if there are none. */
+  functions?: string[];
   models: { judge?: ModelConfig; simulator?: ModelConfig; speech?: AudioModelConfig; transcription?: AudioModelConfig };
   prices: Record<string, Price>;
   /** In base64, by digest. */
@@ -115,6 +120,15 @@ export function allAssertions(scenario: Scenario): PlacedAssertion[] {
   return leafAssertions(scenario).map(({ assertion }) => assertion);
 }
 
+/** The checks and mocks in the user's own code that the scenarios name. */
+export function functionsOf(scenarios: Scenario[]): string[] {
+  const functions = scenarios.flatMap((scenario) => [
+    ...allAssertions(scenario).flatMap((assertion) => codeCheckIn(assertion)?.function ?? []),
+    ...Object.values(scenario.mocks).flatMap(functionsOfMock),
+  ]);
+  return [...new Set(functions.map(labelOf))];
+}
+
 /** The first line of a scenario that needs each model, if any does. */
 export function modelNeeds(scenario: Scenario): Record<"simulator" | "judge", Span | undefined> {
   return {
@@ -132,9 +146,11 @@ export function scopeOf(scenario: Pick<Scenario, "now" | "channel" | "variables"
   };
 }
 
-/** The lowest `max_calls` among a run's phone agents, if it has any. */
+/** How many trials a run may play at once: the lowest `max_calls` or `max_processes` of its agents, if any has one. */
 export function maxCallsOf({ agents }: Plan): number | undefined {
-  const limits = Object.values(agents).flatMap(({ config }) => (config as Partial<PhoneConfig>).max_calls ?? []);
+  const limits = Object.values(agents).flatMap(({ config }) =>
+    isModuleAgent(config) ? config.max_processes : ((config as Partial<PhoneConfig>).max_calls ?? []),
+  );
   return limits.length > 0 ? Math.min(...limits) : undefined;
 }
 

@@ -7,13 +7,13 @@ import { ABSENT_STATUSES, readingFor, requestId } from "../grade/assertions/stat
 import { shownUrl } from "../net/http.ts";
 import { retryDelay } from "../net/retry.ts";
 import { Fault } from "../types/fault.ts";
-import { type StateReading, turnsOfStep } from "../types/trial.ts";
+import type { StateReading } from "../types/trial.ts";
 import { tryParseJson } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
 import { addressed, conversationScope, ioOf, uncapturedIn } from "./connection.ts";
 import type { Scenario } from "./plan.ts";
 import { destinationOf, requireWholePath, stateChecksOf } from "./scenario-requests.ts";
-import { agentOf, type Trial } from "./state.ts";
+import { agentOf, isDue, type Trial } from "./state.ts";
 import { traced } from "./trace.ts";
 
 type Answer = Omit<StateReading, "request" | "step">;
@@ -21,10 +21,8 @@ type Answer = Omit<StateReading, "request" | "step">;
 /** Makes each read that is due: those of the steps that are over and, once the conversation is, all that remain. */
 export async function readDueStates(trial: Trial): Promise<void> {
   const { state, scenario } = trial;
-  const isOver = state.endedBy !== undefined;
   for (const { check, step } of stateChecksOf(scenario)) {
-    const isDue = step === undefined ? isOver : turnsOfStep(state, step).length > 0 && (isOver || step < state.step);
-    if (!isDue || readingFor(check, { readings: state.readings, step })) continue;
+    if (!isDue(state, step) || readingFor(check, { readings: state.readings, step })) continue;
     const answer = await read(trial, check);
     state.readings = [...(state.readings ?? []), { request: requestId(check), step, ...answer }];
     state.retries = 0;

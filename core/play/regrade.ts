@@ -13,7 +13,7 @@ import { newTrialState, type TrialState } from "./state.ts";
 import { transcriptWithThinkingApart } from "./thinking.ts";
 
 const AGENT_FAULTS: Ending[] = ["no_answer", "no_answer_in_time", "agent_fault"];
-const GRADING_NOTES: Note["kind"][] = ["missing_mock", "simulator_failed", "content_filter"];
+const GRADING_NOTES: Note["kind"][] = ["missing_mock", "simulator_failed", "content_filter", "printed"];
 
 /**
  * A stored trial as it stood when its conversation ended, without what grading added, so that it can be graded again.
@@ -23,7 +23,7 @@ export function stateBeforeGrading(result: TrialResult, io: Io): TrialState {
   const stored = withTypedFields(result);
   const { transcript, turns, shows, typed_notes, checks, ended_by: endedBy } = stored;
   const unanswered = checks.find(({ assertion, status }) => assertion === "answers" && status === "failed");
-  const trace = stored.trace.filter(({ kind }) => kind !== "judge");
+  const trace = stored.trace.filter(({ kind }) => kind !== "judge" && kind !== "check");
   return {
     ...newTrialState(io),
     phase: "grade",
@@ -35,6 +35,7 @@ export function stateBeforeGrading(result: TrialResult, io: Io): TrialState {
     trace,
     readings: stored.state_readings,
     modelInputs: stored.model_inputs,
+    mockStates: stored.mock_states,
     endedBy,
     notes: typed_notes.filter(({ kind }) => !GRADING_NOTES.includes(kind)),
     agentFault: AGENT_FAULTS.includes(endedBy) ? (unanswered?.message ?? "The agent's service failed") : undefined,

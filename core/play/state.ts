@@ -3,18 +3,28 @@ import { findAgentType } from "../agents/index.ts";
 import type { SessionValues } from "../agents/session.ts";
 import type { Grade } from "../grade/grade.ts";
 import type { AskState } from "../llm/ask-json.ts";
+import { type CodeFunction, labelOf } from "../net/code-protocol.ts";
 import type { SavedCookies } from "../net/cookies.ts";
 import type { Io } from "../net/io.ts";
 import type { Conversation } from "../types/conversation.ts";
 import { Fault, type FaultTraits } from "../types/fault.ts";
 import type { AnsweredCall, Interruption, PendingCall } from "../types/messages.ts";
-import type { Capability, Ending, ModelInput, Note } from "../types/trial.ts";
+import {
+  type Capability,
+  type Ending,
+  type MockState,
+  type ModelInput,
+  type Note,
+  turnsOfStep,
+} from "../types/trial.ts";
 import type { Json } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
 import type { TrialGateway } from "./gateway.ts";
 import type { Plan, PlannedAgent, Scenario } from "./plan.ts";
 import type { ServedTools } from "./tool-calls/served.ts";
 import type { TrialTraces } from "./traces/index.ts";
+
+const MAX_PRINTED_NOTES = 20;
 
 /** What a trial does next. The first five play the conversation. */
 export type Phase = "setup" | "caller" | "agent" | "tools" | "teardown" | "grade" | "done";
@@ -56,6 +66,8 @@ export interface TrialState
   answered: AnsweredCall[];
   /** How often each sequence and each `use: auto` has been called. */
   mockVisits?: Record<string, number>;
+  mockStates?: MockState[];
+  checkResponses?: Conversation["checkResponses"];
   agentMemory?: Json;
   /** The calls with an id in the agent's last answer, as digests. */
   reportedCalls?: string[];
@@ -142,12 +154,24 @@ export function currentTurn(state: TrialState): number {
   return state.turns.at(-1)?.turn ?? 0;
 }
 
+/** Whether the evidence for a check is to be gathered by now: its step was sent and is over, or the conversation is. */
+export function isDue(state: TrialState, step: number | undefined): boolean {
+  const isOver = state.endedBy !== undefined;
+  return step === undefined ? isOver : turnsOfStep(state, step).length > 0 && (isOver || step < state.step);
+}
+
 export function endConversation(state: TrialState, endedBy: Ending, note?: Note): void {
   state.endedBy = endedBy;
   state.phase = "teardown";
   state.askState = undefined;
   addCapabilities(state, state.presumedCapabilities ?? []);
   if (note) state.notes.push(note);
+}
+
+/** Keeps what one of the user's functions printed, which is how people debug them. */
+export function notePrinted(state: TrialState, source: CodeFunction, printed: string | undefined): void {
+  if (!printed || state.notes.filter(({ kind }) => kind === "printed").length >= MAX_PRINTED_NOTES) return;
+  state.notes.push({ kind: "printed", message: `${labelOf(source)} printed: ${printed}` });
 }
 
 export function addCapabilities(state: TrialState, shown: Capability[]): void {

@@ -8,6 +8,7 @@ import { retryDelay } from "../net/retry.ts";
 import type { Conversation } from "../types/conversation.ts";
 import { Fault, faultOf, MidTurnFault, sourceOf } from "../types/fault.ts";
 import type { TrialError } from "../types/trial.ts";
+import { runDueChecks } from "./code-checks.ts";
 import { agentPhase } from "./phases/agent.ts";
 import { callerPhase } from "./phases/caller.ts";
 import { setupPhase, tearDownAbandoned, teardownPhase } from "./phases/setup-teardown.ts";
@@ -58,8 +59,18 @@ const CANCELLED: TrialError = { source: "engine", message: "The run was stopped 
 export async function runTrial(trial: Trial, hooks: TrialHooks = {}): Promise<void> {
   const { state, scenario } = trial;
   if (state.phase === "done") return;
-  const conversation = await play(trial, hooks);
-  state.grade = await grade(conversation, checksOf(scenario), judgeOf(trial, hooks), trial).catch(
+  await play(trial, hooks);
+  // A conversation that was played earlier has had no teardown phase, in which the check functions run.
+  if (!state.hasEndState && !state.error)
+    await tryStep(
+      trial,
+      hooks,
+      () => runDueChecks(trial),
+      (fault) => {
+        state.error = errorOf(fault);
+      },
+    );
+  state.grade = await grade(conversationOf(trial), checksOf(scenario), judgeOf(trial, hooks), trial).catch(
     (error): Grade => ({ status: "errored", checks: [], error: errorOf(faultOf(error)), notes: [] }),
   );
   state.phase = "done";

@@ -1,4 +1,5 @@
 import ipaddr from "ipaddr.js";
+import { isModuleAgent } from "../agents/module/index.ts";
 import type { CompiledSuite } from "../config/compile.ts";
 import { CLIENT_ORIGIN } from "../net/client-origin.ts";
 import type { Plan } from "../play/plan.ts";
@@ -34,9 +35,13 @@ export function originKey(url: URL): string {
   return `${url.protocol.replace(/^ws/, "http")}//${host}:${url.port}`;
 }
 
-/** Whether a run uses something that runs inside the client. */
-export function needsClient({ agents }: Plan): boolean {
-  return Object.values(agents).some(({ config }) => config.gateway);
+/** Says what a run needs its client for, if anything in it runs there. */
+export function whyNeedsClient({ agents, functions: [named] = [] }: Plan): string | undefined {
+  const configs = Object.values(agents).map(({ config }) => config);
+  if (configs.some(({ gateway }) => gateway))
+    return "an agent with `gateway: true` needs a client, which starts it and runs the gateway";
+  const code = named ?? configs.find(isModuleAgent)?.module;
+  return code && `${code} is your own code, which only a client can run`;
 }
 
 /**
@@ -62,7 +67,7 @@ export function relayedOrigins(plan: Plan, tracedInClient: string[] = [], reache
     ...Object.values(models),
     ...Object.values(mocks?.live ?? {}),
   ];
-  const origins = new Set(needsClient(plan) || tracedInClient.length > 0 ? [originKey(new URL(CLIENT_ORIGIN))] : []);
+  const origins = new Set(whyNeedsClient(plan) || tracedInClient.length > 0 ? [originKey(new URL(CLIENT_ORIGIN))] : []);
   for (const service of services.filter(isObject)) {
     const written = [service, service.setup, service.teardown]
       .filter(isObject)

@@ -1,7 +1,7 @@
 import { matches } from "../match/index.ts";
 import { canonicalJson, isObject, type Json, own } from "../util/json.ts";
 import { fillText, fillValue, lookUp, type Scope } from "../util/templates.ts";
-import type { LiveTarget, Mock, MockCondition, MockStore, SharedMock } from "./mock.ts";
+import type { CodeMock, LiveTarget, Mock, MockCondition, MockStore, SharedMock } from "./mock.ts";
 
 /** What a mock can know of the tool call that it answers, and of the trial so far. */
 export interface MockCallContext {
@@ -17,7 +17,7 @@ export interface MockCallContext {
 }
 
 /** `unmatched` means that nothing fitted the call, and names what was searched, such as "case" or "record". */
-type Outcome = { result: Json } | { error: string } | { live: LiveTarget } | { unmatched: string };
+type Outcome = { result: Json } | { error: string } | { live: LiveTarget } | { run: CodeMock } | { unmatched: string };
 
 export interface MockAnswer {
   outcome: Outcome;
@@ -52,6 +52,7 @@ function stepInto(mock: Mock, context: MockCallContext, path: string): Outcome |
     return lookup.otherwise ? { inner: lookup.otherwise, key: 0 } : { unmatched: "record" };
   }
   if (mock.live !== undefined) return { live: fromStore(context.store.live, mock.live) };
+  if (mock.run) return { run: mock.run };
   if (mock.file !== undefined) return { result: fromStore(context.store.files, mock.file) };
   const scope = { ...context.scope, values: { ...context.scope.values, args: context.arguments } };
   if (mock.error !== undefined) return { error: fillText(mock.error, scope) };

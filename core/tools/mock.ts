@@ -1,3 +1,4 @@
+import type { CodeFunction } from "../net/code-protocol.ts";
 import type { Json, JsonObject } from "../util/json.ts";
 
 /** The tool name that stands for every tool. */
@@ -24,9 +25,16 @@ export interface Mock {
   auto?: SharedMock[];
   /** A key of `MockStore.live`. */
   live?: string;
+  run?: CodeMock;
   delayMs?: number;
   /** Its name in the config, if it is a shared mock. */
   shared?: string;
+}
+
+/** One of the user's functions, which the client runs. */
+export interface CodeMock {
+  function: CodeFunction;
+  timeoutSeconds: number;
 }
 
 /** The real service that a live mock forwards calls to. It has either `url` or `mcp`. */
@@ -50,7 +58,12 @@ export function innerMocks({ sequence = [], cases = [], auto = [], lookup }: Moc
   return [...sequence, ...cases, ...auto, ...(lookup?.otherwise ? [lookup.otherwise] : [])];
 }
 
-/** Whether the mock, or one nested in it, forwards calls to a real service. */
-export function hasLiveMock(mock: Mock): boolean {
-  return mock.live !== undefined || innerMocks(mock).some(hasLiveMock);
+/** The functions that the mock, and those nested in it, run. */
+export function functionsOfMock(mock: Mock): CodeFunction[] {
+  return [...(mock.run ? [mock.run.function] : []), ...innerMocks(mock).flatMap(functionsOfMock)];
+}
+
+/** Whether the mock, or one nested in it, answers by a request of its own: to a real service, or to the client. */
+export function makesRequests(mock: Mock): boolean {
+  return mock.live !== undefined || mock.run !== undefined || innerMocks(mock).some(makesRequests);
 }

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { objectPattern } from "../match/pattern.ts";
+import { DEFAULT_FUNCTION_SECONDS, functionName, functionTimeout } from "../net/code-protocol.ts";
 import { flag, headers, httpUrl, integer, json, oneOrMore, text, valueLike } from "../util/field-schemas.ts";
 import type { Json } from "../util/json.ts";
 import type { LiveTarget, MockCondition } from "./mock.ts";
@@ -8,7 +9,7 @@ import type { LiveTarget, MockCondition } from "./mock.ts";
 export const AUTO = "auto";
 const MAX_WAIT_SECONDS = 120;
 /** The keys that say how a mock answers. Every mock has exactly one. */
-const FORMS = ["returns", "returns_file", "error", "sequence", "cases", "lookup", "use", "live"];
+const FORMS = ["returns", "returns_file", "error", "sequence", "cases", "lookup", "use", "live", "run"];
 
 /** A mock as it is written in YAML. */
 export interface MockKeys {
@@ -20,6 +21,8 @@ export interface MockKeys {
   lookup?: { file: string; by: string | string[]; otherwise?: MockKeys };
   use?: string;
   live?: LiveTarget;
+  run?: string;
+  timeout_seconds?: number;
   delay_ms?: number;
 }
 
@@ -57,6 +60,12 @@ const answerKeys = {
       "The name of one of this tool's shared mocks in the config. With `auto`, one of them is chosen at each call.",
     ),
   live: live.optional().describe("Forwards the call to a real service, and returns its answer."),
+  run: functionName
+    .optional()
+    .describe("A function of your own answers, named by a path from this file's folder: `./mocks.ts#refund`."),
+  timeout_seconds: functionTimeout
+    .optional()
+    .describe(`With \`run\`: how many seconds the function may take. The default is ${DEFAULT_FUNCTION_SECONDS}.`),
   delay_ms: integer(0, MAX_WAIT_SECONDS * 1000)
     .optional()
     .describe("How many milliseconds to wait before answering. The wait counts as the agent's time."),

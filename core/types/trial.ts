@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { digest } from "../util/digest.ts";
-import type { Json } from "../util/json.ts";
+import { parsedJson } from "../util/json.ts";
 import { span } from "./diagnostic.ts";
 import { entry } from "./transcript.ts";
 import { usage } from "./usage.ts";
@@ -14,7 +14,7 @@ export function isServiceFault(ended: Ending): boolean {
   return ended === "agent_fault" || ended === "no_answer_in_time";
 }
 
-export const errorSource = z.enum(["agent_connection", "provider", "simulator", "judge", "mock", "engine"]);
+export const errorSource = z.enum(["agent_connection", "provider", "simulator", "judge", "mock", "check", "engine"]);
 export type ErrorSource = z.infer<typeof errorSource>;
 
 /** The errors that arise in grading. Grading a conversation again decides them anew. */
@@ -25,6 +25,7 @@ export const gradingErrorCode = z.enum([
   "masked_secret",
   "judge_failed",
   "misspelt_tool",
+  "check_broke",
 ]);
 
 /** An answer arrived, but not in the form that the config describes. It arises in playing, so a regrade keeps it. */
@@ -62,6 +63,7 @@ const noteKind = z.enum([
   "content_filter",
   "held_back",
   "incomplete_trace",
+  "printed",
   "other",
 ]);
 
@@ -162,14 +164,14 @@ export function turnsOfStep({ turns }: { turns: TurnRecord[] }, step: number): n
 
 export const traceStep = z.object({
   kind: z
-    .enum(["setup", "simulator", "agent", "model", "span", "tool", "state", "judge", "teardown"])
+    .enum(["setup", "simulator", "agent", "model", "span", "tool", "state", "check", "judge", "teardown"])
     .describe(
       "Who or what the request went to. `model` is a call that the agent made to its own model, and `span` is from its trace.",
     ),
   turn: z.number().describe("The turn during which it was made."),
   start_ms: z.number().describe("When it began, counted from the start of the trial."),
   duration_ms: z.number().describe("How long it took."),
-  name: z.string().optional().describe("For a tool, a model or a span: its name."),
+  name: z.string().optional().describe("For a tool, a check function, a model or a span: its name."),
   depth: z.number().optional().describe("For a step from the agent's trace: how deeply it is nested, from 1."),
   tokens: z.number().optional().describe("The tokens that it used."),
   fault: z.string().optional().describe("What went wrong, if it failed."),
@@ -193,11 +195,14 @@ export const stateReading = z.object({
   step: z.number().optional().describe("For a `state` in an `expect`: its script step, counted from 0."),
   url: z.string().describe("The URL that was read, without its query."),
   status: z.number().optional().describe("The answer's HTTP status."),
-  body: (z.unknown() as z.ZodType<Json>).optional().describe("The answer's body, unless it was empty."),
+  body: parsedJson.optional().describe("The answer's body, unless it was empty."),
   text: z.boolean().optional().describe("True if the body was plain text, and not JSON."),
   error: z.string().optional().describe("Why there is no answer to check."),
 });
 export type StateReading = z.infer<typeof stateReading>;
+
+const mockState = z.object({ turn: z.number(), state: parsedJson });
+export type MockState = z.infer<typeof mockState>;
 
 export const trialResult = z.object({
   status: z.enum(["passed", "failed", "errored"]).describe("The trial's result."),
@@ -227,6 +232,12 @@ export const trialResult = z.object({
     .array(stateReading)
     .optional()
     .describe("What the services of the `state` checks answered. A regrade checks these again."),
+  mock_states: z
+    .array(mockState)
+    .optional()
+    .describe(
+      "The `state` of the mock functions after each `turn` that changed it, as the package devalue flattens it.",
+    ),
   unpriced_models: z.array(z.string()).optional().describe("The models that the agent was seen to call with no price."),
   notes: z.array(z.string()).describe("Remarks written for people, such as that a limit was reached."),
   typed_notes: z.array(note).optional().describe("The same notes, each with its kind. Absent in older results."),

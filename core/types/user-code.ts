@@ -33,6 +33,8 @@ export interface Conversation<State = Record<string, Data>> {
   output?: Data;
   /** The date and time that the agent was told, in ISO 8601. */
   now: string;
+  /** The values that `setup` captured, by name. */
+  session: Data;
   /** What the trial's mock functions left in their `state`. */
   state: State;
 }
@@ -83,6 +85,8 @@ export interface Turn {
   messages: { role: "user" | "assistant"; content: string }[];
   /** The scenario's variables. */
   variables: Record<string, Data>;
+  /** The values that `setup` captured, by name. */
+  session: Data;
   channel: "text" | "voice";
   /** The date and time in the scenario, in ISO 8601. */
   now: string;

@@ -38,6 +38,10 @@ export const LIMITS = {
   timelineSpans: 200,
   activeRuns: 100,
   toolCallBytes: MEGABYTE,
+  /** The state of a trial's mock functions, which is kept once for each turn that changes it. */
+  mockStateCharacters: 1_000_000,
+  /** For checks and mocks together, and for each `type: module` agent. */
+  codeProcesses: 50,
   /** This stays under the 15 minutes for which a Durable Object alarm may run. */
   callSeconds: 600,
   concurrentCalls: 50,

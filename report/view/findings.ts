@@ -77,6 +77,7 @@ export const ERROR_TITLES: Record<ErrorCause, string> = {
   simulator: "The simulated caller failed",
   judge: "The judge gave no verdict",
   mock: "A mock is missing or broken",
+  check: "A check function broke",
   engine: "Tableread could not finish the trial",
 };
 

@@ -4,7 +4,7 @@ import type { FileContent } from "../../core/config/files.ts";
 import { uploadedRepository } from "../../core/config/files.ts";
 import { SECRET_NAME, withParts } from "../../core/config/secrets/credentials.ts";
 import type { Plan } from "../../core/play/plan.ts";
-import { needsClient } from "../../core/run/addresses.ts";
+import { whyNeedsClient } from "../../core/run/addresses.ts";
 import { unpricedModels } from "../../core/run/budget.ts";
 import type { StartRequest } from "../../core/run/request.ts";
 import { InvalidInput } from "../../core/types/diagnostic.ts";
@@ -91,9 +91,9 @@ export function requirePrices(plan: Plan): void {
   if (problems.length > 0) throw new HttpError(422, "The request is invalid.", problems);
 }
 
-/** Refuses a run that needs a client and has none. Its agent would be tested with no mocks. */
+/** Refuses a run that needs a client and has none. */
 export function requireClient(plan: Plan, relayClient: string | undefined, host: Host): void {
-  if (!host.openRelay || relayClient !== undefined || !needsClient(plan)) return;
-  const message = "an agent with `gateway: true` needs a client, which starts it and runs the gateway";
+  const message = host.openRelay && relayClient === undefined && whyNeedsClient(plan);
+  if (!message) return;
   throw new HttpError(422, "The request is invalid.", [{ message, hint: "start the run with the CLI or the Action" }]);
 }

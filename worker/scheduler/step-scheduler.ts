@@ -1,7 +1,7 @@
 import { RATE_LIMIT_RETRIES, throttledDelay } from "../../core/net/retry.ts";
 import { agentOf, type Trial } from "../../core/play/state.ts";
 import type { StepOutcome, TrialHooks } from "../../core/play/trial.ts";
-import { hasLiveMock } from "../../core/tools/mock.ts";
+import { makesRequests } from "../../core/tools/mock.ts";
 import type { TraceStep } from "../../core/types/trial.ts";
 import type { Settings } from "../host.ts";
 import type { Quota, RequestSample } from "./protocol.ts";
@@ -14,7 +14,7 @@ const SLOW_REPORT_MS = 50;
 /** A step that is throttled more often than this no longer lowers the limit: the cause may be its own size. */
 const MAX_THROTTLES_REPORTED = 2;
 const MAX_FREE_RETRIES = 30;
-/** An agent that runs its own tools calls live mocks while its own request is still waiting. */
+/** An agent that runs its own tools calls live mocks and mock functions while its own request is still waiting. */
 const CONNECTIONS_WITH_LIVE_MOCKS = 2.5;
 
 /** What the scheduler remembers of a trial between its steps. */
@@ -53,7 +53,7 @@ export class StepScheduler {
 
   /** Calls `play` with the hook that schedules this trial's steps, and frees the trial's permit afterwards. */
   async run(trial: Trial, play: (schedule: TrialHooks["schedule"]) => Promise<void>): Promise<void> {
-    const callsLiveMocks = trial.tools && Object.values(trial.scenario.mocks).some(hasLiveMock);
+    const callsLiveMocks = trial.tools && Object.values(trial.scenario.mocks).some(makesRequests);
     const permit = { connections: callsLiveMocks ? CONNECTIONS_WITH_LIVE_MOCKS : 1, signal: trial.io.signal };
     const primary = trial.state.endedBy === undefined ? "agent" : "judge";
     const scheduled: ScheduledTrial = { trial, permit, primary, throttles: 0 };

@@ -1,7 +1,9 @@
 // What a replay takes over from the scenario that was played: its mocks, its gate settings and its variables.
+import { nameFromRoot } from "../../../core/config/code-files.ts";
+import { DEFAULT_FUNCTION_SECONDS } from "../../../core/net/code-protocol.ts";
 import type { Scenario } from "../../../core/play/plan.ts";
 import { fieldOf, recordsOf } from "../../../core/tools/evaluate.ts";
-import { EVERY_TOOL, hasLiveMock, type Mock, type MockStore } from "../../../core/tools/mock.ts";
+import { EVERY_TOOL, innerMocks, type Mock, type MockStore } from "../../../core/tools/mock.ts";
 import type { MockKeys } from "../../../core/tools/schema.ts";
 import { toValue } from "../../../core/util/field-schemas.ts";
 import { isObject, type JsonObject, mapStrings } from "../../../core/util/json.ts";
@@ -28,8 +30,14 @@ export function withOriginalMocks(
   };
 }
 
-function dependsOnCall({ cases, sequence, lookup, delayMs, returns, error }: Mock): boolean {
-  return Boolean(cases || sequence || lookup || delayMs) || /\{\{\s*args\b/.test(JSON.stringify([returns, error]));
+function hasLiveMock(mock: Mock): boolean {
+  return mock.live !== undefined || innerMocks(mock).some(hasLiveMock);
+}
+
+function dependsOnCall({ cases, sequence, lookup, run, delayMs, returns, error }: Mock): boolean {
+  return (
+    Boolean(cases || sequence || lookup || run || delayMs) || /\{\{\s*args\b/.test(JSON.stringify([returns, error]))
+  );
 }
 
 /** Turns a compiled mock back into the keys that a scenario file holds. */
@@ -39,10 +47,15 @@ function toMockKeys(mock: Mock, files: MockStore["files"]): MockKeys {
 }
 
 function answerKeysOf(
-  { auto, sequence, cases, lookup, file, error, returns = null }: Mock,
+  { auto, sequence, cases, lookup, run, file, error, returns = null }: Mock,
   files: MockStore["files"],
 ): MockKeys {
   if (auto) return { use: "auto" };
+  if (run)
+    return {
+      run: nameFromRoot(run.function),
+      ...(run.timeoutSeconds !== DEFAULT_FUNCTION_SECONDS && { timeout_seconds: run.timeoutSeconds }),
+    };
   if (sequence) return { sequence: sequence.map((inner) => toMockKeys(inner, files)) };
   if (cases)
     return { cases: cases.map((inner) => ({ when: inner.when, after: inner.after, ...toMockKeys(inner, files) })) };

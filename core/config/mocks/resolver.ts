@@ -1,9 +1,11 @@
+import { DEFAULT_FUNCTION_SECONDS } from "../../net/code-protocol.ts";
 import { fieldOf, recordsOf } from "../../tools/evaluate.ts";
 import type { LiveTarget, Mock, MockCondition, MockStore, SharedMock } from "../../tools/mock.ts";
 import { AUTO, type MockKeys, sharedMockSchema, weightSchema } from "../../tools/schema.ts";
 import { digest } from "../../util/digest.ts";
 import { asList, canonicalJson, isObject, type Json, tryParseJson } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
+import { resolveFunction } from "../code-files.ts";
 import { type Compilation, isUnresolved, resolvePart } from "../compilation.ts";
 import { suggest } from "../problems.ts";
 import type { Located } from "../yaml/located.ts";
@@ -26,6 +28,8 @@ export class MockResolver {
   }
 
   resolve(keys: MockKeys, where: Located, owner: MockOwner): Mock {
+    if (keys.timeout_seconds !== undefined && keys.run === undefined)
+      this.#compilation.problems.at(where.at("timeout_seconds"), '"timeout_seconds" has no effect without "run"');
     const mock = this.#resolveForm(keys, where, owner);
     return keys.delay_ms ? { ...mock, delayMs: keys.delay_ms + (mock.delayMs ?? 0) } : mock;
   }
@@ -69,6 +73,10 @@ export class MockResolver {
     }
     if (keys.use !== undefined) return this.#resolveUse(keys.use, where.at("use"), owner);
     if (keys.live) return { live: this.#storeLive(keys.live, owner) };
+    if (keys.run !== undefined) {
+      const found = resolveFunction(keys.run, where.at("run"), this.#compilation);
+      return { run: found && { function: found, timeoutSeconds: keys.timeout_seconds ?? DEFAULT_FUNCTION_SECONDS } };
+    }
     if (keys.returns_file !== undefined) return { file: this.#storeFile(keys.returns_file, where.at("returns_file")) };
     return keys.error === undefined ? { returns: keys.returns } : { error: keys.error };
   }

@@ -38,7 +38,7 @@ export function buildScenario(
     ...buildScript(keys, filled, compilation),
     ...(keys.assertions === "none"
       ? { assertions: [], onlyAnswers: true }
-      : { assertions: placeAssertions(keys.assertions, filled.at("assertions")) }),
+      : { assertions: placeAssertions(keys.assertions, filled.at("assertions"), compilation) }),
     maxTurns: keys.max_turns,
     maxToolSteps: keys.max_tool_steps,
     trials: keys.trials,

@@ -1,12 +1,14 @@
 import mime from "mime/lite";
 import { basename } from "pathe";
 import { anyOf } from "../../grade/assertions/any-of.ts";
+import { codeCheckIn } from "../../grade/assertions/code-check.ts";
 import type { PlacedAssertion } from "../../grade/checks.ts";
 import { idealOutcomeCriterion, referenceCriterion } from "../../grade/judge/criterion-prompts.ts";
 import type { AttachedFile, Scenario, Step } from "../../play/plan.ts";
 import { toBase64 } from "../../util/base64.ts";
 import { digest } from "../../util/digest.ts";
 import { asList, type Json } from "../../util/json.ts";
+import { resolveFunction } from "../code-files.ts";
 import type { Compilation } from "../compilation.ts";
 import type { Problems } from "../problems.ts";
 import type { ScenarioKeys, StepKeys } from "../schema/scenario.ts";
@@ -63,7 +65,7 @@ export function buildScript(
     script.unshift({
       at: where.span,
       greeting: true,
-      expect: placeAssertions(greetingStep?.keys.expect, where.at("expect")),
+      expect: placeAssertions(greetingStep?.keys.expect, where.at("expect"), compilation),
     });
   }
   return { script, criteria: [...referenceCriteria(written), ...outcomeCriteria(keys, source)] };
@@ -79,7 +81,7 @@ function buildStep(
     ...action,
     ...(interrupt && { interrupt: { afterMs: interrupt === true ? DEFAULT_INTERRUPT_MS : interrupt.after_ms } }),
     ...(attachments && { attachments }),
-    expect: placeAssertions(expect, where.at("expect")),
+    expect: placeAssertions(expect, where.at("expect"), compilation),
   };
 }
 
@@ -107,14 +109,18 @@ function outcomeCriteria({ ideal_outcome }: ScenarioKeys, source: Located): Scen
 }
 
 /** Flattens the entries of `assertions` or `expect` into single assertions, each with its position. */
-export function placeAssertions(entries: object | object[] | undefined, where: Located): PlacedAssertion[] {
+export function placeAssertions(
+  entries: object | object[] | undefined,
+  where: Located,
+  compilation: Compilation,
+): PlacedAssertion[] {
   return asList(entries).flatMap((entry, index) =>
     Object.entries(entry).map(([name, value]: [string, Json]) => {
       const written = (where.isList ? where.at(index) : where).at(name);
-      if (name === anyOf.name) return placeAlternatives(value as object[], written);
+      if (name === anyOf.name) return placeAlternatives(value as object[], written, compilation);
       return {
         name,
-        value,
+        value: withFunction({ name, value }, written, compilation),
         at: written.span,
         ...(written.isList && { items: written.items().map((item) => item.span) }),
       };
@@ -122,9 +128,16 @@ export function placeAssertions(entries: object | object[] | undefined, where: L
   );
 }
 
+/** Adds to a `check` the function that it names, with the digest by which an edit to the code edits the scenario. */
+function withFunction(assertion: { name: string; value: Json }, written: Located, compilation: Compilation): Json {
+  const check = codeCheckIn(assertion);
+  const found = check && resolveFunction(check.run, written.isMap ? written.at("run") : written, compilation);
+  return found ? { ...check, function: found } : assertion.value;
+}
+
 /** Its value is made from the placed assertions, so that the fingerprint sees whatever placing them resolved. */
-function placeAlternatives(entries: object[], where: Located): PlacedAssertion {
-  const alternatives = entries.map((entry, index) => placeAssertions(entry, where.at(index)));
+function placeAlternatives(entries: object[], where: Located, compilation: Compilation): PlacedAssertion {
+  const alternatives = entries.map((entry, index) => placeAssertions(entry, where.at(index), compilation));
   const value = alternatives.map((all) => Object.fromEntries(all.map(({ name, value }) => [name, value])));
   return { name: anyOf.name, value, at: where.span, alternatives };
 }

@@ -17,7 +17,10 @@ export interface Assertion {
 
 /** What an assertion looks at: a whole conversation or, for an `expect`, the turns of one step. */
 export interface Evidence
-  extends Pick<Conversation, "transcript" | "turns" | "capabilities" | "endedBy" | "onPhone" | "readings"> {
+  extends Pick<
+    Conversation,
+    "transcript" | "turns" | "capabilities" | "endedBy" | "onPhone" | "readings" | "checkResponses"
+  > {
   /** For an `expect`: its script step, from 0. */
   step?: number;
 }
@@ -62,6 +65,8 @@ export interface AssertionType<Value = unknown> {
   needs?: Capability;
   /** As `needs`, for an assertion that can fail without it but cannot pass. */
   needsToPass?: Capability;
+  /** What it may turn out to read. A trial waits for that in a trace, and errors if the trace did not show it. */
+  mayNeed?: Capability;
   /** Why a measurement that it needs is missing, if one is. The check is then errored. */
   unmeasured?(evidence: Evidence, value: Value): string | undefined;
   /** The tools that it names, so that `validate` can compare them with the agent's own. */

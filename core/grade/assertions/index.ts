@@ -110,8 +110,8 @@ export function unreadCallEvidence(assertion: Assertion, evidence: Evidence): st
 
 /** What the agent's connection must show for the assertion to be decided either way. */
 export function capabilityNeededBy(assertion: Assertion): Capability | undefined {
-  const { needs, needsToPass } = typeOf(assertion);
-  return needs ?? needsToPass;
+  const { needs, needsToPass, mayNeed } = typeOf(assertion);
+  return needs ?? needsToPass ?? mayNeed;
 }
 
 /** What the judge is asked for an assertion. It is empty for one that code decides. */

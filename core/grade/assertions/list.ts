@@ -1,5 +1,6 @@
 import { anyOf } from "./any-of.ts";
 import type { AssertionType } from "./assertion-type.ts";
+import { codeCheck } from "./code-check.ts";
 import { endedBy, handoffTo, outcomeIs } from "./ending.ts";
 import {
   bargeInUnderMs,
@@ -42,5 +43,6 @@ export const assertionTypes: AssertionType[] = [
   deadAirUnderMs,
   bargeInUnderMs,
   rubric,
+  codeCheck,
   anyOf,
 ];

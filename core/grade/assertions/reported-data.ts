@@ -25,10 +25,8 @@ export const output = defineAssertion({
   schema: pattern,
   acceptsNullOutput: (value) => matches(value, null),
   check(value, evidence) {
-    const reported = entriesOf(evidence.transcript, "state").findLast((state) => state.output !== undefined);
+    const { found, turn } = latestOutput(evidence);
     const answer = lastAnswer(evidence);
-    const found = reported ? reported.output : jsonIn(answer.texts);
-    const { turn } = reported ?? answer;
     const expected = describePattern(value);
     if (found === undefined) {
       if (asksForAbsence(value)) return undefined;
@@ -45,6 +43,15 @@ export const output = defineAssertion({
   },
   parts: eachKey,
 });
+
+/** The latest structured output or, if there is none, the JSON of the last answer. */
+export function latestOutput(evidence: Evidence): { found: Json | undefined; turn?: number } {
+  const reported = entriesOf(evidence.transcript, "state").findLast((state) => state.output !== undefined);
+  const answer = lastAnswer(evidence);
+  return reported
+    ? { found: reported.output, turn: reported.turn }
+    : { found: jsonIn(answer.texts), turn: answer.turn };
+}
 
 /** The whole answer, its last message or its one code block. Of two blocks, neither is taken. */
 function jsonIn(texts: string[]): Json | undefined {

@@ -4,7 +4,7 @@ import * as z from "zod";
 import { describePattern, differences, isOperation, showDifferences, showPath } from "../../match/index.ts";
 import type { PatternError } from "../../match/operators.ts";
 import { checkedPattern, validatePattern } from "../../match/pattern.ts";
-import { entriesOf } from "../../types/transcript.ts";
+import { type Entry, entriesOf } from "../../types/transcript.ts";
 import { isObject, type Json, type JsonObject } from "../../util/json.ts";
 import { defineAssertion, type Evidence, type Mismatch } from "./assertion-type.ts";
 import { eachKey } from "./parts.ts";
@@ -50,15 +50,19 @@ function variablesSchema(findFaults: (wanted: JsonObject) => PatternError[]) {
   );
 }
 
-/** Compares the latest value of each collected variable. */
-function checkVariables(wanted: JsonObject, { transcript }: Evidence): Mismatch | undefined {
-  const states = entriesOf(transcript, "state");
+/** The latest value of each variable that the agent collected. */
+export function collectedVariables(transcript: Entry[]): JsonObject {
   const latest = new Map<string, Json>();
-  for (const { variables = {}, removed_variables = [] } of states) {
+  for (const { variables = {}, removed_variables = [] } of entriesOf(transcript, "state")) {
     for (const name of removed_variables) latest.delete(name);
     for (const [name, value] of Object.entries(variables)) latest.set(name, value);
   }
-  const collected = Object.fromEntries(latest);
+  return Object.fromEntries(latest);
+}
+
+function checkVariables(wanted: JsonObject, { transcript }: Evidence): Mismatch | undefined {
+  const states = entriesOf(transcript, "state");
+  const collected = collectedVariables(transcript);
   const found = differences(wanted, collected);
   const [first] = found;
   if (!first) return undefined;

@@ -104,6 +104,7 @@ function exchangeOf(trial: Trial, { turn, step, last_ms }: TurnRecord): AgentInp
     base64: plan.attachments[digest] ?? "",
   }));
   return {
+    agent: scenario.agent,
     conversationId: state.conversationId,
     turn,
     message: said ? { ...messageOf(said, state.transcript), attachments } : null,

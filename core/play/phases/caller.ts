@@ -7,15 +7,15 @@ import { interruptionBefore, SILENT_SECONDS, staysSilent } from "../caller/habit
 import { isFarewell } from "../caller/mistakes.ts";
 import { askCaller, type CallerLine } from "../caller/simulator.ts";
 import type { Step } from "../plan.ts";
-import { readDueStates } from "../read-state.ts";
 import { agentTypeOf, currentTurn, endConversation, type Trial, type TrialState } from "../state.ts";
 import { recordUsage, traced } from "../trace.ts";
+import { gatherEndState } from "./end-state.ts";
 
 const GOODBYE_TURNS = 2;
 
 /** Has the caller take the script's next turn, or ends the conversation. */
 export async function callerPhase(trial: Trial): Promise<void> {
-  if (!trial.isUngraded) await readDueStates(trial);
+  if (!trial.isUngraded) await gatherEndState(trial);
   await takeTurn(trial);
   const { state, scenario, seed } = trial;
   if (state.phase !== "agent") return;

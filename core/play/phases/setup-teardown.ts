@@ -68,11 +68,13 @@ export async function teardownPhase(trial: Trial): Promise<void> {
       state.endedBy = "cancelled";
     });
   state.hasEndState = true;
+  await agentTypeOf(trial).release?.(state.conversationId, trial.io);
 }
 
 /** Cleans up after the conversation that a restart cut off, before this one begins. */
 export async function tearDownAbandoned(trial: Trial, abandoned: AgentSession): Promise<void> {
   await hangUp(trial, abandoned);
+  await agentTypeOf(trial).release?.(abandoned.conversationId, trial.io);
   if (await sendNextTeardown(trial, abandoned)) trial.state.abandoned = undefined;
 }
 

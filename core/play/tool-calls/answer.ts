@@ -7,6 +7,7 @@ import { seededRandom } from "../../util/random.ts";
 import { scopeOf } from "../plan.ts";
 import type { Trial } from "../state.ts";
 import { traced } from "../trace.ts";
+import { callCodeMock } from "./code-mock.ts";
 import type { ToolCall } from "./record.ts";
 import { recordCall, signalOf } from "./record.ts";
 
@@ -18,7 +19,7 @@ export interface Answered {
 }
 
 /**
- * Answers a tool call from the trial's mocks and records it, or throws a live mock's `Fault`.
+ * Answers a tool call from the trial's mocks and records it, or throws the `Fault` of a live mock or a function.
  * Calls may overlap: each takes its place in a sequence before anything is awaited.
  */
 export async function answerCall(
@@ -44,9 +45,11 @@ export async function answerCall(
     return finish({ origin: "blocked", unmatched, error: `no mock answers ${name}: no ${unmatched} matches the call` });
   }
   const named = shared === undefined ? {} : { mock: shared };
-  if (delayMs === 0 && !("live" in outcome)) return finish({ origin: "mocked", ...outcome, ...named });
+  if (delayMs === 0 && !("live" in outcome || "run" in outcome))
+    return finish({ origin: "mocked", ...outcome, ...named });
   const answer = await traced(trial, { kind: "tool", name }, async () => {
     if (delayMs > 0) await io.sleep(delayMs);
+    if ("run" in outcome) return callCodeMock(trial, outcome.run, name, args);
     return "live" in outcome
       ? callLive(outcome.live, { name, arguments: args, trialId: state.conversationId }, io)
       : outcome;

@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { askClient } from "../../net/ask-client.ts";
 import { COLLECT_TRACES_PATH, collectResponse, OPEN_TRACE_PATH } from "../../net/traces-protocol.ts";
-import { askClient } from "../ask-client.ts";
 import type { Trial } from "../state.ts";
 import type { SpanReceiver } from "./index.ts";
 

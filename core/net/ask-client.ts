@@ -1,7 +1,7 @@
 import type * as z from "zod";
-import { CLIENT_ORIGIN } from "../net/client-origin.ts";
-import { type Io, NetworkError } from "../net/io.ts";
 import { Fault } from "../types/fault.ts";
+import { CLIENT_ORIGIN } from "./client-origin.ts";
+import { type Io, NetworkError } from "./io.ts";
 
 /** Posts JSON to a service that runs inside the client. `who` names it in the `Fault` if it cannot be reached. */
 export async function askClient<T>(io: Io, who: string, path: string, body: object, schema: z.ZodType<T>): Promise<T> {
