@@ -67,6 +67,7 @@ function compile(options: ChatOptions, tools: JsonObject, attached: string[]): C
     assertions: "none",
     ideal_outcome: null,
     matrix: null,
+    dataset: null,
   };
   virtualFiles.set(path, JSON.stringify(document));
   const checkout = new Checkout(project.root);

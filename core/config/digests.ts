@@ -1,6 +1,6 @@
 import { findAgentType } from "../agents/index.ts";
 import { digest } from "../util/digest.ts";
-import { canonicalJson } from "../util/json.ts";
+import { asList, canonicalJson } from "../util/json.ts";
 import { AGENT_LAYERS } from "./check-config.ts";
 import type { CompiledSuite } from "./compile.ts";
 import { fingerprintOf } from "./fingerprint.ts";
@@ -41,9 +41,10 @@ export function digestsOf(compiled: CompiledSuite, { config, revision }: DigestC
       tools: source.at("tools_file").isSet ? plan.agents[name]?.tools : undefined,
     };
   });
-  const scenarios = played.map((scenario) =>
-    [fingerprintOf(scenario, plan, { config, version, startedAt }), scenario.minPassRate, scenario.critical].join(),
-  );
+  const scenarios = played.map((scenario) => {
+    const fingerprint = fingerprintOf(scenario, plan, { config, version, startedAt });
+    return [fingerprint, scenario.minPassRate, scenario.critical, ...asList(scenario.row?.minPassRate)].join();
+  });
   return { agent_digest: shortDigest({ agents, revision }), suite_digest: shortDigest(scenarios.sort()) };
 }
 

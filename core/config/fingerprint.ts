@@ -30,7 +30,7 @@ export function fingerprintOf(
   plan: Plan,
   { config, version, startedAt }: FingerprintContext,
 ): string {
-  const { at, description, tags, skip, trials, minPassRate, critical, script, assertions, criteria, ...rest } =
+  const { at, row, description, tags, skip, trials, minPassRate, critical, script, assertions, criteria, ...rest } =
     scenario;
   const needs = modelNeeds(scenario);
   const { speech, transcription } = plan.models;
@@ -39,7 +39,8 @@ export function fingerprintOf(
     config,
     version,
     // Every key here is part of the hash, so none can be renamed.
-    world: { ...rest, agent: configuredName(rest.agent) },
+    // A row is known by its cells, so it keeps its baseline if another row makes its name change.
+    world: { ...rest, agent: configuredName(rest.agent), ...(row && { name: [row.dataset, row.copy ?? 1] }) },
     script: script.map(({ at: _, expect, ...step }) => ({
       ...step,
       attachments: step.attachments?.map(attachmentOf),

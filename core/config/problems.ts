@@ -4,6 +4,7 @@ import type { Located } from "./yaml/located.ts";
 
 const MAX_PROBLEMS = 200;
 const MAX_WARNINGS = 50;
+const MAX_ALIKE = 10;
 const MAX_LISTED_NAMES = 16;
 
 const byLine = (a: Diagnostic, b: Diagnostic) =>
@@ -11,7 +12,7 @@ const byLine = (a: Diagnostic, b: Diagnostic) =>
 
 /** Collects the mistakes in a config and its scenarios, so that all of them are reported at once. */
 export class Problems {
-  readonly #found = new Map<string, Diagnostic>();
+  #found = new Map<string, Diagnostic>();
 
   /** Adds a problem unless it is a duplicate. A mistake in a shared default is found once for every scenario. */
   add(diagnostic: Diagnostic): void {
@@ -22,6 +23,27 @@ export class Problems {
   /** Adds a problem at the line of `where`. */
   at(where: Located | undefined, message: string, hint?: string): void {
     this.add({ ...where?.span, message, ...(hint && { hint }) });
+  }
+
+  /** Adds the first few of one file's problems, and says how many are left out. A dataset can have one in every row. */
+  addFirstOf(diagnostics: Diagnostic[]): void {
+    const more = diagnostics.length - MAX_ALIKE;
+    for (const [index, diagnostic] of diagnostics.slice(0, MAX_ALIKE).entries()) {
+      const isCut = more > 0 && index === MAX_ALIKE - 1;
+      this.add(isCut ? { ...diagnostic, message: `${diagnostic.message} (and ${more} more not shown)` } : diagnostic);
+    }
+  }
+
+  /** Returns the problems that `work` reports, in place of adding them. */
+  collect(work: () => void): Diagnostic[] {
+    const earlier = this.#found;
+    this.#found = new Map();
+    try {
+      work();
+      return [...this.#found.values()];
+    } finally {
+      this.#found = earlier;
+    }
   }
 
   get count(): number {

@@ -42,6 +42,24 @@ export interface Step {
   expect: PlacedAssertion[];
 }
 
+/** Where in a dataset a scenario comes from. None of it is part of the fingerprint, but for `dataset` and `copy`. */
+export interface DatasetRow {
+  /** The name that all the rows share: the scenario's, with its matrix's values. */
+  dataset: string;
+  /** What the row's name has in brackets after that. */
+  label: string;
+  file: string;
+  line: number;
+  /** For a row that repeats an earlier one in every cell: which copy it is, from 2. */
+  copy?: number;
+  /** The columns that the agent is not sent, such as the expected answer. */
+  withheld: string[];
+  /** The scenario's `min_dataset_pass_rate`. */
+  minPassRate?: number;
+  /** The run plays only some of the rows, which say nothing about the dataset's pass rate. */
+  partial?: true;
+}
+
 /**
  * A scenario with its defaults, files and templates resolved: plain JSON, ready to be played anywhere.
  * It is stored with a run and hashed into the fingerprint that baselines are kept under, so its keys cannot be renamed.
@@ -49,6 +67,7 @@ export interface Step {
 export interface Scenario {
   name: string;
   at: Span;
+  row?: DatasetRow;
   description?: string;
   tags: string[];
   /** The reason, which may be empty. */
@@ -144,6 +163,11 @@ export function scopeOf(scenario: Pick<Scenario, "now" | "channel" | "variables"
     values: { now, channel, ...(persona.caller_id && { caller_id: persona.caller_id }), ...variables },
     spellings,
   };
+}
+
+/** The variables that the agent is sent. */
+export function agentVariablesOf({ variables, row }: Scenario): JsonObject {
+  return Object.fromEntries(Object.entries(variables).filter(([name]) => !row?.withheld.includes(name)));
 }
 
 /** How many trials a run may play at once: the lowest `max_calls` or `max_processes` of its agents, if any has one. */

@@ -50,7 +50,7 @@ export function outlineOf(
   scenario: Scenario,
   { fingerprint, startedAt, hasOwnTrials }: OutlineContext,
 ): ScenarioOutline {
-  const { name, at, description, tags, skip, trials, minPassRate, critical, ...played } = scenario;
+  const { name, at, row, description, tags, skip, trials, minPassRate, critical, ...played } = scenario;
   const { script, assertions, criteria, onlyAnswers, ...settings } = played;
   const said = script.map(({ at: _, expect: __, ...step }) => step);
   const setup = digest(canonicalJson([said, settings]).replaceAll(startedAt, "")).slice(0, 12);

@@ -13,6 +13,8 @@ export const LIMITS = {
   /** All of a suite's scenarios, each with its own copy of the defaults and the shared mocks that it uses. */
   expandedSuiteBytes: 128 * MEGABYTE,
   scenariosPerRun: 10_000,
+  /** The rows of a run's datasets, which do not count among its scenarios. */
+  rowsPerRun: 10_000,
   trialsPerScenario: 10_000,
   trialsPerRun: 100_000,
   turns: 200,

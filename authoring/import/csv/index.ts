@@ -1,9 +1,9 @@
+import { ROWS_BEFORE_HEADER, type SheetRow as Row, readSheet } from "../../../core/config/dataset/sheet.ts";
 import { Problems } from "../../../core/config/problems.ts";
 import { InvalidInput } from "../../../core/types/diagnostic.ts";
 import { escapePlaceholders } from "../../../core/util/templates.ts";
 import { problemAt, type TextFile } from "../../shared/text-file.ts";
 import type { Imported, Importer } from "../importer.ts";
-import { ROWS_BEFORE_HEADER, type Row, readSheet } from "./rows.ts";
 
 /** A spreadsheet saved as text, with any usual delimiter. It gives a scenario for each row. */
 export const csv: Importer = { extensions: [".csv", ".tsv"], recognizes: hasHeader, read: readCsv };
@@ -50,11 +50,12 @@ function hasHeader({ text }: TextFile): boolean {
 }
 
 function readCsv(file: TextFile): Imported {
-  const [header, ...below] = readSheet(file, headerScore);
-  if (!header) {
+  const sheet = readSheet(file, headerScore);
+  if (!sheet) {
     const hint = 'start with a header such as "message,expected text,handover"';
     throw new InvalidInput([problemAt(file, 1, 'no row names a "message" column', hint)]);
   }
+  const { header, rows } = sheet;
   const problems = new Problems();
   const addProblem = ({ line }: Row, message: string, hint?: string) =>
     problems.add(problemAt(file, line, message, hint));
@@ -68,7 +69,6 @@ function readCsv(file: TextFile): Imported {
         "rename or remove one",
       );
   }
-  const rows = below.filter(({ cells }) => cells.join("\n") !== header.cells.join("\n"));
   if (rows.length === 0) addProblem(header, "there are no rows under the header");
   const cellOf = (row: Row, column: Column) => row.cells[columns.indexOf(column)] ?? "";
   const expectationOf = (row: Row, column: Column) => cellOf(row, column).replace(BLANK, "");

@@ -4,28 +4,44 @@ import { toValue, YamlScalar } from "../../util/field-schemas.ts";
 import { asList, type JsonObject } from "../../util/json.ts";
 import { fillText, lookUp, type Scope, solePlaceholder } from "../../util/templates.ts";
 import { type Compilation, isUnresolved } from "../compilation.ts";
+import { readsIn } from "../dataset/columns.ts";
+import type { LoadedRow } from "../dataset/index.ts";
+import { quoteJudgedCells } from "../dataset/judged-text.ts";
 import { type HistoryEntry, scenarioSchema, toIsoTime } from "../schema/scenario.ts";
 import { Located } from "../yaml/located.ts";
 import { parseAt } from "../yaml/parse.ts";
 import { stateTemplatesIn } from "./entries.ts";
+import { setAt } from "./matrix.ts";
 import { buildScript, placeAssertions } from "./script.ts";
 import { defaultMaxTurns } from "./turns.ts";
 
-/** Compiles one scenario from its document, which is already merged with the defaults. Undefined if it is invalid. */
+/**
+ * Compiles one scenario from its document, which is already merged with the defaults, and from its `row` if it has a
+ * dataset. Undefined if it is invalid.
+ */
 export function buildScenario(
-  source: Located,
+  written: Located,
   agent: string,
   startedAt: string,
   compilation: Compilation,
+  row?: LoadedRow,
 ): Scenario | undefined {
+  const source = row ? withCells(written, row.cells) : written;
   const inputs = templateInputsOf(source, startedAt);
-  const filled = fillTemplates(source, scopeOf(inputs));
+  const filled = fillTemplates(row ? quoteJudgedCells(source, variablesIn(row.cells)) : source, scopeOf(inputs));
+  const isExpectedAnswer = (step: Located) => row !== undefined && readsIn(step.at("reference")).length > 0;
   const keys = parseAt(scenarioSchema, filled, compilation.problems, (value) => isUnresolved(value, compilation));
   if (!keys) return undefined;
   const scenario: Scenario = {
     ...inputs,
     name: keys.scenario,
     at: source.at("scenario").span,
+    ...(row && {
+      row: {
+        ...{ dataset: keys.scenario, label: row.label, file: row.file, line: row.line },
+        ...{ copy: row.copy, withheld: row.withheld, minPassRate: keys.min_dataset_pass_rate },
+      },
+    }),
     description: keys.description,
     tags: [...new Set(asList(keys.tags))],
     skip: keys.skip === true ? "" : keys.skip || undefined,
@@ -35,7 +51,7 @@ export function buildScenario(
     mocks: {},
     ...(keys.setup && { setup: asList(keys.setup) }),
     ...(keys.teardown && { teardown: asList(keys.teardown) }),
-    ...buildScript(keys, filled, compilation),
+    ...buildScript(keys, filled, compilation, source.at("script").items().map(isExpectedAnswer)),
     ...(keys.assertions === "none"
       ? { assertions: [], onlyAnswers: true }
       : { assertions: placeAssertions(keys.assertions, filled.at("assertions"), compilation) }),
@@ -51,16 +67,32 @@ export function buildScenario(
 /** Reads the values that templates use. This comes before validation, so that the filled-in text is validated too. */
 function templateInputsOf(source: Located, startedAt: string) {
   const textAt = (...path: string[]) => source.at(...path).text;
-  const variables = source.at("fixtures", "variables").entries();
+  const { values, spellings } = variablesIn(source.at("fixtures", "variables"));
   return {
     now: toIsoTime(textAt("fixtures", "now") ?? startedAt),
     channel: textAt("channel") === "voice" ? ("voice" as const) : ("text" as const),
     persona: { caller_id: textAt("persona", "caller_id") },
-    variables: Object.fromEntries(variables.map(([name, { value }]) => [name, toValue(value)])) as JsonObject,
+    variables: values,
+    spellings,
+  };
+}
+
+function variablesIn(map: Located): Required<Scope> {
+  const variables = map.entries();
+  return {
+    values: Object.fromEntries(variables.map(([name, { value }]) => [name, toValue(value)])) as JsonObject,
     spellings: Object.fromEntries(
       variables.flatMap(([name, { value }]) => (value instanceof YamlScalar ? [[name, value.spelling]] : [])),
     ),
   };
+}
+
+function withCells(source: Located, cells: Located): Located {
+  const defaults = source.at("fixtures", "variables");
+  // Variables that are not a map are left for the schema to report.
+  if (defaults.isSet && !defaults.isMap) return source;
+  const variables = Located.map(new Map([...defaults.entries(), ...cells.entries()]), defaults.position);
+  return setAt(source, ["fixtures", "variables"], variables);
 }
 
 const TEMPLATED_PATHS = [

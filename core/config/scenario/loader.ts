@@ -6,6 +6,8 @@ import { normalizeUnicode } from "../../util/text.ts";
 import { type DeclaredAgent, declareAgent, findAgent } from "../agents/declare.ts";
 import { checkPromptPlaceholders, checkRequestPlaceholders } from "../agents/placeholders.ts";
 import type { Compilation } from "../compilation.ts";
+import { datasetPathOf, type LoadedRow, loadDataset } from "../dataset/index.ts";
+import { RowProblems } from "../dataset/row-problems.ts";
 import { lintScenario } from "../lint/index.ts";
 import { SuiteMocks } from "../mocks/suite-mocks.ts";
 import { suggest } from "../problems.ts";
@@ -15,7 +17,7 @@ import { mergeAll } from "../yaml/merge.ts";
 import { buildScenario } from "./build.ts";
 import { expandMatrix, type Variant } from "./matrix.ts";
 import { SizeBudget } from "./size-budget.ts";
-import { checkAgainstAgent, checkOnlyTags, checkScenario } from "./validate.ts";
+import { checkAgainstAgent, checkDatasetPassRate, checkOnlyTags, checkScenario } from "./validate.ts";
 
 /** Reads scenario files, validates every scenario in them, and keeps those that the request selects. */
 export class ScenarioLoader {
@@ -30,10 +32,12 @@ export class ScenarioLoader {
   readonly #agents = new Map<string, DeclaredAgent | undefined>();
   readonly #defaultsByAgent = new Map<string | undefined, Located>();
   readonly #seenNames = new Map<string, Span>();
-  /** Scenario names without their matrix suffix. Such a name selects all of its variants. */
-  readonly #baseNames = new Set<string>();
+  /** Scenario names with and without their suffixes. A name without one selects all of those variants or rows. */
+  readonly #selectable = new Set<string>();
+  readonly #rowNames = new Set<string>();
   readonly #seenTags = new Set<string>();
   readonly #selected: Scenario[] = [];
+  #selectedRows = 0;
 
   constructor(request: SuiteRequest, suite: Suite, startedAt: string, compilation: Compilation) {
     this.#request = request;
@@ -53,10 +57,15 @@ export class ScenarioLoader {
   /** Reads all the files before it builds any scenario, so that a suite that is too large is refused early. */
   load(paths: string[]): void {
     const { problems } = this.#compilation;
-    const written = paths.flatMap((path) => this.#documentsOf(path).map((document) => this.#withDefaults(document)));
+    const found = paths.flatMap((path) => this.#documentsOf(path).map((document) => this.#withDefaults(document)));
+    // A YAML dataset may lie among the scenario files.
+    const datasets = new Set(found.flatMap(({ source }) => datasetPathOf(source, this.#compilation) ?? []));
+    const written = found.filter(({ document }) => !datasets.has(document.position.file.path));
     for (const { document, source, agentName } of written) {
-      for (const variant of expandMatrix(source, problems)) this.#addVariant(variant, agentName, document);
-      if (this.#selected.length > LIMITS.scenariosPerRun) {
+      checkDatasetPassRate(source, document, this.#compilation);
+      if (source.at("dataset").isSet) this.#addDataset(source, agentName, document);
+      else for (const variant of expandMatrix(source, problems)) this.#addVariant(variant, agentName, document);
+      if (this.#selected.length - this.#selectedRows > LIMITS.scenariosPerRun) {
         problems.at(document, `a run may hold at most ${LIMITS.scenariosPerRun} scenarios`, "split the suite");
         throw problems.toError();
       }
@@ -82,16 +91,50 @@ export class ScenarioLoader {
     return { document, source, agentName };
   }
 
-  #addVariant({ source, suffix }: Variant, agentName: string, document: Located): void {
+  /** Adds every row for each combination of the matrix. Each combination has a pass rate of its own. */
+  #addDataset(source: Located, agentName: string, document: Located): void {
+    const { problems, warnings } = this.#compilation;
+    const dataset = loadDataset(source, this.#settingsOf(agentName), this.#compilation);
+    if (!dataset) return;
+    const variants = expandMatrix(dataset.source, problems);
+    for (const variant of variants) this.#budget.addRows(variant.source, dataset.rows);
+    for (const variant of variants) {
+      const [rowProblems, rowWarnings] = [new RowProblems(problems), new RowProblems(warnings)];
+      const before = this.#selected.length;
+      for (const row of dataset.rows)
+        rowProblems.collect(row, () =>
+          rowWarnings.collect(row, () => this.#addVariant(variant, agentName, document, row)),
+        );
+      rowProblems.report();
+      rowWarnings.report();
+      const selected = this.#selected.slice(before);
+      if (selected.length < dataset.rows.length)
+        for (const { row } of selected) Object.assign(row ?? {}, { partial: true });
+      this.#selectedRows += selected.length;
+      if (this.#selectedRows > LIMITS.rowsPerRun) {
+        const message = `a run may hold at most ${LIMITS.rowsPerRun} rows, counting each combination of a matrix`;
+        problems.at(source.at("dataset"), message, "split the suite");
+        throw problems.toError();
+      }
+    }
+  }
+
+  #addVariant({ source, suffix }: Variant, agentName: string, document: Located, row?: LoadedRow): void {
     const { problems } = this.#compilation;
-    const scenario = buildScenario(source, agentName, this.#startedAt, this.#compilation);
+    const scenario = buildScenario(source, agentName, this.#startedAt, this.#compilation, row);
     if (!scenario) return;
     checkScenario(scenario, source, problems);
-    const baseName = scenario.name;
-    this.#baseNames.add(baseName);
+    const rowSuffix = row ? `[${row.label}]` : "";
+    const names = ["", suffix, rowSuffix, suffix + rowSuffix].map((ending) => scenario.name + ending);
+    for (const name of names) this.#selectable.add(name);
     scenario.name += suffix;
+    if (scenario.row) scenario.row.dataset = scenario.name;
+    // No other scenario may have the name that a dataset's rows share.
+    if (row?.index === 0) this.#register(scenario);
+    scenario.name += rowSuffix;
     this.#register(scenario);
-    if (!isSelected([baseName, scenario.name], scenario.tags, this.#suite, this.#request)) return;
+    if (row) this.#rowNames.add(scenario.name);
+    if (!isSelected(names, scenario.tags, this.#suite, this.#request)) return;
 
     if (scenario.channel === "voice" && this.#hasVoiceOverrides(agentName)) scenario.agent = voiceAgentKey(agentName);
     const agent = this.#declaredAgent(scenario.agent, this.#request.agent ? undefined : this.#agentNamedAt(document));
@@ -158,11 +201,15 @@ export class ScenarioLoader {
   #defaultsFor(agentName: string | undefined): Located {
     const known = this.#defaultsByAgent.get(agentName);
     if (known) return known;
-    const agent = agentName === undefined ? undefined : this.#compilation.config.at("agents", agentName);
-    const version = agent && this.version ? mergeAll(agent, agent.at("versions", this.version)) : agent;
-    const defaults = this.#mergeDefaults(version);
+    const defaults = this.#mergeDefaults(agentName === undefined ? undefined : this.#settingsOf(agentName));
     this.#defaultsByAgent.set(agentName, defaults);
     return defaults;
+  }
+
+  /** An agent's settings as they are written, with those of the run's version. */
+  #settingsOf(agentName: string): Located {
+    const agent = this.#compilation.config.at("agents", agentName);
+    return this.version ? mergeAll(agent, agent.at("versions", this.version)) : agent;
   }
 
   /** Merges the config's defaults, then the agent's, then the suite's. */
@@ -180,8 +227,8 @@ export class ScenarioLoader {
     // A scenario that could not be read may be the one that was asked for.
     if (problems.count > 0) return this.#selected;
     for (const name of this.#request.names ?? []) {
-      if (!this.#seenNames.has(name) && !this.#baseNames.has(name))
-        problems.at(undefined, `no scenario is named "${name}"`, suggest(name, [...this.#seenNames.keys()]));
+      if (!this.#selectable.has(name))
+        problems.at(undefined, `no scenario is named "${name}"`, suggest(name, this.#namesToSuggest(name)));
     }
     for (const tag of this.#request.tags ?? []) {
       if (!this.#seenTags.has(tag))
@@ -202,6 +249,14 @@ export class ScenarioLoader {
       );
     }
     return this.#selected;
+  }
+
+  /** A dataset's rows are suggested only for a name that starts as theirs do. */
+  #namesToSuggest(name: string): string[] {
+    const start = name.slice(0, name.indexOf("[") + 1);
+    return [...this.#seenNames.keys()].filter(
+      (known) => !this.#rowNames.has(known) || (start && known.startsWith(start)),
+    );
   }
 
   /** Returns the agents that these scenarios test, each once. */

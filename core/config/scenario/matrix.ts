@@ -49,7 +49,7 @@ export function expandMatrix(source: Located, problems: Problems): Variant[] {
   }));
 }
 
-function setAt(parent: Located, [key, ...rest]: string[], value: Located): Located {
+export function setAt(parent: Located, [key, ...rest]: string[], value: Located): Located {
   if (key === undefined) return value;
   // A parent that is not a map is left unchanged, so that the schema reports it.
   return parent.isSet && !parent.isMap ? parent : parent.with(key, setAt(parent.at(key), rest, value));

@@ -25,11 +25,15 @@ interface WrittenStep {
 /** Whether the caller does something in this step, as opposed to the step only holding checks. */
 const isTurn = ({ keys: { reference: _, expect: __, ...action } }: WrittenStep) => Object.keys(action).length > 0;
 
-/** Compiles a scenario's steps, and the judge's criteria that come from `reference` and `ideal_outcome`. */
+/**
+ * Compiles a scenario's steps, and the judge's criteria that come from `reference` and `ideal_outcome`.
+ * `expectedAnswers` says of each step whether its `reference` comes from a dataset.
+ */
 export function buildScript(
   keys: ScenarioKeys,
   source: Located,
   compilation: Compilation,
+  expectedAnswers: boolean[] = [],
 ): Pick<Scenario, "script" | "criteria"> {
   const written = (keys.script ?? []).map((step, index) => ({
     keys: typeof step === "string" ? { caller: step } : step,
@@ -68,7 +72,7 @@ export function buildScript(
       expect: placeAssertions(greetingStep?.keys.expect, where.at("expect"), compilation),
     });
   }
-  return { script, criteria: [...referenceCriteria(written), ...outcomeCriteria(keys, source)] };
+  return { script, criteria: [...referenceCriteria(written, expectedAnswers), ...outcomeCriteria(keys, source)] };
 }
 
 function buildStep(
@@ -86,14 +90,14 @@ function buildStep(
 }
 
 /** Makes one criterion for each `reference`, tied to the one before, so that a failure points at the missed step. */
-function referenceCriteria(written: WrittenStep[]): Scenario["criteria"] {
-  const steps = written.flatMap(({ keys, where }) =>
-    keys.reference ? { reply: keys.reference, at: where.at("reference").span } : [],
+function referenceCriteria(written: WrittenStep[], expectedAnswers: boolean[]): Scenario["criteria"] {
+  const steps = written.flatMap(({ keys, where }, index) =>
+    keys.reference ? { reply: keys.reference, at: where.at("reference").span, isExpected: expectedAnswers[index] } : [],
   );
-  return steps.map(({ reply, at }, index) => ({
+  return steps.map(({ reply, at, isExpected }, index) => ({
     at,
     assertion: "reference",
-    criterion: { text: referenceCriterion(reply, steps[index - 1]?.reply) },
+    criterion: { text: referenceCriterion(reply, steps[index - 1]?.reply, isExpected) },
   }));
 }
 

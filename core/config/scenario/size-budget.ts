@@ -5,6 +5,7 @@ import { LIMITS, megabytes } from "../../util/limits.ts";
 import { lookUp } from "../../util/templates.ts";
 import type { DeclaredAgent } from "../agents/declare.ts";
 import { type Compilation, compilationError } from "../compilation.ts";
+import type { LoadedRow } from "../dataset/index.ts";
 import { filledBytes, type Size, sizeOf } from "../expanded-size.ts";
 import type { Located } from "../yaml/located.ts";
 
@@ -34,16 +35,23 @@ export class SizeBudget {
     const copies = matrix.reduce((product, [, values]) => product * values.items().length, 1);
     // Such a matrix is refused by its number of combinations, and is never expanded.
     if (copies > LIMITS.scenariosPerRun) return;
-    if (variantBytes(source, largest) > LIMITS.expandedBytes) {
-      const limit = megabytes(LIMITS.expandedBytes);
-      const message = `this scenario is larger than the limit of ${limit} once each {{name}} in it is filled in`;
-      this.#refuse(source.at("scenario"), message, "repeat a large variable less often, or shorten it");
-    }
+    if (variantBytes(source, largest) > LIMITS.expandedBytes) this.#refuseScenario(source);
     this.#bytes += copies * variantBytes(source, mean);
-    if (this.#bytes <= LIMITS.expandedSuiteBytes) return;
-    const path = largestPart(source.without("matrix"));
-    const part = path.length > 0 ? `"${path.join(".")}"` : "the defaults";
-    this.#refuseSuite(source.at(...path), part, copies);
+    if (this.#bytes > LIMITS.expandedSuiteBytes)
+      this.#refuseLargestPart(source, copies > 1 ? `each of this matrix's ${copies} combinations` : undefined);
+  }
+
+  /** Counts the rows of a dataset for one combination of a matrix, before any is built. */
+  addRows(source: Located, rows: LoadedRow[]): void {
+    const shared = sizeOf(source.value);
+    const variables = source.at("fixtures", "variables").value ?? {};
+    for (const { cells } of rows) {
+      const filled = filledBytes(shared, (name) => bytesOf(cells.value, name) || bytesOf(variables, name));
+      if (filled > LIMITS.expandedBytes) this.#refuseScenario(source);
+      this.#bytes += filled + sizeOf(cells.value).bytes;
+    }
+    if (this.#bytes > LIMITS.expandedSuiteBytes)
+      this.#refuseLargestPart(source, `each of this dataset's ${rows.length} rows`);
   }
 
   /** Counts what the config's shared mocks and overrides add to the mocks that are written in a scenario. */
@@ -66,8 +74,18 @@ export class SizeBudget {
     this.#refuse(agent.source, message, "repeat a large variable less often, or shorten it");
   }
 
-  #refuseSuite(where: Located, part: string, copies = 1): never {
-    const owners = copies > 1 ? `each of this matrix's ${copies} combinations` : "each scenario";
+  #refuseScenario(source: Located): never {
+    const limit = megabytes(LIMITS.expandedBytes);
+    const message = `this scenario is larger than the limit of ${limit} once each {{name}} in it is filled in`;
+    this.#refuse(source.at("scenario"), message, "repeat a large variable less often, or shorten it");
+  }
+
+  #refuseLargestPart(source: Located, owners: string | undefined): never {
+    const path = largestPart(source.without("matrix"));
+    this.#refuseSuite(source.at(...path), path.length > 0 ? `"${path.join(".")}"` : "the defaults", owners);
+  }
+
+  #refuseSuite(where: Located, part: string, owners = "each scenario"): never {
     const limit = megabytes(LIMITS.expandedSuiteBytes);
     const message = `the scenarios together are larger than the limit of ${limit}: ${owners} has its own copy of ${part}`;
     this.#refuse(where, message, STORE_ONCE);

@@ -3,8 +3,10 @@ import { isAssertionName, toolsNamedBy } from "../../grade/assertions/index.ts";
 import type { Path } from "../../match/difference.ts";
 import { allAssertions, type Scenario } from "../../play/plan.ts";
 import type { Span } from "../../types/diagnostic.ts";
+import { toValue } from "../../util/field-schemas.ts";
 import { asList, isObject } from "../../util/json.ts";
 import type { DeclaredAgent } from "../agents/declare.ts";
+import type { Compilation } from "../compilation.ts";
 import { toolNameFinding } from "../lint/tool-names.ts";
 import { type Problems, suggest } from "../problems.ts";
 import { checkToolArguments } from "../tool-arguments/validate.ts";
@@ -23,6 +25,23 @@ export function checkScenario(scenario: Scenario, source: Located, problems: Pro
   if (reportMisplacedChecks(source, problems) || hasExpect || scenario.onlyAnswers) return;
   if (allAssertions(scenario).length + scenario.criteria.length === 0)
     report("checks nothing", 'give it "assertions" or an "expect" on a step, or say "assertions: none"');
+}
+
+/** Finds a `min_dataset_pass_rate` that has no effect, or that leaves nothing to fail. A default may go unused. */
+export function checkDatasetPassRate(source: Located, document: Located, { problems, warnings }: Compilation): void {
+  const rate = source.at("min_dataset_pass_rate");
+  if (!source.at("dataset").isSet) {
+    if (document.at("min_dataset_pass_rate").isSet)
+      problems.at(rate, '"min_dataset_pass_rate" needs a "dataset"', 'for one scenario\'s trials, use "min_pass_rate"');
+  } else if (rate.isSet && toValue(source.at("critical").value) === true) {
+    warnings.at(
+      rate,
+      "this has no effect, because the scenario is critical and so no row may fail",
+      "remove one of them",
+    );
+  } else if (toValue(rate.value) === 0) {
+    warnings.at(rate, "this lets every row fail", 'raise it, or give the scenario "skip: a reason"');
+  }
 }
 
 /** Checks a scenario's channel, tools and variables against those that the agent declares. */

@@ -124,6 +124,14 @@ const fixtures = z
   })
   .describe("The fixed data that the conversation runs against: the time, earlier messages, variables and mocks.");
 
+const datasetKeys = z.strictObject({
+  file: text.describe("The dataset's file."),
+  text_columns: z
+    .array(text)
+    .optional()
+    .describe("The columns whose cells stay text even if they look like numbers, such as order numbers."),
+});
+
 /** The keys that a scenario and `defaults` both take. */
 export const scenarioKeys = {
   description: text.optional().describe("A note that tells readers what the scenario tests."),
@@ -179,6 +187,17 @@ export const scenarioKeys = {
     .optional()
     .describe(
       "Lists of values for `caller_id`, `channel`, `style` or any variable. Each combination of values becomes a scenario of its own.",
+    ),
+  dataset: z
+    .union([text, datasetKeys])
+    .optional()
+    .describe(
+      "A CSV, JSONL, JSON or YAML file, by a path from this file's folder. The scenario is played once for each row, with the columns as variables.",
+    ),
+  min_dataset_pass_rate: fraction
+    .optional()
+    .describe(
+      "The share of a dataset's rows, from 0 to 1, that must pass. While it is met, no single row blocks the run. Without it, each row is gated by itself.",
     ),
   max_turns: integer(1, LIMITS.turns)
     .default(25)

@@ -211,7 +211,7 @@ function scalarValue(node: Scalar): unknown {
 }
 
 /** Keeps postcodes, phone numbers and long ids as text. They only look like numbers, and would lose digits as one. */
-function numberOrBoolean(value: number | boolean, spelling: string): unknown {
+export function numberOrBoolean(value: number | boolean, spelling: string): unknown {
   if (typeof value === "number" && !Number.isFinite(value)) return spelling;
   if (String(value) === spelling) return value;
   return /^(\+\d+|-?0\d+|-?\d{16,})$/.test(spelling) ? spelling : new YamlScalar(value, spelling);

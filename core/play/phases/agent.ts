@@ -17,7 +17,7 @@ import { tokenCount } from "../../types/usage.ts";
 import { fillText } from "../../util/templates.ts";
 import { textBeforeInterruption, truncateAtInterruption } from "../../voice/interruption.ts";
 import { addressed, capture, conversationScope, ioOf } from "../connection.ts";
-import { scopeOf } from "../plan.ts";
+import { agentVariablesOf, scopeOf } from "../plan.ts";
 import {
   addCapabilities,
   agentOf,
@@ -118,7 +118,7 @@ function exchangeOf(trial: Trial, { turn, step, last_ms }: TurnRecord): AgentInp
     transcript: state.transcript,
     prompt: agent.prompt && fillText(agent.prompt, scopeOf(scenario)),
     tools: agent.tools,
-    variables: scenario.variables,
+    variables: agentVariablesOf(scenario),
     channel: scenario.channel,
     now: scenario.now,
     callerId: scenario.persona.caller_id,
