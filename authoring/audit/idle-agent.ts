@@ -3,9 +3,10 @@ import type { ProjectLocation } from "../../client/types.ts";
 import { httpAgent } from "../../core/agents/http/index.ts";
 import { planModel } from "../../core/config/models.ts";
 import { forbidsEntry } from "../../core/grade/assertions/index.ts";
-import { checksOf } from "../../core/grade/checks.ts";
+import { checksOf, leafChecks } from "../../core/grade/checks.ts";
 import type { Io } from "../../core/net/io.ts";
 import { modelNeeds, type Plan, type Scenario } from "../../core/play/plan.ts";
+import { withheldReadings } from "../../core/play/read-state.ts";
 import { resultOf } from "../../core/play/result.ts";
 import { newTrialState, type Trial } from "../../core/play/state.ts";
 import { runTrial } from "../../core/play/trial.ts";
@@ -66,11 +67,12 @@ export async function auditScenarios(
 
   async function play(scenario: Scenario, reply: string): Promise<TrialResult> {
     const trial: Trial = {
-      scenario,
+      // The idle agent writes to no service, and an audit must not either.
+      scenario: { ...scenario, setup: undefined, teardown: undefined },
       plan: { agents: { [scenario.agent]: idleAgent }, models, prices: {}, attachments: plan.attachments },
       seed: 0,
       io: withIdleAgent(io, reply),
-      state: newTrialState(io),
+      state: { ...newTrialState(io), readings: withheldReadings(scenario, "an audit reads no service") },
     };
     await runTrial(trial);
     io.signal.throwIfAborted();
@@ -95,8 +97,10 @@ export async function auditScenarios(
 
 /** Whether each failed check only forbids something that the idle agent happened to say. */
 function failedOnlyOnForbiddenWords(scenario: Scenario, { checks, transcript }: TrialResult): boolean {
-  const forbidding = checksOf(scenario).list.filter(
-    (check) => "assertion" in check && transcript.some((entry) => forbidsEntry(check.assertion, entry)),
+  const forbidding = checksOf(scenario).list.filter((check) =>
+    leafChecks(check).some(
+      (leaf) => "assertion" in leaf && transcript.some((entry) => forbidsEntry(leaf.assertion, entry)),
+    ),
   );
   return checks.every(({ status, id }) => status !== "failed" || forbidding.some((check) => check.id === id));
 }

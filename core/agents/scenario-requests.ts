@@ -11,7 +11,7 @@ export const targetKeys = {
   url: z
     .string()
     .refine((url) => isPath(url) || templatedUrl.safeParse(url).success, {
-      error: "must be a path that starts with /, or an http:// or https:// URL with no {{…}} in its host",
+      error: `must be a path that starts with /, or an http:// or https:// URL with a fixed host. For a host that varies, use the agent's "services"`,
     })
     .describe(
       "A whole URL, or a path on the `service` or else on the agent's own host. Its path and query may contain `{{name}}`.",

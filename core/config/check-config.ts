@@ -1,9 +1,10 @@
 import * as z from "zod";
 import { AGENT_TYPES, findAgentType } from "../agents/index.ts";
 import { modelSchemaOf } from "../llm/config.ts";
-import { bodyFormatOf } from "../net/body.ts";
 import { flag } from "../util/field-schemas.ts";
+import { checkBody } from "./agents/request-body.ts";
 import { type Problems, suggest } from "./problems.ts";
+import { refuseEnvironment, requestsIn } from "./scenario/requests.ts";
 import { type ConfigKeys, configSchema, suiteSchema } from "./schema/config.ts";
 import { defaultsSchema } from "./schema/scenario.ts";
 import { holdsReference } from "./secrets/variables.ts";
@@ -25,7 +26,10 @@ const DEPENDENT_KEYS = {
 /** Validates the whole config as it is written, including the parts that this run does not use. */
 export function checkConfig(config: Located, problems: Problems): ConfigKeys | undefined {
   const check = (schema: z.ZodType, part: Located) => part.isSet && parseAt(schema, part, problems, holdsReference);
-  const checkDefaults = (owner: Located) => check(defaultsSchema, merge(undefined, owner.at("defaults")));
+  const checkDefaults = (owner: Located) => {
+    check(defaultsSchema, merge(undefined, owner.at("defaults")));
+    for (const request of requestsIn(owner.at("defaults"))) refuseEnvironment(request, problems);
+  };
 
   checkDefaults(config);
   for (const [role, model] of config.at("models").entries()) check(modelSchemaOf(role), model);
@@ -67,20 +71,6 @@ function checkServiceKeys(agent: Located, problems: Problems): void {
     if (agent.at(key).isSet && !agent.at(needed).isSet)
       problems.at(agent.at(key), `"${key}" has no effect without "${needed}"`, `add \`${needed}: true\``);
   }
-}
-
-/** Refuses a `request` that cannot be written in the format that the `Content-Type` beside it declares. */
-function checkBody(sender: Located, problems: Problems): void {
-  const request = sender.at("request");
-  if (!request.isSet) return;
-  const headers = sender.at("headers").entries();
-  const format = bodyFormatOf(Object.fromEntries(headers.map(([name, { text = "" }]) => [name, text])));
-  if (format === "xml" && (request.isMap || request.isList)) {
-    const hint = 'write the XML itself, such as "<ask>{{message}}</ask>"';
-    problems.at(request, 'the Content-Type is XML, so "request" must be text', hint);
-  }
-  if ((format === "form" || format === "multipart") && request.isList)
-    problems.at(request, 'the Content-Type is a form, so "request" must be a map of its fields');
 }
 
 function withoutEmptyKeys(map: Located): Located {

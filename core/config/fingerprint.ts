@@ -1,9 +1,12 @@
 import { findAgentType } from "../agents/index.ts";
+import type { Target } from "../agents/scenario-requests.ts";
+import { type StateCheck, state } from "../grade/assertions/state.ts";
 import type { PlacedAssertion } from "../grade/checks.ts";
 import type { ModelConfig } from "../llm/config.ts";
 import { type AttachedFile, configuredName, modelNeeds, type Plan, type Scenario } from "../play/plan.ts";
 import { digest } from "../util/digest.ts";
 import { canonicalJson, own } from "../util/json.ts";
+import { SECRET_NAME } from "./secrets/credentials.ts";
 
 /** What a fingerprint depends on, apart from the scenario and the plan. */
 export interface FingerprintContext {
@@ -14,7 +17,24 @@ export interface FingerprintContext {
   startedAt: string;
 }
 
-const assertionOf = ({ name, value }: PlacedAssertion) => [name, value];
+/** Which port of this machine a service has, and which key opens it, do not change how a trial goes. */
+const requestOf = <T extends Target>({ url, headers = {}, ...request }: T) => {
+  const parsed = URL.parse(url);
+  const isLocal = parsed !== null && /^(localhost|127\.0\.0\.1|\[::1\])$/.test(parsed.hostname);
+  return {
+    ...request,
+    url: isLocal ? url.replace(`${parsed.hostname}:${parsed.port}`, parsed.hostname) : url,
+    headers: Object.entries(headers).map(([name, value]) =>
+      SECRET_NAME.test(name) && !value.includes("{{") ? name : [name, value],
+    ),
+  };
+};
+
+function assertionOf({ name, value, alternatives }: PlacedAssertion): unknown {
+  if (alternatives) return [name, alternatives.map((all) => all.map(assertionOf))];
+  return [name, name === state.name ? requestOf(value as StateCheck) : value];
+}
+
 /** Git may check text out with either line end, which must not make it another scenario. */
 const attachmentOf = ({ lf_digest, ...file }: AttachedFile) => ({ ...file, digest: lf_digest ?? file.digest });
 /** A model's URL and key do not change how it behaves, so they are left out. */
@@ -39,8 +59,14 @@ export function fingerprintOf(
     config,
     version,
     // Every key here is part of the hash, so none can be renamed.
-    // A row is known by its cells, so it keeps its baseline if another row makes its name change.
-    world: { ...rest, agent: configuredName(rest.agent), ...(row && { name: [row.dataset, row.copy ?? 1] }) },
+    world: {
+      ...rest,
+      agent: configuredName(rest.agent),
+      setup: rest.setup?.map(requestOf),
+      teardown: rest.teardown?.map(requestOf),
+      // A row is known by its cells, so it keeps its baseline if another row makes its name change.
+      ...(row && { name: [row.dataset, row.copy ?? 1] }),
+    },
     script: script.map(({ at: _, expect, ...step }) => ({
       ...step,
       attachments: step.attachments?.map(attachmentOf),

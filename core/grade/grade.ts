@@ -12,8 +12,9 @@ import {
 import { resultOfAlternatives, statusOfAlternative } from "./alternatives.ts";
 import { unseenEvidence } from "./assertions/capabilities.ts";
 import { checkAssertion, type Evidence } from "./assertions/index.ts";
+import { state } from "./assertions/state.ts";
 import { excuseFor, isBrokenBy, isDecidedBefore, missingMockNote } from "./blame.ts";
-import type { AssertionCheck, CheckDefinition, Checks, JudgedCheck } from "./checks.ts";
+import { type AssertionCheck, type CheckDefinition, type Checks, type JudgedCheck, leafChecks } from "./checks.ts";
 import { contentFilterNote, describeFiltered, filteredTurns } from "./content-filter.ts";
 import type { Judgement } from "./judge/criterion.ts";
 import type { JudgeRequest } from "./judge/judge.ts";
@@ -70,7 +71,8 @@ export async function grade(
 
   // 3. A failure that is not the agent's doing is an error, and so is a check that had nothing to go on.
   const judgeError = hasFailed ? undefined : judged.error;
-  const error = judgeError ?? excuseFor(conversation, checks.list, results) ?? undecidedError(results, conversation);
+  const error =
+    judgeError ?? excuseFor(conversation, checks.list, results) ?? undecidedError(results, checks.list, conversation);
   return gradeOf(results, error, [...missingMockNote(conversation), ...filtered.slice(0, 1).map(contentFilterNote)]);
 }
 
@@ -225,11 +227,21 @@ function judgedResult(check: JudgedCheck, { passed, reason, evidence, score, tur
 }
 
 /** A failed check is a verdict by itself, so one that could not be decided matters only where none failed. */
-function undecidedError(results: Check[], { checkResponses = {} }: Conversation): TrialError | undefined {
+function undecidedError(
+  results: Check[],
+  checks: CheckDefinition[],
+  conversation: Conversation,
+): TrialError | undefined {
   const undecided = results.find(({ status }) => status === "errored");
   if (!undecided || results.some(({ status }) => status === "failed")) return undefined;
-  const [broken] = Object.values(checkResponses).flatMap((response) => ("broken" in response ? response.broken : []));
+  const [broken] = Object.values(conversation.checkResponses ?? {}).flatMap((response) =>
+    "broken" in response ? response.broken : [],
+  );
   if (broken !== undefined) return { source: "check", code: "check_broke", message: broken };
   const message = undecided.message ?? `${undecided.assertion} cannot be checked`;
-  return { source: "agent_connection", code: "missing_evidence", message };
+  const isUnreadState = checks
+    .filter(({ id }) => id === undecided.id)
+    .flatMap(leafChecks)
+    .some((leaf) => leaf.name === state.name && decide(leaf, conversation).status === "errored");
+  return { source: "agent_connection", code: isUnreadState ? "unread_state" : "missing_evidence", message };
 }

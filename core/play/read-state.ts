@@ -8,45 +8,74 @@ import { shownUrl } from "../net/http.ts";
 import { retryDelay } from "../net/retry.ts";
 import { Fault } from "../types/fault.ts";
 import type { StateReading } from "../types/trial.ts";
-import { tryParseJson } from "../util/json.ts";
+import { digest } from "../util/digest.ts";
+import { canonicalJson, tryParseJson } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
+import { lookUp, placeholdersIn } from "../util/templates.ts";
 import { addressed, conversationScope, ioOf, uncapturedIn } from "./connection.ts";
 import type { Scenario } from "./plan.ts";
 import { destinationOf, requireWholePath, stateChecksOf } from "./scenario-requests.ts";
 import { agentOf, isDue, type Trial } from "./state.ts";
 import { traced } from "./trace.ts";
 
-type Answer = Omit<StateReading, "request" | "step">;
+type Answer = Omit<StateReading, "request" | "variables" | "step">;
 
 /** Makes each read that is due: those of the steps that are over and, once the conversation is, all that remain. */
 export async function readDueStates(trial: Trial): Promise<void> {
   const { state, scenario } = trial;
   for (const { check, step } of stateChecksOf(scenario)) {
     if (!isDue(state, step) || readingFor(check, { readings: state.readings, step })) continue;
-    const answer = await read(trial, check);
-    state.readings = [...(state.readings ?? []), { request: requestId(check), step, ...answer }];
+    const reading = { ...identityOf(check, scenario), step, ...(await read(trial, check)) };
+    state.readings = [...(state.readings ?? []), reading];
+    // It is stored and sent with the transcript, so the two share one limit.
+    if (state.measured) state.measured.characters += JSON.stringify(reading).length;
     state.retries = 0;
   }
 }
 
+function identityOf(target: Target, { variables }: Scenario): Pick<StateReading, "request" | "variables"> {
+  const scope = { values: { variables, ...variables } };
+  const values = placeholdersIn(target.url).flatMap(({ name }) => lookUp(scope, name) ?? []);
+  return {
+    request: requestId(target),
+    ...(values.length > 0 && { variables: digest(canonicalJson(values)).slice(0, 12) }),
+  };
+}
+
+/** A trial's readings, without any that an edit to a variable has since made the reading of another record. */
+export function currentReadings({ state, scenario }: Trial): StateReading[] | undefined {
+  return state.readings?.filter(({ request, variables }) =>
+    stateChecksOf(scenario)
+      .map(({ check }) => identityOf(check, scenario))
+      .some((wanted) => wanted.request === request && wanted.variables === variables),
+  );
+}
+
 /** Readings that leave each of a scenario's `state` checks undecided, for a trial that must not reach its services. */
 export function withheldReadings(scenario: Scenario, error: string): StateReading[] {
-  return stateChecksOf(scenario).map(({ check, step }) => ({ request: requestId(check), step, url: check.url, error }));
+  return stateChecksOf(scenario).map(({ check, step }) => ({
+    ...identityOf(check, scenario),
+    step,
+    url: check.url,
+    error,
+  }));
 }
 
 /** A read that fails leaves its own check undecided, and the others as they are. */
 async function read(trial: Trial, target: Target): Promise<Answer> {
   const { state, scenario, io } = trial;
   const scope = conversationScope(scenario, state);
-  // Without its id or its token, the request would read other records.
-  const missing = uncapturedIn(JSON.stringify([target.url, target.headers]), scope);
-  if (missing) return { url: target.url, error: `{{${missing}}} was never captured` };
   let shown = target.url;
   try {
     return await traced(trial, { kind: "state" }, () => {
+      const destination = destinationOf(target, agentOf(trial).config);
+      // Without its id or its token, the request would read other records.
+      const missing = uncapturedIn(JSON.stringify(destination), scope);
+      if (missing) throw new Fault("agent_connection", `{{${missing}}} was never captured`);
       requireWholePath(target, scope);
-      const { url, ...connection } = addressed(destinationOf(target, agentOf(trial).config), scope);
-      shown = shownUrl(url);
+      const { url, ...connection } = addressed(destination, scope);
+      // Reports list an error once if every trial words it alike.
+      shown = shownUrl(url).replaceAll(state.conversationId, "{{conversation_id}}");
       const request = {
         url,
         who: shown,
@@ -69,7 +98,10 @@ async function answerOf(
   { who: url, headers, chunks }: AgentResponse,
   status: number,
 ): Promise<Answer> {
-  const room = LIMITS.stateCharacters - JSON.stringify(state.readings ?? []).length;
+  const room = Math.min(
+    LIMITS.stateCharacters - JSON.stringify(state.readings ?? []).length,
+    LIMITS.transcriptCharacters - (state.measured?.characters ?? 0),
+  );
   let body = "";
   for await (const chunk of chunks) {
     body += chunk;

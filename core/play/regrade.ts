@@ -1,3 +1,5 @@
+import { anyOf } from "../grade/assertions/any-of.ts";
+import { state } from "../grade/assertions/state.ts";
 import type { Io } from "../net/io.ts";
 import { type TypedTrial, withTypedFields } from "../types/older-results.ts";
 import {
@@ -60,19 +62,23 @@ export function stateWithoutConversation(message: string, io: Io): TrialState {
 }
 
 /** Turns a new pass into an error if the old failure was on text with a hidden secret: a leak would look fixed. */
-export function doubtMaskedPass(regraded: TrialResult, { checks, transcript }: TrialResult): TrialResult {
+export function doubtMaskedPass(
+  regraded: TrialResult,
+  { checks, transcript, state_readings = [] }: TrialResult,
+): TrialResult {
   if (regraded.status !== "passed") return regraded;
-  const isMasked = (turn?: number) =>
-    transcript.some((entry) => (turn ?? entry.turn) === entry.turn && JSON.stringify(entry).includes(REDACTED));
+  const hasMask = (value: unknown) => JSON.stringify(value).includes(REDACTED);
+  const isStateMasked = hasMask(state_readings.map(({ body }) => body));
+  const isMasked = ({ assertion, turn }: Check) =>
+    (isStateMasked && [state.name, anyOf.name].includes(assertion)) ||
+    (assertion !== state.name && transcript.some((entry) => (turn ?? entry.turn) === entry.turn && hasMask(entry)));
   // A check is surely gone only if none of its kind is left, and none of another kind has taken its place.
   const countIn = (list: Check[], name: string) => list.filter(({ assertion }) => assertion === name).length;
   const hasNewCheck = regraded.checks.some(
     ({ assertion }) => assertion !== "answers" && countIn(regraded.checks, assertion) > countIn(checks, assertion),
   );
   const mayRemain = (assertion: string) => hasNewCheck || countIn(regraded.checks, assertion) > 0;
-  const failed = checks.find(
-    ({ status, turn, assertion }) => status === "failed" && mayRemain(assertion) && isMasked(turn),
-  );
+  const failed = checks.find((check) => check.status === "failed" && mayRemain(check.assertion) && isMasked(check));
   if (!failed) return regraded;
   const message = `${failed.assertion} failed on text in which a secret now reads ${REDACTED}. Play the scenario again.`;
   return {

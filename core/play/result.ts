@@ -1,6 +1,7 @@
 import type { Conversation } from "../types/conversation.ts";
 import type { Capability, Check, Note, TrialResult } from "../types/trial.ts";
 import { Secrets } from "../util/secrets.ts";
+import { currentReadings } from "./read-state.ts";
 import { agentOf, agentTypeOf, type Trial } from "./state.ts";
 
 const LONGEST_MESSAGE = 2000;
@@ -17,7 +18,7 @@ export function conversationOf(trial: Trial): Conversation {
     transcript,
     turns,
     capabilities: capabilitiesOf(trial),
-    readings: trial.state.readings,
+    readings: currentReadings(trial),
     usage,
     trace,
     endedBy,

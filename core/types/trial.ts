@@ -22,6 +22,7 @@ export const gradingErrorCode = z.enum([
   "missing_mock",
   "invented_detail",
   "missing_evidence",
+  "unread_state",
   "masked_secret",
   "judge_failed",
   "misspelt_tool",
@@ -192,6 +193,7 @@ export type ModelInput = z.infer<typeof modelInput>;
 
 export const stateReading = z.object({
   request: z.string().describe("A hash of the request as the scenario writes it."),
+  variables: z.string().optional().describe("A hash of the variables that its URL names, if it names any."),
   step: z.number().optional().describe("For a `state` in an `expect`: its script step, counted from 0."),
   url: z.string().describe("The URL that was read, without its query."),
   status: z.number().optional().describe("The answer's HTTP status."),

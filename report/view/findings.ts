@@ -66,12 +66,14 @@ export interface ExampleTrial extends MarkedConversation {
 }
 
 /** An error's source, except for the errors that concern a check or an answer, and not the connection or the engine. */
-type ErrorCause = ErrorSource | "missing_evidence" | "misspelt_tool" | "unreadable_answer";
+const TITLED_CODES = ["missing_evidence", "unread_state", "misspelt_tool", "unreadable_answer"] as const;
+type ErrorCause = ErrorSource | (typeof TITLED_CODES)[number];
 
 export const ERROR_TITLES: Record<ErrorCause, string> = {
   agent_connection: "The connection to the agent failed",
   unreadable_answer: "The agent's answer could not be read",
   missing_evidence: "The agent does not report what a check needs",
+  unread_state: "The state of a service could not be read",
   misspelt_tool: "A check names a tool that seems to be misspelt",
   provider: "The model provider failed",
   simulator: "The simulated caller failed",
@@ -82,7 +84,7 @@ export const ERROR_TITLES: Record<ErrorCause, string> = {
 };
 
 export function causeOf({ source, code }: TrialError): ErrorCause {
-  return code === "missing_evidence" || code === "misspelt_tool" || code === "unreadable_answer" ? code : source;
+  return TITLED_CODES.find((titled) => titled === code) ?? source;
 }
 
 interface ScenarioContext {

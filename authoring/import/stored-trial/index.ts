@@ -6,6 +6,7 @@ import type { CompiledSuite } from "../../../core/config/compile.ts";
 import { defaultsSchema } from "../../../core/config/schema/scenario.ts";
 import type { Scenario } from "../../../core/play/plan.ts";
 import { configuredName } from "../../../core/play/plan.ts";
+import { stateChecksOf } from "../../../core/play/scenario-requests.ts";
 import { InvalidInput } from "../../../core/types/diagnostic.ts";
 import type { RunResult, ScenarioResult } from "../../../core/types/run.ts";
 import { entriesOf } from "../../../core/types/transcript.ts";
@@ -78,6 +79,8 @@ export function importStoredTrial(
         isSimulated ? original?.persona : withoutEmpty({ caller_id: original?.persona.caller_id }),
       ),
       fixtures: withoutEmpty({ now, variables, history, tools }),
+      setup: original?.setup,
+      teardown: original?.teardown,
       script,
       assertions: assertions.length + failed.length > 0 ? assertions : "none",
     }),
@@ -90,6 +93,10 @@ export function importStoredTrial(
     trial.status === "errored" && `The trial errored, so its conversation may be incomplete: ${trial.error?.message}`,
     calls.length < entriesOf(trial.transcript, "tool").length &&
       "Calls that may be part of the mistake are not expected.",
+    original !== undefined &&
+      stateChecksOf(original).length > 0 &&
+      Object.keys(replay.fixtures?.tools ?? {}).length > 0 &&
+      "A mocked tool writes to no service. Remove the mock of each tool whose writes a `state` checks.",
     !original && `The scenario "${result.name}" is gone or invalid, so its variables and history are missing.`,
     entriesOf(trial.transcript, "caller").some(({ attachments }) => attachments?.length) &&
       "Attachments were left out. Add them with `attach`.",

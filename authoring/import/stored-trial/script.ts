@@ -1,4 +1,6 @@
 import { canonicalName, dependsOnCaller } from "../../../core/grade/assertions/index.ts";
+import { type StateCheck, state } from "../../../core/grade/assertions/state.ts";
+import { leavesOf, type PlacedAssertion } from "../../../core/grade/checks.ts";
 import type { Scenario, Step } from "../../../core/play/plan.ts";
 import { entriesOf } from "../../../core/types/transcript.ts";
 import type { TrialResult } from "../../../core/types/trial.ts";
@@ -8,7 +10,16 @@ import type { FailedAssertion } from "./failed-checks.ts";
 
 /** An assertion as an item of `assertions` or `expect`. */
 export function assertionEntryOf({ assertion }: FailedAssertion) {
-  return { [canonicalName(assertion)]: escapePlaceholders(assertion.value) };
+  return { [canonicalName(assertion)]: valueToWrite(assertion) };
+}
+
+function valueToWrite({ name, value, alternatives }: PlacedAssertion): unknown {
+  if (alternatives)
+    return alternatives.map((all) => Object.assign({}, ...all.map((assertion) => assertionEntryOf({ assertion }))));
+  if (name !== state.name) return escapePlaceholders(value);
+  // Its request is still a template, and only its pattern has been filled in.
+  const check = value as StateCheck;
+  return { ...check, matches: escapePlaceholders(check.matches) };
 }
 
 /**
@@ -21,7 +32,7 @@ export function replayScript(trial: TrialResult, original: Scenario, recorded: o
     ({ turn }) => trial.turns.find((record) => record.turn === turn)?.step,
   );
   const lastPlayed = Math.max(-1, ...trial.turns.map(({ step }) => step ?? -1));
-  const keepsSimulator = failed.some(({ assertion }) => dependsOnCaller(assertion));
+  const keepsSimulator = leavesOf(failed.map(({ assertion }) => assertion)).some(dependsOnCaller);
   const endedEarly = trial.status === "failed" && !["script", "caller"].includes(trial.ended_by);
   const placed = new Set<FailedAssertion>();
 

@@ -1,10 +1,11 @@
+import type { Hook } from "../../agents/config.ts";
 import { responseMapping, sessionSelectors } from "../../agents/http/mapping.ts";
 import { TURN_FIELDS } from "../../agents/http/request.ts";
 import { isSessionName, sessionName } from "../../agents/session.ts";
 import { conversationScope } from "../../play/connection.ts";
 import { type Scenario, scopeOf } from "../../play/plan.ts";
 import type { Span } from "../../types/diagnostic.ts";
-import { lookUp, placeholdersIn } from "../../util/templates.ts";
+import { lookUp, placeholdersIn, type Scope } from "../../util/templates.ts";
 import type { Compilation } from "../compilation.ts";
 import { type Problems, suggest } from "../problems.ts";
 import type { Located } from "../yaml/located.ts";
@@ -16,32 +17,40 @@ export interface Placeholder {
   at: Span;
 }
 
-/**
- * Lists the placeholders of an agent's requests that depend on the scenario, and validates the `{{session.…}}` ones.
- */
-export function requestPlaceholdersOf(agent: Located, problems: Problems): Placeholder[] {
-  const capturedBySetup = agent
+/** The session values that these hooks capture. */
+export function capturedBy(hooks: Pick<Hook, "response">[]): string[] {
+  return hooks.flatMap(({ response = {} }) => Object.keys(response).map(sessionName));
+}
+
+/** The session values that an agent's `setup` captures, and those together with what its answers give. */
+export function capturedByAgent(agent: Located): Record<"bySetup" | "byAny", string[]> {
+  const bySetup = agent
     .at("setup", "response")
     .entries()
     .map(([key]) => sessionName(key));
   const session = responseMapping.shape.session.safeParse(agent.at("response", "session").value);
-  const capturedByAny = [
-    ...capturedBySetup,
-    ...(session.success ? Object.keys(sessionSelectors(session.data)) : ["session"]),
-  ];
-  const requests = [
-    { request: agent.at("setup"), captured: [] },
-    { request: agent, captured: capturedByAny },
-    { request: agent.at("teardown"), captured: capturedByAny },
-  ];
+  return {
+    bySetup,
+    byAny: [...bySetup, ...(session.success ? Object.keys(sessionSelectors(session.data)) : ["session"])],
+  };
+}
+
+/**
+ * Lists the placeholders of an agent's requests that depend on the scenario. A session value is one of them if the agent
+ * does not capture it, since the scenario's `setup` may.
+ */
+export function requestPlaceholdersOf(agent: Located, problems: Problems): Placeholder[] {
+  const { byAny } = capturedByAgent(agent);
+  const setup = agent.at("setup");
   const placeholders: Placeholder[] = [];
-  for (const { request, captured } of requests) {
+  for (const request of [setup, agent, agent.at("teardown")]) {
     for (const key of ["url", "headers", "query", "request"]) {
       const turnFields = request === agent && key === "request" ? TURN_FIELDS : [];
-      request.at(key).mapStrings((text, where) => {
+      request.at(key).mapStrings((text, { span: at }) => {
         for (const { name } of placeholdersIn(text)) {
-          if (isSessionName(name)) checkCaptured(name, captured, where, problems);
-          else if (!turnFields.includes(name.split(".")[0] ?? "")) placeholders.push({ name, at: where.span });
+          if (isSessionName(name) && request === setup) reportUncaptured({ name, at }, [], problems);
+          else if (!isCaptured(name, byAny) && !turnFields.includes(name.split(".")[0] ?? ""))
+            placeholders.push({ name, at });
         }
       });
     }
@@ -49,24 +58,41 @@ export function requestPlaceholdersOf(agent: Located, problems: Problems): Place
   return placeholders;
 }
 
-function checkCaptured(name: string, captured: string[], where: Located, problems: Problems): void {
-  if (captured.some((known) => `${name}.`.startsWith(`${known}.`) || known.startsWith(`${name}.`))) return;
+function isCaptured(name: string, captured: string[]): boolean {
+  return captured.some((known) => `${name}.`.startsWith(`${known}.`) || known.startsWith(`${name}.`));
+}
+
+function reportUncaptured({ name, at }: Placeholder, captured: string[], problems: Problems): void {
   const hint = suggest(name, captured) ?? 'capture it in the "response" of "setup", or in "response.session"';
-  problems.at(where, `nothing captures {{${name}}} before this request`, hint);
+  problems.add({ ...at, message: `nothing captures {{${name}}} before this request`, hint });
 }
 
 /** Checks that the scenario sets every placeholder in the agent's requests. */
 export function checkRequestPlaceholders(scenario: Scenario, agent: DeclaredAgent, compilation: Compilation): void {
+  if (agent.requestPlaceholders.length === 0) return;
   const scope = conversationScope(scenario, { conversationId: "" });
-  for (const { name, at } of agent.requestPlaceholders) {
-    if (lookUp(scope, name) !== undefined) continue;
-    const variables = Object.keys(scenario.variables).map((variable) => `variables.${variable}`);
-    const known = [...Object.keys(scope.values), ...variables, ...TURN_FIELDS];
-    const hint = TURN_FIELDS.includes(name)
-      ? 'only the agent\'s own "request" can read it'
-      : unsetPlaceholderHint(name, known, scenario, compilation);
-    compilation.problems.add({ ...at, message: `the request reads {{${name}}}, which is not set`, hint });
+  const captured = [...capturedByAgent(agent.source).byAny, ...capturedBy(scenario.setup ?? [])];
+  for (const placeholder of agent.requestPlaceholders)
+    checkPlaceholder(placeholder, { scenario, scope, captured }, compilation);
+}
+
+/** Checks that a placeholder of a request is in `scope`, or is one of the `captured` session values. */
+export function checkPlaceholder(
+  { name, at }: Placeholder,
+  { scenario, scope, captured }: { scenario: Scenario; scope: Scope; captured: string[] },
+  compilation: Compilation,
+): void {
+  if (isSessionName(name)) {
+    if (!isCaptured(name, captured)) reportUncaptured({ name, at }, captured, compilation.problems);
+    return;
   }
+  if (lookUp(scope, name) !== undefined) return;
+  const variables = Object.keys(scenario.variables).map((variable) => `variables.${variable}`);
+  const known = [...Object.keys(scope.values), ...variables, ...TURN_FIELDS];
+  const hint = TURN_FIELDS.includes(name)
+    ? 'only the agent\'s own "request" can read it'
+    : unsetPlaceholderHint(name, known, scenario, compilation);
+  compilation.problems.add({ ...at, message: `the request reads {{${name}}}, which is not set`, hint });
 }
 
 /** Checks that the scenario sets every placeholder in the agent's prompt. */

@@ -50,6 +50,7 @@ const SEARCHES: Record<string, Search> = {
   guardrail: asPattern("names"),
   score: asPattern("names"),
   sources: asPattern(),
+  state: (value) => within(["matches"], stateFindings((value as JsonObject).matches ?? null)),
   turns_under: turnFindings,
 };
 
@@ -96,6 +97,23 @@ function endingFindings(value: Json): Finding[] {
   if (!gradedEndings.every((ending) => asList(value).some((wanted) => matches(wanted, ending)))) return [];
   const hint = `rule out one of ${gradedEndings.join(", ")}; any other ending fails by itself`;
   return [{ message: "this accepts every ending that is graded, so it checks nothing", hint }];
+}
+
+function stateFindings(pattern: Json): Finding[] {
+  if (!isObject(pattern) || Object.keys(pattern).join() !== "$exists")
+    return [...emptyMapFindings(pattern), ...patternFindings(pattern, { isForbidden: false })];
+  const hint = "to check whether a record exists, write status: 200 or status: 404";
+  return [{ message: "this says nothing of what the service holds", hint, isCertain: true }];
+}
+
+/** `refunds: {}` reads as "no refunds", but a map matches whatever else the data holds. */
+function emptyMapFindings(pattern: Json, path: Path = []): Finding[] {
+  if (!isObject(pattern)) return [];
+  const fields = Object.entries(pattern);
+  if (fields.length > 0)
+    return fields.flatMap(([key, part]) => (key.startsWith("$") ? [] : emptyMapFindings(part, [...path, key])));
+  const hint = "name the fields that matter or, for an empty map, write { $equals: {} }";
+  return [{ message: "{} matches every map, whatever it holds", hint, path, isCertain: path.length === 0 }];
 }
 
 function turnFindings(limit: Json, { maxTurns }: AssertionContext): Finding[] {

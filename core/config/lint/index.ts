@@ -15,6 +15,7 @@ import { assertionEntriesIn } from "../scenario/entries.ts";
 import { checkScriptFits } from "../scenario/turns.ts";
 import { findAssertionSource } from "../tool-arguments/validate.ts";
 import type { Located } from "../yaml/located.ts";
+import { alternativesFindings } from "./alternatives.ts";
 import { assertionFindings, FORBIDDING_NAMES } from "./assertions.ts";
 import type { Finding } from "./finding.ts";
 import { patternFindings } from "./patterns.ts";
@@ -33,6 +34,7 @@ export function lintScenario(played: PlayedScenario, compilation: Compilation): 
   checkScriptFits(played.scenario, played.source, compilation);
   lintTemplates(played, compilation);
   lintAssertions(played, compilation);
+  lintAlternatives(played, compilation);
   lintConditions(played, compilation);
 }
 
@@ -101,6 +103,11 @@ function lintAssertions({ scenario, source, agent }: PlayedScenario, compilation
       report(finding, written?.at(...(finding.path ?? [])).span ?? assertion.at, compilation);
     }
   }
+}
+
+function lintAlternatives({ scenario: { script, assertions } }: PlayedScenario, compilation: Compilation): void {
+  for (const finding of alternativesFindings([...script.flatMap(({ expect }) => expect), ...assertions]))
+    report(finding, finding.at, compilation);
 }
 
 /** A value from the environment, such as a password with a `*` in it, is meant as it is and must not be shown. */

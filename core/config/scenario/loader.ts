@@ -16,6 +16,7 @@ import { Located, MAX_SOURCE_LINE } from "../yaml/located.ts";
 import { mergeAll } from "../yaml/merge.ts";
 import { buildScenario } from "./build.ts";
 import { expandMatrix, type Variant } from "./matrix.ts";
+import { checkRequests } from "./requests.ts";
 import { SizeBudget } from "./size-budget.ts";
 import { checkAgainstAgent, checkDatasetPassRate, checkOnlyTags, checkScenario } from "./validate.ts";
 
@@ -143,6 +144,7 @@ export class ScenarioLoader {
       checkAgainstAgent(scenario, source, agent, problems);
       checkPromptPlaceholders(scenario, agent, this.#compilation);
       checkRequestPlaceholders(scenario, agent, this.#compilation);
+      checkRequests(scenario, source, agent, this.#compilation);
       this.#budget.checkTemplates(scenario, agent);
       if (skip === undefined) checkOnlyTags(scenario, agent, problems);
     }

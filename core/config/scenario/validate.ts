@@ -1,5 +1,6 @@
 import { findAgentType } from "../../agents/index.ts";
 import { isAssertionName, toolsNamedBy } from "../../grade/assertions/index.ts";
+import { state } from "../../grade/assertions/state.ts";
 import type { Path } from "../../match/difference.ts";
 import { allAssertions, type Scenario } from "../../play/plan.ts";
 import type { Span } from "../../types/diagnostic.ts";
@@ -114,7 +115,12 @@ function findChecks(value: unknown, path: Path): Path[] {
 function isCheck(key: string | number, value: unknown): boolean {
   if (key === "ideal_outcome") return typeof value === "string";
   if (key !== "assertions" && key !== "expect") return false;
-  return asList(value).some((entry) => isObject(entry) && Object.keys(entry).some(isAssertionName));
+  return asList(value).some((entry) => isObject(entry) && Object.entries(entry).some(isAssertion));
+}
+
+/** Data often has a key named `state`, as an address does. */
+function isAssertion([name, value]: [string, unknown]): boolean {
+  return isAssertionName(name) && (name !== state.name || (isObject(value) && "url" in value));
 }
 
 function isInPlace(path: Path): boolean {

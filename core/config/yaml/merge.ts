@@ -2,6 +2,8 @@ import { Located } from "./located.ts";
 
 const APPENDED = new Set(["assertions", "tags", "defaults.assertions", "defaults.tags"]);
 const REPLACED_WHOLE = /^(defaults\.)?fixtures\.tools\./;
+/** A scenario's hook is replaced whole too. An agent's is merged, so that a version can change just its `url`. */
+const HOOK = /^(defaults\.)?(setup|teardown)$/;
 /** Pairs of keys that set the same thing. An override with either one replaces both. */
 const ALTERNATIVE_KEYS = new Map([
   ["prompt", "prompt_file"],
@@ -29,6 +31,7 @@ export function merge(base: Located | undefined, override: Located, path: string
   for (const [key] of path.length === 0 ? given : []) entries.delete(ALTERNATIVE_KEYS.get(key) ?? "");
   for (const [key, value] of given) {
     if (value.value === null && (entries.has(key) || path.length < SETTINGS_DEPTH)) entries.delete(key);
+    else if (HOOK.test([...path, key].join(".")) && !base?.at("type").isSet) entries.set(key, value);
     else entries.set(key, merge(entries.get(key), value, [...path, key]));
   }
   return Located.map(entries, override.position);
