@@ -6,10 +6,9 @@ import { describePattern, differences, pattern, showDifferences, showValue } fro
 import type { StateReading } from "../../types/trial.ts";
 import { digest } from "../../util/digest.ts";
 import { valueLike } from "../../util/field-schemas.ts";
-import { canonicalJson } from "../../util/json.ts";
+import { canonicalJson, isObject, type Json } from "../../util/json.ts";
 import { defineAssertion, type Evidence } from "./assertion-type.ts";
 import { eachKey } from "./parts.ts";
-import { namesField } from "./unread-calls.ts";
 
 /** The statuses by which a service says that it has no such record. Any other outside 2xx says nothing of its data. */
 export const ABSENT_STATUSES = [404, 410];
@@ -62,10 +61,19 @@ export const state = defineAssertion<StateCheck>({
     // `$not` would hold of anything that is not the data.
     if (body === undefined)
       return `${url} answered HTTP ${status} with an empty body, so \`matches\` has nothing to match`;
-    if (text && namesField(value.matches)) return `${url} answered with text that is not JSON: ${showValue(body)}`;
+    if (text && !isForText(value.matches)) return `${url} answered with text that is not JSON: ${showValue(body)}`;
     return undefined;
   },
 });
+
+/** Whether a pattern is made only of texts and operators. Any other expects data. */
+function isForText(wanted: Json): boolean {
+  if (!isObject(wanted)) return typeof wanted === "string";
+  const operands = Object.entries(wanted).flatMap(([key, operand]) =>
+    key === "$contains" || key === "$one_of" ? operand : [operand],
+  );
+  return Object.keys(wanted).every((key) => key.startsWith("$")) && operands.every(isForText);
+}
 
 /** Identifies a request as it is written, so that a stored reading serves a check whose `matches` has since changed. */
 export function requestId({ service, url, headers }: Target): string {

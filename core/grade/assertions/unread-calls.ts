@@ -49,7 +49,7 @@ export function textResultEvidence(tools: NamedTool[], { transcript }: Evidence)
 }
 
 /** Whether a pattern has a key that is no operator. */
-export function namesField(pattern: Json | undefined): boolean {
+function namesField(pattern: Json | undefined): boolean {
   if (Array.isArray(pattern)) return pattern.some(namesField);
   return isObject(pattern) && Object.entries(pattern).some(([key, item]) => !key.startsWith("$") || namesField(item));
 }
