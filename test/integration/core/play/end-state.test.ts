@@ -207,11 +207,30 @@ test.each([
   expect([trial.notes.join(), shop.calls()]).toEqual([expect.stringContaining(why), ["POST /chat"]]);
 });
 
+test("each row of a dataset seeds and checks its own values", async () => {
+  const shop = await serving(startShop());
+  const run = await play({
+    "tableread.yaml": httpConfig(shop.chat),
+    "scenarios/rows.csv": "Line,Expected Status\nRefund it.,refunded\nHello.,paid\nThanks.,refunded\n",
+    ...file({
+      ...refund(),
+      dataset: "rows.csv",
+      script: ["{{line}}"],
+      assertions: [{ state: { url: `${ORDER}?want={{expected_status}}`, matches: { status: "{{expected_status}}" } } }],
+    }),
+  });
+  expect(run.scenarios.map(({ trials }) => trials[0].status)).toEqual(["passed", "passed", "failed"]);
+  expect(shop.seen.filter(({ call }) => call.endsWith("?want=paid"))).toHaveLength(1);
+});
+
 test("a state is not read without a token that the agent failed to give", async () => {
   const shop = await serving(startShop({ instead: (_, response) => response.writeHead(500).end() }));
   const state = { url: "/orders", headers: { "x-token": "{{session.token}}" }, matches: [] };
   const trial = await trialWith(shop, { assertions: [{ state }] }, { response: { session: { token: "$.token" } } });
-  expect(trial).toMatchObject({ status: "failed", why: expect.stringContaining("{{session.token}} was never captured") });
+  expect(trial).toMatchObject({
+    status: "failed",
+    why: expect.stringContaining("{{session.token}} was never captured"),
+  });
   expect(shop.calls()).toEqual(["POST /chat"]);
 });
 
