@@ -16,7 +16,7 @@ const CLEAR_LINE = "\r\u001b[2K";
 const COUNT_INTERVAL_MS = 10_000;
 
 /**
- * Shows a run's progress: a line for each scenario's first pass, failure or error, for the agent and for a live baseline.
+ * Shows a run's progress: a line for each scenario's or dataset's first pass, failure or error, for the agent and for a live baseline.
  * Other trials are only counted. A terminal shows the count below the lines, and a log gets it every few seconds.
  */
 export function showProgress(screen: Screen, paint: Paint): ProgressDisplay {
@@ -57,8 +57,8 @@ export function showProgress(screen: Screen, paint: Paint): ProgressDisplay {
       wasExtended ||= hasGrown;
       latest = progress;
       failures += progress.finished.filter(({ side, status }) => side !== "baseline" && status === "failed").length;
-      const lines = progress.finished.map(({ scenario, side, status, duration_seconds: seconds }) => {
-        const key = `${side} ${status} ${scenario}`;
+      const lines = progress.finished.map(({ scenario, dataset, side, status, duration_seconds: seconds }) => {
+        const key = `${side} ${status} ${dataset ?? scenario}`;
         if (seen.has(key)) {
           repeats++;
           return "";

@@ -16,27 +16,40 @@ interface TestCase {
 }
 
 /**
- * A run as JUnit XML, with one test case per scenario.
+ * A run as JUnit XML, with one test case per scenario, and a test suite of its own for each dataset.
  * It holds a failure or an error exactly when the run did not pass.
  */
 export function renderJunit(view: ReportView): string {
-  const cases = view.scenarios.map(scenarioCase);
-  if (view.verdict !== "passed" && count(cases, "failure") + count(cases, "error") === 0) {
+  const cases = view.scenarios.filter(({ row }) => !row).map(scenarioCase);
+  const datasets = view.datasets.map(({ name, file, rows }) => ({
+    suite: {
+      name,
+      file,
+      time: rows.reduce((sum, { seconds }) => sum + seconds, 0).toFixed(3),
+      timestamp: view.startedAt,
+    },
+    cases: rows.map(scenarioCase),
+  }));
+  if (view.verdict !== "passed" && !view.scenarios.some(({ blocking, status }) => blocking || status === "errored")) {
     const detail = { tag: "error", message: view.headline, text: view.stop?.message } as const;
     cases.push({ name: "tableread run", seconds: 0, detail });
   }
-  return document({ name: view.suite, time: view.seconds.toFixed(3), timestamp: view.startedAt }, cases);
+  const time = view.seconds.toFixed(3);
+  const own = { suite: { name: view.suite, time, timestamp: view.startedAt }, cases };
+  return document(time, cases.length === 0 && datasets.length > 0 ? datasets : [own, ...datasets]);
 }
 
 /** Why there is no result, as one test case with an error. */
 export function renderDiagnosticsJunit(diagnostics: Diagnostic[]): string {
   const detail = { tag: "error", message: diagnostics[0]?.message, text: renderDiagnostics(diagnostics) } as const;
-  return document({ name: "tableread", time: 0 }, [{ name: "tableread run", seconds: 0, detail }]);
+  return document("0", [
+    { suite: { name: "tableread", time: 0 }, cases: [{ name: "tableread run", seconds: 0, detail }] },
+  ]);
 }
 
 function scenarioCase(scenario: ScenarioView): TestCase {
-  const { name, file, line, seconds } = scenario;
-  return { name, file, line, seconds, detail: scenarioDetail(scenario) };
+  const { name, place, seconds } = scenario;
+  return { name, file: place.file, line: place.line, seconds, detail: scenarioDetail(scenario) };
 }
 
 function scenarioDetail(scenario: ScenarioView): TestCase["detail"] {
@@ -69,14 +82,20 @@ function count(cases: TestCase[], tag: string): number {
   return cases.filter(({ detail }) => detail?.tag === tag).length;
 }
 
-function document(suite: Attributes, cases: TestCase[]): string {
-  const totals = { tests: cases.length, failures: count(cases, "failure"), errors: count(cases, "error") };
+function totalsOf(cases: TestCase[]): Attributes {
+  return { tests: cases.length, failures: count(cases, "failure"), errors: count(cases, "error") };
+}
+
+function document(time: string, suites: { suite: Attributes; cases: TestCase[] }[]): string {
+  const totals = totalsOf(suites.flatMap(({ cases }) => cases));
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
-    `<testsuites${attributes({ name: "tableread", ...totals, time: suite.time })}>`,
-    `  <testsuite${attributes({ ...suite, ...totals, skipped: count(cases, "skipped") })}>`,
-    ...cases.map(caseElement),
-    "  </testsuite>",
+    `<testsuites${attributes({ name: "tableread", ...totals, time })}>`,
+    ...suites.flatMap(({ suite, cases }) => [
+      `  <testsuite${attributes({ ...suite, ...totalsOf(cases), skipped: count(cases, "skipped") })}>`,
+      ...cases.map(caseElement),
+      "  </testsuite>",
+    ]),
     "</testsuites>\n",
   ].join("\n");
 }

@@ -3,6 +3,7 @@
 // To add a field to the reports, put it on the view that it is about, and then show it in the renderers that need it:
 //   the run       `SummaryView` in view/summary.ts or, if it takes the scenarios to work out, `ReportView` below
 //   a scenario    `ScenarioView` in view/scenario.ts
+//   a dataset     `DatasetView` in view/dataset.ts
 //   a failure     `FailedCheck` or `ErrorFinding` in view/findings.ts
 //   a trial page  `TrialView` in view/trial.ts
 
@@ -10,6 +11,7 @@ import type { Diagnostic } from "../core/types/diagnostic.ts";
 import type { RunResult, RunSummary, ScenarioSummary } from "../core/types/run.ts";
 import { plural } from "./text.ts";
 import { type Category, categoryTallies, missingBaselineNote } from "./view/category.ts";
+import { type DatasetView, datasetViews, withoutLaterRows } from "./view/dataset.ts";
 import { type Decline, suiteDecline } from "./view/decline.ts";
 import { type ErrorFinding, type FirstFault, groupBy, type StopView, stopView } from "./view/findings.ts";
 import type { Viewpoint } from "./view/rerun.ts";
@@ -22,8 +24,13 @@ export interface ReportView extends SummaryView {
   /** In the order of the result. */
   scenarios: ScenarioView[];
   byCategory: Partial<Record<Category, ScenarioView[]>>;
+  /** The same without the rows of datasets, for a report that lists scenarios one by one. */
+  ungrouped: Partial<Record<Category, ScenarioView[]>>;
+  datasets: DatasetView[];
   /** The scenarios with a failed trial: critical ones that block, then regressions, then the others that block, then the rest. */
   failing: ScenarioView[];
+  /** Those of them that a report may show in full. Of a dataset, that is only the first few rows. */
+  featured: ScenarioView[];
   /** Each error once, with all the scenarios that it hit. Those that keep the run from passing come first. */
   errors: ErrorGroup[];
   /** The scenarios that have no verdict and no error to explain it, because the run ended first. */
@@ -66,19 +73,27 @@ export interface AnswerComparison {
 export function reportView(result: RunResult, viewpoint: Viewpoint = {}): ReportView {
   const scenarios = result.scenarios.map((scenario, index) => scenarioView(result, scenario, index, viewpoint));
   const byCategory = Object.groupBy(scenarios, ({ category }) => category);
+  const failing = scenarios
+    .filter(({ failures }) => failures.length > 0)
+    .sort(
+      (a, b) =>
+        Number(b.critical && b.blocking) - Number(a.critical && a.blocking) ||
+        rank(a, a.blocking) - rank(b, b.blocking),
+    );
+  const datasets = datasetViews(result, scenarios, failing, viewpoint);
   return {
     ...summaryView(result),
     headline: headline(result, byCategory.regressed?.length),
     tallies: categoryTallies(byCategory),
     scenarios,
     byCategory,
-    failing: scenarios
-      .filter(({ failures }) => failures.length > 0)
-      .sort(
-        (a, b) =>
-          Number(b.critical && b.blocking) - Number(a.critical && a.blocking) ||
-          rank(a, a.blocking) - rank(b, b.blocking),
-      ),
+    ungrouped: Object.groupBy(
+      scenarios.filter(({ row }) => !row),
+      ({ category }) => category,
+    ),
+    datasets,
+    failing,
+    featured: withoutLaterRows(failing, datasets),
     errors: errorGroups(scenarios),
     unfinished: scenarios.filter(({ status, errors }) => status === "errored" && errors.length === 0),
     passedTrialNotes: passedTrialNotes(scenarios),
@@ -86,7 +101,9 @@ export function reportView(result: RunResult, viewpoint: Viewpoint = {}): Report
     callTallies: callTallies(result),
     missingBaseline: missingBaselineNote(result, viewpoint),
     passedWithFailures:
-      result.verdict === "passed" && (byCategory.known_failure ?? byCategory.non_blocking) !== undefined,
+      result.verdict === "passed" &&
+      ((byCategory.known_failure ?? byCategory.non_blocking) !== undefined ||
+        result.datasets?.some(({ status }) => status === "known_failure") === true),
     decline: suiteDecline(result),
     testChanges: testChangeViews(result),
     warnings: result.warnings ?? [],
@@ -109,8 +126,8 @@ export function viewWithoutTrials(
 }
 
 /** Orders what keeps the run from passing before what does not, and regressions first within each. */
-function rank({ category }: ScenarioView, failsRun: boolean): number {
-  return (failsRun ? 0 : 2) + (category === "regressed" ? 0 : 1);
+function rank({ fell }: ScenarioView, failsRun: boolean): number {
+  return (failsRun ? 0 : 2) + (fell ? 0 : 1);
 }
 
 function errorGroups(scenarios: ScenarioView[]): ErrorGroup[] {
@@ -138,13 +155,15 @@ function answerComparison(scenarios: ScenarioView[]): AnswerComparison | undefin
     "answer",
   );
   const changed = compared.reduce((sum, { changedCount }) => sum + changedCount, 0);
+  // Rows that have checks are only counted, since a model words most of a large dataset's answers anew in each run.
+  const listed = scenarios.filter(({ row, hasAssertions }) => !row || !hasAssertions);
   return {
     tally:
       changed > 0 ? `${changed} of ${all} changed since the previous run` : `${all} the same as in the previous run`,
-    changed: scenarios
+    changed: listed
       .filter(({ answers }) => answers?.changedCount)
       .sort((a, b) => Number(a.hasAssertions) - Number(b.hasAssertions)),
-    same: scenarios.filter(({ answers }) => answers?.changedCount === 0),
+    same: listed.filter(({ answers }) => answers?.changedCount === 0),
   };
 }
 

@@ -6,6 +6,8 @@ import type { ReportView } from "../../report/view.ts";
 
 /** Three such parts stay under the 4,096 characters at which the runner cuts a log annotation. */
 const PART_BYTES = 1200;
+/** The most rows of one dataset that are annotated. A check takes 50 annotations in each request. */
+const MAX_ROWS = 100;
 
 /** A message that GitHub shows on a line of a file. */
 export interface Annotation {
@@ -17,15 +19,27 @@ export interface Annotation {
 }
 
 /**
- * An annotation for each failed check, each error and each warning.
+ * An annotation for each failed check, each error and each warning. Those of a dataset's row are on that row.
  * GitHub shows only so many, so the worst come first, and every scenario gets one before any gets its second.
  */
-export function runAnnotations({ failing, errors, warnings }: ReportView): Annotation[] {
+export function runAnnotations({ failing, errors, warnings, datasets }: ReportView): Annotation[] {
+  // Failing rows come first, and then those that only errored.
+  const rows = datasets.flatMap((dataset) =>
+    [...new Set([...dataset.failing, ...dataset.rows.filter((row) => row.errors.length > 0)])].slice(0, MAX_ROWS),
+  );
+  const annotated = new Set(rows);
+  const isAnnotated = (scenario: ScenarioView) => !scenario.row || annotated.has(scenario);
+  // A dataset's rows must not crowd out the other scenarios.
+  const rowsLast = failing.filter(isAnnotated).sort((a, b) => Number(Boolean(a.row)) - Number(Boolean(b.row)));
   const groups = [
-    ...failing.map((scenario) =>
+    ...rowsLast.map((scenario) =>
       scenario.failures.flatMap(({ checks }) => checks.map((check) => failureAnnotation(scenario, check))),
     ),
-    ...errors.map((alike) => alike.map(({ scenario, error }) => errorAnnotation(scenario, error))),
+    ...errors.map((alike) =>
+      alike
+        .filter(({ scenario }) => isAnnotated(scenario))
+        .map(({ scenario, error }) => errorAnnotation(scenario, error)),
+    ),
   ];
   const inTurns = groups
     .flatMap((group) => group.map((annotation, turn) => ({ annotation, turn })))
@@ -34,23 +48,29 @@ export function runAnnotations({ failing, errors, warnings }: ReportView): Annot
   return all.sort((a, b) => Number(a.level === "warning") - Number(b.level === "warning"));
 }
 
-function failureAnnotation({ name, explanation }: ScenarioView, check: FailedCheck): Annotation {
+function failureAnnotation({ name, explanation, row }: ScenarioView, check: FailedCheck): Annotation {
   const { span, level, assertion, message, expected, actual } = check;
   const values = [expected && `Expected: ${expected}`, actual && `Actual: ${actual}`];
   return {
-    file: span.file,
-    line: span.line,
+    file: (row ?? span).file,
+    line: (row ?? span).line,
     level,
     title: oneLine(`${name}: ${assertion}`),
-    message: messageOf([message, ...values, occurrence(check), oneLine(explanation)]),
+    message: messageOf([
+      message,
+      ...values,
+      occurrence(check),
+      row && `Checked at ${span.file}:${span.line}`,
+      oneLine(explanation),
+    ]),
   };
 }
 
-function errorAnnotation({ name }: ScenarioView, error: ErrorFinding): Annotation {
+function errorAnnotation({ name, row }: ScenarioView, error: ErrorFinding): Annotation {
   const { span, level, title, message } = error;
   return {
-    file: span.file,
-    line: span.line,
+    file: (row ?? span).file,
+    line: (row ?? span).line,
     level,
     title: oneLine(`${name}: ${title}`),
     message: messageOf([message, occurrence(error)]),

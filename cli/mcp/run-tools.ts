@@ -24,8 +24,8 @@ function summaryOf(run: RunResult) {
     return { name, status, change, blocking, pass_rate, error };
   });
   scenarios.sort((a, b) => Number(a.status === "passed") - Number(b.status === "passed"));
-  const { stopped, notes, usage, failures } = run;
-  return { ...overviewOf(run), stopped, notes, usage, failures, scenarios };
+  const { stopped, notes, usage, datasets, failures } = run;
+  return { ...overviewOf(run), datasets, stopped, notes, usage, failures, scenarios };
 }
 
 function conversationsOf(run: RunResult, name: string) {
@@ -35,7 +35,8 @@ function conversationsOf(run: RunResult, name: string) {
     return { trial: index + 1, status, ended_by, error, checks, transcript, notes };
   });
   trials.sort((a, b) => Number(a.status === "passed") - Number(b.status === "passed"));
-  return { run_id: run.run_id, name, file: scenario.file, line: scenario.line, status: scenario.status, trials };
+  const { file, line, row, status } = scenario;
+  return { run_id: run.run_id, name, file, line, row, status, trials };
 }
 
 /** The tools that start runs or read stored ones. */

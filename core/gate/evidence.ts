@@ -32,6 +32,8 @@ export interface Evidence extends Sides {
   confirmedFailure?: boolean;
   /** The agent's service broke or hung in most trials. They will not enter the baseline, so it is not topped up. */
   serviceDown?: boolean;
+  /** Set for a row of a dataset that is gated as a whole. `outcomes` is the window of the row's own trials. */
+  dataset?: { name: string; minPassRate: number; outcomes: string };
 }
 
 /** The settings that decide a run. A run stores them, so renaming a key needs a migration. */

@@ -42,7 +42,7 @@ export function trialCount(extraTrials: ExtraTrials[]): number {
   return extraTrials.reduce((sum, { candidate, baseline }) => sum + candidate + baseline, 0);
 }
 
-/** What to play once the queue is empty: first trials that settle a scenario, and then trials that settle the suite. */
+/** What to play once the queue is empty: trials that settle a scenario, then a dataset, and then the suite. */
 export function nextRound(scenarios: Evidence[], assessment: Assessment, policy: GatePolicy): Round {
   const extraTrials = scenarioTrials(scenarios, assessment, policy);
   if (isMassFailure(scenarios, assessment, policy)) {
@@ -51,6 +51,10 @@ export function nextRound(scenarios: Evidence[], assessment: Assessment, policy:
       return assessment.decisions[index]?.blocking ? firstLookOnly(evidence, extra, policy) : extra;
     });
     return { extraTrials: needed, massFailure: true };
+  }
+  if (trialCount(extraTrials) === 0) {
+    const rounds = datasetTrials(scenarios, assessment, policy);
+    if (trialCount(rounds) > 0) return { extraTrials: rounds, massFailure: false };
   }
   const isSuitesTurn = trialCount(extraTrials) === 0 && assessment.suite === "open";
   return { extraTrials: isSuitesTurn ? suiteTrials(scenarios, assessment, policy) : extraTrials, massFailure: false };
@@ -62,10 +66,10 @@ export function scenarioTrials(scenarios: Evidence[], assessment: Assessment, po
   return scenarios.map((evidence, index) => {
     if (!takesExtraTrials(evidence, policy)) return NONE;
     const decision = assessment.decisions[index] as Decision;
-    const isOpen = !decision.settled || drift[index] === "open";
+    const isOpen = assessment.open[index] === true;
     return {
-      candidate: isOpen ? trialsToNextLook(judged(evidence.candidate), policy.maxTrials) : 0,
-      baseline: needsLiveTrials(evidence, decision, policy)
+      candidate: isOpen || drift[index] === "open" ? trialsToNextLook(judged(evidence.candidate), policy.maxTrials) : 0,
+      baseline: needsLiveTrials(evidence, isOpen && decision.blockedBy !== "nothing_passed", policy)
         ? trialsToNextLook(judged(evidence.baseline), policy.baselineTrials)
         : 0,
     };
@@ -78,10 +82,30 @@ function trialsToNextLook(played: number, max: number): number {
 }
 
 /** Whether a failing scenario needs more of a live baseline to show either a difference or the same failure. */
-function needsLiveTrials(evidence: Evidence, { settled, blockedBy }: Decision, policy: GatePolicy): boolean {
+function needsLiveTrials(evidence: Evidence, isOpen: boolean, policy: GatePolicy): boolean {
   const { candidate, baseline, minPassRate } = evidence;
   if (!policy.live || baseline.errored >= MAX_ERRORS) return false;
-  return hasHistory(evidence, policy) ? !settled && blockedBy !== "nothing_passed" : passRate(candidate) < minPassRate;
+  return hasHistory(evidence, policy) ? isOpen : passRate(candidate) < minPassRate;
+}
+
+/** One more round of each dataset that may be under its pass rate by chance, and as many of a live baseline. */
+function datasetTrials(scenarios: Evidence[], { datasets }: Assessment, policy: GatePolicy): ExtraTrials[] {
+  const extraTrials = scenarios.map(() => NONE);
+  for (const { rows, rounds } of datasets.filter(({ needsRound }) => needsRound)) {
+    for (const index of rows) {
+      const evidence = scenarios[index] as Evidence;
+      if (takesExtraTrials(evidence, policy)) extraTrials[index] = trialsUpTo(rounds + 1, evidence, policy);
+    }
+  }
+  return extraTrials;
+}
+
+function trialsUpTo(wanted: number, { candidate, baseline }: Evidence, policy: GatePolicy): ExtraTrials {
+  const playsBaseline = policy.live && baseline.errored < MAX_ERRORS;
+  return {
+    candidate: Math.max(0, wanted - judged(candidate)),
+    baseline: playsBaseline ? Math.max(0, Math.min(wanted, policy.baselineTrials) - judged(baseline)) : 0,
+  };
 }
 
 /** One more trial of the scenarios that have had the fewest, and as many of a live baseline. */
@@ -92,19 +116,17 @@ function suiteTrials(scenarios: Evidence[], { decisions }: Assessment, policy: G
     .filter(takesPart)
     .reduce((least, { candidate }) => Math.min(least, judged(candidate)), Infinity);
   const wanted = Math.min(fewest + 1, MAX_SUITE_TRIALS, policy.maxTrials);
-  return scenarios.map((evidence, index) => {
-    if (!takesPart(evidence, index)) return NONE;
-    const playsBaseline = policy.live && evidence.baseline.errored < MAX_ERRORS;
-    return {
-      candidate: Math.max(0, wanted - judged(evidence.candidate)),
-      baseline: playsBaseline ? Math.max(0, Math.min(wanted, policy.baselineTrials) - judged(evidence.baseline)) : 0,
-    };
-  });
+  return scenarios.map((evidence, index) => (takesPart(evidence, index) ? trialsUpTo(wanted, evidence, policy) : NONE));
 }
 
 /** Whether at least half of the scenarios that should pass are failing, by more than chance explains. */
-function isMassFailure(scenarios: Evidence[], { suite }: Assessment, rules: GateRules): boolean {
-  const healthy = scenarios.filter((one) => judged(one.candidate) > 0 && !isKnownFailure(one, rules));
+function isMassFailure(scenarios: Evidence[], { suite, datasets }: Assessment, rules: GateRules): boolean {
+  // Many rows may fail in a dataset that is not known to miss its pass rate.
+  const mayPass = datasets.filter(({ status, needsRound }) => status !== "missed" || needsRound);
+  const tolerated = new Set(mayPass.flatMap(({ rows }) => rows));
+  const healthy = scenarios.filter(
+    (one, index) => judged(one.candidate) > 0 && !isKnownFailure(one, rules) && !tolerated.has(index),
+  );
   const failing = healthy.filter(({ candidate, minPassRate }) => passRate(candidate) < minPassRate).length;
   if (failing < SMALLEST_MASS_FAILURE || failing * 2 < healthy.length) return false;
   return suite === "worse" || tooManyUnderMinPassRate(healthy.filter((one) => !hasHistory(one, rules)));

@@ -1,7 +1,9 @@
 import { againstBaseline, againstSuiteBaseline, type ScenarioComparison } from "./comparison.ts";
+import { assessDatasets, type DatasetFinding, failuresIn } from "./datasets.ts";
 import {
   type CheckEvidence,
   type Evidence,
+  FIRST_LOOK,
   type Finding,
   type GateRules,
   hasHistory,
@@ -19,8 +21,8 @@ export interface Decision {
   /** False while more trials could change it. */
   settled: boolean;
   change: "new" | "same" | "regressed" | "fixed" | "known_failure";
-  /** Set if it blocks on account of the whole run, and not by its own rule. */
-  blockedBy?: "suite" | "nothing_passed";
+  /** Set if it blocks on account of the whole run or of its dataset, and not by its own rule. */
+  blockedBy?: "suite" | "nothing_passed" | "dataset";
   /** The checks that regressed, if the scenario was already failing. */
   regressedChecks?: CheckEvidence[];
 }
@@ -33,6 +35,9 @@ export interface Assessment {
   comparisons: (ScenarioComparison | undefined)[];
   /** Whether the scenarios that do not block by themselves have declined together. */
   suite: Finding;
+  datasets: DatasetFinding[];
+  /** For each scenario, whether it needs more trials of its own. A row's decision may instead wait for its dataset's. */
+  open: boolean[];
 }
 
 /** The p-value at which a known failure counts as fixed. That blocks nothing, so it can be lax. */
@@ -50,10 +55,22 @@ export function assess(scenarios: Evidence[], rules: GateRules, model = modelOf(
   const comparisons = scenarios.map((one) => (hasHistory(one, rules) ? againstBaseline(one, model, rules) : undefined));
   const judgements = scenarios.map((evidence, index) => {
     const comparison = comparisons[index];
-    return { evidence, comparison, decision: decideAlone(evidence, comparison, rules) };
+    return { evidence, decision: decideAlone(evidence, comparison, rules) };
   });
 
-  // 2. Judge the rest together. One broken scenario is left out, so that it does not pass for a broad decline.
+  // 2. A dataset's pass rate decides for its rows.
+  const datasets = assessDatasets(scenarios, model, rules);
+  const openRows = new Map<number, boolean>();
+  for (const dataset of datasets.filter(({ status }) => status !== "known_failure")) {
+    for (const index of dataset.rows) {
+      const row = judgements[index] as (typeof judgements)[number];
+      if (row.decision.rule === "any_failure" || row.evidence.confirmedFailure) continue;
+      openRows.set(index, isRowOpen(row.evidence, row.decision, dataset));
+      row.decision = decideByDataset(row.evidence, row.decision, dataset, rules);
+    }
+  }
+
+  // 3. Judge the rest together. One broken scenario is left out, so that it does not pass for a broad decline.
   const rest = judgements.filter(
     ({ evidence, decision }) => isInSuiteTest(evidence, rules) && !(decision.blocking && decision.settled),
   );
@@ -66,7 +83,7 @@ export function assess(scenarios: Evidence[], rules: GateRules, model = modelOf(
       Object.assign(decision, { blocking: true, change: "regressed", blockedBy: "suite" });
   }
 
-  // 3. No baseline excuses a run in which nothing passed. A scenario that has passed before first gets more trials.
+  // 4. No baseline excuses a run in which nothing passed. A scenario that has passed before first gets more trials.
   const neverPassed = scenarios.filter(({ candidate }) => candidate.passed === 0 && candidate.failed > 0);
   if (rules.compares && neverPassed.length === rules.suiteSize) {
     for (const { evidence, decision } of judgements) {
@@ -75,12 +92,33 @@ export function assess(scenarios: Evidence[], rules: GateRules, model = modelOf(
       Object.assign(decision, { blocking: true, settled: settled && decision.settled, blockedBy: "nothing_passed" });
     }
   }
-  return { decisions: judgements.map(({ decision }) => decision), comparisons, suite };
+  const decisions = judgements.map(({ decision }) => decision);
+  const open = decisions.map(({ settled, blockedBy }, index) =>
+    blockedBy === "nothing_passed" ? !settled : (openRows.get(index) ?? !settled),
+  );
+  return { decisions, comparisons, suite, datasets, open };
 }
 
-/** Whether a scenario counts towards the suite's pass rate. With a live baseline all do, played on it yet or not. */
-export function isInSuiteTest({ candidate, baseline, critical }: Evidence, rules: GateRules): boolean {
-  return !critical && !rules.failOnAny && judged(candidate) > 0 && (rules.live || judged(baseline) > 0);
+/** A row blocks if it is among the failures that put its dataset under its pass rate. `alone` is what its own rule says. */
+function decideByDataset(evidence: Evidence, alone: Decision, dataset: DatasetFinding, rules: GateRules): Decision {
+  if (dataset.status === "missed" && failuresIn(evidence, dataset.rounds) > 0)
+    return { ...alone, blocking: true, settled: !dataset.needsRound, blockedBy: "dataset" };
+  const change = alone.settled ? alone.change : changeOf(evidence, isKnownFailure(evidence, rules), false);
+  return { rule: alone.rule, blocking: false, settled: true, change };
+}
+
+/** A row is played again to tell whether it regressed or, in a dataset that misses its rate, whether it always fails. */
+function isRowOpen({ candidate }: Evidence, alone: Decision, { status }: DatasetFinding): boolean {
+  if (alone.rule === "baseline" && !alone.settled) return true;
+  return status === "missed" && candidate.passed === 0 && judged(candidate) < FIRST_LOOK;
+}
+
+/**
+ * Whether a scenario counts towards the suite's pass rate. With a live baseline all do, played on it yet or not.
+ * The rows of a dataset that has a pass rate of its own do not.
+ */
+export function isInSuiteTest({ candidate, baseline, critical, dataset }: Evidence, rules: GateRules): boolean {
+  return !dataset && !critical && !rules.failOnAny && judged(candidate) > 0 && (rules.live || judged(baseline) > 0);
 }
 
 function decideAlone(evidence: Evidence, comparison: ScenarioComparison | undefined, rules: GateRules): Decision {

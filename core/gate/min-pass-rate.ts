@@ -3,7 +3,7 @@ import { type Evidence, FIRST_LOOK, type Finding } from "./evidence.ts";
 import { binomialPValue, judged, passRate } from "./statistics.ts";
 
 /** The accepted chance that a scenario exactly at its `min_pass_rate` is called worse before `max_trials`. */
-const SCENARIO_RISK = 0.02;
+export const SCENARIO_RISK = 0.02;
 const SUITE_RISK = 0.001;
 
 /** Tests whether a scenario passes less often than its `min_pass_rate`. */

@@ -54,6 +54,8 @@ export interface DatasetRow {
   copy?: number;
   /** The columns that the agent is not sent, such as the expected answer. */
   withheld: string[];
+  /** How many rows the dataset has. */
+  size: number;
   /** The scenario's `min_dataset_pass_rate`. */
   minPassRate?: number;
   /** The run plays only some of the rows, which say nothing about the dataset's pass rate. */

@@ -2,10 +2,11 @@
 import picomatch from "picomatch/posix.js";
 import type { GateSettings } from "../config/schema/config.ts";
 import { type CheckDefinition, checksOf } from "../grade/checks.ts";
-import type { Scenario } from "../play/plan.ts";
+import type { DatasetRow, Scenario } from "../play/plan.ts";
 import type { TestChange } from "../types/run.ts";
 import { digest } from "../util/digest.ts";
 import { canonicalJson } from "../util/json.ts";
+import { passRateChangesOf, type ScenarioChange, withRowsGrouped } from "./dataset-changes.ts";
 import type { StartRequest } from "./request.ts";
 
 /** What a project remembers of a branch's tests. It is stored, so renaming a key needs a migration. */
@@ -15,9 +16,10 @@ export interface SuiteOutline {
   gate: Partial<GateSettings>;
 }
 
-interface ScenarioOutline extends Pick<Scenario, "name" | "tags" | "minPassRate" | "critical"> {
+export interface ScenarioOutline extends Pick<Scenario, "name" | "tags" | "minPassRate" | "critical"> {
   file: string;
   line: number;
+  row?: Pick<DatasetRow, "dataset" | "file" | "line" | "minPassRate">;
   fingerprint: string;
   /** A digest of what it plays, without its checks. */
   setup: string;
@@ -65,6 +67,7 @@ export function outlineOf(
     setup,
     file: at.file,
     line: at.line,
+    row: row && { dataset: row.dataset, file: row.file, line: row.line, minPassRate: row.minPassRate },
     fingerprint,
     skipped: skip !== undefined,
     minPassRate,
@@ -105,18 +108,24 @@ function isSelected({ file, tags }: ScenarioOutline, selection: Selection): bool
 /** Lists what was removed, skipped or edited, with whatever weakens the tests first. */
 export function testChangesOf(base: SuiteOutline, here: SuiteOutline, selection: Selection): TestChange[] {
   const byName = new Map(here.scenarios.map((scenario) => [scenario.name, scenario]));
-  const scenarios = base.scenarios.flatMap((before): TestChange[] => {
+  // A row's name can change when another row takes the same one.
+  const rows = new Map(here.scenarios.flatMap((one) => (one.row ? [[one.fingerprint, one] as const] : [])));
+  const scenarios = base.scenarios.flatMap((before): ScenarioChange[] => {
     if (before.skipped) return [];
-    const after = byName.get(before.name);
-    const { name: scenario, file, line } = after ?? before;
+    const after = rows.get(before.fingerprint) ?? byName.get(before.name);
+    const outline = after ?? before;
+    const { file, line } = outline.row ?? outline;
     const change = (kind: TestChange["kind"], details: Detail[]) => [
       {
-        kind,
-        scenario,
-        file,
-        line,
-        weakens: kind !== "edited" || details.some(({ weakens }) => weakens),
-        details: textsOf(details),
+        outline,
+        change: {
+          kind,
+          scenario: outline.name,
+          file,
+          line,
+          weakens: kind !== "edited" || details.some(({ weakens }) => weakens),
+          details: textsOf(details),
+        },
       },
     ];
     if (!after) return isSelected(before, selection) ? change("removed", []) : [];
@@ -124,7 +133,11 @@ export function testChangesOf(base: SuiteOutline, here: SuiteOutline, selection:
     const details = editsOf(before, after);
     return details.length > 0 ? change("edited", details) : [];
   });
-  const all = [...gateChangesOf(base.gate, here.gate), ...scenarios];
+  const all = [
+    ...gateChangesOf(base.gate, here.gate),
+    ...passRateChangesOf(base.scenarios, here.scenarios),
+    ...withRowsGrouped(scenarios, base.scenarios),
+  ];
   return all.sort((a, b) => Number(b.weakens) - Number(a.weakens));
 }
 
@@ -153,7 +166,7 @@ function editsOf(before: ScenarioOutline, after: ScenarioOutline): Detail[] {
   ];
   if (before.fingerprint === after.fingerprint) return settings;
   const checks = checkEditsOf(before.checks, after.checks);
-  const other = { text: "changed its script, mocks, settings or models", weakens: false };
+  const other = { text: `changed its ${after.row ? "cells, " : ""}script, mocks, settings or models`, weakens: false };
   return [...(before.setup !== after.setup || checks.length === 0 ? [other] : []), ...checks, ...settings];
 }
 

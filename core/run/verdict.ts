@@ -1,10 +1,11 @@
+import type { DatasetFinding } from "../gate/datasets.ts";
 import type { Evidence } from "../gate/evidence.ts";
 import type { Decision } from "../gate/gate.ts";
 import { judged, passHatK, passRate, passRateInterval } from "../gate/statistics.ts";
 import { checksOf } from "../grade/checks.ts";
 import type { Scenario } from "../play/plan.ts";
 import { trialUrl } from "../types/links.ts";
-import type { Failure, RunSummary, ScenarioResult, ScenarioSummary, Stop } from "../types/run.ts";
+import type { DatasetSummary, Failure, RunSummary, ScenarioResult, ScenarioSummary, Stop } from "../types/run.ts";
 import { digest } from "../util/digest.ts";
 import { canonicalJson } from "../util/json.ts";
 
@@ -19,11 +20,16 @@ export interface ScenarioInfo
   /** A digest of the agent, history and script, without the checks. While it is unchanged, a regrade is possible. */
   scriptDigest: string;
   checkCount?: number;
+  row?: ScenarioSummary["row"];
+  /** Set for a row only if the run plays its whole dataset, and gates it by this rate. */
+  minDatasetPassRate?: number;
+  datasetSize?: number;
   confirmedFailure?: Evidence["confirmedFailure"];
 }
 
 export function scenarioInfoOf(scenario: Scenario, fingerprint: string): ScenarioInfo {
-  const { name, description, tags, agent, skip, trials, minPassRate, critical, at, script } = scenario;
+  const { name, description, tags, agent, skip, trials, minPassRate, critical, at, script, row } = scenario;
+  const isGatedWhole = row?.minPassRate !== undefined && !row.partial && skip === undefined;
   const said = script.map(({ at: _, expect: __, ...step }) => step);
   const scripted = script.every((step) => step.intent === undefined && step.improvise === undefined);
   return {
@@ -37,6 +43,8 @@ export function scenarioInfoOf(scenario: Scenario, fingerprint: string): Scenari
     critical,
     file: at.file,
     line: at.line,
+    ...(row && { row: { dataset: row.dataset, label: row.label, file: row.file, line: row.line } }),
+    ...(isGatedWhole && { minDatasetPassRate: row.minPassRate, datasetSize: row.size }),
     fingerprint,
     scripted,
     checkCount: Math.max(1, checksOf(scenario).list.length),
@@ -65,6 +73,7 @@ export function summarizeScenario(
   const short = unsettled || (judged(candidate) < trials && !blocking);
   return {
     ...{ name, description, tags, agent, file, line },
+    row: info.row,
     critical: info.critical || undefined,
     status: skipReason !== undefined ? "skipped" : short ? "errored" : statusOf(evidence),
     skip_reason: skipReason || undefined,
@@ -83,6 +92,18 @@ export function summarizeScenario(
     pass_rate_interval: judged(candidate) > 0 ? passRateInterval(candidate) : null,
     pass_hat_k: passHatK(candidate),
     baseline: judged(baseline) + baseline.errored > 0 ? baseline : null,
+  };
+}
+
+export function summarizeDataset(finding: DatasetFinding): DatasetSummary {
+  return {
+    name: finding.name,
+    status: finding.status,
+    rows: finding.rows.length,
+    trials: finding.rounds,
+    pass_rate: finding.passRate,
+    baseline_pass_rate: finding.baselinePassRate,
+    min_pass_rate: finding.minPassRate,
   };
 }
 
@@ -139,6 +160,7 @@ export function failuresOf(scenario: ScenarioResult, { runUrl, index, firstTrial
         actual,
         file,
         line,
+        row: scenario.row,
         turn,
         transcript_url: runUrl ? trialUrl(runUrl, index, firstTrial + position) : null,
       });

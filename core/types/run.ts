@@ -9,10 +9,34 @@ export const RESULT_FORMAT = 1;
 const counts = z.object({ passed: z.number(), failed: z.number() });
 const tally = counts.extend({ errored: z.number() });
 
+const datasetRow = z
+  .object({ dataset: z.string(), label: z.string(), file: z.string(), line: z.number() })
+  .optional()
+  .describe(
+    "For a row of a dataset: the name that its rows share (`dataset`), its own `label`, its `file` and `line`.",
+  );
+
+/** How a dataset that has a `min_dataset_pass_rate` did as a whole. */
+export const datasetSummary = z.object({
+  name: z.string().describe("The name that its rows share."),
+  status: z
+    .enum(["met", "missed", "undecided", "known_failure"])
+    .describe(
+      "Whether it `met` or `missed` its rate. It is `undecided` if that depends on rows that were not judged, and a `known_failure` if its baseline misses it too.",
+    ),
+  rows: z.number().describe("How many rows it has."),
+  trials: z.number().describe("How many trials of each row count."),
+  pass_rate: z.number().describe("The share of those trials that passed."),
+  baseline_pass_rate: z.number().optional().describe("The mean pass rate of the rows' baselines, if any row has one."),
+  min_pass_rate: z.number().describe("Its `min_dataset_pass_rate`."),
+});
+export type DatasetSummary = z.infer<typeof datasetSummary>;
+
 export const scenarioSummary = z.object({
   name: z.string().describe("The scenario's name."),
   file: z.string().describe("Its file, relative to the repository's root."),
   line: z.number().describe("The line on which it starts."),
+  row: datasetRow,
   description: z.string().optional().describe("Its `description`."),
   tags: z.array(z.string()).describe("Its tags."),
   critical: z.boolean().optional().describe("Set if it is `critical`."),
@@ -26,10 +50,12 @@ export const scenarioSummary = z.object({
   change: z.enum(["new", "same", "regressed", "fixed", "known_failure"]).describe("How it compares with its baseline."),
   blocking: z.boolean().describe("Whether it makes the run fail."),
   blocked_by: z
-    .enum(["suite", "nothing_passed"])
+    .enum(["suite", "nothing_passed", "dataset"])
     .optional()
     .catch(undefined)
-    .describe("Set if it blocks because the whole `suite` declined, or because `nothing_passed` in the run."),
+    .describe(
+      "Set if it blocks because the whole `suite` declined, `nothing_passed` in the run, or its `dataset` missed its rate.",
+    ),
   regressed_checks: z
     .array(z.object({ id: z.string(), here: counts, baseline: counts }))
     .optional()
@@ -89,6 +115,7 @@ export const failure = z.object({
   actual: z.string().describe("What happened instead."),
   file: z.string().describe("The assertion's file, relative to the repository's root."),
   line: z.number().describe("The assertion's line."),
+  row: datasetRow,
   turn: z.number().nullable().describe("The turn that the failure concerns, if there is one."),
   transcript_url: z
     .string()
@@ -175,6 +202,10 @@ export const runSummary = z.object({
     })
     .nullable()
     .describe("What the run was compared with."),
+  datasets: z
+    .array(datasetSummary)
+    .optional()
+    .describe("Each dataset that has a `min_dataset_pass_rate`, and that the run played whole."),
   known_failures: z
     .object({ count: z.number(), since: z.string().nullable() })
     .optional()
@@ -245,6 +276,7 @@ export const progress = z.object({
     .array(
       z.object({
         scenario: z.string().describe("The scenario's name."),
+        dataset: z.string().optional().describe("For a row of a dataset: the name that its rows share."),
         side: z.enum(["here", "baseline"]).describe("`baseline` for a trial of a live baseline, and otherwise `here`."),
         status: trialResult.shape.status.describe("The trial's result."),
         duration_seconds: z.number().describe("How long the trial took."),

@@ -45,6 +45,7 @@ export function RunPage({ view, links, progress }: RunPageOptions & { view: Repo
               `The run was interrupted.${view.resumeCommand ? ` Resume it with: ${view.resumeCommand}` : ""}`,
             view.stop?.message,
             view.decline && declineText(view.decline, oneLine),
+            ...view.datasets.map(({ name, summary }) => `${name}: ${summary}`),
             ...view.testChanges.map((change) => `Changes to the tests. ${plainTestChange(change)}`),
             ...view.warnings.map(
               ({ file, line, message, hint }) => `Warning at ${file}:${line}: ${message}${hint ? ` (${hint})` : ""}`,

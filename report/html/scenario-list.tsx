@@ -1,4 +1,4 @@
-import { clipBytes, oneLine } from "../text.ts";
+import { clipBytes, oneLine, plural } from "../text.ts";
 import type { Category } from "../view/category.ts";
 import type { ScenarioView } from "../view/scenario.ts";
 import type { ReportView } from "../view.ts";
@@ -69,8 +69,22 @@ export function ScenarioList({ view, links }: { view: ReportView; links: Links }
           </thead>
           {groups.map((group) => (
             <tbody data-kind={group.category}>
+              {foldedDatasets(group.scenarios).map(([name, rows]) => (
+                <tr class="scripted" data-dataset>
+                  <td>
+                    <Badge tone={group.tone}>{group.label}</Badge>
+                  </td>
+                  <td colspan={compared ? 3 : 2}>
+                    <span class="name">{oneLine(name ?? "")}</span>
+                    <p class="quiet">{`${plural(rows.length, "row")}. To list them, choose ${group.label} above or search.`}</p>
+                  </td>
+                </tr>
+              ))}
               {group.scenarios.map((scenario) => (
-                <tr data-tags={JSON.stringify(scenario.tags.map(oneLine))}>
+                <tr
+                  data-tags={JSON.stringify(scenario.tags.map(oneLine))}
+                  data-folded={isFolded(scenario) || undefined}
+                >
                   <td>
                     <Badge tone={group.tone}>{group.label}</Badge>
                   </td>
@@ -89,6 +103,15 @@ export function ScenarioList({ view, links }: { view: ReportView; links: Links }
       </div>
     </section>
   );
+}
+
+/** The page's script shows these rows as one line for each dataset, until the reader filters the list. */
+function isFolded({ row, category }: ScenarioView): boolean {
+  return row !== undefined && ["passed", "waiting", "skipped"].includes(category);
+}
+
+function foldedDatasets(scenarios: ScenarioView[]) {
+  return [...Map.groupBy(scenarios.filter(isFolded), ({ row }) => row?.dataset)];
 }
 
 function Chip({ kind, label, count }: { kind: string; label: string; count: number }) {
@@ -118,7 +141,7 @@ function ScenarioCell({ scenario, link }: { scenario: ScenarioView; link: string
       {Boolean(scenario.answers?.changedCount) && <span class="tag changed">answers changed </span>}
       {reason && <p>{`${clipBytes(oneLine(reason), REASON_BYTES)} `}</p>}
       <p class="quiet">
-        {oneLine([`${scenario.file}:${scenario.line}`, scenario.description].filter(Boolean).join(" · "))}
+        {oneLine([`${scenario.place.file}:${scenario.place.line}`, scenario.description].filter(Boolean).join(" · "))}
       </p>
     </td>
   );

@@ -12,12 +12,15 @@ function filter() {
   if (!byId("scenarios")) return;
   const [kind, tag] = [chosenKind(), byId("tag").value];
   const words = plain(byId("search").value).split(" ");
-  const rows = document.querySelectorAll("#scenarios tbody tr");
+  const rows = document.querySelectorAll("#scenarios tbody tr[data-tags]");
+  const folds = kind === "all" && tag === "" && words.join("") === "";
+  for (const line of document.querySelectorAll("#scenarios [data-dataset]")) line.hidden = !folds;
   let shown = 0;
   for (const row of rows) {
     const text = plain(row.cells[1].textContent);
     row.hidden = !words.every((word) => text.includes(word)) || (tag !== "" && !JSON.parse(row.dataset.tags).includes(tag));
     if (!row.hidden && (kind === "all" || kind === row.parentNode.dataset.kind)) shown++;
+    if (folds && "folded" in row.dataset) row.hidden = true;
   }
   const some = shown > 0 ? shown + " of " + rows.length + " scenarios" : "No scenario matches.";
   byId("shown").textContent = shown === rows.length ? "" : some;

@@ -18,6 +18,12 @@ export interface MarkdownContext extends MarkdownOptions {
 const REASON_BYTES = 200;
 const NAME_BYTES = 60;
 
+/** The failures that get a block of their own. A comment has less room than a terminal, so a dataset gets only one. */
+export function shownInFull({ featured, datasets }: ReportView): ScenarioView[] {
+  const firstRows = new Set(datasets.map(({ failing }) => failing[0]));
+  return featured.filter((scenario) => scenario.needsAttention && (!scenario.row || firstRows.has(scenario)));
+}
+
 export function tableHead({ baseline, base }: ReportView): string {
   if (!baseline) return "| Scenario | Trials passed | Why |\n|---|---|---|";
   const name = tableCell(codeSpan(clipBytes(baseline.name, NAME_BYTES)));
@@ -34,9 +40,9 @@ export function tableRow(scenario: ScenarioView, context: MarkdownContext): stri
   return `| ${cells.map(tableCell).join(" | ")} |`;
 }
 
-/** A scenario's name, linked to its first failed check or else to its own line. */
+/** A scenario's name, linked to its row, its first failed check or else to its own line. */
 export function scenarioLink(scenario: ScenarioView, context: MarkdownContext): string {
-  const { file, line } = scenario.failures[0]?.checks[0].span ?? scenario;
+  const { file, line } = scenario.row ?? scenario.failures[0]?.checks[0].span ?? scenario;
   return lineLink(file, line, context, scenario.name);
 }
 
@@ -60,7 +66,9 @@ export function failureBlock(scenario: ScenarioView, group: FailureGroup, contex
   const { checks, example, regression } = group;
   return paragraphs([
     `#### ${scenario.blocking ? "❌" : "⚠️"} ${codeSpan(scenario.name)}`,
-    plainText(scenario.explanation),
+    [scenario.row && `Row ${lineLink(scenario.row.file, scenario.row.line, context)}.`, plainText(scenario.explanation)]
+      .filter(Boolean)
+      .join(" "),
     ...checks.map((check) => failedCheck(check, context)),
     regression?.caption,
     regression && diffFence(regression.changes, context),
@@ -70,7 +78,10 @@ export function failureBlock(scenario: ScenarioView, group: FailureGroup, contex
 
 export function errorBlock(group: ErrorGroup, context: MarkdownContext): string {
   const [{ error }] = group;
-  const places = group.map(({ scenario, error: { span } }) => lineLink(span.file, span.line, context, scenario.name));
+  const places = group.map(({ scenario, error }) => {
+    const { file, line } = scenario.row ?? error.span;
+    return lineLink(file, line, context, scenario.name);
+  });
   return paragraphs([
     `#### ⚠️ ${error.title}`,
     fence(shorten(error.message, context)),

@@ -5,7 +5,15 @@ import { declineText } from "../view/decline.ts";
 import { comparedWith } from "../view/summary.ts";
 import type { ReportView } from "../view.ts";
 import { codeSpan, fence, plainText } from "./escape.ts";
-import { errorBlock, failureBlock, type MarkdownContext, shorten, tableHead, tableRow } from "./findings.ts";
+import {
+  errorBlock,
+  failureBlock,
+  type MarkdownContext,
+  shorten,
+  shownInFull,
+  tableHead,
+  tableRow,
+} from "./findings.ts";
 import {
   folded,
   lineLink,
@@ -16,7 +24,7 @@ import {
   trimmedReport,
   wholeReport,
 } from "./layout.ts";
-import { answerSection, categoryLists, closingLists, testChangeList } from "./lists.ts";
+import { answerSection, categoryLists, closingLists, datasetList, testChangeList } from "./lists.ts";
 
 export type { MarkdownOptions };
 
@@ -80,9 +88,10 @@ function sections(context: MarkdownContext): Section[] {
       wrap: paragraphs,
     },
     testChangeList(context),
+    datasetList(context),
     {
       noun: "table row",
-      items: view.failing.filter(({ blocking }) => blocking).map((scenario) => tableRow(scenario, context)),
+      items: view.featured.filter(({ blocking }) => blocking).map((scenario) => tableRow(scenario, context)),
       wrap: (rows) => [tableHead(view), ...rows].join("\n"),
       share: 0.35,
     },
@@ -98,9 +107,9 @@ function sections(context: MarkdownContext): Section[] {
     },
     {
       noun: "failure",
-      items: view.failing
-        .filter(({ needsAttention }) => needsAttention)
-        .flatMap((scenario) => scenario.failures.map((group) => failureBlock(scenario, group, context))),
+      items: shownInFull(view).flatMap((scenario) =>
+        scenario.failures.map((group) => failureBlock(scenario, group, context)),
+      ),
       wrap: paragraphs,
       share: errors.length > 0 ? 0.75 : 1,
     },

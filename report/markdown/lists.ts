@@ -14,9 +14,12 @@ const LISTED = [
   { category: "non_blocking", title: "Failed without blocking", noun: "non-blocking failure", list: foldedList },
 ] as const;
 
+const DATASET_ICONS = { passed: "✅", failed: "❌", warning: "🟡", skipped: "⏭️" };
+const MAX_ROWS = 30;
+
 export function categoryLists(context: MarkdownContext): Section[] {
   return LISTED.map(({ category, title, noun, list }) => {
-    const entries = (context.view.byCategory[category] ?? []).map((scenario) => categoryLine(scenario, context));
+    const entries = (context.view.ungrouped[category] ?? []).map((scenario) => categoryLine(scenario, context));
     return { ...list(title, noun, entries), share: 0.3 };
   });
 }
@@ -25,6 +28,23 @@ function categoryLine(scenario: ScenarioView, context: MarkdownContext): string 
   const opening = `${scenarioLink(scenario, context)}: ${plainText([scenario.passCount, scenario.failingSince].join(" "))}`;
   const details = [reason(scenario), trialLink(scenario.failures[0]?.example)].filter(Boolean).join(" · ");
   return details ? `${opening} ${details}` : opening;
+}
+
+/** A line for each dataset. Its failing rows are folded under it, but for those in the table of blocking scenarios. */
+export function datasetList(context: MarkdownContext): Section {
+  const { datasets, featured } = context.view;
+  const shown = new Set(featured.filter(({ blocking }) => blocking));
+  const items = datasets.map(({ name, file, outcome, summary, failing }) => {
+    const others = failing.filter((row) => !shown.has(row));
+    const lines = others.slice(0, MAX_ROWS).map((row) => `- ${categoryLine(row, context)}`);
+    if (others.length > MAX_ROWS) lines.push(`- and ${others.length - MAX_ROWS} more`);
+    const title = `${others.length < failing.length ? "Other rows" : "Rows"} that failed (${others.length})`;
+    return paragraphs([
+      `${DATASET_ICONS[outcome]} ${lineLink(file, 1, context, name)}: ${plainText(shorten(summary, context))}`,
+      others.length > 0 && folded(title, lines.join("\n")),
+    ]);
+  });
+  return { noun: "dataset", items, wrap: paragraphs, share: 0.4 };
 }
 
 /** What the pull request did to the tests. It is never folded, since the verdict means less without it. */
@@ -42,7 +62,7 @@ export function testChangeList(context: MarkdownContext): Section {
 /** How the answers changed since the previous run. It is empty if none did. */
 export function answerSection(context: MarkdownContext): Section {
   const { tally = "", changed = [], same = [] } = context.view.answers ?? {};
-  const item = ({ file, line, name, answers }: ScenarioView) =>
+  const item = ({ place: { file, line }, name, answers }: ScenarioView) =>
     paragraphs([
       `${lineLink(file, line, context, name)}: ${answers?.summary}`,
       answers && diffFence(answers.changes, context),
@@ -56,8 +76,8 @@ export function answerSection(context: MarkdownContext): Section {
 }
 
 export function closingLists(context: MarkdownContext): Section[] {
-  const { verdict, scenarios, byCategory, unfinished, passedTrialNotes } = context.view;
-  const { passed = [], skipped = [] } = byCategory;
+  const { verdict, scenarios, ungrouped, unfinished, passedTrialNotes } = context.view;
+  const { passed = [], skipped = [] } = ungrouped;
   const wasRepeated = ({ judgedTrials }: ScenarioView) => judgedTrials > 1;
   const passedLine = (scenario: ScenarioView) =>
     codeSpan(scenario.name) + (wasRepeated(scenario) ? `: ${plainText(scenario.passCount)}` : "");
@@ -65,7 +85,7 @@ export function closingLists(context: MarkdownContext): Section[] {
     foldedList(
       "Not finished",
       "unfinished scenario",
-      unfinished.map(({ name }) => codeSpan(name)),
+      unfinished.flatMap(({ name, row }) => (row ? [] : codeSpan(name))),
     ),
     foldedList(
       "Notes",

@@ -37,11 +37,12 @@ export function failureBlock(scenario: ScenarioView, group: FailureGroup, style:
 
 export function errorBlock(group: ErrorGroup, style: TerminalStyle): string[] {
   const { paint } = style;
-  const [{ error }] = group;
-  const names = someOf(group.map(({ scenario }) => scenario.name));
+  const [{ scenario, error }] = group;
+  const names = someOf(group.map((one) => one.scenario.name));
   return [
     `${paint("yellow", "ERROR")} ${paint("bold", oneLine(`${names}: ${error.title}`))}`,
     ...sourceLines(error.span, style),
+    ...rowField(scenario.row, style),
     ...field("cause", error.message),
     "",
     ...exampleLines(error.example, style),
@@ -72,17 +73,22 @@ export function paintDiff(lines: DiffLine[], { paint }: TerminalStyle): string[]
   return lines.map(({ sign, text }) => ` ${paint(SIGN_COLOURS[sign], `${sign} ${text}`)}`);
 }
 
-function checkLines({ name }: ScenarioView, check: FailedCheck, style: TerminalStyle): string[] {
+function checkLines({ name, row }: ScenarioView, check: FailedCheck, style: TerminalStyle): string[] {
   const { paint } = style;
   const label = check.level === "failure" ? paint("red", "FAIL") : paint("yellow", "WARN");
   return [
     `${label} ${paint("bold", oneLine(`${name}: ${check.message}`))}${check.frequency ? ` (${check.frequency})` : ""}`,
     ...sourceLines(check.span, style),
+    ...rowField(row, style),
     ...field("expected", check.expected),
     ...field("actual", check.actual),
     ...check.evidence.flatMap(({ turn, quote }) => field("quoted", `"${quote}" (turn ${turn})`)),
     "",
   ];
+}
+
+function rowField(row: ScenarioView["row"], { showPath }: TerminalStyle): string[] {
+  return field("row", row && `${showPath(row.file)}:${row.line}`);
 }
 
 function exampleLines(example: ExampleTrial, { paint }: TerminalStyle): string[] {

@@ -4,6 +4,7 @@ import { declineText } from "../view/decline.ts";
 import type { ScenarioView } from "../view/scenario.ts";
 import { comparedWith } from "../view/summary.ts";
 import type { ReportView } from "../view.ts";
+import { datasetLines } from "./datasets.ts";
 import { diagnosticBlock, errorBlock, failureBlock, type Paint, type TerminalStyle, warningBlock } from "./findings.ts";
 import { answerLines, categoryLines, noteLines, testChangeLines } from "./lists.ts";
 
@@ -17,12 +18,14 @@ const VERDICT_COLOURS = { passed: "green", failed: "red", errored: "yellow" } as
 export function renderTerminal(view: ReportView, options: Partial<TerminalStyle> = {}): string {
   const style = { ...PLAIN, ...options };
   // A reader who picked out some scenarios is looking into them, and wants even a failure that does not block in full.
-  const failing = view.failing.filter(({ needsAttention }) => needsAttention || view.filtered);
+  const failing = view.featured.filter(({ needsAttention }) => needsAttention || view.filtered);
+  const shown = new Set(failing);
   return joinBlocks([
     ...failing.flatMap((scenario) => scenario.failures.map((group) => failureBlock(scenario, group, style))),
     ...view.errors.map((group) => errorBlock(group, style)),
     ...view.warnings.map((warning) => warningBlock(warning, style)),
     answerLines(view, style),
+    view.datasets.flatMap((dataset) => datasetLines(dataset, shown, style)),
     categoryLines(view, style),
     noteLines(view, style),
     testChangeLines(view, style),

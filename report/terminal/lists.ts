@@ -39,7 +39,7 @@ function showsDiff({ failures, hasAssertions }: ScenarioView, index: number): bo
 }
 
 /** Fixed, flaky and known failures, and then the pass counts of the scenarios that passed more than once. */
-export function categoryLines({ byCategory }: ReportView, { paint, showPath }: TerminalStyle): string[] {
+export function categoryLines({ ungrouped: byCategory }: ReportView, { paint, showPath }: TerminalStyle): string[] {
   const listed = LISTED.flatMap(({ category, label, colour }) =>
     (byCategory[category] ?? []).flatMap(({ name, passCount, failingSince = "", failures }) => {
       const reasons = failures
@@ -68,7 +68,7 @@ export function noteLines(view: ReportView, { paint }: TerminalStyle): string[] 
   ];
   return [
     ...notes.map((note) => `${paint("cyan", "NOTE")} ${oneLine(note)}`),
-    ...(view.byCategory.skipped ?? []).map(
+    ...(view.ungrouped.skipped ?? []).map(
       ({ name, skipReason }) => `${paint("dim", "SKIP")} ${oneLine(skipReason ? `${name}: ${skipReason}` : name)}`,
     ),
     ...(view.unfinished.length > 0 ? [`Not finished: ${namesOf(view.unfinished)}`] : []),

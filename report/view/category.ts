@@ -1,5 +1,5 @@
 // Which category a scenario falls into, and the sentences that tell a reader why.
-import type { RunResult, RunSummary, ScenarioSummary } from "../../core/types/run.ts";
+import type { DatasetSummary, RunResult, RunSummary, ScenarioSummary } from "../../core/types/run.ts";
 import { clipBytes, percent, plural } from "../text.ts";
 import type { Viewpoint } from "./rerun.ts";
 import { isInProgress } from "./summary.ts";
@@ -29,6 +29,12 @@ const TALLIES: Record<Category, (count: number) => string> = {
   errored: (count) => `${count} errored`,
   waiting: (count) => `${count} waiting`,
   skipped: (count) => `${count} skipped`,
+};
+
+const WIDER_RULES = {
+  suite: "part of the suite's decline",
+  nothing_passed: "nothing passed in this run",
+  dataset: "too many rows failed",
 };
 
 /** The k of the pass^k that reports quote. The JSON result has the others. */
@@ -84,14 +90,28 @@ export function whereBaselineRan({ baseline, branch }: RunSummary): string {
 export function explanation(run: RunSummary, scenario: ScenarioSummary): string {
   const count = passCount(run, scenario);
   const meaning =
-    judgedTrials(scenario) > 0 && (widerReason(scenario) ?? meaningOf(categoryOf(run, scenario), scenario));
+    judgedTrials(scenario) > 0 &&
+    (toleratedReason(run, scenario) ?? widerReason(scenario) ?? meaningOf(categoryOf(run, scenario), scenario));
   return meaning ? `${count} ${meaning}` : count;
+}
+
+/** Whether a row's dataset decides for it. A dataset that is a known failure leaves that to each row. */
+function isGatedByDataset({ datasets }: RunSummary, { row, rule }: ScenarioSummary): boolean {
+  const decides = ({ name, status }: DatasetSummary) => name === row?.dataset && status !== "known_failure";
+  return row !== undefined && rule !== "any_failure" && datasets?.some(decides) === true;
+}
+
+function toleratedReason(run: RunSummary, scenario: ScenarioSummary): string | undefined {
+  if (scenario.blocking || scenario.status !== "failed" || !isGatedByDataset(run, scenario)) return undefined;
+  const subject = scenario.change === "regressed" ? "That is a regression, but it" : "That";
+  return `${subject} does not block by itself, because its dataset is gated as a whole.`;
 }
 
 /** Why a scenario blocks, where its own pass count does not show it. */
 function widerReason({ blocked_by, regressed_checks }: ScenarioSummary): string | undefined {
   if (blocked_by === "suite") return "The suite as a whole declined, and this scenario is among those that fell most.";
   if (blocked_by === "nothing_passed") return "Nothing passed in this run, so the baseline excuses no failure.";
+  if (blocked_by === "dataset") return "Too many rows of its dataset failed.";
   if (!regressed_checks) return undefined;
   const share = ({ passed, failed }: { passed: number; failed: number }) => `${passed} of ${passed + failed}`;
   const checks = regressed_checks.map(
@@ -142,7 +162,7 @@ function requirement({ rule, min_pass_rate }: ScenarioSummary): string {
 export function brokenRule(scenario: ScenarioSummary): string | undefined {
   const { blocking, blocked_by, regressed_checks, change, rule, min_pass_rate } = scenario;
   if (!blocking) return undefined;
-  if (blocked_by) return blocked_by === "suite" ? "part of the suite's decline" : "nothing passed in this run";
+  if (blocked_by) return WIDER_RULES[blocked_by];
   if (regressed_checks) return "this check passes in the baseline";
   if (rule === "any_failure") return "no trial may fail";
   if (rule === "baseline") return change === "regressed" ? undefined : "blocked before the retry";
@@ -163,7 +183,9 @@ export function statistics(scenario: ScenarioSummary): string | undefined {
 export function missingBaselineNote(run: RunResult, { lacksCache }: Viewpoint): string | undefined {
   const { base, baseline, scenarios, test_changes } = run;
   if (base === null || baseline?.live) return undefined;
-  const uncompared = scenarios.filter((scenario) => scenario.rule === "floor" && judgedTrials(scenario) > 0);
+  const uncompared = scenarios.filter(
+    (scenario) => scenario.rule === "floor" && judgedTrials(scenario) > 0 && !isGatedByDataset(run, scenario),
+  );
   const [rate, ...otherRates] = new Set(uncompared.map(({ min_pass_rate }) => min_pass_rate));
   if (rate === undefined) return undefined;
   const name = clipBytes(base, NAME_BYTES);

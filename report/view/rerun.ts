@@ -17,8 +17,12 @@ export interface Viewpoint {
   lacksCache?: boolean;
 }
 
-/** A shell command that plays one scenario again as the run did. */
-export function rerunCommand(run: RunSummary, { file, name }: ScenarioSummary, viewpoint: Viewpoint = {}): string {
+/** A shell command that plays one scenario, or one dataset, again as the run did. */
+export function rerunCommand(
+  run: RunSummary,
+  { file, name }: Pick<ScenarioSummary, "file" | "name">,
+  viewpoint: Viewpoint = {},
+): string {
   const { showPath = (path) => path, extraFlags = [], findsConfig = () => isAbove(run.config, file) } = viewpoint;
   const config = findsConfig(file) ? [] : ["--config", showPath(run.config)];
   const path = showPath(file).replace(/^-/, "./-");

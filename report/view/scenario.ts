@@ -24,11 +24,16 @@ export interface ScenarioView {
   name: string;
   file: string;
   line: number;
+  row?: ScenarioResult["row"];
+  /** Where a reader finds it: its row if it has one, or else its own line. */
+  place: { file: string; line: number };
   description?: string;
   tags: string[];
   status: ScenarioResult["status"];
   category: Category;
   blocking: boolean;
+  /** Whether it regressed. A row can have done so without blocking. */
+  fell: boolean;
   critical: boolean;
   /** Whether its failures deserve to be shown in full: they block, or they are all there is in place of a verdict. */
   needsAttention: boolean;
@@ -88,11 +93,14 @@ export function scenarioView(
     name,
     file,
     line,
+    row: scenario.row,
+    place: scenario.row ?? { file, line },
     description,
     tags,
     status,
     category: categoryOf(run, scenario),
     blocking,
+    fell: scenario.change === "regressed",
     critical: scenario.critical ?? false,
     needsAttention: blocking || status === "errored",
     skipReason: scenario.skip_reason,

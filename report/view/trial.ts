@@ -3,6 +3,7 @@ import { withTypedFields } from "../../core/types/older-results.ts";
 import type { RunSummary, ScenarioResult } from "../../core/types/run.ts";
 import type { Entry } from "../../core/types/transcript.ts";
 import type { Check, Ending, TraceStep, TrialResult, TurnRecord } from "../../core/types/trial.ts";
+import { asList } from "../../core/util/json.ts";
 import { milliseconds, withCommas } from "../text.ts";
 import { explanation, statistics } from "./category.ts";
 import { answerChanges, type Changes, conversationChanges } from "./changes.ts";
@@ -85,7 +86,10 @@ export function trialView(
 ): TrialView {
   const trial = withTypedFields(stored);
   const { status, error, transcript } = trial;
-  const { name, description, baseline_transcript: baseline } = scenario;
+  const { name, row, baseline_transcript: baseline } = scenario;
+  const description = row
+    ? [`Row ${row.file}:${row.line}`, ...asList(scenario.description)].join(" · ")
+    : scenario.description;
   const turns = turnViews(trial);
   const isFirstJudged = position.statuses.findIndex((other) => other !== "errored") === position.trial;
   return {

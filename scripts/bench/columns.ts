@@ -4,9 +4,11 @@ import { join } from "node:path";
 import { stringify } from "yaml";
 import { REPOSITORY, writeFiles } from "../../test/support/project.ts";
 import { startWorkerd } from "../../test/support/workerd.ts";
-import { AGENT_MODEL, callerLines, JUDGE_MODEL, PROMPT, RUBRIC } from "./conversation.ts";
+import { AGENT_MODEL, callerLines, expectedAnswer, JUDGE_MODEL, PROMPT, RUBRIC } from "./conversation.ts";
 import { allPassed, BenchError, type Measure, measureNode, peakMegabytes } from "./process.ts";
 import type { Row } from "./rows.ts";
+
+const EVERY_REPORT = ["json", "junit", "markdown", "html"].flatMap((format) => [`--${format}`, `report.${format}`]);
 
 export interface Job {
   row: Row;
@@ -30,18 +32,42 @@ function writeProject({ row, folder, modelUrl }: Job): void {
     models: { judge: { model: JUDGE_MODEL, base_url: modelUrl } },
   };
   writeFiles(folder, { "tableread.yaml": stringify(config) });
-  for (let n = 0; n < row.scenarios; n++) {
+  (row.isDataset ? writeDataset : writeScenarios)(folder, row.scenarios);
+}
+
+function writeScenarios(folder: string, count: number): void {
+  for (let n = 0; n < count; n++) {
     const script = callerLines(n).map((caller) => ({ caller }));
     const scenario = { scenario: `booking_${n}`, script, assertions: [{ rubric: RUBRIC }] };
     writeFiles(folder, { [`scenarios/booking-${n}.yaml`]: stringify(scenario) });
   }
 }
 
+/** The same conversations as one scenario, whose judge compares the last answer with a column. */
+function writeDataset(folder: string, size: number): void {
+  const columns = callerLines(0).map((_, turn) => `line_${turn + 1}`);
+  const script = columns.map((name) => ({
+    caller: `{{${name}}}`,
+    reference: name === columns.at(-1) ? "{{expected}}" : undefined,
+  }));
+  const rows = Array.from({ length: size }, (_, n) => [...callerLines(n), expectedAnswer(n)]);
+  const scenario = { scenario: "booking", dataset: "bookings.csv", min_dataset_pass_rate: 0.9, script };
+  writeFiles(folder, {
+    "scenarios/booking.yaml": stringify(scenario),
+    "scenarios/bookings.csv": [[...columns, "expected"], ...rows].map((cells) => `"${cells.join('","')}"\r\n`).join(""),
+  });
+}
+
 export function runCli(cli: string, job: Job, worker?: { url: string; token: string }): Promise<Measure> {
   const { row, folder } = job;
   writeProject(job);
   return measureNode({
-    args: [cli, "run", ...(row.atOnce ? ["--parallelism", String(row.atOnce)] : [])],
+    args: [
+      cli,
+      "run",
+      ...(row.atOnce ? ["--parallelism", String(row.atOnce)] : []),
+      ...(row.isDataset ? EVERY_REPORT : []),
+    ],
     cwd: folder,
     env: worker && { TABLEREAD_API_URL: worker.url, TABLEREAD_API_TOKEN: worker.token },
     success: allPassed(row.scenarios),

@@ -15,4 +15,9 @@ export function callerLines(scenario: number): string[] {
   ];
 }
 
+/** About as long as an answer in a real sheet of questions. */
+export function expectedAnswer(scenario: number): string {
+  return `Booking ${scenario} is for two kayaks on Saturday morning, each with a dry bag. They will be ready at the jetty, behind the café. Please come 15 minutes early, and bring a photo ID and shoes that can get wet.`;
+}
+
 export const TURNS = callerLines(0).length;

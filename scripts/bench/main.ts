@@ -16,7 +16,8 @@ import { describeMeasure, figuresTable, type Result, targetsTable } from "./tabl
 const GATEWAY_ROW = "gateway";
 const GATEWAY_CALLS = 150;
 const ROW_NAMES = [...ROWS.map(({ name }) => name), GATEWAY_ROW];
-const COLUMN_NAMES = ["embedded", "workerd", "floor"];
+const HOSTS = ["embedded", "workerd"];
+const COLUMN_NAMES = [...HOSTS, "floor"];
 const SHORT_SECONDS = 8;
 const WARM_UP: Row = { name: "warm-up", scenarios: 1, delayMs: 0 };
 
@@ -101,7 +102,9 @@ async function timeRuns(cli: string, options: Options): Promise<void> {
   const takesLarge = (name: string) => (name === "workerd" ? options.largeWorkerd : name !== "promptfoo");
   const results: Result[] = [];
   for (const row of rows) {
-    const able = columns.filter(([name]) => !row.isLarge || takesLarge(name));
+    const able = columns.filter(
+      ([name]) => (!row.isLarge || takesLarge(name)) && (!row.isDataset || HOSTS.includes(name)),
+    );
     results.push(await measureRow(row, able, options.repeats));
   }
   const names = columns.map(([name]) => name);
@@ -132,7 +135,7 @@ const options = new Command("npm run bench --")
   .addOption(new Option("--columns <names...>", "what to run").choices(COLUMN_NAMES).default(COLUMN_NAMES, "all"))
   .option("--repeats <n>", `how often to measure a run of under ${SHORT_SECONDS} s`, positive, 3)
   .option("--shrink <n>", "divide the scenarios by this, for a quick try with no targets", positive, 1)
-  .option("--large-workerd", "also play the 10k row on workerd")
+  .option("--large-workerd", "also play the rows of 10,000 on workerd")
   .option("--no-cost", "leave out the cost on Cloudflare")
   .option("--promptfoo", `add promptfoo ${PROMPTFOO_VERSION}, installed into a temporary folder`)
   .option("--promptfoo-dir <folder>", "add promptfoo, installed into this folder unless it is there already")

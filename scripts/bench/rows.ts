@@ -2,6 +2,8 @@ export interface Row {
   name: string;
   scenarios: number;
   delayMs: number;
+  /** The scenarios are the rows of one CSV file. Only Tableread plays such a row. */
+  isDataset?: boolean;
   /** Left out, each program uses its default. */
   atOnce?: number;
   /** How many times faster than the better peer the embedded host should be. */
@@ -21,9 +23,18 @@ export const ROWS: Row[] = [
   { name: "wide", scenarios: 200, delayMs: 200, atOnce: 200, speedUp: 2.5, scenarioOverPromptfoo: 5.1 / 4.7 },
   { name: "1k", scenarios: 1000, delayMs: 0, speedUp: 5, scenarioOverPromptfoo: 20 / 24, underMegabytes: 300 },
   { name: "10k", scenarios: 10_000, delayMs: 0, underMegabytes: 450, growth: { from: "1k", times: 12 }, isLarge: true },
+  { name: "dataset-1k", scenarios: 1000, delayMs: 0, isDataset: true },
+  {
+    name: "dataset-10k",
+    scenarios: 10_000,
+    delayMs: 0,
+    isDataset: true,
+    growth: { from: "dataset-1k", times: 12 },
+    isLarge: true,
+  },
 ];
 
-export function titleOf({ scenarios, delayMs, atOnce }: Row): string {
+export function titleOf({ scenarios, delayMs, atOnce, isDataset }: Row): string {
   const settings = atOnce ? `${atOnce} at once` : "default settings";
-  return `${scenarios.toLocaleString("en-US")} at ${delayMs} ms a call, ${settings}`;
+  return `${scenarios.toLocaleString("en-US")}${isDataset ? " rows" : ""} at ${delayMs} ms a call, ${settings}`;
 }

@@ -55,7 +55,9 @@ export class Verifications {
     if (!run) return { verified: false, earlier: false, run_id: null, agent_digest, reasons: this.#whyNone(bindings) };
 
     const statuses = await this.#host.run(run.run_id).deployStatuses();
-    const reasons = statuses.flatMap((status) => deployBlockerOf(status, own(trials, status.name) ?? 1) ?? []);
+    const reasons = [
+      ...new Set(statuses.flatMap((status) => deployBlockerOf(status, own(trials, status.name) ?? 1) ?? [])),
+    ];
     if (statuses.length === 0) reasons.push("Every scenario is skipped.");
     const verified = reasons.length === 0;
     if (verified && remember)

@@ -27,13 +27,18 @@ export function baselineWindowOf({ history, windows }: ScenarioRow, policy: Gate
 
 /** What the gate needs to know of a stored scenario. */
 export function evidenceOf(row: ScenarioRow, policy: GatePolicy): Evidence {
-  const { minPassRate, critical, confirmedFailure, checkCount } = row.info;
+  const { minPassRate, critical, confirmedFailure, checkCount, minDatasetPassRate } = row.info;
+  const name = row.info.row?.dataset;
   const baseline = baselineWindowOf(row, policy);
   return {
     ...{ minPassRate, critical, confirmedFailure, checkCount },
     candidate: row.candidate,
     baseline: policy.live ? row.liveBaseline : tallyOf(baseline),
     failedChecks: checkEvidenceOf(row.windows.candidate, baseline),
+    dataset:
+      name === undefined || minDatasetPassRate === undefined
+        ? undefined
+        : { name, minPassRate: minDatasetPassRate, outcomes: row.windows.candidate.window },
   };
 }
 
@@ -118,10 +123,29 @@ export function settleForFailFast(store: RunStore, scenario: number, policy: Gat
   // Stored baselines do not change during a run, so the whole suite need not be read again after every failure.
   if (policy.live || !models.has(store))
     models.set(store, modelOf(Array.from(store.scenarios(), (one) => evidenceOf(one, policy))));
-  const alone = [evidenceOf(row, policy)];
+  const { dataset, ...evidence } = evidenceOf(row, policy);
+  const alone = [evidence];
   const assessment = assess(alone, policy, models.get(store));
   const { blocking, settled, blockedBy } = assessment.decisions[0] as Decision;
   const extra = scenarioTrials(alone, assessment, { ...policy, writesBaseline: false })[0] as ExtraTrials;
   enqueue(store, row, extra, { urgent: true });
-  return blocking && settled && extra.baseline === 0 && blockedBy !== "nothing_passed";
+  const blocks = blocking && settled && extra.baseline === 0 && blockedBy !== "nothing_passed";
+  return blocks && (!dataset || blocksDataset(store, row, policy));
+}
+
+const failedRows = new WeakMap<RunStore, Map<string, Set<number>>>();
+
+/**
+ * Whether a row that would block by itself settles its dataset as blocking. Reading the whole suite is slow, so that
+ * waits until more such rows are known than the dataset allows. A restart forgets them, which only delays the stop.
+ */
+function blocksDataset(store: RunStore, { id, info }: ScenarioRow, policy: GatePolicy): boolean {
+  const name = info.row?.dataset ?? "";
+  const byDataset = failedRows.get(store) ?? new Map<string, Set<number>>();
+  const failed = (byDataset.get(name) ?? new Set()).add(id);
+  failedRows.set(store, byDataset.set(name, failed));
+  const size = info.datasetSize ?? 1;
+  if ((size - failed.size) / size >= (info.minDatasetPassRate ?? 1)) return false;
+  const { blocking, settled } = gateStateOf(store, policy).assessment.decisions[id] as Decision;
+  return blocking && settled;
 }

@@ -207,12 +207,14 @@ export class RunObject {
   /** For the Project's check of whether this run clears a deploy. */
   deployStatuses(): DeployStatus[] {
     const played = [...this.#store.scenarios()].filter(({ info }) => info.skip === undefined);
-    return played.map(({ info: { name, minPassRate, critical, confirmedFailure }, candidate }) => ({
+    const datasets = new Map(this.#record.summary?.datasets?.map((dataset) => [dataset.name, dataset]));
+    return played.map(({ info: { name, minPassRate, critical, confirmedFailure, row }, candidate }) => ({
       name,
       minPassRate,
       critical,
       confirmedFailure,
       candidate,
+      dataset: row && datasets.get(row.dataset),
     }));
   }
 

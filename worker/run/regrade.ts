@@ -74,7 +74,10 @@ export function enqueueRegrade(store: RunStore, { scenarios }: RegradeSource): v
     const stored = storedTrialsOf(info, source);
     store.db.put(DOCUMENT_KEYS.storedTrials(id), toStored("StoredTrials", stored));
 
-    const isUnchanged = source?.info.fingerprint === info.fingerprint && source.info.minPassRate === info.minPassRate;
+    const isUnchanged =
+      source?.info.fingerprint === info.fingerprint &&
+      source.info.minPassRate === info.minPassRate &&
+      source.info.minDatasetPassRate === info.minDatasetPassRate;
     const confirmedFailure = isUnchanged && source.info.confirmedFailure;
     store.setInfo(id, { ...info, trials: source?.info.trials ?? 1, confirmedFailure });
 

@@ -145,7 +145,8 @@ function enqueueRetry(store: RunStore, record: RunRecord, all: boolean): void {
     const decision = decisions[row.id] as Decision;
     const { blocking, settled, blockedBy } = decision;
     // A scenario that already blocked stays blocked. Otherwise retrying often enough would pass it by chance.
-    const isDecided = blockedBy !== undefined || (settled && stillWanted[row.id]?.baseline === 0);
+    const isDecided =
+      (blockedBy !== undefined && blockedBy !== "dataset") || (settled && stillWanted[row.id]?.baseline === 0);
     if (blocking && isDecided) store.setInfo(row.id, { ...row.info, confirmedFailure: true });
     enqueue(store, row, { candidate: trialsToRetry(row, decision, all), baseline: 0 });
   }

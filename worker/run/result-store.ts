@@ -145,10 +145,11 @@ export class ResultStore {
 
   /** Up to `limit` trials that finished after the first `position`, as progress events list them. */
   finishedAfter(position: number, limit: number): Progress["finished"] {
-    return this.#db.all(
-      `SELECT name AS scenario, side, status, seconds AS duration_seconds FROM results JOIN scenarios ON id = scenario
-       WHERE position > ? ORDER BY position LIMIT ?`,
+    const finished = this.#db.all<Omit<Progress["finished"][number], "dataset"> & { dataset: string | null }>(
+      `SELECT name AS scenario, head ->> '$.row.dataset' AS dataset, side, status, seconds AS duration_seconds
+       FROM results JOIN scenarios ON id = scenario WHERE position > ? ORDER BY position LIMIT ?`,
       ...[position, limit],
     );
+    return finished.map(({ dataset, ...trial }) => (dataset === null ? trial : { ...trial, dataset }));
   }
 }

@@ -6,7 +6,7 @@ import { judged } from "../../core/gate/statistics.ts";
 import { suitePassRates } from "../../core/gate/window.ts";
 import { isFiltered } from "../../core/run/gate-policy.ts";
 import { compareMeasures } from "../../core/run/measures.ts";
-import { failuresOf, summarizeScenario, totalsOf } from "../../core/run/verdict.ts";
+import { failuresOf, summarizeDataset, summarizeScenario, totalsOf } from "../../core/run/verdict.ts";
 import {
   isExcusedFailure,
   RESULT_FORMAT,
@@ -58,6 +58,7 @@ export function summarizeRun(
     write_baseline: record.request.write_baseline,
     baseline_withheld: record.withheld,
     baseline: baselineOf(store, record, gate),
+    datasets: assessment.datasets.length > 0 ? assessment.datasets.map(summarizeDataset) : undefined,
     known_failures: knownFailuresOf(rows, all),
     ...store.documents.get("file_findings"),
     usage: store.spending.usage,

@@ -23,7 +23,7 @@ import { type Row, readTable, type Table } from "./read.ts";
 import { checkUsage, holdsOperator, spellingsOf, type Usage, usageOf, withheldColumns } from "./usage.ts";
 
 /** A row that is ready to be played. */
-export interface LoadedRow extends Pick<DatasetRow, "file" | "line" | "label" | "copy" | "withheld"> {
+export interface LoadedRow extends Pick<DatasetRow, "file" | "line" | "label" | "copy" | "withheld" | "size"> {
   index: number;
   /** Its cells that are not empty, by variable. */
   cells: Located;
@@ -143,7 +143,15 @@ function namedRows({ table, rows, whole, columns, usage }: ReadRows, position: P
       const message = `this row repeats line ${lineOf(repeats.of)}, so it is played and counted twice`;
       repeated.push({ ...place, message, hint: 'delete it; to play every row more often, set "trials"' });
     }
-    return { ...place, index, label, copy: repeats?.copy, withheld, cells: locate(rows[index], position) };
+    return {
+      ...place,
+      index,
+      size: rows.length,
+      label,
+      copy: repeats?.copy,
+      withheld,
+      cells: locate(rows[index], position),
+    };
   });
   warnings.addFirstOf(repeated);
   return named;

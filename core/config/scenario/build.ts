@@ -39,7 +39,7 @@ export function buildScenario(
     ...(row && {
       row: {
         ...{ dataset: keys.scenario, label: row.label, file: row.file, line: row.line },
-        ...{ copy: row.copy, withheld: row.withheld, minPassRate: keys.min_dataset_pass_rate },
+        ...{ copy: row.copy, size: row.size, withheld: row.withheld, minPassRate: keys.min_dataset_pass_rate },
       },
     }),
     description: keys.description,
