@@ -102,7 +102,9 @@ export function headline(run: RunSummary, regressions = 0): string {
   }
   if (run.verdict === "passed") {
     if (run.passed === selected) return `${all} passed`;
-    return `${run.baseline?.scenarios ? "No regressions" : "No blocking failures"} in ${all}${knownFailures(run)}`;
+    // A dataset that meets its pass rate may have rows that regressed.
+    const toleratesRows = run.datasets?.some(({ status, pass_rate }) => status === "met" && pass_rate < 1);
+    return `${run.baseline?.scenarios && !toleratesRows ? "No regressions" : "No blocking failures"} in ${all}${knownFailures(run)}`;
   }
   if (run.status === "cancelled") return "The run was cancelled";
   if (run.status !== "completed") return "The run has not finished";

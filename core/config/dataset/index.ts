@@ -2,6 +2,7 @@
 //   read.ts, sheet.ts   the file's formats
 //   columns.ts          from headers to variables
 //   usage.ts            which columns are read, and by what
+//   cells.ts            cells that would test nothing
 //   names.ts            the rows' names
 //   judged-text.ts      cells in the judge's criteria
 //   row-problems.ts     which row a mistake belongs to
@@ -9,18 +10,18 @@ import * as z from "zod";
 import type { DatasetRow } from "../../play/plan.ts";
 import type { Diagnostic } from "../../types/diagnostic.ts";
 import { anyText, YamlScalar } from "../../util/field-schemas.ts";
-import { isObject, type JsonObject } from "../../util/json.ts";
+import { isObject } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
-import { lookUp } from "../../util/templates.ts";
 import type { Compilation } from "../compilation.ts";
 import { type Problems, suggest } from "../problems.ts";
 import { scenarioKeys } from "../schema/scenario.ts";
 import { Located, type Position } from "../yaml/located.ts";
 import { parseAt } from "../yaml/parse.ts";
+import { checkCells, isEmpty, type ReadColumn } from "./cells.ts";
 import { Columns, columnKey, replaceReads } from "./columns.ts";
 import { nameRows } from "./names.ts";
 import { type Row, readTable, type Table } from "./read.ts";
-import { checkUsage, holdsOperator, spellingsOf, type Usage, usageOf, withheldColumns } from "./usage.ts";
+import { checkUsage, spellingsOf, type Usage, usageOf, withheldColumns } from "./usage.ts";
 
 /** A row that is ready to be played. */
 export interface LoadedRow extends Pick<DatasetRow, "file" | "line" | "label" | "copy" | "withheld" | "size"> {
@@ -67,10 +68,11 @@ export function loadDataset(source: Located, agent: Located, compilation: Compil
   const rows = table.rows.map((row) => variablesOf(row, variableOf, asText));
   const defaults = source.at("fixtures", "variables");
   const whole = rows.map((row) => ({ ...(defaults.isMap && (defaults.value as object)), ...row }));
-  const reads = [...usage.reads.map(({ name }) => name), ...usage.agentReads];
-  const mistakes = misused.length > 0 ? misused : cellMistakes(table, whole, reads, columns);
+  const found = checkCells(table, whole, readColumnsOf(usage, columns, asText));
+  const mistakes = misused.length > 0 ? misused : found.problems;
   problems.addFirstOf(mistakes);
   if (mistakes.length > 0) return undefined;
+  compilation.warnings.addFirstOf(found.warnings);
   const respell = (name: string) => columns.respell(name)?.replace(/.+/, "{{$&}}");
   return {
     source: source.mapStrings((text) => replaceReads(text, respell)),
@@ -79,8 +81,6 @@ export function loadDataset(source: Located, agent: Located, compilation: Compil
 }
 
 type Variables = Record<string, unknown>;
-
-const isEmpty = (value: unknown) => value == null || (typeof value === "string" && value.trim() === "");
 
 function textColumnsOf(listed: Located, columns: Columns, path: string, problems: Problems): string[] {
   return listed.items().flatMap((item) => {
@@ -101,22 +101,14 @@ function variablesOf({ cells }: Row, variableOf: Map<string, string>, asText: st
   return Object.fromEntries(entries);
 }
 
-/** Finds the cells that are read but empty, where a check would look for nothing, or that would act as a pattern. */
-function cellMistakes({ path, rows }: Table, variables: Variables[], reads: string[], columns: Columns): Diagnostic[] {
-  const names = [...new Set(reads.flatMap((name) => columns.respell(name) ?? []))];
-  return rows.flatMap(({ line }, index) =>
-    names.flatMap((name) => {
-      const values = variables[index] as JsonObject;
-      const value = lookUp({ values }, name);
-      const mistake = (problem: string, hint: string) => ({ file: path, line, message: `"${name}" ${problem}`, hint });
-      // A variable that is set and empty has that as its default.
-      if (isEmpty(value) && !Object.hasOwn(values, name))
-        return mistake("is empty in this row", "fill it in, or give it a default in the scenario's fixtures.variables");
-      return holdsOperator(value)
-        ? mistake("holds an operator, and a cell is only data", "write the operator in the scenario, around the cell")
-        : [];
-    }),
-  );
+function readColumnsOf({ reads, agentReads, matched }: Usage, columns: Columns, asText: string[]): ReadColumn[] {
+  const respelled = (names: string[]) => new Set(names.flatMap((name) => columns.respell(name) ?? []));
+  const matchedNames = respelled(matched);
+  return [...respelled([...reads.map(({ name }) => name), ...agentReads])].map((name) => ({
+    name,
+    isMatched: matchedNames.has(name),
+    isText: asText.includes(name),
+  }));
 }
 
 interface ReadRows {

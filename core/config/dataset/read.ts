@@ -148,7 +148,12 @@ function jsonLineRows(reading: Reading): Row[] {
     const text = written.trim();
     if (text === "") return [];
     if (tryParseJson(text) === undefined)
-      return report(reading, index + 1, "this line is not valid JSON", "write each row as one object on one line");
+      return report(
+        reading,
+        index + 1,
+        "this line is not valid JSON",
+        "give each line one object and nothing else; a list of rows belongs in a .json file",
+      );
     return mapRow(reading, index + 1, JSON.parse(text, keepSpelling));
   });
 }

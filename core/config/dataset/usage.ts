@@ -7,9 +7,12 @@ import type { Located } from "../yaml/located.ts";
 import { type Columns, columnKey, namesIn, type Read, readsIn, withHead } from "./columns.ts";
 
 /** The names that a placeholder can read without a variable. */
-const BUILT_IN = /^(now|channel|caller_id|args|session|conversation_id|variables)\b/;
+const BUILT_IN = /^(now|channel|caller_id|args|session|conversation_id|variables)(\.|$)/;
 /** The keys that name the user's own code, which is given every column. */
 const CODE_KEYS = ["check", "run"];
+/** The keys that hold a pattern for data, and the operators in one that take text whatever it looks like. */
+const PATTERN_KEYS = ["with", "when", "result", "matches", "output", "variable_equals"];
+const TEXT_OPERATORS = ["$contains", "$matches"];
 
 /** The names that a scenario with a dataset reads, before the dataset is known. */
 export interface Usage {
@@ -19,6 +22,8 @@ export interface Usage {
   inputs: Read[];
   /** Those that give the judge an expected answer. */
   references: Read[];
+  /** The names that stand by themselves for a value in a pattern. */
+  matched: string[];
   /** The variables that `fixtures.variables` sets. */
   defaults: string[];
   /** The variables that the agent declares, if it does. */
@@ -32,7 +37,7 @@ export interface Usage {
 export function usageOf(source: Located, agent: Located, { config, files }: Compilation): Usage {
   const steps = source.at("script").items();
   const said = steps.flatMap((step) => readsIn(step.without("expect", "reference")));
-  const played = source.without("description", "fixtures");
+  const parts = [source.without("description", "fixtures"), source.at("fixtures").without("variables")];
   const promptFile = agent.at("prompt_file");
   const promptPath = promptFile.text?.includes("${")
     ? undefined
@@ -40,7 +45,8 @@ export function usageOf(source: Located, agent: Located, { config, files }: Comp
   const prompt = (promptPath && files.text(promptPath, promptFile)) || "";
   const declared = agent.at("variables");
   return {
-    reads: [played, source.at("fixtures").without("variables")].flatMap(readsIn),
+    reads: parts.flatMap(readsIn).map(({ name, where }) => ({ name: withoutPrefix(name), where })),
+    matched: parts.flatMap((part) => matchedNamesIn(part, false)),
     inputs: [...said, ...readsIn(source.at("persona")), ...readsIn(source.at("fixtures", "history"))],
     references: steps.flatMap((step) => readsIn(step.at("reference"))),
     defaults: source
@@ -49,10 +55,26 @@ export function usageOf(source: Located, agent: Located, { config, files }: Comp
       .map(([name]) => name),
     declared: declared.isList ? declared.items().flatMap(({ text }) => text ?? []) : undefined,
     agentReads: [...readsIn(agent.without("defaults", "versions")).map(({ name }) => name), ...namesIn(prompt)].map(
-      (name) => name.replace(/^variables\./, ""),
+      withoutPrefix,
     ),
     configReads: namesIn(config.position.file.text),
   };
+}
+
+/** A request may also read a variable as `{{variables.name}}`. */
+const withoutPrefix = (name: string) => name.replace(/^variables\./, "");
+
+function matchedNamesIn(data: Located, isInPattern: boolean): string[] {
+  if (typeof data.value === "string")
+    return isInPattern && /^\{\{[^{}]+\}\}$/.test(data.value) ? namesIn(data.value) : [];
+  return [
+    ...data.items().flatMap((item) => matchedNamesIn(item, isInPattern)),
+    ...data
+      .entries()
+      .flatMap(([key, item]) =>
+        TEXT_OPERATORS.includes(key) ? [] : matchedNamesIn(item, isInPattern || PATTERN_KEYS.includes(key)),
+      ),
+  ];
 }
 
 /** Every name that may stand for a column. Those that others rely on come first, since a scenario's can be respelled. */

@@ -136,6 +136,18 @@ describe("a dataset's file", () => {
     expect(refusalsOf(rows, FAQ, file)).toEqual([expect.stringMatching(message)]);
   });
 
+  it("is refused for a formula's error, and for a formatted number that an argument must match", () => {
+    const body = 'script: [Pay]\nassertions: [{ tool_not_called: { name: pay, with: { sum: "{{sum}}" } } }]\n';
+    const cells = ["19,9", "1,250.5", "$40", "1.2E+17", "#REF!"];
+    expect(refusalsOf(`id;sum\n${cells.map((cell, id) => `${id};${cell}\n`).join("")}`, body)).toEqual(
+      cells.map((cell) => expect.stringContaining(cell)),
+    );
+    expect(refusalsOf("question;expected\nHow much?;$40\n")).toEqual([]);
+    expect(compile(project("sum\nA17\n18\n007\n", body)).warnings.map(showProblem)).toEqual([
+      expect.stringContaining('rows.csv:3 "sum" is 18, in a column of both numbers and text'),
+    ]);
+  });
+
   it("is refused if nothing reads a column", () => {
     expect(refusalsOf(SHEET, "script: [Hi]\nassertions: none\n")).toEqual([
       expect.stringContaining("nothing reads a column"),
