@@ -16,6 +16,8 @@ import { parseAt } from "./yaml/parse.ts";
 export const AGENT_LAYERS = ["versions", "voice", "defaults"];
 const LAYER_KEYS = Object.fromEntries(AGENT_LAYERS.map((key) => [key, z.unknown().optional()]));
 
+const REQUEST_KEYS = ["headers", "query", "traces"];
+
 const DEPENDENT_KEYS = {
   real_tools: "gateway",
   gateway_env: "gateway",
@@ -67,6 +69,8 @@ function checkServiceKeys(agent: Located, problems: Problems): void {
   }
   if (isOn("traces") && type?.callMedia)
     problems.at(agent.at("traces"), "a phone agent cannot be traced, because a call's turns carry no headers");
+  for (const key of type?.runsInClient ? REQUEST_KEYS.filter((one) => agent.at(one).isSet) : [])
+    problems.at(agent.at(key), `"${key}" is for an agent that is sent requests, and a module is called directly`);
   for (const [key, needed] of Object.entries(DEPENDENT_KEYS)) {
     if (agent.at(key).isSet && !agent.at(needed).isSet)
       problems.at(agent.at(key), `"${key}" has no effect without "${needed}"`, `add \`${needed}: true\``);

@@ -102,7 +102,7 @@ export async function createRun(
       topUpSeconds: compiled.gate.top_up_seconds,
       maxCalls: source ? undefined : maxCallsOf(plan),
       retention: { days, setsRetention: setsRetention && hasRight(principal, "setsRetention") },
-      notes: source ? regradeNotes(source) : notes,
+      notes: source ? regradeNotes(source, scenarios) : notes,
       stopped: null,
     };
     store.save(withheld ? withBaselineWithheld(record, withheld) : record);

@@ -1,3 +1,5 @@
+import { codeCheckIn } from "../../core/grade/assertions/code-check.ts";
+import { allAssertions, type Scenario } from "../../core/play/plan.ts";
 // A regrade is a run whose trials play nothing: each grades one conversation of an earlier run, the source.
 import type { ScenarioInfo } from "../../core/run/verdict.ts";
 import type { Host } from "../host.ts";
@@ -7,6 +9,9 @@ import type { QueuedTrial } from "../scheduler/index.ts";
 import { DOCUMENT_KEYS, fromStored, type Side, toStored } from "../storage/stored-names.ts";
 import type { Upload } from "./compile.ts";
 import type { RunRecord, RunStore } from "./store.ts";
+
+const CODE_CHECKS_NOTE =
+  "The check functions were run again. One that reads a service or the agent's memory found it as it is now, and not as the conversation left it.";
 
 /** What a regrade needs to know of its source. The transcripts stay in the source. */
 export interface RegradeSource {
@@ -56,11 +61,12 @@ export function asRegrade(upload: Upload, { record: { identity, request } }: Reg
   };
 }
 
-export function regradeNotes({ record: { identity, topUp } }: RegradeSource): string[] {
+export function regradeNotes({ record: { identity, topUp } }: RegradeSource, scenarios: Scenario[]): string[] {
   const topUps = (topUp?.trialsAfter ?? 0) - (topUp?.trialsBefore ?? 0);
   return [
     `The transcripts of the run ${identity.run_id} were graded again, and nothing was played.`,
     ...(topUps > 0 ? [`Its ${topUps} top-ups are left out, because their transcripts are not all kept.`] : []),
+    ...(scenarios.flatMap(allAssertions).some(codeCheckIn) ? [CODE_CHECKS_NOTE] : []),
   ];
 }
 

@@ -13,34 +13,21 @@ import { shapeOf } from "../response.ts";
 
 const RELEASE_MS = 5000;
 
-const schema = z
-  .strictObject({
-    type: z
-      .literal("module")
-      .describe("The agent is a function in a JavaScript or TypeScript file. It needs no server."),
-    module: functionName.describe(
-      "The file, by a path from the config's folder. Its default export answers each turn, or the export after a `#`.",
-    ),
-    env: map(anyText).optional().describe("These variables are added to the module's environment."),
-    max_processes: integer(1, LIMITS.codeProcesses)
-      .default(10)
-      .describe("How many trials are played at once. Each conversation has a process to itself while it lasts."),
-    ...commonKeys,
-    ...toolKeys,
-    ...serviceKeys,
-  })
-  // There is no address to send anything to.
-  .omit({
-    headers: true,
-    query: true,
-    tools_base_url: true,
-    tools_port: true,
-    traces: true,
-    traces_port: true,
-    traces_wait_seconds: true,
-  });
+const schema = z.strictObject({
+  type: z.literal("module").describe("The agent is a function in a JavaScript or TypeScript file. It needs no server."),
+  module: functionName.describe(
+    "The file, by a path from the config's folder. Its default export answers each turn, or the export after a `#`.",
+  ),
+  env: map(anyText).optional().describe("These variables are added to the module's environment."),
+  max_processes: integer(1, LIMITS.codeProcesses)
+    .default(10)
+    .describe("How many trials are played at once. Each conversation has a process to itself while it lasts."),
+  ...commonKeys,
+  ...toolKeys,
+  ...serviceKeys,
+});
 
-export type ModuleConfig = CommonConfig & z.infer<typeof schema>;
+export type ModuleConfig = z.infer<typeof schema>;
 
 /** An agent that is a function of the user's. The client runs it, in a process that the conversation has to itself. */
 export const moduleAgent: AgentType<ModuleConfig> = {
