@@ -42,7 +42,10 @@ async function findingsAbout(
     const isKeyOnWorker = options.apiUrl && missingVariablesOf(error).join() === "OPENAI_API_KEY";
     const outcomes = isKeyOnWorker
       ? [warning("Not tried, since this machine has no key for its model.", "Set OPENAI_API_KEY here to try it.")]
-      : failuresOf(error, "Check the agent's `start`: run its command by hand, and request its `ready` URL.");
+      : failuresOf(
+          error,
+          "Start the agent by hand: run its `start` command and request its `ready` URL, or import its `module`.",
+        );
     return outcomes.map((outcome) => ({ part: "agent", ...outcome }));
   }
 }

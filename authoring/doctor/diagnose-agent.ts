@@ -1,5 +1,7 @@
 // Reads a played probe: whether the agent answered, and whether its gateway, tool calls and mocks can be relied on.
+
 import type { CommonConfig } from "../../core/agents/config.ts";
+import { isModuleAgent } from "../../core/agents/module/index.ts";
 import { missingEvidence, unseenEvidence } from "../../core/grade/assertions/capabilities.ts";
 import { unreadCallEvidence } from "../../core/grade/assertions/index.ts";
 import { allAssertions, isPromptAgent, type Scenario } from "../../core/play/plan.ts";
@@ -113,6 +115,7 @@ function unmatchedMappings({ notes }: Conversation): string[] {
 function remedyFor({ conversation: { error, endedBy }, config }: Evidence): string {
   if (error?.source === "provider") return providerRemedy(error);
   if (isPromptAgent(config)) return "Check its `prompt`, `model` and `options`. `tableread chat` tries a change.";
+  if (isModuleAgent(config)) return `Fix the function in ${config.module}. \`tableread chat\` tries a change.`;
   if (error?.code === "unreadable_answer") return "Correct the agent's `response`. `tableread chat` tries a change.";
   if (endedBy === "no_answer_in_time") return "Raise its `timeout_seconds`, or find out from its log why it hangs.";
   const keys = config.type === "http" ? "`url`, `headers`, `request` and `response`" : "`type`, `url` and `headers`";
@@ -174,7 +177,10 @@ function mocksOutcome(evidence: Evidence, broken: AgentPart | undefined, areCall
     return skipped("No scenario mocks a tool.");
   if (broken === "mocks") {
     const hasRun = calls.some(({ name, origin }) => origin in WHERE_SEEN && isMocked(scenario, name));
-    return failed(conversation.error?.message ?? "", hasRun ? REACH_MOCKS : "Check the mock, and its `live` service.");
+    return failed(
+      conversation.error?.message ?? "",
+      hasRun ? REACH_MOCKS : "Check the mock, and its function or `live` service.",
+    );
   }
   if (unservedMocks.length > 0 && usesWorker)
     return warning(

@@ -1,6 +1,8 @@
 // The short conversation by which an agent is checked: the start of one of its own scenarios.
+
 import { InteractiveTrial } from "../../client/interactive-trial.ts";
 import type { PreparedSuite } from "../../client/project/prepare.ts";
+import { codeCheckIn } from "../../core/grade/assertions/code-check.ts";
 import { capabilityNeededBy, checkAssertion, NO_CALLS, toolsNamedBy } from "../../core/grade/assertions/index.ts";
 import type { PlacedAssertion } from "../../core/grade/checks.ts";
 import { allAssertions, type Scenario, type Step } from "../../core/play/plan.ts";
@@ -32,7 +34,7 @@ export function isMocked({ mocks }: Scenario, tool: string): boolean {
 }
 
 export function checksCalls(scenario: Scenario): boolean {
-  return allAssertions(scenario).map(capabilityNeededBy).includes("tool_calls");
+  return allAssertions(scenario).some((one) => !codeCheckIn(one) && capabilityNeededBy(one) === "tool_calls");
 }
 
 /** A probe for each scenario. Those that lead to a mocked call come first, then to any call, the shortest first. */

@@ -2,10 +2,11 @@
 import picomatch from "picomatch/posix.js";
 import type { GateSettings } from "../config/schema/config.ts";
 import { type CheckDefinition, checksOf } from "../grade/checks.ts";
+import { codeFunction } from "../net/code-protocol.ts";
 import type { DatasetRow, Scenario } from "../play/plan.ts";
 import type { TestChange } from "../types/run.ts";
 import { digest } from "../util/digest.ts";
-import { canonicalJson } from "../util/json.ts";
+import { canonicalJson, isObject } from "../util/json.ts";
 import { passRateChangesOf, type ScenarioChange, withRowsGrouped } from "./dataset-changes.ts";
 import type { StartRequest } from "./request.ts";
 
@@ -34,6 +35,8 @@ interface CheckOutline {
   /** Its value as JSON, which may be cut short. */
   shown: string;
   digest: string;
+  /** For a check that runs code: the digest without that of the code. */
+  writtenDigest?: string;
   /** A number that falls when the check becomes easier to pass. */
   strictness?: number;
 }
@@ -58,8 +61,15 @@ export function outlineOf(
   const setup = digest(canonicalJson([said, settings]).replaceAll(startedAt, "")).slice(0, 12);
   const checks = checksOf(scenario).list.map((check) => {
     const json = canonicalJson(valueAsWritten(check)).replaceAll(startedAt, "{{now}}");
-    const shown = json.length > SHOWN_LENGTH ? `${json.slice(0, SHOWN_LENGTH).toWellFormed()}…` : json;
-    return { name: check.name, shown, digest: digest(json).slice(0, 12), strictness: strictnessOf(check) };
+    const written = JSON.stringify(JSON.parse(json), (_, value) => withoutFunction(value));
+    const shown = written.length > SHOWN_LENGTH ? `${written.slice(0, SHOWN_LENGTH).toWellFormed()}…` : written;
+    return {
+      name: check.name,
+      shown,
+      digest: digest(json).slice(0, 12),
+      strictness: strictnessOf(check),
+      ...(written !== json && { writtenDigest: digest(written).slice(0, 12) }),
+    };
   });
   return {
     name,
@@ -75,6 +85,12 @@ export function outlineOf(
     checks,
     trials: hasOwnTrials ? trials : undefined,
   };
+}
+
+/** A `check` without the function that compiling added to it. Any other value stays as it is. */
+function withoutFunction(value: unknown): unknown {
+  const isCompiled = isObject(value) && "run" in value && codeFunction.safeParse(value.function).success;
+  return isCompiled ? { ...value, function: undefined } : value;
 }
 
 function valueAsWritten(check: CheckDefinition) {
@@ -180,6 +196,8 @@ function checkEditsOf(before: CheckOutline[], after: CheckOutline[]): Detail[] {
   const edits = gone.map((old): Detail => {
     const replacement = take(({ name }) => name === old.name);
     if (!replacement) return { text: `lost the check ${old.name}: ${old.shown}`, weakens: true };
+    if (old.writtenDigest && old.writtenDigest === replacement.writtenDigest)
+      return { text: `changed the code of ${old.name}: ${old.shown}`, weakens: false };
     const weakens = (replacement.strictness ?? Number.NaN) < (old.strictness ?? Number.NaN);
     return {
       text: `${weakens ? "loosened" : "changed"} ${old.name} from ${old.shown} to ${replacement.shown}`,

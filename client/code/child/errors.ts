@@ -13,9 +13,7 @@ export function show(value: unknown): string {
 
 /** Whether node:assert, Chai, Vitest or Jest threw it. */
 export function isAssertionError(error: unknown): error is Error & { expected?: unknown; actual?: unknown } {
-  if (!(error instanceof Error)) return false;
-  // The last two come from matchers that were added with `expect.extend`.
-  return error.name === "AssertionError" || "matcherResult" in error || error.constructor.name === "JestExtendError";
+  return error instanceof Error && (error.name === "AssertionError" || "matcherResult" in error);
 }
 
 export function messageOf(error: Error): string {

@@ -48,6 +48,13 @@ test("test your agent as it is", async () => {
   expect(existsSync(join(reader.cwd, "refunds.log"))).toBe(false);
 });
 
+test("use your own code", async () => {
+  const reader = await readerOf("use-your-own-code");
+  await reader.follow(OPENING, 1);
+  await reader.follow("Fix the agent");
+  await reader.follow("A fake backend that remembers");
+});
+
 describe("connect an agent", () => {
   async function chatAfter(heading, replace, env = {}) {
     const reader = await readerOf("connect-an-agent", { replace, env });

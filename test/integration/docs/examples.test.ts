@@ -44,7 +44,8 @@ function configFor(page, agents, model) {
 
 /** An example may name files and environment variables that only its reader has. */
 function mistakesIn(files) {
-  const isReaders = /does not exist|environment variable \w+ is not set|no (scenario )?files? match|no scenario/;
+  const isReaders =
+    /does not exist|is your own code|environment variable \w+ is not set|no (scenario )?files? match|no scenario/;
   const problems = problemsOf(files);
   if (problems.length === 0) return compile(files).warnings.map(showProblem);
   return problems.filter((problem) => !isReaders.test(problem));

@@ -23,10 +23,6 @@ export const failedAssert = () => assert.equal(41, 40);
 export const failedChai = () => chaiExpect(41).to.equal(40);
 export const failedVitest = () => expect({ sum: 41 }).toEqual({ sum: 40 });
 export const failedVitestAsync = () => expect(Promise.resolve(41)).resolves.toBe(40);
-export function failedOwnMatcher() {
-  expect.extend({ toBeFree: () => ({ pass: false, message: () => "not free" }) });
-  expect(40).toBeFree();
-}
 export function failedNotAwaited() {
   [1].forEach(async () => assert.fail("in a callback"));
 }
@@ -65,7 +61,7 @@ test("a check passes only by a clear verdict, fails by one or by an assertion er
     source: "check",
     code: "check_broke",
     message:
-      "scenarios/checks.ts#erroredTypeError threw TypeError: Cannot read properties of undefined (reading 'sum')\n  at erroredTypeError (scenarios/checks.ts:34)",
+      "scenarios/checks.ts#erroredTypeError threw TypeError: Cannot read properties of undefined (reading 'sum')\n  at erroredTypeError (scenarios/checks.ts:25)",
   });
   expect(trials.erroredNull.error.message).toContain("returned null. A check returns nothing, true, false");
 });
