@@ -361,6 +361,17 @@ describe("a pull request that breaks s0 and changes its test", () => {
     expect((await team.pull()).comment).toContain("Changes to the tests cannot be listed");
   });
 
+  test("names a check whose code was edited", async () => {
+    const scenario = "scenario: sum\nscript: [hi]\nassertions: [{ check: ./checks.js#sum }]";
+    const sumOf = (body) => ({ "scenarios/checks.js": `export const sum = ${body};` });
+    const team = await startTeam({ files: { "scenarios/a.yaml": scenario, ...sumOf("({ reply }) => reply === 'ok'") } });
+    await team.push(OK);
+    team.commit(sumOf("() => true"));
+    expect((await team.pull(OK)).result.test_changes.changes).toMatchObject([
+      { kind: "edited", scenario: "sum", details: ['changed the code of check: {"run":"./checks.js#sum"}'] },
+    ]);
+  });
+
   test("names a removed scenario in a job that plays only some folders", async () => {
     const team = await startTeam({ files: { ...files, "scenarios/other/b.yaml": S0.replaceAll("s0", "s2") } });
     const more = { inputs: { scenarios: "scenarios/*.yaml" } };

@@ -1,0 +1,23 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { spawnCli } from "../../support/cli.ts";
+import { moduleConfig, scenariosOf } from "../../support/own-code.ts";
+import { IS_WINDOWS } from "../../support/platform.ts";
+import { makeProject } from "../../support/project.ts";
+
+test.each(IS_WINDOWS ? ["SIGKILL"] : ["SIGINT", "SIGKILL"])("code in an endless loop does not outlive a %s", async (signal) => {
+  const cwd = makeProject({
+    "tableread.yaml": moduleConfig(),
+    "agent.ts": `import { renameSync, writeFileSync } from "node:fs";
+export default () => { writeFileSync("draft", String(process.pid)); renameSync("draft", "pid"); for (;;); };`,
+    "scenarios/a.yaml": scenariosOf({ loops: { assertions: "none" } }),
+  });
+  const { child, finished } = spawnCli(["run"], { cwd });
+  await expect.poll(() => existsSync(join(cwd, "pid"))).toBe(true);
+  const pid = Number(readFileSync(join(cwd, "pid"), "utf8"));
+  expect([isRunning(pid), pid === child.pid]).toEqual([true, false]);
+  child.kill(signal);
+  expect((await finished).code).not.toBe(0);
+  await expect.poll(() => isRunning(pid)).toBe(false);
+});
