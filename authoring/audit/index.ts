@@ -1,6 +1,11 @@
+import { dirname } from "node:path";
+import { UserCode } from "../../client/code/index.ts";
 import { withLocalIo } from "../../client/local-io.ts";
-import { prepareSuite } from "../../client/project/prepare.ts";
+import { type PreparedSuite, prepareSuite } from "../../client/project/prepare.ts";
+import { ClientServices } from "../../client/services.ts";
 import type { RunListener, RunOptions } from "../../client/types.ts";
+import { withClientOrigin } from "../../core/net/client-origin.ts";
+import type { Io } from "../../core/net/io.ts";
 import { RESULT_FORMAT } from "../../core/types/run.ts";
 import { ProjectConfig } from "../shared/project-config.ts";
 import { type AuditedScenario, auditScenarios } from "./idle-agent.ts";
@@ -25,9 +30,27 @@ export async function auditSuite(options: RunOptions, { signal }: RunListener = 
   return {
     format: RESULT_FORMAT,
     suite: prepared.compiled.suite,
-    scenarios: await withLocalIo((io) => auditScenarios(prepared, options, io), signal),
+    scenarios: await withLocalIo(
+      (io) => withCheckFunctions(prepared, io, (withCode) => auditScenarios(prepared, options, withCode)),
+      signal,
+    ),
     unasserted_tools: unassertedTools(prepared, compilation),
     unreferenced_mocks: unreferencedMocks(prepared, compilation),
     uncalled_mocks: run ? { run_id: run.run_id, mocks: uncalledMocks(prepared, compilation, run) } : null,
   };
+}
+
+/** Runs `work` with an `Io` through which trials can run the suite's check functions. No agent is started. */
+async function withCheckFunctions<T>(prepared: PreparedSuite, io: Io, work: (io: Io) => Promise<T>): Promise<T> {
+  const { project, compiled, environment: env } = prepared;
+  const { functions } = compiled.plan;
+  if (!functions) return work(io);
+  const services = new ClientServices();
+  const place = { root: project.root, cwd: dirname(project.configFile) };
+  const code = new UserCode({ ...place, env, secrets: compiled.secrets, functions }, services);
+  try {
+    return await work({ ...io, transport: withClientOrigin(io.transport, services) });
+  } finally {
+    await code.stop();
+  }
 }

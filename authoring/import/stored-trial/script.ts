@@ -1,3 +1,5 @@
+import { nameFromRoot } from "../../../core/config/code-files.ts";
+import { codeCheckIn } from "../../../core/grade/assertions/code-check.ts";
 import { canonicalName, dependsOnCaller } from "../../../core/grade/assertions/index.ts";
 import { type StateCheck, state } from "../../../core/grade/assertions/state.ts";
 import { leavesOf, type PlacedAssertion } from "../../../core/grade/checks.ts";
@@ -16,6 +18,9 @@ export function assertionEntryOf({ assertion }: FailedAssertion) {
 function valueToWrite({ name, value, alternatives }: PlacedAssertion): unknown {
   if (alternatives)
     return alternatives.map((all) => Object.assign({}, ...all.map((assertion) => assertionEntryOf({ assertion }))));
+  const { function: named, ...written } = codeCheckIn({ name, value }) ?? {};
+  // The draft may be saved in any folder.
+  if (named) return escapePlaceholders({ ...written, run: nameFromRoot(named) });
   if (name !== state.name) return escapePlaceholders(value);
   // Its request is still a template, and only its pattern has been filled in.
   const check = value as StateCheck;

@@ -364,7 +364,9 @@ describe("a pull request that breaks s0 and changes its test", () => {
   test("names a check whose code was edited", async () => {
     const scenario = "scenario: sum\nscript: [hi]\nassertions: [{ check: ./checks.js#sum }]";
     const sumOf = (body) => ({ "scenarios/checks.js": `export const sum = ${body};` });
-    const team = await startTeam({ files: { "scenarios/a.yaml": scenario, ...sumOf("({ reply }) => reply === 'ok'") } });
+    const team = await startTeam({
+      files: { "scenarios/a.yaml": scenario, ...sumOf("({ reply }) => reply === 'ok'") },
+    });
     await team.push(OK);
     team.commit(sumOf("() => true"));
     expect((await team.pull(OK)).result.test_changes.changes).toMatchObject([
