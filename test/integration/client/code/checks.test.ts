@@ -61,7 +61,7 @@ test("a check passes only by a clear verdict, fails by one or by an assertion er
     source: "check",
     code: "check_broke",
     message:
-      "scenarios/checks.ts#erroredTypeError threw TypeError: Cannot read properties of undefined (reading 'sum')\n  at erroredTypeError (scenarios/checks.ts:25)",
+      "scenarios/checks.ts#erroredTypeError threw TypeError: Cannot read properties of undefined (reading 'sum')\n  at erroredTypeError (scenarios/checks.ts:30)",
   });
   expect(trials.erroredNull.error.message).toContain("returned null. A check returns nothing, true, false");
 });
