@@ -133,6 +133,7 @@ export class LocalAgents {
     const { UserCode } = await import("../code/index.ts");
     const [root, cwd, env] = [this.#root, this.#directory, this.#environment];
     this.#code = new UserCode({ root, cwd, env, secrets: this.secrets, functions: this.#functions }, this.services);
+    if (this.#modules.length === 0) await this.#code.warmUp();
     for (const [name, config] of this.#modules) {
       const gateway = await this.#openGateway([{ name, config }], engine, commandEnvironment(env, config.env), cwd);
       await this.#code.startAgent(name, config.module, { ...config.env, ...gateway }, engine, signal);

@@ -67,6 +67,11 @@ export class UserCode {
     services.add(RELEASE_PATH, releaseRequest, ({ conversationId }) => this.#release(conversationId));
   }
 
+  /** Starts a process for checks and mocks, so that the first mock's wait for it does not count as the agent's time. */
+  async warmUp(): Promise<void> {
+    await this.#shared.grow();
+  }
+
   /** Loads an agent's module once, so that one which cannot be loaded stops the run before it begins. */
   async startAgent(name: string, module: string, env: Environment, engine: EngineApi, signal?: AbortSignal) {
     const agent = { target: targetOf(module), pool: this.#newPool(env, Infinity), engine };

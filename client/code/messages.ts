@@ -20,6 +20,7 @@ export type ToChild =
   (Task & { id: number; target: Target }) | { type: "tool_answer"; call: number; answer: ToolAnswer };
 
 export type FromChild =
+  | { type: "ready" }
   /** `isTainted` is set if the task's code threw outside its own call, and so may still be running. */
   | { type: "done"; id: number; response: object; isTainted?: boolean }
   | { type: "tool_call"; id: number; call: number; name: string; body: string }

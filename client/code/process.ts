@@ -1,4 +1,3 @@
-import { stripVTControlCharacters } from "node:util";
 import * as z from "zod";
 import { labelOf } from "../../core/net/code-protocol.ts";
 import { type ProcessTree, spawnScript } from "../agents/process-tree.ts";
@@ -43,6 +42,7 @@ interface PendingCall extends Pick<CallOptions, "callTool"> {
 const fromChild: z.ZodType<FromChild> = z.discriminatedUnion("type", [
   z.object({ type: z.literal("done"), id: z.number(), response: z.looseObject({}), isTainted: z.boolean().optional() }),
   z.object({ type: z.literal("tool_call"), id: z.number(), call: z.number(), name: z.string(), body: z.string() }),
+  z.object({ type: z.literal("ready") }),
   z.object({ type: z.literal("late_error"), failedCheck: z.string().optional() }),
 ]);
 
@@ -54,6 +54,7 @@ export class CodeProcess {
   readonly #options: ProcessOptions;
   readonly #pending = new Map<number, PendingCall>();
   readonly #loaded = new Set<string>();
+  readonly #ready = Promise.withResolvers<void>();
   readonly #exited = Promise.withResolvers<void>();
   #calls = 0;
   #errorOutput = "";
@@ -73,9 +74,9 @@ export class CodeProcess {
     child.on("exit", (code, signal) => this.#onExit(signal ? `was ended by ${signal}` : `exited with code ${code}`));
   }
 
-  /** Whether it has yet to answer anything. */
-  get isStarting(): boolean {
-    return this.#loaded.size === 0 && this.#stopping === undefined;
+  /** Resolves when it is ready for calls, or has ended. */
+  get started(): Promise<void> {
+    return Promise.race([this.#ready.promise, this.#exited.promise]);
   }
 
   /** Loads a function if this process has not yet, which has a time limit of its own. */
@@ -106,7 +107,7 @@ export class CodeProcess {
     signal?.throwIfAborted();
     const label = task.type === "load" ? `loading ${labelOf(target)}` : labelOf(target);
     if (this.#stopping)
-      return { broken: `${labelOf(target)} was not run, since its conversation's process had ended.` };
+      return { broken: `${labelOf(target)} was not run, since its process had ended.`, printed: this.#errorOutput };
     const id = ++this.#calls;
     const { promise, resolve, reject } = Promise.withResolvers<CallResponse>();
     const remedy = task.type === "load" ? "" : " If it needs longer, raise its `timeout_seconds`.";
@@ -134,7 +135,8 @@ export class CodeProcess {
   }
 
   async #receive(message: FromChild | undefined): Promise<void> {
-    if (message?.type === "late_error") {
+    if (message?.type === "ready") this.#ready.resolve();
+    else if (message?.type === "late_error") {
       this.isReusable = false;
       if (message.failedCheck) this.#options.onLateFailure(message.failedCheck);
     } else if (message?.type === "done") {
@@ -158,7 +160,7 @@ export class CodeProcess {
     const calls = [...this.#pending.values()];
     const latest = calls.at(-1);
     const broken = `${latest?.label} ${what}`;
-    const printed = timedOut ? undefined : stripVTControlCharacters(this.#errorOutput);
+    const printed = timedOut ? undefined : this.#errorOutput;
     for (const call of calls) call.settle(call === latest ? { broken, printed, timedOut } : { broken, blame: "mock" });
     void this.stop();
   }

@@ -26,6 +26,8 @@ const channel = process.send?.bind(process);
 const send = (message: FromChild) => channel?.(message);
 const current = new AsyncLocalStorage<Running>();
 const toolCalls = new Map<number, (answer: ToolAnswer) => void>();
+/** What an agent threw after a turn was over, by conversation. It would have ended a server, so it fails the next turn. */
+const lateErrors = new Map<string, string>();
 let toolCallCount = 0;
 
 async function perform({ message, check }: Running): Promise<object> {
@@ -33,6 +35,8 @@ async function perform({ message, check }: Running): Promise<object> {
   if (message.type === "check") return check.run(called, message.request);
   if (message.type === "mock") return runMock(called, message.request);
   if (message.type === "load") return {};
+  const late = lateErrors.get(message.request.conversationId);
+  if (late) throw new Misuse(`threw after its last answer: ${late}`);
   return runTurn(called, message.request, (name, body) => {
     const call = ++toolCallCount;
     send({ type: "tool_call", id: message.id, call, name, body });
@@ -79,6 +83,8 @@ async function start(message: TaskMessage): Promise<void> {
 function onStrayError(error: unknown): void {
   const task = current.getStore();
   const failedCheck = task?.response?.pass && isAssertionError(error) ? describeError(error, root) : undefined;
+  if (task?.response && task.message.type === "turn")
+    lateErrors.set(task.message.request.conversationId, describeError(error, root));
   if (task && !task.response) finish(task, responseTo(error, task), true);
   else send({ type: "late_error", failedCheck });
 }
@@ -106,3 +112,4 @@ process.on("message", (message: ToChild) => {
   toolCalls.get(message.call)?.(message.answer);
   toolCalls.delete(message.call);
 });
+send({ type: "ready" });

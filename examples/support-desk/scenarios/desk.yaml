@@ -12,6 +12,7 @@
         service: database
         url: /customers/{{session.customer}}
         matches: { address: 12 Orchard Way, newsletter: false }
+    - transcript_contains: 12 Orchard Way
   teardown:
     service: database
     method: DELETE

@@ -49,7 +49,7 @@ describe.each(["embedded", "workerd"])("the support desk through the Action, on 
     expect(code).toBe(1);
     const places = annotations.map(({ path, start_line }) => `${path}:${start_line}`);
     const rows = [17, 18, 19, 20, 21].map((line) => `scenarios/questions.csv:${line}`);
-    expect(places.sort()).toEqual([...[11, 31, 43].map((line) => `scenarios/desk.yaml:${line}`), ...rows]);
+    expect(places.sort()).toEqual([...[11, 32, 44].map((line) => `scenarios/desk.yaml:${line}`), ...rows]);
     const messages = annotations.map(({ message }) => message).join("\n");
     for (const cause of ["newsletter", "'£28.44'", "the last day is 15 March 2028"]) expect(messages).toContain(cause);
   }, 120_000);

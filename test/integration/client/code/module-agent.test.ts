@@ -148,12 +148,48 @@ export const loops = () => { for (;;); };`,
   expect(trials.unmocked.error.code).toBe("missing_mock");
 });
 
+test("an error in an agent's background work fails its own conversation's next turn", async () => {
+  const trials = await playOnce(
+    {
+      "tableread.yaml": moduleConfig({ max_processes: 1 }),
+      "agent.ts": `export default async ({ message }) => {
+  if (message === "save") setTimeout(() => Promise.reject(new Error("the write failed")), 10);
+  else await new Promise((resolve) => setTimeout(resolve, 100));
+  return "Done.";
+};`,
+      "scenarios/all.yaml": scenariosOf({
+        own: { script: ["save", "wait", "wait"], assertions: "none" },
+        leaves: { script: ["save"], assertions: "none" },
+        next: { script: ["wait", "wait"], assertions: "none" },
+      }),
+    },
+    { parallelism: 1 },
+  );
+  expect(trials.own.checks[0].message).toContain("threw after its last answer: Error: the write failed");
+  expect(trials.next.status).toBe("passed");
+});
+
+test("a process that cannot start gives its cause", async () => {
+  const files = {
+    "tableread.yaml": moduleConfig({ env: { NODE_OPTIONS: "--no-such-flag" } }),
+    "agent.ts": 'export default () => "";',
+    "scenarios/all.yaml": scenariosOf({ one: { assertions: "none" } }),
+  };
+  await expect(playOnce(files)).rejects.toThrow(/did not start.*--no-such-flag/s);
+});
+
 test("max_processes limits the conversations in play, and processes are used again", async () => {
   const scenarios = Array.from({ length: 8 }, (_, n) => [`s${n}`, { script: ["a", "b"], assertions: "none" }]);
   const trials = await playOnce(
     {
       "tableread.yaml": moduleConfig({ max_processes: 2 }),
-      "agent.ts": "export default () => String(process.pid);",
+      "agent.ts": `import { globSync, writeFileSync } from "node:fs";
+export default async () => {
+  writeFileSync(process.pid + ".pid", "");
+  do await new Promise((resolve) => setTimeout(resolve, 100));
+  while (globSync("*.pid").length < 2);
+  return String(process.pid);
+};`,
       "scenarios/all.yaml": scenariosOf(Object.fromEntries(scenarios)),
     },
     { parallelism: 8 },

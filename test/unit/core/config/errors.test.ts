@@ -75,7 +75,7 @@ test("wrong values in several files are reported together, in order", () => {
       "scenarios/a.yaml:5:1 "critical" must be true or false, not the text "yes"",
       "scenarios/a.yaml:6:12 "style" cannot be "terce" (did you mean "terse"?)",
       "scenarios/b.yaml:5:3 "now" must be a date, or a date and time with its offset, such as 2027-03-02T09:00:00+01:00",
-      "scenarios/b.yaml:7:5 "find" needs exactly one of \`returns\`, \`returns_file\`, \`error\`, \`sequence\`, \`cases\`, \`lookup\`, \`use\`, \`live\`",
+      "scenarios/b.yaml:7:5 "find" needs exactly one of \`returns\`, \`returns_file\`, \`error\`, \`sequence\`, \`cases\`, \`lookup\`, \`use\`, \`live\`, \`run\`",
       "tableread.yaml:3:13 "max_turns" must be at most 200",
     ]
   `);
