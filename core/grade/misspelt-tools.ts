@@ -2,6 +2,7 @@
 
 import { distance } from "fastest-levenshtein";
 import type { Mock } from "../tools/mock.ts";
+import type { TrialResult } from "../types/trial.ts";
 import { type Assertion, checkAssertion, NO_CALLS, toolsNamedBy } from "./assertions/index.ts";
 import { checksOf, leafChecks, type WrittenChecks } from "./checks.ts";
 
@@ -39,6 +40,19 @@ export function misspeltTool(
     return { checkId, message };
   }
   return undefined;
+}
+
+/** A trial that passed, as an error, with the check that `misspeltTool` found. */
+export function withMisspeltTool(
+  result: TrialResult,
+  { checkId, message }: { checkId: string; message: string },
+): TrialResult {
+  return {
+    ...result,
+    status: "errored",
+    error: { source: "engine", code: "misspelt_tool", message },
+    checks: result.checks.map((check) => (check.id === checkId ? { ...check, status: "errored", message } : check)),
+  };
 }
 
 /** The tools that an assertion names, and that it can pass without. A typo in any other makes it fail by itself. */

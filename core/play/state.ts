@@ -87,6 +87,8 @@ export interface TrialState
   /** How many attempts at the present step have failed. */
   retries: number;
   endedBy?: Ending;
+  /** Set if the conversation was not played, but read from a list of messages. */
+  onlyMessages?: true;
   /** Set once the phase is `done`. */
   grade?: Grade;
 }

@@ -15,6 +15,8 @@ export interface Conversation {
   now: string;
   /** Whether it took place on a phone line, where an agent has no fields to report anything in. */
   onPhone: boolean;
+  /** Set if it was read from a list of messages. Its timings and its ending are then unknown, whatever they say. */
+  onlyMessages?: true;
   /** The earlier messages that it started from. They are context, and are not graded. */
   history: HistoryMessage[];
   /** What was said, and each tool call with where it was seen. */

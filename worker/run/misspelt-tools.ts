@@ -1,5 +1,5 @@
 // A misspelt tool name shows only beside the real one, which another scenario or an earlier run may have called.
-import { misspeltTool } from "../../core/grade/misspelt-tools.ts";
+import { misspeltTool, withMisspeltTool } from "../../core/grade/misspelt-tools.ts";
 import type { RunStore } from "./store.ts";
 
 /** Turns into errors the passes of every check whose tool name seems to be a typo. Call it once the queue is empty. */
@@ -9,13 +9,6 @@ export function rejectMisspeltTools(store: RunStore): void {
   const seen = [...store.results.toolsCalled, ...suspects.seenBefore];
   for (const [scenario, tools] of suspects.byScenario) {
     const found = misspeltTool(tools, seen);
-    if (!found) continue;
-    const { checkId, message } = found;
-    store.results.rejectPasses(scenario, (result) => ({
-      ...result,
-      status: "errored",
-      error: { source: "engine", code: "misspelt_tool", message },
-      checks: result.checks.map((check) => (check.id === checkId ? { ...check, status: "errored", message } : check)),
-    }));
+    if (found) store.results.rejectPasses(scenario, (result) => withMisspeltTool(result, found));
   }
 }

@@ -19,7 +19,7 @@ export interface Assertion {
 export interface Evidence
   extends Pick<
     Conversation,
-    "transcript" | "turns" | "capabilities" | "endedBy" | "onPhone" | "readings" | "checkResponses"
+    "transcript" | "turns" | "capabilities" | "endedBy" | "onPhone" | "onlyMessages" | "readings" | "checkResponses"
   > {
   /** For an `expect`: its script step, from 0. */
   step?: number;
@@ -67,6 +67,8 @@ export interface AssertionType<Value = unknown> {
   needsToPass?: Capability;
   /** What it may turn out to read. A trial waits for that in a trace, and errors if the trace did not show it. */
   mayNeed?: Capability;
+  /** What it reads that no list of messages holds, such as "timings". On such a list the check is errored. */
+  beyondMessages?: string;
   /** Why a measurement that it needs is missing, if one is. The check is then errored. */
   unmeasured?(evidence: Evidence, value: Value): string | undefined;
   /** The tools that it names, so that `validate` can compare them with the agent's own. */

@@ -11,10 +11,10 @@ import {
   showValue,
 } from "../../match/index.ts";
 import { differencesThroughJsonText } from "../../match/json-text.ts";
-import { type Entry, entriesOf, type ToolEntry } from "../../types/transcript.ts";
+import { entriesOf, type ToolEntry } from "../../types/transcript.ts";
 import { flag, integer, text } from "../../util/field-schemas.ts";
 import type { Json } from "../../util/json.ts";
-import type { Mismatch, NamedTool } from "./assertion-type.ts";
+import type { Evidence, Mismatch, NamedTool } from "./assertion-type.ts";
 
 const ANY_TOOL = "*";
 
@@ -64,7 +64,8 @@ export function isWanted(wanted: WantedCall, call: ToolEntry): boolean {
 }
 
 /** Says so if one of the wanted calls asks about arguments or a result that a call's span did not record. */
-export function unrecordedDetail(wanted: WantedCall[], transcript: Entry[]): string | undefined {
+export function unrecordedDetail(wanted: WantedCall[], { transcript, onlyMessages }: Evidence): string | undefined {
+  if (onlyMessages) return detailBeyondMessages(wanted, entriesOf(transcript, "tool"));
   for (const call of entriesOf(transcript, "tool").filter(({ origin }) => origin === "traced")) {
     const asked = wanted.filter((want) => isOfTool(want, call));
     const lacksResult = call.result === undefined && call.error === undefined;
@@ -73,6 +74,18 @@ export function unrecordedDetail(wanted: WantedCall[], transcript: Entry[]): str
       (lacksResult && asked.some((want) => want.result !== undefined) && "result");
     if (detail)
       return `the trace does not hold the ${detail} of the call to ${call.name} on turn ${call.turn}. Switch on the capture of content in the agent's instrumentation`;
+  }
+  return undefined;
+}
+
+/** A tool's message does not tell an error from a result, and a list may leave the message out. */
+function detailBeyondMessages(wanted: WantedCall[], calls: ToolEntry[]): string | undefined {
+  for (const call of calls) {
+    const asked = wanted.filter((want) => isOfTool(want, call));
+    if (asked.some((want) => want.succeeded !== undefined))
+      return `a list of messages does not show whether the call to ${call.name} succeeded. Check its \`result\``;
+    if (call.result === undefined && asked.some((want) => want.result !== undefined))
+      return `no message holds the result of the call to ${call.name} on turn ${call.turn}`;
   }
   return undefined;
 }

@@ -30,6 +30,9 @@ export function unseenEvidence(needed: Capability, { turns }: Evidence): string 
 export function missingEvidence(needed: Capability, evidence: Evidence): string | undefined {
   const { subject, isSeen } = CAPABILITIES[needed];
   if (evidence.capabilities.includes(needed) || isSeen(evidence)) return undefined;
+  if (evidence.onlyMessages && needed === "tool_calls")
+    return 'the messages show no tool call. If they would show any that was made, pass `reports: ["tool_calls"]`';
+  if (evidence.onlyMessages) return `a list of messages does not show ${subject}`;
   if (evidence.onPhone) return `nothing shows this phone agent's ${subject}. ${PHONE_ADVICE[needed]}`;
   return (
     `nothing shows that this agent reports its ${subject}. Have it return \`${needed}\` in its answers, ` +

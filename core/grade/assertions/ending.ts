@@ -10,6 +10,7 @@ import { defineAssertion } from "./assertion-type.ts";
 
 export const outcomeIs = defineAssertion({
   name: "outcome_is",
+  beyondMessages: "an outcome",
   description: "The last outcome that the agent reported, or that a signal set, matches this.",
   schema: z.union([text, operation]),
   check(value, { transcript }) {
@@ -32,6 +33,7 @@ export const outcomeIs = defineAssertion({
 
 export const endedBy = defineAssertion({
   name: "ended_by",
+  beyondMessages: "why the conversation ended",
   description: "The conversation ends for this reason, or for one of a list.",
   schema: z.union([oneOrMore(z.enum(gradedEndings)), operation]),
   dependsOnCaller: true,

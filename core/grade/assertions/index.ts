@@ -86,6 +86,7 @@ export function checkAssertion(assertion: Assertion, evidence: Evidence): Check 
 /** Why the evidence cannot decide an assertion, if it cannot. */
 function whyUndecided(assertion: Assertion, evidence: Evidence, hasMismatch: boolean): string | undefined {
   const type = typeOf(assertion);
+  if (evidence.onlyMessages && type.beyondMessages) return `a list of messages does not show ${type.beyondMessages}`;
   const used = capabilityNeededBy(assertion);
   const needed = type.needs ?? (hasMismatch ? undefined : type.needsToPass);
   // A forbidden act that a trace showed fails the assertion, whatever else the trace left out.

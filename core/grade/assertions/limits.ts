@@ -25,6 +25,7 @@ export const turnsUnder = defineAssertion({
 
 export const durationUnderSeconds = defineAssertion({
   name: "duration_under_seconds",
+  beyondMessages: "timings",
   description: "The agent's own time, over all of its answers, is less than this.",
   schema: positive,
   check(limit, { turns }) {
@@ -49,6 +50,7 @@ const UNANSWERED = ["no_answer", "no_answer_in_time", "agent_fault"];
 
 export const latencyUnderMs = defineAssertion({
   name: "latency_under_ms",
+  beyondMessages: "timings",
   description: "On every turn, the agent's own time to its first output is less than this.",
   schema: positive,
   check(limit, { turns, transcript, endedBy }) {
@@ -100,6 +102,7 @@ export const tokensUnder = defineAssertion({
 
 export const deadAirUnderMs = defineAssertion({
   name: "dead_air_under_ms",
+  beyondMessages: "timings",
   description: "With audio: the longest silence while the caller waits for the agent is less than this.",
   schema: positive,
   unmeasured: ({ turns }) =>
@@ -117,6 +120,7 @@ export const deadAirUnderMs = defineAssertion({
 
 export const bargeInUnderMs = defineAssertion({
   name: "barge_in_under_ms",
+  beyondMessages: "timings",
   description: "With audio: whenever the caller cuts in, the agent stops speaking in less than this.",
   schema: positive,
   unmeasured: ({ turns }) =>

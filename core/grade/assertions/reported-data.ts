@@ -85,6 +85,7 @@ const guardrailFields = z
 
 export const guardrail = defineAssertion({
   name: "guardrail",
+  beyondMessages: "guardrails",
   description: "The agent reports a guardrail of this name or with these fields, or each of a list.",
   schema: oneOrMore(z.union([text, guardrailFields])),
   check: (value, evidence) =>
@@ -119,6 +120,7 @@ function guardrailMismatch(wanted: JsonObject, { transcript }: Evidence): Mismat
 
 export const score = defineAssertion({
   name: "score",
+  beyondMessages: "scores",
   description: "The latest value of each of these scores, as the agent's own evaluators report them, matches.",
   schema: map(pattern)
     .refine((scores) => Object.keys(scores).length > 0, "must name at least one score")
@@ -152,6 +154,7 @@ export const score = defineAssertion({
 
 export const sources = defineAssertion({
   name: "sources",
+  beyondMessages: "sources",
   description: "The cited sources match this list or operator. Text or a map asks for one such source among them.",
   schema: pattern.refine(
     (value) => value !== null && value !== "" && !(isObject(value) && Object.keys(value).length === 0),

@@ -28,7 +28,7 @@ export const toolCalled = defineAssertion({
   description: "The agent calls this tool, or each of a list: at least once, unless `times` is set.",
   schema: selectors,
   needs: "tool_calls",
-  unmeasured: ({ transcript }, value) => unrecordedDetail(wantedCalls(value), transcript),
+  unmeasured: (evidence, value) => unrecordedDetail(wantedCalls(value), evidence),
   toolsNamed: toolsInList,
   forbids: (value, call) => wantedCalls(value).some((wanted) => wanted.times === 0 && isWanted(wanted, call)),
   check: (value, { transcript }) =>
@@ -43,7 +43,7 @@ export const toolNotCalled = defineAssertion({
   description: "The agent never makes such a call, or any of a list. With `times`, it does not make that many.",
   schema: selectors,
   needs: "tool_calls",
-  unmeasured: ({ transcript }, value) => unrecordedDetail(wantedCalls(value), transcript),
+  unmeasured: (evidence, value) => unrecordedDetail(wantedCalls(value), evidence),
   toolsNamed: toolsInList,
   forbids: (value, call) => wantedCalls(value).some((wanted) => wanted.times === undefined && isWanted(wanted, call)),
   check: (value, { transcript }) =>

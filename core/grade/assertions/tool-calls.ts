@@ -39,7 +39,8 @@ export const toolCalls = defineAssertion({
   description: "Each listed call pairs with a call of its own, and no call of a tool in `only` is left over.",
   schema,
   needs: "tool_calls",
-  unmeasured: ({ transcript }, { calls }) => unrecordedDetail(calls.map(wantedCall), transcript),
+  unmeasured: (evidence, { calls, succeeded }) =>
+    unrecordedDetail([...calls.map(wantedCall), { name: "*", succeeded }], evidence),
   toolsNamed: ({ calls, only }) => [
     ...calls.flatMap((call, index) => toolsNamed(call).map((tool) => ({ ...tool, path: ["calls", index] }))),
     ...asList(only).flatMap(toolsNamed),

@@ -11,6 +11,7 @@ import { eachKey } from "./parts.ts";
 
 export const variableEquals = defineAssertion({
   name: "variable_equals",
+  beyondMessages: "variables",
   description: "The variables that the agent collected have these values.",
   schema: variablesSchema(validatePattern),
   check: checkVariables,
@@ -19,6 +20,7 @@ export const variableEquals = defineAssertion({
 
 export const variableMatches = defineAssertion({
   name: "variable_matches",
+  beyondMessages: "variables",
   description: "The variables that the agent collected match these RE2 expressions or operators.",
   schema: variablesSchema((wanted) =>
     // The file may have no `$matches` key to point at.
