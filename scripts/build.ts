@@ -4,10 +4,13 @@ import { basename, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { build, type Plugin } from "esbuild";
 import { CODE_ENTRIES } from "../client/code/entries.ts";
+import { libraryTypes } from "./library-types/index.ts";
 import { licenceNotices } from "./licences.ts";
 
 const ROOT = resolve(import.meta.dirname, "..");
 const ENTRIES = {
+  index: "client/index.ts",
+  "library-thread": "client/library/thread.ts",
   cli: "cli/main.ts",
   action: "action/main.ts",
   "action-post": "action/post.ts",
@@ -62,6 +65,7 @@ async function bundle() {
   const bundled = Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs));
   return new Map<string, string>([
     ...outputFiles.map((file) => [basename(file.path), file.text] as const),
+    ["index.d.ts", libraryTypes(ROOT)],
     [NOTICES, licenceNotices(ROOT, bundled)],
   ]);
 }

@@ -11,6 +11,8 @@ export interface ProjectPaths {
   configFile: string;
   /** Relative to the root, with forward slashes. */
   configPath: string;
+  /** Where the embedded engine stores runs, if not beside the config. */
+  dataFolder?: string;
 }
 
 function* upFrom(start: string): Generator<string> {
@@ -81,6 +83,6 @@ export function locateProject(options: ProjectLocation & { paths?: string[] }): 
 }
 
 /** The folder where the embedded engine stores the project's runs. */
-export function dataDirectory(project: Pick<ProjectPaths, "configFile">): string {
-  return join(dirname(project.configFile), ".tableread");
+export function dataDirectory(project: Pick<ProjectPaths, "configFile" | "dataFolder">): string {
+  return project.dataFolder ?? join(dirname(project.configFile), ".tableread");
 }

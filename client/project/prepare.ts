@@ -24,20 +24,34 @@ export interface PreparedSuite {
   environment: Environment;
 }
 
+/** A project of which the config, the scenarios or both are in memory. What they name is still read from its root. */
+export interface InMemory {
+  project: ProjectPaths;
+  /** By path from the root. */
+  files: Record<string, string>;
+  /** Those of them to play, in place of the suite's own. */
+  scenarios?: string[];
+}
+
 /**
  * Compiles a suite from the checkout. The engine compiles it too, but this finds which files to upload, and rejects
  * bad input before anything starts. With `checkOnly`, variables and keys need not be set.
  */
-export function prepareSuite(options: ProjectLocation & Selection & Connection, checkOnly = false): PreparedSuite {
-  const project = locateProject(options);
+export function prepareSuite(
+  options: ProjectLocation & Selection & Connection & { inMemory?: InMemory },
+  checkOnly = false,
+): PreparedSuite {
+  const { inMemory } = options;
+  const project = inMemory?.project ?? locateProject(options);
   const environment = environmentOf(project, options.env);
   const { suite, agent, version, tags, names, trials, baseline } = options;
-  const paths = options.paths?.length ? findPaths(options.paths, options.cwd, project) : undefined;
+  const paths = options.paths?.length ? findPaths(options.paths, options.cwd, project) : inMemory?.scenarios;
   const request = { config: project.configPath, paths, suite, agent, version, tags, names, trials, baseline };
   const earlier = baseline?.startsWith(GIT_PREFIX)
     ? new Commit(project.root, baseline.slice(GIT_PREFIX.length), options.gitCredentials)
     : undefined;
   const checkout = new Checkout(project.root);
+  Object.assign(checkout.filesRead, inMemory?.files);
   const host = options.apiUrl ? "unknown" : {};
   const compiled = compileSuite(request, {
     repository: {

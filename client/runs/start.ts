@@ -3,6 +3,7 @@ import { estimateRun } from "../../core/run/estimate.ts";
 import { gatePolicyOf } from "../../core/run/gate-policy.ts";
 import type { StartBody } from "../../core/run/request.ts";
 import { startRequest } from "../../core/run/request.ts";
+import type { Diagnostic } from "../../core/types/diagnostic.ts";
 import type { Estimate } from "../../core/types/estimate.ts";
 import type { RunResult } from "../../core/types/run.ts";
 import { secretsToSend } from "../agents/local-agents.ts";
@@ -18,7 +19,17 @@ import { playToEnd } from "./play.ts";
 /** Plays a suite from a checkout, on a Worker or embedded. It throws `InvalidInput` or `ClientError`. */
 export async function runSuite(options: RunOptions, listener: RunListener = {}): Promise<RunResult> {
   const prepared = prepareSuite(options);
-  const [body, warnings] = await Promise.all([startBody(prepared, options), unusedFileWarnings(prepared)]);
+  return runPrepared(prepared, options, listener, unusedFileWarnings(prepared));
+}
+
+/** Plays a suite that has been compiled. `moreWarnings` are reported with those that the engine finds. */
+export async function runPrepared(
+  prepared: PreparedSuite,
+  options: RunOptions,
+  listener: RunListener,
+  moreWarnings?: Promise<Diagnostic[]>,
+): Promise<RunResult> {
+  const [body, warnings] = await Promise.all([startBody(prepared, options), moreWarnings]);
   return playToEnd(prepared, options, listener, (api, relay_client) =>
     api.start({ ...body, warnings, relay_client }, options.idempotencyKey ?? crypto.randomUUID()),
   );

@@ -61,7 +61,8 @@ export function compact(root: Schema): Schema {
   return { ...shared, $defs: { ...given, ...$defs } };
 }
 
-function unusedName(wanted: string, taken: string[]): string {
+/** The wanted name or, if that is taken, the first free one of `name-2`, `name-3` and so on. */
+export function unusedName(wanted: string, taken: string[]): string {
   let name = wanted;
   for (let number = 2; taken.includes(name); number++) name = `${wanted}-${number}`;
   return name;
