@@ -1,13 +1,13 @@
 // What a replay takes over from the scenario that was played: its mocks, its gate settings and its variables.
 import { nameFromRoot } from "../../../core/config/code-files.ts";
 import { DEFAULT_FUNCTION_SECONDS } from "../../../core/net/code-protocol.ts";
-import type { Scenario } from "../../../core/play/plan.ts";
+import { allAssertions, functionsOf, type Scenario } from "../../../core/play/plan.ts";
 import { fieldOf, recordsOf } from "../../../core/tools/evaluate.ts";
 import { EVERY_TOOL, innerMocks, type Mock, type MockStore } from "../../../core/tools/mock.ts";
 import type { MockKeys } from "../../../core/tools/schema.ts";
 import { toValue } from "../../../core/util/field-schemas.ts";
 import { isObject, type JsonObject, mapStrings } from "../../../core/util/json.ts";
-import { escapePlaceholders } from "../../../core/util/templates.ts";
+import { escapePlaceholders, placeholdersIn } from "../../../core/util/templates.ts";
 import { type ProjectConfig, scenariosIn } from "../../shared/project-config.ts";
 
 /**
@@ -82,13 +82,23 @@ export function gateKeysOf({ at }: Scenario, { compilation }: ProjectConfig) {
   return Object.fromEntries(keys.map(([key, { value }]) => [key, toValue(value)]));
 }
 
+/** A replay sends the agent all of its variables, so a column that a row withheld stays only if the replay may read it. */
+function variablesToKeep(original: Scenario) {
+  const { variables, row, mocks, setup, teardown } = original;
+  const runsCode = functionsOf([original]).length > 0;
+  const read = placeholdersIn(
+    JSON.stringify([mocks, setup, teardown, allAssertions(original).map(({ value }) => value)]),
+  ).flatMap(({ name }) => name.split("."));
+  return Object.entries(variables).filter(([name]) => runsCode || read.includes(name) || !row?.withheld.includes(name));
+}
+
 /** Keeps secrets out of a replay without changing what it says and checks, wherever that can be done. */
 export function secretsOf(original: Scenario | undefined, config: ProjectConfig) {
   // A value that the scenario's own file holds is in the repository already.
   const published = original && config.compilation.files.text(original.at.file);
   const redact = <T>(data: T) => config.redact(data, published);
   const isSecret = (data: unknown) => redact(data) !== data;
-  const variables = Object.entries(original?.variables ?? {});
+  const variables = original ? variablesToKeep(original) : [];
   // A variable that holds a secret came from the config's defaults, and still will.
   const inherited = variables.filter(([, value]) => typeof value === "string" && isSecret(value));
   const withPlaceholders = (text: string) =>

@@ -126,13 +126,14 @@ function sheetRows(reading: Reading): Row[] {
 
 /** Sorting a sheet can move its header down, and the rows above it must not be lost as if they were a title. */
 function checkTitles(reading: Reading, { titles, header }: Sheet): void {
-  const width = filledCount(header.cells);
-  const row = titles.find(({ cells }) => filledCount(cells) >= width);
+  const named = [...header.cells.keys()].filter((index) => header.cells[index]);
+  const read = named.filter((index) => reading.wanted.has(columnKey(header.cells[index] ?? "")));
+  const row = titles.find(({ cells }) => (read.length > 0 ? read : named).every((index) => cells[index]));
   if (!row) return;
   const message = `this row is above the header on line ${header.line}, so it is not played`;
   const diagnostic = { file: reading.path, line: row.line, message, hint: "move it below the header, or delete it" };
-  // With one column, every title is as wide as a row.
-  reading.compilation[width > 1 ? "problems" : "warnings"].add(diagnostic);
+  // A single cell may well be a title.
+  reading.compilation[filledCount(row.cells) > 1 ? "problems" : "warnings"].add(diagnostic);
 }
 
 /** A cell that is a plain decimal number, or true or false, has that type, as it would in YAML. */

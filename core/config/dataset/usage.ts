@@ -1,4 +1,5 @@
 // What a scenario and its agent do with a dataset's columns, and the mistakes that would let its rows pass untested.
+import { TURN_FIELDS } from "../../agents/http/request.ts";
 import { operators } from "../../match/operators.ts";
 import { isObject } from "../../util/json.ts";
 import type { Compilation } from "../compilation.ts";
@@ -42,7 +43,8 @@ export function usageOf(source: Located, agent: Located, { config, files }: Comp
   const promptPath = promptFile.text?.includes("${")
     ? undefined
     : promptFile.text && files.resolve(promptFile.text, promptFile);
-  const prompt = (promptPath && files.text(promptPath, promptFile)) || "";
+  const prompt = (promptPath && files.text(promptPath, promptFile)) || (agent.at("prompt").text ?? "");
+  const requestReads = readsIn(agent.without("defaults", "versions", "prompt")).map(({ name }) => name);
   const declared = agent.at("variables");
   return {
     reads: parts.flatMap(readsIn).map(({ name, where }) => ({ name: withoutPrefix(name), where })),
@@ -54,9 +56,7 @@ export function usageOf(source: Located, agent: Located, { config, files }: Comp
       .entries()
       .map(([name]) => name),
     declared: declared.isList ? declared.items().flatMap(({ text }) => text ?? []) : undefined,
-    agentReads: [...readsIn(agent.without("defaults", "versions")).map(({ name }) => name), ...namesIn(prompt)].map(
-      withoutPrefix,
-    ),
+    agentReads: [...requestReads.filter((name) => !TURN_FIELDS.includes(name)), ...namesIn(prompt)].map(withoutPrefix),
     configReads: namesIn(config.position.file.text),
   };
 }

@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { runCli } from "../../support/cli.ts";
 import { makeProject, writeFiles } from "../../support/project.ts";
 import { startTeam } from "../../support/team.ts";
 
@@ -47,7 +49,7 @@ test("the Action shows a dataset as one line, and annotates the rows that fail",
   );
 });
 
-test("the command groups rows in each report, and reruns and regrades them", async () => {
+test("the command groups rows in each report, and reruns, imports and regrades them", async () => {
   const team = await startTeam({ files, config: NO_TOP_UPS });
   const green = await team.cli([], answering(0));
   expect(green.stdout).toContain("PASS faq: 100 rows passed.\n");
@@ -64,6 +66,10 @@ test("the command groups rows in each report, and reruns and regrades them", asy
 
   const one = await team.cli(["scenarios/faq.yaml", "--name", "faq[What is rule 0?]"], answering(1));
   expect(one.result).toMatchObject({ verdict: "failed", failed: 1, passed: 0 });
+
+  const replay = await runCli(["import", "--print"], { cwd: team.workspace });
+  expect(parse(replay.stdout)).toMatchObject({ assertions: [{ transcript_contains: "rule 0" }] });
+  expect(parse(replay.stdout).fixtures.variables).toEqual({ question: "What is rule 0?" });
 
   const corrected = files["scenarios/faq.csv"].replace(/,rule [12]?\d\r/g, ",do not know\r");
   writeFiles(team.workspace, { "scenarios/faq.csv": corrected });

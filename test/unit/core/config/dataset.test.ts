@@ -107,7 +107,7 @@ describe("a dataset's file", () => {
     ["a repeated column", "question,expected,Expected\nHi,x,y\n", "rows.csv", /rows.csv:1 .* are the same column/],
     [
       "a row above the header",
-      "Hi,x\nquestion,expected\nHo,y\n",
+      "Hi,x,\nquestion,expected,notes\nHo,y,z\n",
       "rows.csv",
       /rows.csv:1 this row is above the header/,
     ],
@@ -150,6 +150,14 @@ describe("a dataset's file", () => {
 
   it("is refused if nothing reads a column", () => {
     expect(refusalsOf(SHEET, "script: [Hi]\nassertions: none\n")).toEqual([
+      expect.stringContaining("nothing reads a column"),
+    ]);
+  });
+
+  it("is not read by a request's own {{message}}", () => {
+    const agent = { type: "http", url: "http://127.0.0.1:4310/chat", request: { text: "{{message}}" } };
+    const files = project("message\nHi\n", "script: [Hello]\nassertions: none\n");
+    expect(problemsOf({ ...files, "tableread.yaml": JSON.stringify({ agents: { agent } }) })).toEqual([
       expect.stringContaining("nothing reads a column"),
     ]);
   });
