@@ -5,7 +5,7 @@ import { speechIn } from "../../core/llm/apis/chat-message.ts";
 import { transcriptWithThinkingApart } from "../../core/play/thinking.ts";
 import { type Diagnostic, InvalidInput } from "../../core/types/diagnostic.ts";
 import { type Entry, entriesOf, reachesCaller, type ToolEntry } from "../../core/types/transcript.ts";
-import { type Json, parsedJson, tryParseJson } from "../../core/util/json.ts";
+import { type Json, parsedJsonObject, tryParseJson } from "../../core/util/json.ts";
 import { parseObject } from "./parse-object.ts";
 import { type Path, problemAt } from "./places.ts";
 
@@ -23,7 +23,7 @@ const part = z.object({
 });
 const toolCall = z.object({
   id: z.string().optional(),
-  function: z.object({ name: z.string().min(1), arguments: parsedJson.optional() }),
+  function: z.object({ name: z.string().min(1), arguments: z.union([z.string(), parsedJsonObject]) }),
 });
 const message = z.looseObject({
   role: z.enum(["system", "developer", "user", "assistant", "tool"]),
@@ -51,7 +51,7 @@ export function transcriptOfMessages(given: Json): Entry[] {
       const said = [text, refusal].filter(Boolean).join("\n");
       if (said || !tool_calls?.length) transcript.push({ role: "agent", turn, text: said });
       for (const { id, function: called } of tool_calls ?? []) {
-        const args = typeof called.arguments === "string" ? dataIn(called.arguments || "{}") : (called.arguments ?? {});
+        const args = typeof called.arguments === "string" ? dataIn(called.arguments || "{}") : called.arguments;
         const entry: ToolEntry = { role: "tool", turn, name: called.name, arguments: args, origin: "reported" };
         transcript.push(entry);
         unanswered.push({ id, entry });

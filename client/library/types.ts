@@ -74,11 +74,13 @@ export interface ChatMessage {
   role: string;
   /** Text, or a list of parts such as `{ type: "text", text }`. */
   content?: string | readonly object[] | null;
+  /** The name of the speaker or the tool. It is not read. */
+  name?: string;
   /** What an assistant said in refusing. It is graded as its answer. */
   refusal?: string | null;
   /** The tools that an assistant called. `arguments` is JSON text, or the object itself. */
   tool_calls?:
-    | readonly { id?: string; type?: string; function?: { name: string; arguments?: string | object } }[]
+    | readonly { id?: string; type?: string; function?: { name: string; arguments: string | object } }[]
     | null;
   /** For a `tool` message: the id of the call that it answers. */
   tool_call_id?: string;

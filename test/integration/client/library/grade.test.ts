@@ -121,6 +121,12 @@ test.each([
   expect([status, error.message]).toEqual(["errored", expect.stringContaining(message)]);
 });
 
+test("arguments that a log cut short do not pass a check that forbids some", async () => {
+  const cut = calling({ id: "1", function: { name: "refund", arguments: '{"amount": 400, "or' } });
+  const forbidden = { tool_not_called: { name: "refund", with: { amount: 400 } } };
+  expect((await graded([user("Hi"), cut], [forbidden])).status).toBe("errored");
+});
+
 test("`reports` says that no call in the messages means that none was made", async () => {
   const more = { reports: ["tool_calls"] };
   expect((await graded(PLAIN, [{ tool_not_called: "refund" }], more)).status).toBe("passed");
@@ -215,6 +221,7 @@ test.each([
   [[assistant([{ type: "tool_use", name: "refund" }])], 'conversation[0].content[0].type: "type" cannot be "tool_use"'],
   [[{ ...assistant("Done"), toolCalls: [{ name: "refund" }] }], "conversation[0].toolCalls:"],
   [[{ ...assistant("Done"), function_call: { name: "refund" } }], "conversation[0].function_call:"],
+  [[calling({ function: { name: "refund" } })], 'conversation[0].tool_calls[0].function: "arguments" is missing'],
   [[calling({ name: "refund", args: {} })], 'conversation[0].tool_calls[0]: "function" is missing'],
 ])("%j is refused", async (conversation, message) => {
   await expect(graded(conversation, [{ transcript_excludes: "sorry" }])).rejects.toThrow(message);
