@@ -136,9 +136,11 @@ function checkTitles(reading: Reading, { titles, header }: Sheet): void {
   reading.compilation[filledCount(row.cells) > 1 ? "problems" : "warnings"].add(diagnostic);
 }
 
-/** A cell that is a plain decimal number, or true or false, has that type, as it would in YAML. */
+/** A cell that is a decimal number, or true or false, has that type, as it would in YAML. */
 function cellValue(cell: string): unknown {
   if (/^-?\d+(\.\d+)?$/.test(cell)) return numberOrBoolean(Number(cell), cell);
+  // A spreadsheet shows a long id as 1.2E+17, and has then lost its digits.
+  if (/^-?\d(\.\d+)?E(-\d+|\+0?\d)$/i.test(cell)) return numberOrBoolean(Number(cell), cell);
   return /^(true|false)$/i.test(cell) ? numberOrBoolean(/^t/i.test(cell), cell) : cell;
 }
 

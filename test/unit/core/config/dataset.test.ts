@@ -142,6 +142,7 @@ describe("a dataset's file", () => {
     expect(refusalsOf(`id;sum\n${cells.map((cell, id) => `${id};${cell}\n`).join("")}`, body)).toEqual(
       cells.map((cell) => expect.stringContaining(cell)),
     );
+    expect(rowsOf("sum\n4.0E+01\n", body)[0]?.variables).toEqual({ sum: 40 });
     expect(refusalsOf("question;expected\nHow much?;$40\n")).toEqual([]);
     expect(compile(project("sum\nA17\n18\n007\n", body)).warnings.map(showProblem)).toEqual([
       expect.stringContaining('rows.csv:3 "sum" is 18, in a column of both numbers and text'),
