@@ -3,6 +3,7 @@ import { extname } from "pathe";
 import { InvalidInput } from "../../types/diagnostic.ts";
 import { YamlScalar } from "../../util/field-schemas.ts";
 import { isObject, own, tryParseJson } from "../../util/json.ts";
+import { LIMITS, megabytes } from "../../util/limits.ts";
 import type { Compilation } from "../compilation.ts";
 import type { Located } from "../yaml/located.ts";
 import { numberOrBoolean, readYaml } from "../yaml/read.ts";
@@ -162,6 +163,10 @@ function jsonLineRows(reading: Reading): Row[] {
 }
 
 function yamlRows(reading: Reading): Row[] {
+  if (reading.text.length > LIMITS.yamlFileBytes) {
+    const message = `${reading.path} is larger than the limit of ${megabytes(LIMITS.yamlFileBytes)}`;
+    return report(reading, 1, message, `save it as JSONL or CSV, which may have ${megabytes(LIMITS.fileBytes)}`);
+  }
   const documents = readYaml(reading.path, reading.text, reading.compilation.problems);
   const [only] = documents;
   if (documents.length === 1 && only && !only.isList)

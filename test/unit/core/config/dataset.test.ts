@@ -125,6 +125,7 @@ describe("a dataset's file", () => {
       "rows.jsonl",
       /rows.jsonl:2 this line is not valid JSON/,
     ],
+    ["too large a list", `[${" ".repeat(2 ** 21)}]`, "rows.json", /save it as JSONL or CSV/],
     ["a wrapped list", '{"rows":[]}', "rows.json", /must be a list of rows/],
     [
       "an operator",
