@@ -168,9 +168,9 @@ export class LocalAgents {
     );
   }
 
-  /** Aborts if the command of an agent that has been started fails. */
+  /** Aborts if the command of an agent that has been started fails, or a check's verdict turns out to be in doubt. */
   get failed(): AbortSignal {
-    return AbortSignal.any(this.#running.map((agent) => agent.failed));
+    return AbortSignal.any([...this.#running, this.#code].flatMap((each) => each?.failed ?? []));
   }
 
   /** Call this before `stop` if something went wrong, so that it reports an agent that is gone. */

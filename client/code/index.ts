@@ -55,7 +55,7 @@ export class UserCode {
   readonly #agents = new Map<string, { target: Target; pool: ProcessPool; engine: EngineApi }>();
   /** The process of each module agent's conversation. Its mocks and checks run there too, and so share its modules. */
   readonly #conversations = new Map<string, { pool: ProcessPool; process: Promise<CodeProcess> }>();
-  #lateFailure: string | undefined;
+  readonly #failure = new AbortController();
 
   constructor(options: CodeOptions, services: ClientServices) {
     this.#options = options;
@@ -65,6 +65,11 @@ export class UserCode {
     services.add(MOCK_PATH, mockRequest, (request, signal) => this.#call({ type: "mock", request }, signal));
     services.add(TURN_PATH, turnRequest, (request, signal) => this.#turn(request, signal));
     services.add(RELEASE_PATH, releaseRequest, ({ conversationId }) => this.#release(conversationId));
+  }
+
+  /** Aborts if an assertion fails outside its check's call. Some verdict is then wrong, so the run must not count. */
+  get failed(): AbortSignal {
+    return this.#failure.signal;
   }
 
   /** Starts a process for checks and mocks, so that the first mock's wait for it does not count as the agent's time. */
@@ -85,24 +90,23 @@ export class UserCode {
     );
   }
 
-  /** Stops every process. Returns an error if a check turned out to fail after it had passed. */
+  /** Stops every process. If `failed` had aborted by then, returns the error that says why. */
   async stop(): Promise<ClientError | undefined> {
     await Promise.all(
       [this.#shared, ...[...this.#agents.values()].map(({ pool }) => pool)].map((pool) => pool.close()),
     );
     rmSync(this.#cache, { recursive: true, force: true, maxRetries: 3 });
-    if (this.#lateFailure === undefined) return undefined;
-    const advice = "A check passed, and then one of its assertions failed. Await all that the check begins.";
-    return new ClientError(`${advice}\n${new Secrets(this.#secrets).redact(this.#lateFailure)}`);
+    if (!this.failed.aborted) return undefined;
+    const cause = "An assertion failed outside the call of its check, so a check may have passed wrongly.";
+    const advice = "Await each value, and assert on it in the check itself and not in a callback.";
+    return new ClientError(`${cause} ${advice}\n${new Secrets(this.#secrets).redact(String(this.failed.reason))}`);
   }
 
   #newPool(added: Environment, startedAtOnce: number): ProcessPool {
     const { root, cwd } = this.#options;
     const env = commandEnvironment(this.#options.env, added);
     this.#secrets.push(...secretsWithinReach(env, cwd));
-    const onLateFailure = (description: string) => {
-      this.#lateFailure ??= description;
-    };
+    const onLateFailure = (description: string) => this.#failure.abort(description);
     return new ProcessPool({ root, cwd, env, cache: this.#cache, onLateFailure }, startedAtOnce);
   }
 
@@ -141,14 +145,19 @@ export class UserCode {
     return {};
   }
 
-  /** Hides the secrets that the code can read from all that is meant for people. The engine knows only the config's. */
-  #readable({ printed, ...response }: CallResponse): CallResponse {
+  /**
+   * Hides the secrets that the code can read, of which the engine knows only the config's. An agent's answer and a
+   * mock's result stay as they are, since they are the conversation.
+   */
+  #readable({ printed, answer, state, ...rest }: CallResponse): CallResponse {
     const secrets = new Secrets(this.#secrets);
-    const texts = Object.entries(response).filter(([key]) => ["broken", "reason", "expected", "actual"].includes(key));
+    // The engine hides its own only when it stores them, so a mock can work with those.
+    const unknown = new Secrets(this.#secrets.filter((secret) => !this.#options.secrets.includes(secret)));
     const output = secrets.redact(stripVTControlCharacters(printed ?? "")).trim();
     return {
-      ...response,
-      ...secrets.redact(Object.fromEntries(texts)),
+      ...secrets.redact(rest),
+      answer: state !== undefined && toolError.safeParse(answer).success ? unknown.redact(answer) : answer,
+      state: unknown.redact(state),
       printed: output.slice(-PRINTED_CHARACTERS).toWellFormed() || undefined,
     };
   }

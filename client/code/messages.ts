@@ -24,5 +24,5 @@ export type FromChild =
   /** `isTainted` is set if the task's code threw outside its own call, and so may still be running. */
   | { type: "done"; id: number; response: object; isTainted?: boolean }
   | { type: "tool_call"; id: number; call: number; name: string; body: string }
-  /** Code threw after its task was over. `failedCheck` is set if that was an assertion of a check that had passed. */
+  /** Code threw after its task was over. `failedCheck` is set if that was an assertion that a check may have missed. */
   | { type: "late_error"; failedCheck?: string };

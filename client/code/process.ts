@@ -1,3 +1,4 @@
+import { finished } from "node:stream/promises";
 import * as z from "zod";
 import { labelOf } from "../../core/net/code-protocol.ts";
 import { type ProcessTree, spawnScript } from "../agents/process-tree.ts";
@@ -6,6 +7,7 @@ import { entryPath } from "./entries.ts";
 import type { FromChild, Target, Task, ToChild, ToolAnswer } from "./messages.ts";
 
 const LOAD_SECONDS = 60;
+const LAST_OUTPUT_MS = 200;
 const KEPT_CHARACTERS = 65_536;
 
 export interface ProcessOptions {
@@ -15,7 +17,7 @@ export interface ProcessOptions {
   env: Environment;
   /** A folder in which the run's processes share what they have compiled. */
   cache: string;
-  /** Called with the assertion error of a check that had already passed. */
+  /** Called with the assertion error that belongs to no call in progress. */
   onLateFailure(description: string): void;
 }
 
@@ -30,12 +32,15 @@ export interface CallOptions {
 export type CallResponse = {
   broken?: string;
   printed?: string;
+  answer?: unknown;
+  state?: unknown;
   timedOut?: boolean;
-  blame?: "agent_connection" | "mock";
+  blame?: "agent_connection" | "mock" | "check";
 };
 
 interface PendingCall extends Pick<CallOptions, "callTool"> {
   label: string;
+  type: Task["type"];
   settle(response: CallResponse): void;
 }
 
@@ -59,6 +64,8 @@ export class CodeProcess {
   #calls = 0;
   #errorOutput = "";
   #stopping: Promise<void> | undefined;
+  /** What every call gets once a check or a mock has ended the process. The agent is not to blame for that. */
+  #endedBy: CallResponse | undefined;
 
   constructor(options: ProcessOptions) {
     const { root, cwd, env, cache } = options;
@@ -106,8 +113,10 @@ export class CodeProcess {
   async #send(target: Target, task: Task, { timeoutMs, signal, callTool }: CallOptions): Promise<CallResponse> {
     signal?.throwIfAborted();
     const label = task.type === "load" ? `loading ${labelOf(target)}` : labelOf(target);
+    if (this.#endedBy) return this.#endedBy;
     if (this.#stopping)
       return { broken: `${labelOf(target)} was not run, since its process had ended.`, printed: this.#errorOutput };
+    if (this.#pending.size === 0) this.#errorOutput = "";
     const id = ++this.#calls;
     const { promise, resolve, reject } = Promise.withResolvers<CallResponse>();
     const remedy = task.type === "load" ? "" : " If it needs longer, raise its `timeout_seconds`.";
@@ -118,7 +127,7 @@ export class CodeProcess {
       reject(signal?.reason);
     };
     signal?.addEventListener("abort", onAbort);
-    this.#pending.set(id, { label, callTool, settle: resolve });
+    this.#pending.set(id, { label, type: task.type, callTool, settle: resolve });
     this.#post({ ...task, id, target });
     try {
       return await promise;
@@ -150,7 +159,12 @@ export class CodeProcess {
     }
   }
 
-  #onExit(how: string): void {
+  async #onExit(how: string): Promise<void> {
+    this.isReusable = false;
+    // Its last words may arrive after its exit. A process that it started could keep the stream open.
+    const { stderr } = this.#tree.child;
+    if (stderr)
+      await finished(stderr, { writable: false, signal: AbortSignal.timeout(LAST_OUTPUT_MS) }).catch(() => {});
     this.#exited.resolve();
     this.#end(`crashed: its process ${how}.`, false);
   }
@@ -161,6 +175,7 @@ export class CodeProcess {
     const latest = calls.at(-1);
     const broken = `${latest?.label} ${what}`;
     const printed = timedOut ? undefined : this.#errorOutput;
+    if (latest?.type === "check" || latest?.type === "mock") this.#endedBy ??= { broken, blame: latest.type };
     for (const call of calls) call.settle(call === latest ? { broken, printed, timedOut } : { broken, blame: "mock" });
     void this.stop();
   }

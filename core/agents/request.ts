@@ -30,6 +30,8 @@ export interface AgentRequest {
   maxBytes?: number;
   /** The statuses beside 2xx that are an answer, and not a fault. */
   alsoReads?: number[];
+  /** Makes a redirect a fault. By default it is followed. */
+  redirect?: "manual";
 }
 
 /**
@@ -50,6 +52,7 @@ export async function sendRequest<T>(
         method: request.method ?? "POST",
         ...(request.body === undefined ? { headers } : await encodeBody(request.body, headers)),
         signal,
+        ...(request.redirect && { redirect: request.redirect }),
       });
       const response = { who, headers: fetched.headers, chunks: bodyChunks(fetched, who, request.maxBytes) };
       const { ok, status } = fetched;

@@ -1,7 +1,7 @@
 // How a trial has the client run the user's own functions. Each call is one request to `CLIENT_ORIGIN`. The client
 // holds no state of a check or a mock, so a trial that is resumed or graded again needs nothing that it lost.
 import * as z from "zod";
-import type { CheckOutcome } from "../types/conversation.ts";
+import { checkVerdict } from "../types/trial.ts";
 import { valueLike } from "../util/field-schemas.ts";
 import { parsedJson, parsedJsonObject } from "../util/json.ts";
 
@@ -44,25 +44,16 @@ export const checkRequest = call.extend({
   conversation: z.record(z.string(), z.unknown()),
   state: mockState,
   with: parsedJson.optional(),
+  /** The fields that this conversation cannot give. A check that reads one is broken, for the reason `why`. */
+  unknown: z.object({ fields: z.array(z.string()), why: z.string() }).optional(),
 });
 export type CheckRequest = z.infer<typeof checkRequest>;
 
 /** `broken` says why a function gave no answer. */
 const broken = z.object({ broken: z.string(), printed });
 
-export const checkResponse: z.ZodType<CheckResponse> = z.union([
-  broken,
-  z.object({
-    pass: z.boolean(),
-    reason: z.string().optional(),
-    expected: z.string().optional(),
-    actual: z.string().optional(),
-    turn: z.number().optional(),
-    readToolCalls: z.boolean(),
-    printed,
-  }),
-]);
-export type CheckResponse = CheckOutcome & { printed?: string };
+export const checkResponse = z.union([broken, checkVerdict.extend({ printed })]);
+export type CheckResponse = z.infer<typeof checkResponse>;
 
 export const mockRequest = call.extend({
   function: codeFunction,
@@ -95,7 +86,7 @@ export type TurnRequest = z.infer<typeof turnRequest>;
 
 export const turnResponse = z.union([
   broken.extend({
-    blame: z.enum(["agent", "agent_connection", "mock"]).default("agent"),
+    blame: z.enum(["agent", "agent_connection", "mock", "check"]).default("agent"),
     timedOut: z.boolean().optional(),
   }),
   z.object({ answer: parsedJson, ms: z.number() }),

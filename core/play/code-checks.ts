@@ -21,9 +21,9 @@ import { faultOf } from "../types/fault.ts";
 import { entriesOf } from "../types/transcript.ts";
 import type { Conversation } from "../types/user-code.ts";
 import { digest } from "../util/digest.ts";
-import { own } from "../util/json.ts";
+import { canonicalJson, own } from "../util/json.ts";
 import { conversationOf } from "./result.ts";
-import { isDue, notePrinted, type Trial } from "./state.ts";
+import { isDue, notePrinted, type Trial, type TrialState } from "./state.ts";
 import { traced } from "./trace.ts";
 
 /**
@@ -38,12 +38,15 @@ export async function runDueChecks(trial: Trial): Promise<void> {
     const [key, label] = [responseKey(value, step), labelOf(value.function)];
     const request = requestFor(trial, value.function, value, step);
     const input = digest(JSON.stringify(request));
-    if (own(state.checkResponses, key)?.input === input) continue;
+    const fixtures = digest(canonicalJson([scenario.variables, scenario.now])).slice(0, 16);
+    const known = own(state.checkResponses, key);
+    // A stored verdict stands until the check is edited, since what the function read then may be gone.
+    if (state.phase === "grade" ? known?.fixtures === fixtures : known?.input === input) continue;
     const { printed, ...response } = await traced(trial, { kind: "check", name: label }, () =>
       askClient(io, "The client", CHECK_PATH, request, checkResponse),
     ).catch((error): CheckResponse => ({ broken: `${label} was not run. ${faultOf(error).message}` }));
     io.signal.throwIfAborted();
-    state.checkResponses = { ...state.checkResponses, [key]: { ...response, input } };
+    state.checkResponses = { ...state.checkResponses, [key]: { ...response, fixtures, input } };
     notePrinted(state, value.function, printed);
   }
 }
@@ -59,7 +62,13 @@ function requestFor(trial: Trial, run: CodeFunction, value: CodeCheck, step: num
     conversation: viewOf(trial, evidence),
     state: state.mockStates?.findLast(({ turn }) => turn <= lastTurn)?.state,
     with: value.with,
+    unknown: unknownFields(state),
   };
+}
+
+function unknownFields({ onlyMessages, phase }: TrialState): CheckRequest["unknown"] {
+  if (onlyMessages) return { fields: ["state", "session", "collected"], why: "a list of messages does not show" };
+  return phase === "grade" ? { fields: ["session"], why: "is not stored. Play the scenario again" } : undefined;
 }
 
 function viewOf({ state, scenario }: Trial, evidence: Evidence): Omit<Conversation, "state"> {

@@ -83,6 +83,8 @@ async function read(trial: Trial, target: Target): Promise<Answer> {
         timeoutMs: connection.timeout_seconds * 1000,
         maxBytes: Infinity,
         alsoReads: ABSENT_STATUSES,
+        // A login page is not the record.
+        redirect: "manual" as const,
       };
       return sendRequest(connection, request, ioOf(trial), (response, status) => answerOf(trial, response, status));
     });

@@ -37,6 +37,7 @@ export function stateBeforeGrading(result: TrialResult, io: Io): TrialState {
     trace,
     readings: stored.state_readings,
     modelInputs: stored.model_inputs,
+    checkResponses: stored.function_verdicts,
     mockStates: stored.mock_states,
     endedBy,
     notes: typed_notes.filter(({ kind }) => !GRADING_NOTES.includes(kind)),

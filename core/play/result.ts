@@ -62,11 +62,21 @@ export function resultOf(trial: Trial, secrets: Secrets): TrialResult {
     ...(state.modelInputs && { model_inputs: state.modelInputs }),
     ...(state.readings && { state_readings: state.readings.map((one) => ({ ...one, error: clip(one.error) })) }),
     ...(state.mockStates && { mock_states: state.mockStates }),
+    ...(state.checkResponses && { function_verdicts: verdictsOf(state.checkResponses) }),
     ...(state.unpricedModels && { unpriced_models: state.unpricedModels }),
     notes: notes.map(({ message }) => message),
     typed_notes: notes,
     duration_seconds: (trial.io.now() - state.startedAt) / 1000,
   };
+}
+
+function verdictsOf(responses: NonNullable<Conversation["checkResponses"]>): TrialResult["function_verdicts"] {
+  const verdicts = Object.entries(responses).flatMap(([key, { input: _, ...response }]) => {
+    if ("broken" in response) return [];
+    const { reason, expected, actual } = response;
+    return [[key, { ...response, reason: clip(reason), expected: clip(expected), actual: clip(actual) }]];
+  });
+  return Object.fromEntries(verdicts);
 }
 
 function clip<T extends string | undefined>(text: T): T {

@@ -1,12 +1,19 @@
 import type { HistoryMessage } from "./messages.ts";
 import type { Entry } from "./transcript.ts";
-import type { Capability, Ending, Note, StateReading, TraceStep, TrialError, TurnRecord } from "./trial.ts";
+import type {
+  Capability,
+  CheckVerdict,
+  Ending,
+  Note,
+  StateReading,
+  TraceStep,
+  TrialError,
+  TurnRecord,
+} from "./trial.ts";
 import type { Usage } from "./usage.ts";
 
 /** What a `check` function gave: a verdict, or why it is `broken` and gave none. */
-export type CheckOutcome =
-  | { broken: string }
-  | { pass: boolean; reason?: string; expected?: string; actual?: string; turn?: number; readToolCalls: boolean };
+export type CheckOutcome = CheckVerdict | { broken: string };
 
 /** A finished conversation as plain data. It is all that grading reads, whether it was just played or was stored. */
 export interface Conversation {
@@ -27,8 +34,8 @@ export interface Conversation {
   capabilities: Capability[];
   /** What the services of the `state` checks answered. */
   readings?: StateReading[];
-  /** What each `check` function gave, with a digest of the `input` that it was given. */
-  checkResponses?: Record<string, CheckOutcome & { input: string }>;
+  /** What each `check` function gave, with digests of the scenario's `fixtures` and of all of its `input`. */
+  checkResponses?: Record<string, CheckOutcome & { fixtures: string; input?: string }>;
   usage: Usage;
   /** Each outside request that was made to hold it. */
   trace: TraceStep[];

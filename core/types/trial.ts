@@ -206,6 +206,17 @@ export type StateReading = z.infer<typeof stateReading>;
 const mockState = z.object({ turn: z.number(), state: parsedJson });
 export type MockState = z.infer<typeof mockState>;
 
+/** What a `check` function decided. */
+export const checkVerdict = z.object({
+  pass: z.boolean(),
+  reason: z.string().optional(),
+  expected: z.string().optional(),
+  actual: z.string().optional(),
+  turn: z.number().optional(),
+  read_tool_calls: z.boolean(),
+});
+export type CheckVerdict = z.infer<typeof checkVerdict>;
+
 export const trialResult = z.object({
   status: z.enum(["passed", "failed", "errored"]).describe("The trial's result."),
   ended_by: ending.describe("Why the conversation ended."),
@@ -240,6 +251,10 @@ export const trialResult = z.object({
     .describe(
       "The `state` of the mock functions after each `turn` that changed it, as the package devalue flattens it.",
     ),
+  function_verdicts: z
+    .record(z.string(), checkVerdict.extend({ fixtures: z.string() }))
+    .optional()
+    .describe("What each check function decided, by a hash of the check. A regrade keeps those that were not edited."),
   unpriced_models: z.array(z.string()).optional().describe("The models that the agent was seen to call with no price."),
   notes: z.array(z.string()).describe("Remarks written for people, such as that a limit was reached."),
   typed_notes: z.array(note).optional().describe("The same notes, each with its kind. Absent in older results."),

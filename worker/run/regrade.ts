@@ -11,7 +11,7 @@ import type { Upload } from "./compile.ts";
 import type { RunRecord, RunStore } from "./store.ts";
 
 const CODE_CHECKS_NOTE =
-  "The check functions were run again. One that reads a service or the agent's memory found it as it is now, and not as the conversation left it.";
+  "A check function is run again only if it was edited. One that then reads a service or the agent's memory finds it as it is now, and not as the conversation left it.";
 
 /** What a regrade needs to know of its source. The transcripts stay in the source. */
 export interface RegradeSource {

@@ -10,13 +10,13 @@ const LEFTOVER_MS = 1000;
 const POLL_MS = 5;
 const VERDICTS = "A check returns nothing, true, false, or { pass, reason, turn }.";
 
-type Verdict = Omit<Extract<CheckResponse, { pass: boolean }>, "readToolCalls">;
+type Verdict = Omit<Extract<CheckResponse, { pass: boolean }>, "read_tool_calls">;
 
 /** One call of a check. `readToolCalls` is kept apart, since it matters also when the function throws. */
 export class CheckCall {
   readToolCalls = false;
 
-  async run(check: UserFunction, { conversation, state, with: value }: CheckRequest): Promise<Verdict> {
+  async run(check: UserFunction, { conversation, state, with: value, unknown }: CheckRequest): Promise<Verdict> {
     const view = { ...conversation, state: stateFrom(state) };
     Object.defineProperty(view, "tool_calls", {
       get: () => {
@@ -24,6 +24,12 @@ export class CheckCall {
         return conversation.tool_calls;
       },
     });
+    for (const field of unknown?.fields ?? []) {
+      const get = () => {
+        throw new Misuse(`reads \`${field}\`, which ${unknown?.why}.`);
+      };
+      Object.defineProperty(view, field, { get, enumerable: false });
+    }
     const busyBefore = process.getActiveResourcesInfo().length;
     const verdict = verdictOf(await check(view, value));
     const deadline = performance.now() + LEFTOVER_MS;

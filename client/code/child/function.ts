@@ -1,8 +1,9 @@
 // Loads one of the user's functions.
+import { registerHooks } from "node:module";
 import { join } from "node:path";
 import { createJiti } from "jiti/static";
 import { LIMITS, megabytes } from "../../../core/util/limits.ts";
-import { loaderOptions } from "../loader.ts";
+import { loaderOptions, TYPESCRIPT } from "../loader.ts";
 import type { Target } from "../messages.ts";
 import { show } from "./errors.ts";
 
@@ -10,6 +11,18 @@ export type UserFunction = (...args: unknown[]) => unknown;
 
 /** A function did not keep to what is asked of it. The message follows the function's name. */
 export class Misuse extends Error {}
+
+// jiti leaves JavaScript's ES modules to Node, which would load a second copy of any TypeScript file that they import.
+// Refused here, such a module falls back to jiti, so that a check and the agent share one copy.
+registerHooks({
+  resolve(specifier, context, next) {
+    const resolved = next(specifier, context);
+    const isFromJavaScript = /\.m?js$/.test(context.parentURL ?? "") && !context.parentURL?.includes("/node_modules/");
+    if (isFromJavaScript && TYPESCRIPT.test(resolved.url) && context.conditions.includes("import"))
+      throw new Error(`${specifier} is TypeScript, so import it at the top of the file, and not with import()`);
+    return resolved;
+  },
+});
 
 const modules = new Map<string, Promise<Record<string, unknown>>>();
 

@@ -18,7 +18,8 @@ interface Running {
   check: CheckCall;
   printed: string;
   /** Set once it has been answered. */
-  response?: { pass?: boolean };
+  isOver?: boolean;
+  isTainted?: boolean;
 }
 
 const [root = "", cache = ""] = process.argv.splice(2);
@@ -60,13 +61,13 @@ function responseTo(error: unknown, { message }: Running): object {
 }
 
 function finish(task: Running, response: object, isTainted?: boolean): void {
-  if (task.response) return;
-  task.response = response;
+  if (task.isOver) return;
+  Object.assign(task, { isOver: true, isTainted });
   const { message, check, printed } = task;
   send({
     type: "done",
     id: message.id,
-    response: { ...response, readToolCalls: check.readToolCalls, printed },
+    response: { ...response, read_tool_calls: check.readToolCalls, printed },
     isTainted,
   });
 }
@@ -82,11 +83,15 @@ async function start(message: TaskMessage): Promise<void> {
 /** An error outside any call ends the task whose code it came from, and never another one. */
 function onStrayError(error: unknown): void {
   const task = current.getStore();
-  const failedCheck = task?.response?.pass && isAssertionError(error) ? describeError(error, root) : undefined;
-  if (task?.response && task.message.type === "turn")
-    lateErrors.set(task.message.request.conversationId, describeError(error, root));
-  if (task && !task.response) finish(task, responseTo(error, task), true);
-  else send({ type: "late_error", failedCheck });
+  const description = describeError(error, root);
+  const wasRunning = task && !task.isOver;
+  if (wasRunning) finish(task, responseTo(error, task), true);
+  else if (task?.message.type === "turn") {
+    lateErrors.set(task.message.request.conversationId, description);
+  }
+  // A callback runs on behalf of whoever opened its connection, so the assertion may be any check's.
+  if (!wasRunning)
+    send({ type: "late_error", failedCheck: isAssertionError(error) && !task?.isTainted ? description : undefined });
 }
 
 for (const stream of [process.stdout, process.stderr]) {

@@ -49,7 +49,9 @@ export const moduleAgent: AgentType<ModuleConfig> = {
     if ("broken" in response) {
       const { blame, broken, timedOut, printed } = response;
       const output = printed ? `\nIts last output:\n${printed}` : "";
-      throw new Fault(blame, `The agent gave no answer: ${broken}${output}`, { timedOut });
+      throw new Fault(blame, `${blame === "agent" ? "The agent gave no answer: " : ""}${broken}${output}`, {
+        timedOut,
+      });
     }
     // The time that its process took to start is not the agent's.
     return { ...replyOf(response.answer, config.module), timing: { first_ms: response.ms, last_ms: response.ms } };

@@ -38,10 +38,12 @@ export function baselineAgents(
     if (!earlier) return [];
     // Both sides would call the same running service, so no regression could ever show.
     if (isService(earlier)) {
-      const hint = "give it a version with the URL of the deployed agent, and name that as the baseline";
+      const isModule = findAgentType(earlier.source.at("type").value)?.runsInClient;
+      const other = isModule ? "another `module`" : "the URL of the deployed agent";
+      const hint = `give it a version with ${other}, and name that as the baseline`;
       compilation.problems.at(
         agent.source,
-        `the baseline ${baseline} can only replace a prompt, its tools and its model, and the agent "${agent.name}" is a service`,
+        `the baseline ${baseline} can only replace a prompt, its tools and its model, and the agent "${agent.name}" is ${isModule ? "a module" : "a service"}`,
         hint,
       );
       return [];

@@ -118,6 +118,8 @@ function describeIssue(issue: Issue, where: Located): [message: string, hint?: s
 
 /** No real key has a space or a capital, so one that does is probably a sentence that YAML split at a colon. */
 function keyHint(unknown: string, known: string[]): string | undefined {
+  if (unknown === "with" && known.includes("check"))
+    return 'it goes inside the assertion, as in "check: { run: ./checks.ts#total, with: 40 }"';
   const isProse = /\w \w/.test(unknown) || (/^\p{Lu}/u.test(unknown) && !nearest(unknown, known));
   return isProse ? 'if this is text with ": " or "," in it, put it in quotes' : suggest(unknown, known);
 }

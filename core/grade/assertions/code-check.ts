@@ -46,7 +46,7 @@ export const codeCheck = defineAssertion<CodeCheck>({
     const response = responseTo(value, evidence);
     if (!response) return `${nameOf(value)} was not run`;
     if ("broken" in response) return response.broken;
-    const doubt = response.readToolCalls && doubtAboutCalls(evidence);
+    const doubt = response.read_tool_calls && doubtAboutCalls(evidence);
     return doubt ? `${nameOf(value)} reads \`tool_calls\`, but ${doubt}` : undefined;
   },
 });

@@ -1,6 +1,7 @@
-import { symlinkSync } from "node:fs";
+import { rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { loadRun } from "../../../../client/runs/history.ts";
 import { regradeRun } from "../../../../client/runs/rerun.ts";
 import { startHttpAgent } from "../../../fakes/http-agent.ts";
 import { httpConfig, onBothHosts, play, serving } from "../../../support/hosts.ts";
@@ -168,14 +169,23 @@ export const slow = () => new Promise((resolve) => setTimeout(resolve, 60));`;
     expect([stored.status, rows]).toEqual(["passed", 0]);
   });
 
-  test("is run again by a regrade, as it is now written", async () => {
-    const cwd = makeProject(await checksProject("export const sum = () => true;", ["sum"]));
+  test("keeps its verdict in a regrade until it is edited, and then cannot read the session", async () => {
+    const source =
+      'import { existsSync } from "node:fs";\nexport const gone = () => !existsSync("row"), sum = () => true, id = () => true;';
+    const cwd = makeProject({ ...(await checksProject(source, ["gone", "sum", "id"])), row: "" });
     const connection = host.connection();
-    const played = await play(cwd, { ...connection, topUp: false });
-    writeFiles(cwd, { "scenarios/checks.ts": "export const sum = ({ reply }) => reply.includes('£50');" });
-    const regraded = await regradeRun({ cwd, env: {}, ...connection }, played.run_id);
-    expect([played, regraded].map(({ scenarios }) => scenarios[0].trials[0].status)).toEqual(["passed", "failed"]);
-    expect(regraded.notes.join()).toContain("check functions were run again");
+    const { run_id } = await play(cwd, { ...connection, topUp: false, failOnAny: true });
+    const regrade = async () => {
+      const { scenarios } = await regradeRun({ cwd, env: {}, ...connection }, run_id);
+      return scenarios.map(({ trials }) => trials[0].status);
+    };
+    rmSync(join(cwd, "row"));
+    expect(await regrade()).toEqual(["failed", "passed", "passed"]);
+    writeFiles(cwd, {
+      "scenarios/checks.ts":
+        "export const gone = () => true, sum = ({ reply }) => reply.includes('£50'), id = ({ session }) => !session.id;",
+    });
+    expect(await regrade()).toEqual(["passed", "failed", "errored"]);
   });
 });
 
@@ -190,15 +200,24 @@ export const words = ({ reply }) => reply === "Done.";`;
   });
 });
 
-test("an assertion that fails after its check has passed stops the run from passing", async () => {
-  const source = `import assert from "node:assert";
-export const early = () => void setTimeout(() => assert.fail("too late"), 20).unref();
-export const slow = () => new Promise((resolve) => setTimeout(resolve, 300));`;
-  const files = await checksProject(source, []);
+test.each([
+  [
+    "after its check has passed",
+    'export const early = () => void setTimeout(() => assert.fail("unseen"), 20).unref();',
+  ],
+  [
+    "in a callback of a shared connection",
+    'const queue = []; setInterval(() => queue.pop()?.(), 20); export const early = () => void queue.push(() => assert.fail("unseen"));',
+  ],
+])("an assertion that fails %s cancels the run", async (_, early) => {
+  const source = `import assert from "node:assert";\n${early}\nexport const slow = () => new Promise(() => {});`;
   const assertions = [{ check: "./checks.ts#early" }, { check: "./checks.ts#slow" }];
-  await expect(playOnce({ ...files, "scenarios/all.yaml": scenariosOf({ both: { assertions } }) })).rejects.toThrow(
-    /A check passed, and then one of its assertions failed.*too late.*scenarios\/checks.ts:2/s,
-  );
+  const cwd = makeProject({
+    ...(await checksProject(source, [])),
+    "scenarios/all.yaml": scenariosOf({ both: { assertions } }),
+  });
+  await expect(playOnce(cwd)).rejects.toThrow(/a check may have passed wrongly.*unseen.*scenarios\/checks.ts:2/s);
+  expect((await loadRun({ cwd, env: {} })).status).toBe("cancelled");
 });
 
 test("checks inside any_of are alternatives, and a broken one is never a pass", async () => {

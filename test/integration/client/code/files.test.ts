@@ -42,6 +42,7 @@ test.each([
   ["./checks.py#total", expect.stringContaining("must name a JavaScript or TypeScript file")],
   ["../../checks.ts#total", expect.stringContaining("is outside the repository")],
   ["/../checks.ts#total", expect.stringContaining(" checks.ts does not exist")],
+  ["./checks.ts#total\n    with: 40", expect.stringContaining("it goes inside the assertion")],
   ["{ run: ./checks.ts#total, args: 1 }", expect.stringContaining('"args"')],
 ])("validate refuses check: %s", async (check, problem) => {
   expect(await problemsOf(projectOf(check, TOTAL))).toEqual([problem]);
@@ -72,6 +73,7 @@ test.each([
   ["a.ts", 'export * from "./a.ts";', false],
   ["a.ts", "export const { total } = { total() {} };", true],
   ["a.tsx", "export const total = () => <b>1</b>;", true],
+  ["a.ts", 'import { Shape } from "./checks";\nexport class total { accessor shape: Shape; }', true],
   ["a.cjs", "module.exports = { total() {} };", true],
   ["a.cjs", "module.exports = { other() {} };", false],
   ["a.js", "exports.total = () => {};", true],
@@ -81,6 +83,16 @@ test.each([
 ])("%s with `%s` exports total: %s", async (file, source, isValid) => {
   const problems = await problemsOf(projectOf(`./${file}#total`, { ...TOTAL, [`scenarios/${file}`]: source }));
   expect(problems).toEqual(isValid ? [] : [expect.stringContaining('does not export "total"')]);
+});
+
+test("validate finds an import of a name that has been renamed", async () => {
+  const files = {
+    "scenarios/checks.ts": 'import { PIN } from "./words";\nexport const total = ({ reply }) => !reply.includes(PIN);',
+    "scenarios/words.ts": 'export const SECRET = "1234";',
+  };
+  expect(await problemsOf(projectOf("./checks.ts#total", files))).toEqual([
+    expect.stringContaining('scenarios/checks.ts:1 imports "PIN", which ./words does not export'),
+  ]);
 });
 
 test("validate runs none of the code, and a path with a slash first is from the root", async () => {

@@ -90,6 +90,23 @@ test("a mock function answers behind the gateway, and as a shared mock by a path
   expect([repliesOf(s0), agent.ran]).toEqual([["Results: issue_refund gold 2027-01-02T03:04:05Z"], []]);
 });
 
+test("a secret that only the mock function reads is in neither its error nor its stored state", async () => {
+  const agent = await serving(startHttpAgent(callingAgent));
+  const { keyed } = await playOnce(
+    {
+      "tableread.yaml": httpConfig(agent.url),
+      "scenarios/backend.ts": `export function refund(_, { state, fail }) {
+  state.key = process.env.STRIPE_SECRET_KEY;
+  fail("401 for " + state.key);
+}`,
+      "scenarios/all.yaml": scenariosOf({ keyed: { fixtures: { tools }, assertions: "none" } }),
+    },
+    { env: { STRIPE_SECRET_KEY: "sk_test_4f1c9a77be20d3" } },
+  );
+  expect(keyed.transcript[1].error).toBe("401 for ***");
+  expect(JSON.stringify(keyed)).not.toContain("sk_test");
+});
+
 test("a mock function that breaks errors its trial, and says how", async () => {
   const agent = await serving(startHttpAgent(callingAgent));
   const using = (name, more) => ({

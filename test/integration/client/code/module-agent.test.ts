@@ -148,6 +148,37 @@ export const loops = () => { for (;;); };`,
   expect(trials.unmocked.error.code).toBe("missing_mock");
 });
 
+test("a check in JavaScript shares the agent's TypeScript modules, and one that hangs is not the agent's fault", async () => {
+  const hangs = { check: { run: "./checks.mjs#hangs", timeout_seconds: 0.5 } };
+  const trials = await playOnce({
+    "tableread.yaml": moduleConfig(),
+    "db.ts": "export const writes: string[] = [];",
+    "agent.ts": 'import { writes } from "./db.ts";\nexport default () => String(writes.push("refund"));',
+    "scenarios/db.mjs": 'export * from "../db.ts";',
+    "scenarios/checks.mjs": `import { writes } from "./db.mjs";
+export const noWrite = () => writes.length === 0;
+export const lateImport = async () => (await import("../db.ts")).writes.length === 0;
+export const hangs = () => new Promise(() => {});`,
+    "scenarios/plain.mjs": 'export default async () => (await import("../db.ts")).writes.length === 0;',
+    "scenarios/all.yaml": scenariosOf({
+      noWrite: { assertions: [{ check: "./checks.mjs#noWrite" }] },
+      lateImport: { assertions: [{ check: "./checks.mjs#lateImport" }] },
+      onlyLateImport: { assertions: [{ check: "./plain.mjs" }] },
+      hangs: { script: [{ caller: "one", expect: [hangs] }, "two"] },
+    }),
+  });
+  expect(statusesOf(trials)).toEqual({
+    noWrite: "failed",
+    lateImport: "failed",
+    onlyLateImport: "errored",
+    hangs: "errored",
+  });
+  expect(trials.hangs.error).toMatchObject({
+    source: "check",
+    message: expect.stringContaining("#hangs did not finish"),
+  });
+});
+
 test("an error in an agent's background work fails its own conversation's next turn", async () => {
   const trials = await playOnce(
     {

@@ -167,6 +167,7 @@ test("a check function gets the conversation, from a file in `cwd`", async () =>
 export function total({ tool_calls, variables }, { amount }: { amount: number }) {
   assert.equal(tool_calls.find(({ name }) => name === variables.tool)?.arguments.amount ?? 0, amount);
 }
+export const noRefund = ({ state }) => !state.refunds;
 export function broken() { throw new TypeError("a slip"); }`,
   });
   const total = (amount) => ({ check: { run: "./checks.ts#total", with: { amount } } });
@@ -178,6 +179,7 @@ export function broken() { throw new TypeError("a slip"); }`,
     { status: "errored", message: expect.stringContaining("a slip") },
   ]);
   expect((await graded(PLAIN, [total(0)], more)).error.message).toContain("the messages show no tool call");
+  expect((await graded(PLAIN, [{ check: "./checks.ts#noRefund" }], more)).error.message).toContain("reads `state`");
   await expect(graded(PLAIN, [{ check: "./checks.ts#totl" }], more)).rejects.toThrow(
     /^assertions\[0\]\.check: .*total/s,
   );

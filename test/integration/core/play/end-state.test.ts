@@ -2,6 +2,7 @@
 import { describe, expect, test } from "vitest";
 import { regradeRun } from "../../../../client/runs/rerun.ts";
 import { LIMITS } from "../../../../core/util/limits.ts";
+import { echo, startRelayAgent } from "../../../fakes/relay-agent.ts";
 import { startShop } from "../../../fakes/shop.ts";
 import { httpConfig, onBothHosts, play, serving } from "../../../support/hosts.ts";
 import { oneTrial } from "../../../support/one-trial.ts";
@@ -36,6 +37,14 @@ onBothHosts("the end state", (host) => {
     ]);
   });
 
+  test("of a phone agent is read from a service", async () => {
+    const shop = await serving(startShop());
+    const phone = await serving(startRelayAgent(echo));
+    const agent = { type: "conversation-relay", url: phone.url, services: { db: { url: shop.url } } };
+    const { checks } = await oneTrial(agent, refund({}, { service: "db" }), { host });
+    expect([checks[1].message, shop.orders.size]).toEqual([expect.stringContaining('got "paid"'), 0]);
+  });
+
   test("fails an agent that only says that it wrote", async () => {
     const shop = await serving(startShop({ writes: false }));
     const { status, checks } = await trialWith(shop, refund(), {}, host);
@@ -48,9 +57,9 @@ onBothHosts("the end state", (host) => {
 
   test("is read from a service with its own token, which no result shows", async () => {
     const shop = await serving(startShop());
-    const echo = ({ method, headers }, response) =>
+    const echoToken = ({ method, headers }, response) =>
       method === "GET" && (sendJson(response, 200, { total: 40, seenBy: headers.authorization }) ?? true);
-    const db = await serving(startShop({ token: TOKEN, instead: echo }));
+    const db = await serving(startShop({ token: TOKEN, instead: echoToken }));
     const agent = {
       headers: { "x-agent": "mine" },
       services: { db: { url: "${DB_URL}", headers: { Authorization: "Bearer ${DB_TOKEN}" } } },
@@ -133,6 +142,13 @@ describe("a service's answer", () => {
       error: { code: "unread_state", message: expect.stringMatching(why) },
     });
     expect(shop.orders.size).toBe(0);
+  });
+
+  test("is not taken from where a redirect leads", async () => {
+    const toLogin = ({ method, url }, response) =>
+      method === "GET" && response.writeHead(url === "/login" ? 200 : 302, { location: "/login" }).end("{}");
+    const trial = await trialWith(await serving(startShop({ instead: toLogin })), refund(NOT_REFUNDED));
+    expect(trial.error).toMatchObject({ code: "unread_state", message: expect.stringContaining("HTTP 302") });
   });
 
   test.each([
