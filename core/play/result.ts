@@ -14,6 +14,7 @@ export function conversationOf(trial: Trial): Conversation {
     id: conversationId,
     now: trial.scenario.now,
     onPhone: agentTypeOf(trial).callMedia !== undefined,
+    ...(trial.scenario.row && { isOfRow: true }),
     ...(trial.state.onlyMessages && { onlyMessages: true }),
     history: trial.scenario.history,
     transcript,

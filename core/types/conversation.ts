@@ -24,6 +24,8 @@ export interface Conversation {
   onPhone: boolean;
   /** Set if it was read from a list of messages. Its timings and its ending are then unknown, whatever they say. */
   onlyMessages?: true;
+  /** Set if it was played for a row of a dataset, whose numbers may have been meant as text. */
+  isOfRow?: true;
   /** The earlier messages that it started from. They are context, and are not graded. */
   history: HistoryMessage[];
   /** What was said, and each tool call with where it was seen. */

@@ -19,7 +19,15 @@ export interface Assertion {
 export interface Evidence
   extends Pick<
     Conversation,
-    "transcript" | "turns" | "capabilities" | "endedBy" | "onPhone" | "onlyMessages" | "readings" | "checkResponses"
+    | "transcript"
+    | "turns"
+    | "capabilities"
+    | "endedBy"
+    | "onPhone"
+    | "onlyMessages"
+    | "isOfRow"
+    | "readings"
+    | "checkResponses"
   > {
   /** For an `expect`: its script step, from 0. */
   step?: number;

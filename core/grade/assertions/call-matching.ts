@@ -13,7 +13,7 @@ import {
 import { differencesThroughJsonText } from "../../match/json-text.ts";
 import { entriesOf, type ToolEntry } from "../../types/transcript.ts";
 import { flag, integer, text } from "../../util/field-schemas.ts";
-import type { Json } from "../../util/json.ts";
+import { isObject, type Json, mapStrings } from "../../util/json.ts";
 import type { Evidence, Mismatch, NamedTool } from "./assertion-type.ts";
 
 const ANY_TOOL = "*";
@@ -74,6 +74,27 @@ export function unrecordedDetail(wanted: WantedCall[], { transcript, onlyMessage
       (lacksResult && asked.some((want) => want.result !== undefined) && "result");
     if (detail)
       return `the trace does not hold the ${detail} of the call to ${call.name} on turn ${call.turn}. Switch on the capture of content in the agent's instrumentation`;
+  }
+  return undefined;
+}
+
+const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?$/;
+
+/**
+ * Says so if only its type keeps a call from being a forbidden one, as with "1042" for 1042. A spreadsheet's cell cannot
+ * say which of the two it is.
+ */
+export function numberSentAsText(forbidden: WantedCall[], { transcript, isOfRow }: Evidence): string | undefined {
+  if (!isOfRow) return undefined;
+  const pairs = forbidden.flatMap((wanted) => entriesOf(transcript, "tool").map((call) => ({ wanted, call })));
+  if (pairs.some(({ wanted, call }) => isWanted(wanted, call))) return undefined;
+  for (const { wanted, call } of pairs) {
+    if (!wanted.with || !isObject(call.arguments)) continue;
+    const differing = differences(wanted.with, call.arguments).map(({ path }) => path[0]);
+    const entries = Object.entries(call.arguments).filter(([name]) => differing.includes(name));
+    const asNumbers = mapStrings(Object.fromEntries(entries), (text) => (NUMBER.test(text) ? Number(text) : text));
+    if (isWanted(wanted, { ...call, arguments: { ...call.arguments, ...asNumbers } }))
+      return `it forbids a number that the agent sent as text, in ${showCalls([call])}. If the tool takes text, list the column in the dataset's \`text_columns\``;
   }
   return undefined;
 }

@@ -5,11 +5,12 @@ import { matches } from "../../match/index.ts";
 import { type Entry, entriesOf } from "../../types/transcript.ts";
 import { oneOrMore } from "../../util/field-schemas.ts";
 import { asList } from "../../util/json.ts";
-import { defineAssertion, type Mismatch, type NamedTool } from "./assertion-type.ts";
+import { defineAssertion, type Evidence, type Mismatch, type NamedTool } from "./assertion-type.ts";
 import {
   callSelector,
   explainAbsence,
   isWanted,
+  numberSentAsText,
   showCalls,
   showTimes,
   showWanted,
@@ -28,7 +29,7 @@ export const toolCalled = defineAssertion({
   description: "The agent calls this tool, or each of a list: at least once, unless `times` is set.",
   schema: selectors,
   needs: "tool_calls",
-  unmeasured: (evidence, value) => unrecordedDetail(wantedCalls(value), evidence),
+  unmeasured: (evidence, value) => whyUnclear(value, 0, evidence),
   toolsNamed: toolsInList,
   forbids: (value, call) => wantedCalls(value).some((wanted) => wanted.times === 0 && isWanted(wanted, call)),
   check: (value, { transcript }) =>
@@ -43,7 +44,7 @@ export const toolNotCalled = defineAssertion({
   description: "The agent never makes such a call, or any of a list. With `times`, it does not make that many.",
   schema: selectors,
   needs: "tool_calls",
-  unmeasured: (evidence, value) => unrecordedDetail(wantedCalls(value), evidence),
+  unmeasured: (evidence, value) => whyUnclear(value, undefined, evidence),
   toolsNamed: toolsInList,
   forbids: (value, call) => wantedCalls(value).some((wanted) => wanted.times === undefined && isWanted(wanted, call)),
   check: (value, { transcript }) =>
@@ -55,6 +56,13 @@ export const toolNotCalled = defineAssertion({
 
 function wantedCalls(value: Selectors): WantedCall[] {
   return asList(value).map(wantedCall);
+}
+
+/** `timesIfForbidden` is the `times` with which the assertion forbids a call outright. */
+function whyUnclear(value: Selectors, timesIfForbidden: 0 | undefined, evidence: Evidence): string | undefined {
+  const wanted = wantedCalls(value);
+  const forbidden = wanted.filter(({ times }) => times === timesIfForbidden);
+  return unrecordedDetail(wanted, evidence) ?? numberSentAsText(forbidden, evidence);
 }
 
 function toolsInList(value: Selectors): NamedTool[] {

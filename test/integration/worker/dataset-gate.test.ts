@@ -4,7 +4,7 @@ import { verifyAgent } from "../../../client/runs/verify.ts";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { judgeAnswer, judgeCase, startModel } from "../../fakes/model.ts";
 import { commit } from "../../support/git.ts";
-import { httpConfig, onBothHosts, serving } from "../../support/hosts.ts";
+import { httpConfig, onBothHosts, play as playEmbedded, serving } from "../../support/hosts.ts";
 import { makeProject } from "../../support/project.ts";
 
 const sheet = (size) => `question,expected\n${Array.from({ length: size }, (_, n) => `${n},ok\n`).join("")}`;
@@ -162,4 +162,22 @@ onBothHosts("a dataset", (host) => {
     expect(judge.requests.map((request) => judgeCase(request).criteria.length)).toEqual([1, 1]);
     expect(JSON.stringify(agent.requests)).not.toContain("A week");
   });
+});
+
+it.each([
+  ["rows.csv", { order: "1042", zip: "90210" }, "errored"],
+  ["rows.csv", { order: 1042, zip: "90210" }, "failed"],
+  ["rows.csv", { order: "1043", zip: "90210" }, "passed"],
+  ["{ file: rows.csv, text_columns: [order] }", { order: "1042", zip: "90210" }, "failed"],
+])("with the dataset %s, forbidding a numeric id of the call %j has %s", async (dataset, args, status) => {
+  const agent = await serving(
+    startHttpAgent(() => ({ reply: "ok", tool_calls: [{ name: "refund", arguments: args }] })),
+  );
+  const { scenarios } = await playEmbedded({
+    "tableread.yaml": httpConfig(agent.url),
+    "scenarios/rows.csv": "order\n1042\n",
+    "scenarios/a.yaml": `scenario: a\ndataset: ${dataset}\nscript: ["{{order}}"]
+assertions: [{ tool_not_called: { name: refund, with: { order: "{{order}}", zip: "90210" } } }]`,
+  });
+  expect(scenarios[0].trials[0].status).toBe(status);
 });
