@@ -1,0 +1,2 @@
+import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
+var a=class{#e=new Map;add(o,e,s){this.#e.set(o,(r,n)=>s(e.parse(r),n))}async fetch(o,{body:e,signal:s}){let{pathname:r}=new URL(o),n=this.#e.get(r);if(!n)return new Response(`this client does not serve ${r}`,{status:404});try{let t=typeof e=="string"?e:new TextDecoder().decode(e);return Response.json(await n(JSON.parse(t),s))}catch(t){return s.throwIfAborted(),new Response(t instanceof Error?t.message:String(t),{status:500})}}};export{a};

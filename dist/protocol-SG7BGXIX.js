@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{d as a}from"./chunk-VCNQU3X6.js";import"./chunk-QFQMUGOQ.js";import"./chunk-BOUZCOF4.js";import"./chunk-6SGX5ABM.js";import"./chunk-ASU2WNXT.js";import"./chunk-FWN4SNTN.js";import"./chunk-EAS5HGYY.js";import"./chunk-NW7DZXFA.js";import"./chunk-LLEDFCWG.js";import"./chunk-HOEABSB6.js";import"./chunk-4MXSQMOD.js";import"./chunk-7SUFPW6A.js";export{a as mediaStream};

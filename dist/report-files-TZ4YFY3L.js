@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a,b,c}from"./chunk-BIWAOAS2.js";import"./chunk-5RDYEF7W.js";import"./chunk-7UQ4Y7EQ.js";import"./chunk-VZO2ETEJ.js";import"./chunk-K2FQTN6F.js";import"./chunk-4CAWFMWN.js";import"./chunk-HXY3K3YM.js";import"./chunk-EAS5HGYY.js";import"./chunk-NW7DZXFA.js";import"./chunk-LLEDFCWG.js";import"./chunk-HOEABSB6.js";import"./chunk-4MXSQMOD.js";import"./chunk-7SUFPW6A.js";export{a as prepareReports,c as writeErrorReports,b as writeReports};
