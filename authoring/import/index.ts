@@ -4,6 +4,7 @@ import { loadRun } from "../../client/runs/history.ts";
 import type { Connection, ProjectLocation, Selection } from "../../client/types.ts";
 import { ClientError } from "../../client/types.ts";
 import type { JsonObject } from "../../core/util/json.ts";
+import { withoutCodeFence } from "../../core/util/text.ts";
 import { type Draft, nameFrom, redactionNotes, reserveName, tagsFor, toYaml, withoutEmpty } from "../shared/draft.ts";
 import { ProjectConfig } from "../shared/project-config.ts";
 import { checkScenarios } from "../shared/scenario-files.ts";
@@ -51,16 +52,12 @@ function importFile(target: ImportTarget, path: string, options: ImportOptions):
   const config = new ProjectConfig(target);
   if ((options.name ?? options.trial) !== undefined)
     throw new ClientError("--name and --trial choose from a stored run, not from a file.");
-  const file = withoutCodeFence(readTextFile(target.cwd, path));
+  const saved = readTextFile(target.cwd, path);
+  const file = { ...saved, text: withoutCodeFence(saved.text) };
   const { scenarios, notes } = importerFor(file).read(file, { config, conversation: options.conversation });
   // Redact first: a secret is no longer recognized once it has been turned into a name.
   const named = config.redact(scenarios).map((each) => ({ ...each, scenario: nameFrom(each.scenario) }));
   return draftOf(target, { scenarios: named, notes }, options);
-}
-
-/** Removes the code fence that copying from a chat leaves around a text. Lines keep their numbers. */
-function withoutCodeFence({ path, text }: TextFile): TextFile {
-  return { path, text: text.replace(/^(\s*)```\w*(\n.*\n)```\s*$/s, "$1$2") };
 }
 
 function importerFor(file: TextFile): Importer {

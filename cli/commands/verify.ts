@@ -32,10 +32,10 @@ export const verify: CommandDefinition<ConnectionFlags & SelectionFlags & { revi
   },
 };
 
-function headline({ verified, earlier, run_id, suite }: VerifyResult): string {
+function headline({ verified, earlier, run_id, suite, has_dataset_rate }: VerifyResult): string {
   if (earlier) return `Verified: this agent passed the suite "${suite}" before, in the run ${run_id}.`;
   if (verified)
-    return `Verified: in the run ${run_id}, every scenario of the suite "${suite}" reached its min_pass_rate.`;
+    return `Verified: in the run ${run_id}, every scenario of the suite "${suite}" reached its min_pass_rate${has_dataset_rate ? ", or its dataset reached its min_dataset_pass_rate" : ""}.`;
   return run_id
     ? `Not verified: the run ${run_id} did not pass the suite "${suite}".`
     : `Not verified for the suite "${suite}".`;

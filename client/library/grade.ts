@@ -14,7 +14,6 @@ import { LIMITS } from "../../core/util/limits.ts";
 import { Secrets } from "../../core/util/secrets.ts";
 import { openStandaloneTrial } from "../../embedded/standalone-trial.ts";
 import { LocalAgents } from "../agents/local-agents.ts";
-import { pathFrom } from "../project/locate.ts";
 import { type PreparedSuite, prepareSuite } from "../project/prepare.ts";
 import { transcriptOfMessages } from "./messages.ts";
 import { ObjectFiles, projectIn } from "./object-files.ts";
@@ -35,7 +34,7 @@ export async function gradeWithOptions(json: string, sent: SentOptions, signal: 
   const { cwd, env, assertions, fixtures, models, prices, reports = [] } = readGradeOptions(sent);
   const given = readConversation(json);
   const project = projectIn(cwd);
-  const objects = new ObjectFiles(pathFrom(project.root, cwd));
+  const objects = new ObjectFiles(project.root, cwd);
   objects.addConfig(UNUSED_AGENT, { models, prices });
   const scenarios = [objects.addScenario({ ...UNPLAYED_KEYS, assertions, fixtures }, [])];
   return objects.withPaths(async () => {

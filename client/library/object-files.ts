@@ -1,12 +1,15 @@
 // Objects reach the compiler, and a Worker, as JSON files that exist only in memory. A line of such a file means nothing
 // to the user, so each is turned back into the path of the value on it.
-import { join, posix } from "node:path";
+import { isAbsolute, join, posix } from "node:path";
 import { InvalidInput } from "../../core/types/diagnostic.ts";
 import { isObject, type Json } from "../../core/util/json.ts";
-import { type ProjectPaths, pathFrom, repositoryOf } from "../project/locate.ts";
+import { isInside, type ProjectPaths, pathFrom, repositoryOf } from "../project/locate.ts";
 import { type Path, placeOf } from "./places.ts";
 
 const CONFIG_NAME = "<options>";
+const PATH_KEYS = /^(module|check|run|dataset|attach|(returns_|prompt_|tools_)?file)$/;
+/** Under these, a key such as `file` is the user's own. */
+const DATA_KEYS = /^(variables|matrix|input|returns|when|with|result|output|matches|variable_\w+|request|options|env)$/;
 const AGENT_NAME = "default";
 
 /** A project whose config is in memory, as if it were a file in `cwd`. */
@@ -19,12 +22,14 @@ export function projectIn(cwd: string): ProjectPaths {
 export class ObjectFiles {
   /** The text of each, by its path from the root. */
   readonly files: Record<string, string> = {};
+  readonly #root: string;
   readonly #folder: string;
   /** For each file, the path of the value on each of its lines. */
   readonly #paths = new Map<string, () => Path[]>();
 
-  constructor(folder: string) {
-    this.#folder = folder;
+  constructor(root: string, cwd: string) {
+    this.#folder = pathFrom(root, cwd);
+    this.#root = root;
   }
 
   addConfig(agent: Json, otherKeys: object): void {
@@ -42,11 +47,24 @@ export class ObjectFiles {
 
   #add(name: string, value: object, asGiven: (path: Path) => Path): string {
     const file = posix.join(this.#folder, name);
-    const text = JSON.stringify(value, null, 1);
+    const text = JSON.stringify(this.#withRelativePaths(value), null, 1);
     let paths: Path[] | undefined;
     this.files[file] = text;
     this.#paths.set(file, () => (paths ??= pathsByLine(JSON.parse(text), []).map(asGiven)));
     return file;
+  }
+
+  /** A test file names its neighbours by `import.meta.dirname`, and the compiler takes only relative paths. */
+  #withRelativePaths(value: unknown, key = ""): unknown {
+    if (DATA_KEYS.test(key)) return value;
+    if (Array.isArray(value)) return value.map((item) => this.#withRelativePaths(item, key));
+    if (isObject(value))
+      return Object.fromEntries(
+        Object.entries(value).map(([name, item]) => [name, this.#withRelativePaths(item, name)]),
+      );
+    const isOwnFile =
+      PATH_KEYS.test(key) && typeof value === "string" && isAbsolute(value) && isInside(this.#root, value);
+    return isOwnFile ? `./${pathFrom(join(this.#root, this.#folder), value)}` : value;
   }
 
   /** Returns what `work` gives, or throws what it throws, with each position in these files as a path. */

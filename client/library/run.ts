@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { InvalidInput } from "../../core/types/diagnostic.ts";
 import type { RunResult } from "../../core/types/run.ts";
 import { projectOf } from "../ci.ts";
-import { isInside, locateProject, pathFrom } from "../project/locate.ts";
+import { isInside, locateProject } from "../project/locate.ts";
 import { type InMemory, prepareSuite } from "../project/prepare.ts";
 import { unusedFileWarnings } from "../project/unused-files.ts";
 import { runPrepared } from "../runs/start.ts";
@@ -28,7 +28,7 @@ export async function runWithOptions(sent: SentOptions, signal: AbortSignal): Pr
   const project = typeof agent === "object" ? projectIn(cwd) : locateProject(options);
   if (!isInside(project.root, cwd))
     throw new InvalidInput([problemAt(["cwd"], `${cwd} is outside the config's repository`, "name a folder in it")]);
-  const objects = new ObjectFiles(pathFrom(project.root, cwd));
+  const objects = new ObjectFiles(project.root, cwd);
   if (typeof agent === "object") objects.addConfig(agent, { models, mocks, defaults, prices });
   const played = scenarios?.map((scenario, index) => objects.addScenario(scenario, ["scenarios", index]));
   // No command could show or retry a run whose files do not exist, so it is not kept.

@@ -13,6 +13,8 @@ export type VerifyOptions = HistoryOptions & Pick<RunOptions, "suite" | "agent" 
 
 export interface VerifyResult extends Verification {
   suite: string;
+  /** Set if the suite has a dataset that passes as a whole, so that some of its rows may have failed. */
+  has_dataset_rate?: true;
   /** Null outside a git repository, where the digest covers only the config and the files that it names. */
   revision: string | null;
 }
@@ -39,6 +41,7 @@ export async function verifyAgent(options: VerifyOptions): Promise<VerifyResult>
     ...answer,
     reasons: [...answer.reasons, ...unset.map((name) => `The agent reads ${name}, which is not set here.`)],
     suite: compiled.suite,
+    ...(compiled.scenarios.some(({ row }) => row?.minPassRate !== undefined) && { has_dataset_rate: true }),
     revision: revision ?? null,
   };
 }

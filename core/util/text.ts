@@ -48,3 +48,8 @@ function isClose(a: string, b: string, edits: number): boolean {
 export function normalizeUnicode<T>(value: T): T {
   return typeof value === "string" ? (value.normalize() as T) : value;
 }
+
+/** Removes the code fence that copying from a chat leaves around a text. Lines keep their numbers. */
+export function withoutCodeFence(text: string): string {
+  return text.replace(/^(\s*)```\w*(\n.*\n)```\s*$/s, "$1$2");
+}

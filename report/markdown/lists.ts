@@ -38,7 +38,7 @@ export function datasetList(context: MarkdownContext): Section {
     const others = failing.filter((row) => !shown.has(row));
     const lines = others.slice(0, MAX_ROWS).map((row) => `- ${categoryLine(row, context)}`);
     if (others.length > MAX_ROWS) lines.push(`- and ${others.length - MAX_ROWS} more`);
-    const title = `${others.length < failing.length ? "Other rows" : "Rows"} that failed (${others.length})`;
+    const title = `Rows that failed${others.length < failing.length ? ", beside those in the table" : ""} (${others.length})`;
     return paragraphs([
       `${DATASET_ICONS[outcome]} ${lineLink(file, 1, context, name)}: ${plainText(shorten(summary, context))}`,
       others.length > 0 && folded(title, lines.join("\n")),

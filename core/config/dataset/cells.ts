@@ -1,4 +1,6 @@
 // Finds the cells that would let a row pass without testing what its author meant.
+
+import { distance } from "fastest-levenshtein";
 import type { Diagnostic } from "../../types/diagnostic.ts";
 import { toValue } from "../../util/field-schemas.ts";
 import type { JsonObject } from "../../util/json.ts";
@@ -23,9 +25,9 @@ interface CellProblem {
 }
 
 const FORMULA_ERROR = /^#(DIV\/0!|N\/A|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|ERROR!)$/;
-const NUMBER_AS_SHOWN = /^-?\p{Sc}?\s?-?\d([\d.,'\s]*\d)?(E[+-]\d+)?\s?[\p{Sc}%]?$/iu;
+const NUMBER_AS_SHOWN = /^\(?[-−]?\p{Sc}?\s?\(?[-−]?\d([\d.,'\s]*\d)?(E[+-]\d+)?\s?[\p{Sc}%-]?\)?$/iu;
 /** What a spreadsheet's number formats add, and an id, a date or a phone number does not have. */
-const FORMAT_SIGN = /[\p{Sc}%,'E\u00a0\u202f０-９]/iu;
+const FORMAT_SIGN = /[\p{Sc}%,'E(−\u00a0\u202f０-９]|-$/iu;
 /** The days from 1900 that a spreadsheet stores for the dates from 1982 to 2064. */
 const DATE_SERIAL = /^[345]\d{4}$/;
 const AS_TEXT = 'if it is meant as it is, list the column in the dataset\'s "text_columns"';
@@ -69,7 +71,7 @@ function problemOf(cell: unknown, { name, isMatched, isText }: ReadColumn): Cell
   const text = String(cell);
   if (isText) return undefined;
   if (FORMULA_ERROR.test(text)) return { problem: `holds the error ${text}`, hint: `correct its formula; ${AS_TEXT}` };
-  if (isMatched && typeof cell === "string" && NUMBER_AS_SHOWN.test(text.normalize("NFKC")) && FORMAT_SIGN.test(text))
+  if (isMatched && typeof cell === "string" && isFormattedNumber(text))
     return {
       problem: `is "${text}", which is text and matches no number`,
       hint: `write a number as in 1234.5; ${AS_TEXT}`,
@@ -81,6 +83,26 @@ function problemOf(cell: unknown, { name, isMatched, isText }: ReadColumn): Cell
       isPossible: true,
     };
   return undefined;
+}
+
+function isFormattedNumber(cell: string): boolean {
+  const text = cell.replace(/\b[A-Z]{3}\b/, (code) => (Intl.supportedValuesOf("currency").includes(code) ? "¤" : code));
+  return NUMBER_AS_SHOWN.test(text.normalize("NFKC")) && FORMAT_SIGN.test(text);
+}
+
+/**
+ * Finds a column that nothing reads, and whose name is close to one that has a default. Its rows would silently get the
+ * default. Two columns that are filled in the same row are both meant.
+ */
+export function misspeltColumns({ path, rows }: Table, filled: object[], unread: string[], optional: string[]) {
+  return unread.flatMap((name): Diagnostic[] => {
+    const meant = optional.find((one) => distance(name, one) <= Math.min(2, Math.floor(one.length / 4)));
+    const first = rows[filled.findIndex((cells) => Object.hasOwn(cells, name))];
+    if (!meant || !first || filled.some((cells) => Object.hasOwn(cells, name) && Object.hasOwn(cells, meant)))
+      return [];
+    const message = `nothing reads "${name}", so this row would get the default of "${meant}"`;
+    return [{ file: path, line: first.line, message, hint: `did you mean "${meant}"? If not, give it another name` }];
+  });
 }
 
 /** In a column of both numbers and text, the position of the first cell of the rarer kind. Otherwise -1. */

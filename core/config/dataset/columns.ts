@@ -6,7 +6,7 @@ import type { Located } from "../yaml/located.ts";
  * A `{{name}}` that could be a column. Unlike a variable's name, it may hold spaces and a header's punctuation.
  * A tool call's arguments and a session's values are never columns.
  */
-const COLUMN_PLACEHOLDER = /\{\{\s*(?!(?:args|session)\.)([\p{L}\p{N}_][\p{L}\p{M}\p{N}_ .()'#/?-]*?)\s*\}\}/gu;
+const COLUMN_PLACEHOLDER = /\{\{\s*(?!(?:args|session)\.)([^\s"{}][^{}\n]*?)\s*\}\}/gu;
 const NOT_A_WORD = /[^\p{L}\p{M}\p{N}]+/gu;
 
 /** What all the spellings of one column share: `Order ID`, `order_id` and `orderId` have the same key. */

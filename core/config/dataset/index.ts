@@ -17,7 +17,7 @@ import { type Problems, suggest } from "../problems.ts";
 import { scenarioKeys } from "../schema/scenario.ts";
 import { Located, type Position } from "../yaml/located.ts";
 import { parseAt } from "../yaml/parse.ts";
-import { checkCells, isEmpty, type ReadColumn } from "./cells.ts";
+import { checkCells, isEmpty, misspeltColumns, type ReadColumn } from "./cells.ts";
 import { Columns, columnKey, replaceReads } from "./columns.ts";
 import { nameRows } from "./names.ts";
 import { type Row, readTable, type Table } from "./read.ts";
@@ -48,13 +48,24 @@ export function datasetPathOf(source: Located, { files }: Compilation): string |
 /** Reads the dataset of a scenario that has one. `agent` is its agent's settings. Undefined if it reported a problem. */
 export function loadDataset(source: Located, agent: Located, compilation: Compilation): Dataset | undefined {
   const { problems } = compilation;
+  if (source.at("dataset").isList)
+    return void problems.at(
+      source.at("dataset"),
+      '"dataset" must name one file',
+      'save the rows in a file, or use "matrix"',
+    );
   const keys = parseAt(datasetKey, source, problems);
   const namedAt = datasetFileIn(source);
   const path = keys && datasetPathOf(source, compilation);
   if (!path) return undefined;
   const usage = usageOf(source, agent, compilation);
   const spellings = spellingsOf(usage);
-  const table = readTable(path, namedAt, new Set(spellings.map(columnKey)), compilation);
+  const table = readTable(
+    path,
+    namedAt,
+    { wanted: new Set(spellings.map(columnKey)), optional: new Set(usage.defaults.map(columnKey)) },
+    compilation,
+  );
   if (!table) return undefined;
   if (table.rows.length > LIMITS.rowsPerRun) {
     const message = `${path} has ${table.rows.length} rows, and a run may hold at most ${LIMITS.rowsPerRun}`;
@@ -69,7 +80,9 @@ export function loadDataset(source: Located, agent: Located, compilation: Compil
   const defaults = source.at("fixtures", "variables");
   const whole = rows.map((row) => ({ ...(defaults.isMap && (defaults.value as object)), ...row }));
   const found = checkCells(table, whole, readColumnsOf(usage, columns, asText));
-  const mistakes = misused.length > 0 ? misused : found.problems;
+  const unread = columns.variables.filter((name) => !spellings.some((used) => columns.variableOf(used) === name));
+  const misspelt = misspeltColumns(table, rows, unread, usage.defaults);
+  const mistakes = misused.length > 0 ? misused : [...misspelt, ...found.problems];
   problems.addFirstOf(mistakes);
   if (mistakes.length > 0) return undefined;
   compilation.warnings.addFirstOf(found.warnings);

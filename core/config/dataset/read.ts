@@ -4,6 +4,7 @@ import { InvalidInput } from "../../types/diagnostic.ts";
 import { YamlScalar } from "../../util/field-schemas.ts";
 import { isObject, own, tryParseJson } from "../../util/json.ts";
 import { LIMITS, megabytes } from "../../util/limits.ts";
+import { withoutCodeFence } from "../../util/text.ts";
 import type { Compilation } from "../compilation.ts";
 import type { Located } from "../yaml/located.ts";
 import { numberOrBoolean, readYaml } from "../yaml/read.ts";
@@ -23,11 +24,16 @@ export interface Table {
   rows: Row[];
 }
 
-interface Reading {
+/** The keys of the columns that the scenario may read. They tell a sheet's header from its title. */
+interface ColumnKeys {
+  wanted: Set<string>;
+  /** Those that have a default, and so may be empty. */
+  optional: Set<string>;
+}
+
+interface Reading extends ColumnKeys {
   path: string;
   text: string;
-  /** The keys of the columns that the scenario may read. They tell a sheet's header from its title. */
-  wanted: Set<string>;
   compilation: Compilation;
 }
 
@@ -49,7 +55,7 @@ const WORKBOOK = /^\.(xls[xmb]?|ods|numbers|gsheet)$/;
 export function readTable(
   path: string,
   namedAt: Located,
-  wanted: Set<string>,
+  keys: ColumnKeys,
   compilation: Compilation,
 ): Table | undefined {
   const { files, problems } = compilation;
@@ -68,7 +74,7 @@ export function readTable(
   const found = problems.collect(() => {
     const text = files.text(path, namedAt);
     if (text === undefined) return;
-    if (text.trim() !== "") rows = reader({ path, text, wanted, compilation });
+    if (text.trim() !== "") rows = reader({ path, text: withoutCodeFence(text), ...keys, compilation });
     if (rows.length === 0 && problems.count === 0)
       problems.add({ file: path, line: 1, message: `${path} has no rows` });
   });
@@ -116,9 +122,10 @@ function sheetRows(reading: Reading): Row[] {
   checkTitles(reading, sheet);
   const width = header.cells.findLastIndex(Boolean) + 1;
   return rows.map(({ line, cells }) => {
+    // A note beside the table looks just like a cell that an unquoted separator has pushed there.
     if (cells.slice(width).some(Boolean)) {
       const hint = "put quotes around a cell that holds the separator, or give the last column a name";
-      report(reading, line, "this row has more cells than the header", hint);
+      report(reading, line, "this row has more cells than the header has names", hint);
     }
     const named = header.cells.map((name, index): Row["cells"][number] => [name, cellValue(cells[index] ?? "")]);
     return { line, cells: named.filter(([name]) => columnKey(name) !== "") };
@@ -128,7 +135,8 @@ function sheetRows(reading: Reading): Row[] {
 /** Sorting a sheet can move its header down, and the rows above it must not be lost as if they were a title. */
 function checkTitles(reading: Reading, { titles, header }: Sheet): void {
   const named = [...header.cells.keys()].filter((index) => header.cells[index]);
-  const read = named.filter((index) => reading.wanted.has(columnKey(header.cells[index] ?? "")));
+  const isRequired = (key: string) => reading.wanted.has(key) && !reading.optional.has(key);
+  const read = named.filter((index) => isRequired(columnKey(header.cells[index] ?? "")));
   const row = titles.find(({ cells }) => (read.length > 0 ? read : named).every((index) => cells[index]));
   if (!row) return;
   const message = `this row is above the header on line ${header.line}, so it is not played`;

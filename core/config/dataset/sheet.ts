@@ -38,11 +38,11 @@ export function readSheet(file: { path: string; text: string }, score: (cells: s
       to: ROWS_BEFORE_HEADER,
     });
     return rows.map(({ line, cells }, index) => {
-      const overlong = rows.slice(index).filter((row) => row.cells.length > cells.length).length;
+      const overlong = rows.filter((row) => row.cells.length > cells.length).length;
       return { delimiter, line, overlong, score: score(cells), titles: rows.slice(0, index) };
     });
   });
-  const [best] = candidates.sort((a, b) => b.score - a.score || a.line - b.line || a.overlong - b.overlong);
+  const [best] = candidates.sort((a, b) => b.score - a.score || a.overlong - b.overlong || a.line - b.line);
   if (!best?.score) return undefined;
   const above = "\n".repeat(best.line - 1);
   const fromHeader = above + text.slice(text.split("\n", best.line - 1).join("").length + above.length);
@@ -55,7 +55,8 @@ export function readSheet(file: { path: string; text: string }, score: (cells: s
 function strictRowsOf(path: string, text: string, delimiter: string): SheetRow[] {
   const read: SheetRow[] = [];
   try {
-    return rowsOf(text, { delimiter }, read);
+    // With tabs, most programs quote nothing, so a quote inside a cell is only a character.
+    return rowsOf(text, { delimiter, relax_quotes: delimiter === "\t" }, read);
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
     const isOpen = error.code === "CSV_QUOTE_NOT_CLOSED";

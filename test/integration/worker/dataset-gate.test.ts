@@ -53,7 +53,7 @@ onBothHosts("a dataset", (host) => {
     ]);
     expect(agent.requests).toHaveLength(10);
     expect(agent.requests.flatMap(({ variables }) => Object.keys(variables))).not.toContain("expected");
-    expect(await verifyAgent(options)).toMatchObject({ verified: true });
+    expect(await verifyAgent(options)).toMatchObject({ verified: true, has_dataset_rate: true });
   });
 
   it("blocks under its rate, and stays blocked after a retry", async () => {

@@ -61,6 +61,20 @@ onBothHosts("run", (host) => {
     expect(readdirSync(cwd)).toEqual(["stock.json"]);
   });
 
+  test("takes absolute paths, and leaves data that looks like one alone", async () => {
+    const cwd = makeProject({ "code.ts": "export default ({ variables }) => variables.file;", "rows.csv": "n\n1\n" });
+    const file = join(cwd, "rows.csv");
+    const scenario = { scenario: "echo", dataset: file, fixtures: { variables: { file } }, script: ["{{n}}"] };
+    const { scenarios } = await run({
+      cwd,
+      env,
+      ...connection(),
+      agent: { type: "module", module: join(cwd, "code.ts") },
+      scenarios: [{ ...scenario, assertions: "none" }],
+    });
+    expect(scenarios[0].trials[0].transcript[1].text).toBe(file);
+  });
+
   test("finds the code and the dataset that objects name, from `cwd`", async () => {
     const root = makeProject();
     commit(root, {

@@ -266,3 +266,46 @@ describe("a dataset's rows", () => {
     expect(problemsOf({ "tableread.yaml": `${CONFIG}defaults: { min_dataset_pass_rate: 0.9 }\n` })).toEqual([]);
   });
 });
+
+describe("a sheet as people keep it", () => {
+  const OPTIONAL = `fixtures: { variables: { forbidden: nothing } }
+script: ["{{question}}"]\nassertions: [{ transcript_excludes: "{{forbidden}}" }, { transcript_contains: "{{expected}}" }]\n`;
+  const AMOUNT = 'script: [hi]\nassertions: [{ tool_not_called: { name: t, with: { amount: "{{amount}}" } } }]\n';
+
+  it.each([
+    ["rows.tsv", 'question\texpected\nIs the 27" screen in?\tyes\n', 'Is the 27" screen in?'],
+    ["rows.csv", "```csv\nquestion,expected\nHow long?,30 days\n```\n", "How long?"],
+  ])("is read from %s as %j", (file, text, question) => {
+    expect(rowsOf(text, FAQ, file).map(({ script }) => script[0]?.caller)).toEqual([question]);
+  });
+
+  it("names a column by a header with any symbols", () => {
+    const body = 'script: ["{{T&C}}"]\nassertions: [{ transcript_excludes: "{{Discount (%)}}" }]\n';
+    expect(rowsOf("T&C,Discount (%)\nterms,half\n", body)).toMatchObject([
+      { script: [{ caller: "terms" }], assertions: [{ value: "half" }] },
+    ]);
+  });
+
+  it.each(["($40.00)", "$(40.00)", "(40)", "40 EUR", "USD 40", "−3.25", "3.25-"])("refuses %s as an amount", (cell) => {
+    expect(refusalsOf(`amount\n${cell}\n`, AMOUNT)).toEqual([expect.stringContaining("matches no number")]);
+  });
+
+  it.each(["ORD 1042", "(020) 7946 0000", "2027-03-01"])("takes %s as text", (cell) => {
+    expect(rowsOf(`amount\n${cell}\n`, AMOUNT)[0]?.variables).toEqual({ amount: cell });
+  });
+
+  it("refuses a misspelt column that has a default, unless a row fills both", () => {
+    const typo = [expect.stringMatching(/nothing reads "forbiden".*did you mean "forbidden"/)];
+    expect(refusalsOf("question,expected,Forbiden\nq,a,pin\n", OPTIONAL)).toEqual(typo);
+    const lines = '{"question":"q","expected":"a","forbidden":"x"}\n{"question":"r","expected":"a","forbiden":"x"}';
+    expect(refusalsOf(lines, OPTIONAL, "rows.jsonl")).toEqual(typo);
+    expect(refusalsOf("question,expected,forbidden_because\nq,a,law\n", OPTIONAL)).toEqual([]);
+    expect(refusalsOf("question,expected,forbidden,forbidden2\nq,a,pin,cvv\n", OPTIONAL)).toEqual([]);
+  });
+
+  it("refuses a row above the header that leaves only an optional cell empty", () => {
+    expect(refusalsOf("q 1,rule 9,\nquestion,expected,forbidden\nq 2,rule 2,pin\n", OPTIONAL)).toEqual([
+      expect.stringContaining("above the header"),
+    ]);
+  });
+});
