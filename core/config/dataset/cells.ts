@@ -46,6 +46,9 @@ export function checkCells({ path, rows }: Table, variables: object[], columns: 
     });
     const odd = column.isMatched && !problems.some(Boolean) ? oddCellIn(cells) : -1;
     if (odd >= 0) problems[odd] = mixedTypes(cells[odd]);
+    // Converting a sheet to JSON often quotes every cell. Whole numbers in quotes may well be ids.
+    const quoted = column.isMatched && !column.isText ? cells.findIndex(isQuotedAmount) : -1;
+    if (quoted >= 0) problems[quoted] ??= { ...notANumber(String(cells[quoted])), isPossible: true };
     for (const [index, { line }] of rows.entries()) {
       const { problem, hint, isPossible } = problems[index] ?? {};
       if (problem)
@@ -71,11 +74,7 @@ function problemOf(cell: unknown, { name, isMatched, isText }: ReadColumn): Cell
   const text = String(cell);
   if (isText) return undefined;
   if (FORMULA_ERROR.test(text)) return { problem: `holds the error ${text}`, hint: `correct its formula; ${AS_TEXT}` };
-  if (isMatched && typeof cell === "string" && isFormattedNumber(text))
-    return {
-      problem: `is "${text}", which is text and matches no number`,
-      hint: `write a number as in 1234.5; ${AS_TEXT}`,
-    };
+  if (isMatched && typeof cell === "string" && isFormattedNumber(text)) return notANumber(text);
   if (/(^|[_.])date(_|$)|[a-z]Date/.test(name) && DATE_SERIAL.test(text))
     return {
       problem: `is ${text}, which looks like a date that lost its format`,
@@ -83,6 +82,15 @@ function problemOf(cell: unknown, { name, isMatched, isText }: ReadColumn): Cell
       isPossible: true,
     };
   return undefined;
+}
+
+const isQuotedAmount = (cell: unknown) => typeof cell === "string" && /^(-\d+|-?\d+\.\d+)$/.test(cell);
+
+function notANumber(text: string): CellProblem {
+  return {
+    problem: `is "${text}", which is text and matches no number`,
+    hint: `write a number as in 1234.5; ${AS_TEXT}`,
+  };
 }
 
 function isFormattedNumber(cell: string): boolean {

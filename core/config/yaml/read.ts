@@ -189,6 +189,7 @@ class DocumentReader {
 function pastingHint(line: string): string | undefined {
   if (line.startsWith("```")) return "remove the Markdown code fence";
   if (/^\s*\/[/*]/.test(line)) return 'a comment starts with "#" in YAML, and JSON has none';
+  if (/^ *\t/.test(line)) return "indent with spaces";
   return line.includes("\u00a0") ? "this line holds a no-break space: type an ordinary one" : undefined;
 }
 

@@ -13,7 +13,7 @@ import {
 import { differencesThroughJsonText } from "../../match/json-text.ts";
 import { entriesOf, type ToolEntry } from "../../types/transcript.ts";
 import { flag, integer, text } from "../../util/field-schemas.ts";
-import { isObject, type Json, mapStrings } from "../../util/json.ts";
+import { isObject, type Json } from "../../util/json.ts";
 import type { Evidence, Mismatch, NamedTool } from "./assertion-type.ts";
 
 const ANY_TOOL = "*";
@@ -84,7 +84,7 @@ const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?$/;
  * Says so if only its type keeps a call from being a forbidden one, as with "1042" for 1042. A spreadsheet's cell cannot
  * say which of the two it is.
  */
-export function numberSentAsText(forbidden: WantedCall[], { transcript, isOfRow }: Evidence): string | undefined {
+export function differsOnlyInType(forbidden: WantedCall[], { transcript, isOfRow }: Evidence): string | undefined {
   if (!isOfRow) return undefined;
   const pairs = forbidden.flatMap((wanted) => entriesOf(transcript, "tool").map((call) => ({ wanted, call })));
   if (pairs.some(({ wanted, call }) => isWanted(wanted, call))) return undefined;
@@ -92,11 +92,20 @@ export function numberSentAsText(forbidden: WantedCall[], { transcript, isOfRow 
     if (!wanted.with || !isObject(call.arguments)) continue;
     const differing = differences(wanted.with, call.arguments).map(({ path }) => path[0]);
     const entries = Object.entries(call.arguments).filter(([name]) => differing.includes(name));
-    const asNumbers = mapStrings(Object.fromEntries(entries), (text) => (NUMBER.test(text) ? Number(text) : text));
-    if (isWanted(wanted, { ...call, arguments: { ...call.arguments, ...asNumbers } }))
-      return `it forbids a number that the agent sent as text, in ${showCalls([call])}. If the tool takes text, list the column in the dataset's \`text_columns\``;
+    const retyped = Object.fromEntries(entries.map(([name, value]) => [name, withOtherType(value)]));
+    if (isWanted(wanted, { ...call, arguments: { ...call.arguments, ...retyped } }))
+      return `${showCalls([call])} differs from the forbidden call only in that a number never matches text. List a column of text in the dataset's \`text_columns\`, and write numbers with no quotes`;
   }
   return undefined;
+}
+
+/** A value with its numbers as text, and its numerals as numbers. */
+function withOtherType(value: Json): Json {
+  if (Array.isArray(value)) return value.map(withOtherType);
+  if (isObject(value))
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withOtherType(item)]));
+  if (typeof value === "number") return String(value);
+  return typeof value === "string" && NUMBER.test(value) ? Number(value) : value;
 }
 
 /** A tool's message does not tell an error from a result, and a list may leave the message out. */

@@ -8,9 +8,9 @@ import { asList } from "../../util/json.ts";
 import { defineAssertion, type Evidence, type Mismatch, type NamedTool } from "./assertion-type.ts";
 import {
   callSelector,
+  differsOnlyInType,
   explainAbsence,
   isWanted,
-  numberSentAsText,
   showCalls,
   showTimes,
   showWanted,
@@ -62,7 +62,7 @@ function wantedCalls(value: Selectors): WantedCall[] {
 function whyUnclear(value: Selectors, timesIfForbidden: 0 | undefined, evidence: Evidence): string | undefined {
   const wanted = wantedCalls(value);
   const forbidden = wanted.filter(({ times }) => times === timesIfForbidden);
-  return unrecordedDetail(wanted, evidence) ?? numberSentAsText(forbidden, evidence);
+  return unrecordedDetail(wanted, evidence) ?? differsOnlyInType(forbidden, evidence);
 }
 
 function toolsInList(value: Selectors): NamedTool[] {

@@ -167,6 +167,7 @@ onBothHosts("a dataset", (host) => {
 it.each([
   ["rows.csv", { order: "1042", zip: "90210" }, "errored"],
   ["rows.csv", { order: 1042, zip: "90210" }, "failed"],
+  ["{ file: rows.csv, text_columns: [order] }", { order: 1042, zip: "90210" }, "errored"],
   ["rows.csv", { order: "1043", zip: "90210" }, "passed"],
   ["{ file: rows.csv, text_columns: [order] }", { order: "1042", zip: "90210" }, "failed"],
 ])("with the dataset %s, forbidding a numeric id of the call %j has %s", async (dataset, args, status) => {

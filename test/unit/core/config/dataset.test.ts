@@ -294,6 +294,18 @@ script: ["{{question}}"]\nassertions: [{ transcript_excludes: "{{forbidden}}" },
     expect(rowsOf(`amount\n${cell}\n`, AMOUNT)[0]?.variables).toEqual({ amount: cell });
   });
 
+  it("names a tab in a YAML dataset's indentation", () => {
+    expect(refusalsOf('- question: "q"\n\texpected: a\n', FAQ, "rows.yaml")).toEqual([
+      expect.stringContaining("indent with spaces"),
+    ]);
+  });
+
+  it("warns of amounts in quotes, but not of ids", () => {
+    const warningsOf = (amount) => compile(project(JSON.stringify([{ amount }]), AMOUNT, "rows.json")).warnings;
+    expect(warningsOf("12.50").map(showProblem)).toEqual([expect.stringContaining("is text and matches no number")]);
+    expect(warningsOf("1042")).toEqual([]);
+  });
+
   it("refuses a misspelt column that has a default, unless a row fills both", () => {
     const typo = [expect.stringMatching(/nothing reads "forbiden".*did you mean "forbidden"/)];
     expect(refusalsOf("question,expected,Forbiden\nq,a,pin\n", OPTIONAL)).toEqual(typo);
