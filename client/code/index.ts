@@ -49,7 +49,9 @@ export interface CodeOptions {
 
 export class UserCode {
   readonly #options: CodeOptions;
-  readonly #secrets: string[];
+  /** The secrets that the code can read, beyond the config's. */
+  readonly #withinReach: string[] = [];
+  #secrets = { all: new Secrets([]), unknownToEngine: new Secrets([]) };
   readonly #cache = mkdtempSync(join(tmpdir(), "tableread-"));
   readonly #shared: ProcessPool;
   readonly #agents = new Map<string, { target: Target; pool: ProcessPool; engine: EngineApi }>();
@@ -59,7 +61,6 @@ export class UserCode {
 
   constructor(options: CodeOptions, services: ClientServices) {
     this.#options = options;
-    this.#secrets = [...options.secrets];
     this.#shared = this.#newPool({}, Math.min(4, availableParallelism()));
     services.add(CHECK_PATH, checkRequest, (request, signal) => this.#call({ type: "check", request }, signal));
     services.add(MOCK_PATH, mockRequest, (request, signal) => this.#call({ type: "mock", request }, signal));
@@ -99,13 +100,17 @@ export class UserCode {
     if (!this.failed.aborted) return undefined;
     const cause = "An assertion failed outside the call of its check, so a check may have passed wrongly.";
     const advice = "Await each value, and assert on it in the check itself and not in a callback.";
-    return new ClientError(`${cause} ${advice}\n${new Secrets(this.#secrets).redact(String(this.failed.reason))}`);
+    return new ClientError(`${cause} ${advice}\n${this.#secrets.all.redact(String(this.failed.reason))}`);
   }
 
   #newPool(added: Environment, startedAtOnce: number): ProcessPool {
-    const { root, cwd } = this.#options;
+    const { root, cwd, secrets } = this.#options;
     const env = commandEnvironment(this.#options.env, added);
-    this.#secrets.push(...secretsWithinReach(env, cwd));
+    this.#withinReach.push(...secretsWithinReach(env, cwd).filter((secret) => !secrets.includes(secret)));
+    this.#secrets = {
+      all: new Secrets([...secrets, ...this.#withinReach]),
+      unknownToEngine: new Secrets(this.#withinReach),
+    };
     const onLateFailure = (description: string) => this.#failure.abort(description);
     return new ProcessPool({ root, cwd, env, cache: this.#cache, onLateFailure }, startedAtOnce);
   }
@@ -150,14 +155,13 @@ export class UserCode {
    * mock's result stay as they are, since they are the conversation.
    */
   #readable({ printed, answer, state, ...rest }: CallResponse): CallResponse {
-    const secrets = new Secrets(this.#secrets);
     // The engine hides its own only when it stores them, so a mock can work with those.
-    const unknown = new Secrets(this.#secrets.filter((secret) => !this.#options.secrets.includes(secret)));
-    const output = secrets.redact(stripVTControlCharacters(printed ?? "")).trim();
+    const { all, unknownToEngine } = this.#secrets;
+    const output = all.redact(stripVTControlCharacters(printed ?? "")).trim();
     return {
-      ...secrets.redact(rest),
-      answer: state !== undefined && toolError.safeParse(answer).success ? unknown.redact(answer) : answer,
-      state: unknown.redact(state),
+      ...all.redact(rest),
+      answer: state !== undefined && toolError.safeParse(answer).success ? unknownToEngine.redact(answer) : answer,
+      state: unknownToEngine.redact(state),
       printed: output.slice(-PRINTED_CHARACTERS).toWellFormed() || undefined,
     };
   }

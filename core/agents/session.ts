@@ -6,13 +6,6 @@ import { isObject, type Json, type JsonObject } from "../util/json.ts";
  */
 export type SessionValues = JsonObject;
 
-/** Parses JSON that is known to be valid. An integer too large for a number, such as a 64-bit id, becomes a string. */
-export function parseKeepingIds(text: string): Json {
-  return JSON.parse(text, (_, value, { source = "" }: { source?: string } = {}) =>
-    /^-?\d+$/.test(source) && !Number.isSafeInteger(value) ? source : value,
-  );
-}
-
 export function isSessionName(name: string): boolean {
   return name === "session" || name.startsWith("session.");
 }

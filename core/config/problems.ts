@@ -10,6 +10,18 @@ const MAX_LISTED_NAMES = 16;
 const byLine = (a: Diagnostic, b: Diagnostic) =>
   (a.file ?? "").localeCompare(b.file ?? "") || (a.line ?? 0) - (b.line ?? 0);
 
+/** Cuts a list to `max`. The last one kept says how many are left out. */
+function firstOf(diagnostics: Diagnostic[], max: number): Diagnostic[] {
+  const more = diagnostics.length - max;
+  return diagnostics
+    .slice(0, max)
+    .map((diagnostic, index) =>
+      more > 0 && index === max - 1
+        ? { ...diagnostic, message: `${diagnostic.message} (and ${more} more not shown)` }
+        : diagnostic,
+    );
+}
+
 /** Collects the mistakes in a config and its scenarios, so that all of them are reported at once. */
 export class Problems {
   #found = new Map<string, Diagnostic>();
@@ -27,11 +39,7 @@ export class Problems {
 
   /** Adds the first few of one file's problems, and says how many are left out. A dataset can have one in every row. */
   addFirstOf(diagnostics: Diagnostic[]): void {
-    const more = diagnostics.length - MAX_ALIKE;
-    for (const [index, diagnostic] of diagnostics.slice(0, MAX_ALIKE).entries()) {
-      const isCut = more > 0 && index === MAX_ALIKE - 1;
-      this.add(isCut ? { ...diagnostic, message: `${diagnostic.message} (and ${more} more not shown)` } : diagnostic);
-    }
+    for (const diagnostic of firstOf(diagnostics, MAX_ALIKE)) this.add(diagnostic);
   }
 
   /** Returns the problems that `work` reports, in place of adding them. */
@@ -55,17 +63,10 @@ export class Problems {
     return [...this.#found.values()].sort(byLine);
   }
 
-  /** Lists them as warnings. Of a long list it keeps the first, and the last one kept says how many are left out. */
+  /** Lists them as warnings, or the first of them if there are many. */
   toWarnings(): Diagnostic[] {
     const all = this.sorted().sort((a, b) => byLine(a, b) || (a.column ?? 0) - (b.column ?? 0));
-    const more = all.length - MAX_WARNINGS;
-    return all
-      .slice(0, MAX_WARNINGS)
-      .map((warning, index) =>
-        more > 0 && index === MAX_WARNINGS - 1
-          ? { ...warning, message: `${warning.message} (and ${more} more not shown)` }
-          : warning,
-      );
+    return firstOf(all, MAX_WARNINGS);
   }
 
   toError(): InvalidInput {

@@ -2,14 +2,13 @@
 import { sendRequest } from "../agents/request.ts";
 import { type AgentResponse, isHtml } from "../agents/response.ts";
 import type { Target } from "../agents/scenario-requests.ts";
-import { parseKeepingIds } from "../agents/session.ts";
 import { ABSENT_STATUSES, readingFor, requestId } from "../grade/assertions/state.ts";
 import { shownUrl } from "../net/http.ts";
 import { retryDelay } from "../net/retry.ts";
 import { Fault } from "../types/fault.ts";
 import type { StateReading } from "../types/trial.ts";
 import { digest } from "../util/digest.ts";
-import { canonicalJson, tryParseJson } from "../util/json.ts";
+import { canonicalJson, parseKeepingIds, tryParseJson } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
 import { lookUp, placeholdersIn } from "../util/templates.ts";
 import { addressed, conversationScope, ioOf, uncapturedIn } from "./connection.ts";

@@ -30,6 +30,13 @@ export function tryParseJson(text: string, depth: number = LIMITS.jsonDepth): Js
   }
 }
 
+/** Parses JSON that is known to be valid. An integer too large for a number, such as a 64-bit id, becomes a string. */
+export function parseKeepingIds(text: string): Json {
+  return JSON.parse(text, (_, value, { source = "" }: { source?: string } = {}) =>
+    /^-?\d+$/.test(source) && !Number.isSafeInteger(value) ? source : value,
+  );
+}
+
 function isDeeper(value: Json, depth: number): boolean {
   if (typeof value !== "object" || value === null) return false;
   return depth === 0 || Object.values(value).some((item) => isDeeper(item, depth - 1));

@@ -2,6 +2,7 @@
 import { registerHooks } from "node:module";
 import { join } from "node:path";
 import { createJiti } from "jiti/static";
+import type { Json } from "../../../core/util/json.ts";
 import { LIMITS, megabytes } from "../../../core/util/limits.ts";
 import { loaderOptions, TYPESCRIPT } from "../loader.ts";
 import type { Target } from "../messages.ts";
@@ -37,7 +38,7 @@ export async function loadFunction({ file, name }: Target, root: string, cache: 
 }
 
 /** What a function returned, as JSON would carry it. Values that JSON would silently empty are refused. */
-export function asJson(returned: unknown, maxBytes: number = LIMITS.answerBytes): unknown {
+export function asJson(returned: unknown): Json {
   const text = JSON.stringify(returned ?? null, (key, value) => {
     const isLost = typeof value === "object" && value !== null && !Array.isArray(value) && isOpaque(value);
     if (!isLost && typeof value !== "bigint") return value;
@@ -45,7 +46,8 @@ export function asJson(returned: unknown, maxBytes: number = LIMITS.answerBytes)
     throw new Misuse(`returned a value of the type ${kind}${key && ` in "${key}"`}, which JSON cannot hold.`);
   });
   if (text === undefined) throw new Misuse(`returned ${show(returned)}, which JSON cannot hold.`);
-  if (Buffer.byteLength(text) > maxBytes) throw new Misuse(`returned more than the limit of ${megabytes(maxBytes)}.`);
+  if (Buffer.byteLength(text) > LIMITS.answerBytes)
+    throw new Misuse(`returned more than the limit of ${megabytes(LIMITS.answerBytes)}.`);
   return JSON.parse(text);
 }
 

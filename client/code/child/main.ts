@@ -83,15 +83,11 @@ async function start(message: TaskMessage): Promise<void> {
 /** An error outside any call ends the task whose code it came from, and never another one. */
 function onStrayError(error: unknown): void {
   const task = current.getStore();
+  if (task && !task.isOver) return void finish(task, responseTo(error, task), true);
   const description = describeError(error, root);
-  const wasRunning = task && !task.isOver;
-  if (wasRunning) finish(task, responseTo(error, task), true);
-  else if (task?.message.type === "turn") {
-    lateErrors.set(task.message.request.conversationId, description);
-  }
+  if (task?.message.type === "turn") lateErrors.set(task.message.request.conversationId, description);
   // A callback runs on behalf of whoever opened its connection, so the assertion may be any check's.
-  if (!wasRunning)
-    send({ type: "late_error", failedCheck: isAssertionError(error) && !task?.isTainted ? description : undefined });
+  send({ type: "late_error", failedCheck: isAssertionError(error) && !task?.isTainted ? description : undefined });
 }
 
 for (const stream of [process.stdout, process.stderr]) {

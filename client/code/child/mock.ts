@@ -16,13 +16,13 @@ export async function runMock(mock: UserFunction, request: MockRequest): Promise
     throw new ToolFailure(String(message));
   };
   const context = { ...request.context, state: stateFrom(request.state), fail };
-  const answer = await (async () => ({ result: asJson(await mock(request.arguments, context)) as Json }))().catch(
-    (error) => {
-      if (error instanceof ToolFailure) return { error: error.message };
-      throw error;
-    },
-  );
-  return { answer, state: flatten(context.state) };
+  try {
+    const result = asJson(await mock(request.arguments, context));
+    return { answer: { result }, state: flatten(context.state) };
+  } catch (error) {
+    if (!(error instanceof ToolFailure)) throw error;
+    return { answer: { error: error.message }, state: flatten(context.state) };
+  }
 }
 
 function flatten(state: unknown): Json {

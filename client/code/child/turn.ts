@@ -28,5 +28,5 @@ export async function runTurn(
   }
   const startedAt = performance.now();
   const answer = await turnBaggage.run(baggage, () => agent({ ...turn, call_tool }));
-  return { answer: asJson(answer) as Json, ms: Math.round(performance.now() - startedAt) };
+  return { answer: asJson(answer), ms: Math.round(performance.now() - startedAt) };
 }

@@ -3,11 +3,11 @@ import { readTokens, sumTokens } from "../../llm/token-counts.ts";
 import { Fault } from "../../types/fault.ts";
 import type { ReportedCall } from "../../types/messages.ts";
 import { capability } from "../../types/trial.ts";
-import { isObject, type Json } from "../../util/json.ts";
+import { isObject, type Json, parseKeepingIds } from "../../util/json.ts";
 import { hasWildcard, whyNoMatch } from "../../util/json-path.ts";
 import type { AgentReply } from "../agent-type.ts";
 import { shapeOf, unreadableAnswer } from "../response.ts";
-import { isSessionName, parseKeepingIds } from "../session.ts";
+import { isSessionName } from "../session.ts";
 import { DEFAULT_FIELD_NAMES, parseDefaultFormat } from "./default-format.ts";
 import {
   appliesTo,

@@ -9,8 +9,7 @@
 import * as z from "zod";
 import type { DatasetRow } from "../../play/plan.ts";
 import type { Diagnostic } from "../../types/diagnostic.ts";
-import { anyText, YamlScalar } from "../../util/field-schemas.ts";
-import { isObject } from "../../util/json.ts";
+import { anyText } from "../../util/field-schemas.ts";
 import { LIMITS } from "../../util/limits.ts";
 import type { Compilation } from "../compilation.ts";
 import { type Problems, suggest } from "../problems.ts";
@@ -155,23 +154,9 @@ function namedRows({ table, rows, whole, columns, usage }: ReadRows, position: P
       label,
       copy: repeats?.copy,
       withheld,
-      cells: locate(rows[index], position),
+      cells: Located.from(rows[index], () => position),
     };
   });
   warnings.addFirstOf(repeated);
   return named;
-}
-
-/** Gives a value and all of its parts one position. */
-function locate(value: unknown, position: Position): Located {
-  if (Array.isArray(value))
-    return Located.list(
-      value.map((item) => locate(item, position)),
-      position,
-    );
-  if (!isObject(value) || value instanceof YamlScalar) return new Located(value, position);
-  return Located.map(
-    Object.entries(value).map(([key, item]) => [key, locate(item, position)]),
-    position,
-  );
 }

@@ -3,7 +3,7 @@ import { fieldOf, recordsOf } from "../../tools/evaluate.ts";
 import type { LiveTarget, Mock, MockCondition, MockStore, SharedMock } from "../../tools/mock.ts";
 import { AUTO, type MockKeys, sharedMockSchema, weightSchema } from "../../tools/schema.ts";
 import { digest } from "../../util/digest.ts";
-import { asList, canonicalJson, isObject, type Json, tryParseJson } from "../../util/json.ts";
+import { asList, canonicalJson, isObject, type Json, parseKeepingIds, tryParseJson } from "../../util/json.ts";
 import { LIMITS } from "../../util/limits.ts";
 import { resolveFunction } from "../code-files.ts";
 import { type Compilation, isUnresolved, resolvePart } from "../compilation.ts";
@@ -140,7 +140,8 @@ export class MockResolver {
     if (data === undefined && text.length <= LIMITS.yamlFileBytes) return files.json(path, namedAt);
     if (data === undefined)
       return void problems.at(namedAt, `${path} is not valid JSON, or is nested more than ${LIMITS.jsonDepth} deep`);
-    return /\d{16}/.test(text) ? JSON.parse(text, keepDigits) : data;
+    // A rounded id would match nothing.
+    return /\d{16}/.test(text) ? parseKeepingIds(text) : data;
   }
 
   #checkTable(file: string, by: string[], where: Located): void {
@@ -160,13 +161,6 @@ export class MockResolver {
         );
     }
   }
-}
-
-/**
- * Keeps an integer that is too long for a number as text, as the YAML reader does. A rounded id would match nothing.
- */
-function keepDigits(_key: string, value: Json, { source = "" }: { source?: string } = {}): Json {
-  return /^-?\d+$/.test(source) && !Number.isSafeInteger(value) ? source : value;
 }
 
 function conditionOf({ when, after }: MockCondition): MockCondition {

@@ -38,8 +38,14 @@ export function buildScenario(
     at: source.at("scenario").span,
     ...(row && {
       row: {
-        ...{ dataset: keys.scenario, label: row.label, file: row.file, line: row.line },
-        ...{ copy: row.copy, size: row.size, withheld: row.withheld, minPassRate: keys.min_dataset_pass_rate },
+        dataset: keys.scenario,
+        label: row.label,
+        file: row.file,
+        line: row.line,
+        copy: row.copy,
+        size: row.size,
+        withheld: row.withheld,
+        minPassRate: keys.min_dataset_pass_rate,
       },
     }),
     description: keys.description,

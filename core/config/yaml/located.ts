@@ -52,6 +52,18 @@ export class Located {
     return new Located(value, position);
   }
 
+  /** Locates a value that was not read from YAML. `positionOf` gets the path of each of its parts. */
+  static from(value: unknown, positionOf: (path: Key[]) => Position): Located {
+    const whole = new Located(value, positionOf([]));
+    const part = (item: unknown, key: Key) => Located.from(item, (path) => positionOf([key, ...path]));
+    if (Array.isArray(value)) return Located.list(value.map(part), whole.position);
+    if (!whole.isMap) return whole;
+    return Located.map(
+      Object.entries(value as object).map(([key, item]) => [key, part(item, key)]),
+      whole.position,
+    );
+  }
+
   get isMap(): boolean {
     return isObject(this.value) && !(this.value instanceof YamlScalar);
   }

@@ -1,12 +1,12 @@
 import { sendRequest } from "../../agents/request.ts";
 import { quoteBody, readTextBody, shapeOf, unreadableAnswer } from "../../agents/response.ts";
 import type { ScenarioHook } from "../../agents/scenario-requests.ts";
-import { parseKeepingIds, type SessionValues, sessionName, wholeSession } from "../../agents/session.ts";
+import { type SessionValues, sessionName, wholeSession } from "../../agents/session.ts";
 import { fillBody } from "../../net/body.ts";
 import { shownUrl } from "../../net/http.ts";
 import { retryDelay } from "../../net/retry.ts";
 import { Fault, faultOf, sourceOf } from "../../types/fault.ts";
-import { asList, tryParseJson } from "../../util/json.ts";
+import { asList, parseKeepingIds, tryParseJson } from "../../util/json.ts";
 import { selectAll } from "../../util/json-path.ts";
 import { addressed, capture, conversationFields, conversationScope, ioOf, uncapturedIn } from "../connection.ts";
 import { destinationOf, requireWholePath } from "../scenario-requests.ts";
