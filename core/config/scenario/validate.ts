@@ -1,11 +1,10 @@
 import { findAgentType } from "../../agents/index.ts";
-import { isAssertionName, toolsNamedBy } from "../../grade/assertions/index.ts";
-import { state } from "../../grade/assertions/state.ts";
+import { resemblesEntry, toolsNamedBy } from "../../grade/assertions/index.ts";
 import type { Path } from "../../match/difference.ts";
 import { allAssertions, type Scenario } from "../../play/plan.ts";
 import type { Span } from "../../types/diagnostic.ts";
 import { toValue } from "../../util/field-schemas.ts";
-import { asList, isObject } from "../../util/json.ts";
+import { asList } from "../../util/json.ts";
 import type { DeclaredAgent } from "../agents/declare.ts";
 import type { Compilation } from "../compilation.ts";
 import { toolNameFinding } from "../lint/tool-names.ts";
@@ -115,12 +114,7 @@ function findChecks(value: unknown, path: Path): Path[] {
 function isCheck(key: string | number, value: unknown): boolean {
   if (key === "ideal_outcome") return typeof value === "string";
   if (key !== "assertions" && key !== "expect") return false;
-  return asList(value).some((entry) => isObject(entry) && Object.entries(entry).some(isAssertion));
-}
-
-/** Data often has a key named `state`, as an address does. */
-function isAssertion([name, value]: [string, unknown]): boolean {
-  return isAssertionName(name) && (name !== state.name || (isObject(value) && "url" in value));
+  return asList(value).some(resemblesEntry);
 }
 
 function isInPlace(path: Path): boolean {

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { json, map } from "../../util/field-schemas.ts";
+import { asList } from "../../util/json.ts";
 import { defineAssertion } from "./assertion-type.ts";
 
 const alternativesOf = (entry: z.ZodType) => z.array(entry).min(1);
@@ -10,4 +11,5 @@ export const anyOf = defineAssertion({
   description: "At least one of these alternatives holds. Each is written like an item of `assertions`.",
   schema: alternativesOf(map(json)),
   nestedSchema: alternativesOf,
+  resembles: (value, isEntry) => asList(value).some(isEntry),
 });

@@ -63,6 +63,8 @@ export interface AssertionType<Value = unknown> {
   schema: z.ZodType<Value>;
   /** Replaces `schema` for a value that holds other assertions. `entry` parses one item of the list that it is in. */
   nestedSchema?(entry: z.ZodType): z.ZodType;
+  /** For a name that data often has too: whether a value looks like this assertion's. `isEntry` tests a nested one. */
+  resembles?(value: unknown, isEntry: (value: unknown) => boolean): boolean;
   /** Decides it in code, and returns nothing when it holds. An assertion has either this or `criteria`. */
   check?(value: Value, evidence: Evidence): Mismatch | undefined;
   /** Splits a value that holds several requirements, so that the gate can tell which of them failed. */

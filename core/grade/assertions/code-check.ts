@@ -10,7 +10,7 @@ import {
 } from "../../net/code-protocol.ts";
 import { digest } from "../../util/digest.ts";
 import { json } from "../../util/field-schemas.ts";
-import { canonicalJson, type Json, own } from "../../util/json.ts";
+import { canonicalJson, isObject, type Json, own } from "../../util/json.ts";
 import { type Assertion, defineAssertion, type Evidence } from "./assertion-type.ts";
 import { missingEvidence } from "./capabilities.ts";
 
@@ -29,6 +29,10 @@ export const codeCheck = defineAssertion<CodeCheck>({
   name: "check",
   description: "A function of your own, exported from a JavaScript or TypeScript file, accepts the conversation.",
   schema: z.union([functionName, longForm]).transform((value) => (typeof value === "string" ? { run: value } : value)),
+  resembles: (value) =>
+    typeof value === "string"
+      ? functionName.safeParse(value).success || /^\.\.?\//.test(value)
+      : isObject(value) && "run" in value,
   mayNeed: "tool_calls",
   check(value, evidence) {
     const response = responseTo(value, evidence);

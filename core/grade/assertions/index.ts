@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Entry, ToolEntry } from "../../types/transcript.ts";
 import type { Capability, Check } from "../../types/trial.ts";
-import type { Json } from "../../util/json.ts";
+import { isObject, type Json } from "../../util/json.ts";
 import type { Criterion } from "../judge/criterion.ts";
 import type { Assertion, AssertionType, Evidence, NamedTool } from "./assertion-type.ts";
 import { lateCallEvidence, missingEvidence, unseenEvidence } from "./capabilities.ts";
@@ -56,8 +56,13 @@ function typeOf({ name }: Assertion): AssertionType {
   return type;
 }
 
-export function isAssertionName(name: string): boolean {
-  return byName.has(name) || byStepName.has(name);
+/** Whether a value looks like an item of `assertions` or `expect`, valid or not. */
+export function resemblesEntry(entry: unknown): boolean {
+  if (!isObject(entry)) return false;
+  return Object.entries(entry).some(([name, value]) => {
+    const type = byName.get(name) ?? byStepName.get(name);
+    return type !== undefined && (type.resembles?.(value, resemblesEntry) ?? true);
+  });
 }
 
 /** The name that results carry, whichever spelling the scenario used. */

@@ -35,6 +35,7 @@ export const state = defineAssertion<StateCheck>({
   name: "state",
   description: "A service's answer to a GET, sent after the conversation and before any teardown, matches this.",
   schema,
+  resembles: (value) => isObject(value) && "url" in value,
   check(value, evidence) {
     const reading = readingFor(value, evidence);
     if (reading?.status === undefined) return undefined;

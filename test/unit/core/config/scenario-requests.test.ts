@@ -82,9 +82,25 @@ test("a service's placeholders are asked only of the scenarios that use it", () 
   ]);
 });
 
-test("data with a key named `state` is no misplaced check", () => {
-  const scenario = "scenario: a\nscript: [{ input: { expect: { state: CA } } }]\nassertions: none";
-  expect(problemsOf({ "scenarios/a.yaml": scenario })).toEqual([]);
+const withData = (data) => ({
+  "scenarios/a.yaml": `scenario: a\nscript: [{ input: { expect: { ${data} } } }]\nassertions: none`,
+});
+
+test.each(["state: CA", "check: 1042", "check: bounced", "check: { number: 7 }", "any_of: [red, { size: 2 }]"])(
+  "data that has %s is no misplaced check",
+  (data) => expect(problemsOf(withData(data))).toEqual([]),
+);
+
+test.each([
+  "state: { url: /a, status: 200 }",
+  "check: ./checks.ts#total",
+  "check: ./checks#total",
+  "check: checks.mjs",
+  "check: { run: ./checks.ts }",
+  "any_of: [tool_called: pay]",
+  "any_of: [check: ./checks.ts]",
+])("%s in data is a misplaced check", (data) => {
+  expect(problemsOf(withData(data))).toEqual([expect.stringContaining('"expect" is indented under another key')]);
 });
 
 test("a scenario's hook replaces the default one whole, which cannot read the environment either", () => {
