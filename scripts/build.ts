@@ -4,6 +4,7 @@ import { basename, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { build, type Plugin } from "esbuild";
 import { CODE_ENTRIES } from "../client/code/entries.ts";
+import { BUNDLED_PAGES, pagesAreBundled, writeBundledPages } from "./browser-code.ts";
 import { libraryTypes } from "./library-types/index.ts";
 import { licenceNotices } from "./licences.ts";
 
@@ -79,8 +80,11 @@ function check(files: Map<string, string>, directory: string) {
   const isFresh = (name: string) =>
     present.includes(name) && files.get(name) === readFileSync(join(directory, name), "utf8");
   const stale = [...new Set([...files.keys(), ...present])].filter((name) => !isFresh(name));
-  if (stale.length === 0) return;
-  console.error(`${directory} does not match the source (${stale.join(", ")}). Run \`npm run bundle\` and commit it.`);
+  if (stale.length > 0) reportStale(directory, ` (${stale.join(", ")})`);
+}
+
+function reportStale(path: string, details = "") {
+  console.error(`${path} does not match the source${details}. Run \`npm run bundle\` and commit it.`);
   process.exitCode = 1;
 }
 
@@ -98,5 +102,7 @@ function write(files: Map<string, string>, directory: string) {
 }
 
 const { values, positionals } = parseArgs({ options: { check: { type: "boolean" } }, allowPositionals: true });
+if (!values.check) writeBundledPages();
+else if (!pagesAreBundled()) reportStale(BUNDLED_PAGES);
 const finish = values.check ? check : write;
 finish(await bundle(), resolve(positionals[0] ?? join(ROOT, "dist")));

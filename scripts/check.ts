@@ -12,6 +12,7 @@ export function check() {
   const checks: Record<string, [string, ...string[]]> = {
     "format and lint": ["biome", "ci", "--error-on-warnings"],
     types: ["tsc"],
+    "types in the browser": ["tsc", "--project", "tsconfig.browser.json"],
     imports: [process.execPath, "scripts/check-imports.ts"],
     "dist/": [process.execPath, "scripts/build.ts", "--check"],
     "schemas/": [process.execPath, "scripts/schemas.ts", "--check"],

@@ -3,8 +3,10 @@ import { utf8ToBytes } from "@noble/hashes/utils.js";
 import { raw } from "hono/html";
 import type { Child } from "hono/jsx";
 import { oneLine } from "../text.ts";
-import { SCRIPT } from "./script.ts";
-import { STYLE } from "./style.ts";
+import bundled from "./bundled.json" with { type: "json" };
+
+/** Built from browser/ by `npm run bundle`. They are inline, so that the offline file loads nothing. */
+const { script: SCRIPT, style: STYLE } = bundled;
 
 const hashOf = (source: string) => `'sha256-${btoa(String.fromCharCode(...sha256(utf8ToBytes(source))))}'`;
 

@@ -38,6 +38,19 @@ export function Notes({ of }: { of: Fact[] }) {
   return <>{of.map((note) => note && <p class="note text">{printable(note)}</p>)}</>;
 }
 
+/** The page's keyboard shortcuts, each with what it does. */
+export function Keys({ of }: { of: Record<string, string> }) {
+  return (
+    <ul class="keys quiet scripted" aria-label="Keyboard shortcuts">
+      {Object.entries(of).map(([key, action]) => (
+        <li>
+          <kbd>{key}</kbd> {action}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
 /** When a run started. It is in UTC, since a page is rendered once for readers anywhere. */
 export function startTime({ startedAt }: SummaryView): string {
   return `${dateAndTime(startedAt)} UTC`;

@@ -1,5 +1,6 @@
-import type { ScenarioResult } from "../../core/types/run.ts";
+import type { RunSummary, ScenarioResult } from "../../core/types/run.ts";
 import { type Entry, entriesOf, visibleTexts } from "../../core/types/transcript.ts";
+import type { TrialResult } from "../../core/types/trial.ts";
 import { describeEntry } from "../conversation.ts";
 
 /**
@@ -17,6 +18,27 @@ interface ChangedRow {
   role: Entry["role"];
   before: string;
   after: string;
+}
+
+/** What a trial's page compares it with. */
+export interface TrialComparisons {
+  /** For a failed trial: how it differs from a conversation of the baseline that passed. */
+  baseline?: Changes;
+  /** The answers that changed since the previous run. Only a scenario's first judged trial is compared. */
+  answers?: Changes;
+}
+
+export function trialComparisons(
+  _run: RunSummary,
+  scenario: Omit<ScenarioResult, "trials">,
+  { status, transcript }: TrialResult,
+  isFirstJudged: boolean,
+): TrialComparisons {
+  const { baseline_transcript: baseline } = scenario;
+  return {
+    baseline: status === "failed" && baseline ? conversationChanges(baseline, transcript) : undefined,
+    answers: isFirstJudged ? answerChanges(scenario, transcript) : undefined,
+  };
 }
 
 const MAX_TURNS = 8;

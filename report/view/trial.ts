@@ -6,7 +6,7 @@ import type { Check, Ending, TraceStep, TrialResult, TurnRecord } from "../../co
 import { asList } from "../../core/util/json.ts";
 import { milliseconds, withCommas } from "../text.ts";
 import { explanation, statistics } from "./category.ts";
-import { answerChanges, type Changes, conversationChanges } from "./changes.ts";
+import { type TrialComparisons, trialComparisons } from "./changes.ts";
 import { causeOf, ERROR_TITLES } from "./findings.ts";
 import { type ModelCallView, modelCallViews } from "./model-calls.ts";
 import { rerunCommand } from "./rerun.ts";
@@ -18,6 +18,8 @@ export interface TrialPosition {
   trial: number;
   /** Of all the scenario's trials. */
   statuses: TrialResult["status"][];
+  /** The first failed trial of the failing scenarios before and after this one, in the order of the run's page. */
+  failures?: Partial<Record<"previous" | "next", { scenario: number; trial: number; name: string }>>;
 }
 
 /** One trial in full, for its page. It needs no other trial, so a served page loads only this one. */
@@ -38,10 +40,7 @@ export interface TrialView {
   turns: TurnView[];
   checks: CheckView[];
   trace: TraceStep[];
-  /** For a failed trial: how it differs from a conversation of the baseline that passed. */
-  baselineChanges?: Changes;
-  /** The answers that changed since the previous run. Only a scenario's first judged trial is compared. */
-  answerChanges?: Changes;
+  comparisons: TrialComparisons;
   rerun: string;
   conversationId: string;
 }
@@ -85,8 +84,8 @@ export function trialView(
   position: TrialPosition,
 ): TrialView {
   const trial = withTypedFields(stored);
-  const { status, error, transcript } = trial;
-  const { name, row, baseline_transcript: baseline } = scenario;
+  const { status, error } = trial;
+  const { name, row } = scenario;
   const description = row
     ? [`Row ${row.file}:${row.line}`, ...asList(scenario.description)].join(" · ")
     : scenario.description;
@@ -109,8 +108,7 @@ export function trialView(
     turns,
     checks: trial.checks.map((check, index) => checkView(check, index, turns)),
     trace: trial.trace,
-    baselineChanges: status === "failed" && baseline ? conversationChanges(baseline, transcript) : undefined,
-    answerChanges: isFirstJudged ? answerChanges(scenario, transcript) : undefined,
+    comparisons: trialComparisons(run, scenario, trial, isFirstJudged),
     rerun: rerunCommand(run, scenario),
     conversationId: trial.conversation_id,
   };

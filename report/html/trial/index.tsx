@@ -1,9 +1,8 @@
-import { type DiffPart, turnDiffs } from "../../diff.ts";
-import { milliseconds, oneLine, plural, printable } from "../../text.ts";
-import type { Changes } from "../../view/changes.ts";
+import { milliseconds, oneLine, printable } from "../../text.ts";
 import type { TrialView } from "../../view/trial.ts";
 import { Facts, GLYPHS, Glyph, type Links, Notes, trialAnchor } from "../parts.tsx";
 import { CheckList } from "./checks.tsx";
+import { Comparison } from "./comparison.tsx";
 import { type AudioSource, Conversation } from "./conversation.tsx";
 import { Timeline } from "./timeline.tsx";
 
@@ -42,10 +41,7 @@ export function TrialPage({ view, links, audio }: { view: TrialView; links: Link
       <div class="columns">
         <div>
           <Conversation view={view} trialId={id} audio={audio} />
-          {view.baselineChanges && (
-            <Diff title="Compared with a passing baseline conversation" changes={view.baselineChanges} />
-          )}
-          {view.answerChanges && <Diff title="Answers changed since the previous run" changes={view.answerChanges} />}
+          <Comparison view={view} />
         </div>
         <aside>
           <CheckList checks={view.checks} trialId={id} />
@@ -91,34 +87,4 @@ function Pager({ view: { runId, position }, links }: { view: TrialView; links: L
       )}
     </nav>
   );
-}
-
-function Diff({ title, changes }: { title: string; changes: Changes }) {
-  const { rows, turnsLeftOut } = turnDiffs(changes);
-  if (rows.length === 0) return null;
-  return (
-    <section class="panel diff">
-      <h2>
-        {title}
-        <span class="quiet">
-          <del>before</del> <ins>now</ins>
-        </span>
-      </h2>
-      <dl>
-        {rows.map(({ turn, role, parts }) => (
-          <>
-            <dt>{`${turn} ${role}`}</dt>
-            <dd class="text">{parts.map(words)}</dd>
-          </>
-        ))}
-      </dl>
-      {turnsLeftOut > 0 && <p class="quiet">{plural(turnsLeftOut, "later turn")} left out</p>}
-    </section>
-  );
-}
-
-function words({ kind, text }: DiffPart) {
-  const shown = printable(text);
-  if (kind === "same") return shown;
-  return kind === "added" ? <ins>{shown}</ins> : <del>{shown}</del>;
 }
