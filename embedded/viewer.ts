@@ -1,11 +1,14 @@
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
+import { join } from "node:path";
 import { finished } from "node:stream";
-import { createAdaptorServer, type Http2Bindings, type HttpBindings } from "@hono/node-server";
+import { createAdaptorServer, type HttpBindings } from "@hono/node-server";
+import { type Context, Hono } from "hono";
 import { DEFAULT_PROJECT } from "../core/run/request.ts";
-import { type HistoryScope, historyPath, type PageAccess, runPath } from "../worker/pages/access.ts";
-import { problemPage } from "../worker/pages/responses.ts";
+import { historyPath, type PageAccess, type PageUrls, runPath } from "../worker/pages/access.ts";
+import { loadRenderer, pageHeaders, problemPage } from "../worker/pages/responses.ts";
 import { pageRoutes } from "../worker/pages/routes.ts";
 import { EmbeddedEngine } from "./engine.ts";
 
@@ -19,45 +22,64 @@ export interface ViewerOptions {
   config: string;
   /** By default any that is free. */
   port?: number;
+  /** Further routes, for any method. They are tried after the check of the Host header, and before the pages. */
+  routes?: Hono;
+  /** Further links for the top bar of every page. */
+  navigation?: PageUrls["navigation"];
   report(error: unknown): void;
 }
 
 export interface Viewer {
+  origin: string;
   runUrl(runId: string): string;
   historyUrl: string;
   close(): void;
 }
 
-function openAccess(scope: HistoryScope): PageAccess {
-  const pass = { runUrl: (id: string) => runPath(id), historyUrl: (suite?: string) => historyPath({ suite }) };
-  return { toRun: async () => pass, toHistory: async () => ({ ...pass, ...scope }) };
-}
-
 /** Serves the pages of the runs in `directory` on loopback, and nothing of the API. */
 export async function startViewer(options: ViewerOptions): Promise<Viewer> {
-  const { directory, project = DEFAULT_PROJECT, config, port = 0, report } = options;
-  const access = openAccess({ project, config });
+  const { directory, project = DEFAULT_PROJECT, config, port = 0, routes = new Hono(), navigation, report } = options;
+  const urls: PageUrls = { runUrl: (id) => runPath(id), historyUrl: (query = {}) => historyPath(query), navigation };
+  const access: PageAccess = { toRun: async () => urls, toHistory: async () => ({ ...urls, project, config }) };
+  const notFound = () => problemPage(404, "There is no such page.", urls);
 
-  async function answer(request: Request, { outgoing }: HttpBindings | Http2Bindings): Promise<Response> {
-    if (!OWN_HOST.test(request.headers.get("Host") ?? ""))
-      return problemPage(403, `Open these pages at ${LOOPBACK} or localhost.`);
+  // Opening an engine would create the folder.
+  const beforeFirstRun = new Hono()
+    .use("/history", pageHeaders)
+    .get("/history", async (context) =>
+      context.html((await loadRenderer()).renderEmptyHistoryPage(config, { history: urls.historyUrl, navigation })),
+    )
+    .notFound(notFound);
+
+  async function answerWithPage({ req, env }: Context<{ Bindings: HttpBindings }>): Promise<Response> {
+    if (!existsSync(join(directory, "projects"))) return beforeFirstRun.fetch(req.raw);
     // One engine a request, so that nothing stale is shown and no file stays open while others play or delete runs.
     const engine = new EmbeddedEngine(directory);
     try {
       return await pageRoutes({ ...engine.host, report }, access)
-        .get("/", (context) => context.redirect(historyPath({})))
-        .notFound(() => problemPage(404, "There is no such page."))
-        .fetch(request);
+        .notFound(notFound)
+        .fetch(req.raw);
     } finally {
       // A recording is still being read after its response is made.
-      finished(outgoing, () => engine.close());
+      finished(env.outgoing, () => engine.close());
     }
   }
 
-  const server = createAdaptorServer({ fetch: answer, overrideGlobalObjects: false }) as Server;
+  const app = new Hono<{ Bindings: HttpBindings }>()
+    .use(async (context, next) =>
+      OWN_HOST.test(context.req.header("Host") ?? "")
+        ? next()
+        : problemPage(403, `Open these pages at ${LOOPBACK} or localhost.`),
+    )
+    .route("/", routes)
+    .get("/", (context) => context.redirect(historyPath({})))
+    .all("*", answerWithPage);
+
+  const server = createAdaptorServer({ fetch: app.fetch, overrideGlobalObjects: false }) as Server;
   await once(server.listen({ port, host: LOOPBACK }), "listening");
   const origin = `http://${LOOPBACK}:${(server.address() as AddressInfo).port}`;
   return {
+    origin,
     runUrl: (runId) => origin + runPath(runId),
     historyUrl: origin + historyPath({}),
     close: () => server.close().closeAllConnections(),

@@ -4,16 +4,20 @@ import { raw } from "hono/html";
 import type { Child } from "hono/jsx";
 import { oneLine } from "../text.ts";
 import bundled from "./bundled.json" with { type: "json" };
+import type { NavigationLink } from "./parts.tsx";
 
 /** Built from browser/ by `npm run bundle`. They are inline, so that the offline file loads nothing. */
 const { script: SCRIPT, style: STYLE } = bundled;
 
 const hashOf = (source: string) => `'sha256-${btoa(String.fromCharCode(...sha256(utf8ToBytes(source))))}'`;
 
+/** What a Content Security Policy's `style-src` needs, to allow the inline style sheet. */
+export const STYLE_SOURCE = hashOf(STYLE);
+
 /** The directives that a meta tag can carry. */
 const DOCUMENT_POLICY = [
   "default-src 'none'",
-  `style-src ${hashOf(STYLE)}`,
+  `style-src ${STYLE_SOURCE}`,
   `script-src ${hashOf(SCRIPT)}`,
   "img-src data:",
   "connect-src 'self'",
@@ -35,11 +39,17 @@ interface DocumentOptions {
   offline?: boolean;
   /** Whether the page keeps itself up to date. */
   live?: boolean;
-  history?: string;
+  /** The top bar's links. */
+  navigation?: NavigationLink[];
+  /** The `href` of the one among them that is this page. */
+  current?: string;
+  /** The addresses of a further style sheet, and of a module that takes the place of the inline script. */
+  assets?: { stylesheet: string; script: string };
 }
 
 /** Wraps a page's content in a whole HTML document, with the style sheet and the script inline. */
-export function renderDocument({ title, offline, live, history }: DocumentOptions, content: Child): string {
+export function renderDocument(options: DocumentOptions, content: Child): string {
+  const { title, offline, live, navigation = [], current, assets } = options;
   const page = (
     <html lang="en">
       <head>
@@ -52,6 +62,7 @@ export function renderDocument({ title, offline, live, history }: DocumentOption
         <title>{`${oneLine(title)} · Tableread`}</title>
         <link rel="icon" href={ICON} />
         <style>{raw(STYLE)}</style>
+        {assets && <link rel="stylesheet" href={assets.stylesheet} />}
         {live && (
           <noscript>
             <meta http-equiv="refresh" content="10" />
@@ -66,10 +77,18 @@ export function renderDocument({ title, offline, live, history }: DocumentOption
             </svg>
             Tableread
           </span>
-          {history && <a href={history}>History</a>}
+          {navigation.length > 0 && (
+            <nav aria-label="Pages">
+              {navigation.map(({ label, href }) => (
+                <a href={href} aria-current={href === current ? "page" : undefined}>
+                  {label}
+                </a>
+              ))}
+            </nav>
+          )}
         </header>
         <main>{content}</main>
-        <script>{raw(SCRIPT)}</script>
+        {assets ? <script type="module" src={assets.script} /> : <script>{raw(SCRIPT)}</script>}
       </body>
     </html>
   );

@@ -23,7 +23,7 @@ export function HistoryPage({
         {links.history && suites.length > 1 && (
           <nav class="chips" aria-label="Suites">
             {suites.map((name) => (
-              <a href={links.history?.(name)} aria-current={name === suite ? "page" : undefined}>
+              <a href={links.history?.({ suite: name })} aria-current={name === suite ? "page" : undefined}>
                 {oneLine(name)}
               </a>
             ))}

@@ -70,7 +70,14 @@ export interface Links {
   run(runId: string): string;
   trial(runId: string, scenario: number, trial: number): string;
   /** Absent for a reader who may see one run only. */
-  history?(suite?: string): string;
+  history?(query?: { suite?: string; branch?: string }): string;
+  /** The top bar's links to pages that are served beside these. */
+  navigation?: NavigationLink[];
+}
+
+export interface NavigationLink {
+  label: string;
+  href: string;
 }
 
 export function trialAnchor(scenario: number, trial: number): string {

@@ -1,10 +1,9 @@
 import { clipBytes, oneLine, plural } from "../text.ts";
-import type { Category } from "../view/category.ts";
+import { CATEGORY_ORDER, type Category } from "../view/category.ts";
 import type { ScenarioView } from "../view/scenario.ts";
 import type { ReportView } from "../view.ts";
 import { Badge, type Links, type Tone } from "./parts.tsx";
 
-/** In the order of the list: what needs attention comes first. */
 export const CATEGORIES: Record<Category, { label: string; tone: Tone }> = {
   regressed: { label: "Regressed", tone: "failed" },
   failed: { label: "Failed", tone: "failed" },
@@ -14,7 +13,10 @@ export const CATEGORIES: Record<Category, { label: string; tone: Tone }> = {
   non_blocking: { label: "Not blocking", tone: "flaky" },
   fixed: { label: "Fixed", tone: "passed" },
   passed: { label: "Passed", tone: "passed" },
-  waiting: { label: "Waiting", tone: "running" },
+  deciding: { label: "Still deciding", tone: "running" },
+  undecided: { label: "Not decided", tone: "skipped" },
+  waiting: { label: "Not played yet", tone: "skipped" },
+  not_played: { label: "Not played", tone: "skipped" },
   skipped: { label: "Skipped", tone: "skipped" },
 };
 
@@ -22,9 +24,9 @@ const REASON_BYTES = 300;
 
 /** The categories that occur in a run, each with its scenarios, in the order of the list. */
 export function categoryGroups({ byCategory }: ReportView) {
-  return Object.entries(CATEGORIES).flatMap(([category, look]) => {
-    const scenarios = byCategory[category as Category];
-    return scenarios ? [{ category, ...look, scenarios }] : [];
+  return CATEGORY_ORDER.flatMap((category) => {
+    const scenarios = byCategory[category];
+    return scenarios ? [{ category, ...CATEGORIES[category], scenarios }] : [];
   });
 }
 
@@ -107,7 +109,7 @@ export function ScenarioList({ view, links }: { view: ReportView; links: Links }
 
 /** The page's script shows these rows as one line for each dataset, until the reader filters the list. */
 function isFolded({ row, category }: ScenarioView): boolean {
-  return row !== undefined && ["passed", "waiting", "skipped"].includes(category);
+  return row !== undefined && ["passed", "waiting", "not_played", "skipped"].includes(category);
 }
 
 function foldedDatasets(scenarios: ScenarioView[]) {
@@ -149,6 +151,6 @@ function ScenarioCell({ scenario, link }: { scenario: ScenarioView; link: string
 
 function reasonOf({ category, skipReason, firstFault, explanation }: ScenarioView): string | undefined {
   if (category === "skipped") return skipReason;
-  if (category === "passed" || category === "waiting") return undefined;
+  if (["passed", "waiting", "not_played"].includes(category)) return undefined;
   return firstFault?.headline ?? explanation;
 }

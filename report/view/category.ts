@@ -1,21 +1,38 @@
 // Which category a scenario falls into, and the sentences that tell a reader why.
-import type { DatasetSummary, RunResult, RunSummary, ScenarioSummary } from "../../core/types/run.ts";
+import {
+  type DatasetSummary,
+  isOver,
+  type RunResult,
+  type RunSummary,
+  type ScenarioSummary,
+} from "../../core/types/run.ts";
 import { clipBytes, percent, plural } from "../text.ts";
 import type { Viewpoint } from "./rerun.ts";
 import { isInProgress } from "./summary.ts";
 
+/** In the order of the run's page: what needs attention comes first. */
+export const CATEGORY_ORDER = [
+  "regressed",
+  "failed",
+  "errored",
+  // It has trials but no verdict, and the run is live or can be resumed.
+  "deciding",
+  // The same, in a run that was stopped.
+  "undecided",
+  "flaky",
+  "known_failure",
+  "non_blocking",
+  "fixed",
+  "passed",
+  // It has no trial, and the run is live.
+  "waiting",
+  // The same, in a run that was stopped or killed.
+  "not_played",
+  "skipped",
+] as const;
+
 /** Where a report lists a scenario. Only `regressed` and `failed` block. */
-export type Category =
-  | "regressed"
-  | "failed"
-  | "fixed"
-  | "flaky"
-  | "known_failure"
-  | "non_blocking"
-  | "errored"
-  | "waiting"
-  | "skipped"
-  | "passed";
+export type Category = (typeof CATEGORY_ORDER)[number];
 
 /** In the order of the line of totals. */
 const TALLIES: Record<Category, (count: number) => string> = {
@@ -27,7 +44,10 @@ const TALLIES: Record<Category, (count: number) => string> = {
   known_failure: (count) => plural(count, "known failure"),
   non_blocking: (count) => `${count} failed without blocking`,
   errored: (count) => `${count} errored`,
-  waiting: (count) => `${count} waiting`,
+  deciding: (count) => `${count} still deciding`,
+  undecided: (count) => `${count} not decided`,
+  waiting: (count) => `${count} not played yet`,
+  not_played: (count) => `${count} not played`,
   skipped: (count) => `${count} skipped`,
 };
 
@@ -37,16 +57,30 @@ const WIDER_RULES = {
   dataset: "too many rows failed",
 };
 
-/** The k of the pass^k that reports quote. The JSON result has the others. */
+/** Reports quote the chance that this many trials in a row pass. The JSON result has it for other numbers. */
 const QUOTED_K = 3;
 /** A baseline's name is repeated for every scenario. */
 const NAME_BYTES = 60;
 
+/**
+ * Whether a scenario is known to block. Until a run is over, `blocking` only says how it looks so far, and more trials
+ * can change that, unless no trial may fail.
+ */
+export function blocks(run: RunSummary, { blocking, rule }: ScenarioSummary): boolean {
+  return blocking && (isOver(run.status) || rule === "any_failure");
+}
+
 export function categoryOf(run: RunSummary, scenario: ScenarioSummary): Category {
-  const { status, change, blocking } = scenario;
-  if (blocking) return change === "regressed" ? "regressed" : "failed";
-  // A scenario that is short of trials has the status `errored`, even while they are still being played.
-  if (status === "errored" && scenario.errored_trials === 0 && isInProgress(run)) return "waiting";
+  const { status, change } = scenario;
+  if (blocks(run, scenario)) return change === "regressed" ? "regressed" : "failed";
+  if (!isOver(run.status) && scenario.failed_trials > 0 && status !== "skipped") return "deciding";
+  // A trial that a cancellation cuts off is counted as errored.
+  if (status === "errored" && scenario.errored_trials > 0 && run.status === "cancelled") return "undecided";
+  // A scenario that is short of trials has the status `errored`, even if none of them had an error.
+  if (status === "errored" && scenario.errored_trials === 0) {
+    if (judgedTrials(scenario) > 0) return isOver(run.status) ? "undecided" : "deciding";
+    return isInProgress(run) ? "waiting" : "not_played";
+  }
   if (status === "errored" || status === "skipped") return status;
   if (change === "fixed") return "fixed";
   if (status === "passed") return "passed";
@@ -89,9 +123,15 @@ export function whereBaselineRan({ baseline, branch }: RunSummary): string {
 /** The pass count, and then what it means for the run's verdict. */
 export function explanation(run: RunSummary, scenario: ScenarioSummary): string {
   const count = passCount(run, scenario);
+  const category = categoryOf(run, scenario);
+  if (category === "waiting") return "It has not been played yet.";
+  if (category === "not_played") return "It was not played.";
+  if (category === "undecided") return `${count} The run stopped before it could decide.`;
+  if (category === "deciding")
+    return `${count} Still deciding: the verdict comes when the run ${run.interrupted ? "is resumed and " : ""}ends.`;
   const meaning =
     judgedTrials(scenario) > 0 &&
-    (toleratedReason(run, scenario) ?? widerReason(scenario) ?? meaningOf(categoryOf(run, scenario), scenario));
+    (toleratedReason(run, scenario) ?? widerReason(scenario) ?? meaningOf(category, scenario));
   return meaning ? `${count} ${meaning}` : count;
 }
 
@@ -141,7 +181,10 @@ function meaningOf(category: Category, scenario: ScenarioSummary): string | unde
       return "That does not block.";
     case "errored":
       return "That is too few trials for a verdict.";
+    case "undecided":
+    case "deciding":
     case "waiting":
+    case "not_played":
     case "skipped":
     case "passed":
       return undefined;
@@ -169,13 +212,13 @@ export function brokenRule(scenario: ScenarioSummary): string | undefined {
   return `has to pass ${percent(min_pass_rate)} of its trials`;
 }
 
-/** The pass rate with its interval and pass^k. It holds no outside text. One trial is too few to have any. */
+/** The pass rate with its interval, and the chance of several passes in a row. It holds no outside text. One trial is too few to have any. */
 export function statistics(scenario: ScenarioSummary): string | undefined {
   const { pass_rate: rate, pass_rate_interval: interval, pass_hat_k: chances } = scenario;
   if (rate === null || interval === null || judgedTrials(scenario) < 2) return undefined;
   const k = Math.min(QUOTED_K, chances.length);
   const range = `${percent(interval[0])} to ${percent(interval[1])}`;
-  const inARow = `Chance that ${k} trials in a row pass (pass^${k}): ${percent(chances[k - 1] ?? 0)}.`;
+  const inARow = `Chance that ${k} trials in a row pass: ${percent(chances[k - 1] ?? 0)}.`;
   return `Pass rate: ${percent(rate)} (95% confidence interval: ${range}). ${inARow}`;
 }
 

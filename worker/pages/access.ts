@@ -1,4 +1,5 @@
 import type { Context } from "hono";
+import type { Links } from "../../report/html/index.tsx";
 
 /** The runs that one history page lists. */
 export interface HistoryScope {
@@ -9,7 +10,8 @@ export interface HistoryScope {
 /** The URLs of the pages that a reader may open from the current one. */
 export interface PageUrls {
   runUrl(runId: string): string;
-  historyUrl?(suite?: string): string;
+  historyUrl?: Links["history"];
+  navigation?: Links["navigation"];
 }
 
 /** Decides who may read pages. Each method throws an `HttpError` for anyone else. */
@@ -27,6 +29,6 @@ export function runPath(runId: string, key?: string): string {
   return withQuery(`/runs/${runId}`, { key });
 }
 
-export function historyPath(query: Partial<HistoryScope> & { suite?: string; key?: string }): string {
+export function historyPath(query: Partial<HistoryScope> & { suite?: string; branch?: string; key?: string }): string {
   return withQuery("/history", query);
 }

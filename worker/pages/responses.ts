@@ -1,4 +1,5 @@
 import type { MiddlewareHandler } from "hono";
+import type { PageUrls } from "./access.ts";
 
 const TITLES: Record<number, string> = {
   403: "This link does not open the page",
@@ -24,8 +25,9 @@ async function securityHeaders(): Promise<Record<string, string>> {
 }
 
 /** An error response as a page that says what went wrong. */
-export async function problemPage(status: number, message: string): Promise<Response> {
-  const page = (await loadRenderer()).renderProblemPage(TITLES[status] ?? "The page cannot be shown", message);
+export async function problemPage(status: number, message: string, urls?: PageUrls): Promise<Response> {
+  const links = { history: urls?.historyUrl, navigation: urls?.navigation };
+  const page = (await loadRenderer()).renderProblemPage(TITLES[status] ?? "The page cannot be shown", message, links);
   const headers = { ...(await securityHeaders()), "Content-Type": "text/html; charset=UTF-8" };
   return new Response(page, { status, headers: status === 405 ? { ...headers, Allow: "GET, HEAD" } : headers });
 }

@@ -21,11 +21,12 @@ const RUNS_SHOWN = 30;
 /** The pattern of a scenario's or a trial's number in a path. */
 const POSITION = "{[1-9][0-9]{0,8}}";
 
-function linksOf({ runUrl, historyUrl }: PageUrls): Links {
+function linksOf({ runUrl, historyUrl, navigation }: PageUrls): Links {
   return {
     run: runUrl,
     trial: (runId, scenario, trial) => trialUrl(runUrl(runId), scenario, trial),
     history: historyUrl,
+    navigation,
   };
 }
 
@@ -64,26 +65,30 @@ export function pageRoutes(host: Host, access: PageAccess): Hono {
       scenario: Number(context.req.param("scenario")) - 1,
       trial: Number(context.req.param("trial")) - 1,
     };
-    const { scenario, trial, statuses } = await run.trialAt(place.scenario, place.trial);
-    const options = { links: linksOf(context.get("pageUrls")), ...place, statuses };
-    return context.html((await loadRenderer()).renderTrialPage(await run.summary(), scenario, trial, options));
+    const summary = await run.summary();
+    const { scenario, trial, ...around } = await run.trialAt(summary, place.scenario, place.trial);
+    const options = { links: linksOf(context.get("pageUrls")), ...place, ...around };
+    return context.html((await loadRenderer()).renderTrialPage(summary, scenario, trial, options));
   });
 
   routes.get(`/runs${RECORDING_ROUTE}`, (context) => serveRecording(host, context));
 
   routes.get("/history", answeredIn(host, sharedObject), async (context) => {
     const granted = context.get("history");
-    const { runs, suites, suite } = await loadHistory(host, granted, context.req.query("suite"));
-    return context.html((await loadRenderer()).renderHistoryPage(runs, { links: linksOf(granted), suites, suite }));
+    const found = await loadHistory(host, granted, context.req.query("suite"));
+    const [renderer, links] = [await loadRenderer(), linksOf(granted)];
+    if (!found) return context.html(renderer.renderEmptyHistoryPage(granted.config, links));
+    return context.html(renderer.renderHistoryPage(found.runs, { ...found, links }));
   });
 
   routes.all("/runs/*", () => {
     throw new HttpError(404, "There is no such page.");
   });
-  routes.onError((error) => {
-    if (isHttpError(error)) return problemPage(error.status, error.message);
+  routes.onError((error, context) => {
+    const urls: PageUrls | undefined = context.get("pageUrls") ?? context.get("history");
+    if (isHttpError(error)) return problemPage(error.status, error.message, urls);
     host.report(error);
-    return problemPage(500, "Tableread could not make this page. Its log has the cause.");
+    return problemPage(500, "Tableread could not make this page. Its log has the cause.", urls);
   });
   return routes;
 }
@@ -93,7 +98,7 @@ async function loadHistory(host: Host, { project: name, config }: HistoryScope, 
   const project = host.project(name);
   const suites = await project.suites(config);
   const suite = asked ?? suites[0];
-  if (suite === undefined) throw new HttpError(404, `There is no run of ${config} yet.`);
+  if (suite === undefined) return undefined;
   if (!suites.includes(suite)) throw new HttpError(404, "There is no run of that suite.");
   const listed = await project.listRuns({ config, suite }, RUNS_SHOWN);
   const runs = await Promise.all(

@@ -62,7 +62,7 @@ export function signedAccess(settings: Settings): PageAccess {
     async toHistory(context) {
       const { project = "", config = "", key } = context.req.query();
       const runUrl = runUrlsUntil(await expiryOf(["history", project, config], key));
-      return { project, config, runUrl, historyUrl: (suite) => historyPath({ project, config, suite, key }) };
+      return { project, config, runUrl, historyUrl: (query) => historyPath({ project, config, ...query, key }) };
     },
   };
 }

@@ -163,6 +163,7 @@ export class ProjectObject {
 
   /** The config's suites that have runs, the one that ran last first. */
   suites(config: string): string[] {
+    if (!this.#db.exists) return [];
     const query = "SELECT suite FROM runs WHERE config = ? GROUP BY suite ORDER BY max(position) DESC";
     return this.#db.all<{ suite: string }>(query, config).map(({ suite }) => suite);
   }

@@ -114,8 +114,9 @@ export class RunObject {
     return this.#store.record ? faultsOf(this.#store) : [];
   }
 
-  trialAt(scenario: number, position: number): TrialInContext {
-    return trialAt(this.#store, this.#record, scenario, position);
+  /** `run` is the summary as the caller has it, since only the host knows whether the run was interrupted. */
+  trialAt(run: RunSummary, scenario: number, position: number): TrialInContext {
+    return trialAt(this.#store, run, scenario, position);
   }
 
   /** A trial's transcript, for a later run that compares with this one. */

@@ -1,7 +1,9 @@
 // What the HTML pages read from a run, beside its summary.
-import type { ScenarioResult, ScenarioSummary } from "../../core/types/run.ts";
+import type { RunSummary, ScenarioResult, ScenarioSummary } from "../../core/types/run.ts";
 import type { TrialResult } from "../../core/types/trial.ts";
+import { adjacentFailures } from "../../report/view/failure-order.ts";
 import { type FirstFault, firstFault } from "../../report/view/findings.ts";
+import type { TrialPosition } from "../../report/view/trial.ts";
 import { HttpError } from "../http-error.ts";
 import { decisionsOf } from "./gate.ts";
 import { answersOf } from "./history.ts";
@@ -15,11 +17,9 @@ export interface Overview {
   latency_ms: number | null;
 }
 
-export interface TrialInContext {
+export interface TrialInContext extends Pick<TrialPosition, "statuses" | "failures"> {
   scenario: Omit<ScenarioResult, "trials">;
   trial: TrialResult;
-  /** The status of each of the scenario's trials. */
-  statuses: TrialResult["status"][];
 }
 
 export function overviewOf(store: RunStore, record: RunRecord): Overview {
@@ -41,18 +41,20 @@ export function faultsOf(store: RunStore): (FirstFault | undefined)[] {
 }
 
 /** The trial at a position among its scenario's, with what its page shows around it. */
-export function trialAt(store: RunStore, record: RunRecord, scenario: number, position: number): TrialInContext {
+export function trialAt(store: RunStore, run: RunSummary, scenario: number, position: number): TrialInContext {
   const results = store.results.withTranscripts(scenario);
   const found = results[position];
   if (!found) throw new HttpError(404, "The run has no such trial, or has not finished it yet.");
   const row = store.row(scenario);
+  const { scenarios } = overviewOf(store, store.requireRecord());
   return {
     scenario: {
-      ...summaryOf(row, decisionsOf(store, record), record),
+      ...(scenarios[scenario] as ScenarioSummary),
       answers: answersOf(store, row),
       ...store.references(scenario),
     },
     trial: store.results.get(found.trial),
     statuses: results.map(({ status }) => status),
+    failures: adjacentFailures(run, scenarios, (index) => store.results.withTranscripts(index))(scenario),
   };
 }

@@ -28,7 +28,7 @@ import { listen } from "../../support/server.ts";
 const links = {
   run: (id) => `/runs/${id}`,
   trial: (id, scenario, trial) => `/runs/${id}/${scenario}/${trial}`,
-  history: (suite) => `/?suite=${encodeURIComponent(suite)}`,
+  history: ({ suite }) => `/?suite=${encodeURIComponent(suite)}`,
 };
 
 const richTrial = failedTrial({
@@ -186,7 +186,7 @@ inBrowser("the pages in a browser", () => {
     let html = renderRunPage(running, running.scenarios, { links, progress: { finished: 1, total: 2 } });
     const page = await serve(() => html);
     expect(await page.locator("h1").innerText()).toBe("Running: 1 of 2 trials finished");
-    expect(await page.locator(".badge").allTextContents()).toEqual(["Passed", "Waiting"]);
+    expect(await page.locator(".badge").allTextContents()).toEqual(["Passed", "Not played yet"]);
     await page.getByRole("radio", { name: "Passed" }).check();
     await page.getByRole("searchbox").fill("late");
     const done = resultOf([mixed.scenarios[0], scenarioOf("late_hours", [passedTrial()])]);

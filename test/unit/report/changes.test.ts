@@ -139,8 +139,8 @@ test("Markdown keeps the interval and pass^k in a fold, and the terminal leaves 
   const result = resultOf([flaky, steady("a"), steady("b")], PULL);
   expect(markdownOf(result)).toContain(`<details><summary>Statistics</summary>
 
-- \`wobbly\`: Pass rate: 75% (95% confidence interval: 30% to 95%). Chance that 3 trials in a row pass (pass^3): 25%.
-- \`a\`, \`b\`: Pass rate: 100% (95% confidence interval: 57% to 100%). Chance that 3 trials in a row pass (pass^3): 100%.
+- \`wobbly\`: Pass rate: 75% (95% confidence interval: 30% to 95%). Chance that 3 trials in a row pass: 25%.
+- \`a\`, \`b\`: Pass rate: 100% (95% confidence interval: 57% to 100%). Chance that 3 trials in a row pass: 100%.
 
 </details>`);
   expect(terminalOf(result)).not.toMatch(/interval|pass\^/);

@@ -18,7 +18,5 @@ test("the offline file grows in step with a scenario's trials", () => {
 test("a trial's page says how often its scenario passed, and gives the statistics", () => {
   const page = renderOfflineReport(resultOf([scenarioOf("renew", [failedTrial(), failedTrial()])]));
   expect(page).toContain("Passed 0 of 2 times. It has to pass 70% of its trials.");
-  expect(page).toContain(
-    "Pass rate: 0% (95% confidence interval: 0% to 66%). Chance that 2 trials in a row pass (pass^2): 0%.",
-  );
+  expect(page).toContain("Pass rate: 0% (95% confidence interval: 0% to 66%). Chance that 2 trials in a row pass: 0%.");
 });
