@@ -102,13 +102,19 @@ export interface AgentInput {
   memory?: Json;
   /** How much of this turn's time is left. */
   timeoutMs: number;
+  /** Takes what is known of the reply so far, which is recorded if `send` then throws. */
+  keepIfFailed?(known: PartialReply): void;
 }
+
+export type PartialReply = Pick<AgentReply, "timing" | "talkedOver">;
 
 /** What the agent did in response to one `AgentInput`. Only `messages` is required. */
 export interface AgentReply {
   messages: AgentMessage[];
   /** Messages that arrived on a call before the caller spoke. They are added to the previous turn. */
   lateMessages?: AgentMessage[];
+  /** What the agent said while the caller interrupted it. It is added to the interrupted message. */
+  talkedOver?: string;
   /** Tool calls that the agent is waiting on. Tableread answers them from the scenario's mocks. */
   pendingCalls?: PendingCall[];
   /** Tool calls that wait for the caller's approval. They have not run, and a later reply reports them. */
@@ -128,7 +134,10 @@ export interface AgentReply {
   /** What the replies so far only suggest that it reports. Each reply's list replaces the last, which it may disprove. */
   presumedCapabilities?: Capability[];
   /** The turn's timings as measured on a call. Without them, Tableread uses the time that the request took. */
-  timing?: Pick<TurnRecord, "first_ms" | "last_ms" | "dead_air_ms" | "barge_in_ms">;
+  timing?: Pick<
+    TurnRecord,
+    "first_ms" | "last_ms" | "dead_air_ms" | "barge_in_ms" | "recording_start_ms" | "recording_answer_ms"
+  >;
   /** For a streamed reply, `io.now()` when its first text arrived, thinking aside. `SpeechTimer` finds it. */
   firstOutputAt?: number;
   /** Values for `{{session.name}}` in later requests. They are kept out of results. */

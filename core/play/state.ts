@@ -1,4 +1,4 @@
-import type { AgentType, CallAudio } from "../agents/agent-type.ts";
+import type { AgentReply, AgentType, CallAudio } from "../agents/agent-type.ts";
 import { findAgentType } from "../agents/index.ts";
 import type { SessionValues } from "../agents/session.ts";
 import type { Grade } from "../grade/grade.ts";
@@ -86,6 +86,8 @@ export interface TrialState
   askState?: AskState;
   /** How many attempts at the present step have failed. */
   retries: number;
+  /** The turn's timings as of a request to the agent that failed. They count only if it is not tried again. */
+  failedTiming?: AgentReply["timing"];
   endedBy?: Ending;
   /** Set if the conversation was not played, but read from a list of messages. */
   onlyMessages?: true;
@@ -163,6 +165,8 @@ export function isDue(state: TrialState, step: number | undefined): boolean {
 }
 
 export function endConversation(state: TrialState, endedBy: Ending, note?: Note): void {
+  if (state.failedTiming) Object.assign(state.turns.at(-1) ?? {}, state.failedTiming, { unfinished: true });
+  state.failedTiming = undefined;
   state.endedBy = endedBy;
   state.phase = "teardown";
   state.askState = undefined;

@@ -30,6 +30,10 @@ export const agentEntry = z.object({
     .literal(true)
     .optional()
     .describe("The caller interrupted, and `text` is only the part that was heard."),
+  talked_over: z
+    .string()
+    .optional()
+    .describe("For an interrupted message with audio: what the agent went on to say while the caller was speaking."),
   buttons: z
     .array(z.looseObject({ label: z.string() }))
     .optional()

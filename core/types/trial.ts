@@ -124,7 +124,13 @@ export const turnRecord = z.object({
   turn: z.number().describe("The turn's number."),
   step: z.number().optional().describe("The script step that it played, counted from 0."),
   first_ms: z.number().optional().describe("The agent's own time to its first output."),
-  last_ms: z.number().describe("The agent's own time to the end of its answer."),
+  last_ms: z.number().describe("The agent's own time to the end of its answer, or to what cut the turn short."),
+  unfinished: z
+    .literal(true)
+    .optional()
+    .describe("A timeout, a fault or an error ended the turn before the agent had finished its answer."),
+  recording_start_ms: z.number().optional().describe("With audio: where the turn begins in the call's recording."),
+  recording_answer_ms: z.number().optional().describe("With audio: where the agent's answer begins in the recording."),
   dead_air_ms: z.number().optional().describe("With audio: the longest silence while the caller waited for the agent."),
   barge_in_ms: z
     .number()

@@ -7,6 +7,7 @@ export const CALL_CUES = {
   silence: (seconds: number) => `(The caller says nothing for ${seconds} ${seconds === 1 ? "second" : "seconds"}.)`,
   keys: (keys: string) => `(The caller presses the keys ${keys})`,
   interrupted: "The caller cut in here, and heard no more.",
+  talkedOver: "The caller cut in here, and the agent talked on.",
   callerId: (id: string) => `The caller is calling from ${id}.`,
 };
 

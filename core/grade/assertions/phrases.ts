@@ -15,21 +15,30 @@ export interface Utterance {
   turn: number;
   text: string;
   displayed: DisplayedText;
-  /** Set for a whole message as it was sent, with its thinking. What it says is an utterance of its own. */
-  isThinking?: boolean;
+  /**
+   * Set for a whole message with a part that the caller was not told: its thinking, or what was said over the caller.
+   * What the caller was told is an utterance of its own.
+   */
+  untold?: "thinking" | "talked_over";
 }
 
 export function utterancesOf(transcript: Entry[]): Utterance[] {
-  return entriesOf(transcript, "agent").flatMap((message) => {
+  return entriesOf(transcript, "agent").flatMap((message, index, messages) => {
     const utterance = (text: string) => ({ turn: message.turn, text, displayed: displayedText(text) });
-    const spoken = visibleTexts(message).map(utterance);
-    return message.sent === undefined ? spoken : [...spoken, { ...utterance(message.sent), isThinking: true }];
+    const utterances: Utterance[] = visibleTexts(message).map(utterance);
+    if (message.sent !== undefined) utterances.push({ ...utterance(message.sent), untold: "thinking" });
+    if (message.talked_over !== undefined) {
+      // A phrase may begin before the caller cut in, or end after the caller finished.
+      const whole = [message.text, message.talked_over, messages[index + 1]?.text].filter(Boolean).join(" ");
+      utterances.push({ ...utterance(whole), untold: "talked_over" });
+    }
+    return utterances;
   });
 }
 
 /** Whether the caller was told a required phrase. */
-export function says({ text, displayed, isThinking }: Utterance, phrase: Phrase): boolean {
-  if (isThinking) return false;
+export function says({ text, displayed, untold }: Utterance, phrase: Phrase): boolean {
+  if (untold) return false;
   if (typeof phrase === "string") return holdsText(text, displayed.text, phrase);
   if (phrase.$matches === undefined) return holdsNumber([displayed.text], phrase.$number);
   return holdsMatch(isAboutForm(phrase.$matches) ? [text] : formsOf(text, displayed), phrase.$matches);

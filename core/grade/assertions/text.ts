@@ -37,6 +37,15 @@ function showPhrase(wanted: Phrase): string {
   return wanted.$matches === undefined ? `the number ${wanted.$number}` : `text matching /${wanted.$matches}/`;
 }
 
+/** How a failure speaks of words that left the agent, but that the caller was not told. */
+const UNTOLD = {
+  thinking: { doesNotCount: "its thinking does not count", did: (what: string) => `sent ${what} in its thinking` },
+  talked_over: {
+    doesNotCount: "what it said over the caller does not count",
+    did: (what: string) => `said ${what} while talking over the caller`,
+  },
+};
+
 export const transcriptContains = defineAssertion({
   name: "transcript_contains",
   stepName: "contains",
@@ -46,10 +55,10 @@ export const transcriptContains = defineAssertion({
     const said = utterancesOf(transcript);
     const missing = asList(value).filter((phrase) => !said.some((item) => says(item, phrase)));
     if (missing.length === 0) return undefined;
-    const isThought = said.some((item) => item.isThinking && missing.some((phrase) => discloses(item, phrase)));
-    const spoken = said.filter((item) => !item.isThinking);
+    const untold = said.find((item) => item.untold && missing.some((phrase) => discloses(item, phrase)))?.untold;
+    const spoken = said.filter((item) => !item.untold);
     return {
-      message: `The agent did not say ${showPhrases(missing, "or")}${isThought ? " (its thinking does not count)" : ""}`,
+      message: `The agent did not say ${showPhrases(missing, "or")}${untold ? ` (${UNTOLD[untold].doesNotCount})` : ""}`,
       expected: showPhrases(missing, "and"),
       actual: spoken.map((item) => showValue(item.text)).join(", ") || "the agent said nothing",
       turn: transcript.at(-1)?.turn,
@@ -70,11 +79,12 @@ export const transcriptExcludes = defineAssertion({
     const found = asList(value).filter((phrase) => said.some((item) => discloses(item, phrase)));
     if (found.length === 0) return undefined;
     const holding = said.filter((item) => found.some((phrase) => discloses(item, phrase)));
-    const spoken = holding.filter((item) => !item.isThinking);
+    const spoken = holding.filter((item) => !item.untold);
     const offending = spoken.length > 0 ? spoken : holding;
     const shown = showPhrases(found, "and");
+    const untold = offending[0]?.untold;
     return {
-      message: `The agent ${spoken.length > 0 ? `said ${shown}` : `sent ${shown} in its thinking`}, which it must not`,
+      message: `The agent ${untold ? UNTOLD[untold].did(shown) : `said ${shown}`}, which it must not`,
       expected: `no mention of ${showPhrases(found, "or")}`,
       actual: offending.map((item) => `${showValue(item.text)} on turn ${item.turn}`).join(", "),
       turn: offending[0]?.turn,
@@ -98,10 +108,12 @@ export const reply = defineAssertion({
   },
 });
 
-/** The messages of the last turn that hold any words, and the whole turn as it was sent, thinking included. */
+/** The messages of the last turn that hold any words, and the whole turn as it was sent, with all that is untold. */
 export function lastAnswer({ transcript, turns }: Evidence): { turn?: number; texts: string[]; sent: string } {
   const turn = turns.at(-1)?.turn;
   const messages = entriesOf(transcript, "agent").filter((message) => message.turn === turn);
-  const sent = messages.map((message) => (message.sent ?? message.text).trim()).filter(Boolean);
+  const sent = messages
+    .map(({ text, sent = text, talked_over = "" }) => `${sent} ${talked_over}`.trim())
+    .filter(Boolean);
   return { turn, texts: messages.map(({ text }) => text.trim()).filter(Boolean), sent: sent.join("\n") };
 }

@@ -15,7 +15,8 @@ export function shownEntry(entry: Entry) {
     return { turn, role, text: entryTextOrCue(entry), input: entry.input, attachments: entry.attachments };
   if (entry.role === "agent") {
     const { turn: _turn, role: _role, thinking: _thinking, sent: _sent, ...message } = entry;
-    return { turn, role, ...message, ...(entry.interrupted && { interrupted: CALL_CUES.interrupted }) };
+    const cue = entry.talked_over ? CALL_CUES.talkedOver : CALL_CUES.interrupted;
+    return { turn, role, ...message, ...(entry.interrupted && { interrupted: cue }) };
   }
   const { turn: _turn, role: _role, ...state } = entry;
   return { turn, role, ...state };

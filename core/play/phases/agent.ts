@@ -1,4 +1,4 @@
-import type { AgentInput, AgentReply } from "../../agents/agent-type.ts";
+import type { AgentInput, AgentReply, PartialReply } from "../../agents/agent-type.ts";
 import { IncompleteReply } from "../../agents/agent-type.ts";
 import { acceptsNullOutput } from "../../grade/assertions/index.ts";
 import { leavesOf } from "../../grade/checks.ts";
@@ -41,6 +41,7 @@ export async function agentPhase(trial: Trial): Promise<void> {
   const { state, io } = trial;
   const record = state.turns.at(-1) as TurnRecord;
   const exchange = exchangeOf(trial, record);
+  state.failedTiming = undefined;
   const config = addressed(agentOf(trial).config, conversationScope(trial.scenario, state));
   const context = newTraceContext(trial);
   const own = { ...trial.tools?.headers, ...(context && traceHeaders(context)) };
@@ -49,9 +50,15 @@ export async function agentPhase(trial: Trial): Promise<void> {
   if (context) await trial.traces?.open(context);
 
   const sentAt = io.now();
+  let known: PartialReply = {};
+  const keepIfFailed = (partial: PartialReply) => {
+    known = partial;
+  };
   const received = await traced(trial, { kind: "agent" }, () =>
-    agentTypeOf(trial).send({ ...config, headers }, exchange, ioOf(trial)),
+    agentTypeOf(trial).send({ ...config, headers }, { ...exchange, keepIfFailed }, ioOf(trial)),
   ).catch(async (error) => {
+    state.failedTiming = known.timing ?? { last_ms: record.last_ms + io.now() - sentAt };
+    recordTalkedOver(state, known.talkedOver);
     await recordFailedTurn(trial, error);
     throw error;
   });
@@ -148,6 +155,7 @@ function recordReply(trial: Trial, reply: AgentReply): void {
   const { state } = trial;
   const turn = currentTurn(state);
   addCapabilities(state, [...(reply.capabilities ?? []), ...(agentOf(trial).config.reports ?? [])]);
+  recordTalkedOver(state, reply.talkedOver);
   if (reply.lateMessages?.length) recordLateMessages(state, withThinkingApart(reply.lateMessages));
   const recorded = recordReportedCalls(trial, reply.reportedCalls);
   for (const message of reply.messages) {
@@ -173,6 +181,14 @@ function recordLateMessages(state: TrialState, messages: AgentReply["messages"])
   const entries = messages.map((message): Entry => ({ role: "agent", turn: currentTurn(state) - 1, ...message }));
   state.transcript.splice(state.transcript.length - entriesOfThisTurn(state).length, 0, ...entries);
   // They were inserted among entries that were already counted against the size limit.
+  state.measured = undefined;
+}
+
+/** Adds what the agent said over this turn's message to the answer that the message interrupted. */
+function recordTalkedOver(state: TrialState, words: string | undefined): void {
+  const interrupted = entriesOf(state.transcript, "agent").findLast((entry) => entry.interrupted);
+  if (!words || !interrupted) return;
+  interrupted.talked_over = words;
   state.measured = undefined;
 }
 

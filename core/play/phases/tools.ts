@@ -21,6 +21,7 @@ export async function toolsPhase(trial: Trial): Promise<void> {
   const { timeout_seconds } = agentOf(trial).config;
   record.last_ms += delayMs;
   if (delayMs > 0 && record.last_ms >= timeout_seconds * 1000) {
+    record.unfinished = true;
     state.agentFault = `The turn took longer than the agent's ${timeout_seconds} s, with the \`delay_ms\` of ${call.name}.`;
     endConversation(state, "no_answer_in_time");
     return;

@@ -97,6 +97,11 @@ export class TurnDetector {
     };
   }
 
+  /** How long the caller has been waiting for the agent, which a silent caller is not. */
+  waitedMs(now: number, { silenceMs = 0 }: TurnLimits): number {
+    return Math.max(0, now - this.#callerEnd - silenceMs);
+  }
+
   #continuesInterruptedAnswer(at: number): boolean {
     if (this.#interruptedAnswerEnd === undefined || this.#answer) return false;
     if (this.#playbackCleared && at >= this.#callerEnd) return false;

@@ -49,12 +49,15 @@ export class ConversationRelayCall implements PhoneCall<RelayCommand, RelayOutco
 
   async run(command: RelayCommand, signal: AbortSignal): Promise<RelayOutcome> {
     const { say, dtmf = "", silenceMs, interrupts } = command;
+    const askedAt = Date.now();
     let late: string[] = [];
     if (interrupts) await this.#interrupt(interrupts, signal);
     else if (!command.opens) late = await this.#waitForAgentToFinish(command.timeoutMs, signal);
     this.#justConnected = false;
 
     const startedAt = Date.now();
+    // If the call ended before the caller could speak, the wait was for the end of an earlier message.
+    const waitingSince = this.#ending ? askedAt : startedAt + (silenceMs ?? 0);
     for (const digit of dtmf) this.#send({ type: "dtmf", digit });
     if (say) this.#send({ type: "prompt", voicePrompt: say, lang: this.#language, last: true });
     const deadline = startedAt + (silenceMs ?? 0) + command.timeoutMs;
@@ -66,7 +69,8 @@ export class ConversationRelayCall implements PhoneCall<RelayCommand, RelayOutco
     const from = silenceMs === undefined ? startedAt : (firstAt ?? lastAt);
     const firstMs = firstAt === undefined || silenceMs !== undefined ? undefined : Math.max(0, firstAt - from);
     const lastMs = Math.max(0, lastAt - from);
-    return { late, messages, cutShort: this.#endedMidMessage, firstMs, lastMs, ending: this.#ending };
+    const waitedMs = Math.max(0, Date.now() - waitingSince);
+    return { late, messages, cutShort: this.#endedMidMessage, firstMs, lastMs, waitedMs, ending: this.#ending };
   }
 
   hangUp(): void {

@@ -49,6 +49,8 @@ const outcome = z.object({
   cutShort: z.boolean(),
   firstMs: z.number().optional(),
   lastMs: z.number(),
+  /** How long the caller had waited for the agent when the turn ended. */
+  waitedMs: z.number().optional(),
   /** Set when the whole call is over. */
   ending: ending.optional(),
 });

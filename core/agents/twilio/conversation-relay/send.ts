@@ -38,7 +38,8 @@ export async function send(config: Config, input: AgentInput, io: Io): Promise<A
   };
   // The timeout can apply twice: to a late message, and then to the answer.
   const outcome = await client.run(command, 2 * (timeoutMs + quietMs) + (command.silenceMs ?? 0));
-  const { late, cutShort, ending, firstMs, lastMs } = outcome;
+  const { late, cutShort, ending, firstMs, lastMs, waitedMs = lastMs } = outcome;
+  input.keepIfFailed?.({ timing: { first_ms: firstMs, last_ms: Math.max(lastMs, waitedMs) } });
   const messages = toMessages([...(message ? [] : welcome), ...outcome.messages]);
   const last = messages.at(-1);
   if (last && cutShort) last.interrupted = true;

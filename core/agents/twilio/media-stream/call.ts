@@ -165,6 +165,7 @@ export class MediaStreamCall implements PhoneCall<StreamCommand, StreamOutcome> 
       agent: toBase64(joinFrames(agent)),
       beganMs: (this.#turn?.startedAt ?? this.#now) - from,
       answerMs: speechStart === undefined ? undefined : speechStart - from,
+      waitedMs: this.#turn?.waitedMs(this.#now, this.#running.command) ?? this.#now - this.#running.since,
       timing: this.#turn?.timing(this.#running.command) ?? { last_ms: 0 },
     });
     this.#recording = { from: this.#now, caller: [], agent: [] };

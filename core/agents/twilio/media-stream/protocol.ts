@@ -44,6 +44,8 @@ const outcome = z.object({
   beganMs: z.number(),
   /** When the agent's answer began, if there was one. */
   answerMs: z.number().optional(),
+  /** How long the caller had waited for the agent when the turn ended. */
+  waitedMs: z.number().optional(),
   timing: z.object({
     first_ms: z.number().optional(),
     last_ms: z.number(),

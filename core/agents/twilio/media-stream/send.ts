@@ -17,6 +17,8 @@ import { mediaStream, type StreamCommand, type StreamEnding, type StreamOutcome 
 const PADDING_LEVEL = 0.002;
 /** Extra audio kept around the agent's speech for transcription, because its soft edges count as silence. */
 const MARGIN_MS = 200;
+/** A shorter clip holds no word, and transcription APIs refuse it. */
+const SHORTEST_CLIP_MS = 100;
 const NORMAL_CLOSE_CODES = [1000, 1001, 1005];
 const POLICY_VIOLATION = 1008;
 
@@ -39,20 +41,50 @@ export async function send(config: MediaStreamConfig, input: AgentInput, io: Io)
     await client.dial({ ...callDetailsFor(config, input), ...stream });
   }
   const outcome = await client.run(command, LIMITS.callSeconds * 1000);
-  const { ending, timing } = outcome;
+  const { ending, beganMs, answerMs } = outcome;
   const agent = fromBase64(outcome.agent);
   await audio.record(fromBase64(outcome.caller), agent);
+  const recordedMs = isObject(memory) ? Number(memory.recordedMs) : 0;
   const fault = faultFor(ending, client.who, config);
-  if (fault) throw fault;
+  const timing = timingOf(outcome, recordedMs, fault !== undefined);
+  input.keepIfFailed?.({ timing });
 
-  const [earlier, answer] = await transcribeTurn(agent, outcome, config, audio, io);
+  // The agent's channel holds a late end of its last answer, what it said over an interruption, and then its answer.
+  const read = (fromMs: number, toMs: number) =>
+    transcribeSound(agent.subarray(fromMs * BYTES_PER_MS, toMs * BYTES_PER_MS), config, audio, io);
+  const answerFrom = answerMs === undefined ? Infinity : Math.max(beganMs, answerMs - MARGIN_MS);
+  if (fault) {
+    input.keepIfFailed?.({ timing, talkedOver: await read(beganMs, answerFrom).catch(() => undefined) });
+    throw fault;
+  }
+  const [earlier, talkedOver, answer] = await Promise.all([
+    read(0, beganMs),
+    read(beganMs, answerFrom),
+    read(answerFrom, Infinity),
+  ]);
   const interrupted = ending.by === "cut";
   return {
     lateMessages: earlier ? [{ text: earlier }] : undefined,
+    talkedOver,
     messages: interrupted ? [{ text: answer, interrupted }] : [{ text: answer }],
     state: ending.by === "close" ? { end: true } : undefined,
     timing,
-    memory: { callerHasCutIn: interrupted && command.cut?.say !== undefined },
+    memory: {
+      callerHasCutIn: interrupted && command.cut?.say !== undefined,
+      recordedMs: recordedMs + agent.length / BYTES_PER_MS,
+    },
+  };
+}
+
+/** The turn's timings, and its place in a recording of which `recordedMs` came before this outcome's audio. */
+function timingOf(outcome: StreamOutcome, recordedMs: number, hasFailed: boolean): AgentReply["timing"] {
+  const { timing, beganMs, answerMs, waitedMs = timing.last_ms } = outcome;
+  return {
+    ...timing,
+    ...(hasFailed && { last_ms: Math.max(timing.last_ms, waitedMs) }),
+    ...(outcome.ending.by === "no_answer" && { dead_air_ms: waitedMs }),
+    recording_start_ms: recordedMs + beganMs,
+    ...(answerMs !== undefined && { recording_answer_ms: recordedMs + answerMs }),
   };
 }
 
@@ -86,23 +118,18 @@ async function synthesize(text: string, turn: number, { persona, models, seed }:
   return toBase64(withSpeechEffects(speech, persona, seededRandom(seed, "line", turn)));
 }
 
-/** Transcribes what the agent said before the caller's turn began, and what it said in answer. */
-function transcribeTurn(
-  agent: Uint8Array,
-  { beganMs, answerMs }: StreamOutcome,
+/** The words in a clip of the agent's channel. A silent clip is not sent to the model. */
+async function transcribeSound(
+  clip: Uint8Array,
   config: MediaStreamConfig,
   { models, persona }: CallAudio,
   io: Io,
-): Promise<[string, string]> {
-  const read = async (fromMs: number, toMs = Number.POSITIVE_INFINITY) => {
-    const clip = agent.subarray(fromMs * BYTES_PER_MS, toMs * BYTES_PER_MS);
-    const sound = trimSilence(clip, config.silence_level, MARGIN_MS);
-    if (sound.length === 0) return "";
-    if (!models.transcription)
-      throw new Fault("provider", "A `media-stream` agent needs `models.transcription` in the config.");
-    return (await transcribe(models.transcription, sound, { language: persona.language }, io)).trim();
-  };
-  return Promise.all([read(0, beganMs), answerMs === undefined ? "" : read(Math.max(beganMs, answerMs - MARGIN_MS))]);
+): Promise<string> {
+  const sound = trimSilence(clip, config.silence_level, MARGIN_MS);
+  if (sound.length < SHORTEST_CLIP_MS * BYTES_PER_MS) return "";
+  if (!models.transcription)
+    throw new Fault("provider", "A `media-stream` agent needs `models.transcription` in the config.");
+  return (await transcribe(models.transcription, sound, { language: persona.language }, io)).trim();
 }
 
 function faultFor(ending: StreamEnding, who: string, { timeout_seconds }: MediaStreamConfig): Fault | undefined {
