@@ -19,7 +19,7 @@ export interface CommandDefinition<Flags = never> {
   description: string;
   argument?: Parameter;
   flags: Parameter[];
-  /** Adds a flag for each report format. After a usage error, those files say that there is no result. */
+  /** Adds `--diff`, and a flag for each report format. After a usage error, those files say that there is no result. */
   writesReports?: true;
   /** Returns the exit code. An error that it throws is printed, and the exit code is 2. */
   handler(flags: Flags, args: string[]): Promise<number>;

@@ -26,6 +26,7 @@ function addCommand(program: Command, definition: CommandDefinition): void {
     if (repeatable) command.option(syntax, help, (value, earlier: string[] = []) => [...earlier, value]);
     else command.option(syntax, help);
   }
+  if (writesReports) command.option("--diff", "show every answer that changed since the previous run");
   for (const format of writesReports ? formats : []) {
     command.option(`--${format.name} <file>`, `write the result to this file as ${format.title}`);
   }

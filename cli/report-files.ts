@@ -5,9 +5,14 @@ import type { HistoryOptions } from "../client/runs/history.ts";
 import { type Diagnostic, InvalidInput } from "../core/types/diagnostic.ts";
 import type { RunResult } from "../core/types/run.ts";
 import { type Format, formats } from "../report/formats.ts";
+import type { ViewOptions } from "../report/view.ts";
 
 /** A command's flags. Those that are named after a report format hold a path. */
 export type ReportFlags = Record<string, unknown>;
+
+export function viewOptions(flags: ReportFlags): ViewOptions {
+  return { diff: flags.diff === true };
+}
 
 /**
  * Checks the report paths and removes the old files, before the run costs anything.
@@ -36,7 +41,9 @@ function identityOf(path: string): string {
 export async function writeReports(flags: ReportFlags, result: RunResult, source: HistoryOptions): Promise<void> {
   const fetchAudio = async () => (await import("../client/runs/recordings.ts")).audioToEmbed(source, result);
   throwIfAny(
-    await forEachReport(flags, async (path, format) => writeFileSync(path, await format.render(result, fetchAudio))),
+    await forEachReport(flags, async (path, format) =>
+      writeFileSync(path, await format.render(result, fetchAudio, viewOptions(flags))),
+    ),
   );
 }
 

@@ -4,8 +4,12 @@ import { locateProject, pathFrom, realPath } from "../client/project/locate.ts";
 import type { ProjectLocation, Selection } from "../client/types.ts";
 import { ClientError } from "../client/types.ts";
 import { type Diagnostic, InvalidInput } from "../core/types/diagnostic.ts";
-import { type Paint, renderDiagnostics } from "../report/terminal/index.ts";
+import type { RunResult } from "../core/types/run.ts";
+import { type Paint, renderDiagnostics, renderTerminal } from "../report/terminal/index.ts";
 import type { Viewpoint } from "../report/view/rerun.ts";
+import { reportView } from "../report/view.ts";
+import type { ConnectionFlags } from "./flags.ts";
+import { type ReportFlags, viewOptions } from "./report-files.ts";
 
 /** Colours text only if the stream is a terminal, subject to NO_COLOR and FORCE_COLOR. */
 export function paintFor(stream: NodeJS.WriteStream): Paint {
@@ -28,6 +32,12 @@ export function viewpointOf(options: ProjectLocation & Selection): Viewpoint {
       }
     },
   };
+}
+
+/** Prints a run's result. */
+export function printReport(result: RunResult, viewpoint: Viewpoint, flags: ConnectionFlags & ReportFlags): void {
+  const view = reportView(result, { ...viewpoint, ...viewOptions(flags) });
+  process.stdout.write(renderTerminal(view, { ...viewpoint, paint: paintFor(process.stdout) }));
 }
 
 /** Prints why a command failed, and returns the diagnostics that it printed. Only a bug gets a stack trace. */

@@ -1,20 +1,22 @@
 import type { Diagnostic } from "../core/types/diagnostic.ts";
 import type { EmbeddedAudio } from "../core/types/links.ts";
 import { RESULT_FORMAT, type RunResult } from "../core/types/run.ts";
+import type { ViewOptions } from "./view.ts";
 
 /** A report that can be written to a file. */
 export interface Format {
   /** Also its flag. */
   name: string;
   title: string;
-  render(result: RunResult, fetchAudio: () => Promise<EmbeddedAudio>): string | Promise<string>;
+  render(result: RunResult, fetchAudio: () => Promise<EmbeddedAudio>, options?: ViewOptions): string | Promise<string>;
   /** Renders the file that says why there is no result. */
   renderDiagnostics(diagnostics: Diagnostic[]): string | Promise<string>;
 }
 
 // Every command reads this list for its flags, so the renderers are loaded on demand.
 // Node also cannot load the HTML report's JSX without a bundler.
-const view = async (result: RunResult) => (await import("./view.ts")).reportView(result);
+const view = async (result: RunResult, options?: ViewOptions) =>
+  (await import("./view.ts")).reportView(result, options);
 const junit = () => import("./junit.ts");
 const markdown = () => import("./markdown/index.ts");
 const html = () => import("./html/index.tsx");
@@ -37,7 +39,7 @@ export const formats: Format[] = [
   {
     name: "markdown",
     title: "Markdown",
-    render: async (result) => (await markdown()).renderMarkdown(await view(result)),
+    render: async (result, _, options) => (await markdown()).renderMarkdown(await view(result, options)),
     renderDiagnostics: async (diagnostics) => (await markdown()).renderDiagnosticsMarkdown(diagnostics),
   },
   {

@@ -69,8 +69,13 @@ export interface AnswerComparison {
   same: ScenarioView[];
 }
 
+export interface ViewOptions extends Viewpoint {
+  /** Whether to compare the answers of scenarios that have checks too. */
+  diff?: boolean;
+}
+
 /** Works out what the reports say about a result. The view shares the result's transcripts, and copies none. */
-export function reportView(result: RunResult, viewpoint: Viewpoint = {}): ReportView {
+export function reportView(result: RunResult, viewpoint: ViewOptions = {}): ReportView {
   const scenarios = result.scenarios.map((scenario, index) => scenarioView(result, scenario, index, viewpoint));
   const byCategory = Object.groupBy(scenarios, ({ category }) => category);
   const failing = scenarios
