@@ -1,11 +1,10 @@
 import type { EmbeddedAudio } from "../../../core/types/links.ts";
-import type { Entry } from "../../../core/types/transcript.ts";
 import { LIMITS } from "../../../core/util/limits.ts";
 import { milliseconds } from "../../text.ts";
 import type { TrialView } from "../../view/trial.ts";
 import { Badge, Facts, Notes } from "../parts.tsx";
 import { CheckCard } from "./checks.tsx";
-import { AgentMessage, CallerMessage, StateChange, ToolCall } from "./messages.tsx";
+import { Message } from "./messages.tsx";
 import { ModelCalls } from "./model-calls.tsx";
 
 /** The conversation, each turn followed by the checks that concern it. */
@@ -38,19 +37,6 @@ export function Conversation({ view, trialId, audio }: { view: TrialView; trialI
       )}
     </section>
   );
-}
-
-function Message({ entry, quotes }: { entry: Entry; quotes: string[] }) {
-  switch (entry.role) {
-    case "caller":
-      return <CallerMessage entry={entry} quotes={quotes} />;
-    case "agent":
-      return <AgentMessage entry={entry} quotes={quotes} />;
-    case "tool":
-      return <ToolCall entry={entry} quotes={quotes} />;
-    case "state":
-      return <StateChange entry={entry} quotes={quotes} />;
-  }
 }
 
 /** Where a recording is, or why the page does not have it. */

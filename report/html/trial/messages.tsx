@@ -1,19 +1,35 @@
-import type { AgentEntry, CallerEntry, StateEntry, ToolEntry } from "../../../core/types/transcript.ts";
+import type { AgentEntry, CallerEntry, Entry, StateEntry, ToolEntry } from "../../../core/types/transcript.ts";
 import { isObject } from "../../../core/util/json.ts";
 import { milliseconds, oneLine } from "../../text.ts";
+import { directionOf } from "../direction.ts";
 import { Badge, type Tone } from "../parts.tsx";
-import { Quoted, Value } from "./values.tsx";
+import { Line, Text } from "../text.tsx";
+import { Answer, Value } from "./values.tsx";
 
 /** Longer thinking starts folded. So does a longer call, unless the judge quoted its turn. */
 const OPEN_CHARACTERS = 600;
 
-interface Props<Entry> {
-  entry: Entry;
+interface Props<Kind> {
+  entry: Kind;
   /** What the judge quoted from this turn. */
-  quotes: string[];
+  quotes?: string[];
 }
 
-export function CallerMessage({ entry, quotes }: Props<CallerEntry>) {
+/** Any entry of a transcript. Its parent is a `.turn`, which puts the caller on one side and the agent on the other. */
+export function Message({ entry, quotes }: Props<Entry>) {
+  switch (entry.role) {
+    case "caller":
+      return <CallerMessage entry={entry} quotes={quotes} />;
+    case "agent":
+      return <AgentMessage entry={entry} quotes={quotes} />;
+    case "tool":
+      return <ToolCall entry={entry} quotes={quotes} />;
+    case "state":
+      return <StateChange entry={entry} quotes={quotes} />;
+  }
+}
+
+export function CallerMessage({ entry, quotes = [] }: Props<CallerEntry>) {
   const { text, simulated, meant, silence_seconds, dtmf, interrupts_after_ms, input, attachments = [] } = entry;
   const silent = text.trim() === "" && !dtmf && input === undefined && attachments.length === 0;
   return (
@@ -26,7 +42,7 @@ export function CallerMessage({ entry, quotes }: Props<CallerEntry>) {
         {silent ? (
           <i>{silence_seconds ? `silence for ${silence_seconds} s` : "silence"}</i>
         ) : (
-          <Quoted text={text} quotes={quotes} />
+          <Text of={text} quotes={quotes} />
         )}
         {dtmf && (
           <div>
@@ -37,7 +53,7 @@ export function CallerMessage({ entry, quotes }: Props<CallerEntry>) {
       </div>
       {meant !== undefined && (
         <span class="remark">
-          <i>meant:</i> <Quoted text={meant} quotes={quotes} />
+          <i>meant:</i> <Text of={meant} quotes={quotes} />
         </span>
       )}
       <Labels kind="Attachments" of={attachments.map((name) => `Attached: ${name}`)} quotes={quotes} />
@@ -45,7 +61,7 @@ export function CallerMessage({ entry, quotes }: Props<CallerEntry>) {
   );
 }
 
-export function AgentMessage({ entry, quotes }: Props<AgentEntry>) {
+export function AgentMessage({ entry, quotes = [] }: Props<AgentEntry>) {
   const { text, thinking, interrupted, buttons = [], cards = [], sources = [] } = entry;
   return (
     <div class="message agent">
@@ -53,15 +69,15 @@ export function AgentMessage({ entry, quotes }: Props<AgentEntry>) {
       {thinking && (
         <details class="thinking" open={thinking.length <= OPEN_CHARACTERS}>
           <summary>Thinking</summary>
-          <Quoted text={thinking} quotes={[]} />
+          <Text of={thinking} />
         </details>
       )}
-      <div class="bubble">{text.trim() === "" ? <i>no words</i> : <Quoted text={text} quotes={quotes} />}</div>
+      <div class="bubble">{text.trim() === "" ? <i>no words</i> : <Answer of={text} quotes={quotes} />}</div>
       {interrupted && <i class="remark">cut off here by the caller</i>}
       {cards.map(({ title, ...fields }) => (
-        <div class="card">
+        <div class="card" dir={directionOf(title ?? "")}>
           <b>
-            <Quoted text={title ?? "Card"} quotes={quotes} />
+            <Text of={title ?? "Card"} quotes={quotes} />
           </b>
           <Fields of={fields} quotes={quotes} />
         </div>
@@ -90,7 +106,7 @@ const ORIGINS: Record<ToolEntry["origin"], Tone> = {
   reported: "skipped",
 };
 
-export function ToolCall({ entry, quotes }: Props<ToolEntry>) {
+export function ToolCall({ entry, quotes = [] }: Props<ToolEntry>) {
   const { name, origin, mock, result, error } = entry;
   const fields = { arguments: entry.arguments, result, error };
   return (
@@ -107,7 +123,7 @@ export function ToolCall({ entry, quotes }: Props<ToolEntry>) {
   );
 }
 
-export function StateChange({ entry, quotes }: Props<StateEntry>) {
+export function StateChange({ entry, quotes = [] }: Props<StateEntry>) {
   const { role: _role, turn: _turn, ...state } = entry;
   return (
     <div class="state">
@@ -122,7 +138,7 @@ function Labels({ kind, of, quotes }: { kind: string; of: string[]; quotes: stri
     <ul class="labels" aria-label={kind}>
       {of.map((label) => (
         <li>
-          <Quoted text={label} quotes={quotes} />
+          <Text of={label} quotes={quotes} />
         </li>
       ))}
     </ul>
@@ -135,7 +151,7 @@ function Fields({ of, quotes }: { of: Record<string, unknown>; quotes: string[] 
     <dl>
       {present.map(([name, value]) => (
         <>
-          <dt>{oneLine(name)}</dt>
+          <dt><Line of={name} /></dt>
           <dd>
             <Value of={value} quotes={quotes} />
           </dd>

@@ -1,0 +1,81 @@
+// Right-to-left text: which way a text runs, which of its parts run their own way, and which controls it may keep.
+import { printable } from "../text.ts";
+
+export type Direction = "ltr" | "rtl";
+
+/** A part of a text, by UTF-16 offsets. `end` is the first that is left out. */
+export interface Range {
+  start: number;
+  end: number;
+}
+
+/** The blocks of the right-to-left scripts, and the right-to-left mark. */
+const RIGHT_TO_LEFT = /[\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+
+/** Tabs, direction marks, and an isolate or embedding that closes on its line. None of these reorders outside text. */
+const HARMLESS =
+  /([\t\u061c\u200e\u200f]+|[\u2066-\u2068][^\p{Cc}\p{Cs}\u2028-\u202e\u2066-\u2069]*\u2069|[\u202a\u202b][^\p{Cc}\p{Cs}\u2028-\u202e\u2066-\u2069]*\u202c)/u;
+
+/** A code such as 12-AB, whose halves would change places among right-to-left words. */
+const CODE_FROM_DIGIT = /(?<![\w./-]|[a-z] )\d+(?:[./-]\d+)*[./_-][a-z][a-z\d]*(?:[./_-][a-z\d]+)*/gi;
+
+/** Like `printable`, but keeps what right-to-left text needs. Overrides and unclosed controls are still spelled out. */
+export function readable(text: string): string {
+  if (!HARMLESS.test(text)) return printable(text);
+  return text
+    .split(HARMLESS)
+    .map((part, at) => (at % 2 === 1 ? part : printable(part)))
+    .join("");
+}
+
+/**
+ * The direction of most of a text's words, or undefined if nothing in it runs right to left. A browser goes by the
+ * first letter, which is wrong for Arabic that opens with a booking code. Codes, addresses and quotations do not count.
+ */
+export function directionOf(text: string): Direction | undefined {
+  if (!RIGHT_TO_LEFT.test(text)) return undefined;
+  const starts = [0, ...quotations(text).flatMap(({ start, end }) => [start, end])];
+  const unquoted = starts.map((start, at) => (at % 2 === 0 ? text.slice(start, starts[at + 1]) : "")).join(" ");
+  return majority(unquoted) ?? majority(text) ?? "rtl";
+}
+
+/** The share of right-to-left words that is enough. Such text borrows Latin names far more often than the reverse. */
+const ENOUGH = 0.4;
+
+function majority(text: string): Direction | undefined {
+  const words = text.split(/\s+/).filter((word) => /\p{L}/u.test(word));
+  const rightToLeft = words.filter((word) => RIGHT_TO_LEFT.test(word.replace(/\P{L}/gu, ""))).length;
+  const counted = words.filter((word) => RIGHT_TO_LEFT.test(word) || !/[\d@/]|^[^\p{Ll}\p{Lo}]+$/u.test(word)).length;
+  if (counted === 0) return undefined;
+  return rightToLeft / counted >= ENOUGH ? "rtl" : "ltr";
+}
+
+/** What is between each pair of double quotes: a quotation in one of our messages, or a string in JSON. */
+function quotations(text: string): Range[] {
+  const found: Range[] = [];
+  let start: number | undefined;
+  for (const { 0: sign, index } of text.matchAll(/\\.|["\n]/g)) {
+    if (sign === "\n") start = undefined;
+    if (sign !== '"') continue;
+    if (start !== undefined) found.push({ start, end: index });
+    start = start === undefined ? index + 1 : undefined;
+  }
+  return found;
+}
+
+/** The parts of a text that must be laid out apart from it, in order, each with its own direction. */
+export function isolatedParts(text: string, direction: Direction): (Range & { direction: Direction })[] {
+  // An isolate of ours that cut through one of the text's own would leave that one unclosed.
+  if (/[\u202a-\u202c\u2066-\u2069]/.test(text)) return [];
+  if (direction === "rtl") {
+    return [...text.matchAll(CODE_FROM_DIGIT)].map(({ 0: code, index }) => ({
+      start: index,
+      end: index + code.length,
+      direction: "ltr",
+    }));
+  }
+  return quotations(text).flatMap((range) => {
+    const own = directionOf(text.slice(range.start, range.end));
+    return own ? { ...range, direction: own } : [];
+  });
+}
