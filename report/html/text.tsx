@@ -15,13 +15,13 @@ export function Text({ of, quotes = [], direction }: { of: string; quotes?: stri
   );
 }
 
-/** A name or a reason on one line. It adds no element unless some of it runs right to left. */
+/** A name or a reason on one line. */
 export function Line({ of }: { of: string }) {
   const text = readable(of)
     .replace(/[\n\t]+/g, " ")
     .trim();
   const dir = directionOf(text);
-  return dir ? <bdi dir={dir}>{laidOut(text, dir, [])}</bdi> : <>{text}</>;
+  return <bdi dir={dir}>{laidOut(text, dir, [])}</bdi>;
 }
 
 /** A `readable` text as children of an element that runs in `direction`. `marks` are in order, and do not overlap. */
@@ -49,6 +49,9 @@ function highlighted(text: string, marks: Range[]): Child {
   if (marks.length === 0) return text;
   return [
     text.slice(0, marks[0]?.start),
-    ...marks.flatMap(({ start, end }, at) => [<mark>{text.slice(start, end)}</mark>, text.slice(end, marks[at + 1]?.start)]),
+    ...marks.flatMap(({ start, end }, at) => [
+      <mark>{text.slice(start, end)}</mark>,
+      text.slice(end, marks[at + 1]?.start),
+    ]),
   ];
 }

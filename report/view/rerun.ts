@@ -27,7 +27,12 @@ export function rerunCommand(
   const config = findsConfig(file) ? [] : ["--config", showPath(run.config)];
   const path = showPath(file).replace(/^-/, "./-");
   const words = ["tableread", "run", path, "--name", name, ...config, ...run.rerun_flags, ...extraFlags];
-  return words.map(viewpoint.onWindows ? quoteForWindows : quote).join(" ");
+  return shellCommand(words, viewpoint);
+}
+
+/** A command's words, quoted for the reader's shell. */
+export function shellCommand(words: string[], { onWindows }: Viewpoint): string {
+  return words.map(onWindows ? quoteForWindows : quote).join(" ");
 }
 
 /** Whether the config has the default name and is in a folder above the file. */

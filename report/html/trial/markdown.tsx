@@ -61,7 +61,7 @@ function element(node: MarkdownNode, outer: Direction | undefined, reading: Read
       );
     case "table":
       return (
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: a wide table scrolls, and the keyboard must reach it
+        // A wide table scrolls, and the keyboard must reach it
         <div class="scrolls" tabindex={0}>
           <table>{children}</table>
         </div>
@@ -86,7 +86,7 @@ function element(node: MarkdownNode, outer: Direction | undefined, reading: Read
     default: {
       if (token.nesting === 0) return words;
       // Lists, quotes, rows and emphasis. The tag is the parser's choice, and never the agent's.
-      const Tag = token.tag;
+      const Tag = token.tag as "span";
       return <Tag dir={dir}>{children}</Tag>;
     }
   }

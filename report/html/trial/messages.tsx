@@ -151,7 +151,9 @@ function Fields({ of, quotes }: { of: Record<string, unknown>; quotes: string[] 
     <dl>
       {present.map(([name, value]) => (
         <>
-          <dt><Line of={name} /></dt>
+          <dt>
+            <Line of={name} />
+          </dt>
           <dd>
             <Value of={value} quotes={quotes} />
           </dd>
