@@ -1,9 +1,12 @@
 // Compares the words of two conversations, and lays the result out as lines for the terminal and Markdown.
 import { diffWordsWithSpace } from "diff";
 import type { Entry } from "../core/types/transcript.ts";
-import type { Excerpt } from "./conversation.ts";
-import { clipBytes, plural, printable } from "./text.ts";
-import type { Changes } from "./view/changes.ts";
+import { describeEntry, type Excerpt } from "./conversation.ts";
+import { clipBytes, oneLine, plural, printable } from "./text.ts";
+import type { Changes, ConversationPair } from "./view/changes.ts";
+import { compareConversations, type Section } from "./view/comparison/index.ts";
+import { briefValues, fieldName, type Row, textOf } from "./view/comparison/rows.ts";
+import { markWords, type Passage, type Sides } from "./view/comparison/words.ts";
 
 /** A run of words that is in one text or in both. A renderer must escape it. */
 export interface DiffPart {
@@ -122,4 +125,131 @@ function sidesOf(parts: DiffPart[]): DiffLine[] {
       .map((part) => (part.kind === "same" ? brief(part.text) : marks ? open + part.text + close : part.text))
       .join(""),
   })).filter(({ text }) => text !== "");
+}
+
+/** A printable line. `side` is only for its colour, since the text names the side. */
+export interface ComparisonLine {
+  side: "passing" | "failing" | "neither";
+  text: string;
+}
+
+/** A line before it is aligned: its turn and speaker or else its side's name, and what follows them. */
+interface Line {
+  side?: ComparisonLine["side"];
+  turn?: number;
+  label: string;
+  text: string;
+}
+
+const DEFAULT_EXCERPT: Excerpt = { entries: 30, entryBytes: 2000 };
+/** A call that is the same on both sides is only there to be recognised. */
+const CALL_BYTES = 120;
+const MAX_FIELDS = 5;
+const MAX_DIFFERENCES_ELSEWHERE = 3;
+const LONG_UNCHANGED = /^(.{60}).{20,}(.{60})$/su;
+
+/** The turns that failed, with a line for each call and message, and then what differs on the other turns. */
+export function comparisonLines(pair: ConversationPair, excerpt = DEFAULT_EXCERPT): ComparisonLine[] {
+  const { sections, verdict } = compareConversations(pair);
+  const { open = [], folded = [] } = Object.groupBy(sections, ({ isOpen }) => (isOpen ? "open" : "folded"));
+  const rows = open.flatMap((section) => section.rows);
+  // If there is no room for all, the calls and messages that are the same go first.
+  const kept = new Set(rows.toSorted((a, b) => RANKS[a.weight] - RANKS[b.weight]).slice(0, excerpt.entries));
+  const notes = [
+    ...(rows.length > kept.size ? [`… ${rows.length - kept.size} more left out`] : []),
+    ...folded.flatMap(foldedNotes),
+    ...(verdict ? [verdict] : []),
+  ];
+  return [
+    ...aligned(rows.filter((row) => kept.has(row)).flatMap(rowLines), excerpt),
+    ...notes.map((note) => plainLine(note, excerpt)),
+  ];
+}
+
+const RANKS: Record<Row["weight"], number> = { major: 0, minor: 1, same: 2 };
+
+/** The difference that most likely explains a failure, in one line. It is not escaped. */
+export function mainDifference(pair: ConversationPair): string | undefined {
+  return compareConversations(pair).differences[0]?.text;
+}
+
+function foldedNotes({ title, summary, differences }: Section): string[] {
+  if (differences.length === 0) return [`${title}: ${summary}.`];
+  const more = differences.length - MAX_DIFFERENCES_ELSEWHERE;
+  return [
+    ...differences.slice(0, MAX_DIFFERENCES_ELSEWHERE).map(({ text }) => text),
+    ...(more > 0 ? [`${title}: ${plural(more, "more difference")}.`] : []),
+  ];
+}
+
+function plainLine(text: string, { entryBytes }: Excerpt): ComparisonLine {
+  return { side: "neither", text: clipBytes(oneLine(text), entryBytes) };
+}
+
+function rowLines(row: Row): Line[] {
+  const { turn, role, tool, before, after, weight, note, fields } = row;
+  const head = (text: string): Line => ({ turn, label: role, text });
+  const entry = (after ?? before) as Entry;
+  if (weight !== "major" && entry.role === "tool")
+    return [head(`${clipBytes(describeEntry({ ...entry, result: undefined }), CALL_BYTES)}: ${note}`)];
+  // How a simulated caller put it is of no interest unless a figure changed.
+  if (weight === "same" || (weight === "minor" && role === "caller" && after)) return [head(describeEntry(entry))];
+  const texts = sideTexts(row);
+  const sides = (["passing", "failing"] as const).flatMap((side, index) =>
+    (index === 0 ? before : after) ? [{ side, label: side, text: texts[index] as string }] : [],
+  );
+  const more =
+    fields.length > MAX_FIELDS ? [{ label: "", text: `… ${plural(fields.length - MAX_FIELDS, "more field")}` }] : [];
+  return [head(tool === undefined ? note : `${tool}: ${note}`), ...sides, ...more];
+}
+
+/** A short call is shown whole, with its own result. Of a long one, and of cards and state, the fields that differ. */
+function sideTexts(row: Row): Sides<string> {
+  const { before, after, fields, figures } = row;
+  const whole = [before, after].map((entry) => (entry ? describeEntry(entry) : "")) as Sides<string>;
+  const isShortCall = row.role === "tool" && whole.every((text) => text.length <= 2 * CALL_BYTES);
+  if (!before || !after || isShortCall) return whole;
+  const words = markWords([textOf(before), textOf(after)], figures).map(shortened);
+  const side = (index: 0 | 1) => {
+    const values = fields
+      .slice(0, MAX_FIELDS)
+      .map((change) => `${fieldName(change)}: ${briefValues(change, CALL_BYTES)[index] || "(none)"}`);
+    return [words[index], ...values].filter(Boolean).join("\n") || clipBytes(whole[index], CALL_BYTES);
+  };
+  return [side(0), side(1)];
+}
+
+/** A text without the middle of its long unchanged passages, so that a line that is cut still shows the change. */
+function shortened(passages: Passage[]): string {
+  return passages.map(({ text, changed }) => (changed ? text : text.replace(LONG_UNCHANGED, "$1 … $2"))).join("");
+}
+
+/** Each answer that changed since the previous run, under what the caller said. */
+export function answerLines({ turns, turnsLeftOut }: Changes, excerpt = DEFAULT_EXCERPT): ComparisonLine[] {
+  const shown = turns.slice(0, Math.ceil(excerpt.entries / ENTRIES_PER_TURN));
+  const lines = shown.flatMap(({ turn, rows }) =>
+    rows.flatMap(({ role, before, after }): Line[] => {
+      if (role === "caller") return after || before ? [{ turn, label: role, text: after || before }] : [];
+      const [old, now] = markWords([before, after]).map((side) => shortened(side) || "(no answer)") as Sides<string>;
+      return [
+        { turn, label: "before", text: old },
+        { turn, label: "now", text: now },
+      ];
+    }),
+  );
+  const leftOut = turnsLeftOut + turns.length - shown.length;
+  return [
+    ...aligned(lines, excerpt),
+    ...(leftOut > 0 ? [plainLine(`… ${plural(leftOut, "later turn")} left out`, excerpt)] : []),
+  ];
+}
+
+function aligned(lines: Line[], { entryBytes }: Excerpt): ComparisonLine[] {
+  const width = Math.max(0, ...lines.map(({ turn = 0 }) => String(turn).length));
+  return lines.flatMap(({ side = "neither", turn = "", label, text }) => {
+    const start = `${String(turn).padStart(width)} ${label.padEnd("passing".length)} `;
+    return clipBytes(printable(text), entryBytes)
+      .split("\n")
+      .map((line, index) => ({ side, text: (index === 0 ? start : " ".repeat(start.length)) + line }));
+  });
 }

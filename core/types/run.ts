@@ -90,6 +90,19 @@ export function isExcusedFailure({ change, blocking, status }: ScenarioSummary):
   return change === "known_failure" && !blocking && (status === "failed" || status === "flaky");
 }
 
+const lastPassing = z.object({
+  source: z
+    .enum(["baseline", "this_run", "earlier_run"])
+    .describe("Whether it is the `baseline`'s, from `this_run`, or from an `earlier_run`."),
+  run_id: z.string().describe("The run that played it. That run may have been deleted since."),
+  branch: z.string().nullable().describe("That run's branch."),
+  commit: z.string().nullable().describe("That run's commit, if it is known."),
+  dirty: z.boolean().optional().describe("True if that run's checkout had uncommitted changes."),
+  created_at: z.string().optional().describe("When that run started, if it is known."),
+  transcript: z.array(entry).optional().describe("The conversation. The baseline's is in `baseline_transcript`."),
+});
+export type LastPassing = z.infer<typeof lastPassing>;
+
 export const scenarioResult = scenarioSummary.extend({
   answers: z
     .array(z.object({ turn: z.number(), changed: z.boolean() }))
@@ -100,6 +113,14 @@ export const scenarioResult = scenarioSummary.extend({
     .array(entry)
     .optional()
     .describe("For a regression: the transcript of a baseline trial that passed."),
+  last_passing: lastPassing
+    .optional()
+    .describe("If a trial failed: the passing conversation that it is compared with, and where that came from."),
+  no_last_passing: z
+    .enum(["never_passed", "deleted", "too_many_failures"])
+    .optional()
+    .catch(undefined)
+    .describe("If a trial failed and there is no `last_passing`: why not. Absent until the run is over."),
   trials: z
     .array(trialResult)
     .describe("The result of each trial. A top-up that ended like an earlier trial is only counted."),
@@ -124,7 +145,15 @@ export const failure = z.object({
 });
 export type Failure = z.infer<typeof failure>;
 
-const shift = z.object({ baseline: z.number(), here: z.number() }).optional();
+const means = z.object({ baseline: z.number(), here: z.number() });
+const shift = means
+  .extend({
+    beyond_noise: z
+      .boolean()
+      .optional()
+      .describe("Whether the change is large, and more than chance explains. Reports show it only then."),
+  })
+  .optional();
 const comparison = z.object({
   tokens: shift.describe("The agent's mean tokens per conversation, in the `baseline` and `here`."),
   cost_usd: shift.describe("The agent's mean cost per conversation, in the `baseline` and `here`."),
@@ -192,7 +221,7 @@ export const runSummary = z.object({
       live: z.boolean().describe("Whether the baseline was played during this run."),
       commit: z.string().nullable().describe("The baseline's commit, if it is known."),
       scenarios: z.number().describe("How many scenarios had a baseline."),
-      pass_rate: shift.describe("The pass rate of those scenarios together, in the `baseline` and `here`."),
+      pass_rate: means.optional().describe("The pass rate of those scenarios together, in the `baseline` and `here`."),
       decline: z
         .enum(["proved", "possible"])
         .optional()

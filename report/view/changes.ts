@@ -1,7 +1,27 @@
-import type { RunSummary, ScenarioResult } from "../../core/types/run.ts";
+// What a conversation is compared with. The comparing is left to `comparison/`, because it is slow and a report of a
+// large run shows only a few comparisons.
+import { isOver, type LastPassing, type RunSummary, type ScenarioResult } from "../../core/types/run.ts";
 import { type Entry, entriesOf, visibleTexts } from "../../core/types/transcript.ts";
-import type { TrialResult } from "../../core/types/trial.ts";
+import type { Check, TrialResult } from "../../core/types/trial.ts";
 import { describeEntry } from "../conversation.ts";
+import { dateAndTime } from "../text.ts";
+
+type Scenario = Omit<ScenarioResult, "trials">;
+
+/** What a comparison needs to know of a failed check. */
+export type CheckAtFault = Pick<Check, "turn" | "evidence" | "message" | "expected" | "actual">;
+
+export interface ConversationPair {
+  passing: Entry[];
+  failing: Entry[];
+  checks: CheckAtFault[];
+}
+
+export interface FailureComparison {
+  /** Where the passing conversation came from, or why there is none. It may hold a branch's name. */
+  caption: string;
+  pair?: ConversationPair;
+}
 
 /**
  * The turns on which two conversations differ. Comparing their words is left to `report/diff.ts`, because that is
@@ -22,23 +42,61 @@ interface ChangedRow {
 
 /** What a trial's page compares it with. */
 export interface TrialComparisons {
-  /** For a failed trial: how it differs from a conversation of the baseline that passed. */
-  baseline?: Changes;
+  /** For a failed trial. */
+  failure?: FailureComparison;
   /** The answers that changed since the previous run. Only a scenario's first judged trial is compared. */
   answers?: Changes;
+  /** False for `assertions: none`, where changed answers are all that there is to report. */
+  hasAssertions: boolean;
 }
 
 export function trialComparisons(
-  _run: RunSummary,
-  scenario: Omit<ScenarioResult, "trials">,
-  { status, transcript }: TrialResult,
+  run: RunSummary,
+  scenario: Scenario,
+  { status, transcript, checks }: TrialResult,
   isFirstJudged: boolean,
 ): TrialComparisons {
-  const { baseline_transcript: baseline } = scenario;
+  const failed = checks.filter((check) => check.status === "failed");
   return {
-    baseline: status === "failed" && baseline ? conversationChanges(baseline, transcript) : undefined,
+    failure: status === "failed" ? failureComparison(run, scenario, transcript, failed) : undefined,
     answers: isFirstJudged ? answerChanges(scenario, transcript) : undefined,
+    hasAssertions: checks.some(({ assertion }) => assertion !== "answers"),
   };
+}
+
+const NOTHING_TO_COMPARE: Record<NonNullable<Scenario["no_last_passing"]>, string> = {
+  never_passed: "no stored run has passed this scenario as it is now written",
+  deleted: "the run in which this scenario last passed is no longer stored",
+  too_many_failures: "too many scenarios failed to fetch one for each. Run this one by itself",
+};
+
+/** A failed conversation with the passing one that it is compared with. `checks` are those that it failed. */
+export function failureComparison(
+  run: RunSummary,
+  { last_passing, no_last_passing, baseline_transcript }: Scenario,
+  failing: Entry[],
+  checks: CheckAtFault[],
+): FailureComparison {
+  const passing = last_passing?.transcript ?? baseline_transcript;
+  if (passing) return { caption: `Compared with ${sourceOf(run, last_passing)}.`, pair: { passing, failing, checks } };
+  if (!isOver(run.status)) return { caption: "It will be compared with a passing conversation when the run ends." };
+  const reason = no_last_passing ? NOTHING_TO_COMPARE[no_last_passing] : "this run kept none";
+  return { caption: `There is no passing conversation to compare with: ${reason}.` };
+}
+
+/** An older result has only the baseline's conversation, and does not say which run played it. */
+function sourceOf(run: RunSummary, passing: LastPassing | undefined): string {
+  if (passing?.source === "this_run") return "a trial that passed in this run";
+  if (!passing || passing.run_id === run.run_id)
+    return `a passing conversation of ${run.baseline?.name ?? "the baseline"}`;
+  const { source, run_id, branch, commit, dirty, created_at } = passing;
+  const details = [
+    commit && `${commit.slice(0, 7)}${dirty ? " with uncommitted changes" : ""}`,
+    `run ${run_id.slice(0, 8)}`,
+    created_at && `${dateAndTime(created_at)} UTC`,
+  ];
+  const which = source === "baseline" ? "the baseline's" : "the";
+  return `${which} last passing conversation${branch === null ? "" : `, on ${branch}`} (${details.filter(Boolean).join(", ")})`;
 }
 
 const MAX_TURNS = 8;

@@ -1,11 +1,13 @@
 import { type DiffPart, turnDiffs } from "../../diff.ts";
 import { plural, printable } from "../../text.ts";
-import type { Changes } from "../../view/changes.ts";
+import { type Changes, conversationChanges } from "../../view/changes.ts";
 import type { TrialView } from "../../view/trial.ts";
+import type { Links } from "../parts.tsx";
 
 /** How a trial differs from a conversation that passed, and from the previous run's answers. */
-export function Comparison({ view }: { view: TrialView }) {
-  const { baseline, answers } = view.comparisons;
+export function Comparison({ view }: { view: TrialView; links?: Links }) {
+  const { failure, answers } = view.comparisons;
+  const baseline = failure?.pair && conversationChanges(failure.pair.passing, failure.pair.failing);
   return (
     <>
       {baseline && <Diff title="Compared with a passing baseline conversation" changes={baseline} />}

@@ -1,0 +1,75 @@
+// Tells real changes from the ids and times that are new in every conversation.
+import { asText } from "../../../core/util/json.ts";
+import type { Match } from "./align.ts";
+import type { FieldChange } from "./fields.ts";
+import { mentions, type Sides } from "./words.ts";
+
+const SHORTEST_ID = 6;
+const MAX_GENERATED_IDS = 2000;
+const TOKEN = /[\w-]{8,}/g;
+const ID_KEY = /(^|[_-])(id|uuid|token|nonce|etag|cursor)$|[a-z](Id|ID|Token)$/;
+/** When a record was made or how long a request took, unlike the time of a booking. */
+const CLOCK_KEY =
+  /^(timestamp|ts|now|took|elapsed|latency|(creat|updat|generat|fetch|retriev|request)ed_?(at|on)?)(_?ms)?$/i;
+
+/** Whether a word is long, and changes between letters and digits as often as a UUID or a hash does. */
+function looksRandom(word: string): boolean {
+  const switches = word.match(/[a-z](?=\d)|\d(?=[a-z])/gi)?.length ?? 0;
+  const isDateAndTime = /^\d{4}-?\d\d-?\d\dT/.test(word);
+  const hasHex = switches > 0 && /(^|[_-])[\da-f]{8,}($|[_-])/.test(word);
+  return !isDateAndTime && (switches >= 3 || hasHex);
+}
+
+export function withoutGenerated(text: string): string {
+  return text.replace(TOKEN, (word) => (looksRandom(word) ? "\0" : word));
+}
+
+/** Whether a change looks like a generated id or a clock's reading on both sides. */
+function looksGenerated({ path, before, after }: FieldChange): boolean {
+  if (typeof before !== typeof after || (typeof before !== "string" && typeof before !== "number")) return false;
+  const key = String(path.findLast((step) => typeof step === "string"));
+  const texts = [String(before), String(after)];
+  if (CLOCK_KEY.test(key)) return texts.every((text) => /\d/.test(text));
+  if (ID_KEY.test(key) && texts.every((text) => text.length >= SHORTEST_ID && /^\S*$/.test(text) && /\d/.test(text)))
+    return true;
+  return new Set(texts.map(withoutGenerated)).size === 1;
+}
+
+/** Follows generated ids through two conversations, so that passing one on is no difference, and passing on another is. */
+export class GeneratedIds {
+  readonly #checked: string;
+  /** Each id of the earlier conversation, with what stands in its place in the later one. */
+  readonly #counterparts = new Map<string, string>();
+  readonly #seen: Sides<string> = ["", ""];
+
+  constructor(checked: string) {
+    this.#checked = checked;
+  }
+
+  see({ before, after }: Match): void {
+    if (before) this.#seen[0] += JSON.stringify(before);
+    if (after) this.#seen[1] += JSON.stringify(after);
+  }
+
+  /** Whether a change is only that of an id or a time. It remembers the ids. */
+  explains(change: FieldChange): boolean {
+    if (change.before === undefined || change.after === undefined) return false;
+    const [before, after] = [asText(change.before), asText(change.after)];
+    if (this.#counterparts.get(before) === after) return true;
+    if (!looksGenerated(change) || mentions(this.#checked, before)) return false;
+    // An argument that the agent took from the conversation is its own choice.
+    if (change.path[0] === "arguments" && (this.#seen[0].includes(before) || this.#seen[1].includes(after)))
+      return false;
+    if (before.length >= SHORTEST_ID && this.#counterparts.size < MAX_GENERATED_IDS)
+      this.#counterparts.set(before, after);
+    return true;
+  }
+
+  /** Two texts without the ids that stand for each other, and without any word that looks random. */
+  without([before, after]: Sides<string>): Sides<string> {
+    let [old, now] = [before, after];
+    for (const [id, counterpart] of this.#counterparts)
+      if (old.includes(id)) [old, now] = [old.replaceAll(id, ""), now.replaceAll(counterpart, "")];
+    return [withoutGenerated(old), withoutGenerated(now)];
+  }
+}
