@@ -16,6 +16,8 @@ const RIGHT_TO_LEFT = /[\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\
 const HARMLESS =
   /([\t\u061c\u200e\u200f]+|[\u2066-\u2068][^\p{Cc}\p{Cs}\u2028-\u202e\u2066-\u2069]*\u2069|[\u202a\u202b][^\p{Cc}\p{Cs}\u2028-\u202e\u2066-\u2069]*\u202c)/u;
 
+const CODE_OR_ADDRESS = /[\d@/]|^[^\p{Ll}\p{Lo}]+$/u;
+
 /** A code such as 12-AB, whose halves would change places among right-to-left words. */
 const CODE_FROM_DIGIT = /(?<![\w./-]|[a-z] )\d+(?:[./-]\d+)*[./_-][a-z][a-z\d]*(?:[./_-][a-z\d]+)*/gi;
 
@@ -34,27 +36,35 @@ export function readable(text: string): string {
  */
 export function directionOf(text: string): Direction | undefined {
   if (!RIGHT_TO_LEFT.test(text)) return undefined;
-  const starts = [0, ...quotations(text).flatMap(({ start, end }) => [start, end])];
+  const quoted = quotations(text);
+  const starts = [0, ...quoted.flatMap(({ start, end }) => [start, end])];
   const unquoted = starts.map((start, at) => (at % 2 === 0 ? text.slice(start, starts[at + 1]) : "")).join(" ");
-  return majority(unquoted) ?? majority(text) ?? "rtl";
+  // With no words of its own, it is either JSON, or a price whose only sign of direction is a mark.
+  return majority(unquoted) ?? (quoted.length > 0 ? "ltr" : "rtl");
 }
 
 /** The share of right-to-left words that is enough. Such text borrows Latin names far more often than the reverse. */
 const ENOUGH = 0.4;
 
 function majority(text: string): Direction | undefined {
-  const words = text.split(/\s+/).filter((word) => /\p{L}/u.test(word));
-  const rightToLeft = words.filter((word) => RIGHT_TO_LEFT.test(word.replace(/\P{L}/gu, ""))).length;
-  const counted = words.filter((word) => RIGHT_TO_LEFT.test(word) || !/[\d@/]|^[^\p{Ll}\p{Lo}]+$/u.test(word)).length;
-  if (counted === 0) return undefined;
-  return rightToLeft / counted >= ENOUGH ? "rtl" : "ltr";
+  const words = text.split(/[\s\p{Bidi_Control}]+/u).filter((word) => /\p{L}/u.test(word));
+  const rightToLeft = words.filter((word) => RIGHT_TO_LEFT.test(word)).length;
+  const others = words.filter((word) => !RIGHT_TO_LEFT.test(word) && !CODE_OR_ADDRESS.test(word)).length;
+  if (rightToLeft + others === 0) return undefined;
+  return rightToLeft / (rightToLeft + others) >= ENOUGH ? "rtl" : "ltr";
+}
+
+/** The direction of one part of a text that has both. A part with no letters, such as a number, goes with the `whole`. */
+export function directionWithin(part: string, whole: Direction): Direction {
+  return directionOf(part) ?? majority(part) ?? whole;
 }
 
 /** What is between each pair of double quotes: a quotation in one of our messages, or a string in JSON. */
 function quotations(text: string): Range[] {
   const found: Range[] = [];
   let start: number | undefined;
-  for (const { 0: sign, index } of text.matchAll(/\\.|["\n]/g)) {
+  // Hebrew writes abbreviations with a double quote between two letters, which is skipped like an escaped one.
+  for (const { 0: sign, index } of text.matchAll(/\\.|[\u05d0-\u05ea]"(?=[\u05d0-\u05ea])|["\n]/g)) {
     if (sign === "\n") start = undefined;
     if (sign !== '"') continue;
     if (start !== undefined) found.push({ start, end: index });
@@ -63,19 +73,21 @@ function quotations(text: string): Range[] {
   return found;
 }
 
-/** The parts of a text that must be laid out apart from it, in order, each with its own direction. */
+/** The parts of a text that must be laid out apart from it, in order: its lines, or a line's quotations or codes. */
 export function isolatedParts(text: string, direction: Direction): (Range & { direction: Direction })[] {
+  const matches = (pattern: RegExp) =>
+    [...text.matchAll(pattern)].map(({ 0: found, index }) => ({ start: index, end: index + found.length }));
+  const sliceOf = ({ start, end }: Range) => text.slice(start, end);
+  if (text.includes("\n")) {
+    return matches(/[^\n]+/g)
+      .filter((line) => direction === "rtl" || RIGHT_TO_LEFT.test(sliceOf(line)))
+      .map((line) => ({ ...line, direction: directionWithin(sliceOf(line), direction) }));
+  }
   // An isolate of ours that cut through one of the text's own would leave that one unclosed.
   if (/[\u202a-\u202c\u2066-\u2069]/.test(text)) return [];
-  if (direction === "rtl") {
-    return [...text.matchAll(CODE_FROM_DIGIT)].map(({ 0: code, index }) => ({
-      start: index,
-      end: index + code.length,
-      direction: "ltr",
-    }));
-  }
-  return quotations(text).flatMap((range) => {
-    const own = directionOf(text.slice(range.start, range.end));
-    return own ? { ...range, direction: own } : [];
+  if (direction === "rtl") return matches(CODE_FROM_DIGIT).map((code) => ({ ...code, direction: "ltr" }));
+  return quotations(text).flatMap((quotation) => {
+    const own = directionOf(sliceOf(quotation));
+    return own ? { ...quotation, direction: own } : [];
   });
 }

@@ -1,3 +1,4 @@
+import { dirname, relative } from "pathe";
 import type { RunSummary, ScenarioSummary } from "../../core/types/run.ts";
 import { printable } from "../text.ts";
 
@@ -28,6 +29,30 @@ export function rerunCommand(
   const path = showPath(file).replace(/^-/, "./-");
   const words = ["tableread", "run", path, "--name", name, ...config, ...run.rerun_flags, ...extraFlags];
   return shellCommand(words, viewpoint);
+}
+
+/** A command, with the folder to type it in as a path from the repository's root. The root itself is ".". */
+export interface CommandInFolder {
+  folder: string;
+  command: string;
+}
+
+/**
+ * The commands that play a scenario again with a trial's seed. A page cannot know where its reader's shell is, so there
+ * is one for the config's folder and, if that is not the repository's root, one for the root.
+ */
+export function trialCommands(
+  run: RunSummary,
+  scenario: Pick<ScenarioSummary, "file" | "name">,
+  seed: number,
+): CommandInFolder[] {
+  return [...new Set([dirname(run.config), "."])].map((folder) => ({
+    folder,
+    command: rerunCommand(run, scenario, {
+      showPath: (path) => relative(`/${folder}`, `/${path}`),
+      extraFlags: ["--seed", String(seed)],
+    }),
+  }));
 }
 
 /** A command's words, quoted for the reader's shell. */

@@ -1,15 +1,13 @@
 import { isNode, isScalar, parseDocument, visit } from "yaml";
 import { withTypedFields } from "../../core/types/older-results.ts";
 import type { RunSummary, ScenarioResult } from "../../core/types/run.ts";
-import type { Entry } from "../../core/types/transcript.ts";
-import type { Check, Ending, TraceStep, TrialResult, TurnRecord } from "../../core/types/trial.ts";
+import type { Check, Ending, TraceStep, TrialResult } from "../../core/types/trial.ts";
 import { asList } from "../../core/util/json.ts";
-import { milliseconds, withCommas } from "../text.ts";
 import { explanation, statistics } from "./category.ts";
 import { type TrialComparisons, trialComparisons } from "./changes.ts";
 import { causeOf, ERROR_TITLES } from "./findings.ts";
-import { type ModelCallView, modelCallViews } from "./model-calls.ts";
-import { rerunCommand } from "./rerun.ts";
+import { type CommandInFolder, trialCommands } from "./rerun.ts";
+import { type TurnView, turnViews } from "./turns.ts";
 import { usageFacts } from "./usage.ts";
 
 /** Where a trial is in its run. Scenarios and trials are counted from 0, in the order of the result. */
@@ -32,7 +30,8 @@ export interface TrialView {
   ending: string;
   seconds: number;
   usage: string[];
-  /** Its error, if it has one, and then its notes. */
+  /** Why it has no verdict, with the turn on which that happened if the transcript has it. */
+  error?: { title: string; message: string; shownAtTurn?: number };
   notes: string[];
   /** Such as "text" or "voice, as audio". */
   medium: string;
@@ -41,18 +40,8 @@ export interface TrialView {
   checks: CheckView[];
   trace: TraceStep[];
   comparisons: TrialComparisons;
-  rerun: string;
+  rerun: CommandInFolder[];
   conversationId: string;
-}
-
-export interface TurnView {
-  turn: number;
-  entries: Entry[];
-  /** Its timings and tokens, in words. */
-  measures: string[];
-  /** What the judge quoted from it. */
-  quotes: string[];
-  modelCalls: ModelCallView[];
 }
 
 export interface CheckView extends Check {
@@ -99,17 +88,17 @@ export function trialView(
     ending: ENDINGS[trial.ended_by],
     seconds: trial.duration_seconds,
     usage: usageFacts(trial.usage),
-    notes: [
-      ...(error ? [`${ERROR_TITLES[causeOf(error)]}: ${error.message}`] : []),
-      ...trial.typed_notes.map(({ message }) => message),
-    ],
+    error: error
+      ? { title: ERROR_TITLES[causeOf(error)], message: error.message, shownAtTurn: turnShown(error.turn, turns) }
+      : undefined,
+    notes: trial.typed_notes.map(({ message }) => message),
     medium: mediumOf(trial),
     recording: trial.recording,
     turns,
     checks: trial.checks.map((check, index) => checkView(check, index, turns)),
     trace: trial.trace,
     comparisons: trialComparisons(run, scenario, trial, isFirstJudged),
-    rerun: rerunCommand(run, scenario),
+    rerun: trialCommands(run, scenario, run.seed + position.trial),
     conversationId: trial.conversation_id,
   };
 }
@@ -119,37 +108,14 @@ function mediumOf({ channel, medium }: TrialResult): string {
   return channel === "voice" ? "voice, as text" : "text";
 }
 
-function turnViews(trial: TrialResult): TurnView[] {
-  const { transcript, turns, checks } = trial;
-  const modelCalls = Map.groupBy(modelCallViews(trial), ({ turn }) => turn);
-  const evidence = checks.flatMap((check) => check.evidence ?? []);
-  return [...Map.groupBy(transcript, ({ turn }) => turn)].map(([turn, entries]) => {
-    const record = turns.find((one) => one.turn === turn);
-    const quotes = evidence.filter((item) => item.turn === turn).map(({ quote }) => quote);
-    return {
-      turn,
-      entries,
-      measures: record ? measuresOf(record) : [],
-      quotes,
-      modelCalls: modelCalls.get(turn) ?? [],
-    };
-  });
-}
-
-function measuresOf({ first_ms, last_ms, dead_air_ms, barge_in_ms, tokens }: TurnRecord): string[] {
-  const [first, last] = [milliseconds(first_ms ?? last_ms), milliseconds(last_ms)];
-  return [
-    first === last ? last : `${last} (first output ${first})`,
-    ...(dead_air_ms === undefined ? [] : [`dead air ${milliseconds(dead_air_ms)}`]),
-    ...(barge_in_ms === undefined ? [] : [`kept speaking for ${milliseconds(barge_in_ms)} when interrupted`]),
-    ...(tokens ? [`${withCommas(tokens)} tokens`] : []),
-  ];
-}
-
 function checkView(check: Check, index: number, turns: TurnView[]): CheckView {
   // A judged check without a turn of its own goes with the last turn that the judge quoted.
   const concerned = check.turn ?? check.evidence?.at(-1)?.turn;
-  return { ...check, index, label: labelOf(check), shownAtTurn: turns.find(({ turn }) => turn === concerned)?.turn };
+  return { ...check, index, label: labelOf(check), shownAtTurn: turnShown(concerned, turns) };
+}
+
+function turnShown(wanted: number | undefined, turns: TurnView[]): number | undefined {
+  return turns.find(({ turn }) => turn === wanted)?.turn;
 }
 
 function labelOf(check: Check): string {

@@ -1,13 +1,38 @@
-import { clipBytes, oneLine, printable } from "../../text.ts";
-import type { CheckView } from "../../view/trial.ts";
+import { clipBytes, oneLine } from "../../text.ts";
+import type { CheckView, TrialView } from "../../view/trial.ts";
 import { Glyph } from "../parts.tsx";
+import { Line, Text } from "../text.tsx";
 
 const ORDER: CheckView["status"][] = ["failed", "errored", "passed", "skipped"];
 const LABEL_BYTES = 120;
 
 /** `trialId` sets the anchor apart from those of the page's other trials. */
-function checkAnchor(trialId: string, { index }: CheckView): string {
+export function checkAnchor(trialId: string, { index }: CheckView): string {
   return `${trialId}-c-${index}`;
+}
+
+export function errorAnchor(trialId: string): string {
+  return `${trialId}-error`;
+}
+
+/** Why a check did not pass. */
+export function reasonOf({ message, assertion, status }: CheckView): string {
+  return message ?? `${assertion} ${status}`;
+}
+
+/** Why a trial has no verdict, for the place in the conversation where that happened. */
+export function ErrorCard({ error, trialId }: { error: NonNullable<TrialView["error"]>; trialId: string }) {
+  return (
+    <div id={errorAnchor(trialId)} class="check errored" tabindex={-1}>
+      <Glyph tone="errored" />
+      <div>
+        <b>{error.title}</b>
+        <p>
+          <Text of={error.message} />
+        </p>
+      </div>
+    </div>
+  );
 }
 
 /** One check's result, for its place in the conversation. */
@@ -16,17 +41,17 @@ export function CheckCard({ check, trialId }: { check: CheckView; trialId: strin
   const wrong = status === "failed" || status === "errored";
   const details = wrong ? { expected, actual, score } : { reason: message, score };
   return (
-    <div id={checkAnchor(trialId, check)} class={`check ${status}`}>
+    <div id={checkAnchor(trialId, check)} class={`check ${status}`} tabindex={-1}>
       <Glyph tone={status} />
       <div>
-        <p class="text">{wrong ? <b>{printable(message ?? `${assertion} ${status}`)}</b> : oneLine(check.label)}</p>
+        <p>{wrong ? <b><Text of={reasonOf(check)} /></b> : <Line of={check.label} />}</p>
         <dl>
           {Object.entries(details).map(
             ([name, value]) =>
               value !== undefined && (
                 <>
                   <dt>{name}</dt>
-                  <dd class="text">{printable(String(value))}</dd>
+                  <dd><Text of={String(value)} /></dd>
                 </>
               ),
           )}
@@ -34,7 +59,7 @@ export function CheckCard({ check, trialId }: { check: CheckView; trialId: strin
             <>
               <dt>turn {turn}</dt>
               <dd>
-                <q class="text">{printable(quote)}</q>
+                <q><Text of={quote} /></q>
               </dd>
             </>
           ))}
@@ -60,7 +85,7 @@ export function CheckList({ checks, trialId }: { checks: CheckView[]; trialId: s
           <li>
             <Glyph tone={check.status} />
             <a href={`#${checkAnchor(trialId, check)}`}>
-              {clipBytes(oneLine(check.label), LABEL_BYTES)}
+              <Line of={clipBytes(check.label, LABEL_BYTES)} />
               <p class="quiet">{oneLine(check.assertion)}</p>
             </a>
           </li>

@@ -1,5 +1,5 @@
 import type { Child } from "hono/jsx";
-import { type Direction, directionOf, type Range } from "../direction.ts";
+import { type Direction, directionOf, directionWithin, type Range } from "../direction.ts";
 import { quotedRanges } from "../quotes.ts";
 import { laidOut, within } from "../text.tsx";
 import { type MarkdownNode, parseMarkdown, textOf } from "./markdown-tree.ts";
@@ -37,7 +37,7 @@ const HAS_DIRECTION = new Set(["paragraph", "heading", "blockquote", "bullet_lis
 
 function element(node: MarkdownNode, outer: Direction | undefined, reading: Reading): Child {
   const { type, token, text } = node;
-  const dir = outer && HAS_DIRECTION.has(type) && !token.hidden ? blockDirection(node, outer) : undefined;
+  const dir = outer && HAS_DIRECTION.has(type) && !token.hidden ? directionWithin(textOf(node.children, " "), outer) : undefined;
   const isCode = type === "fence" || type === "code_inline";
   const marks = within(reading.marks, { start: reading.offset, end: reading.offset + text.length });
   reading.offset += text.length;
@@ -70,7 +70,7 @@ function element(node: MarkdownNode, outer: Direction | undefined, reading: Read
     case "td": {
       const alignment = String(token.attrGet("style") ?? "").replace("text-align:", "align-");
       const Cell = type === "th" && textOf(node.children) !== "" ? "th" : "td";
-      const own = outer && (directionOf(textOf(node.children, " ")) ?? "ltr");
+      const own = outer && directionWithin(textOf(node.children, " "), "ltr");
       return <Cell class={alignment || undefined}>{own ? <bdi dir={own}>{children}</bdi> : children}</Cell>;
     }
     case "fence":
@@ -90,12 +90,6 @@ function element(node: MarkdownNode, outer: Direction | undefined, reading: Read
       return <Tag dir={dir}>{children}</Tag>;
     }
   }
-}
-
-/** A block with no letters, such as a price, goes with what is around it. */
-function blockDirection({ children }: MarkdownNode, outer: Direction): Direction {
-  const text = textOf(children, " ");
-  return directionOf(text) ?? (/\p{L}/u.test(text) ? "ltr" : outer);
 }
 
 /** A link's words are the agent's, so unless they are its address, it also says where it goes. */

@@ -62,7 +62,7 @@ export function CallerMessage({ entry, quotes = [] }: Props<CallerEntry>) {
 }
 
 export function AgentMessage({ entry, quotes = [] }: Props<AgentEntry>) {
-  const { text, thinking, interrupted, buttons = [], cards = [], sources = [] } = entry;
+  const { text, thinking, interrupted, talked_over, buttons = [], cards = [], sources = [] } = entry;
   return (
     <div class="message agent">
       <span class="who">Agent</span>
@@ -73,7 +73,14 @@ export function AgentMessage({ entry, quotes = [] }: Props<AgentEntry>) {
         </details>
       )}
       <div class="bubble">{text.trim() === "" ? <i>no words</i> : <Answer of={text} quotes={quotes} />}</div>
-      {interrupted && <i class="remark">cut off here by the caller</i>}
+      {interrupted && (
+        <i class="remark">{talked_over ? "the caller cut in here, and the agent talked over them:" : "cut off here by the caller"}</i>
+      )}
+      {talked_over && (
+        <div class="bubble talked-over">
+          <Text of={talked_over} quotes={quotes} />
+        </div>
+      )}
       {cards.map(({ title, ...fields }) => (
         <div class="card" dir={directionOf(title ?? "")}>
           <b>

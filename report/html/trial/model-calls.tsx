@@ -1,6 +1,7 @@
-import { oneLine, plural, printable } from "../../text.ts";
+import { plural } from "../../text.ts";
 import type { ModelCallView } from "../../view/model-calls.ts";
 import { Facts } from "../parts.tsx";
+import { Text } from "../text.tsx";
 
 /** What the agent's model was sent during one turn, folded away. */
 export function ModelCalls({ calls }: { calls: ModelCallView[] }) {
@@ -14,10 +15,10 @@ export function ModelCalls({ calls }: { calls: ModelCallView[] }) {
         <section>
           <Facts of={facts} />
           <dl>
-            {[...inputs, ...(fault ? [{ label: "failed", text: oneLine(fault) }] : [])].map(({ label, text }) => (
+            {[...inputs, ...(fault ? [{ label: "failed", text: fault }] : [])].map(({ label, text }) => (
               <>
                 <dt>{label}</dt>
-                <dd class="text">{printable(text)}</dd>
+                <dd><Text of={text} /></dd>
               </>
             ))}
           </dl>

@@ -1,6 +1,7 @@
 import type { TraceStep } from "../../../core/types/trial.ts";
 import { milliseconds, oneLine, withCommas } from "../../text.ts";
 import { share } from "../parts.tsx";
+import { Line } from "../text.tsx";
 
 /** The smallest share of the width that a bar takes, so that an instant step still shows. */
 const THINNEST = 0.02;
@@ -48,7 +49,7 @@ export function Timeline({ trace }: { trace: TraceStep[] }) {
               {step.fault && (
                 <tr>
                   <td class="fault" colspan={counted ? 4 : 3}>
-                    {oneLine(step.fault)}
+                    <Line of={step.fault} />
                   </td>
                 </tr>
               )}

@@ -56,7 +56,7 @@ function Formatted({ from, raw, children }: { from: string; raw: Child; children
     <div class="formatted">
       <div class="rendered">{children}</div>
       <div class="raw">{raw}</div>
-      <div class="switch">
+      <div class="raw-switch">
         {from}
         <label>
           <input type="checkbox" /> Raw text
