@@ -1,4 +1,5 @@
 // Text from users, agents and models, as pages show it: in its own direction, and unable to reorder what is around it.
+import { html } from "hono/html";
 import type { Child } from "hono/jsx";
 import { type Direction, directionOf, isolatedParts, type Range, readable } from "./direction.ts";
 import { quotedRanges } from "./quotes.ts";
@@ -15,13 +16,13 @@ export function Text({ of, quotes = [], direction }: { of: string; quotes?: stri
   );
 }
 
-/** A name or a reason on one line. */
+/** A name or a reason on one line. It is bare text unless some of it runs right to left. */
 export function Line({ of }: { of: string }) {
   const text = readable(of)
     .replace(/[\n\t]+/g, " ")
     .trim();
   const dir = directionOf(text);
-  return <bdi dir={dir}>{laidOut(text, dir, [])}</bdi>;
+  return dir ? <bdi dir={dir}>{laidOut(text, dir, [])}</bdi> : html`${text}`;
 }
 
 /** A `readable` text as children of an element that runs in `direction`. `marks` are in order, and do not overlap. */

@@ -21,7 +21,8 @@ export function turnViews(trial: TrialResult): TurnView[] {
   const modelCalls = Map.groupBy(modelCallViews(trial), ({ turn }) => turn);
   const evidence = checks.flatMap((check) => check.evidence ?? []);
   const isTimed = turns.some(({ recording_start_ms }) => recording_start_ms !== undefined);
-  const inRecording = (ms?: number) => (ms !== undefined && ms / 1000 < (recording?.seconds ?? 0) ? ms / 1000 : undefined);
+  const inRecording = (ms?: number) =>
+    ms !== undefined && ms / 1000 < (recording?.seconds ?? 0) ? ms / 1000 : undefined;
   return [...Map.groupBy(transcript, ({ turn }) => turn)].map(([turn, entries]) => {
     const record = turns.find((one) => one.turn === turn);
     const start = record?.recording_start_ms ?? (turn === 0 && isTimed ? 0 : undefined);

@@ -44,14 +44,24 @@ export function CheckCard({ check, trialId }: { check: CheckView; trialId: strin
     <div id={checkAnchor(trialId, check)} class={`check ${status}`} tabindex={-1}>
       <Glyph tone={status} />
       <div>
-        <p>{wrong ? <b><Text of={reasonOf(check)} /></b> : <Line of={check.label} />}</p>
+        <p>
+          {wrong ? (
+            <b>
+              <Text of={reasonOf(check)} />
+            </b>
+          ) : (
+            <Line of={check.label} />
+          )}
+        </p>
         <dl>
           {Object.entries(details).map(
             ([name, value]) =>
               value !== undefined && (
                 <>
                   <dt>{name}</dt>
-                  <dd><Text of={String(value)} /></dd>
+                  <dd>
+                    <Text of={String(value)} />
+                  </dd>
                 </>
               ),
           )}
@@ -59,7 +69,9 @@ export function CheckCard({ check, trialId }: { check: CheckView; trialId: strin
             <>
               <dt>turn {turn}</dt>
               <dd>
-                <q><Text of={quote} /></q>
+                <q>
+                  <Text of={quote} />
+                </q>
               </dd>
             </>
           ))}

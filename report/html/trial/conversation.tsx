@@ -13,7 +13,9 @@ export function Conversation({ view, trialId, audio }: { view: TrialView; trialI
   const playable = "url" in audio;
   const cardsAt = (turn: number | undefined) => [
     ...(error && error.shownAtTurn === turn ? [<ErrorCard error={error} trialId={trialId} />] : []),
-    ...checks.filter(({ shownAtTurn }) => shownAtTurn === turn).map((check) => <CheckCard check={check} trialId={trialId} />),
+    ...checks
+      .filter(({ shownAtTurn }) => shownAtTurn === turn)
+      .map((check) => <CheckCard check={check} trialId={trialId} />),
   ];
   const lastCards = cardsAt(undefined);
   return (

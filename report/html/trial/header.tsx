@@ -67,6 +67,7 @@ export function Header({ view, links, trialId }: Props & { trialId: string }) {
         <p>
           <Line of={scenario.explanation} />
         </p>
+        {view.comparisons.failure?.pair && <a href={`#${trialId}-comparison`}>Compare with a passing conversation</a>}
       </div>
       {scenario.statistics && <p class="quiet">{scenario.statistics}</p>}
       <Notes of={view.notes} />
@@ -94,7 +95,9 @@ function Failures({ view: { checks, error, status }, trialId }: { view: TrialVie
           {turn !== undefined && <span class="quiet">{turn === 0 ? "in the greeting" : `turn ${turn}`}</span>}
         </li>
       ))}
-      {all.length > FAILURES_NAMED && <li class="quiet">and {plural(all.length - FAILURES_NAMED, "more failed check")}</li>}
+      {all.length > FAILURES_NAMED && (
+        <li class="quiet">and {plural(all.length - FAILURES_NAMED, "more failed check")}</li>
+      )}
     </ul>
   );
 }

@@ -18,7 +18,7 @@ export function TrialPage({ view, links, audio }: { view: TrialView; links: Link
     <article id={id} class="trial">
       <FailureLinks view={view} links={links} />
       <Header view={view} links={links} trialId={id} />
-      <Comparison view={view} />
+      <Comparison view={view} links={links} />
       <div class="columns">
         <div>
           <Conversation view={view} trialId={id} audio={audio} />
@@ -44,7 +44,16 @@ function Command({ folder, command }: CommandInFolder) {
   return (
     <figure>
       <figcaption class="quiet">
-        <span>In {folder === "." ? "the repository's root" : <code><Line of={folder} /></code>}</span>
+        <span>
+          In{" "}
+          {folder === "." ? (
+            "the repository's root"
+          ) : (
+            <code>
+              <Line of={folder} />
+            </code>
+          )}
+        </span>
         <button type="button" class="scripted" data-copy="">
           Copy
         </button>

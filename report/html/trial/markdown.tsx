@@ -37,7 +37,8 @@ const HAS_DIRECTION = new Set(["paragraph", "heading", "blockquote", "bullet_lis
 
 function element(node: MarkdownNode, outer: Direction | undefined, reading: Reading): Child {
   const { type, token, text } = node;
-  const dir = outer && HAS_DIRECTION.has(type) && !token.hidden ? directionWithin(textOf(node.children, " "), outer) : undefined;
+  const dir =
+    outer && HAS_DIRECTION.has(type) && !token.hidden ? directionWithin(textOf(node.children, " "), outer) : undefined;
   const isCode = type === "fence" || type === "code_inline";
   const marks = within(reading.marks, { start: reading.offset, end: reading.offset + text.length });
   reading.offset += text.length;

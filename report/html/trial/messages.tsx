@@ -74,7 +74,9 @@ export function AgentMessage({ entry, quotes = [] }: Props<AgentEntry>) {
       )}
       <div class="bubble">{text.trim() === "" ? <i>no words</i> : <Answer of={text} quotes={quotes} />}</div>
       {interrupted && (
-        <i class="remark">{talked_over ? "the caller cut in here, and the agent talked over them:" : "cut off here by the caller"}</i>
+        <i class="remark">
+          {talked_over ? "the caller cut in here, and the agent talked over them:" : "cut off here by the caller"}
+        </i>
       )}
       {talked_over && (
         <div class="bubble talked-over">

@@ -18,7 +18,9 @@ export function ModelCalls({ calls }: { calls: ModelCallView[] }) {
             {[...inputs, ...(fault ? [{ label: "failed", text: fault }] : [])].map(({ label, text }) => (
               <>
                 <dt>{label}</dt>
-                <dd><Text of={text} /></dd>
+                <dd>
+                  <Text of={text} />
+                </dd>
               </>
             ))}
           </dl>

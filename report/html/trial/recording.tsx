@@ -38,10 +38,14 @@ export function Recording({ recording, source }: { recording: TrialView["recordi
 /** A time in the recording, such as "answer at 1:05". If the page has the recording, a click plays from there. */
 export function Moment({ label, seconds, playable }: { label: string; seconds: number; playable: boolean }) {
   const time = `${label} ${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
-  if (!playable) return <span class="quiet">{time}</span>;
+  const text = <span class="quiet">{time}</span>;
+  if (!playable) return text;
   return (
-    <button type="button" data-seek={seconds} title="Play from here">
-      {time}
-    </button>
+    <>
+      <button type="button" class="scripted" data-seek={seconds} title="Play from here">
+        {time}
+      </button>
+      <noscript>{text}</noscript>
+    </>
   );
 }

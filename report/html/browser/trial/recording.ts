@@ -6,7 +6,10 @@ export function setUpRecording(): void {
     // Selecting words, unfolding a call and flipping a switch should not move the recording.
     const isBusy = getSelection()?.isCollapsed === false || (target as Element).closest("a, summary, label");
     // Playing is refused if the reader leaves the trial first, and the player shows any other fault by itself.
-    if (element.matches("button")) seekTo(element)?.play().catch(() => {});
+    if (element.matches("button"))
+      seekTo(element)
+        ?.play()
+        .catch(() => {});
     else if (!isBusy) seekTo(element);
   });
   onClick(".trial a[href^='#']", (link) => seekTo(document.getElementById(link.getAttribute("href")?.slice(1) ?? "")));
