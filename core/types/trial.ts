@@ -228,6 +228,10 @@ export const trialResult = z.object({
   ended_by: ending.describe("Why the conversation ended."),
   error: trialError.nullable().describe("Why the trial has no verdict. Null unless it errored."),
   conversation_id: z.string().describe("The id that the agent was sent."),
+  seed: z
+    .number()
+    .optional()
+    .describe("Its own seed. With it as `--seed`, a scenario's first trial makes the same random choices."),
   channel: z.enum(["text", "voice"]).optional().describe("The scenario's channel."),
   medium: z.enum(["text", "audio"]).optional().describe("Whether text or real audio reached the agent."),
   recording: z
