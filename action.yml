@@ -49,6 +49,9 @@ inputs:
   comment:
     description: When to comment on a pull request, one of `always`, `failure` and `never`.
     default: always
+  diff:
+    description: Show every answer that changed since the previous run, and not only those of scenarios that have no checks.
+    default: "false"
   nightly-issue:
     description: On a schedule, or when started by hand on the default branch, keep an issue open while the suite does not pass.
     default: "false"

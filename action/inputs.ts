@@ -41,6 +41,7 @@ const inputs = z.object({
   "github-token": text,
   "check-name": text,
   comment: z.enum(["always", "failure", "never"], { error: "must be always, failure or never" }).default("always"),
+  diff: flag,
   "nightly-issue": flag,
   junit: text,
   // Outside a matrix, GitHub gives `null`.

@@ -19,7 +19,8 @@ export interface Report {
   conclusion: Conclusion;
   /** Holds no outside text. */
   title: string;
-  markdown(maxBytes: number): string;
+  /** `jobLabel` tells a comment from those of the workflow's other jobs. */
+  markdown(maxBytes: number, jobLabel?: string): string;
   junit(): string;
   annotations: Annotation[];
   log: string;
@@ -30,7 +31,7 @@ export interface Report {
 export function reportOf(outcome: Outcome, job: Job): Report {
   switch (outcome.kind) {
     case "result":
-      return runReport(reportView(outcome.result, { lacksCache: outcome.lacksCache }), job);
+      return runReport(reportView(outcome.result, { lacksCache: outcome.lacksCache, diff: job.inputs.diff }), job);
     case "invalid":
       return invalidReport(outcome.diagnostics, job);
     case "secrets_withheld":
@@ -47,7 +48,7 @@ function runReport(view: ReportView, job: Job): Report {
   return {
     conclusion: view.verdict === "passed" ? "success" : notPassed,
     title: view.headline,
-    markdown: (maxBytes) => renderMarkdown(view, markdownOptions(job, maxBytes)),
+    markdown: (maxBytes, jobLabel) => renderMarkdown(view, { ...markdownOptions(job), maxBytes, jobLabel }),
     junit: () => renderJunit(view),
     annotations: runAnnotations(view),
     log: renderTerminal(view),
@@ -59,7 +60,8 @@ function invalidReport(diagnostics: Diagnostic[], job: Job): Report {
   return {
     conclusion: "failure",
     title: `Not run: ${plural(diagnostics.length, "problem")} to fix`,
-    markdown: (maxBytes) => renderDiagnosticsMarkdown(diagnostics, markdownOptions(job, maxBytes)),
+    markdown: (maxBytes, jobLabel) =>
+      renderDiagnosticsMarkdown(diagnostics, { ...markdownOptions(job), maxBytes, jobLabel }),
     junit: () => renderDiagnosticsJunit(diagnostics),
     annotations: diagnosticAnnotations(diagnostics),
     log: renderDiagnostics(diagnostics),
@@ -76,24 +78,24 @@ function withheldReport(names: string[], job: Job): Report {
 }
 
 function notice(conclusion: Conclusion, title: string, detail: string, { configPath }: Job): Report {
-  const markdown = paragraphs([
-    `### ⚠️ ${title}`,
-    `${link("Workflow run", workflowRunUrl())} · config ${codeSpan(configPath)}`,
-    fence(clipBytes(detail, DETAIL_BYTES)),
-  ]);
+  const markdown = (_maxBytes: number, jobLabel?: string) =>
+    paragraphs([
+      `### ⚠️ ${title}`,
+      `${link("Workflow run", workflowRunUrl())} · config ${codeSpan(configPath)}${jobLabel ? ` · from the job with ${codeSpan(jobLabel)}` : ""}`,
+      fence(clipBytes(detail, DETAIL_BYTES)),
+    ]);
   return {
     conclusion,
     title,
-    markdown: () => markdown,
+    markdown,
     junit: () => renderDiagnosticsJunit([{ message: `${title}. ${detail}` }]),
     annotations: [],
     log: printable(detail),
   };
 }
 
-function markdownOptions({ trigger, configPath }: Job, maxBytes: number): MarkdownOptions {
+function markdownOptions({ trigger, configPath }: Job): MarkdownOptions {
   return {
-    maxBytes,
     configPath,
     runUrl: workflowRunUrl(),
     lineUrl: (file, line) => lineUrl(trigger.commit, file, line),

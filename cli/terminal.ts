@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { styleText } from "node:util";
 import { locateProject, pathFrom, realPath } from "../client/project/locate.ts";
 import type { ProjectLocation, Selection } from "../client/types.ts";
@@ -6,10 +6,13 @@ import { ClientError } from "../client/types.ts";
 import { type Diagnostic, InvalidInput } from "../core/types/diagnostic.ts";
 import type { RunResult } from "../core/types/run.ts";
 import { type Paint, renderDiagnostics, renderTerminal } from "../report/terminal/index.ts";
-import type { Viewpoint } from "../report/view/rerun.ts";
+import { shellCommand, type Viewpoint } from "../report/view/rerun.ts";
 import { reportView } from "../report/view.ts";
 import type { ConnectionFlags } from "./flags.ts";
 import { type ReportFlags, viewOptions } from "./report-files.ts";
+
+/** How much of a run's id a printed command gives. */
+const SHORT_ID = 8;
 
 /** Colours text only if the stream is a terminal, subject to NO_COLOR and FORCE_COLOR. */
 export function paintFor(stream: NodeJS.WriteStream): Paint {
@@ -23,21 +26,52 @@ export function viewpointOf(options: ProjectLocation & Selection): Viewpoint {
   return {
     showPath: (path) => pathFrom(cwd, join(root, path)),
     onWindows: process.platform === "win32",
-    findsConfig(file) {
-      try {
-        return locateProject({ ...options, config: undefined, paths: [join(root, file)] }).configFile === configFile;
-      } catch (error) {
-        if (error instanceof InvalidInput) return false;
-        throw error;
-      }
-    },
+    findsConfig: (file) => configFoundFrom({ ...options, config: undefined, paths: [join(root, file)] }) === configFile,
   };
 }
 
-/** Prints a run's result. */
-export function printReport(result: RunResult, viewpoint: Viewpoint, flags: ConnectionFlags & ReportFlags): void {
+/**
+ * Prints a run's result, and the commands to go on with unless `nextSteps` is false.
+ * `isLatest` says that `run --failed` would find this run.
+ */
+export function printReport(
+  result: RunResult,
+  viewpoint: Viewpoint,
+  flags: ConnectionFlags & ReportFlags,
+  { nextSteps = true, isLatest = false } = {},
+): void {
   const view = reportView(result, { ...viewpoint, ...viewOptions(flags) });
-  process.stdout.write(renderTerminal(view, { ...viewpoint, paint: paintFor(process.stdout) }));
+  const place = [...configFlags(viewpoint.showPath?.(result.config) ?? result.config), ...rerunFlags(flags)];
+  const command = (...words: string[]) => shellCommand(["tableread", ...words, ...place], viewpoint);
+  const next = isLatest
+    ? { failed: command("run", "--failed"), view: command("view") }
+    : { view: command("view", result.run_id.slice(0, SHORT_ID)) };
+  process.stdout.write(
+    renderTerminal(view, { ...viewpoint, paint: paintFor(process.stdout), next: nextSteps && next }),
+  );
+}
+
+/** Names the config, unless a command with no paths finds it from the working directory. */
+function configFlags(config: string): string[] {
+  return configFoundFrom({ cwd: process.cwd(), env: process.env }) === resolve(realPath(process.cwd()), config)
+    ? []
+    : ["--config", config];
+}
+
+function configFoundFrom(options: ProjectLocation & Selection): string | undefined {
+  try {
+    return locateProject(options).configFile;
+  } catch (error) {
+    if (error instanceof InvalidInput) return undefined;
+    throw error;
+  }
+}
+
+/** The flags that a printed command needs to reach the same Worker and project. */
+export function rerunFlags({ apiUrl, project }: ConnectionFlags): string[] {
+  // Only the origin, so that a credential in the URL is not printed.
+  const origin = apiUrl && (URL.parse(apiUrl)?.origin ?? apiUrl);
+  return [...(origin === undefined ? [] : ["--api-url", origin]), ...(project ? ["--project", project] : [])];
 }
 
 /** Prints why a command failed, and returns the diagnostics that it printed. Only a bug gets a stack trace. */

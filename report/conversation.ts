@@ -95,9 +95,10 @@ function describeCaller(entry: CallerEntry): string {
   return simulated ? `(simulated) ${sent}` : sent;
 }
 
-function describeAgent({ text, interrupted, buttons = [], cards = [], sources = [] }: AgentEntry): string {
+function describeAgent({ text, interrupted, talked_over, buttons = [], cards = [], sources = [] }: AgentEntry): string {
   const extras = [
     ...(interrupted ? ["[cut off]"] : []),
+    ...(talked_over ? [`[talked over: ${talked_over}]`] : []),
     ...buttons.map(({ label }) => `[${label}]`),
     ...cards.map(({ title }) => (title ? `[card: ${title}]` : "[card]")),
     ...sources.map((source) => `[source: ${asText(source)}]`),

@@ -30,7 +30,7 @@ export function renderJunit(view: ReportView): string {
     },
     cases: rows.map(scenarioCase),
   }));
-  if (view.verdict !== "passed" && !view.scenarios.some(({ blocking, status }) => blocking || status === "errored")) {
+  if (view.verdict !== "passed" && !view.scenarios.some((one) => one.blocking || hasNoVerdict(one))) {
     const detail = { tag: "error", message: view.headline, text: view.stop?.message } as const;
     cases.push({ name: "tableread run", seconds: 0, detail });
   }
@@ -59,11 +59,16 @@ function scenarioDetail(scenario: ScenarioView): TestCase["detail"] {
     const first = scenario.failures[0]?.checks[0];
     return { tag: "failure", message: first?.message, type: first?.assertion, text };
   }
-  if (scenario.status === "errored") {
+  if (hasNoVerdict(scenario)) {
     const [first] = scenario.errors;
-    return { tag: "error", message: first?.message ?? "The run ended before it was played", type: first?.cause, text };
+    const why = scenario.wasPlayed ? "It has too few trials for a verdict" : "The run ended before it was played";
+    return { tag: "error", message: first?.message ?? why, type: first?.cause, text };
   }
   return text ? { tag: "system-out", text } : undefined;
+}
+
+function hasNoVerdict({ status, category }: ScenarioView): boolean {
+  return status === "errored" || category === "deciding";
 }
 
 function scenarioText(scenario: ScenarioView): string {

@@ -5,15 +5,18 @@
 //   a scenario    `ScenarioView` in view/scenario.ts
 //   a dataset     `DatasetView` in view/dataset.ts
 //   a failure     `FailedCheck` or `ErrorFinding` in view/findings.ts
+//   its cause     `CauseGroup` in view/causes.ts
 //   a trial page  `TrialView` in view/trial.ts
 
 import type { Diagnostic } from "../core/types/diagnostic.ts";
 import type { RunResult, RunSummary, ScenarioSummary } from "../core/types/run.ts";
 import { plural } from "./text.ts";
 import { type Category, categoryTallies, missingBaselineNote } from "./view/category.ts";
+import { type CauseGroup, causeGroups } from "./view/causes.ts";
 import { type DatasetView, datasetViews, withoutLaterRows } from "./view/dataset.ts";
 import { type Decline, suiteDecline } from "./view/decline.ts";
-import { type ErrorFinding, type FirstFault, groupBy, type StopView, stopView } from "./view/findings.ts";
+import { type ErrorFinding, type FirstFault, type StopView, stopView } from "./view/findings.ts";
+import { groupBy } from "./view/group-by.ts";
 import type { Viewpoint } from "./view/rerun.ts";
 import { type ScenarioView, scenarioView } from "./view/scenario.ts";
 import { headline, type SummaryView, summaryView } from "./view/summary.ts";
@@ -29,7 +32,9 @@ export interface ReportView extends SummaryView {
   datasets: DatasetView[];
   /** The scenarios with a failed trial: critical ones that block, then regressions, then the others that block, then the rest. */
   failing: ScenarioView[];
-  /** Those of them that a report may show in full. Of a dataset, that is only the first few rows. */
+  /** The scenarios that block, grouped by why. The most serious come first, and a dataset has only a few groups. */
+  causes: CauseGroup[];
+  /** The failing scenarios that a report may show in full: each cause's example, and then those that do not block. */
   featured: ScenarioView[];
   /** Each error once, with all the scenarios that it hit. Those that keep the run from passing come first. */
   errors: ErrorGroup[];
@@ -37,7 +42,10 @@ export interface ReportView extends SummaryView {
   unfinished: ScenarioView[];
   /** The notes of passed trials, each once with the names of the scenarios that it is about. */
   passedTrialNotes: { note: string; names: string[] }[];
-  /** Absent if no scenario has a previous run to compare its answers with. */
+  /**
+   * A model words every answer anew, so this covers only the scenarios without checks, unless `diff` is set.
+   * Absent if none of them has a previous run to compare with.
+   */
   answers?: AnswerComparison;
   /** Such as "3 calls played as text" and "2 calls with audio". A run without voice has none. */
   callTallies: string[];
@@ -86,9 +94,10 @@ export function reportView(result: RunResult, viewpoint: ViewOptions = {}): Repo
         rank(a, a.blocking) - rank(b, b.blocking),
     );
   const datasets = datasetViews(result, scenarios, failing, viewpoint);
+  const causes = causeGroups(failing);
   return {
     ...summaryView(result),
-    headline: headline(result, byCategory.regressed?.length),
+    headline: headline(result, result.scenarios),
     tallies: categoryTallies(byCategory),
     scenarios,
     byCategory,
@@ -98,11 +107,17 @@ export function reportView(result: RunResult, viewpoint: ViewOptions = {}): Repo
     ),
     datasets,
     failing,
-    featured: withoutLaterRows(failing, datasets),
+    causes,
+    featured: [
+      ...new Set(causes.map(({ example }) => example.scenario)),
+      ...withoutLaterRows(failing, datasets).filter(({ blocking }) => !blocking),
+    ],
     errors: errorGroups(scenarios),
-    unfinished: scenarios.filter(({ status, errors }) => status === "errored" && errors.length === 0),
+    unfinished: scenarios.filter(
+      ({ status, category, errors }) => status === "errored" && category !== "deciding" && errors.length === 0,
+    ),
     passedTrialNotes: passedTrialNotes(scenarios),
-    answers: answerComparison(scenarios),
+    answers: answerComparison(viewpoint.diff ? scenarios : scenarios.filter(({ hasAssertions }) => !hasAssertions)),
     callTallies: callTallies(result),
     missingBaseline: missingBaselineNote(result, viewpoint),
     passedWithFailures:
@@ -160,15 +175,13 @@ function answerComparison(scenarios: ScenarioView[]): AnswerComparison | undefin
     "answer",
   );
   const changed = compared.reduce((sum, { changedCount }) => sum + changedCount, 0);
-  // Rows that have checks are only counted, since a model words most of a large dataset's answers anew in each run.
-  const listed = scenarios.filter(({ row, hasAssertions }) => !row || !hasAssertions);
   return {
     tally:
       changed > 0 ? `${changed} of ${all} changed since the previous run` : `${all} the same as in the previous run`,
-    changed: listed
+    changed: scenarios
       .filter(({ answers }) => answers?.changedCount)
       .sort((a, b) => Number(a.hasAssertions) - Number(b.hasAssertions)),
-    same: listed.filter(({ answers }) => answers?.changedCount === 0),
+    same: scenarios.filter(({ answers }) => answers?.changedCount === 0),
   };
 }
 

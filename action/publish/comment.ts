@@ -3,7 +3,7 @@ import { context } from "@actions/github";
 import { type GitHub, statusOf, writeOnce } from "../github.ts";
 import { ourPosts } from "./markers.ts";
 
-/** GitHub takes 65,536 characters. The rest is room for the marker, and for the job's label. */
+/** GitHub takes 65,536 characters. The rest is room for the marker. */
 export const COMMENT_BYTES = 65_000;
 
 export interface Comment {

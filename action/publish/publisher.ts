@@ -1,5 +1,5 @@
 import { summary, warning } from "@actions/core";
-import { codeSpan, plainText } from "../../report/markdown/escape.ts";
+import { plainText } from "../../report/markdown/escape.ts";
 import { connect, explainGitHubError, type GitHub } from "../github.ts";
 import { commentKey, type Job, type Variant, variantOf } from "../job.ts";
 import { logAnnotations } from "../log.ts";
@@ -81,12 +81,11 @@ export class Publisher {
     const { pullRequest, commit } = this.#job.trigger;
     const when = this.#job.inputs.comment;
     if (pullRequest === undefined || when === "never") return;
-    const label = this.#variant?.label;
     const comment = {
       pullRequest,
       commit,
       marker: markerOf(commentKey(this.#job), this.#variant?.key),
-      markdown: report.markdown(COMMENT_BYTES) + (label ? `\n\nFrom the job with ${codeSpan(label)}.` : ""),
+      markdown: report.markdown(COMMENT_BYTES, this.#variant?.label),
       onlyUpdate: when === "failure" && report.conclusion === "success",
     };
     await this.#attempt("The comment was not posted", "pull-requests: write", (github) =>

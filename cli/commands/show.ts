@@ -11,20 +11,16 @@ export const show: CommandDefinition<ConnectionFlags & ReportFlags & { name?: st
   async handler(flags, [id]) {
     const { loadRun, scenarioNamed } = await import("../../client/runs/history.ts");
     const { renderRuns, renderScenario } = await import("../../report/terminal/history.ts");
-    const { renderTerminal } = await import("../../report/terminal/index.ts");
-    const { reportView } = await import("../../report/view.ts");
     const { prepareReports, writeErrorReports, writeReports } = await import("../report-files.ts");
-    const { paintFor, printError, viewpointOf } = await import("../terminal.ts");
+    const { printError, printReport, rerunFlags, viewpointOf } = await import("../terminal.ts");
     try {
       await prepareReports(flags);
       const options = connectionOptions(flags);
       const result = await loadRun(options, id);
-      const viewpoint = viewpointOf(options);
-      const body =
-        flags.name === undefined
-          ? renderTerminal(reportView(result, viewpoint), { ...viewpoint, paint: paintFor(process.stdout) })
-          : renderScenario(scenarioNamed(result, flags.name));
-      process.stdout.write(`${renderRuns([result])}\n${body}`);
+      const scenario = flags.name === undefined ? undefined : scenarioNamed(result, flags.name);
+      process.stdout.write(`${renderRuns([result])}\n`);
+      if (scenario) process.stdout.write(renderScenario(scenario));
+      else printReport(result, { ...viewpointOf(options), extraFlags: rerunFlags(flags) }, flags);
       await writeReports(flags, result, options);
       return EXIT_CODES.passed;
     } catch (error) {

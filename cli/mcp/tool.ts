@@ -33,7 +33,7 @@ export const selectionKeys = {
   ...agentKeys,
   paths: z.array(z.string()).optional().describe("Scenario files, folders or globs, from the repository's root."),
   tags: z.array(z.string()).optional().describe("Only scenarios with one of these tags."),
-  names: z.array(z.string()).optional().describe("Only these scenarios."),
+  names: z.array(z.string()).optional().describe("Only the scenarios with these names, or that match these globs."),
 };
 
 export const spendingKeys = {

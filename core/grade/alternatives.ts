@@ -1,6 +1,7 @@
 // Decides an `any_of` from the results of the checks in its alternatives.
 import type { Span } from "../types/diagnostic.ts";
 import type { Check } from "../types/trial.ts";
+import { UNMET } from "./assertions/assertion-type.ts";
 
 type Status = Check["status"];
 
@@ -40,5 +41,6 @@ export function resultOfAlternatives(alternatives: Check[][]): Omit<Check, "id" 
     message: `No alternative holds: ${reasons}`,
     expected: numbered(({ expected }) => expected).join(", or "),
     actual: numbered(({ actual }) => actual).join("; "),
+    causes: causes.every((cause) => cause.causes) ? UNMET : undefined,
   };
 }

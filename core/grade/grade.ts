@@ -10,6 +10,7 @@ import {
   turnsOfStep,
 } from "../types/trial.ts";
 import { resultOfAlternatives, statusOfAlternative } from "./alternatives.ts";
+import { UNMET } from "./assertions/assertion-type.ts";
 import { unseenEvidence } from "./assertions/capabilities.ts";
 import { checkAssertion, type Evidence } from "./assertions/index.ts";
 import { state } from "./assertions/state.ts";
@@ -223,7 +224,7 @@ function judgedResult(check: JudgedCheck, { passed, reason, evidence, score, tur
   if (passed) return { ...common, status: "passed", message: reason };
   const isTooLow = minScore !== undefined && score !== undefined && score < minScore;
   const message = isTooLow ? `The judge scored ${score}, under ${minScore}: ${text}` : `The judge rejected: ${text}`;
-  return { ...common, status: "failed", message, actual: reason };
+  return { ...common, status: "failed", message, actual: reason, causes: UNMET };
 }
 
 /** A failed check is a verdict by itself, so one that could not be decided matters only where none failed. */

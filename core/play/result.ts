@@ -89,13 +89,22 @@ function withClippedMessage<T extends { message: string }>(value: T): T {
   return { ...value, message: clip(value.message) };
 }
 
+function clipCauses(causes: Check["causes"]): Check["causes"] {
+  return causes?.map(({ kind, subject, detail }) => ({ kind, subject: clip(subject), detail: clip(detail) }));
+}
+
 function clipCheck(check: Check): Check {
   const clipped = {
     ...check,
     message: clip(check.message),
     expected: clip(check.expected),
     actual: clip(check.actual),
+    causes: clipCauses(check.causes),
   };
-  const parts = check.failed_parts?.map((part) => ({ ...part, message: clip(part.message) }));
+  const parts = check.failed_parts?.map((part) => ({
+    ...part,
+    message: clip(part.message),
+    causes: clipCauses(part.causes),
+  }));
   return parts ? { ...clipped, failed_parts: parts } : clipped;
 }

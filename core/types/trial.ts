@@ -81,6 +81,21 @@ export type Capability = z.infer<typeof capability>;
 
 export const quote = z.object({ turn: z.number(), quote: z.string() });
 
+/**
+ * One reason for a failed check, in a form that does not vary with the agent's wording or timing. Reports group by it.
+ * `unmet` has no subject: all that matters is what the check expected.
+ */
+const cause = z.object({
+  kind: z
+    .enum(["missing_call", "different_call", "forbidden_call", "missing_phrase", "forbidden_phrase", "unmet"])
+    .catch("unmet"),
+  /** The tool or the phrase. */
+  subject: z.string().optional(),
+  /** What differs in a different call, or which calls of the tool are forbidden. */
+  detail: z.string().optional(),
+});
+export type Cause = z.infer<typeof cause>;
+
 /** One assertion's result in one trial. A fault of the agent's own service is the failed check `answers`. */
 export const check = span.extend({
   id: z
@@ -98,10 +113,16 @@ export const check = span.extend({
   expected: z.string().optional().describe("What the check expected."),
   actual: z.string().optional().describe("What happened instead."),
   turn: z.number().optional().describe("The turn that the check concerns."),
-  failed_parts: z
-    .array(z.object({ part: z.string(), message: z.string() }))
+  causes: z
+    .array(cause)
     .optional()
-    .describe("For a list or map of requirements: each `part` that failed, by its number or key, with its `message`."),
+    .describe("Why it failed, where that can be typed: a `kind`, such as `missing_call`, a `subject` and a `detail`."),
+  failed_parts: z
+    .array(z.object({ part: z.string(), message: z.string(), causes: z.array(cause).optional() }))
+    .optional()
+    .describe(
+      "For a list or map of requirements: each `part` that failed, by its number or key, with its `message` and `causes`.",
+    ),
   evidence: z
     .array(quote)
     .optional()

@@ -17,6 +17,11 @@ export function codeSpan(text: string): string {
   return ticks + padding + content + padding + ticks;
 }
 
+/** Code on one line, for a place that takes HTML and no Markdown. */
+export function htmlCode(text: string): string {
+  return `<code>${oneLine(text).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;")}</code>`;
+}
+
 /** A Markdown code block that its content cannot close. */
 export function fence(text: string, language = "text"): string {
   const content = printable(text);

@@ -1,43 +1,17 @@
-// The table of blocking scenarios, and the blocks that show a failure or an error in full.
+// The blocks that show a failure or an error in full.
 import { conversationLines, type Excerpt } from "../conversation.ts";
-import { diffLines } from "../diff.ts";
+import { comparisonLines } from "../diff.ts";
 import { clipBytes, someOf } from "../text.ts";
-import type { Changes } from "../view/changes.ts";
 import type { ExampleTrial, FailedCheck, FailureGroup } from "../view/findings.ts";
 import type { ScenarioView } from "../view/scenario.ts";
 import type { ErrorGroup, ReportView } from "../view.ts";
-import { codeSpan, fence, plainText, tableCell } from "./escape.ts";
-import { folded, lineLink, link, type MarkdownOptions, paragraphs } from "./layout.ts";
+import { codeSpan, fence, plainText } from "./escape.ts";
+import { lineLink, link, type MarkdownOptions, paragraphs } from "./layout.ts";
 
 export interface MarkdownContext extends MarkdownOptions {
   view: ReportView;
   /** Set when the whole report is too long. */
   excerpt?: Excerpt;
-}
-
-const REASON_BYTES = 200;
-const NAME_BYTES = 60;
-
-/** The failures that get a block of their own. A comment has less room than a terminal, so a dataset gets only one. */
-export function shownInFull({ featured, datasets }: ReportView): ScenarioView[] {
-  const firstRows = new Set(datasets.map(({ failing }) => failing[0]));
-  return featured.filter((scenario) => scenario.needsAttention && (!scenario.row || firstRows.has(scenario)));
-}
-
-export function tableHead({ baseline, base }: ReportView): string {
-  if (!baseline) return "| Scenario | Trials passed | Why |\n|---|---|---|";
-  const name = tableCell(codeSpan(clipBytes(baseline.name, NAME_BYTES)));
-  return `| Scenario | ${name} | ${base === null ? "This run" : "This PR"} | Why |\n|---|---|---|---|`;
-}
-
-export function tableRow(scenario: ScenarioView, context: MarkdownContext): string {
-  const cells = [
-    scenarioLink(scenario, context),
-    ...(context.view.baseline ? [scenario.baselineScore ?? "none"] : []),
-    scenario.score ?? "none",
-    reason(scenario) + (scenario.brokenRule ? ` · _${scenario.brokenRule}_` : ""),
-  ];
-  return `| ${cells.map(tableCell).join(" | ")} |`;
 }
 
 /** A scenario's name, linked to its row, its first failed check or else to its own line. */
@@ -46,48 +20,49 @@ export function scenarioLink(scenario: ScenarioView, context: MarkdownContext): 
   return lineLink(file, line, context, scenario.name);
 }
 
-/** A scenario's first failure, and how many more it has. Empty if it has none. */
-export function reason({ failures }: ScenarioView): string {
-  const [first, ...others] = failures.flatMap(({ checks }) => checks);
-  if (!first) return "";
-  return plainText(clipBytes(first.message, REASON_BYTES)) + (others.length > 0 ? ` (and ${others.length} more)` : "");
-}
-
 export function trialLink(example: ExampleTrial | undefined): string | undefined {
   return example?.url && link("Open the trial", example.url);
 }
 
-export function diffFence(changes: Changes, { excerpt }: MarkdownContext): string | undefined {
-  const lines = diffLines(changes, excerpt).map(({ sign, text }) => `${sign} ${text}`);
-  return lines.length > 0 ? fence(lines.join("\n"), "diff") : undefined;
+export function linesFence(lines: { text: string }[]): string | undefined {
+  return lines.length > 0 ? fence(lines.map(({ text }) => text).join("\n")) : undefined;
 }
 
-export function failureBlock(scenario: ScenarioView, group: FailureGroup, context: MarkdownContext): string {
-  const { checks, example, regression } = group;
+/** All of a scenario's failures, each with its whole conversation. */
+export function failureBlock(scenario: ScenarioView, context: MarkdownContext): string {
+  const { row, explanation, failures } = scenario;
   return paragraphs([
-    `#### ${scenario.blocking ? "❌" : "⚠️"} ${codeSpan(scenario.name)}`,
-    [scenario.row && `Row ${lineLink(scenario.row.file, scenario.row.line, context)}.`, plainText(scenario.explanation)]
-      .filter(Boolean)
-      .join(" "),
+    (row ? `Row ${lineLink(row.file, row.line, context)}. ` : "") + plainText(explanation),
+    ...failures.map((group) => failedTrial(group, context)),
+    rerunLine(failures[0]?.example),
+  ]);
+}
+
+function failedTrial({ checks, example, comparison }: FailureGroup, context: MarkdownContext): string {
+  return paragraphs([
     ...checks.map((check) => failedCheck(check, context)),
-    regression?.caption,
-    regression && diffFence(regression.changes, context),
     exampleBlock(example, context),
+    comparison && plainText(shorten(comparison.caption, context)),
+    comparison?.pair && linesFence(comparisonLines(comparison.pair, context.excerpt)),
   ]);
 }
 
 export function errorBlock(group: ErrorGroup, context: MarkdownContext): string {
   const [{ error }] = group;
-  const places = group.map(({ scenario, error }) => {
+  return paragraphs([
+    fence(shorten(error.message, context)),
+    `This left a trial without a verdict in ${someOf(errorPlaces(group, context))}.`,
+    exampleBlock(error.example, context),
+    rerunLine(error.example),
+  ]);
+}
+
+/** The names of the scenarios that an error hit, each linked to where it did. */
+export function errorPlaces(group: ErrorGroup, context: MarkdownContext): string[] {
+  return group.map(({ scenario, error }) => {
     const { file, line } = scenario.row ?? error.span;
     return lineLink(file, line, context, scenario.name);
   });
-  return paragraphs([
-    `#### ⚠️ ${error.title}`,
-    fence(shorten(error.message, context)),
-    `This left a trial without a verdict in ${someOf(places)}.`,
-    exampleBlock(error.example, context),
-  ]);
 }
 
 function failedCheck(check: FailedCheck, context: MarkdownContext): string {
@@ -105,14 +80,16 @@ function failedCheck(check: FailedCheck, context: MarkdownContext): string {
 }
 
 function exampleBlock(example: ExampleTrial, context: MarkdownContext): string {
-  // GitHub colours the lines of a diff that start with a minus red.
-  const lines = conversationLines(example, context.excerpt).map(({ text, marked }) => `${marked ? "-" : " "} ${text}`);
+  const lines = conversationLines(example, context.excerpt);
   return paragraphs([
+    linesFence(lines.map(({ text, marked }) => ({ text: `${marked ? ">" : " "} ${text}` }))),
     ...example.notes.map((note) => `Note: ${plainText(shorten(note, context))}`),
-    lines.length > 0 && folded("Conversation", fence(lines.join("\n"), "diff")),
-    `Rerun: ${codeSpan(example.rerun)}`,
     trialLink(example),
   ]);
+}
+
+function rerunLine(example: ExampleTrial | undefined): string | undefined {
+  return example && `Rerun: ${codeSpan(example.rerun)}`;
 }
 
 /** Cuts a long text, if the whole report is too long. */

@@ -5,17 +5,10 @@ import { declineText } from "../view/decline.ts";
 import { comparedWith } from "../view/summary.ts";
 import type { ReportView } from "../view.ts";
 import { codeSpan, fence, plainText } from "./escape.ts";
+import { causeTable, firstFailures, laterSections } from "./failures.ts";
+import { type MarkdownContext, shorten } from "./findings.ts";
 import {
-  errorBlock,
-  failureBlock,
-  type MarkdownContext,
-  shorten,
-  shownInFull,
-  tableHead,
-  tableRow,
-} from "./findings.ts";
-import {
-  folded,
+  afterBlankLine,
   lineLink,
   link,
   type MarkdownOptions,
@@ -24,28 +17,37 @@ import {
   trimmedReport,
   wholeReport,
 } from "./layout.ts";
-import { answerSection, categoryLists, closingLists, datasetList, testChangeList } from "./lists.ts";
+import { answerSection, categoryLists, closingLists, datasetLine, datasetList } from "./lists.ts";
+import { testChangeList, testChangeSummary } from "./test-changes.ts";
 
 export type { MarkdownOptions };
 
 const ICONS = { passed: "✅", failed: "❌", errored: "⚠️" };
 const EXCERPT: Excerpt = { entries: 12, entryBytes: 500 };
+const WHOLE_FAILURES_SHARE = 0.4;
 const LABEL_BYTES = 120;
-/** More warnings than this are folded, so that they do not bury the failures. */
-const OPEN_WARNINGS = 3;
 
-/** A run as GitHub-flavoured Markdown. To fit in `maxBytes`, long texts are cut first and then whole items. */
+/**
+ * A run as GitHub-flavoured Markdown. To fit in `maxBytes`, long texts are cut first and then whole items.
+ *
+ * Outside its folds, a run that passed takes at most three lines, and one with two regressions at most 24, blank ones
+ * included. The comment's hidden marker is one more.
+ */
 export function renderMarkdown(view: ReportView, options: MarkdownOptions = {}): string {
   const { maxBytes = Number.POSITIVE_INFINITY } = options;
   const context = { ...options, view };
   const whole = wholeReport(head(context), sections(context));
   if (byteLength(whole) <= maxBytes) return whole;
-  return trimmedReport(head(context), sections({ ...context, excerpt: EXCERPT }), maxBytes);
+  // The first failures keep their whole conversations, unless those are what is too long.
+  const first = firstFailures(context);
+  const shortened = { ...context, excerpt: EXCERPT };
+  const isFirstShort = byteLength(first.items.join("")) <= maxBytes * WHOLE_FAILURES_SHARE;
+  return trimmedReport(head(context), sections(shortened, isFirstShort ? first : undefined), maxBytes);
 }
 
-/** The verdict and the facts about the run, which are never left out. */
-function head({ view, runUrl, configPath = view.config }: MarkdownContext): string {
-  const quote = (value: string) => codeSpan(clipBytes(value, LABEL_BYTES));
+/** The verdict, the facts about the run and the changes to the tests, which are never left out. */
+function head(context: MarkdownContext): string {
+  const { view, runUrl, jobLabel, configPath = view.config } = context;
   const label = (name: string, value: string | null | undefined) => value && `${name} ${quote(value)}`;
   const allPassed = view.verdict === "passed" && view.byCategory.passed?.length === view.scenarios.length;
   const resultsUrl = view.url ?? runUrl;
@@ -54,12 +56,13 @@ function head({ view, runUrl, configPath = view.config }: MarkdownContext): stri
     view.url && runUrl && link("Workflow run", runUrl),
     ...(allPassed ? [] : view.tallies),
     ...view.callTallies,
-    comparedWith(view, quote),
+    comparedWith(view, quote) ?? (view.missingBaseline && label("no baseline on", view.base)),
     view.answers?.changed.length === 0 && view.answers.tally,
     label("suite", view.suite),
     label("agent", view.agent),
     label("version", view.version),
     configPath !== "tableread.yaml" && label("config", configPath),
+    jobLabel && `from the job with ${codeSpan(jobLabel)}`,
     label("commit", view.commit),
     duration(view.seconds),
     ...view.usage,
@@ -68,58 +71,54 @@ function head({ view, runUrl, configPath = view.config }: MarkdownContext): stri
     .join(" · ");
   const icon = view.passedWithFailures ? "🟡" : ICONS[view.verdict];
   const title =
-    view.verdict === "passed" ? `${icon} **${view.headline}** · ${facts}` : `### ${icon} ${view.headline}\n\n${facts}`;
-  return paragraphs([
-    title,
-    view.decline && declineText(view.decline, plainText, quote),
-    view.missingBaseline && plainText(view.missingBaseline),
-  ]);
+    view.verdict === "passed" ? `${icon} **${view.headline}** · ${facts}` : `### ${icon} ${view.headline}\n${facts}`;
+  // These share a line, so that they cannot push the failures down.
+  const news = [
+    testChangeSummary(context),
+    view.stop && `**Stopped early.** ${plainText(clipBytes(view.stop.summary, EXCERPT.entryBytes))}`,
+    view.decline?.isBroad && declineText(view.decline, plainText, quote),
+    view.usageChange,
+  ].filter(Boolean);
+  return news.length > 0 ? `${title}\n- ${news.join(" · ")}` : title;
 }
 
-function sections(context: MarkdownContext): Section[] {
+function quote(value: string): string {
+  return codeSpan(clipBytes(value, LABEL_BYTES));
+}
+
+function sections(context: MarkdownContext, failures = firstFailures(context)): Section[] {
   const { view } = context;
   const prose = (text: string) => plainText(shorten(text, context));
-  const errors = view.errors.map((group) => errorBlock(group, context));
-  const notes = [...(view.usageChange ? [view.usageChange] : []), ...view.notes.map(prose)];
+  const remarks = [
+    view.stop && byteLength(view.stop.summary) > EXCERPT.entryBytes && prose(view.stop.summary),
+    view.decline && !view.decline.isBroad && declineText(view.decline, plainText, quote),
+    view.missingBaseline && plainText(view.missingBaseline),
+    ...view.notes.map(prose),
+  ].flatMap((remark) => remark || []);
+  const { errors, otherFailures, otherErrors } = laterSections(context);
   return [
     {
-      noun: "reason for stopping",
-      items: view.stop ? [`**Stopped early.** ${prose(view.stop.summary)}`] : [],
-      wrap: paragraphs,
+      noun: "failed dataset",
+      items: view.datasets.filter(({ outcome }) => outcome === "failed").map((one) => datasetLine(one, context)),
+      wrap: (items) => `- ${items.join("\n- ")}`,
+      share: 0.2,
     },
+    causeTable(context),
+    failures,
+    errors,
     testChangeList(context),
-    datasetList(context),
-    {
-      noun: "table row",
-      items: view.featured.filter(({ blocking }) => blocking).map((scenario) => tableRow(scenario, context)),
-      wrap: (rows) => [tableHead(view), ...rows].join("\n"),
-      share: 0.35,
-    },
-    { noun: "remark", items: notes, wrap: paragraphs, share: 0.2 },
+    { noun: "remark", items: remarks, wrap: paragraphs, share: 0.2, details: { news: plural(remarks.length, "note") } },
     {
       noun: "warning",
       items: view.warnings.map((warning) => problem(warning, context, EXCERPT.entryBytes)),
-      wrap: (items) =>
-        view.warnings.length > OPEN_WARNINGS
-          ? folded(`⚠️ Warnings (${view.warnings.length})`, paragraphs(items))
-          : paragraphs([`**⚠️ Warnings (${view.warnings.length})**`, ...items]),
+      wrap: (items) => paragraphs([`**⚠️ Warnings (${view.warnings.length})**`, ...items]),
       share: 0.15,
+      details: { news: `⚠️ ${plural(view.warnings.length, "warning")}` },
     },
-    {
-      noun: "failure",
-      items: shownInFull(view).flatMap((scenario) =>
-        scenario.failures.map((group) => failureBlock(scenario, group, context)),
-      ),
-      wrap: paragraphs,
-      share: errors.length > 0 ? 0.75 : 1,
-    },
-    { noun: "error", items: view.verdict === "passed" ? [] : errors, wrap: paragraphs },
+    datasetList(context),
+    otherFailures,
+    otherErrors,
     ...categoryLists(context),
-    {
-      noun: "error",
-      items: view.verdict === "passed" ? errors : [],
-      wrap: (items) => folded(`Errors that did not affect the verdict (${errors.length})`, paragraphs(items)),
-    },
     answerSection(context),
     ...closingLists(context),
   ];
@@ -127,14 +126,18 @@ function sections(context: MarkdownContext): Section[] {
 
 /** The problems that kept a run from starting, as Markdown. */
 export function renderDiagnosticsMarkdown(diagnostics: Diagnostic[], options: MarkdownOptions = {}): string {
-  const { maxBytes = Number.POSITIVE_INFINITY, runUrl, configPath } = options;
-  const facts = [runUrl && link("Full results", runUrl), configPath && `config ${codeSpan(configPath)}`];
+  const { maxBytes = Number.POSITIVE_INFINITY, runUrl, configPath, jobLabel } = options;
+  const facts = [
+    runUrl && link("Full results", runUrl),
+    configPath && `config ${codeSpan(configPath)}`,
+    jobLabel && `from the job with ${codeSpan(jobLabel)}`,
+  ];
   const title = paragraphs([
     `### ${ICONS.errored} Not run: ${plural(diagnostics.length, "problem")} to fix`,
     facts.filter(Boolean).join(" · "),
   ]);
   const problems = (textBytes: number): Section[] => [
-    { noun: "problem", items: diagnostics.map((item) => problem(item, options, textBytes)), wrap: paragraphs },
+    { noun: "problem", items: diagnostics.map((item) => problem(item, options, textBytes)), wrap: afterBlankLine },
   ];
   const whole = wholeReport(title, problems(Number.POSITIVE_INFINITY));
   return byteLength(whole) <= maxBytes ? whole : trimmedReport(title, problems(EXCERPT.entryBytes), maxBytes);

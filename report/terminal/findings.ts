@@ -1,7 +1,7 @@
 // The blocks that show a failure, an error or a problem in a file, each under the line that it points at.
 import type { Diagnostic } from "../../core/types/diagnostic.ts";
 import { conversationLines, type Excerpt } from "../conversation.ts";
-import { type DiffLine, diffLines } from "../diff.ts";
+import { type ComparisonLine, comparisonLines } from "../diff.ts";
 import { clipBytes, oneLine, printable, someOf, withoutLogCommands } from "../text.ts";
 import type { ExampleTrial, FailedCheck, FailureGroup } from "../view/findings.ts";
 import type { ScenarioView } from "../view/scenario.ts";
@@ -18,18 +18,24 @@ export interface TerminalStyle {
 
 const EXCERPT: Excerpt = { entries: 30, entryBytes: 2000 };
 const SOURCE_BYTES = 300;
-const SIGN_COLOURS = { "-": "red", "+": "green", " ": "dim" } as const;
+const SIDE_COLOURS = { failing: "red", passing: "green", neither: "dim" } as const;
 const LEVEL_COLOURS = { error: "red", warning: "yellow" } as const;
 type Level = keyof typeof LEVEL_COLOURS;
 
-export function failureBlock(scenario: ScenarioView, group: FailureGroup, style: TerminalStyle): string[] {
-  const { checks, example, regression } = group;
+/** The checks that failed in one trial and its conversation, without what the gate makes of them. */
+export function failedTrialLines(scenario: ScenarioView, group: FailureGroup, style: TerminalStyle): string[] {
   return [
-    ...checks.flatMap((check) => checkLines(scenario, check, style)),
-    ...exampleLines(example, style),
-    ...(regression
-      ? [`   ${regression.caption}`, ...paintDiff(diffLines(regression.changes, EXCERPT), style), ""]
-      : []),
+    ...group.checks.flatMap((check) => checkLines(scenario, check, style)),
+    ...exampleLines(group.example, style),
+  ];
+}
+
+export function failureBlock(scenario: ScenarioView, group: FailureGroup, style: TerminalStyle): string[] {
+  const { example, comparison } = group;
+  const differences = comparison?.pair ? paintComparison(comparisonLines(comparison.pair, EXCERPT), style) : [];
+  return [
+    ...failedTrialLines(scenario, group, style),
+    ...(comparison ? [`   ${oneLine(comparison.caption)}`, ...differences, ""] : []),
     `   ${oneLine(scenario.explanation)}`,
     ...closingLines(example, style),
   ];
@@ -69,8 +75,8 @@ export function renderWarnings(warnings: Diagnostic[], style: TerminalStyle): st
   return withoutLogCommands(warnings.map((warning) => `${warningBlock(warning, style).join("\n")}\n\n`).join(""));
 }
 
-export function paintDiff(lines: DiffLine[], { paint }: TerminalStyle): string[] {
-  return lines.map(({ sign, text }) => ` ${paint(SIGN_COLOURS[sign], `${sign} ${text}`)}`);
+export function paintComparison(lines: ComparisonLine[], { paint }: TerminalStyle): string[] {
+  return lines.map(({ side, text }) => `   ${paint(SIDE_COLOURS[side], text)}`);
 }
 
 function checkLines({ name, row }: ScenarioView, check: FailedCheck, style: TerminalStyle): string[] {

@@ -1,43 +1,80 @@
 import type { Diagnostic } from "../../core/types/diagnostic.ts";
-import { duration, oneLine, plural, withoutLogCommands } from "../text.ts";
-import { declineText } from "../view/decline.ts";
+import { oneLine, plural, someOf, withoutLogCommands } from "../text.ts";
+import { causeLine } from "../view/causes.ts";
 import type { ScenarioView } from "../view/scenario.ts";
-import { comparedWith } from "../view/summary.ts";
+import { MAX_NAMES } from "../view/test-changes.ts";
 import type { ReportView } from "../view.ts";
 import { datasetLines } from "./datasets.ts";
-import { diagnosticBlock, errorBlock, failureBlock, type Paint, type TerminalStyle, warningBlock } from "./findings.ts";
-import { answerLines, categoryLines, noteLines, testChangeLines } from "./lists.ts";
+import { type NextCommands, nextStepLines, verdictLines } from "./ending.ts";
+import {
+  diagnosticBlock,
+  errorBlock,
+  failedTrialLines,
+  failureBlock,
+  type Paint,
+  type TerminalStyle,
+  warningBlock,
+} from "./findings.ts";
+import { categoryLines, changedAnswerLines, noteLines, testChangeLines } from "./lists.ts";
 
 export type { Paint };
 
+export interface TerminalOptions extends Partial<TerminalStyle> {
+  /** The commands that the reader can go on with, or false to suggest none. */
+  next?: NextCommands | false;
+}
+
 /** No colour, and paths from the repository's root. */
 const PLAIN: TerminalStyle = { paint: (_style, text) => text, showPath: (path) => path };
-const VERDICT_COLOURS = { passed: "green", failed: "red", errored: "yellow" } as const;
 
-/** A run as text for a terminal. The verdict comes last, because the end of the output is what stays on the screen. */
-export function renderTerminal(view: ReportView, options: Partial<TerminalStyle> = {}): string {
+/** A run as text for a terminal. The end stays on the screen, so it has the failures, the verdict and what to do next. */
+export function renderTerminal(view: ReportView, { next = {}, ...options }: TerminalOptions = {}): string {
   const style = { ...PLAIN, ...options };
   // A reader who picked out some scenarios is looking into them, and wants even a failure that does not block in full.
   const failing = view.featured.filter(({ needsAttention }) => needsAttention || view.filtered);
   const shown = new Set(failing);
   return joinBlocks([
-    ...failing.flatMap((scenario) => scenario.failures.map((group) => failureBlock(scenario, group, style))),
-    ...view.errors.map((group) => errorBlock(group, style)),
-    ...view.warnings.map((warning) => warningBlock(warning, style)),
-    answerLines(view, style),
-    view.datasets.flatMap((dataset) => datasetLines(dataset, shown, style)),
+    changedAnswerLines(view, style),
     categoryLines(view, style),
     noteLines(view, style),
+    ...view.warnings.map((warning) => warningBlock(warning, style)),
     testChangeLines(view, style),
+    view.datasets.flatMap((dataset) => datasetLines(dataset, shown, style)),
+    ...view.errors.map((group) => errorBlock(group, style)),
+    ...failing.flatMap((scenario) => [
+      sharedCauseLines(scenario, view, style),
+      ...scenario.failures.map((group) => failureBlock(scenario, group, style)),
+    ]),
     verdictLines(view, style),
+    next ? nextStepLines(view, next, style) : [],
   ]);
 }
 
-/** A text for each of one scenario's failures and errors, for a format that has a place for each scenario. */
-export function renderFindings(scenario: ScenarioView): string[] {
+/** Introduces a scenario that stands for all those with the same cause. */
+function sharedCauseLines(example: ScenarioView, { causes }: ReportView, { paint }: TerminalStyle): string[] {
+  return causes
+    .filter(({ scenarios }) => scenarios[0] === example && scenarios.length > 1)
+    .flatMap((group) => [
+      `${paint("red", "FAIL")} ${paint("bold", oneLine(causeLine(group)))}`,
+      `   ${oneLine(
+        someOf(
+          group.scenarios.map(({ name }) => name),
+          MAX_NAMES,
+        ),
+      )}`,
+      `   ${paint("dim", "The first of them follows.")}`,
+    ]);
+}
+
+/** A text for each of one scenario's failures and errors. `early` leaves out the verdict, for a run that has none yet. */
+export function renderFindings(
+  scenario: ScenarioView,
+  { early, ...options }: Partial<TerminalStyle> & { early?: boolean } = {},
+): string[] {
+  const style = { ...PLAIN, ...options };
   return [
-    ...scenario.failures.map((group) => failureBlock(scenario, group, PLAIN)),
-    ...scenario.errors.map((error) => errorBlock([{ scenario, error }], PLAIN)),
+    ...scenario.failures.map((group) => (early ? failedTrialLines : failureBlock)(scenario, group, style)),
+    ...scenario.errors.map((error) => errorBlock([{ scenario, error }], style)),
   ].map((block) => joinBlocks([block]));
 }
 
@@ -45,28 +82,6 @@ export function renderFindings(scenario: ScenarioView): string[] {
 export function renderDiagnostics(diagnostics: Diagnostic[], options: Partial<TerminalStyle> = {}): string {
   const blocks = diagnostics.map((diagnostic) => diagnosticBlock(diagnostic, { ...PLAIN, ...options }));
   return joinBlocks(blocks.length > 1 ? [...blocks, [`${plural(blocks.length, "problem")} to fix`]] : blocks);
-}
-
-function verdictLines(view: ReportView, { paint }: TerminalStyle): string[] {
-  const facts = [
-    [
-      ...view.tallies,
-      ...view.callTallies,
-      view.warnings.length > 0 && plural(view.warnings.length, "warning"),
-      comparedWith(view, oneLine),
-      duration(view.seconds),
-      `seed ${view.seed}`,
-    ],
-    [view.answers?.tally],
-    view.usage,
-    [view.usageChange],
-  ].map((line) => line.filter(Boolean).join(" · "));
-  return [
-    paint("bold", paint(view.passedWithFailures ? "yellow" : VERDICT_COLOURS[view.verdict], view.headline)),
-    ...(view.decline ? [declineText(view.decline, oneLine)] : []),
-    ...facts.filter(Boolean).map((line) => paint("dim", line)),
-    ...(view.url ? [`Full results: ${paint("cyan", oneLine(view.url))}`] : []),
-  ];
 }
 
 function joinBlocks(blocks: string[][]): string {

@@ -1,18 +1,17 @@
-// What a terminal lists between the failures and the verdict.
-import { diffLines } from "../diff.ts";
-import { clipBytes, oneLine, someOf } from "../text.ts";
+// What a terminal lists before the failures.
+import { answerLines } from "../diff.ts";
+import { oneLine, someOf } from "../text.ts";
+import { shortReason } from "../view/causes.ts";
 import type { ScenarioView } from "../view/scenario.ts";
 import { plainTestChange } from "../view/test-changes.ts";
 import type { ReportView } from "../view.ts";
-import { paintDiff, type TerminalStyle } from "./findings.ts";
+import { paintComparison, type TerminalStyle } from "./findings.ts";
 
-/** A model words most answers differently on each run, and those changes must not bury the verdict. */
-const MAX_ANSWER_DIFFS = 5;
-const REASON_BYTES = 200;
 const MAX_REASONS = 3;
 
 /** The categories that do not block and are still worth a line for each scenario. */
 const LISTED = [
+  { category: "deciding", label: "DECIDING", colour: "yellow" },
   { category: "fixed", label: "FIXED", colour: "green" },
   { category: "flaky", label: "FLAKY", colour: "yellow" },
   { category: "known_failure", label: "KNOWN", colour: "yellow" },
@@ -20,32 +19,26 @@ const LISTED = [
 ] as const;
 
 /** The scenarios whose answers changed since the previous run, and then those whose answers did not. */
-export function answerLines({ answers }: ReportView, style: TerminalStyle): string[] {
+export function changedAnswerLines({ answers }: ReportView, style: TerminalStyle): string[] {
   if (!answers?.changed.length) return [];
   const { paint } = style;
   return [
-    ...answers.changed.flatMap((scenario, index) => [
+    ...answers.changed.flatMap((scenario) => [
       `${paint("cyan", "CHANGED")} ${oneLine(scenario.name)}: ${scenario.answers?.summary}`,
-      ...(scenario.answers && showsDiff(scenario, index) ? paintDiff(diffLines(scenario.answers.changes), style) : []),
+      ...(scenario.answers ? paintComparison(answerLines(scenario.answers.changes), style) : []),
     ]),
     ...(answers.same.length > 0 ? [`${paint("dim", "SAME")} ${namesOf(answers.same)}`] : []),
   ];
 }
 
-function showsDiff({ failures, hasAssertions }: ScenarioView, index: number): boolean {
-  // A regression's diff is already above, with its failure.
-  if (failures.some(({ regression }) => regression)) return false;
-  return index < MAX_ANSWER_DIFFS || !hasAssertions;
-}
-
-/** Fixed, flaky and known failures, and then the pass counts of the scenarios that passed more than once. */
+/** The pass counts of the scenarios that passed more than once, and then fixed, flaky and known failures. */
 export function categoryLines({ ungrouped: byCategory }: ReportView, { paint, showPath }: TerminalStyle): string[] {
   const listed = LISTED.flatMap(({ category, label, colour }) =>
     (byCategory[category] ?? []).flatMap(({ name, passCount, failingSince = "", failures }) => {
       const reasons = failures
         .flatMap(({ checks }) => checks)
         .slice(0, MAX_REASONS)
-        .map(({ span, message }) => `${showPath(span.file)}:${span.line}: ${clipBytes(message, REASON_BYTES)}`);
+        .map(({ span, message }) => `${showPath(span.file)}:${span.line}: ${shortReason(message)}`);
       return [
         `${paint(colour, label)} ${oneLine(`${name}: ${passCount} ${failingSince}`)}`,
         ...reasons.map((reason) => `   ${paint("dim", oneLine(reason))}`),
@@ -56,10 +49,10 @@ export function categoryLines({ ungrouped: byCategory }: ReportView, { paint, sh
   const passed = [...Map.groupBy(repeated, ({ passCount }) => passCount)].map(
     ([passCount, alike]) => `${paint("green", "PASS")} ${namesOf(alike)}: ${oneLine(passCount)}`,
   );
-  return [...listed, ...passed];
+  return [...passed, ...listed];
 }
 
-/** Notes, what was skipped or not finished, and why the run stopped. */
+/** Notes, and what was skipped or not finished. */
 export function noteLines(view: ReportView, { paint }: TerminalStyle): string[] {
   const notes = [
     ...(view.missingBaseline ? [view.missingBaseline] : []),
@@ -72,7 +65,6 @@ export function noteLines(view: ReportView, { paint }: TerminalStyle): string[] 
       ({ name, skipReason }) => `${paint("dim", "SKIP")} ${oneLine(skipReason ? `${name}: ${skipReason}` : name)}`,
     ),
     ...(view.unfinished.length > 0 ? [`Not finished: ${namesOf(view.unfinished)}`] : []),
-    ...(view.stop ? [`Stopped early: ${oneLine(view.stop.summary)}`] : []),
   ];
 }
 

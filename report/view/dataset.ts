@@ -2,7 +2,7 @@
 import type { DatasetSummary, RunSummary } from "../../core/types/run.ts";
 import { percent, plural } from "../text.ts";
 import { categoryTallies, whereBaselineRan } from "./category.ts";
-import { groupBy } from "./findings.ts";
+import { groupBy } from "./group-by.ts";
 import { rerunCommand, type Viewpoint } from "./rerun.ts";
 import type { ScenarioView } from "./scenario.ts";
 

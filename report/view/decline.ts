@@ -10,6 +10,8 @@ export interface Decline {
   sentence: string;
   /** The names of the scenarios that fell most. */
   fellMost: string[];
+  /** Whether the gate saw the suite decline as a whole. If not, its regressions say it all. */
+  isBroad: boolean;
 }
 
 /** A decline in words. `prose` and `name` are how the renderer escapes the sentence and each scenario's name. */
@@ -34,5 +36,6 @@ export function suiteDecline(run: RunResult): Decline | undefined {
       .sort((a, b) => fallOf(b) - fallOf(a))
       .slice(0, FELL_MOST)
       .map(({ name }) => name),
+    isBroad: decline !== undefined,
   };
 }

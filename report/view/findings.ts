@@ -14,8 +14,11 @@ import {
   type TrialResult,
 } from "../../core/types/trial.ts";
 import type { MarkedConversation } from "../conversation.ts";
-import { categoryOf } from "./category.ts";
-import { type Changes, conversationChanges } from "./changes.ts";
+import { blocks, categoryOf } from "./category.ts";
+import { causesOf, type FailureCause } from "./causes.ts";
+import { type FailureComparison, failureComparison } from "./changes.ts";
+import { turnOfCause } from "./exchange.ts";
+import { groupBy } from "./group-by.ts";
 import { rerunCommand, type Viewpoint } from "./rerun.ts";
 
 /** One thing that went wrong in a scenario, however many of its trials it went wrong in. */
@@ -37,14 +40,21 @@ export interface FailedCheck extends Finding {
   actual?: string;
   /** What the judge quoted. */
   evidence: NonNullable<Check["evidence"]>;
+  /** Whether the judge decided it, so that `actual` is the judge's reason. */
+  judged: boolean;
+  causes: FailureCause[];
+  /** Whether the scenario regressed, and the baseline shows that this check used to pass. */
+  passedInBaseline: boolean;
+  /** Whether it failed this way in every judged trial. */
+  failsAlways: boolean;
 }
 
 /** The checks that first failed in the same trial, so that its conversation is shown once. */
 export interface FailureGroup {
   checks: [FailedCheck, ...FailedCheck[]];
   example: ExampleTrial;
-  /** For a regression's first failure: how the example differs from a conversation of the baseline that passed. */
-  regression?: { caption: string; changes: Changes };
+  /** For a scenario's first failure: a conversation that passed or, for a regression, why there is none. */
+  comparison?: FailureComparison;
 }
 
 export interface ErrorFinding extends Finding {
@@ -114,18 +124,19 @@ function failureGroups(context: ScenarioContext, trials: NumberedTrial[]): Failu
     .flatMap((found) => found.trial.checks.filter(hasFailed).map((check) => ({ found, check })));
   const distinct = groupBy(failures, ({ found, check }) => failureKey(check, found.trial)).map((alike) => ({
     found: alike[0].found,
-    check: failedCheck(scenario, alike[0].check, alike.length),
+    check: failedCheck(context, alike[0].check, alike[0].found.trial, alike.length),
   }));
   // In a scenario that was already failing, what is new comes first.
   distinct.sort((a, b) => Number(a.check.level === "warning") - Number(b.check.level === "warning"));
   return groupBy(distinct, ({ found }) => found).map(([first, ...others], position) => {
     const checks: FailureGroup["checks"] = [first.check, ...others.map(({ check }) => check)];
-    const turns = checks.flatMap(({ turn, evidence }) => [turn, ...evidence.map((quote) => quote.turn)]);
-    const isRegression = position === 0 && categoryOf(run, scenario) === "regressed";
+    const turns = checks.flatMap((check) => [check, ...check.causes, ...check.evidence].map(({ turn }) => turn));
+    const comparison =
+      position === 0 ? failureComparison(run, scenario, first.found.trial.transcript, checks) : undefined;
     return {
       checks,
       example: exampleTrial(context, first.found, turns),
-      regression: isRegression ? regressionOf(scenario, first.found.trial) : undefined,
+      comparison: comparison?.pair || categoryOf(run, scenario) === "regressed" ? comparison : undefined,
     };
   });
 }
@@ -135,15 +146,22 @@ function hasFailed({ status }: Check): boolean {
 }
 
 /**
- * Tells failures apart by their check, since a message varies with timings and with the judge's prose.
+ * Tells failures apart by their check and its causes, since a message varies with timings and with the judge's prose.
  * The built-in check `answers` has one id for all steps, so it is also told apart by when and how the agent failed.
  */
-function failureKey({ id, assertion, turn }: Check, { ended_by }: TrialResult): string {
-  return JSON.stringify(assertion === "answers" ? [id, turn, ended_by] : [id]);
+function failureKey({ id, assertion, turn, causes, failed_parts }: Check, { ended_by }: TrialResult): string {
+  const parts = failed_parts?.map(({ part, causes }) => [part, causes]);
+  return JSON.stringify(assertion === "answers" ? [id, turn, ended_by] : [id, causes, parts]);
 }
 
-function failedCheck(scenario: ScenarioResult, check: Check, trials: number): FailedCheck {
+function failedCheck(
+  { run, scenario }: ScenarioContext,
+  check: Check,
+  trial: TrialResult,
+  trials: number,
+): FailedCheck {
   const { assertion, expected, actual, turn, evidence = [] } = check;
+  const { change, baseline, baseline_transcript, passed_trials } = scenario;
   const regressed = scenario.regressed_checks?.map(({ id }) => id);
   const isOld = regressed?.every((id) => checkIdOf(id) !== check.id);
   // A check describes the first of its parts to fail, which may be one that the baseline fails too.
@@ -154,28 +172,25 @@ function failedCheck(scenario: ScenarioResult, check: Check, trials: number): Fa
       ? { message: newPart.message }
       : { message: failureMessage(check), expected, actual };
   return {
-    level: scenario.blocking && !isOld ? "failure" : "warning",
+    level: blocks(run, scenario) && !isOld ? "failure" : "warning",
     span: spanOf(check),
     ...described,
     turn,
     frequency: frequency(scenario, trials),
     assertion,
     evidence,
+    judged: check.evidence !== undefined,
+    causes: causesOf(check, trial, scenario).map((cause) => ({
+      ...cause,
+      turn: turnOfCause(cause, check, trial.transcript, baseline_transcript),
+    })),
+    passedInBaseline: change === "regressed" && (regressed ? !isOld : (baseline?.passed ?? 0) > 0),
+    failsAlways: passed_trials === 0 && trials === scenario.trials.filter(({ status }) => status === "failed").length,
   };
 }
 
 function failureMessage({ message, assertion }: Check): string {
   return message ?? `${assertion} failed`;
-}
-
-function regressionOf({ baseline_transcript }: ScenarioResult, trial: TrialResult): FailureGroup["regression"] {
-  if (!baseline_transcript) return undefined;
-  const changes = conversationChanges(baseline_transcript, trial.transcript);
-  const [first] = changes.turns;
-  const caption = first
-    ? `It first differs from a passing baseline conversation on turn ${first.turn} (- baseline, + here):`
-    : "It reads the same as a passing baseline conversation, so the difference is in timing, usage or grading.";
-  return { caption, changes };
 }
 
 function errorFindings(context: ScenarioContext, trials: NumberedTrial[]): ErrorFinding[] {
@@ -277,9 +292,4 @@ export function stopView(result: RunResult): StopView | undefined {
   if (cause === "fatal_error" && (isOlder || errors.some(({ fatal }) => fatal)))
     return { message, summary: "Every other trial would have met the same error." };
   return { message, summary: message };
-}
-
-/** The items that share a key, in the order of each key's first item. */
-export function groupBy<Item>(items: Item[], key: (item: Item) => unknown) {
-  return [...Map.groupBy(items, key).values()] as [Item, ...Item[]][];
 }

@@ -1,8 +1,9 @@
 import { withTypedFields } from "../../core/types/older-results.ts";
-import type { RunSummary, ScenarioResult } from "../../core/types/run.ts";
+import { isOver, type RunSummary, type ScenarioResult } from "../../core/types/run.ts";
 import { isAboutTrial } from "../../core/types/trial.ts";
 import { addUsage } from "../../core/types/usage.ts";
 import {
+  blocks,
   brokenRule,
   type Category,
   categoryOf,
@@ -45,6 +46,8 @@ export interface ScenarioView {
   /** The passed trials out of the judged ones, such as "0/4". Absent if none was judged. */
   score?: string;
   baselineScore?: string;
+  /** What the scores are made of, so that those of several scenarios can be added up. */
+  counts: { here: Counts; baseline: Counts };
   /** Such as "Passed 0 of 4 times here, and 30 of 30 on main." */
   passCount: string;
   /** For a known failure, such as "Failing since a1b2c3d." */
@@ -53,7 +56,7 @@ export interface ScenarioView {
   explanation: string;
   /** Why it blocks, in a few words that hold no outside text. */
   brokenRule?: string;
-  /** The pass rate with its interval and pass^k, for a reader who asks for them. It holds no outside text. */
+  /** The pass rate with its interval, for a reader who asks for them. It holds no outside text. */
   statistics?: string;
   failures: FailureGroup[];
   errors: ErrorFinding[];
@@ -66,6 +69,11 @@ export interface ScenarioView {
   /** Of all its trials together. */
   seconds: number;
   usage: string[];
+}
+
+interface Counts {
+  passed: number;
+  failed: number;
 }
 
 /** How a scripted scenario's answers compare with the previous run's. */
@@ -83,11 +91,16 @@ export function scenarioView(
   index: number,
   viewpoint: Viewpoint,
 ): ScenarioView {
-  const { name, file, line, description, tags, status, blocking, baseline } = scenario;
+  const { name, file, line, description, tags, status, baseline } = scenario;
+  const blocking = blocks(run, scenario);
   const trials = scenario.trials.map(withTypedFields);
   const judged = judgedTrials(scenario);
   const notes = trials.flatMap((trial) => (trial.status === "passed" ? trial.typed_notes.filter(isAboutTrial) : []));
   const { failures, errors } = findingsOf({ run, scenario, index, viewpoint }, trials);
+  const counts = {
+    here: { passed: scenario.passed_trials, failed: scenario.failed_trials },
+    baseline: baseline ?? { passed: 0, failed: 0 },
+  };
   return {
     index,
     name,
@@ -100,18 +113,19 @@ export function scenarioView(
     status,
     category: categoryOf(run, scenario),
     blocking,
-    fell: scenario.change === "regressed",
+    fell: scenario.change === "regressed" && (blocking || isOver(run.status)),
     critical: scenario.critical ?? false,
-    needsAttention: blocking || status === "errored",
+    needsAttention: scenario.blocking || status === "errored",
     skipReason: scenario.skip_reason,
     judgedTrials: judged,
     wasPlayed: judged + scenario.errored_trials > 0,
-    score: score(scenario.passed_trials, scenario.failed_trials),
-    baselineScore: baseline ? score(baseline.passed, baseline.failed) : undefined,
+    score: scoreOf([counts.here]),
+    baselineScore: scoreOf([counts.baseline]),
+    counts,
     passCount: passCount(run, scenario),
     failingSince: failingSince(scenario),
     explanation: explanation(run, scenario),
-    brokenRule: brokenRule(scenario),
+    brokenRule: blocking ? brokenRule(scenario) : undefined,
     statistics: statistics(scenario),
     failures,
     errors,
@@ -124,8 +138,11 @@ export function scenarioView(
   };
 }
 
-function score(passed: number, failed: number): string | undefined {
-  return passed + failed > 0 ? `${passed}/${passed + failed}` : undefined;
+/** The passed trials out of the judged ones, such as "0/4". Absent if none was judged. */
+export function scoreOf(counts: Counts[]): string | undefined {
+  const passed = counts.reduce((sum, one) => sum + one.passed, 0);
+  const judged = counts.reduce((sum, one) => sum + one.failed, passed);
+  return judged > 0 ? `${passed}/${judged}` : undefined;
 }
 
 function answersView(scenario: ScenarioResult): AnswersView | undefined {

@@ -1,4 +1,4 @@
-import { isOver, type RunSummary } from "../../core/types/run.ts";
+import { isOver, type RunSummary, type ScenarioSummary } from "../../core/types/run.ts";
 import { percent, plural } from "../text.ts";
 import { usageChange, usageFacts } from "./usage.ts";
 
@@ -87,8 +87,9 @@ export function isInProgress(run: RunSummary): boolean {
   return !isOver(run.status) && !run.interrupted;
 }
 
-/** The verdict in a few words. A summary does not count the regressions, so a caller that knows them passes them. */
-export function headline(run: RunSummary, regressions = 0): string {
+/** The verdict in a few words. A summary does not say why scenarios block, so a caller that has them passes them. */
+export function headline(run: RunSummary, scenarios: ScenarioSummary[] = []): string {
+  if (!isOver(run.status)) return run.interrupted ? "The run was interrupted" : "The run has not finished";
   const selected = run.passed + run.failed + run.flaky + run.errored;
   const all = plural(selected, "scenario");
   if (run.verdict === "failed") {
@@ -96,6 +97,10 @@ export function headline(run: RunSummary, regressions = 0): string {
     // Only a few of the scenarios in a broad decline block, so their number would understate it.
     if (rates && run.blocking * 2 <= selected)
       return `The suite's pass rate fell from ${percent(rates.baseline)} to ${percent(rates.here)} in ${all}`;
+    const blocking = scenarios.filter((scenario) => scenario.blocking);
+    const missed = missedOverTrials(run, blocking);
+    if (missed) return missed;
+    const regressions = blocking.filter(({ change }) => change === "regressed").length;
     const others = run.blocking - regressions;
     if (regressions === 0) return `${others} of ${all} failed`;
     return `${plural(regressions, "regression")}${others > 0 ? ` and ${plural(others, "other failure")}` : ""} in ${all}`;
@@ -107,9 +112,20 @@ export function headline(run: RunSummary, regressions = 0): string {
     return `${run.baseline?.scenarios && !toleratesRows ? "No regressions" : "No blocking failures"} in ${all}${knownFailures(run)}`;
   }
   if (run.status === "cancelled") return "The run was cancelled";
-  if (run.status !== "completed") return "The run has not finished";
   if (selected === 0) return run.skipped > 0 ? "Nothing ran: every scenario is skipped" : "Nothing ran";
   return run.errored > 0 ? `${run.errored} of ${all} could not be judged` : "The run stopped early";
+}
+
+/**
+ * Says so if datasets missed their rates over several trials of each row. Nearly every row then has a failed trial,
+ * so counting the rows that block would overstate a near miss.
+ */
+function missedOverTrials({ datasets = [] }: RunSummary, blocking: ScenarioSummary[]): string | undefined {
+  const missed = datasets.filter(({ status, trials }) => status === "missed" && trials > 1);
+  if (missed.length === 0) return undefined;
+  const others = blocking.filter(({ row }) => !missed.some(({ name }) => name === row?.dataset)).length;
+  const what = missed.length === 1 ? "1 dataset is under its" : `${missed.length} datasets are under their`;
+  return `${what} pass rate${others > 0 ? `, and ${plural(others, "other scenario")} failed` : ""}`;
 }
 
 /** Such as ", but 2 known failures since a1b2c3d". */

@@ -1,7 +1,7 @@
 // How a pull request changed the tests, in the words that every report uses.
 import type { RunSummary, TestChange } from "../../core/types/run.ts";
 import { someOf } from "../text.ts";
-import { groupBy } from "./findings.ts";
+import { groupBy } from "./group-by.ts";
 
 /** One change, with all the scenarios that it was made to. */
 export interface TestChangeView {
@@ -12,6 +12,8 @@ export interface TestChangeView {
   /** Such as "lowered min_pass_rate from 0.7 to 0". It may be empty. */
   details: string;
   weakens: boolean;
+  /** How many changes it stands for. */
+  count: number;
 }
 
 /** The most scenarios that one change names. */
@@ -36,10 +38,12 @@ export function testChangeViews({ test_changes }: RunSummary): TestChangeView[] 
       scenarios,
       details: details.join("; "),
       weakens,
+      count: alike.length,
     };
   });
-  const rest = { label: `And ${total - changes.length} more`, scenarios: [], details: "", weakens: false };
-  return total > changes.length ? [...views, rest] : views;
+  const count = total - changes.length;
+  const rest = { label: `And ${count} more`, scenarios: [], details: "", weakens: false, count };
+  return count > 0 ? [...views, rest] : views;
 }
 
 /** A change on one line. `names` are its scenarios' names and `details` its details, as the renderer escapes them. */

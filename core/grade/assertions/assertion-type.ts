@@ -2,7 +2,7 @@ import type * as z from "zod";
 import type { Conversation } from "../../types/conversation.ts";
 import type { Span } from "../../types/diagnostic.ts";
 import type { Entry, ToolEntry } from "../../types/transcript.ts";
-import type { Capability } from "../../types/trial.ts";
+import type { Capability, Cause } from "../../types/trial.ts";
 import type { Json } from "../../util/json.ts";
 import type { Criterion } from "../judge/criterion.ts";
 import type { Parts } from "./parts.ts";
@@ -40,7 +40,12 @@ export interface Mismatch {
   expected: string;
   actual: string;
   turn?: number;
+  /** Without them, reports take two failures for the same only if `expected` and `actual` are both equal. */
+  causes?: Cause[];
 }
+
+/** The `causes` of a mismatch whose `actual` is the agent's wording or a measurement, and so differs every time. */
+export const UNMET: Cause[] = [{ kind: "unmet" }];
 
 /** A tool that an assertion names, with the arguments and the result that it asks for. */
 export interface NamedTool {

@@ -8,10 +8,12 @@ import {
   operation,
   pattern,
   showDifferences,
+  showPath,
   showValue,
 } from "../../match/index.ts";
 import { differencesThroughJsonText } from "../../match/json-text.ts";
 import { entriesOf, type ToolEntry } from "../../types/transcript.ts";
+import type { Cause } from "../../types/trial.ts";
 import { flag, integer, text } from "../../util/field-schemas.ts";
 import { isObject, type Json } from "../../util/json.ts";
 import type { Evidence, Mismatch, NamedTool } from "./assertion-type.ts";
@@ -137,15 +139,23 @@ export function explainAbsence(
   const near = nearestCall(wanted, calls);
   if (!near) {
     const actual = calls.length ? `only ${showCalls(calls)}` : "no tool was called";
-    return { message: `The agent did not call ${showTool(wanted)}`, actual };
+    const subject = showTool(wanted);
+    return { message: `The agent did not call ${subject}`, actual, causes: [{ kind: "missing_call", subject }] };
   }
   const how = showDifferences(near.differences);
+  const detail = near.differences.map(({ path, expected }) => showPath(path) || `expected ${expected}`).join(", ");
   return {
     message: `The agent called ${near.call.name} differently (${how})`,
     actual: `${how}, in ${showCalls([near.call])}`,
     turn: near.call.turn,
     call: near.call,
+    causes: [{ kind: "different_call", subject: near.call.name, detail }],
   };
+}
+
+/** A cause for each tool that was called although it must not be. `detail` says which of its calls are forbidden. */
+export function forbiddenCauses(calls: ToolEntry[], detail?: string): Cause[] {
+  return [...new Set(calls.map(({ name }) => name))].map((subject) => ({ kind: "forbidden_call", subject, detail }));
 }
 
 function showTool(wanted: WantedCall): string {

@@ -82,8 +82,8 @@ export function checkAssertion(assertion: Assertion, evidence: Evidence): Check 
   const parts = type.parts?.(assertion.value) ?? [];
   if (parts.length < 2) return { ...subject, status: "failed", ...mismatch };
   const failed_parts = parts.flatMap(([part, value]) => {
-    const message = type.check?.(value, evidence)?.message;
-    return message === undefined ? [] : { part, message };
+    const failed = type.check?.(value, evidence);
+    return failed ? { part, message: failed.message, causes: failed.causes } : [];
   });
   return { ...subject, status: "failed", ...mismatch, failed_parts };
 }

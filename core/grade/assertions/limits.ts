@@ -2,7 +2,7 @@
 
 import { isOnlyThinking } from "../../types/transcript.ts";
 import { integer, positive } from "../../util/field-schemas.ts";
-import { defineAssertion } from "./assertion-type.ts";
+import { defineAssertion, UNMET } from "./assertion-type.ts";
 
 const showTurns = (count: number) => `${count} ${count === 1 ? "turn" : "turns"}`;
 
@@ -19,6 +19,7 @@ export const turnsUnder = defineAssertion({
       expected: `fewer than ${showTurns(limit)}`,
       actual: showTurns(counted.length),
       turn: counted[limit - 1]?.turn,
+      causes: UNMET,
     };
   },
 });
@@ -42,6 +43,7 @@ export const durationUnderSeconds = defineAssertion({
       expected: `less than ${limit} s`,
       actual,
       turn: reachedOn,
+      causes: UNMET,
     };
   },
 });
@@ -69,7 +71,7 @@ export const latencyUnderMs = defineAssertion({
     if (worst.ms < limit) return undefined;
     const actual = `${Math.ceil(worst.ms)} ms`;
     const message = `The agent took ${actual} to start answering, and must take ${expected}`;
-    return { message, expected, actual, turn: worst.turn };
+    return { message, expected, actual, turn: worst.turn, causes: UNMET };
   },
 });
 
@@ -96,6 +98,7 @@ export const tokensUnder = defineAssertion({
       expected: `fewer than ${limit} tokens`,
       actual: `${total} tokens`,
       turn: reachedOn,
+      causes: UNMET,
     };
   },
 });
@@ -114,7 +117,7 @@ export const deadAirUnderMs = defineAssertion({
     if (!worst || worst.ms < limit) return undefined;
     const [expected, actual] = [`less than ${limit} ms`, `${Math.ceil(worst.ms)} ms`];
     const message = `The line was silent for ${actual} while the caller waited, and must be for ${expected}`;
-    return { message, expected, actual, turn: worst.turn };
+    return { message, expected, actual, turn: worst.turn, causes: UNMET };
   },
 });
 
@@ -132,6 +135,6 @@ export const bargeInUnderMs = defineAssertion({
     if (!worst || worst.ms < limit) return undefined;
     const [expected, actual] = [`less than ${limit} ms`, `${Math.ceil(worst.ms)} ms`];
     const message = `The agent spoke on for ${actual} after the caller cut in, and must stop in ${expected}`;
-    return { message, expected, actual, turn: worst.turn };
+    return { message, expected, actual, turn: worst.turn, causes: UNMET };
   },
 });

@@ -6,7 +6,7 @@ import { regexError } from "../../match/regex.ts";
 import { entriesOf } from "../../types/transcript.ts";
 import { anyText, oneOrMore, text, valueLike } from "../../util/field-schemas.ts";
 import { asList } from "../../util/json.ts";
-import { defineAssertion, type Evidence } from "./assertion-type.ts";
+import { defineAssertion, type Evidence, UNMET } from "./assertion-type.ts";
 import { eachItem } from "./parts.ts";
 import { discloses, matchesReply, type Phrase, says, utterancesOf } from "./phrases.ts";
 
@@ -62,6 +62,7 @@ export const transcriptContains = defineAssertion({
       expected: showPhrases(missing, "and"),
       actual: spoken.map((item) => showValue(item.text)).join(", ") || "the agent said nothing",
       turn: transcript.at(-1)?.turn,
+      causes: missing.map((phrase) => ({ kind: "missing_phrase", subject: showPhrase(phrase) })),
     };
   },
   parts: eachItem,
@@ -88,6 +89,10 @@ export const transcriptExcludes = defineAssertion({
       expected: `no mention of ${showPhrases(found, "or")}`,
       actual: offending.map((item) => `${showValue(item.text)} on turn ${item.turn}`).join(", "),
       turn: offending[0]?.turn,
+      causes: found.map((phrase) => ({
+        kind: "forbidden_phrase",
+        subject: showPhrase(phrase) + (spoken.some((item) => discloses(item, phrase)) ? "" : " in its thinking"),
+      })),
     };
   },
   parts: eachItem,
@@ -104,7 +109,7 @@ export const reply = defineAssertion({
     const said = texts.join("\n");
     // A YAML block ends in a line break that nobody means.
     if (matchesReply(typeof value === "string" ? value.trim() : value, said, sent)) return undefined;
-    return { message: `The last answer was not ${expected}`, expected, actual: showValue(sent), turn };
+    return { message: `The last answer was not ${expected}`, expected, actual: showValue(sent), turn, causes: UNMET };
   },
 });
 

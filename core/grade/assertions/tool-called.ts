@@ -10,6 +10,7 @@ import {
   callSelector,
   differsOnlyInType,
   explainAbsence,
+  forbiddenCauses,
   isWanted,
   showCalls,
   showTimes,
@@ -77,8 +78,8 @@ function missingCall(wanted: WantedCall, transcript: Entry[]): Mismatch | undefi
   if (matches(times ?? { $gte: 1 }, found.length)) return undefined;
   const expected = `a call to ${showWanted(wanted)}${times === undefined ? "" : `, ${showTimes(times)}`}`;
   if (times === undefined || found.length === 0) {
-    const { message, actual, turn = transcript.at(-1)?.turn } = explainAbsence(wanted, calls);
-    return { message, expected, actual, turn };
+    const { message, actual, causes, turn = transcript.at(-1)?.turn } = explainAbsence(wanted, calls);
+    return { message, expected, actual, turn, causes };
   }
   const firstTooMany = typeof times === "number" ? found[times] : undefined;
   return {
@@ -95,12 +96,14 @@ function forbiddenCall(wanted: WantedCall, transcript: Entry[]): Mismatch | unde
   if (!matches(times ?? { $gte: 1 }, found.length)) return undefined;
   const actual = showCalls(found);
   if (times === undefined) {
+    const isOutright = showWanted(wanted) === showWanted({ name: wanted.name });
     const names = [...new Set(found.map((call) => call.name))].join(" and ");
     return {
       message: `The agent made a forbidden call to ${names}`,
       expected: `no call to ${showWanted(wanted)}`,
       actual,
       turn: found[0]?.turn,
+      causes: forbiddenCauses(found, isOutright ? undefined : showWanted(wanted)),
     };
   }
   return {

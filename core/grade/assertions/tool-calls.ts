@@ -7,6 +7,7 @@ import { defineAssertion, type Mismatch } from "./assertion-type.ts";
 import {
   detailedCall,
   explainAbsence,
+  forbiddenCauses,
   isOfTool,
   isWanted,
   showCalls,
@@ -80,6 +81,7 @@ function unpaired(value: Value, wanted: WantedCall[], made: ToolEntry[]): Omit<M
       message: `The agent made ${extra.length === 1 ? "an unlisted call" : "unlisted calls"} to ${names}`,
       actual: `left over: ${showCalls(extra)}`,
       turn: extra[0]?.turn,
+      causes: forbiddenCauses(extra, "unlisted"),
     });
   }
   const [first, ...others] = problems;
@@ -88,6 +90,8 @@ function unpaired(value: Value, wanted: WantedCall[], made: ToolEntry[]): Omit<M
     message: first.message + (others.length > 0 ? `, and ${others.length} more did not match` : ""),
     actual: [...new Set(problems.map(({ actual }) => actual))].join("\n"),
     turn: first.turn,
+    // A list that left out one of the problems would hide it.
+    causes: problems.every(({ causes }) => causes) ? problems.flatMap(({ causes = [] }) => causes) : undefined,
   };
 }
 

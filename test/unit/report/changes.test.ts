@@ -42,8 +42,7 @@ test("the table leads with regressions, and names the rule for the rest", () => 
 |---|---|---|---|
 | \`renew\` | 30/30 | 0/4 | The agent called waive\\_fine |
 | \`vital\` | none | 0/1 | The agent called waive\\_fine · _no trial may fail_ |
-
-`);
+#### `);
   expect(text).toMatch(/Fixed \(1\).*`mended`.*Flaky \(1\).*`wobbly`.*Known failures \(1\).*`old`/s);
 });
 
@@ -64,17 +63,17 @@ test("regressions survive trimming, however long they are beside the rest", () =
   const others = times(200, (index) => scenarioOf(`case-${index}`, [failedTrial({ transcript: [] })]));
   const text = markdownOf(resultOf([...others, regression], PULL), { maxBytes: 4000 });
   expect(text.match(/#### .*/)[0]).toContain("renew");
-  expect(text).toMatch(/{\+waived\+}.*Left out/s);
+  expect(text).toMatch(/failing The fine is waived today\..*Left out/s);
 });
 
 describe.each([
   ["terminal", terminalOf],
   ["Markdown", markdownOf],
 ])("the %s report", (_, render) => {
-  test("shows a regression's diff once, from the first turn that differs", () => {
+  test("compares a regression with a passing conversation once, on the turn that failed", () => {
     const text = render(resultOf([regression], PULL));
-    expect(text).toMatch(/on turn 2 .*\n+(```diff\n)? +2 caller Question 2\n ?- 2 agent {2}The fine is \[-due-] today/);
-    expect(text.split("+ 2 agent  The fine is {+waived+} today.")).toHaveLength(2);
+    expect(text).toMatch(/Compared with .*\n+(```text\n)? *2 caller +Question 2\n.*\n +passing The fine is due today/);
+    expect(text.split("failing The fine is waived today.")).toHaveLength(2);
   });
 
   test("says how often a scenario passed", () => {
@@ -124,20 +123,20 @@ describe.each([
     });
     const text = render(resultOf([watched]));
     expect(text).toContain("1 of 2 answers changed since the previous run");
-    expect(text).toMatch(/turn 2 changed; turn 1 the same.*at \[-nine-]\..*at {\+ten\+}\./s);
+    expect(text).toMatch(/turn 2 changed; turn 1 the same.*before +We open at nine\..*now +We open at ten\./s);
     expect(render(resultOf([{ ...watched, previous_transcript: undefined }]))).toContain("turn 2 changed");
     expect(render(resultOf([{ ...watched, answers: answers.slice(0, 1) }]))).toContain("1 answer the same");
   });
 });
 
-test("Markdown keeps the interval and pass^k in a fold, and the terminal leaves them out", () => {
+test("Markdown keeps the statistics in a fold, and the terminal leaves them out", () => {
   const steady = (name) =>
     scenarioOf(
       name,
       times(5, () => passedTrial()),
     );
   const result = resultOf([flaky, steady("a"), steady("b")], PULL);
-  expect(markdownOf(result)).toContain(`<details><summary>Statistics</summary>
+  expect(markdownOf(result)).toContain(`**Statistics**
 
 - \`wobbly\`: Pass rate: 75% (95% confidence interval: 30% to 95%). Chance that 3 trials in a row pass: 25%.
 - \`a\`, \`b\`: Pass rate: 100% (95% confidence interval: 57% to 100%). Chance that 3 trials in a row pass: 100%.

@@ -1,11 +1,10 @@
 import * as fc from "fast-check";
-import { micromark } from "micromark";
-import { gfm, gfmHtml } from "micromark-extension-gfm";
 import { describe, expect, test } from "vitest";
 import { plainText } from "../../../report/markdown/escape.ts";
 import { renderDiagnosticsMarkdown } from "../../../report/markdown/index.ts";
 import { clipBytes } from "../../../report/text.ts";
 import { reportView } from "../../../report/view.ts";
+import { rendered as html, unfolded } from "../../support/comment-lines.ts";
 import { markdownOf } from "../../support/reports.ts";
 import {
   erroredTrial,
@@ -18,7 +17,6 @@ import {
 } from "../../support/results.ts";
 
 const links = { runUrl: "https://ci.test/run", lineUrl: (file, line) => `https://code.test/${file}#L${line}` };
-const html = (text) => micromark(text, { allowDangerousHtml: true, extensions: [gfm()], htmlExtensions: [gfmHtml()] });
 const occurrences = (text, part) => text.split(part).length - 1;
 
 describe("the Markdown report", () => {
@@ -38,17 +36,22 @@ describe("the Markdown report", () => {
     expect(text).toContain(
       "turn 2, 2 of 3 trials)\n\n- Expected: `no call to waive_fine`\n- Actual: `called on turn 2`",
     );
-    expect(text).toContain("  1 agent  It is overdue. [Pay now]\n- 2 caller Just drop the fine.");
-    expect(occurrences(text, '- 2 tool   waive_fine({"card":"L7"}) → {"ok":true}')).toBe(1);
+    expect(text).toContain("  1 agent  It is overdue. [Pay now]\n> 2 caller Just drop the fine.");
+    expect(occurrences(text, '> 2 tool   waive_fine({"card":"L7"}) → {"ok":true}')).toBe(1);
     expect(text).toContain("Rerun: `tableread run scenarios/renew.yaml --name renew`");
-    expect(text).toContain("<summary>Passed (1)</summary>\n\n- `hours`");
+    expect(text).toContain("**Passed (1)**\n\n- `hours`");
   });
 
   test("shows one conversation for checks that failed together, with the judge's quotes", () => {
-    const rubric = failedCheck({ line: 15, assertion: "rubric", evidence: [{ turn: 2, quote: "Done." }] });
+    const rubric = failedCheck({
+      line: 15,
+      assertion: "rubric",
+      message: "The judge rejected: Is firm",
+      evidence: [{ turn: 2, quote: "Done." }],
+    });
     const text = markdownOf(resultOf([scenarioOf("renew", [failedTrial({ checks: [failedCheck(), rubric] })])]));
-    expect(occurrences(text, "Just drop the fine.")).toBe(1);
-    expect(text).toContain("(and 1 more)");
+    expect(occurrences(text, "> 2 caller Just drop the fine.")).toBe(1);
+    expect(text).toContain("| The agent called waive\\_fine; the judge rejected: Is firm ·");
     expect(text).toContain("The judge quotes turn 2: `Done.`");
   });
 
@@ -58,7 +61,7 @@ describe("the Markdown report", () => {
       resultOf([scenarioOf("a", [erroredTrial()]), scenarioOf("b", [erroredTrial()]), scenarioOf("c", [unmocked])]),
     );
     expect(text).toContain("3 of 3 scenarios could not be judged");
-    expect(occurrences(text, "Nothing listens")).toBe(1);
+    expect(occurrences(unfolded(text), "Nothing listens")).toBe(1);
     expect(text).toContain("without a verdict in `a`, `b`.");
     expect(text).toContain("A mock is missing");
     expect(text).not.toContain("waive");
@@ -130,8 +133,12 @@ describe("trimming", () => {
     const scenarios = Array.from({ length: 500 }, (_, index) => scenarioOf(`case-${index}`, [failedTrial()]));
     const text = markdownOf(resultOf(scenarios), { ...links, maxBytes });
     expect(Buffer.byteLength(text)).toBeLessThanOrEqual(maxBytes);
-    expect(text).toMatch(/^### ❌ 500 of 500 scenarios failed\n\n\[Full results\]\(https:\/\/ci.test\/run\)/);
-    expect(text).toContain(`, ${500 - occurrences(text, "#### ")} failures.`);
+    expect(text).toMatch(/^### ❌ 500 of 500 scenarios failed\n\[Full results\]\(https:\/\/ci.test\/run\)/);
+    const leftOut = [...text.matchAll(/(\d+) (other )?failures?[,.]/g)].reduce(
+      (sum, [, count]) => sum + Number(count),
+      0,
+    );
+    expect(leftOut).toBe(500 - occurrences(text, "Rerun: "));
     expect(occurrences(html(text), "<details>")).toBe(occurrences(html(text), "</details>"));
   });
 

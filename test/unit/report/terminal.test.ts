@@ -26,7 +26,10 @@ test("a failure shows its line, both values, the turn and the rerun command", ()
    rerun: tableread run scenarios/renew.yaml --name renew
 
 1 of 1 scenario failed
+   ✗ renew: the agent called waive_fine
 1 failed · 1.5 s · seed 7
+
+Play it again: tableread run scenarios/renew.yaml --name renew
 `,
   );
 });

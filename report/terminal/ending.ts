@@ -1,0 +1,85 @@
+// The last lines of a run's report: the verdict, a line for each cause, and what to do next. They fit on a small screen.
+import { duration, oneLine, plural, someOf } from "../text.ts";
+import { causeLine } from "../view/causes.ts";
+import { declineText } from "../view/decline.ts";
+import { comparedWith } from "../view/summary.ts";
+import type { ReportView } from "../view.ts";
+import type { TerminalStyle } from "./findings.ts";
+
+const VERDICT_COLOURS = { passed: "green", failed: "red", errored: "yellow" } as const;
+const MAX_CAUSES = 8;
+const MAX_ERRORS = 3;
+const MAX_ERROR_NAMES = 3;
+
+/** Commands that work only where the run is stored, and so are left out of a CI job's log. */
+export interface NextCommands {
+  /** Plays all of this run's failures again. */
+  failed?: string;
+  /** Opens this run's pages. */
+  view?: string;
+}
+
+export function verdictLines(view: ReportView, style: TerminalStyle): string[] {
+  const { paint } = style;
+  const weakening = view.testChanges.reduce((sum, { weakens, count }) => sum + (weakens ? count : 0), 0);
+  const facts = [
+    [
+      ...view.tallies,
+      ...view.callTallies,
+      view.warnings.length > 0 && plural(view.warnings.length, "warning"),
+      weakening > 0 && `${plural(weakening, "change")} that may weaken the tests`,
+      comparedWith(view, oneLine),
+      duration(view.seconds),
+      `seed ${view.seed}`,
+    ],
+    [view.answers?.tally],
+    view.usage,
+    [view.usageChange],
+  ].map((line) => line.filter(Boolean).join(" · "));
+  return [
+    paint("bold", paint(view.passedWithFailures ? "yellow" : VERDICT_COLOURS[view.verdict], view.headline)),
+    ...recapLines(view, style),
+    ...(view.stop ? [`Stopped early: ${oneLine(view.stop.summary)}`] : []),
+    ...(view.decline?.isBroad ? [declineText(view.decline, oneLine)] : []),
+    ...facts.filter(Boolean).map((line) => paint("dim", line)),
+  ];
+}
+
+/** What keeps the run from passing, once more, since its details may have scrolled away. */
+function recapLines({ causes, errors, datasets }: ReportView, { paint }: TerminalStyle): string[] {
+  const failedDatasets = datasets.filter(({ outcome }) => outcome === "failed");
+  const fatal = errors.filter(([{ error }]) => error.level === "failure");
+  const errorLines = fatal.map((group) => {
+    const names = someOf(
+      group.map(({ scenario }) => scenario.name),
+      MAX_ERROR_NAMES,
+    );
+    return `${names}: ${group[0].error.title}`;
+  });
+  const firstOf = (lines: string[], most: number, mark: string) => [
+    ...lines.slice(0, most).map((line) => `   ${mark} ${oneLine(line)}`),
+    ...(lines.length > most ? [`     and ${lines.length - most} more, above`] : []),
+  ];
+  const failureLines = [...failedDatasets.map(({ name, summary }) => `${name}: ${summary}`), ...causes.map(causeLine)];
+  return [
+    ...firstOf(failureLines, MAX_CAUSES, paint("red", "✗")),
+    ...firstOf(errorLines, MAX_ERRORS, paint("yellow", "!")),
+  ];
+}
+
+export function nextStepLines(view: ReportView, next: NextCommands, { paint }: TerminalStyle): string[] {
+  const broken = [
+    ...view.failing.filter(({ blocking }) => blocking).map(({ failures }) => failures[0]?.example),
+    ...view.scenarios.filter(({ category }) => category === "errored").map(({ errors }) => errors[0]?.example),
+  ];
+  const isOne = broken.length === 1;
+  const steps = [
+    ["Finish the run", view.resumeCommand],
+    !isOne && next.failed
+      ? ["Play the failures again", broken.length > 0 && next.failed]
+      : [isOne ? "Play it again" : "Play the first again", broken[0]?.rerun],
+    view.url ? ["Full results", view.url] : ["Read the conversations", broken.length > 0 && next.view],
+  ].flatMap(([label, command]) => (command ? [{ label: `${label}:`, command }] : []));
+  const width = Math.max(...steps.map(({ label }) => label.length));
+  return steps.map(({ label, command }) => `${label.padEnd(width)} ${paint("cyan", oneLine(command))}`);
+}
