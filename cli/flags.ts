@@ -25,7 +25,10 @@ export const SAME_REVISION_FLAG = flag("--revision <id>", "the --revision that t
 
 export const FILTER_FLAGS = [
   repeatableFlag("--tag <tag>", "select only the scenarios with this tag"),
-  repeatableFlag("--name <name>", "select only the scenario with this name, even if it is skipped"),
+  repeatableFlag(
+    "--name <name>",
+    "select only the scenario with this name, even if it is skipped, or those that match this glob",
+  ),
 ];
 
 /** Chooses the scenarios and the agent. */

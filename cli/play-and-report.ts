@@ -1,15 +1,27 @@
-import type { RunListener, RunOptions } from "../client/types.ts";
+import type { EarlyFailure, RunListener, RunOptions } from "../client/types.ts";
 import { InvalidInput } from "../core/types/diagnostic.ts";
 import type { RunResult } from "../core/types/run.ts";
-import { renderTerminal } from "../report/terminal/index.ts";
+import { renderFindings } from "../report/terminal/index.ts";
 import type { Viewpoint } from "../report/view/rerun.ts";
-import { reportView } from "../report/view.ts";
+import { scenarioView } from "../report/view/scenario.ts";
 import { EXIT_CODES } from "./command.ts";
 import type { ConnectionFlags } from "./flags.ts";
 import { watchInterruption } from "./interruption.ts";
 import { showProgress } from "./progress.ts";
 import { prepareReports, type ReportFlags, writeErrorReports, writeReports } from "./report-files.ts";
-import { paintFor, printError, viewpointOf } from "./terminal.ts";
+import { paintFor, printError, printReport, rerunFlags, viewpointOf } from "./terminal.ts";
+
+type Play<Options> = (options: Options, listener: RunListener) => Promise<RunResult>;
+
+interface Presentation {
+  signal: AbortSignal;
+  /** Shows the first failures as they happen, and not only in the report. */
+  showsFailuresEarly?: boolean;
+  /** False leaves out the commands to go on with. */
+  nextSteps?: boolean;
+  /** The run is a new one, so `run --failed` would find it. */
+  isLatest?: boolean;
+}
 
 /**
  * Calls `play` while showing progress, then prints the result, writes the reports and returns the exit code.
@@ -17,34 +29,46 @@ import { paintFor, printError, viewpointOf } from "./terminal.ts";
  */
 export async function playAndReport<Options extends RunOptions>(
   flags: ConnectionFlags & ReportFlags,
-  readOptions: () => Options,
-  play: (options: Options, listener: RunListener) => Promise<RunResult>,
+  readOptions: () => Options | Promise<Options>,
+  play: Play<Options>,
 ): Promise<number> {
   const signal = watchInterruption();
+  return exitCodeOf(await playAndShow(flags, readOptions, play, { signal }), signal);
+}
+
+export function exitCodeOf(result: RunResult | undefined, signal: AbortSignal): number {
+  return signal.aborted ? EXIT_CODES.interrupted : EXIT_CODES[result?.verdict ?? "errored"];
+}
+
+/** As `playAndReport`, but it returns the result. There is none after an error, which it has printed. */
+export async function playAndShow<Options extends RunOptions>(
+  flags: ConnectionFlags & ReportFlags,
+  readOptions: () => Options | Promise<Options>,
+  play: Play<Options>,
+  { signal, showsFailuresEarly, ...advice }: Presentation,
+): Promise<RunResult | undefined> {
   let viewpoint: Viewpoint | undefined;
   let options: Options;
   let result: RunResult;
   try {
     await prepareReports(flags);
-    options = readOptions();
+    options = await readOptions();
     viewpoint = { ...viewpointOf(options), extraFlags: rerunFlags(flags) };
     const display = showProgress(process.stderr, paintFor(process.stderr));
-    result = await play(options, { signal, onProgress: display.update }).finally(display.close);
+    const onFailure = (failure: EarlyFailure) => display.add(earlyFailureText(failure, viewpoint));
+    const listener = { signal, onProgress: display.update, ...(showsFailuresEarly && { onFailure }) };
+    result = await play(options, listener).finally(display.close);
   } catch (error) {
     const cause = signal.aborted ? new InvalidInput([{ message: "Interrupted before there was a result." }]) : error;
     await writeErrorReports(flags, printError(cause, viewpoint));
-    return signal.aborted ? EXIT_CODES.interrupted : EXIT_CODES.errored;
+    return undefined;
   }
-  process.stdout.write(
-    renderTerminal(reportView(result, viewpoint), { ...viewpoint, paint: paintFor(process.stdout) }),
-  );
+  printReport(result, viewpoint, flags, advice);
   await writeReports(flags, result, options);
-  return signal.aborted ? EXIT_CODES.interrupted : EXIT_CODES[result.verdict];
+  return result;
 }
 
-/** The flags that a printed rerun command needs to reach the same Worker and project. */
-function rerunFlags({ apiUrl, project }: ConnectionFlags): string[] {
-  // Only the origin, so that a credential in the URL is not printed.
-  const origin = apiUrl && (URL.parse(apiUrl)?.origin ?? apiUrl);
-  return [...(origin === undefined ? [] : ["--api-url", origin]), ...(project ? ["--project", project] : [])];
+function earlyFailureText({ run, scenario, index }: EarlyFailure, viewpoint: Viewpoint = {}): string {
+  const view = scenarioView(run, scenario, index, viewpoint);
+  return renderFindings(view, { ...viewpoint, paint: paintFor(process.stderr), early: true })[0] ?? "";
 }

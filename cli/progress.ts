@@ -4,6 +4,8 @@ import { duration, oneLine, plural, withoutLogCommands } from "../report/text.ts
 
 export interface ProgressDisplay {
   update(progress: Progress): void;
+  /** Shows a text under the lines of the next update. */
+  add(text: string): void;
   /** Leaves the stream ready for other output. */
   close(): void;
 }
@@ -27,6 +29,7 @@ export function showProgress(screen: Screen, paint: Paint): ProgressDisplay {
   let repeats = 0;
   let wasExtended = false;
   let wroteAt = began;
+  let added = "";
   const seen = new Set<string>();
 
   function draw(lines = ""): void {
@@ -68,7 +71,11 @@ export function showProgress(screen: Screen, paint: Paint): ProgressDisplay {
         const name = withoutLogCommands(oneLine(scenario));
         return `  ${paint(COLOURS[status], status.padEnd(7))} ${name} ${paint("dim", detail)}\n`;
       });
-      draw(opening + lines.join("") + more);
+      draw(opening + lines.join("") + (added && `${added}\n`) + more);
+      added = "";
+    },
+    add(text) {
+      added += `\n${text}`;
     },
     close() {
       clearInterval(ticker);

@@ -18,6 +18,7 @@ import {
   runList,
   runPage,
   runSummary,
+  type ScenarioResult,
   scenarioPage,
 } from "../core/types/run.ts";
 import { type Verification, type VerifyRequest, verification } from "../core/types/verification.ts";
@@ -107,12 +108,12 @@ export class Api {
   }
 
   /** Reports progress until the run is over. A stream that ends early is opened again where it left off. */
-  async follow(id: string, onProgress: (progress: Progress) => void): Promise<void> {
+  async follow(id: string, onProgress: (progress: Progress) => unknown): Promise<void> {
     for (let cursor = 0; ; await sleep(FIRST_WAIT_MS)) {
       for await (const data of this.#events(`${RUNS}/${id}/events?after=${cursor}`)) {
         const event = this.#parse(progress, data);
         cursor = event.cursor;
-        onProgress(event);
+        await onProgress(event);
         if (isOver(event.status)) return;
       }
     }
@@ -133,6 +134,11 @@ export class Api {
       failuresOf(scenario, { runUrl: result.run_url, index }),
     );
     return { ...result, failures };
+  }
+
+  /** One scenario of a run as it stands, with its first trials. */
+  async scenario(id: string, index: number): Promise<ScenarioResult | undefined> {
+    return (await this.#json(scenarioPage, `${RUNS}/${id}/scenarios?cursor=${index}-0`)).scenarios[0];
   }
 
   async *#events(path: string): AsyncGenerator<string> {

@@ -1,5 +1,5 @@
 // What the client's functions take, and the error that they throw.
-import type { Progress } from "../core/types/run.ts";
+import type { Progress, RunSummary, ScenarioResult } from "../core/types/run.ts";
 
 export type Environment = Record<string, string | undefined>;
 
@@ -87,6 +87,19 @@ export interface RunListener {
   onSecrets?(values: string[]): void;
   /** Called once as the run starts, then as trials finish. */
   onProgress?(progress: Progress): void;
+  /**
+   * Called when one of the first few scenarios to fail has its first failed trial, just before the progress that counts
+   * it. It is not called once no trial is left to wait for.
+   */
+  onFailure?(failure: EarlyFailure): void;
+}
+
+/** A scenario with a failed trial, in a run that goes on. The gate has not decided about it yet. */
+export interface EarlyFailure {
+  run: RunSummary;
+  scenario: ScenarioResult;
+  /** Its position among the run's scenarios. */
+  index: number;
 }
 
 /** An error that the user can fix. Its message explains it in full, so it is shown without a stack trace. */

@@ -1,4 +1,6 @@
+import { isCi } from "../../client/ci.ts";
 import type { RunOptions } from "../../client/types.ts";
+import { InvalidInput } from "../../core/types/diagnostic.ts";
 import type { Viewpoint } from "../../report/view/rerun.ts";
 import { type CommandDefinition, EXIT_CODES, flag } from "../command.ts";
 import {
@@ -14,6 +16,8 @@ import {
 import type { ReportFlags } from "../report-files.ts";
 
 interface RunFlags extends PlayFlags, ReportFlags {
+  failed?: boolean;
+  watch?: boolean;
   failFast?: boolean;
   failOnAny?: boolean;
   baseline?: string;
@@ -31,6 +35,8 @@ export const run: CommandDefinition<RunFlags> = {
   argument: PATHS_ARGUMENT,
   flags: [
     ...SELECTION_FLAGS,
+    flag("--failed", "select only the scenarios that failed or errored when they were last played"),
+    flag("--watch", "keep running, and play again the scenarios that a saved file affects"),
     flag("--trials <n>", "play this many conversations for each scenario"),
     PARALLELISM_FLAG,
     flag("--fail-fast", "stop at the first scenario that blocks"),
@@ -53,17 +59,51 @@ export const run: CommandDefinition<RunFlags> = {
   writesReports: true,
   async handler(flags, paths) {
     if (flags.dryRun) return dryRun(flags, paths);
-    const [{ runSuite }, { playAndReport }] = await Promise.all([
-      import("../../client/runs/start.ts"),
-      import("../play-and-report.ts"),
-    ]);
-    return playAndReport(flags, () => runOptions(paths, flags), runSuite);
+    if (!flags.watch) return playOnce(flags, paths);
+    return (await import("../watch.ts")).watchAndReport(flags, () => runOptions(paths, flags));
   },
 };
 
-function runOptions(paths: string[], flags: RunFlags): RunOptions {
+async function playOnce(flags: RunFlags, paths: string[]): Promise<number> {
+  const [{ runSuite }, { exitCodeOf, playAndShow }, { watchInterruption }] = await Promise.all([
+    import("../../client/runs/start.ts"),
+    import("../play-and-report.ts"),
+    import("../interruption.ts"),
+  ]);
+  const signal = watchInterruption();
+  const isChosen = Boolean(paths.length > 0 || flags.name || flags.tag || flags.failed);
+  const showsFailuresEarly = isChosen && !isCi(process.env);
+  const result = await playAndShow(flags, () => runOptions(paths, flags), runSuite, { signal, showsFailuresEarly, isLatest: true });
+  if (flags.failed && result?.verdict === "passed")
+    process.stdout.write("Only the earlier failures were played. Run without --failed to check the rest.\n");
+  return exitCodeOf(result, signal);
+}
+
+async function runOptions(paths: string[], flags: RunFlags): Promise<RunOptions> {
+  checkCombination(flags);
   const { failFast, failOnAny, baseline, branch, base, revision, writeBaseline, topUp } = flags;
-  return { ...playOptions(paths, flags), failFast, failOnAny, baseline, branch, base, revision, writeBaseline, topUp };
+  const options = {
+    ...playOptions(paths, flags),
+    failFast,
+    failOnAny,
+    baseline,
+    branch,
+    base,
+    revision,
+    writeBaseline,
+    topUp,
+  };
+  return flags.failed ? (await import("../failed.ts")).narrowToFailures(options) : options;
+}
+
+function checkCombination({ failed, watch, dryRun, writeBaseline, topUp }: RunFlags): void {
+  const replaying = watch ? "--watch" : failed && "--failed";
+  const recording = writeBaseline ? "--write-baseline" : topUp && "--top-up";
+  const message =
+    (replaying && recording && `${replaying} writes no baseline, so it cannot be used with ${recording}.`) ||
+    (watch && dryRun && "--dry-run plays nothing, so it cannot be used with --watch.") ||
+    (watch && isCi(process.env) && "--watch would never end in CI. If this is not a CI job, set CI=false.");
+  if (message) throw new InvalidInput([{ message }]);
 }
 
 async function dryRun(flags: RunFlags, paths: string[]): Promise<number> {
@@ -73,7 +113,7 @@ async function dryRun(flags: RunFlags, paths: string[]): Promise<number> {
   const { printError, viewpointOf } = await import("../terminal.ts");
   let viewpoint: Viewpoint | undefined;
   try {
-    const options = runOptions(paths, flags);
+    const options = await runOptions(paths, flags);
     viewpoint = viewpointOf(options);
     process.stdout.write(renderEstimate(await estimateSuite(options)));
     // An earlier run's passing report must not be taken for this one's.

@@ -36,7 +36,7 @@ export interface RunOptions extends CommonOptions {
   agentVersion?: string;
   /** Plays only the scenarios that have one of these tags. */
   tags?: readonly string[];
-  /** Plays only the scenarios with these names, even if they are skipped. */
+  /** Plays only the scenarios with these names, even if they are skipped. A glob such as `refund_*` narrows the suite. */
   names?: readonly string[];
   /** How many trials every scenario plays, in place of its own count. */
   trials?: number;

@@ -44,7 +44,7 @@ export async function validateProject(options: ProjectLocation & Selection): Pro
 }
 
 /** The names of the config's suites, or one `undefined` for a config that has only the default suite. */
-function suitesOf(options: ProjectLocation): (string | undefined)[] {
+export function suitesOf(options: ProjectLocation): (string | undefined)[] {
   const { root, configPath } = locateProject(options);
   const config = new ProjectFiles(new Checkout(root), new Problems()).single(configPath);
   const names =

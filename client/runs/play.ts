@@ -7,6 +7,7 @@ import { openEndpoint } from "../endpoint.ts";
 import type { PreparedSuite } from "../project/prepare.ts";
 import type { RelayClient } from "../relay/relay-client.ts";
 import type { Connection, RunListener } from "../types.ts";
+import { withEarlyFailures } from "./early-failures.ts";
 
 /** Starts or reopens a run. `relayClient` is this client's id, if it will relay requests for the run. */
 type BeginRun = (api: Api, relayClient: string | undefined) => Promise<RunSummary>;
@@ -21,7 +22,8 @@ export function playToEnd(
   const { compiled, project } = prepared;
   const agents = new LocalAgents(prepared, connection);
   const origins = connection.apiUrl ? relayedOrigins(compiled.plan, [...agents.traced.keys()]) : new Set<string>();
-  return play({ project, agents, origins }, connection, listener, begin);
+  const names = compiled.scenarios.map(({ name }) => name);
+  return play({ project, agents, origins, names }, connection, listener, begin);
 }
 
 /** What the client needs during a run. It leaves out the compiled scenarios, which are large and which the engine has. */
@@ -30,10 +32,12 @@ interface LocalSetup {
   agents: LocalAgents;
   /** The origins that the client relays requests to. */
   origins: Set<string>;
+  /** The names of the run's scenarios, in order. */
+  names: string[];
 }
 
 async function play(
-  { project, agents, origins }: LocalSetup,
+  { project, agents, origins, names }: LocalSetup,
   connection: Connection,
   listener: RunListener,
   begin: BeginRun,
@@ -48,17 +52,20 @@ async function play(
     listener.signal?.throwIfAborted();
     const api = new Api(endpoint);
     const client = origins.size > 0 ? crypto.randomUUID() : undefined;
-    const { run_id: runId } = await begin(api, client);
+    const run = await begin(api, client);
+    const runId = run.run_id;
     if (client) {
       const { RelayClient } = await import("../relay/relay-client.ts");
       relay = new RelayClient(endpoint, { runId, client, origins, services: agents.services });
     }
-    await followToEnd(api, runId, { ...listener, signal });
+    const secrets = new Secrets(agents.secrets);
+    const onProgress = withEarlyFailures(listener, { api, run, names, secrets });
+    await followToEnd(api, runId, { signal, onProgress });
     const result = await api.result(runId);
     if (result.verdict !== "passed" && !signal.aborted) await agents.checkAlive();
     const failure = await agents.stop();
     if (failure && !listener.signal?.aborted) throw failure;
-    return new Secrets(agents.secrets).redact(result);
+    return secrets.redact(result);
   } finally {
     relay?.close();
     await agents.stop();

@@ -39,6 +39,8 @@ export interface CompiledSuite {
   history: HistorySettings;
   startedAt: string;
   scenarios: Scenario[];
+  /** The names of the other scenarios in the same files, which tags or names ruled out. */
+  unselected: string[];
   /** Likely mistakes in the scenarios that are played, by file and line. Secrets are redacted. */
   warnings: Diagnostic[];
   /** The environment variables that the run reads. */
@@ -63,6 +65,13 @@ export function compileSuite(request: SuiteRequest, options: CompileOptions): Co
   // 2. Load the selected scenarios, with the agents and mocks that they use.
   const loader = new ScenarioLoader(request, suite, startedAt, compilation);
   loader.load(request.paths ?? scenarioFilesOf(suite, compilation));
+  // An exact name wins over a glob, so which names are globs is known only now that every scenario has been read.
+  const { patterns } = loader;
+  if (patterns.length > 0 && compilation.problems.count === 0)
+    return compileSuite(
+      { ...request, patterns, names: request.names?.filter((name) => !patterns.includes(name)) },
+      options,
+    );
   const scenarios = loader.finish();
   const played = scenarios.filter((scenario) => scenario.skip === undefined);
   const testedAgents = loader.agentsOf(played);
@@ -98,6 +107,7 @@ export function compileSuite(request: SuiteRequest, options: CompileOptions): Co
     history,
     startedAt,
     scenarios,
+    unselected: loader.unselected,
     warnings: new Secrets(secrets).redact(compilation.warnings.toWarnings()),
     variables: compilation.variables.used,
     secrets,

@@ -3,6 +3,7 @@ import picomatch from "picomatch/posix.js";
 import { asList, isObject, tryParseJson } from "../util/json.ts";
 import { type Compilation, resolvePart } from "./compilation.ts";
 import { type Repository, UnreadableFile } from "./files.ts";
+import { matchesAny } from "./name-patterns.ts";
 import { suggest } from "./problems.ts";
 import { type SuiteKeys, suiteSchema } from "./schema/config.ts";
 import { Located } from "./yaml/located.ts";
@@ -21,6 +22,8 @@ export interface SuiteRequest {
   version?: string;
   tags?: string[];
   names?: string[];
+  /** Globs over names. `compileSuite` moves here those of `names` that have a wildcard and are no scenario's name. */
+  patterns?: string[];
   trials?: number;
   /** A version, or `git:REF`, to play beside the agent. */
   baseline?: string;
@@ -96,11 +99,19 @@ function holdsScenario(path: string, repository: Repository): boolean {
 
 /**
  * Whether a scenario is played. Asking for its name, or for an excluded tag, overrides the suite that leaves it out.
+ * A pattern does not: it only narrows the suite.
  */
 export function isSelected(names: string[], tags: string[], suite: Suite, request: SuiteRequest): boolean {
   const hasAny = (wanted: string[]) => wanted.some((tag) => tags.includes(tag));
   if (request.tags?.length && !hasAny(request.tags)) return false;
-  if (request.names?.length) return request.names.some((name) => names.includes(name));
+  if (isNamed(names, request)) return true;
+  const isNarrowed = Boolean(request.names?.length || request.patterns?.length);
+  if (isNarrowed && !request.patterns?.some((pattern) => matchesAny(pattern, new Set(names)))) return false;
   if (suite.tags && !hasAny(asList(suite.tags))) return false;
   return !hasAny(asList(suite.exclude_tags).filter((tag) => !request.tags?.includes(tag)));
+}
+
+/** Whether a request asks for a scenario by one of its exact names. */
+export function isNamed(names: string[], request: SuiteRequest): boolean {
+  return names.some((name) => request.names?.includes(name));
 }

@@ -32,7 +32,10 @@ export const startRequest = z.strictObject({
   agent_id: name.optional().describe("The agent to test, in place of the one that each scenario names."),
   version: z.union([name, z.number()]).optional().describe("The version of the agent to test."),
   tags: z.array(z.string()).optional().describe("Plays only the scenarios that have one of these tags."),
-  names: z.array(z.string()).optional().describe("Plays only the scenarios with these names."),
+  names: z
+    .array(z.string())
+    .optional()
+    .describe("Plays only the scenarios with these names, or that match these globs."),
   trials: z
     .int()
     .min(1)

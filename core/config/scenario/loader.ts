@@ -10,8 +10,9 @@ import { datasetPathOf, type LoadedRow, loadDataset } from "../dataset/index.ts"
 import { RowProblems } from "../dataset/row-problems.ts";
 import { lintScenario } from "../lint/index.ts";
 import { SuiteMocks } from "../mocks/suite-mocks.ts";
+import { isPattern, matchesAny, nearestPattern } from "../name-patterns.ts";
 import { suggest } from "../problems.ts";
-import { isSelected, type Suite, type SuiteRequest } from "../selection.ts";
+import { isNamed, isSelected, type Suite, type SuiteRequest } from "../selection.ts";
 import { Located, MAX_SOURCE_LINE } from "../yaml/located.ts";
 import { mergeAll } from "../yaml/merge.ts";
 import { buildScenario } from "./build.ts";
@@ -25,6 +26,8 @@ export class ScenarioLoader {
   readonly mocks: SuiteMocks;
   readonly defaultAgent: string;
   readonly version?: string;
+  /** The names of the scenarios that were read and left out. */
+  readonly unselected: string[] = [];
   readonly #request: SuiteRequest;
   readonly #suite: Suite;
   readonly #startedAt: string;
@@ -135,11 +138,14 @@ export class ScenarioLoader {
     scenario.name += rowSuffix;
     this.#register(scenario);
     if (row) this.#rowNames.add(scenario.name);
-    if (!isSelected(names, scenario.tags, this.#suite, this.#request)) return;
+    if (!isSelected(names, scenario.tags, this.#suite, this.#request)) {
+      this.unselected.push(scenario.name);
+      return;
+    }
 
     if (scenario.channel === "voice" && this.#hasVoiceOverrides(agentName)) scenario.agent = voiceAgentKey(agentName);
     const agent = this.#declaredAgent(scenario.agent, this.#request.agent ? undefined : this.#agentNamedAt(document));
-    const skip = this.#request.names?.length ? undefined : scenario.skip;
+    const skip = isNamed(names, this.#request) ? undefined : scenario.skip;
     if (agent) {
       checkAgainstAgent(scenario, source, agent, problems);
       checkPromptPlaceholders(scenario, agent, this.#compilation);
@@ -223,6 +229,11 @@ export class ScenarioLoader {
     return variables.expand(mergeAll(Located.map([], config.position), ...layers), willRun ? problems : undefined);
   }
 
+  /** The requested names that turn out to be globs: they have a wildcard, and no scenario has exactly that name. */
+  get patterns(): string[] {
+    return (this.#request.names ?? []).filter((name) => isPattern(name) && !this.#selectable.has(name));
+  }
+
   /** Checks the selection as a whole, and returns the selected scenarios. */
   finish(): Scenario[] {
     const { problems } = this.#compilation;
@@ -231,6 +242,12 @@ export class ScenarioLoader {
     for (const name of this.#request.names ?? []) {
       if (!this.#selectable.has(name))
         problems.at(undefined, `no scenario is named "${name}"`, suggest(name, this.#namesToSuggest(name)));
+    }
+    for (const pattern of this.#request.patterns ?? []) {
+      if (matchesAny(pattern, this.#selectable)) continue;
+      const match = nearestPattern(pattern, [...this.#seenNames.keys()]);
+      const hint = match ? `did you mean "${match}"?` : suggest(pattern, this.#namesToSuggest(pattern));
+      problems.at(undefined, `no scenario's name matches "${pattern}"`, hint);
     }
     for (const tag of this.#request.tags ?? []) {
       if (!this.#seenTags.has(tag))

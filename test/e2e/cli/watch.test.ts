@@ -1,0 +1,219 @@
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { builtPackage, cleanEnv, runCli, spawnCli } from "../../support/cli.ts";
+import { asks, deskProject, together } from "../../support/desk-project.ts";
+import { IS_WINDOWS } from "../../support/platform.ts";
+import { makeProject, writeFiles } from "../../support/project.ts";
+import { freePort } from "../../support/server.ts";
+
+const IDLE = "Watching for changes";
+const until = (check: () => unknown) => vi.waitFor(check, { timeout: 30_000, interval: 20 });
+const hasScript = process.platform === "linux" && spawnSync("script", ["--version"]).status === 0;
+
+/** Returns a function that waits for the watch to be idle again, and gives what it has printed since the last call. */
+function follow(output: { stdout: string }) {
+  let from = 0;
+  return async () => {
+    await until(() => expect(output.stdout.slice(from)).toContain(IDLE));
+    const text = output.stdout.slice(from);
+    from = output.stdout.length;
+    return text;
+  };
+}
+
+function watch(cwd: string, ...args: string[]) {
+  const cli = spawnCli(["run", "--watch", ...args], { cwd });
+  onTestFinished(async () => void (cli.child.kill() && (await cli.finished)));
+  const idle = follow(cli.output);
+  const save = (files: Record<string, string>) => {
+    writeFiles(cwd, files);
+    return idle();
+  };
+  return { ...cli, idle, save };
+}
+
+test("a save plays only what it changes, and what still fails stays in view", async () => {
+  const mocked = asks("mocked", "open", "fixtures: { tools: { hours: { returns_file: ../hours.json } } }\n");
+  const checked = "scenario: checked\nscript: [checked]\nassertions: [{ check: ../check.js }]\n";
+  const rows = 'scenario: faq\ndataset: faq.csv\nscript: ["{{q}}"]\nassertions: none\n';
+  const { cwd, broken, asked } = await deskProject({
+    "scenarios/a.yaml": together(asks("a"), asks("b")),
+    "scenarios/more.yaml": together(mocked, checked, rows),
+    "scenarios/faq.csv": "q\none\n",
+    "hours.json": "9",
+    "check.js": "export default () => true;",
+  });
+  broken.add("b");
+  const { idle, save } = watch(cwd, "--json", "out.json");
+  expect(await idle()).toContain("Still failing, 1 of 5 scenarios: b");
+  expect(asked()).toEqual(["a", "b", "checked", "mocked", "one"]);
+
+  const partial = await save({ "scenarios/a.yaml": together(asks("new"), asks("a", "are"), asks("b")) });
+  expect(asked()).toEqual(["a", "new"]);
+  expect(partial).toMatch(/RERUN Saved scenarios\/a.yaml: 2 scenarios.*Still failing, 1 of 6 scenarios: b/s);
+  expect(partial).not.toContain("out.json");
+  expect(JSON.parse(readFileSync(join(cwd, "out.json"), "utf8"))).toMatchObject({ filtered: true, write_baseline: false });
+
+  for (const [path, text, expected] of [
+    ["hours.json", "10", ["mocked"]],
+    ["check.js", "export default () => 1 < 2;", ["checked"]],
+    ["scenarios/faq.csv", "q\ntwo\none\n", ["two"]],
+    ["scenarios/added.yaml", asks("added"), ["added"]],
+    ["scenarios/added.yaml", `# A comment\n${asks("added")}`, []],
+  ] as const) {
+    await save({ [path]: text });
+    expect([path, asked()]).toEqual([path, expected]);
+  }
+
+  // As an editor does that saves by replacing the file.
+  writeFiles(cwd, { "scenarios/sedX1": together(asks("new"), asks("a", "are"), asks("b", "shut")) });
+  renameSync(join(cwd, "scenarios/sedX1"), join(cwd, "scenarios/a.yaml"));
+  expect([await idle(), asked()]).toEqual([expect.stringContaining("Passing: 8 of 8"), ["b"]]);
+  rmSync(join(cwd, "scenarios/added.yaml"));
+  expect([await idle(), asked()]).toEqual([expect.stringContaining("Passing: 7 of 7"), []]);
+});
+
+test("the config and a prompt play the scenarios of the agent that they change, within the selection", async () => {
+  const { cwd, agent, asked } = await deskProject({
+    "scenarios/a.yaml": together(asks("a"), asks("b", "open", "agent: other\n")),
+    "scenarios/unselected.yaml": asks("c", "open", "fixtures: { tools: { hours: { returns_file: ../hours.json } } }\n"),
+    "hours.json": "9",
+    "prompt.md": "Be brief.",
+  });
+  const bot = { type: "http", url: agent.url };
+  const config = (more = {}) => JSON.stringify({ agents: { bot: { ...bot, ...more }, other: { ...bot, prompt_file: "prompt.md" } } });
+  writeFiles(cwd, { "tableread.yaml": config() });
+  const { idle, save } = watch(cwd, "scenarios/a.yaml");
+  await idle();
+  asked();
+  for (const [files, expected] of [
+    [{ "tableread.yaml": config({ timeout_seconds: 20 }) }, ["a"]],
+    [{ "prompt.md": "Be kind." }, ["b"]],
+    [{ "hours.json": "10", "scenarios/unselected.yaml": asks("c") }, []],
+    [{ "server.py": "" }, ["a", "b"]],
+  ] as const) {
+    await save(files);
+    expect([files, asked()]).toEqual([files, expected]);
+  }
+});
+
+test("a broken file is shown, and what was saved meanwhile is played once it is fixed", async () => {
+  const { cwd, asked } = await deskProject({ "scenarios/a.yaml": asks("a"), "scenarios/b.yaml": asks("b"), "scenarios/c.yaml": asks("c") });
+  const { idle, save, output } = watch(cwd, "--json", "out.json");
+  await idle();
+  asked();
+  const broken = await save({ "scenarios/a.yaml": "scenario: a\nscript: [a\n" });
+  expect(broken).toContain("Nothing is played until");
+  expect(broken).not.toContain("Passing");
+  expect(output.stderr).toContain("scenarios/a.yaml:");
+  expect(readFileSync(join(cwd, "out.json"), "utf8")).not.toContain('"verdict": "passed"');
+  await save({ "scenarios/b.yaml": asks("b", "are") });
+  expect(asked()).toEqual([]);
+  expect([await save({ "scenarios/a.yaml": asks("a") }), asked()]).toEqual([expect.stringContaining("Passing: 3 of 3"), ["b"]]);
+});
+
+test("source that is saved during a run is played after it", async () => {
+  const desk = await deskProject({ "scenarios/a.yaml": asks("a"), "agent.js": "1" });
+  desk.before = () => {
+    desk.before = () => void desk.broken.add("a");
+    writeFiles(desk.cwd, { "agent.js": "2" });
+  };
+  expect(await watch(desk.cwd).idle()).toMatch(/RERUN Saved agent.js.*Still failing, 1 of 1 scenario: a/s);
+});
+
+test("files that git ignores, or that the agent writes, start no endless runs", async () => {
+  const desk = await deskProject({ "scenarios/a.yaml": asks("a"), ".gitignore": "build/\n*.cache\n.env\n", "orders.json": "0", "stamp.js": "0", "build/old.js": "" });
+  execFileSync("git", ["init", "-q"], { cwd: desk.cwd });
+  let writes = 0;
+  desk.before = () => writeFiles(desk.cwd, { "orders.json": `${++writes}`, [`calls/${writes}.md`]: "", "build/old.js": `${writes}` });
+  const { idle, save } = watch(desk.cwd);
+  const first = await idle();
+  expect([first, writes]).toEqual([expect.stringMatching(/Not playing again for .*orders\.json/), 1]);
+  expect(first).not.toContain("build");
+
+  const ignored = await save({ "build/new.js": "", "x.cache": "", "scenarios/a.yaml": `# note\n${asks("a")}` });
+  expect([ignored, writes]).toEqual([expect.stringContaining("Saved scenarios/a.yaml: nothing to play"), 1]);
+
+  // Code is played again until it has changed with three runs in a row, and then its results no longer stand.
+  desk.before = () => writeFiles(desk.cwd, { "stamp.js": `${++writes}` });
+  expect([await save({ "scenarios/a.yaml": asks("a", "are") }), writes]).toEqual([expect.stringContaining("Not played yet, 1 of 1"), 4]);
+});
+
+const server = (word: string) => `require("node:http")
+  .createServer((_, response) => response.end(JSON.stringify({ reply: "We are ${word}, " + Math.random() })))
+  .listen(process.env.PORT, "127.0.0.1");`;
+
+async function startedProject(source: string) {
+  const port = await freePort();
+  const url = `http://127.0.0.1:${port}/`;
+  const start = { command: "node agent.cjs", ready: url, env: { PORT: `${port}` } };
+  const config = JSON.stringify({ agents: { bot: { type: "http", url, start } } });
+  const files = { "tableread.yaml": config, "scenarios/a.yaml": together(asks("a"), asks("b")), "agent.cjs": source };
+  return { url, cwd: makeProject(files) };
+}
+
+test("an agent that is started here is started anew from its saved source", async () => {
+  const { cwd } = await startedProject(server("shut"));
+  const { idle, save, output } = watch(cwd);
+  expect(await idle()).toContain("Still failing, 2 of 2");
+  expect(await save({ "agent.cjs": server("open") })).toContain("Passing: 2 of 2");
+  expect(await save({ "agent.cjs": "syntax error" })).toContain("Not played yet, 2 of 2");
+  expect(output.stderr).toContain("did not start");
+});
+
+test("a module is the agent's source", async () => {
+  const config = JSON.stringify({ agents: { bot: { type: "module", module: "./agent.js" } } });
+  const agent = (word: string) => `export default () => "We are ${word}, " + Math.random();`;
+  const { idle, save } = watch(makeProject({ "tableread.yaml": config, "scenarios/a.yaml": asks("a"), "agent.js": agent("open") }));
+  expect(await idle()).toContain("Passing: 1 of 1");
+  expect(await save({ "agent.js": agent("shut") })).toContain("Still failing, 1 of 1");
+});
+
+test.skipIf(IS_WINDOWS)("Ctrl-C in the middle of a run stops the agent", async () => {
+  const hangs = server("open").replace("(_, response) => ", '(request, response) => request.method === "GET" && ');
+  const { cwd, url } = await startedProject(hangs);
+  const { child, output, finished } = watch(cwd);
+  await until(() => expect(output.stderr).toContain("Playing"));
+  child.kill("SIGINT");
+  expect((await finished).code).toBe(130);
+  await expect(fetch(url)).rejects.toThrow();
+});
+
+test.runIf(hasScript)("on a terminal, keys play again, cancel and quit", async () => {
+  const desk = await deskProject({ "scenarios/a.yaml": together(asks("a"), asks("b")) });
+  const command = `node ${join(builtPackage(), "bin/tableread.js")} run --watch`;
+  const child = spawn("script", ["-qec", command, "/dev/null"], { cwd: desk.cwd, env: cleanEnv({ NO_COLOR: "1" }) });
+  onTestFinished(() => void child.kill());
+  const output = { stdout: "" };
+  child.stdout.on("data", (text) => (output.stdout += text));
+  const idle = follow(output);
+  const press = async (key: string) => {
+    child.stdin.write(key);
+    return { text: await idle(), asked: desk.asked() };
+  };
+  desk.broken.add("b");
+  expect(await idle()).toContain("Press a to play all");
+  desk.asked();
+  expect((await press("f")).asked).toEqual(["b"]);
+  expect((await press("\r")).asked).toEqual(["b"]);
+  expect((await press("a")).asked).toEqual(["a", "b"]);
+
+  desk.before = () => new Promise(() => {});
+  child.stdin.write("a");
+  await until(() => expect(desk.agent.requests).not.toEqual([]));
+  expect((await press("\u001b")).text).toMatch(/Still failing, 1 of 2 scenarios: b.*Not played yet, 1 of 2 scenarios: a/s);
+  child.stdin.write("q");
+  expect(await once(child, "close")).toEqual([1, null]);
+});
+
+test.each([
+  [["--dry-run"], {}, "cannot be used with --watch"],
+  [["--top-up"], {}, "--watch writes no baseline"],
+  [[], { CI: "true" }, "would never end in CI"],
+])("--watch is refused with %j in %j", async (args, env, message) => {
+  const { cwd } = await deskProject({ "scenarios/a.yaml": asks("a") });
+  expect(await runCli(["run", "--watch", ...args], { cwd, env })).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
+});
