@@ -69,6 +69,7 @@ export async function playAndShow<Options extends RunOptions>(
 }
 
 function earlyFailureText({ run, scenario, index }: EarlyFailure, viewpoint: Viewpoint = {}): string {
-  const view = scenarioView(run, scenario, index, viewpoint);
+  // The trial has failed. It would be shown as a warning otherwise, though the gate has not excused it.
+  const view = scenarioView(run, { ...scenario, blocking: true }, index, viewpoint);
   return renderFindings(view, { ...viewpoint, paint: paintFor(process.stderr), early: true })[0] ?? "";
 }

@@ -75,7 +75,7 @@ export function showProgress(screen: Screen, paint: Paint): ProgressDisplay {
       added = "";
     },
     add(text) {
-      added += `\n${text}`;
+      added += `\n${text.trimEnd()}\n`;
     },
     close() {
       clearInterval(ticker);

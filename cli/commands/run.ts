@@ -73,7 +73,11 @@ async function playOnce(flags: RunFlags, paths: string[]): Promise<number> {
   const signal = watchInterruption();
   const isChosen = Boolean(paths.length > 0 || flags.name || flags.tag || flags.failed);
   const showsFailuresEarly = isChosen && !isCi(process.env);
-  const result = await playAndShow(flags, () => runOptions(paths, flags), runSuite, { signal, showsFailuresEarly, isLatest: true });
+  const result = await playAndShow(flags, () => runOptions(paths, flags), runSuite, {
+    signal,
+    showsFailuresEarly,
+    isLatest: true,
+  });
   if (flags.failed && result?.verdict === "passed")
     process.stdout.write("Only the earlier failures were played. Run without --failed to check the rest.\n");
   return exitCodeOf(result, signal);

@@ -26,7 +26,10 @@ describe("--name with a glob", () => {
 
   test.each([
     [["billing_*"], ["billing_early", "billing_late"]],
-    [["billing_*", "billing_old", "billing_slow"], ["billing_early", "billing_late", "billing_old", "billing_slow"]],
+    [
+      ["billing_*", "billing_old", "billing_slow"],
+      ["billing_early", "billing_late", "billing_old", "billing_slow"],
+    ],
     [["h???s"], ["hours"]],
     [["faq[open*]"], ["open 24/7!", "open 24/7?"]],
     [["faq[2*3]"], ["2*3"]],
@@ -57,7 +60,9 @@ describe("--name with a glob", () => {
 
 describe("--failed", () => {
   /** Runs the command, and gives what it asked the agent with its output. */
-  const runner = ({ cwd, asked }, env = {}) => async (...args: string[]) => ({ ...(await runCli(["run", ...args], { cwd, env })), asked: asked() });
+  const runner =
+    ({ cwd, asked }, env = {}) =>
+    async (...args: string[]) => ({ ...(await runCli(["run", ...args], { cwd, env })), asked: asked() });
 
   test("plays fewer each time, until nothing is left, and that is no pass", async () => {
     const desk = await deskProject(ABC);
@@ -69,7 +74,11 @@ describe("--failed", () => {
     expect(await run("--failed")).toMatchObject({ code: 1, asked: ["a", "b"] });
     desk.broken.clear();
     const fixed = await run("--failed", "--json", "out.json");
-    expect(fixed).toMatchObject({ code: 0, asked: ["b"], stdout: expect.stringContaining("Only the earlier failures") });
+    expect(fixed).toMatchObject({
+      code: 0,
+      asked: ["b"],
+      stdout: expect.stringContaining("Only the earlier failures"),
+    });
     expect(resultIn(desk.cwd)).toMatchObject({ filtered: true, write_baseline: false });
     const none = await run("--failed", "--json", "out.json");
     expect(none).toMatchObject({ code: 2, asked: [], stderr: expect.stringContaining("no scenario is failing") });
@@ -98,7 +107,11 @@ describe("--failed", () => {
     const run = runner(desk);
     let flips = 0;
     desk.before = (message) =>
-      message === "errored" ? new Response("", { status: 404 }) : message === "flaky" && flips++ === 0 ? { reply: "no" } : undefined;
+      message === "errored"
+        ? new Response("", { status: 404 })
+        : message === "flaky" && flips++ === 0
+          ? { reply: "no" }
+          : undefined;
     desk.broken.add("when?").add("slow").add("draft");
     await run();
     await run("--tag", "slow");
@@ -124,7 +137,10 @@ describe("--failed", () => {
       "scenarios/a.yaml": together(asks("renamed"), asks("b", "open", "skip: later\n"), asks("c")),
       "scenarios/d.yaml": "# gone\n",
     });
-    expect(await run("--failed")).toMatchObject({ asked: ["renamed"], stderr: expect.stringMatching(/Left out.*: a, b, d\n/) });
+    expect(await run("--failed")).toMatchObject({
+      asked: ["renamed"],
+      stderr: expect.stringMatching(/Left out.*: a, b, d\n/),
+    });
   });
 
   test("keeps the last run's suite and version, unless others are given", async () => {
@@ -187,7 +203,9 @@ describe("a failure among chosen scenarios", () => {
 
   test("is shown with its exchange before the extra trials, and the gate still decides", async () => {
     const { shown, code } = await startHeld(["--name", "a"]);
-    expect(shown.stderr).toMatch(/FAIL a: The agent did not say "open".*a\.yaml:3.*caller +a\n.*We are shut\..*more, to settle/s);
+    expect(shown.stderr).toMatch(
+      /FAIL a: The agent did not say "open".*a\.yaml:3.*caller +a\n.*We are shut\..*more, to settle/s,
+    );
     expect([shown.stdout, code]).toEqual(["", 1]);
   });
 

@@ -3,10 +3,13 @@ import { once } from "node:events";
 import { readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { startModel } from "../../fakes/model.ts";
 import { builtPackage, cleanEnv, runCli, spawnCli } from "../../support/cli.ts";
 import { asks, deskProject, together } from "../../support/desk-project.ts";
+import { serving } from "../../support/hosts.ts";
 import { IS_WINDOWS } from "../../support/platform.ts";
 import { makeProject, writeFiles } from "../../support/project.ts";
+import { reword } from "../../support/reword.ts";
 import { freePort } from "../../support/server.ts";
 
 const IDLE = "Watching for changes";
@@ -55,7 +58,10 @@ test("a save plays only what it changes, and what still fails stays in view", as
   expect(asked()).toEqual(["a", "new"]);
   expect(partial).toMatch(/RERUN Saved scenarios\/a.yaml: 2 scenarios.*Still failing, 1 of 6 scenarios: b/s);
   expect(partial).not.toContain("out.json");
-  expect(JSON.parse(readFileSync(join(cwd, "out.json"), "utf8"))).toMatchObject({ filtered: true, write_baseline: false });
+  expect(JSON.parse(readFileSync(join(cwd, "out.json"), "utf8"))).toMatchObject({
+    filtered: true,
+    write_baseline: false,
+  });
 
   for (const [path, text, expected] of [
     ["hours.json", "10", ["mocked"]],
@@ -82,26 +88,34 @@ test("the config and a prompt play the scenarios of the agent that they change, 
     "scenarios/unselected.yaml": asks("c", "open", "fixtures: { tools: { hours: { returns_file: ../hours.json } } }\n"),
     "hours.json": "9",
     "prompt.md": "Be brief.",
+    "server.py": "1",
   });
+  const model = await serving(startModel(() => reword("We are open.")));
   const bot = { type: "http", url: agent.url };
-  const config = (more = {}) => JSON.stringify({ agents: { bot: { ...bot, ...more }, other: { ...bot, prompt_file: "prompt.md" } } });
+  const other = { type: "openai", model: "m", base_url: model.url, prompt_file: "prompt.md" };
+  const played = () => [...asked(), ...model.requests.splice(0).map(({ lastUser }) => lastUser)];
+  const config = (more = {}) => JSON.stringify({ agents: { bot: { ...bot, ...more }, other } });
   writeFiles(cwd, { "tableread.yaml": config() });
   const { idle, save } = watch(cwd, "scenarios/a.yaml");
   await idle();
-  asked();
+  expect(played()).toEqual(["a", "b"]);
   for (const [files, expected] of [
     [{ "tableread.yaml": config({ timeout_seconds: 20 }) }, ["a"]],
     [{ "prompt.md": "Be kind." }, ["b"]],
     [{ "hours.json": "10", "scenarios/unselected.yaml": asks("c") }, []],
-    [{ "server.py": "" }, ["a", "b"]],
+    [{ "server.py": "2" }, ["a"]],
   ] as const) {
     await save(files);
-    expect([files, asked()]).toEqual([files, expected]);
+    expect([files, played()]).toEqual([files, expected]);
   }
 });
 
 test("a broken file is shown, and what was saved meanwhile is played once it is fixed", async () => {
-  const { cwd, asked } = await deskProject({ "scenarios/a.yaml": asks("a"), "scenarios/b.yaml": asks("b"), "scenarios/c.yaml": asks("c") });
+  const { cwd, asked } = await deskProject({
+    "scenarios/a.yaml": asks("a"),
+    "scenarios/b.yaml": asks("b"),
+    "scenarios/c.yaml": asks("c"),
+  });
   const { idle, save, output } = watch(cwd, "--json", "out.json");
   await idle();
   asked();
@@ -112,7 +126,10 @@ test("a broken file is shown, and what was saved meanwhile is played once it is 
   expect(readFileSync(join(cwd, "out.json"), "utf8")).not.toContain('"verdict": "passed"');
   await save({ "scenarios/b.yaml": asks("b", "are") });
   expect(asked()).toEqual([]);
-  expect([await save({ "scenarios/a.yaml": asks("a") }), asked()]).toEqual([expect.stringContaining("Passing: 3 of 3"), ["b"]]);
+  expect([await save({ "scenarios/a.yaml": asks("a") }), asked()]).toEqual([
+    expect.stringContaining("Passing: 3 of 3"),
+    ["b"],
+  ]);
 });
 
 test("source that is saved during a run is played after it", async () => {
@@ -125,10 +142,17 @@ test("source that is saved during a run is played after it", async () => {
 });
 
 test("files that git ignores, or that the agent writes, start no endless runs", async () => {
-  const desk = await deskProject({ "scenarios/a.yaml": asks("a"), ".gitignore": "build/\n*.cache\n.env\n", "orders.json": "0", "stamp.js": "0", "build/old.js": "" });
+  const desk = await deskProject({
+    "scenarios/a.yaml": asks("a"),
+    ".gitignore": "build/\n*.cache\n.env\n",
+    "orders.json": "0",
+    "stamp.js": "0",
+    "build/old.js": "",
+  });
   execFileSync("git", ["init", "-q"], { cwd: desk.cwd });
   let writes = 0;
-  desk.before = () => writeFiles(desk.cwd, { "orders.json": `${++writes}`, [`calls/${writes}.md`]: "", "build/old.js": `${writes}` });
+  desk.before = () =>
+    writeFiles(desk.cwd, { "orders.json": `${++writes}`, [`calls/${writes}.md`]: "", "build/old.js": `${writes}` });
   const { idle, save } = watch(desk.cwd);
   const first = await idle();
   expect([first, writes]).toEqual([expect.stringMatching(/Not playing again for .*orders\.json/), 1]);
@@ -139,7 +163,10 @@ test("files that git ignores, or that the agent writes, start no endless runs", 
 
   // Code is played again until it has changed with three runs in a row, and then its results no longer stand.
   desk.before = () => writeFiles(desk.cwd, { "stamp.js": `${++writes}` });
-  expect([await save({ "scenarios/a.yaml": asks("a", "are") }), writes]).toEqual([expect.stringContaining("Not played yet, 1 of 1"), 4]);
+  expect([await save({ "scenarios/a.yaml": asks("a", "are") }), writes]).toEqual([
+    expect.stringContaining("Not played yet, 1 of 1"),
+    4,
+  ]);
 });
 
 const server = (word: string) => `require("node:http")
@@ -167,7 +194,9 @@ test("an agent that is started here is started anew from its saved source", asyn
 test("a module is the agent's source", async () => {
   const config = JSON.stringify({ agents: { bot: { type: "module", module: "./agent.js" } } });
   const agent = (word: string) => `export default () => "We are ${word}, " + Math.random();`;
-  const { idle, save } = watch(makeProject({ "tableread.yaml": config, "scenarios/a.yaml": asks("a"), "agent.js": agent("open") }));
+  const { idle, save } = watch(
+    makeProject({ "tableread.yaml": config, "scenarios/a.yaml": asks("a"), "agent.js": agent("open") }),
+  );
   expect(await idle()).toContain("Passing: 1 of 1");
   expect(await save({ "agent.js": agent("shut") })).toContain("Still failing, 1 of 1");
 });
@@ -204,7 +233,9 @@ test.runIf(hasScript)("on a terminal, keys play again, cancel and quit", async (
   desk.before = () => new Promise(() => {});
   child.stdin.write("a");
   await until(() => expect(desk.agent.requests).not.toEqual([]));
-  expect((await press("\u001b")).text).toMatch(/Still failing, 1 of 2 scenarios: b.*Not played yet, 1 of 2 scenarios: a/s);
+  expect((await press("\u001b")).text).toMatch(
+    /Still failing, 1 of 2 scenarios: b.*Not played yet, 1 of 2 scenarios: a/s,
+  );
   child.stdin.write("q");
   expect(await once(child, "close")).toEqual([1, null]);
 });
@@ -215,5 +246,8 @@ test.each([
   [[], { CI: "true" }, "would never end in CI"],
 ])("--watch is refused with %j in %j", async (args, env, message) => {
   const { cwd } = await deskProject({ "scenarios/a.yaml": asks("a") });
-  expect(await runCli(["run", "--watch", ...args], { cwd, env })).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
+  expect(await runCli(["run", "--watch", ...args], { cwd, env })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(message),
+  });
 });
