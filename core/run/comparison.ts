@@ -2,7 +2,7 @@ import { hasDeclined, provedFalls } from "../gate/comparison.ts";
 import type { Sides } from "../gate/evidence.ts";
 import { type Counts, fisherPValue, judged, passRate, passRateInterval } from "../gate/statistics.ts";
 import { RESULT_FORMAT, type RunResult, type RunSummary, type ScenarioResult } from "../types/run.ts";
-import { type Measures, measuresOf } from "./measures.ts";
+import { type Measures, measuredOf, measuresOf } from "./measures.ts";
 
 /** The accepted chance that two equal sides differ in some scenario, and the most of it that one scenario may take. */
 const RISK = 0.05;
@@ -32,7 +32,12 @@ export interface SideBySide {
   /** The one-sided p-value at or under which a difference is significant. */
   level: number;
   /** A score for each side, or null where that side did not play the scenario. */
-  scenarios: { name: string; scores: (Score | null)[] }[];
+  scenarios: {
+    name: string;
+    /** For a row: the name that its rows share. */
+    dataset?: string;
+    scores: (Score | null)[];
+  }[];
   /** One for each side. */
   totals: Total[];
 }
@@ -61,7 +66,7 @@ export function compareResults(sides: { name: string; result: RunResult }[]): Si
       const scores = found.map((one, side) => (one ? scoreOf(one, side > 0 ? found[0] : undefined, level) : null));
       for (const [side, score] of scores.entries())
         if (score?.difference) score.difference.significant ??= findings[side]?.get(name) ?? null;
-      return { name, scores };
+      return { name, dataset: found.find(Boolean)?.row?.dataset, scores };
     }),
     totals: played.map((scenarios, side) => totalOf(scenarios, side > 0 ? played[0] : undefined)),
   };
@@ -112,19 +117,13 @@ const countsOf = (scenario: ScenarioResult): Counts => ({
 
 function scoreOf(scenario: ScenarioResult, first: ScenarioResult | undefined, level: number): Score {
   const counts = countsOf(scenario);
-  const measured = scenario.trials.filter(({ status }) => status !== "errored").map(measuresOf);
-  const mean = (name: keyof Measures) => {
-    const known = measured.flatMap((measures) => measures[name] ?? []);
-    return known.length > 0 ? known.reduce((sum, value) => sum + value) / known.length : null;
-  };
+  const { measures } = measuredOf(scenario.trials.filter(({ status }) => status !== "errored").map(measuresOf));
   return {
     ...counts,
     errored: scenario.errored_trials,
     pass_rate: judged(counts) > 0 ? passRate(counts) : null,
     pass_rate_interval: judged(counts) > 0 ? passRateInterval(counts) : null,
-    tokens: mean("tokens"),
-    cost_usd: mean("cost_usd"),
-    latency_ms: mean("latency_ms"),
+    ...measures,
     difference: first ? differenceOf(counts, countsOf(first), level) : null,
   };
 }

@@ -3,6 +3,8 @@ import { entriesOf, visibleTexts } from "../types/transcript.ts";
 import type { TrialResult } from "../types/trial.ts";
 import { tokenCount } from "../types/usage.ts";
 import { digest } from "../util/digest.ts";
+import { canonicalJson } from "../util/json.ts";
+import { mean, provedChange } from "./noise.ts";
 
 /** The agent's own tokens, cost and latency, for one conversation or on average. Null where unknown. */
 export interface Measures {
@@ -12,34 +14,108 @@ export interface Measures {
   latency_ms: number | null;
 }
 
-export function measuresOf({ usage: { agent }, turns }: TrialResult): Measures {
+export function measuresOf({ usage: { agent }, turns, ended_by }: TrialResult): Measures {
+  // A turn that timed out took at least that long. One that broke off at once says nothing of the agent's speed.
+  const timed = turns.filter(({ unfinished }) => !unfinished || ended_by === "no_answer_in_time");
   return {
     tokens: agent ? tokenCount(agent) : null,
     cost_usd: agent?.cost_usd ?? null,
-    latency_ms: turns.length > 0 ? turns.reduce((sum, turn) => sum + turn.last_ms, 0) / turns.length : null,
+    latency_ms: timed.length > 0 ? mean(timed.map(({ last_ms }) => last_ms)) : null,
   };
 }
+
+/** The known values of each measure in a scenario's latest trials, oldest first. */
+export type Samples = Record<keyof Measures, number[]>;
+
+const MAX_SAMPLES = 30;
+
+export function joinSamples(older: Samples | undefined, newer: Samples | undefined): Samples {
+  return byMeasure((name) => [...(older?.[name] ?? []), ...(newer?.[name] ?? [])].slice(-MAX_SAMPLES));
+}
+
+function byMeasure<T>(make: (name: keyof Measures) => T): Record<keyof Measures, T> {
+  return { tokens: make("tokens"), cost_usd: make("cost_usd"), latency_ms: make("latency_ms") };
+}
+
+/** One scenario in one run. */
+export interface Measured {
+  /** The means over its judged trials. */
+  measures: Measures;
+  /** Absent in older baselines. */
+  samples?: Samples;
+  /** In a stored baseline: those of the branch's runs before that one. */
+  earlierSamples?: Samples;
+}
+
+type MeasuredPair = Record<"candidate" | "baseline", Measured>;
+
+export function measuredOf(trials: Measures[]): Measured {
+  const values = byMeasure((name) => trials.flatMap((trial) => trial[name] ?? []));
+  return {
+    measures: byMeasure((name) => (values[name].length > 0 ? mean(values[name]) : null)),
+    // Baselines store these, so they are few and rounded.
+    samples: byMeasure((name) => values[name].slice(-MAX_SAMPLES).map((value) => Number(value.toPrecision(4)))),
+  };
+}
+
+/**
+ * The smallest change that is worth a reader's time: as a `share` of the smaller mean, as an `amount`, and as the share
+ * by which a `typical` scenario changed. Each side needs this many `trials` in all.
+ */
+const SMALLEST_CHANGES = {
+  tokens: { share: 0.1, amount: 10, typical: 0, trials: 1 },
+  cost_usd: { share: 0.1, amount: 0.00001, typical: 0, trials: 1 },
+  // Any answer can stall, and a whole run can be slower with the load on a machine, which its own trials cannot show.
+  latency_ms: { share: 0.25, amount: 50, typical: 0.25, trials: 3 },
+};
 
 /** Averages each side over the scenarios that were measured on both, so that a new scenario changes nothing. */
-export function compareMeasures(pairs: { candidate: Measures; baseline: Measures }[]): Comparison {
-  const compare = (name: keyof Measures) => {
-    const known = pairs.filter(({ candidate, baseline }) => candidate[name] !== null && baseline[name] !== null);
-    const mean = (side: "candidate" | "baseline") =>
-      known.reduce((sum, pair) => sum + (pair[side][name] ?? 0), 0) / known.length;
-    return known.length > 0 ? { baseline: mean("baseline"), here: mean("candidate") } : undefined;
-  };
-  return { tokens: compare("tokens"), cost_usd: compare("cost_usd"), latency_ms: compare("latency_ms") };
+export function compareMeasures(pairs: MeasuredPair[]): Comparison {
+  return byMeasure((name) => {
+    const known = pairs.filter(
+      (pair) => pair.candidate.measures[name] !== null && pair.baseline.measures[name] !== null,
+    );
+    if (known.length === 0) return undefined;
+    const meanOf = (side: "candidate" | "baseline") => mean(known.map((pair) => pair[side].measures[name] as number));
+    const [baseline, here] = [meanOf("baseline"), meanOf("candidate")];
+    return { baseline, here, beyond_noise: isBeyondNoise(name, known, baseline, here) };
+  });
 }
 
-/** A short digest of each turn's answer, by turn, to tell later whether it has changed without keeping its words. */
+function isBeyondNoise(name: keyof Measures, pairs: MeasuredPair[], before: number, now: number): boolean {
+  const { share, amount, typical, trials } = SMALLEST_CHANGES[name];
+  if (Math.abs(now - before) < Math.max(amount, share * Math.min(now, before))) return false;
+  const valuesOf = ({ measures, samples }: Measured) => samples?.[name] ?? [measures[name] as number];
+  const values = pairs.map(({ candidate, baseline }) => ({
+    here: valuesOf(candidate),
+    baseline: valuesOf(baseline),
+    earlier: baseline.earlierSamples?.[name] ?? [],
+  }));
+  const sides = [
+    values.flatMap(({ here }) => here),
+    values.flatMap(({ baseline, earlier }) => [...earlier, ...baseline]),
+  ];
+  if (sides.some((side) => side.length < trials)) return false;
+  return Math.sign(now - before) * provedChange(values, amount / 10) > Math.log(1 + typical);
+}
+
+/**
+ * Short digests of each turn's answer, by turn, to tell later whether it has changed without keeping it. The first is
+ * of its words, and the second of the data in its buttons, cards and sources. Earlier releases stored only the first.
+ */
 export function answerDigests({ transcript, turns }: TrialResult): Record<number, string> {
   const said = entriesOf(transcript, "agent");
-  const answerOn = (turn: number) => said.filter((entry) => entry.turn === turn).flatMap(visibleTexts);
-  return Object.fromEntries(turns.map(({ turn }) => [turn, digest(answerOn(turn).join("\n")).slice(0, 8)]));
+  const digestsOn = (turn: number) => {
+    const messages = said.filter((entry) => entry.turn === turn);
+    const data = messages.flatMap(({ buttons = [], cards = [], sources = [] }) => [...buttons, ...cards, ...sources]);
+    return [messages.flatMap(visibleTexts).join("\n"), canonicalJson(data)].map((part) => digest(part).slice(0, 8));
+  };
+  return Object.fromEntries(turns.map(({ turn }) => [turn, digestsOn(turn).join("")]));
 }
 
 /** Which turns' answers differ between two sets of `answerDigests`. */
 export function compareAnswers(now: Record<number, string>, before: Record<number, string>) {
+  const isSame = (a?: string, b?: string) => a !== undefined && b !== undefined && (a.startsWith(b) || b.startsWith(a));
   const turns = Object.keys({ ...before, ...now }).map(Number);
-  return turns.map((turn) => ({ turn, changed: now[turn] !== before[turn] }));
+  return turns.map((turn) => ({ turn, changed: !isSame(now[turn], before[turn]) }));
 }

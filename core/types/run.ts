@@ -99,7 +99,7 @@ const lastPassing = z.object({
   commit: z.string().nullable().describe("That run's commit, if it is known."),
   dirty: z.boolean().optional().describe("True if that run's checkout had uncommitted changes."),
   created_at: z.string().optional().describe("When that run started, if it is known."),
-  transcript: z.array(entry).optional().describe("The conversation. The baseline's is in `baseline_transcript`."),
+  transcript: z.array(entry).optional().describe("The conversation, unless it is in `baseline_transcript`."),
 });
 export type LastPassing = z.infer<typeof lastPassing>;
 

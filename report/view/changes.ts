@@ -1,9 +1,8 @@
 // What a conversation is compared with. The comparing is left to `comparison/`, because it is slow and a report of a
 // large run shows only a few comparisons.
 import { isOver, type LastPassing, type RunSummary, type ScenarioResult } from "../../core/types/run.ts";
-import { type Entry, entriesOf, visibleTexts } from "../../core/types/transcript.ts";
+import type { Entry } from "../../core/types/transcript.ts";
 import type { Check, TrialResult } from "../../core/types/trial.ts";
-import { describeEntry } from "../conversation.ts";
 import { dateAndTime } from "../text.ts";
 
 type Scenario = Omit<ScenarioResult, "trials">;
@@ -23,21 +22,13 @@ export interface FailureComparison {
   pair?: ConversationPair;
 }
 
-/**
- * The turns on which two conversations differ. Comparing their words is left to `report/diff.ts`, because that is
- * slow and a report of a large run shows only a few of them.
- */
+/** A conversation and the previous run's, with the first few turns on which the answer changed. */
 export interface Changes {
-  turns: { turn: number; rows: ChangedRow[] }[];
-  /** How many more turns there were to show. */
+  before: Entry[];
+  after: Entry[];
+  turns: number[];
+  /** How many more there are. */
   turnsLeftOut: number;
-}
-
-/** All that one party said or did on one turn, in each conversation. */
-interface ChangedRow {
-  role: Entry["role"];
-  before: string;
-  after: string;
 }
 
 /** What a trial's page compares it with. */
@@ -100,47 +91,10 @@ function sourceOf(run: RunSummary, passing: LastPassing | undefined): string {
 }
 
 const MAX_TURNS = 8;
-const ROLES = ["caller", "tool", "agent", "state"] as const;
 
-/** Two conversations from the first turn on which they differ. It has no turns if they never do. */
-export function conversationChanges(before: Entry[], after: Entry[]): Changes {
-  const turns = [...new Set([...before, ...after].map(({ turn }) => turn))].sort((a, b) => a - b);
-  const rowsOf = (turn: number) =>
-    ROLES.map((role) => ({ role, before: textOf(before, turn, role), after: textOf(after, turn, role) }));
-  const first = turns.findIndex((turn) => rowsOf(turn).some((row) => row.before !== row.after));
-  return changesOn(first < 0 ? [] : turns.slice(first), rowsOf);
-}
-
-/** Each answer that changed since the previous run, after what the caller said. Empty if that run has been deleted. */
-export function answerChanges(
-  { answers = [], previous_transcript: before }: Omit<ScenarioResult, "trials">,
-  after: Entry[] | undefined,
-): Changes {
-  if (!before || !after) return { turns: [], turnsLeftOut: 0 };
-  const changed = answers.filter((answer) => answer.changed).map(({ turn }) => turn);
-  return changesOn(changed, (turn) => [
-    { role: "caller", before: textOf(before, turn, "caller"), after: textOf(after, turn, "caller") },
-    { role: "agent", before: answerOn(before, turn), after: answerOn(after, turn) },
-  ]);
-}
-
-function changesOn(turns: number[], rowsOf: (turn: number) => ChangedRow[]): Changes {
-  return {
-    turns: turns.slice(0, MAX_TURNS).map((turn) => ({ turn, rows: rowsOf(turn) })),
-    turnsLeftOut: Math.max(0, turns.length - MAX_TURNS),
-  };
-}
-
-function textOf(transcript: Entry[], turn: number, role: Entry["role"]): string {
-  return transcript
-    .filter((entry) => entry.turn === turn && entry.role === role)
-    .map(describeEntry)
-    .join("\n");
-}
-
-function answerOn(transcript: Entry[], turn: number): string {
-  return entriesOf(transcript, "agent")
-    .filter((entry) => entry.turn === turn)
-    .flatMap(visibleTexts)
-    .join("\n");
+/** It has no turns if the previous run has been deleted. */
+export function answerChanges({ answers = [], previous_transcript: before }: Scenario, after?: Entry[]): Changes {
+  if (!before || !after) return { before: [], after: [], turns: [], turnsLeftOut: 0 };
+  const turns = answers.filter(({ changed }) => changed).map(({ turn }) => turn);
+  return { before, after, turns: turns.slice(0, MAX_TURNS), turnsLeftOut: Math.max(0, turns.length - MAX_TURNS) };
 }

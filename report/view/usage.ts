@@ -27,13 +27,12 @@ const COMPARED = [
   { measure: "latency_ms", show: (ms: number) => withCommas(Math.round(ms)), unit: "ms per turn" },
 ] as const;
 
-/** How the agent's own tokens, cost and latency differ from the baseline's. It holds no outside text. */
+/** How the agent's own tokens, cost and latency differ from the baseline's, where that is beyond the noise. It holds no outside text. */
 export function usageChange({ baseline }: RunSummary): string | undefined {
   const changes = COMPARED.flatMap(({ measure, show, unit }) => {
     const means = baseline?.[measure];
-    if (!means) return [];
+    if (!means?.beyond_noise) return [];
     const [before, here] = [show(means.baseline), show(means.here)];
-    if (before === here) return [`${here} ${unit} (no change)`];
     const change = Math.round((means.here / means.baseline - 1) * 100);
     return [`${before} → ${here} ${unit}${Number.isFinite(change) ? ` (${change > 0 ? "+" : ""}${change}%)` : ""}`];
   });

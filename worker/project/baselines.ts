@@ -1,9 +1,10 @@
 import { passRate } from "../../core/gate/statistics.ts";
 import { EMPTY_WINDOW, tallyOf, type Window } from "../../core/gate/window.ts";
-import type { Measures } from "../../core/run/measures.ts";
+import { joinSamples, type Measured } from "../../core/run/measures.ts";
 import type { Database } from "../storage/database.ts";
 import { type BranchRun, newerCommitTest, stampOf, supersedes, type WriteStamp } from "./commit-order.ts";
 import { mergedWindow, type TracedWindow, withRun } from "./contributions.ts";
+import type { LastPass } from "./last-passes.ts";
 
 export const BASELINE_TABLES = [
   `CREATE TABLE baselines (branch TEXT NOT NULL, fingerprint TEXT NOT NULL, updated_at INTEGER NOT NULL, body TEXT NOT NULL,
@@ -23,10 +24,9 @@ export interface TrialAddress {
 }
 
 /** One scenario's recent results on one branch. */
-export interface Baseline extends TracedWindow, WriteStamp {
+export interface Baseline extends TracedWindow, WriteStamp, Measured {
   /** The most trials that its window may hold. Absent in older data. */
   size?: number;
-  measures: Measures;
   passing?: TrialAddress;
   /** The run that wrote it last, and how many of that run's trials it has taken. Absent in older data. */
   writer?: { runId: string; trials: number };
@@ -45,19 +45,20 @@ export type Answers = TrialAddress & { digests: Record<number, string> };
 export interface ScenarioHistory {
   baseline?: Baseline;
   previous?: Answers;
+  lastPass?: LastPass;
 }
 
 /** What one run has found of a scenario so far: either all of its judged trials, or that it failed in an incident. */
 export type BaselineUpdate = { fingerprint: string } & (RunTrials | { incident: true });
 
-interface RunTrials extends Pick<Baseline, "measures" | "passing"> {
+interface RunTrials extends Pick<Baseline, "measures" | "samples" | "passing"> {
   trials: Window;
   /** The agent has changed so much that the earlier trials no longer describe it. */
   restarts: boolean;
   minPassRate: number;
 }
 
-type RunBranches = Pick<BranchRun, "branch" | "base">;
+export type RunBranches = Pick<BranchRun, "branch" | "base">;
 
 /**
  * The key of what a run saw. A pull request's is kept apart from any branch's, even one of the same name in a fork.
@@ -194,16 +195,18 @@ export class Baselines {
 
 /** A baseline with a run's trials added to it, or in place of its own. */
 function next(before: Baseline | undefined, update: RunTrials, run: BranchRun, windowSize: number): Baseline {
-  const { trials, restarts, minPassRate, measures, passing = before?.passing } = update;
+  const { trials, restarts, minPassRate, measures, samples, passing = before?.passing } = update;
   const { runId, commit, committedAt } = run;
-  const taken = before?.writer?.runId === runId ? before.writer.trials : 0;
+  const isRewrite = before?.writer?.runId === runId;
+  const taken = (isRewrite && before.writer?.trials) || 0;
   const window = withRun(before ?? EMPTY_WINDOW, { runId, committedAt, trials, restarts, taken }, windowSize);
   const isFailing = (some: Window) => passRate(tallyOf(some)) < minPassRate;
   const since = before && isFailing(before) ? failingSince(before) : { commit, at: Date.now() };
   return {
     ...window,
     ...stampOf(run, before),
-    ...{ measures, passing, size: windowSize },
+    ...{ measures, samples, passing, size: windowSize },
+    earlierSamples: isRewrite ? before.earlierSamples : joinSamples(before?.earlierSamples, before?.samples),
     writer: { runId, trials: trials.window.length },
     failingSince: isFailing(window) ? since : undefined,
   };

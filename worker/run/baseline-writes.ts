@@ -90,12 +90,12 @@ function trialUpdates(store: RunStore, gate: GateState, record: RunRecord): [num
   // An outage would make the scenario a known failure, which blocks no pull request.
   const written = gate.rows.filter(({ id, candidate }) => judged(candidate) > 0 && !gate.scenarios[id]?.serviceDown);
   return written.map(({ id, info: { fingerprint, minPassRate }, windows }) => {
-    const passing = store.results.withTranscripts(id).findLast(({ status }) => status === "passed");
+    const passing = store.results.lastPassed(id);
     const update = {
       ...{ fingerprint, minPassRate, trials: windows.candidate },
       restarts: drift[id] === "worse",
-      measures: store.results.measures(id, "candidate"),
-      passing: passing && { runId: record.identity.run_id, trial: passing.trial },
+      ...store.results.measured(id, "candidate"),
+      passing: passing === undefined ? undefined : { runId: record.identity.run_id, trial: passing },
     };
     return [id, update];
   });
@@ -120,7 +120,7 @@ export async function saveBaselines(store: RunStore, { rows, scenarios }: GateSt
       return {
         ...update,
         trials: (rows[id] as ScenarioRow).windows.candidate,
-        measures: store.results.measures(id, "candidate"),
+        ...store.results.measured(id, "candidate"),
       };
     }),
   );

@@ -1,5 +1,5 @@
 import type { FailedTrial } from "../../core/gate/window.ts";
-import { answerDigests, type Measures, measuresOf } from "../../core/run/measures.ts";
+import { answerDigests, type Measured, type Measures, measuredOf, measuresOf } from "../../core/run/measures.ts";
 import type { Progress } from "../../core/types/run.ts";
 import { entriesOf } from "../../core/types/transcript.ts";
 import { isServiceFault, partId, type TrialResult } from "../../core/types/trial.ts";
@@ -87,6 +87,11 @@ export class ResultStore {
     );
   }
 
+  /** The last of the candidate's trials of a scenario that passed and has a transcript. */
+  lastPassed(scenario: number): number | undefined {
+    return this.withTranscripts(scenario).findLast(({ status }) => status === "passed")?.trial;
+  }
+
   /** A scenario's trials without its top-ups, of which too few have a transcript to be a fair sample. */
   trialIds(scenario: number, side: Side, topUp?: { trialsBefore: number; trialsAfter?: number }): number[] {
     const { trialsBefore = 0, trialsAfter = 0 } = topUp ?? {};
@@ -111,10 +116,10 @@ export class ResultStore {
     return row && { trial: row.trial, digests: JSON.parse(row.answers) };
   }
 
-  /** The means over a scenario's judged trials. */
-  measures(scenario: number, side: Side): Measures {
-    const query = `SELECT avg(tokens) AS tokens, avg(cost_usd) AS cost_usd, avg(latency_ms) AS latency_ms FROM results WHERE ${JUDGED}`;
-    return this.#db.first<Measures>(query, scenario, STORED_SIDES[side]) as Measures;
+  /** The tokens, cost and latency of a scenario's judged trials. */
+  measured(scenario: number, side: Side): Measured {
+    const query = `SELECT tokens, cost_usd, latency_ms FROM results WHERE ${JUDGED} ORDER BY trial`;
+    return measuredOf(this.#db.all<Record<keyof Measures, number | null>>(query, scenario, STORED_SIDES[side]));
   }
 
   /** The candidate's mean latency over all of its judged trials. */

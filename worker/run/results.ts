@@ -78,8 +78,8 @@ function baselineOf(
   const compared = rows.filter((row) => (policy.live ? judged(row.liveBaseline) > 0 : row.history.baseline));
   if (name === null || (compared.length === 0 && !policy.compares)) return null;
   const pairs = compared.map(({ id, history }) => ({
-    candidate: store.results.measures(id, "candidate"),
-    baseline: (!policy.live && history.baseline?.measures) || store.results.measures(id, "baseline"),
+    candidate: store.results.measured(id, "candidate"),
+    baseline: (!policy.live && history.baseline) || store.results.measured(id, "baseline"),
   }));
   const commit = policy.live ? null : (compared[0]?.history.baseline?.commit ?? null);
   const tested = compared.filter(({ id }) => isInSuiteTest(scenarios[id] as Evidence, policy));

@@ -91,7 +91,10 @@ export interface ScenarioRow {
 }
 
 /** The conversations that a report compares a scenario's with. */
-type References = Pick<ScenarioResult, "baseline_transcript" | "previous_transcript">;
+export type References = Pick<
+  ScenarioResult,
+  "baseline_transcript" | "previous_transcript" | "last_passing" | "no_last_passing"
+>;
 
 const SCENARIOS_AT_ONCE = 200;
 
@@ -217,12 +220,25 @@ export class RunStore {
     return this.db.first(query, scenario) !== undefined;
   }
 
+  /** A trial that passed in this run needs no copy, and is there as soon as it has been played. */
   references(scenario: number): References | undefined {
+    const copied = this.#copiedReferences(scenario);
+    if (copied?.baseline_transcript) return copied;
+    const hasFailed = this.results.withTranscripts(scenario).some(({ status }) => status === "failed");
+    const passed = hasFailed ? this.results.lastPassed(scenario) : undefined;
+    if (passed === undefined) return copied;
+    const { run_id, branch, commit } = this.requireRecord().identity;
+    const { transcript } = this.results.get(passed);
+    const last_passing = { source: "this_run", run_id, branch, commit, transcript } as const;
+    return { previous_transcript: copied?.previous_transcript, last_passing };
+  }
+
+  #copiedReferences(scenario: number): References | undefined {
     return this.db.get(`references:${scenario}`);
   }
 
   addReferences(scenario: number, more: References): void {
-    this.db.put(`references:${scenario}`, { ...this.references(scenario), ...more });
+    this.db.put(`references:${scenario}`, { ...this.#copiedReferences(scenario), ...more });
   }
 
   /** The finished trials and the queued ones. */

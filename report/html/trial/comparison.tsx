@@ -1,47 +1,240 @@
-import { type DiffPart, turnDiffs } from "../../diff.ts";
-import { plural, printable } from "../../text.ts";
-import { type Changes, conversationChanges } from "../../view/changes.ts";
+// A failed conversation beside a passing one, and a trial's answers beside the previous run's.
+import type { Entry } from "../../../core/types/transcript.ts";
+import type { Json } from "../../../core/util/json.ts";
+import { clipBytes, plural } from "../../text.ts";
+import type { Changes, ConversationPair } from "../../view/changes.ts";
+import type { FieldChange } from "../../view/comparison/fields.ts";
+import { compareAnswers, compareConversations, type Section } from "../../view/comparison/index.ts";
+import { fieldName, outlineOf, type Row, textOf } from "../../view/comparison/rows.ts";
+import { markWords, type Passage, type Sides, shortened } from "../../view/comparison/words.ts";
 import type { TrialView } from "../../view/trial.ts";
-import type { Links } from "../parts.tsx";
+import { directionOf, type Range, readable } from "../direction.ts";
+import { GLYPHS, trialAnchor } from "../parts.tsx";
+import { Line, laidOut, Text } from "../text.tsx";
 
-/** How a trial differs from a conversation that passed, and from the previous run's answers. */
-export function Comparison({ view }: { view: TrialView; links?: Links }) {
-  const { failure, answers } = view.comparisons;
-  const baseline = failure?.pair && conversationChanges(failure.pair.passing, failure.pair.failing);
+const MAX_DIFFERENCES = 4;
+const MAX_FIELDS = 12;
+/** Every failed trial of the offline file has a comparison, and the whole conversation is on the page anyway. */
+const MAX_ROWS_IN_SECTION = 60;
+const BRIEF_BYTES = 200;
+const SPEAKERS = { caller: "Caller", agent: "Agent", tool: "Call", state: "State" };
+
+export function Comparison({ view }: { view: TrialView; links?: unknown }) {
+  const { failure, answers, hasAssertions } = view.comparisons;
+  const id = `${trialAnchor(view.position.scenario, view.position.trial)}-comparison`;
   return (
     <>
-      {baseline && <Diff title="Compared with a passing baseline conversation" changes={baseline} />}
-      {answers && <Diff title="Answers changed since the previous run" changes={answers} />}
+      {failure?.pair && <Failure id={id} caption={failure.caption} pair={failure.pair} />}
+      {failure && !failure.pair && (
+        <p id={id} class="panel quiet">
+          <Line of={failure.caption} />
+        </p>
+      )}
+      {answers && answers.turns.length > 0 && <Answers changes={answers} isOpen={!hasAssertions} />}
     </>
   );
 }
 
-function Diff({ title, changes }: { title: string; changes: Changes }) {
-  const { rows, turnsLeftOut } = turnDiffs(changes);
-  if (rows.length === 0) return null;
+function Failure({ id, caption, pair }: { id: string; caption: string; pair: ConversationPair }) {
+  const { sections, differences, verdict } = compareConversations(pair);
+  const more = differences.length - MAX_DIFFERENCES;
   return (
-    <section class="panel diff">
-      <h2>
-        {title}
-        <span class="quiet">
-          <del>before</del> <ins>now</ins>
-        </span>
-      </h2>
-      <dl>
-        {rows.map(({ turn, role, parts }) => (
-          <>
-            <dt>{`${turn} ${role}`}</dt>
-            <dd class="text">{parts.map(words)}</dd>
-          </>
+    <section id={id} class="panel comparison">
+      <h2>What differs from a passing conversation</h2>
+      <p class="quiet">
+        <Line of={caption} />
+      </p>
+      <ul class="differences">
+        {differences.slice(0, MAX_DIFFERENCES).map(({ text }) => (
+          <li>
+            <Line of={text} />
+          </li>
         ))}
-      </dl>
-      {turnsLeftOut > 0 && <p class="quiet">{plural(turnsLeftOut, "later turn")} left out</p>}
+        {more > 0 && <li class="quiet">{`and ${more} more`}</li>}
+        {verdict && <li>{verdict}</li>}
+      </ul>
+      <Headings of={FAILURE_SIDES} />
+      {sections.map((section) => (
+        <Turns section={section} />
+      ))}
     </section>
   );
 }
 
-function words({ kind, text }: DiffPart) {
-  const shown = printable(text);
-  if (kind === "same") return shown;
-  return kind === "added" ? <ins>{shown}</ins> : <del>{shown}</del>;
+/** What two columns are called, and their colours. */
+type Columns = Sides<{ name: string; tone: "passed" | "failed" | "running" | "skipped" }>;
+
+const FAILURE_SIDES: Columns = [
+  { name: `${GLYPHS.passed} Passing`, tone: "passed" },
+  { name: `${GLYPHS.failed} Failing`, tone: "failed" },
+];
+/** Neither answer is wrong, so neither is red. */
+const ANSWER_SIDES: Columns = [
+  { name: "Before", tone: "skipped" },
+  { name: "Now", tone: "running" },
+];
+
+/** Only for the eye, since each cell names its own side to a screen reader and on a narrow screen. */
+function Headings({ of }: { of: Columns }) {
+  return (
+    <div class="sides headings" aria-hidden="true">
+      {of.map(({ name, tone }) => (
+        <b class={tone}>{name}</b>
+      ))}
+    </div>
+  );
+}
+
+function Turns({ section: { isOpen, title, summary, rows, differences } }: { section: Section }) {
+  const isLong = rows.length > MAX_ROWS_IN_SECTION;
+  const shown = (isLong && differences.length > 0 ? differences.map(({ row }) => row) : rows).slice(
+    0,
+    MAX_ROWS_IN_SECTION,
+  );
+  const spansTurns = rows[0]?.turn !== rows.at(-1)?.turn;
+  return (
+    <details class="turns" open={isOpen}>
+      <summary>
+        <b>{title}</b> <span class={differences.length > 0 ? "badge flaky" : "quiet"}>{summary}</span>
+      </summary>
+      {shown.map((row) => (
+        <Pair row={row} columns={FAILURE_SIDES} showsTurn={spansTurns} marksWords={isOpen} />
+      ))}
+      {isLong && <p class="quiet">{`${rows.length - shown.length} more left out`}</p>}
+    </details>
+  );
+}
+
+interface PairProps {
+  row: Row;
+  columns: Columns;
+  showsTurn: boolean;
+  /** Whether the agent's other words may matter. If not, only a changed figure is highlighted. */
+  marksWords: boolean;
+}
+
+function Pair({ row, columns, showsTurn, marksWords }: PairProps) {
+  const { turn, role, tool, before, after, weight, note, reworded, figures } = row;
+  const isShared = before && after && weight !== "major" && !reworded;
+  const marksAll = marksWords && role === "agent" && weight === "minor";
+  const words = reworded && markWords([textOf(before), textOf(after)], marksAll ? undefined : (figures ?? [[], []]));
+  return (
+    <div class={`pair ${weight}`}>
+      <p class="about">
+        <span>{showsTurn ? `Turn ${turn} · ${SPEAKERS[role]}` : SPEAKERS[role]}</span>
+        {tool !== undefined && (
+          <code>
+            <Line of={tool} />
+          </code>
+        )}
+        <span class="finding">
+          <Line of={note} />
+        </span>
+      </p>
+      {isShared ? (
+        <div class="shared">
+          <Outline entry={after} />
+        </div>
+      ) : (
+        <div class="sides">
+          {([0, 1] as const).map((side) => (
+            <div class={`side ${columns[side].tone}${weight === "major" || marksAll ? " tinted" : ""}`}>
+              <b class="side-name">{columns[side].name}</b>
+              <Cell row={row} side={side} words={words ? words[side] : undefined} />
+            </div>
+          ))}
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Cell({ row, side, words }: { row: Row; side: 0 | 1; words?: Passage[] }) {
+  const { turn, role, before, after, fields, unreached } = row;
+  const entry = side === 0 ? before : after;
+  if (!entry) return <i>{unreached ? "not reached" : role === "tool" ? "no such call" : "nothing"}</i>;
+  return (
+    <>
+      {entry.turn !== turn && <i>{`on turn ${entry.turn}`}</i>}
+      {words && <Marked of={words} />}
+      {!words && fields.length > 0 && textOf(entry) !== "" && <Text of={clipBytes(textOf(entry), 2 * BRIEF_BYTES)} />}
+      {!words && fields.length === 0 && <Outline entry={entry} />}
+      {fields.length > 0 && <ChangedFields changes={fields} side={side} />}
+      {fields.length > 0 && role === "tool" && <Outline entry={entry} isQuiet />}
+    </>
+  );
+}
+
+/** An entry in a line or two. */
+function Outline({ entry, isQuiet }: { entry: Entry; isQuiet?: boolean }) {
+  const text = outlineOf(entry, BRIEF_BYTES);
+  if (entry.role === "caller" || entry.role === "agent") return <Text of={text} />;
+  return (
+    <code class={isQuiet ? "whole-call" : undefined}>
+      <Text of={text} direction="ltr" />
+    </code>
+  );
+}
+
+function ChangedFields({ changes, side }: { changes: FieldChange[]; side: 0 | 1 }) {
+  return (
+    <ul class="fields">
+      {changes.slice(0, MAX_FIELDS).map((change) => (
+        <li>
+          <code>
+            <Line of={clipBytes(fieldName(change), BRIEF_BYTES)} />:
+          </code>{" "}
+          <FieldValue change={change} side={side} />
+        </li>
+      ))}
+      {changes.length > MAX_FIELDS && <li>{`and ${plural(changes.length - MAX_FIELDS, "more field")}`}</li>}
+    </ul>
+  );
+}
+
+function FieldValue({ change: { before, after }, side }: { change: FieldChange; side: 0 | 1 }) {
+  const value: Json | undefined = side === 0 ? before : after;
+  if (value === undefined) return <i>absent</i>;
+  const isProse = typeof before === "string" && typeof after === "string" && /\s/.test(before + after);
+  if (isProse) return <Marked of={shortened(markWords([before, after])[side])} />;
+  return (
+    <code>
+      <mark>
+        <Text of={clipBytes(JSON.stringify(value), BRIEF_BYTES)} direction="ltr" />
+      </mark>
+    </code>
+  );
+}
+
+/** A text with its changed words highlighted. */
+function Marked({ of }: { of: Passage[] }) {
+  let source = "";
+  // Spelling out a control character makes a text longer, so each position is that in the text as it is shown.
+  const shownLength = () => readable(source).length;
+  const marks = of.flatMap(({ text, changed }): Range[] => {
+    const start = changed ? shownLength() : 0;
+    source += text;
+    return changed ? [{ start, end: shownLength() }] : [];
+  });
+  const text = readable(source);
+  const direction = directionOf(text);
+  return (
+    <span class="text" dir={direction}>
+      {text === "" ? <i>no words</i> : laidOut(text, direction, marks)}
+    </span>
+  );
+}
+
+function Answers({ changes, isOpen }: { changes: Changes; isOpen: boolean }) {
+  const { turns, turnsLeftOut } = changes;
+  return (
+    <details class="panel comparison" open={isOpen}>
+      <summary>{`${plural(turns.length + turnsLeftOut, "answer")} changed since the previous run`}</summary>
+      <Headings of={ANSWER_SIDES} />
+      {compareAnswers(changes).map((row) => (
+        <Pair row={row} columns={ANSWER_SIDES} showsTurn marksWords />
+      ))}
+      {turnsLeftOut > 0 && <p class="quiet">{plural(turnsLeftOut, "later turn")} left out</p>}
+    </details>
+  );
 }

@@ -1,6 +1,5 @@
 // Tells real changes from the ids and times that are new in every conversation.
 import { asText } from "../../../core/util/json.ts";
-import type { Match } from "./align.ts";
 import type { FieldChange } from "./fields.ts";
 import { mentions, type Sides } from "./words.ts";
 
@@ -8,6 +7,7 @@ const SHORTEST_ID = 6;
 const MAX_GENERATED_IDS = 2000;
 const TOKEN = /[\w-]{8,}/g;
 const ID_KEY = /(^|[_-])(id|uuid|token|nonce|etag|cursor)$|[a-z](Id|ID|Token)$/;
+const REQUEST_KEY = /^(idempotency|request|trace|correlation|nonce|session|conversation)/i;
 /** When a record was made or how long a request took, unlike the time of a booking. */
 const CLOCK_KEY =
   /^(timestamp|ts|now|took|elapsed|latency|(creat|updat|generat|fetch|retriev|request)ed_?(at|on)?)(_?ms)?$/i;
@@ -29,6 +29,8 @@ function looksGenerated({ path, before, after }: FieldChange): boolean {
   if (typeof before !== typeof after || (typeof before !== "string" && typeof before !== "number")) return false;
   const key = String(path.findLast((step) => typeof step === "string"));
   const texts = [String(before), String(after)];
+  // Any other argument is the agent's own choice, however random it looks.
+  if (path[0] === "arguments" && !REQUEST_KEY.test(key)) return false;
   if (CLOCK_KEY.test(key)) return texts.every((text) => /\d/.test(text));
   if (ID_KEY.test(key) && texts.every((text) => text.length >= SHORTEST_ID && /^\S*$/.test(text) && /\d/.test(text)))
     return true;
@@ -40,15 +42,9 @@ export class GeneratedIds {
   readonly #checked: string;
   /** Each id of the earlier conversation, with what stands in its place in the later one. */
   readonly #counterparts = new Map<string, string>();
-  readonly #seen: Sides<string> = ["", ""];
 
   constructor(checked: string) {
     this.#checked = checked;
-  }
-
-  see({ before, after }: Match): void {
-    if (before) this.#seen[0] += JSON.stringify(before);
-    if (after) this.#seen[1] += JSON.stringify(after);
   }
 
   /** Whether a change is only that of an id or a time. It remembers the ids. */
@@ -57,9 +53,6 @@ export class GeneratedIds {
     const [before, after] = [asText(change.before), asText(change.after)];
     if (this.#counterparts.get(before) === after) return true;
     if (!looksGenerated(change) || mentions(this.#checked, before)) return false;
-    // An argument that the agent took from the conversation is its own choice.
-    if (change.path[0] === "arguments" && (this.#seen[0].includes(before) || this.#seen[1].includes(after)))
-      return false;
     if (before.length >= SHORTEST_ID && this.#counterparts.size < MAX_GENERATED_IDS)
       this.#counterparts.set(before, after);
     return true;

@@ -4,7 +4,7 @@
 // 2. `rows.ts` says how each pair differs, and whether that is more than wording or a generated id.
 // 3. This file picks the turns that the failed checks point at, and folds the others.
 import { plural } from "../../text.ts";
-import type { ConversationPair } from "../changes.ts";
+import type { Changes, ConversationPair } from "../changes.ts";
 import { align } from "./align.ts";
 import { type Row, rowsOf } from "./rows.ts";
 import { mentions } from "./words.ts";
@@ -41,24 +41,38 @@ export function compareConversations({ passing, failing, checks }: ConversationP
   const checked = checks.flatMap(({ message, expected, actual }) => [message, expected, actual]).join("\n");
   const rows = rowsOf(align(passing, failing), checked);
   const major = rows.filter(({ weight }) => weight === "major");
-  const named = major.filter(({ tool }) => tool !== undefined && mentions(checked, tool));
+  const named = new Set(major.filter(({ tool }) => tool !== undefined && mentions(checked, tool)));
   const failedTurns = checks
     .flatMap(({ turn, evidence = [] }) => turn ?? evidence.map((quote) => quote.turn))
     .filter((turn) => rows.some((row) => row.turn === turn));
   // A check that misses a call points at the last turn, and the call belongs where the passing conversation made it.
-  const pointed = [...named.slice(0, 1).map(({ turn }) => turn), ...failedTurns];
-  const fallback = major[0] ?? rows.findLast(({ role, reworded }) => role === "agent" && reworded);
+  const namedTurns = [...named].map(({ turn }) => turn);
+  const firstNamed = namedTurns.some((turn) => failedTurns.includes(turn)) ? [] : namedTurns.slice(0, 1);
+  const pointed = [...firstNamed, ...failedTurns];
+  const fallback =
+    major.find(({ tool }) => tool) ?? major[0] ?? rows.findLast(({ role, reworded }) => role === "agent" && reworded);
   const open = new Set([...new Set(pointed.length > 0 ? pointed : [fallback?.turn])].slice(0, MAX_OPEN_TURNS));
-  const likely = [...named, ...major.filter(({ turn }) => open.has(turn)), ...major];
+  // What an agent says follows from its calls, so those come first.
+  const rank = (row: Row) => (named.has(row) ? 0 : 4) + (open.has(row.turn) ? 0 : 2) + (row.tool ? 0 : 1);
   return {
     sections: sectionsOf(rows, open),
-    differences: [...new Set(likely)].map(differenceOf),
+    differences: major.toSorted((a, b) => rank(a) - rank(b)).map(differenceOf),
     verdict: major.length > 0 ? undefined : verdictOf(rows),
   };
 }
 
+/** The answers that changed since the previous run, each after what the caller said. */
+export function compareAnswers({ before, after, turns }: Changes): Row[] {
+  const rows = rowsOf(align(before, after), "");
+  return rows.filter(({ turn, role }) => turns.includes(turn) && (role === "caller" || role === "agent"));
+}
+
+function isUnreached({ unreached }: Row): boolean {
+  return unreached === true;
+}
+
 function verdictOf(rows: Row[]): string {
-  if (rows.some(({ after }) => !after)) return "Nothing but wording differs before the failing conversation ends.";
+  if (rows.some(isUnreached)) return "Nothing but wording differs before the failing conversation ends.";
   return rows.some(({ role, reworded }) => role === "agent" && reworded)
     ? "The calls and the data are the same, so look at what the answers say."
     : "It reads the same as the passing conversation, so the difference is in timing, usage, outside state or grading.";
@@ -90,12 +104,12 @@ function sectionsOf(rows: Row[], open: Set<number | undefined>): Section[] {
 }
 
 function minorSummary(rows: Row[]): string {
-  if (rows.every(({ after }) => !after)) return "not reached";
+  if (rows.every(isUnreached)) return "not reached";
   const kinds = [
     ...(rows.some(({ reworded }) => reworded) ? ["wording"] : []),
     ...(rows.some(({ generated }) => generated.length > 0) ? ["ids or times"] : []),
     ...(rows.some(({ moved }) => moved) ? ["the order of calls"] : []),
   ];
   const summary = kinds.length > 0 ? `the same, apart from ${kinds.join(" and ")}` : "the same";
-  return rows.some(({ after }) => !after) ? `${summary}, until the failing conversation ends` : summary;
+  return rows.some(isUnreached) ? `${summary}, until the failing conversation ends` : summary;
 }

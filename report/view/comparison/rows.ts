@@ -1,9 +1,10 @@
 // Says how each call or message differs from its counterpart, and whether that is more than chance and wording.
 import type { Entry } from "../../../core/types/transcript.ts";
 import type { Json, JsonObject } from "../../../core/util/json.ts";
+import { describeEntry } from "../../conversation.ts";
 import { clipBytes, plural, someOf } from "../../text.ts";
 import type { Match } from "./align.ts";
-import { type FieldChange, fieldChanges, pathText } from "./fields.ts";
+import { asData, type FieldChange, fieldChanges, pathText } from "./fields.ts";
 import { GeneratedIds, withoutGenerated } from "./generated.ts";
 import { changedFigures, markWords, mentions, type Sides } from "./words.ts";
 
@@ -12,7 +13,7 @@ export interface Row extends Match {
   role: Entry["role"];
   /** For a call: the tool's name. */
   tool?: string;
-  /** `minor` is other words, other generated ids and times, or a turn that one conversation never came to. */
+  /** `minor` is other words, other generated ids and times, or a turn that the later conversation never came to. */
   weight: "same" | "minor" | "major";
   /** What differs, such as "count is 20, not 2". It describes the later conversation. */
   note: string;
@@ -22,6 +23,8 @@ export interface Row extends Match {
   generated: FieldChange[];
   /** Set if a message's words differ. */
   reworded: boolean;
+  /** Set if the later conversation had ended before this point. */
+  unreached?: true;
   /** The numbers and codes in those words that changed. */
   figures?: Sides<string[]>;
 }
@@ -43,17 +46,17 @@ export function rowsOf(matches: Match[], checked: string): Row[] {
       before && after
         ? differences(match, [before, after], ids, isChecked)
         : absence(match, turn > lastTurn && !isChecked);
-    ids.see(match);
     return { ...row, ...found };
   });
 }
 
-function absence({ before, after }: Match, isAfterTheEnd: boolean): Pick<Row, "weight" | "note"> {
-  if (isAfterTheEnd) return { weight: "minor", note: "not reached" };
+function absence({ before, after }: Match, isAfterTheEnd: boolean): Pick<Row, "weight" | "note" | "unreached"> {
+  if (isAfterTheEnd) return { weight: "minor", note: "not reached", unreached: true };
   const { role } = (after ?? before) as Entry;
   if (role === "tool") return { weight: "major", note: after ? "an extra call" : "not called" };
   if (role === "state") return { weight: "major", note: after ? "an extra change" : "not reported" };
-  return { weight: "major", note: after ? "an extra message" : "no message" };
+  // A caller who takes more or fewer turns is no fault of the agent's.
+  return { weight: role === "caller" ? "minor" : "major", note: after ? "an extra message" : "no message" };
 }
 
 function differences({ moved }: Match, [before, after]: Sides<Entry>, ids: GeneratedIds, isChecked: boolean) {
@@ -76,7 +79,9 @@ function differences({ moved }: Match, [before, after]: Sides<Entry>, ids: Gener
   const minor = [
     ...(isReordered ? ["called in another order"] : []),
     ...(reworded ? ["worded differently"] : []),
-    ...(generated.length > 0 && !reworded ? ["the same, apart from ids and times"] : []),
+    ...(generated.length > 0 && !reworded
+      ? [`the same, apart from ${someOf(generated.map(shortName), FIELDS_NAMED)}`]
+      : []),
   ];
   const weight: Row["weight"] = major.length > 0 ? "major" : minor.length > 0 ? "minor" : "same";
   const note = (weight === "major" ? major : minor).join("; ") || "the same";
@@ -88,7 +93,7 @@ export function textOf(entry: Entry | undefined): string {
 }
 
 /** What an entry holds beside its words. How a call was seen, and who wrote a caller's line, are left out. */
-export function dataOf(entry: Entry): JsonObject {
+function dataOf(entry: Entry): JsonObject {
   const data = (fields: object) =>
     Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
   switch (entry.role) {
@@ -109,14 +114,28 @@ export function dataOf(entry: Entry): JsonObject {
   }
 }
 
+/** An entry in few words. A call's arguments and its result each get `bytes`, so that neither pushes the other out. */
+export function outlineOf(entry: Entry, bytes: number): string {
+  if (entry.role !== "tool") return clipBytes(describeEntry(entry), 2 * bytes);
+  const { name, arguments: given, result, error } = entry;
+  const brief = (value: Json | undefined) => clipBytes(JSON.stringify(asData(value) ?? null), bytes);
+  const call = `${name}(${brief(given)})`;
+  if (error !== undefined) return `${call} → error: ${clipBytes(error, bytes)}`;
+  return result === undefined ? call : `${call} → ${brief(result)}`;
+}
+
 /** A field's name for a reader. An argument goes by its own. */
 export function fieldName({ path }: FieldChange): string {
   return pathText(path[0] === "arguments" && typeof path[1] === "string" ? path.slice(1) : path);
 }
 
+function shortName(change: FieldChange): string {
+  return clipBytes(fieldName(change), 2 * VALUE_BYTES);
+}
+
 function describeChange(change: FieldChange): string {
   const { before, after } = change;
-  const name = clipBytes(fieldName(change), 2 * VALUE_BYTES);
+  const name = shortName(change);
   const [old, now] = briefValues(change);
   if (after === undefined) return `${name} is missing`;
   return before === undefined ? `${name} is new: ${now}` : `${name} is ${now}, not ${old}`;

@@ -18,6 +18,7 @@ const LEAD_CHARACTERS = 200;
 /** Words stay whole, since a mark inside an Arabic word would break its letters apart. Chinese and Japanese have no spaces. */
 const WORD =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|\p{N}+(?:[.,:]\p{N}+)+|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{M}\p{N}])+|\s+|./gsu;
+const LONG_PASSAGE = /^(.{60}).{20,}(.{60})$/su;
 const LIST_NUMBER = /^[ \t]*\d+[.)] /gm;
 
 const wordsOf = (text: string): string[] => text.match(WORD) ?? [];
@@ -44,6 +45,14 @@ export function markWords(texts: Sides<string>, only?: Sides<string[]>): Sides<P
           .map(({ value, added, removed }) => ({ text: value.join(""), changed: added || removed }))
       : words[side].map((text) => ({ text, changed: only?.[side].includes(text) ?? true }));
   return [joined(mark(0)), joined(mark(1))];
+}
+
+/** A text without the middle of its long unchanged passages, so that what changed is not lost in it. */
+export function shortened(passages: Passage[]): Passage[] {
+  return passages.map(({ text, changed }) => ({
+    text: changed ? text : text.replace(LONG_PASSAGE, "$1 … $2"),
+    changed,
+  }));
 }
 
 function slice(text: string, start: number): string {

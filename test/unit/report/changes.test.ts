@@ -1,8 +1,5 @@
-import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { runAnnotations } from "../../../action/publish/annotations.ts";
-import { turnDiffs, wordDiff } from "../../../report/diff.ts";
-import { conversationChanges } from "../../../report/view/changes.ts";
 import { reportView } from "../../../report/view.ts";
 import { junitOf, markdownOf, terminalOf } from "../../support/reports.ts";
 import { erroredTrial, failedTrial, passedTrial, resultOf, scenarioOf } from "../../support/results.ts";
@@ -92,14 +89,13 @@ describe.each([
 
   test("gives the changes in usage and the run's notes", () => {
     const shifts = {
-      tokens: { baseline: 1200, here: 1500 },
-      cost_usd: { baseline: 0, here: 0.002 },
-      latency_ms: { baseline: 80.1, here: 80.2 },
+      tokens: { baseline: 1200, here: 1500, beyond_noise: true },
+      cost_usd: { baseline: 0, here: 0.002, beyond_noise: true },
+      latency_ms: { baseline: 3, here: 9, beyond_noise: false },
     };
     const text = render(resultOf([fixed], { baseline: { ...PULL.baseline, ...shifts }, notes: ["Topped up."] }));
-    expect(text).toContain(
-      "1,200 → 1,500 tokens per conversation (+25%) · 0 → 0.002 USD per conversation · 80 ms per turn (no change)",
-    );
+    expect(text).toContain("1,200 → 1,500 tokens per conversation (+25%) · 0 → 0.002 USD per conversation");
+    expect(text).not.toContain("ms per turn");
     expect(text).toContain("Topped up.");
   });
 
@@ -143,36 +139,4 @@ test("Markdown keeps the statistics in a fold, and the terminal leaves them out"
 
 </details>`);
   expect(terminalOf(result)).not.toMatch(/interval|pass\^/);
-});
-
-describe("a word diff", () => {
-  const conversationDiff = (before, after) => turnDiffs(conversationChanges(before, after));
-  const side = (parts, without) => parts.flatMap(({ kind, text }) => (kind === without ? [] : text)).join("");
-
-  test("holds both texts", () => {
-    const words = fc.array(fc.constantFrom("a", "b", " ", " ", "\n", ".", "😀", "語")).map((all) => all.join(""));
-    fc.assert(
-      fc.property(words, words, (before, after) => {
-        const parts = wordDiff(before, after);
-        expect([side(parts, "added"), side(parts, "removed")]).toEqual([before, after]);
-      }),
-      { seed: 1 },
-    );
-  });
-
-  test("finds a late change in a huge text, and gives up on unlike ones", () => {
-    const filler = "word ".repeat(200_000);
-    const parts = wordDiff(`${filler}yes ${filler}`, `${filler}no ${filler}`);
-    expect(parts).toContainEqual({ kind: "added", text: "no" });
-    expect(side(parts).length).toBeLessThan(5000);
-    const unlike = (letter) => times(50_000, (index) => `${letter}${index},`).join("");
-    expect(wordDiff(unlike("a"), unlike("b")).map(({ kind }) => kind)).toEqual(["removed", "added"]);
-  });
-
-  test("starts at a tool call that only one side made", () => {
-    const call = { role: "tool", turn: 2, name: "waive", arguments: {}, origin: "mocked" };
-    const { rows } = conversationDiff(conversation("a", "b"), [...conversation("a", "b"), call]);
-    expect(rows[1]).toEqual({ turn: 2, role: "tool", parts: [{ kind: "added", text: "waive({})" }] });
-    expect(conversationDiff(conversation("a"), conversation("a")).rows).toEqual([]);
-  });
 });

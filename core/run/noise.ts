@@ -1,0 +1,79 @@
+// Whether a change in the agent's tokens, cost or latency is more than chance. It never affects the gate.
+//
+// It is a t-test on logarithms, paired by scenario. Logarithms make each scenario count alike, however long it is, and
+// keep one very slow answer from deciding the result.
+
+/** One measure of one scenario, trial by trial, in the order in which they were played. */
+export interface PairedValues {
+  here: number[];
+  /** The trials of the baseline's last run. */
+  baseline: number[];
+  /** Those of its earlier runs. They show how much the measure varies, and fill in if the last run had few. */
+  earlier: number[];
+}
+
+/** The accepted chance, for each measure, that equal agents seem to differ. */
+const RISK = 0.002;
+/** A few trials may agree by chance, so a measure is taken to vary by at least this share. */
+const MIN_DEVIATION = 0.02;
+const FILLED_TO = 5;
+
+/**
+ * The logarithm of the factor by which a typical scenario's values changed, or 0 if chance explains it.
+ * `unit` is added to every value, since 0 has no logarithm.
+ */
+export function provedChange(scenarios: PairedValues[], unit: number): number {
+  const logs = (values: number[]) => values.map((value) => Math.log(value + unit));
+  const pairs = scenarios.map(({ here, baseline, earlier }) => {
+    const [now, all] = [logs(here), logs([...earlier, ...baseline])];
+    const then = all.slice(-Math.max(baseline.length, FILLED_TO));
+    return {
+      difference: mean(now) - mean(then),
+      // The variance of that difference, as a multiple of one trial's.
+      scale: 1 / now.length + 1 / then.length,
+      steps: [...steps(now), ...steps(all)],
+    };
+  });
+  const change = mean(pairs.map(({ difference }) => difference));
+
+  // One trial's variance shows in how trials differ from their neighbours, and in how the scenarios' changes differ.
+  const allSteps = pairs.flatMap((pair) => pair.steps);
+  const squares =
+    STEP_FREEDOM * sum(allSteps.map((step) => step ** 2 / 2)) +
+    sum(pairs.map(({ difference, scale }) => (difference - change) ** 2 / scale));
+  const freedom = STEP_FREEDOM * allSteps.length + pairs.length - 1;
+  if (freedom < 1) return 0;
+  const variance = Math.max(squares / freedom, MIN_DEVIATION ** 2);
+  const error = Math.sqrt(variance * sum(pairs.map(({ scale }) => scale))) / pairs.length;
+  return twoSidedPValue(change / error, Math.floor(freedom)) <= RISK ? change : 0;
+}
+
+/** Neighbouring steps share a trial, so each is worth about this many degrees of freedom. */
+const STEP_FREEDOM = 2 / 3;
+
+/** The differences between neighbours. A real change in the baseline's past is then one large step, and not much noise. */
+function steps(values: number[]): number[] {
+  return values.slice(1).map((value, index) => value - (values[index] as number));
+}
+
+/** Of Student's t distribution, by its finite series for whole degrees of freedom. */
+export function twoSidedPValue(t: number, freedom: number): number {
+  const angle = Math.atan(Math.abs(t) / Math.sqrt(freedom));
+  const isOdd = freedom % 2 === 1;
+  let series = 0;
+  let term = isOdd ? Math.cos(angle) : 1;
+  for (let power = isOdd ? 1 : 0; power <= freedom - 2; power += 2) {
+    series += term;
+    term *= (Math.cos(angle) ** 2 * (power + 1)) / (power + 2);
+  }
+  const within = Math.sin(angle) * series;
+  return 1 - (isOdd ? (2 / Math.PI) * (angle + within) : within);
+}
+
+function sum(values: number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
+
+export function mean(values: number[]): number {
+  return sum(values) / values.length;
+}
