@@ -42,7 +42,7 @@ export class RunOwnership {
   project(project: Remote<ProjectObject>): Remote<ProjectObject> {
     return remote<ProjectObject>(async (method, args) => {
       const answer = await invoke(project, method, args);
-      if (method !== "listRuns") return answer;
+      if (method !== "listRuns" && method !== "branchRuns") return answer;
       const list = answer as RunList;
       return { ...list, runs: list.runs.map((run) => this.#markInterrupted(run)) };
     });

@@ -8,7 +8,7 @@ import { createAdaptorServer, type HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import { DEFAULT_PROJECT } from "../core/run/request.ts";
 import { historyPath, type PageAccess, type PageUrls, runPath } from "../worker/pages/access.ts";
-import { loadRenderer, pageHeaders, problemPage } from "../worker/pages/responses.ts";
+import { loadNotices, pageHeaders, problemPage } from "../worker/pages/responses.ts";
 import { pageRoutes } from "../worker/pages/routes.ts";
 import { EmbeddedEngine } from "./engine.ts";
 
@@ -47,7 +47,7 @@ export async function startViewer(options: ViewerOptions): Promise<Viewer> {
   const beforeFirstRun = new Hono()
     .use("/history", pageHeaders)
     .get("/history", async (context) =>
-      context.html((await loadRenderer()).renderEmptyHistoryPage(config, { history: urls.historyUrl, navigation })),
+      context.html((await loadNotices()).renderEmptyHistoryPage(config, { history: urls.historyUrl, navigation })),
     )
     .notFound(notFound);
 

@@ -8,17 +8,24 @@ import { watchInterruption } from "../interruption.ts";
 
 const MAX_PORT = 65_535;
 
+export const PORT_FLAG = flag("--port <n>", "serve the pages on this port of 127.0.0.1 (default: a free one)");
+
+export function parsePort(text: string | undefined): number | undefined {
+  const port = parseWholeNumber("--port", text, 0);
+  if (port && port > MAX_PORT) throw new ClientError(`--port is at most ${MAX_PORT}, not ${port}.`);
+  return port;
+}
+
 export const view: CommandDefinition<ConnectionFlags & { port?: string }> = {
   name: "view",
   description: "print links for reading a run and the history in a browser",
   argument: RUN_ARGUMENT,
-  flags: [flag("--port <n>", "serve the pages on this port of 127.0.0.1 (default: a free one)"), ...CONNECTION_FLAGS],
+  flags: [PORT_FLAG, ...CONNECTION_FLAGS],
   async handler(flags, [id]) {
     const { servePages, workerPages } = await import("../../client/runs/view.ts");
     const { printError } = await import("../terminal.ts");
     const options = connectionOptions(flags);
-    const port = parseWholeNumber("--port", flags.port, 0);
-    if (port && port > MAX_PORT) throw new ClientError(`--port is at most ${MAX_PORT}, not ${port}.`);
+    const port = parsePort(flags.port);
 
     if (options.apiUrl) {
       if (port !== undefined)

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { startViewer } from "../../embedded/viewer.ts";
+import { startViewer, type Viewer, type ViewerOptions } from "../../embedded/viewer.ts";
 import { dataDirectory, locateProject } from "../project/locate.ts";
 import { ClientError } from "../types.ts";
 import { type HistoryOptions, resolveRunId, withApi } from "./history.ts";
@@ -19,24 +19,32 @@ export function workerPages(options: HistoryOptions, id?: string): Promise<PageL
   });
 }
 
-/** Serves the embedded engine's runs until it is closed. `report` gets any error in rendering a page. */
-export async function servePages(
-  options: HistoryOptions & { port?: number; report(error: unknown): void },
-  id?: string,
-): Promise<PageLinks & { close(): void }> {
+type ServingOptions = HistoryOptions & Pick<ViewerOptions, "port" | "report" | "routes" | "navigation">;
+
+/**
+ * Serves the project's pages until it is closed. It need have no run yet. `report` gets any error in rendering a page.
+ * The history is that of `scope`, and by default that of the options.
+ */
+export function startLocalViewer(
+  options: ServingOptions,
+  scope?: Pick<ViewerOptions, "project" | "config">,
+): Promise<Viewer> {
   const located = locateProject(options);
-  const directory = dataDirectory(located);
-  if (!existsSync(directory))
+  const { port, report, routes, navigation } = options;
+  const { project, config } = scope ?? { project: options.project, config: located.configPath };
+  const place = { directory: dataDirectory(located), project, config };
+  return startViewer({ ...place, port, report, routes, navigation }).catch((error: NodeJS.ErrnoException) => {
+    const cause = error.code === "EADDRINUSE" ? `the port ${port} is in use` : error.message;
+    throw new ClientError(`Cannot serve the pages: ${cause}. Choose another --port, or leave it out.`);
+  });
+}
+
+/** Serves the pages, and gives the links to a run, by default the latest, and to the history. */
+export async function servePages(options: ServingOptions, id?: string): Promise<PageLinks & { close(): void }> {
+  const located = locateProject(options);
+  if (!existsSync(dataDirectory(located)))
     throw new ClientError(`There is no run of ${located.configPath} yet. \`tableread run\` plays one.`);
-  const { run_id, project, config } = await withApi(options, async (api) =>
-    api.summary(await resolveRunId(api, options, id)),
-  );
-  const { port, report } = options;
-  const viewer = await startViewer({ directory, project, config, port, report }).catch(
-    (error: NodeJS.ErrnoException) => {
-      const cause = error.code === "EADDRINUSE" ? `the port ${port} is in use` : error.message;
-      throw new ClientError(`Cannot serve the pages: ${cause}. Choose another --port, or leave it out.`);
-    },
-  );
-  return { run: viewer.runUrl(run_id), history: viewer.historyUrl, close: viewer.close };
+  const run = await withApi(options, async (api) => api.summary(await resolveRunId(api, options, id)));
+  const viewer = await startLocalViewer(options, run);
+  return { run: viewer.runUrl(run.run_id), history: viewer.historyUrl, close: viewer.close };
 }

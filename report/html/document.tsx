@@ -2,8 +2,8 @@ import { sha256 } from "@noble/hashes/sha2.js";
 import { utf8ToBytes } from "@noble/hashes/utils.js";
 import { raw } from "hono/html";
 import type { Child } from "hono/jsx";
-import { oneLine } from "../text.ts";
 import bundled from "./bundled.json" with { type: "json" };
+import { readable } from "./direction.ts";
 import type { NavigationLink } from "./parts.tsx";
 
 /** Built from browser/ by `npm run bundle`. They are inline, so that the offline file loads nothing. */
@@ -59,7 +59,7 @@ export function renderDocument(options: DocumentOptions, content: Child): string
         {/* A signed link must not be sent to a site that an agent cites. */}
         <meta name="referrer" content="no-referrer" />
         <meta name="robots" content="noindex" />
-        <title>{`${oneLine(title)} · Tableread`}</title>
+        <title>{`${readable(title)} · Tableread`}</title>
         <link rel="icon" href={ICON} />
         <style>{raw(STYLE)}</style>
         {assets && <link rel="stylesheet" href={assets.stylesheet} />}
@@ -87,7 +87,10 @@ export function renderDocument(options: DocumentOptions, content: Child): string
             </nav>
           )}
         </header>
-        <main>{content}</main>
+        <main>
+          {live && <p id="connection" class="flaky" role="alert" hidden />}
+          {content}
+        </main>
         {assets ? <script type="module" src={assets.script} /> : <script>{raw(SCRIPT)}</script>}
       </body>
     </html>

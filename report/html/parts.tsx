@@ -1,7 +1,8 @@
 // What the pages have in common.
 import type { Child } from "hono/jsx";
-import { dateAndTime, oneLine, printable } from "../text.ts";
+import { dateAndTime } from "../text.ts";
 import type { SummaryView } from "../view/summary.ts";
+import { Line, Text } from "./text.tsx";
 
 /** Picks a colour and a glyph. */
 export type Tone = "passed" | "failed" | "flaky" | "errored" | "skipped" | "running";
@@ -31,11 +32,33 @@ export function Glyph({ tone }: { tone: Tone }) {
 type Fact = string | false | null | undefined;
 
 export function Facts({ of }: { of: Fact[] }) {
-  return <ul class="facts">{of.map((fact) => fact && <li>{oneLine(fact)}</li>)}</ul>;
+  return (
+    <ul class="facts">
+      {of.map(
+        (fact) =>
+          fact && (
+            <li>
+              <Line of={fact} />
+            </li>
+          ),
+      )}
+    </ul>
+  );
 }
 
 export function Notes({ of }: { of: Fact[] }) {
-  return <>{of.map((note) => note && <p class="note text">{printable(note)}</p>)}</>;
+  return (
+    <>
+      {of.map(
+        (note) =>
+          note && (
+            <p class="note">
+              <Text of={note} />
+            </p>
+          ),
+      )}
+    </>
+  );
 }
 
 /** The page's keyboard shortcuts, each with what it does. */
@@ -57,7 +80,7 @@ export function startTime({ startedAt }: SummaryView): string {
 }
 
 export function revision({ branch, commit, dirty }: SummaryView): string {
-  return oneLine([branch, commit, dirty && "(uncommitted changes)"].filter(Boolean).join(" "));
+  return [branch, commit, dirty && "(uncommitted changes)"].filter(Boolean).join(" ");
 }
 
 /** A length in an SVG that stretches with the page. The Content Security Policy forbids style attributes. */
@@ -70,14 +93,33 @@ export interface Links {
   run(runId: string): string;
   trial(runId: string, scenario: number, trial: number): string;
   /** Absent for a reader who may see one run only. */
-  history?(query?: { suite?: string; branch?: string }): string;
+  history?(query?: HistoryQuery): string;
   /** The top bar's links to pages that are served beside these. */
   navigation?: NavigationLink[];
+}
+
+/** Which history to show. An empty `branch` stands for runs that had none, and a `base` for a pull request's. */
+export interface HistoryQuery {
+  suite?: string;
+  branch?: string;
+  base?: string;
 }
 
 export interface NavigationLink {
   label: string;
   href: string;
+}
+
+export type TopBar = Pick<Links, "history" | "navigation">;
+
+/** The top bar's links, of which the history is the last. */
+export function navigationOf({ navigation = [], history }: TopBar, query?: HistoryQuery): NavigationLink[] {
+  return history ? [...navigation, { label: "History", href: history(query) }] : navigation;
+}
+
+/** The id of a scenario's row on its run's page. */
+export function scenarioAnchor(scenario: number): string {
+  return `s-${scenario}`;
 }
 
 export function trialAnchor(scenario: number, trial: number): string {

@@ -1,9 +1,12 @@
-import { duration, oneLine } from "../text.ts";
+import { isOver } from "../../core/types/run.ts";
+import { duration } from "../text.ts";
 import { declineText } from "../view/decline.ts";
 import { comparedWith } from "../view/summary.ts";
 import { plainTestChange } from "../view/test-changes.ts";
 import type { ReportView } from "../view.ts";
-import { Facts, Glyph, type Links, Notes, revision, share, startTime } from "./parts.tsx";
+import { SharedCauses } from "./causes.tsx";
+import { directionOf } from "./direction.ts";
+import { Facts, Glyph, Keys, type Links, Notes, revision, share, startTime, type Tone } from "./parts.tsx";
 import { categoryGroups, ScenarioList } from "./scenario-list.tsx";
 
 export interface RunPageOptions {
@@ -14,11 +17,13 @@ export interface RunPageOptions {
 
 /** A run's verdict and facts, above the list of its scenarios. */
 export function RunPage({ view, links, progress }: RunPageOptions & { view: ReportView }) {
+  // What is said about the run as a whole can still change until then.
+  const isDecided = isOver(view.status);
   return (
-    <div id="run">
+    <div id="run" data-run={view.runId}>
       <section id="summary" class="panel summary">
         <div class="heading">
-          <Glyph tone={view.inProgress ? "running" : view.passedWithFailures ? "flaky" : view.verdict} />
+          <Glyph tone={toneOf(view)} />
           <div>
             <h1>{view.inProgress ? progressLine(view, progress) : view.headline}</h1>
             <Facts
@@ -26,7 +31,7 @@ export function RunPage({ view, links, progress }: RunPageOptions & { view: Repo
                 `suite ${view.suite}`,
                 `agent ${view.agent}${view.version === null ? "" : ` (${view.version})`}`,
                 revision(view),
-                comparedWith(view, oneLine),
+                comparedWith(view, inSentence),
               ]}
             />
           </div>
@@ -37,28 +42,46 @@ export function RunPage({ view, links, progress }: RunPageOptions & { view: Repo
           <CategoryBar view={view} />
         )}
         <Facts
-          of={[startTime(view), duration(view.seconds), ...view.usage, view.answers?.tally, `run ${view.runId}`]}
+          of={[
+            startTime(view),
+            !view.interrupted && duration(view.seconds),
+            ...view.usage,
+            view.answers?.tally,
+            `run ${view.runId}`,
+          ]}
         />
         <Notes
           of={[
-            view.interrupted &&
-              `The run was interrupted.${view.resumeCommand ? ` Resume it with: ${view.resumeCommand}` : ""}`,
+            view.resumeCommand && `Resume it with: ${view.resumeCommand}`,
             view.stop?.message,
-            view.decline && declineText(view.decline, oneLine),
-            ...view.datasets.map(({ name, summary }) => `${name}: ${summary}`),
+            isDecided && view.decline && declineText(view.decline, String, inSentence),
+            ...view.datasets.map(({ name, summary }) => isDecided && `${inSentence(name)}: ${summary}`),
             ...view.testChanges.map((change) => `Changes to the tests. ${plainTestChange(change)}`),
             ...view.warnings.map(
               ({ file, line, message, hint }) => `Warning at ${file}:${line}: ${message}${hint ? ` (${hint})` : ""}`,
             ),
-            view.usageChange && `${view.usageChange}. These are means over the scenarios that both sides have.`,
+            isDecided && view.usageChange,
             view.missingBaseline,
             ...view.notes,
           ]}
         />
       </section>
+      <SharedCauses view={view} links={links} />
       <ScenarioList view={view} links={links} />
+      <Keys of={{ "/": "search", j: "next scenario", k: "previous scenario", Enter: "open" }} />
     </div>
   );
+}
+
+/** A right-to-left name is put in quotes, since `Text` lays a quotation out in its own direction. */
+function inSentence(name: string): string {
+  return directionOf(name) === "rtl" ? `"${name}"` : name;
+}
+
+function toneOf({ inProgress, interrupted, passedWithFailures, verdict }: ReportView): Tone {
+  if (inProgress) return "running";
+  if (interrupted) return "errored";
+  return passedWithFailures ? "flaky" : verdict;
 }
 
 function progressLine({ status }: ReportView, progress: RunPageOptions["progress"]): string {

@@ -1,8 +1,11 @@
-import { clipBytes, oneLine, plural } from "../text.ts";
+import { plural } from "../text.ts";
 import { CATEGORY_ORDER, type Category } from "../view/category.ts";
+import { shortReason } from "../view/causes.ts";
 import type { ScenarioView } from "../view/scenario.ts";
 import type { ReportView } from "../view.ts";
-import { Badge, type Links, type Tone } from "./parts.tsx";
+import { readable } from "./direction.ts";
+import { Badge, Facts, type Links, scenarioAnchor, type Tone } from "./parts.tsx";
+import { Line } from "./text.tsx";
 
 export const CATEGORIES: Record<Category, { label: string; tone: Tone }> = {
   regressed: { label: "Regressed", tone: "failed" },
@@ -20,8 +23,6 @@ export const CATEGORIES: Record<Category, { label: string; tone: Tone }> = {
   skipped: { label: "Skipped", tone: "skipped" },
 };
 
-const REASON_BYTES = 300;
-
 /** The categories that occur in a run, each with its scenarios, in the order of the list. */
 export function categoryGroups({ byCategory }: ReportView) {
   return CATEGORY_ORDER.flatMap((category) => {
@@ -34,9 +35,15 @@ export function categoryGroups({ byCategory }: ReportView) {
 export function ScenarioList({ view, links }: { view: ReportView; links: Links }) {
   const groups = categoryGroups(view);
   const compared = view.scenarios.some(({ baselineScore }) => baselineScore !== undefined);
-  const tags = [...new Set(view.scenarios.flatMap((scenario) => scenario.tags.map(oneLine)))].sort();
+  const tags = [...new Set(view.scenarios.flatMap((scenario) => scenario.tags.map(readable)))].sort();
+  const rows = groups.flatMap(({ scenarios, ...group }) =>
+    [...foldedDatasets(scenarios), ...scenarios.map((scenario) => ({ scenario, dataset: undefined }))].map((row) => ({
+      ...group,
+      ...row,
+    })),
+  );
   return (
-    <section aria-label="Scenarios">
+    <section id="list" aria-label="Scenarios">
       {/* Without script, a running page reloads itself, which would keep undoing the choice. */}
       <div class={view.inProgress ? "filters scripted" : "filters"}>
         <fieldset id="kinds" class="chips" aria-label="Status">
@@ -57,6 +64,7 @@ export function ScenarioList({ view, links }: { view: ReportView; links: Links }
           type="search"
           aria-label="Search scenarios"
           placeholder="Search (press /)"
+          dir="auto"
         />
       </div>
       <div class="panel flush">
@@ -69,37 +77,39 @@ export function ScenarioList({ view, links }: { view: ReportView; links: Links }
               <th class="number">{compared ? "This run" : "Passed"}</th>
             </tr>
           </thead>
-          {groups.map((group) => (
-            <tbody data-kind={group.category}>
-              {foldedDatasets(group.scenarios).map(([name, rows]) => (
-                <tr class="scripted" data-dataset>
-                  <td>
-                    <Badge tone={group.tone}>{group.label}</Badge>
-                  </td>
+          <tbody>
+            {rows.map(({ category, label, tone, scenario, dataset }, place) => {
+              const badge = (
+                <td>
+                  <Badge tone={tone}>{label}</Badge>
+                </td>
+              );
+              return dataset ? (
+                <tr class="scripted" data-kind={category} data-place={place}>
+                  {badge}
                   <td colspan={compared ? 3 : 2}>
-                    <span class="name">{oneLine(name ?? "")}</span>
-                    <p class="quiet">{`${plural(rows.length, "row")}. To list them, choose ${group.label} above or search.`}</p>
+                    <span class="name">
+                      <Line of={dataset.name} />
+                    </span>
+                    <p class="quiet">{`${plural(dataset.rows, "row")}. To list them, choose ${label} above or search.`}</p>
                   </td>
                 </tr>
-              ))}
-              {group.scenarios.map((scenario) => (
+              ) : (
                 <tr
-                  data-tags={JSON.stringify(scenario.tags.map(oneLine))}
+                  id={scenarioAnchor(scenario.index)}
+                  data-kind={category}
+                  data-place={place}
+                  data-tags={JSON.stringify(scenario.tags.map(readable))}
                   data-folded={isFolded(scenario) || undefined}
                 >
-                  <td>
-                    <Badge tone={group.tone}>{group.label}</Badge>
-                  </td>
-                  <ScenarioCell
-                    scenario={scenario}
-                    link={links.trial(view.runId, scenario.index, scenario.firstFault?.trial ?? 0)}
-                  />
+                  {badge}
+                  <ScenarioCell scenario={scenario} link={trialLink(view, scenario, links)} />
                   {compared && <td class="number quiet">{scenario.baselineScore ?? "–"}</td>}
                   <td class="number">{scenario.score ?? "–"}</td>
                 </tr>
-              ))}
-            </tbody>
-          ))}
+              );
+            })}
+          </tbody>
         </table>
         <p id="shown" class="quiet" role="status" />
       </div>
@@ -112,39 +122,45 @@ function isFolded({ row, category }: ScenarioView): boolean {
   return row !== undefined && ["passed", "waiting", "not_played", "skipped"].includes(category);
 }
 
+/** A line for each dataset that has folded rows among the scenarios. */
 function foldedDatasets(scenarios: ScenarioView[]) {
-  return [...Map.groupBy(scenarios.filter(isFolded), ({ row }) => row?.dataset)];
+  const byDataset = Map.groupBy(scenarios.filter(isFolded), ({ row }) => row?.dataset ?? "");
+  return Array.from(byDataset, ([name, { length }]) => ({ dataset: { name, rows: length }, scenario: undefined }));
+}
+
+/** The address of the trial that shows a scenario best. It has none until one has finished. */
+export function trialLink({ runId }: ReportView, scenario: ScenarioView, links: Links): string | undefined {
+  return scenario.wasPlayed ? links.trial(runId, scenario.index, scenario.firstFault?.trial ?? 0) : undefined;
 }
 
 function Chip({ kind, label, count }: { kind: string; label: string; count: number }) {
   return (
-    <label>
+    <label id={`chip-${kind}`}>
       <input type="radio" name="kind" id={`kind-${kind}`} value={kind} checked={kind === "all"} />
       {label} <b>{count}</b>
     </label>
   );
 }
 
-function ScenarioCell({ scenario, link }: { scenario: ScenarioView; link: string }) {
+/** It has the same elements before and after its scenario is played, so that a live update disturbs no selection. */
+function ScenarioCell({ scenario, link }: { scenario: ScenarioView; link: string | undefined }) {
+  const { name, tags, answers, hasAssertions, place, description } = scenario;
   const reason = reasonOf(scenario);
-  const name = oneLine(scenario.name);
   return (
     <td>
-      {scenario.wasPlayed ? (
+      <p>
         <a class="name" href={link}>
-          {name}
-        </a>
-      ) : (
-        <span class="name">{name}</span>
-      )}{" "}
-      {scenario.tags.map((tag) => (
-        <span class="tag">{`${oneLine(tag)} `}</span>
-      ))}
-      {Boolean(scenario.answers?.changedCount) && <span class="tag changed">answers changed </span>}
-      {reason && <p>{`${clipBytes(oneLine(reason), REASON_BYTES)} `}</p>}
-      <p class="quiet">
-        {oneLine([`${scenario.place.file}:${scenario.place.line}`, scenario.description].filter(Boolean).join(" · "))}
+          <Line of={name} />
+        </a>{" "}
+        {tags.map((tag) => (
+          <span class="tag">
+            <Line of={tag} />{" "}
+          </span>
+        ))}
+        {!hasAssertions && Boolean(answers?.changedCount) && <span class="tag changed">answers changed </span>}
       </p>
+      <p class="reason">{reason && <Line of={shortReason(reason)} />} </p>
+      <Facts of={[`${place.file}:${place.line}`, description]} />
     </td>
   );
 }

@@ -96,7 +96,7 @@ export function categoryTallies(byCategory: Partial<Record<string, unknown[]>>):
   });
 }
 
-export function judgedTrials(scenario: ScenarioSummary): number {
+export function judgedTrials(scenario: Pick<ScenarioSummary, "passed_trials" | "failed_trials">): number {
   return scenario.passed_trials + scenario.failed_trials;
 }
 

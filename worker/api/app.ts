@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import type { Host } from "../host.ts";
 import { isHttpError } from "../http-error.ts";
+import { lostBrowser } from "../pages/lost-browser.ts";
 import { pageRoutes } from "../pages/routes.ts";
 import { signedAccess } from "../pages/signed-links.ts";
 import { authentication } from "./auth.ts";
@@ -20,7 +21,8 @@ export function createApp(host: Host): Hono {
   );
   app.route("/", toolRoutes(host));
   app.route("/", traceRoutes(host));
-  if (!host.settings.servesNoPages) app.route("/", pageRoutes(host, signedAccess(host.settings)));
+  if (!host.settings.servesNoPages)
+    app.route("/", pageRoutes(host, signedAccess(host.settings))).use(lostBrowser(host));
 
   app.use(authentication(host.settings));
   app.route(

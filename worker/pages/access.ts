@@ -1,5 +1,5 @@
 import type { Context } from "hono";
-import type { Links } from "../../report/html/index.tsx";
+import type { HistoryQuery, Links } from "../../report/html/parts.tsx";
 
 /** The runs that one history page lists. */
 export interface HistoryScope {
@@ -29,6 +29,6 @@ export function runPath(runId: string, key?: string): string {
   return withQuery(`/runs/${runId}`, { key });
 }
 
-export function historyPath(query: Partial<HistoryScope> & { suite?: string; branch?: string; key?: string }): string {
-  return withQuery("/history", query);
+export function historyPath(query: Partial<HistoryScope> & HistoryQuery & { key?: string }): string {
+  return withQuery("/history", { ...query });
 }

@@ -10,11 +10,13 @@ const TITLES: Record<number, string> = {
 
 /** Loaded on demand, since most requests are not for a page. */
 export const loadRenderer = () => import("../../report/html/index.tsx");
+/** The small part of it that an error needs. */
+export const loadNotices = () => import("../../report/html/notice.tsx");
 
 /** A page's URL holds its key, so it must reach no other site, cache or search engine. */
 async function securityHeaders(): Promise<Record<string, string>> {
   return {
-    "Content-Security-Policy": (await loadRenderer()).CONTENT_SECURITY_POLICY,
+    "Content-Security-Policy": (await loadNotices()).CONTENT_SECURITY_POLICY,
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
@@ -25,9 +27,14 @@ async function securityHeaders(): Promise<Record<string, string>> {
 }
 
 /** An error response as a page that says what went wrong. */
-export async function problemPage(status: number, message: string, urls?: PageUrls): Promise<Response> {
+export function problemPage(status: number, message: string, urls?: PageUrls): Promise<Response> {
+  return noticePage(status, TITLES[status] ?? "The page cannot be shown", message, urls);
+}
+
+/** A page with only a title and a message. */
+export async function noticePage(status: number, title: string, message: string, urls?: PageUrls): Promise<Response> {
   const links = { history: urls?.historyUrl, navigation: urls?.navigation };
-  const page = (await loadRenderer()).renderProblemPage(TITLES[status] ?? "The page cannot be shown", message, links);
+  const page = (await loadNotices()).renderProblemPage(title, message, links);
   const headers = { ...(await securityHeaders()), "Content-Type": "text/html; charset=UTF-8" };
   return new Response(page, { status, headers: status === 405 ? { ...headers, Allow: "GET, HEAD" } : headers });
 }

@@ -6,8 +6,9 @@ import type { Host } from "../host.ts";
 import { HttpError, isHttpError } from "../http-error.ts";
 import { checkedRunId } from "../run/id.ts";
 import type { HistoryScope, PageAccess, PageUrls } from "./access.ts";
+import { loadHistory } from "./history.ts";
 import { RECORDING_ROUTE, serveRecording } from "./recording.ts";
-import { loadRenderer, pageHeaders, problemPage } from "./responses.ts";
+import { loadNotices, loadRenderer, pageHeaders, problemPage } from "./responses.ts";
 
 declare module "hono" {
   interface ContextVariableMap {
@@ -16,8 +17,6 @@ declare module "hono" {
   }
 }
 
-/** How many runs a history page lists. Loading each is a call to another object. */
-const RUNS_SHOWN = 30;
 /** The pattern of a scenario's or a trial's number in a path. */
 const POSITION = "{[1-9][0-9]{0,8}}";
 
@@ -54,9 +53,9 @@ export function pageRoutes(host: Host, access: PageAccess): Hono {
   routes.get("/runs/:id", async (context) => {
     const run = runOf(context);
     const summary = await run.summary();
-    const { scenarios, progress } = await run.overview();
-    const options = { links: linksOf(context.get("pageUrls")), faults: await run.faults(), progress };
-    return context.html((await loadRenderer()).renderRunPage(summary, scenarios, options));
+    const { scenarios, progress } = await run.brief();
+    const options = { links: linksOf(context.get("pageUrls")), progress };
+    return context.html((await loadRenderer()).renderRunPage({ ...summary, failures: [], scenarios }, options));
   });
 
   routes.get(`/runs/:id/scenarios/:scenario${POSITION}/trials/:trial${POSITION}`, async (context) => {
@@ -75,10 +74,10 @@ export function pageRoutes(host: Host, access: PageAccess): Hono {
 
   routes.get("/history", answeredIn(host, sharedObject), async (context) => {
     const granted = context.get("history");
-    const found = await loadHistory(host, granted, context.req.query("suite"));
-    const [renderer, links] = [await loadRenderer(), linksOf(granted)];
-    if (!found) return context.html(renderer.renderEmptyHistoryPage(granted.config, links));
-    return context.html(renderer.renderHistoryPage(found.runs, { ...found, links }));
+    const found = await loadHistory(host, granted, context.req.query());
+    const links = linksOf(granted);
+    if (!found) return context.html((await loadNotices()).renderEmptyHistoryPage(granted.config, links));
+    return context.html((await loadRenderer()).renderHistoryPage(found.runs, { ...found, links }));
   });
 
   routes.all("/runs/*", () => {
@@ -91,27 +90,4 @@ export function pageRoutes(host: Host, access: PageAccess): Hono {
     return problemPage(500, "Tableread could not make this page. Its log has the cause.", urls);
   });
   return routes;
-}
-
-/** A suite's latest runs, newest first. By default the suite is the one that ran last. */
-async function loadHistory(host: Host, { project: name, config }: HistoryScope, asked?: string) {
-  const project = host.project(name);
-  const suites = await project.suites(config);
-  const suite = asked ?? suites[0];
-  if (suite === undefined) return undefined;
-  if (!suites.includes(suite)) throw new HttpError(404, "There is no run of that suite.");
-  const listed = await project.listRuns({ config, suite }, RUNS_SHOWN);
-  const runs = await Promise.all(
-    listed.runs.map(async (run) => {
-      try {
-        const { scenarios, latency_ms } = await host.run(run.run_id).overview();
-        return [{ run, scenarios, latency_ms }];
-      } catch (error) {
-        // It was deleted after it was listed.
-        if (isHttpError(error) && error.status === 404) return [];
-        throw error;
-      }
-    }),
-  );
-  return { runs: runs.flat(), suites, suite };
 }

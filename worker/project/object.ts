@@ -168,6 +168,30 @@ export class ProjectObject {
     return this.#db.all<{ suite: string }>(query, config).map(({ suite }) => suite);
   }
 
+  /** The branches that a suite has runs of, the one that ran last first. A pull request's have its `base`. */
+  branches(config: string, suite: string): Pick<RunSummary, "branch" | "base">[] {
+    return this.#db.all(
+      "SELECT branch, base FROM runs WHERE config = ? AND suite = ? GROUP BY branch, base ORDER BY max(position) DESC",
+      ...[config, suite],
+    );
+  }
+
+  /** A branch's latest `whole` runs that played all of the suite, and the latest `others` among and after them. */
+  branchRuns(of: Pick<RunSummary, "config" | "suite" | "branch" | "base">, whole: number, others: number): RunList {
+    const rows = this.#db.all<{ summary: string }>(
+      `WITH listed AS (
+         SELECT position, over AND NOT summary ->> 'filtered' AND summary ->> 'stopped' IS NULL
+           AND summary ->> 'regrade_of' IS NULL AS is_whole
+         FROM runs WHERE config = ? AND suite = ? AND branch IS ? AND base IS ?),
+       whole AS (SELECT position FROM listed WHERE is_whole ORDER BY position DESC LIMIT ?),
+       cut AS (SELECT coalesce(max(position), 0) FROM listed WHERE is_whole AND position NOT IN whole),
+       others AS (SELECT position FROM listed WHERE NOT is_whole AND position > (SELECT * FROM cut) ORDER BY position DESC LIMIT ?)
+       SELECT summary FROM runs WHERE position IN whole OR position IN others ORDER BY position DESC`,
+      ...[of.config, of.suite, of.branch, of.base, whole, others],
+    );
+    return { runs: rows.map(({ summary }) => JSON.parse(summary)), next_cursor: null };
+  }
+
   /**
    * The latest run whose files can be played again. It is of the same suite, since a client uploads only what its
    * suite needs, and never of a pull request.

@@ -2,11 +2,11 @@ import type { DeployStatus } from "../../core/gate/deploy.ts";
 import type { RelayCall, ResponsePart } from "../../core/net/relay-protocol.ts";
 import { resumeRequest, retryRequest, startRequest } from "../../core/run/request.ts";
 import type { SuiteOutline } from "../../core/run/test-changes.ts";
-import type { Progress, RunSummary, ScenarioPage } from "../../core/types/run.ts";
+import type { Progress, RunSummary, ScenarioPage, ScenarioResult } from "../../core/types/run.ts";
 import type { Entry } from "../../core/types/transcript.ts";
 import type { TrialResult } from "../../core/types/trial.ts";
 import { decodeMulaw } from "../../core/voice/audio/mulaw.ts";
-import type { FirstFault } from "../../report/view/findings.ts";
+import type { HistoryCell } from "../../report/view/history.ts";
 import type { Host, ObjectStorage } from "../host.ts";
 import { HttpError } from "../http-error.ts";
 import { type Principal, type RunOwner, withVerifiedClaims } from "../principal.ts";
@@ -18,7 +18,7 @@ import { requestDigestOf } from "./compile.ts";
 import { unsealContext } from "./context.ts";
 import { createRun } from "./create.ts";
 import { RunLifecycle } from "./lifecycle.ts";
-import { faultsOf, type Overview, overviewOf, type TrialInContext, trialAt } from "./page-data.ts";
+import { briefOf, historyCellsOf, type Overview, overviewOf, type TrialInContext, trialAt } from "./page-data.ts";
 import { outlineOfRun } from "./read-history.ts";
 import type { RecordingStore, StoredRecording } from "./recording-store.ts";
 import { type RegradeSource, regradeSourceOf } from "./regrade.ts";
@@ -110,8 +110,12 @@ export class RunObject {
     return overviewOf(this.#store, this.#record);
   }
 
-  faults(): (FirstFault | undefined)[] {
-    return this.#store.record ? faultsOf(this.#store) : [];
+  brief(): Overview<ScenarioResult> {
+    return briefOf(this.#store, this.#record);
+  }
+
+  historyCells(): HistoryCell[] {
+    return historyCellsOf(this.#store, this.#record);
   }
 
   /** `run` is the summary as the caller has it, since only the host knows whether the run was interrupted. */

@@ -6,10 +6,11 @@ import {
   CONTENT_SECURITY_POLICY,
   renderHistoryPage,
   renderOfflineReport,
-  renderProblemPage,
   renderRunPage,
   renderTrialPage,
 } from "../../../report/html/index.tsx";
+import { renderProblemPage } from "../../../report/html/notice.tsx";
+import { historyCell } from "../../../report/view/history.ts";
 import { inBrowser, openPage } from "../../support/browser.ts";
 import { runCli } from "../../support/cli.ts";
 import { copyExample } from "../../support/example.ts";
@@ -90,9 +91,14 @@ const pastRuns = [0, 1, 2, 3].map((age) => {
     run_id: `run-${age}`,
     usage: { agent: { input_tokens: 900, output_tokens: 100, cost_usd: 0.02 * (age + 1) } },
   });
-  return { run, scenarios: run.scenarios, latency_ms: age === 2 ? null : 400 + age * 100 };
+  return { run, scenarios: run.scenarios.map((one) => historyCell(run, one, age === 2 ? null : 400 + age * 100)) };
 });
-const historyPage = () => renderHistoryPage(pastRuns, { links, suites: ["core", "nightly"], suite: "core" });
+const onBranch = (branch) => {
+  const shown = { branch, base: null };
+  return { branches: [shown, { branch, base: branch }], shown };
+};
+const historyPage = () =>
+  renderHistoryPage(pastRuns, { links, suites: ["core", "nightly"], suite: "core", ...onBranch("main") });
 
 async function serve(render, options = {}) {
   const headers = { "content-type": "text/html", "content-security-policy": CONTENT_SECURITY_POLICY };
@@ -135,7 +141,7 @@ inBrowser("the pages in a browser", () => {
   });
 
   test("status, tag and search narrow the list together", async () => {
-    const page = await serve(() => renderRunPage(mixed, mixed.scenarios, { links }));
+    const page = await serve(() => renderRunPage(mixed, { links }));
     expect(await listed(page)).toEqual([
       "keeps_the_fine",
       "reserves_a_room",
@@ -144,7 +150,7 @@ inBrowser("the pages in a browser", () => {
       "speaks_welsh",
     ]);
     expect(await page.locator("[data-kind=regressed] .number").allTextContents()).toEqual(["30/30", "1/2"]);
-    expect(await page.locator("a.name").first().getAttribute("href")).toBe("/runs/run-1/1/0");
+    expect(await page.locator("a.name").first().getAttribute("href")).toBe("/runs/run-1/1/1");
     await page.getByLabel("Tag").selectOption("money");
     expect(await listed(page)).toEqual(["keeps_the_fine", "takes_payment"]);
     await page.getByLabel("Flaky").check();
@@ -183,14 +189,14 @@ inBrowser("the pages in a browser", () => {
 
   test("a running page follows the run and keeps the reader's filter and focus", async () => {
     const running = resultOf([mixed.scenarios[0], scenarioOf("late_hours", [])], { status: "running" });
-    let html = renderRunPage(running, running.scenarios, { links, progress: { finished: 1, total: 2 } });
+    let html = renderRunPage(running, { links, progress: { finished: 1, total: 2 } });
     const page = await serve(() => html);
     expect(await page.locator("h1").innerText()).toBe("Running: 1 of 2 trials finished");
     expect(await page.locator(".badge").allTextContents()).toEqual(["Passed", "Not played yet"]);
     await page.getByRole("radio", { name: "Passed" }).check();
     await page.getByRole("searchbox").fill("late");
     const done = resultOf([mixed.scenarios[0], scenarioOf("late_hours", [passedTrial()])]);
-    html = renderRunPage(done, done.scenarios, { links });
+    html = renderRunPage(done, { links });
     await page.getByRole("heading", { name: "2 scenarios passed" }).waitFor();
     expect(await listed(page)).toEqual(["late_hours"]);
     expect(await page.getByRole("radio", { name: "Passed" }).isChecked()).toBe(true);
@@ -214,18 +220,18 @@ inBrowser("the pages in a browser", () => {
     await page.getByRole("button", { name: "Copy" }).click();
     await page.getByRole("button", { name: "Copied" }).waitFor();
     expect(await page.evaluate("navigator.clipboard.readText()")).toBe(
-      "tableread run scenarios/renew.yaml --name keeps_the_fine",
+      "tableread run scenarios/renew.yaml --name keeps_the_fine --seed 8",
     );
   });
 
   test("history puts the unsteady scenario first and plots what was measured", async () => {
     const page = await serve(historyPage);
-    expect(await page.locator(".grid tbody tr").allTextContents()).toEqual(["wobbles✕✓✕✓3 flips", "steady✓✓✓✓"]);
+    expect(await page.locator(".grid tbody tr").allTextContents()).toEqual(["wobbles3 flips✕✓✕✓", "steady✓✓✓✓"]);
     const plots = await page
       .locator(".plot svg")
       .evaluateAll((all) => all.map((plot) => plot.ariaLabel.split(": ")[1]));
-    expect(plots).toEqual(["50%, 100%, 50%, 100%", "$0.08, $0.06, $0.04, $0.02", "700 ms, 500 ms, 400 ms"]);
-    expect(await page.locator(".plot circle > title").count()).toBe(11);
+    expect(plots).toEqual(["50%, 100%, 50%, 100%", "700 ms, 500 ms, 400 ms", "$0.08, $0.06, $0.04, $0.02"]);
+    expect(await page.locator(".plot a > title").count()).toBe(11);
     expect(await page.title()).toBe("History · core · Tableread");
   });
 
@@ -241,12 +247,15 @@ inBrowser("the pages in a browser", () => {
       cards: [posing],
       sources: [posing, text],
     });
-    const entry = { run: { ...result, branch: text }, scenarios: result.scenarios, latency_ms: 1 };
+    const entry = {
+      run: { ...result, branch: text, stopped: null },
+      scenarios: result.scenarios.map((one) => historyCell(result, one, 1)),
+    };
     const show = await oneTab();
     for (const html of [
       renderOfflineReport(result),
-      renderRunPage(result, result.scenarios, { links }),
-      renderHistoryPage([entry], { links, suites: [text, "core"], suite: text }),
+      renderRunPage(result, { links }),
+      renderHistoryPage([entry], { links, suites: [text, "core"], suite: text, ...onBranch(text) }),
       renderProblemPage(text, text),
     ]) {
       const page = await show(html);

@@ -51,7 +51,7 @@ test("a failure links to the trial that failed, in the result, the API and the t
   expect(page.text).toContain("&lt;script&gt;wrong");
   expect(page.text).not.toContain("<script>wrong");
   expect(terminalOf(run)).toContain(`trial: ${url}\n`);
-  expect(terminalOf(run)).toContain(`Full results: ${run.run_url}\n`);
+  expect(terminalOf(run)).toContain(`Full results:  ${run.run_url}\n`);
   // The fourth trial of the run is the second scenario's first.
   for (const path of ["", "/scenarios?cursor=1-0", "/scenarios?cursor=1-4"])
     expect((await api(`/v1/test-runs/${run.run_id}${path}`)).failures).toEqual(run.failures);
