@@ -69,7 +69,8 @@ export async function playAndShow<Options extends RunOptions>(
 }
 
 function earlyFailureText({ run, scenario, index }: EarlyFailure, viewpoint: Viewpoint = {}): string {
-  // The trial has failed. It would be shown as a warning otherwise, though the gate has not excused it.
-  const view = scenarioView(run, { ...scenario, blocking: true }, index, viewpoint);
+  const view = scenarioView(run, scenario, index, viewpoint);
+  // A check that does not block yet would be shown as a warning, as if the gate had excused it.
+  for (const check of view.failures.flatMap(({ checks }) => checks)) check.level = "failure";
   return renderFindings(view, { ...viewpoint, paint: paintFor(process.stderr), early: true })[0] ?? "";
 }

@@ -5,7 +5,6 @@ import type { RunOptions } from "../client/types.ts";
 import { type Replay, SuiteWatch, type WatchListener, type WatchStatus } from "../client/watch/index.ts";
 import { formats } from "../report/formats.ts";
 import { oneLine, plural, someOf, withoutLogCommands } from "../report/text.ts";
-import type { Viewpoint } from "../report/view/rerun.ts";
 import { EXIT_CODES } from "./command.ts";
 import type { ConnectionFlags } from "./flags.ts";
 import { watchInterruption } from "./interruption.ts";
@@ -29,7 +28,7 @@ export async function watchAndReport(flags: Flags, readOptions: () => Promise<Ru
     await prepareReports(flags);
     const options = await readOptions();
     const reports = formats.map(({ name }) => flags[name]).filter((path) => typeof path === "string");
-    const watch = new SuiteWatch(options, reports, listenerFor(flags, viewpointOf(options)));
+    const watch = new SuiteWatch(options, reports, listenerFor(flags, options));
     if (process.stdin.isTTY) releaseKeys = readKeys(watch, () => quit.abort());
     const status = await watch.run(AbortSignal.any([interrupted, quit.signal]));
     return interrupted.aborted ? EXIT_CODES.interrupted : EXIT_CODES[verdictOf(status)];
@@ -45,7 +44,9 @@ function verdictOf({ failed, pending, isBroken }: WatchStatus): keyof typeof EXI
   return failed.length > 0 ? "failed" : pending.length > 0 || isBroken ? "errored" : "passed";
 }
 
-function listenerFor(flags: Flags, viewpoint: Viewpoint): WatchListener {
+function listenerFor(flags: Flags, options: RunOptions): WatchListener {
+  const viewpoint = viewpointOf(options);
+  const noun = (options.paths ?? options.tags ?? options.names) ? "selected scenario" : "scenario";
   const paint = paintFor(process.stdout);
   const print = (...lines: string[]) => process.stdout.write(withoutLogCommands(`${lines.join("\n")}\n`));
   const files = (paths: string[]) =>
@@ -56,8 +57,8 @@ function listenerFor(flags: Flags, viewpoint: Viewpoint): WatchListener {
       ),
     );
   return {
-    play: (options, signal) =>
-      playAndShow(flags, () => options, runSuite, { signal, showsFailuresEarly: true, nextSteps: false }),
+    play: (selected, signal) =>
+      playAndShow(flags, () => selected, runSuite, { signal, showsFailuresEarly: true, nextSteps: false }),
     onReplay(cause, names) {
       const why = typeof cause === "string" ? CAUSES[cause] : `Saved ${files(cause.saved)}`;
       const what = names.length > 0 ? plural(names.length, "scenario") : "nothing to play";
@@ -71,7 +72,7 @@ function listenerFor(flags: Flags, viewpoint: Viewpoint): WatchListener {
     },
     onIdle(status) {
       const { passed, failed, pending, isBroken } = status;
-      const all = plural(passed.length + failed.length + pending.length, "scenario");
+      const all = plural(passed.length + failed.length + pending.length, noun);
       const list = (title: string, names: string[]) => `${title}, ${names.length} of ${all}: ${oneLine(someOf(names))}`;
       const lines = [
         failed.length > 0 && paint("red", list("Still failing", failed)),

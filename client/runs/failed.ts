@@ -7,6 +7,7 @@ import { headOfCheckout } from "../project/git.ts";
 import { locateProject } from "../project/locate.ts";
 import { prepareSuite } from "../project/prepare.ts";
 import { ClientError, type RunOptions } from "../types.ts";
+import { shortestNames } from "./dataset-names.ts";
 import { runsOf, withApi } from "./history.ts";
 
 /** How many runs are searched for the last one of the whole suite. */
@@ -107,7 +108,12 @@ export async function findFailures(given: RunOptions): Promise<Failures> {
   const filesOfGone = new Set(leftOut.flatMap(([name, { file }]) => (existing.has(name) ? [] : file)));
   const renamed = played.filter(({ name, at }) => filesOfGone.has(at.file) && !scenarios.has(name));
   const names = [...failing.flatMap(([name]) => (available.has(name) ? name : [])), ...renamed.map(({ name }) => name)];
-  return { run, names, leftOut: leftOut.map(([name]) => name), options: { ...options, names } };
+  return {
+    run,
+    names,
+    leftOut: leftOut.map(([name]) => name),
+    options: { ...options, names: shortestNames(names, played) },
+  };
 }
 
 async function noRunError(options: RunOptions): Promise<ClientError> {

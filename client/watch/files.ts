@@ -27,6 +27,7 @@ export interface FileChange {
 /** Collects the changes to a repository's files, apart from those that git ignores. */
 export class FileWatcher {
   readonly #root: string;
+  readonly #config: string;
   readonly #excluded: Set<string>;
   /** Files that count whatever ignores them, and the folders that lead to them. */
   readonly #included = new Set<string>();
@@ -35,9 +36,10 @@ export class FileWatcher {
   #events = 0;
   #watcher: FSWatcher | undefined;
 
-  /** `excluded` are paths from the root. */
-  constructor(root: string, excluded: string[]) {
+  /** `config` and `excluded` are paths from the root. */
+  constructor(root: string, config: string, excluded: string[]) {
     this.#root = root;
+    this.#config = config;
     this.#excluded = new Set(excluded);
   }
 
@@ -93,7 +95,8 @@ export class FileWatcher {
   #isIgnored(path: string): boolean {
     if (path === "" || this.#included.has(path)) return false;
     if (this.#excluded.has(path) || IGNORED_FOLDER.test(path) || IGNORED_FILE.test(path)) return true;
-    return withFolders(path).some((part) => this.#ignoredByGit.has(part));
+    // The whole project may be in a folder that git ignores.
+    return withFolders(path).some((part) => this.#ignoredByGit.has(part) && !this.#config.startsWith(`${part}/`));
   }
 }
 

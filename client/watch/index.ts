@@ -5,6 +5,7 @@
 import { dirname, join } from "node:path";
 import type { RunResult } from "../../core/types/run.ts";
 import { locateProject, pathFrom, resolveIn } from "../project/locate.ts";
+import { shortestNames } from "../runs/dataset-names.ts";
 import { outcomeOf } from "../runs/failed.ts";
 import { ClientError, type RunOptions } from "../types.ts";
 import { FileWatcher } from "./files.ts";
@@ -67,6 +68,7 @@ export class SuiteWatch {
     this.#outputs = new OutputDetector(root);
     this.#files = new FileWatcher(
       root,
+      configPath,
       reports.map((path) => pathFrom(root, resolveIn(root, options.cwd, path))),
     );
     this.#testFiles.add(configPath);
@@ -177,7 +179,10 @@ export class SuiteWatch {
   async #play(names: string[], stop: AbortSignal): Promise<void> {
     this.#lastPlayed = names;
     this.#playing = new AbortController();
-    const options = names.length === this.#scenarios.size ? this.#options : { ...this.#options, names };
+    const isAll = names.length === this.#scenarios.size;
+    const options = isAll
+      ? this.#options
+      : { ...this.#options, names: shortestNames(names, [...this.#scenarios.values()]) };
     const result = await this.#listener.play(options, AbortSignal.any([stop, this.#playing.signal]));
     this.#playing = undefined;
     // An earlier pass must not stand for a scenario that could not be played this time.

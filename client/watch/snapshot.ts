@@ -14,7 +14,7 @@ import { type PreparedSuite, prepareSuite } from "../project/prepare.ts";
 import { suitesOf } from "../project/validate.ts";
 import type { RunOptions } from "../types.ts";
 
-export interface WatchedScenario {
+export interface WatchedScenario extends Pick<Scenario, "name" | "row"> {
   /** Covers all in the suite's files that can change its result, and so not its line or its description. */
   digest: string;
   /** Whether its agent has source code, which a prompt does not. */
@@ -40,12 +40,14 @@ export function takeSnapshot(options: RunOptions): Snapshot {
     ]),
   );
   const watched = (scenario: Scenario): WatchedScenario => {
-    const { agent, trials, minPassRate, critical, row } = scenario;
+    const { name, agent, trials, minPassRate, critical, row } = scenario;
     const { simulator, judge } = modelNeeds(scenario);
     const models = [simulator && plan.models.simulator, judge && plan.models.judge];
     const fingerprint = fingerprintOf(scenario, plan, { config: project.configPath, version, startedAt });
     const config = plan.agents[agent]?.config;
     return {
+      name,
+      row,
       digest: digestOf([
         fingerprint,
         agentDigests.get(agent),

@@ -119,6 +119,15 @@ describe("--failed", () => {
     expect((await run("--failed")).asked).toEqual(["draft", "errored", "flaky", "slow", "when?"]);
   });
 
+  test("asks for a dataset by its name if every row failed", async () => {
+    const desk = await deskProject({ ...ABC, "scenarios/faq.yaml": ROWS, "scenarios/faq.csv": "q\none\ntwo\n" });
+    const run = runner(desk);
+    desk.broken.add("one").add("two");
+    await run();
+    expect((await run("--failed", "--json", "out.json")).asked).toEqual(["one", "two"]);
+    expect(resultIn(desk.cwd).selection.names).toEqual(["faq"]);
+  });
+
   test("takes those that a stopped run never reached", async () => {
     const names = [..."abcdefgh"];
     const desk = await deskProject({ "scenarios/a.yaml": together(...names.map((name) => asks(name))) });

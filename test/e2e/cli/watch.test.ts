@@ -132,6 +132,33 @@ test("a broken file is shown, and what was saved meanwhile is played once it is 
   ]);
 });
 
+test("with --failed, it keeps to the failures and says that they are a selection", async () => {
+  const { cwd, broken, asked } = await deskProject({
+    "scenarios/a.yaml": together(asks("a"), asks("b")),
+    "agent.js": "1",
+  });
+  broken.add("b");
+  await runCli(["run"], { cwd });
+  const { idle, save } = watch(cwd, "--failed");
+  await idle();
+  asked();
+  broken.clear();
+  expect([await save({ "agent.js": "2" }), asked()]).toEqual([
+    expect.stringContaining("Passing: 1 of 1 selected scenario"),
+    ["b"],
+  ]);
+});
+
+test("a project in a folder that git ignores is watched all the same", async () => {
+  const { cwd, asked } = await deskProject({ ".gitignore": "local/\n", "local/scenarios/a.yaml": asks("a") });
+  renameSync(join(cwd, "tableread.yaml"), join(cwd, "local/tableread.yaml"));
+  execFileSync("git", ["init", "-q"], { cwd });
+  const { idle, save } = watch(join(cwd, "local"));
+  await idle();
+  await save({ "scenarios/b.yaml": asks("b") });
+  expect(asked()).toEqual(["a", "b"]);
+});
+
 test("source that is saved during a run is played after it", async () => {
   const desk = await deskProject({ "scenarios/a.yaml": asks("a"), "agent.js": "1" });
   desk.before = () => {
