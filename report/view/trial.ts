@@ -98,7 +98,8 @@ export function trialView(
     checks: trial.checks.map((check, index) => checkView(check, index, turns)),
     trace: trial.trace,
     comparisons: trialComparisons(run, scenario, trial, isFirstJudged),
-    rerun: trialCommands(run, scenario, run.seed + position.trial),
+    // An older trial has no seed. Unless its run was cut short, its position gives it.
+    rerun: trialCommands(run, scenario, trial.seed ?? run.seed + position.trial),
     conversationId: trial.conversation_id,
   };
 }

@@ -58,7 +58,9 @@ export async function playTrial(job: Job, io: Io, services: TrialServices): Prom
   if (saved && !canResume(trial)) trial.state = restartedState(trial);
   const state = await playWithReplays(trial, () => playOnce(id, trial, services));
   const result = resultOf({ ...trial, state }, secrets);
-  return recorder.finish(stored && !("problem" in stored) ? doubtMaskedPass(result, stored) : result);
+  if (!stored) return recorder.finish({ ...result, seed });
+  // A regrade makes no random choices, so it keeps the seed of the trial that did.
+  return recorder.finish("problem" in stored ? result : { ...doubtMaskedPass(result, stored), seed: stored.seed });
 }
 
 /** Plays and grades the trial's present conversation. Returns its state, without the token of its URLs. */

@@ -10,10 +10,13 @@ interface Reading {
   offset: number;
 }
 
+/** What opens a list item, a heading or a quotation. */
+const BLOCK_SIGN = / ((?:[-+>]|#+|\d+[.)]) )/g;
+
 /** An agent's formatted answer. A quote is highlighted even where it runs across cells or emphasis. */
 export function Markdown({ blocks, quotes }: { blocks: MarkdownNode[]; quotes: string[] }) {
-  // The judge quotes the raw text, so a quote is also looked for as it would be rendered.
-  const wanted = quotes.flatMap((quote) => [quote, textOf(parseMarkdown(quote) ?? [])]);
+  // The judge quotes the raw text, perhaps on one line, so a quote is also looked for as it would be rendered.
+  const wanted = quotes.flatMap((quote) => [quote, textOf(parseMarkdown(quote.replace(BLOCK_SIGN, "\n$1")) ?? [])]);
   const reading = { marks: quotedRanges(textOf(blocks), wanted), offset: 0 };
   const dir = directionOf(textOf(blocks, " "));
   return (
