@@ -21,6 +21,9 @@ const CODE_OR_ADDRESS = /[\d@/]|^[^\p{Ll}\p{Lo}]+$/u;
 /** A code such as 12-AB, whose halves would change places among right-to-left words. */
 const CODE_FROM_DIGIT = /(?<![\w./-]|[a-z] )\d+(?:[./-]\d+)*[./_-][a-z][a-z\d]*(?:[./_-][a-z\d]+)*/gi;
 
+/** A price as `Intl` writes it for Arabic or Hebrew: from its mark to the next ordinary space, without punctuation. */
+const MARKED_PRICE = /\u200f[^ "]{0,40}[^ ".,:;!?)]/g;
+
 /** Like `printable`, but keeps what right-to-left text needs. Overrides and unclosed controls are still spelled out. */
 export function readable(text: string): string {
   if (!HARMLESS.test(text)) return printable(text);
@@ -73,7 +76,7 @@ function quotations(text: string): Range[] {
   return found;
 }
 
-/** The parts of a text that must be laid out apart from it, in order: its lines, or a line's quotations or codes. */
+/** The parts of a text that must be laid out apart from it, in order: its lines, or a line's quotations, codes or prices. */
 export function isolatedParts(text: string, direction: Direction): (Range & { direction: Direction })[] {
   const matches = (pattern: RegExp) =>
     [...text.matchAll(pattern)].map(({ 0: found, index }) => ({ start: index, end: index + found.length }));
@@ -86,8 +89,9 @@ export function isolatedParts(text: string, direction: Direction): (Range & { di
   // An isolate of ours that cut through one of the text's own would leave that one unclosed.
   if (/[\u202a-\u202c\u2066-\u2069]/.test(text)) return [];
   if (direction === "rtl") return matches(CODE_FROM_DIGIT).map((code) => ({ ...code, direction: "ltr" }));
-  return quotations(text).flatMap((quotation) => {
+  const quoted = quotations(text).flatMap((quotation) => {
     const own = directionOf(sliceOf(quotation));
     return own ? { ...quotation, direction: own } : [];
   });
+  return quoted.length > 0 ? quoted : matches(MARKED_PRICE).map((price) => ({ ...price, direction: "rtl" }));
 }

@@ -76,7 +76,10 @@ export function CheckCard({ check, trialId }: { check: CheckView; trialId: strin
             </>
           ))}
         </dl>
-        <p class="quiet">{oneLine(`${assertion} · ${check.file}:${check.line}`)}</p>
+        <p class="quiet">
+          {status === "skipped" && "not graded · "}
+          {oneLine(`${assertion} · ${check.file}:${check.line}`)}
+        </p>
       </div>
     </div>
   );

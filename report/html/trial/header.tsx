@@ -29,8 +29,8 @@ export function FailureLinks({ view: { runId, position }, links }: Props) {
       <a class="back" href={links.run(runId)} data-key="u">
         ← All scenarios
       </a>
-      {linkTo(previous, "‹ Previous failure", "p")}
-      {linkTo(next, "Next failure ›", "n")}
+      {linkTo(previous, "Previous failure", "p")}
+      {linkTo(next, "Next failure", "n")}
     </nav>
   );
 }

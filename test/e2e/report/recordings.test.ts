@@ -9,9 +9,9 @@ import { belowRun, recordingPath, trialUrl } from "../../../core/types/links.ts"
 import { encodeMulaw } from "../../../core/voice/audio/mulaw.ts";
 import { startToneAudio, tonesToText } from "../../fakes/audio.ts";
 import { startMediaAgent } from "../../fakes/media-agent.ts";
-import { inBrowser, openPage } from "../../support/browser.ts";
+import { DARK, expectAccessible, inBrowser, openPage, PHONE } from "../../support/browser.ts";
 import { runCli } from "../../support/cli.ts";
-import { onBothHosts, play } from "../../support/hosts.ts";
+import { onBothHosts, play, serving } from "../../support/hosts.ts";
 import { makeProject } from "../../support/project.ts";
 
 const LONG_ENOUGH = 60_000;
@@ -114,4 +114,63 @@ onBothHosts("the recording of a call", (host) => {
     await expect(wav()).rejects.toThrow("There is no such run.");
     expect((await fetch(call.url)).status).toBe(404);
   });
+});
+
+inBrowser("a call with dead air and an agent that talks on", () => {
+  test(
+    "is sought from a turn, a check and the keyboard, served and offline",
+    async () => {
+      // Each character lasts 50 ms.
+      const answers = { "Hours?": "We open at nine, the code is secret okay", "Price?": "Ten" };
+      const onWords = (line, words) => [
+        line.pause(words === "Price?" ? 1500 : 100),
+        line.say(answers[words] ?? "Go on"),
+      ];
+      const [agent, audio] = await Promise.all([serving(startMediaAgent({ onWords })), serving(startToneAudio())]);
+      const model = { model: "m", base_url: audio.url };
+      const script = [
+        "Hours?",
+        { caller: "Wait, stop, I have another question", interrupt: { after_ms: 500 } },
+        { caller: "Price?", expect: { contains: "Twenty" } },
+      ];
+      const cwd = makeProject({
+        "tableread.yaml": JSON.stringify({
+          agents: { bot: { type: "media-stream", url: agent.url, pause_ms: 700, greeting_wait_ms: 0 } },
+          models: { speech: { ...model, voice: "alloy" }, transcription: model },
+          gate: { max_trials: 1 },
+        }),
+        "scenarios/a.yaml": JSON.stringify({ scenario: "a", script }),
+      });
+      await runCli(["run", "--html", "report.html", "--json", "report.json"], { cwd });
+      const { turns } = JSON.parse(readFileSync(join(cwd, "report.json"), "utf8")).scenarios[0].trials[0];
+      const viewer = await serving(servePages({ cwd, env: {}, report: console.error }));
+
+      for (const url of [trialUrl(viewer.run, 0, 0), `${pathToFileURL(join(cwd, "report.html"))}#s-0-t-0`]) {
+        const page = await openPage(url, { ...PHONE, ...DARK });
+        const player = page.locator("audio");
+        const turn = (number: number) => page.locator(`.chat [data-turn='${number}']`);
+        async function expectAt(number: number) {
+          await turn(number).and(page.locator(".heard")).waitFor();
+          const seconds = await player.evaluate((one) => one.currentTime);
+          expect(seconds).toBeCloseTo(turns[number - 1].recording_start_ms / 1000, 2);
+        }
+        expect(await turn(1).locator(".talked-over").innerText()).toContain("the code is secret");
+        await turn(2).getByText("Go on").click();
+        await expectAt(2);
+        await turn(3).locator(".check").click();
+        await expectAt(3);
+        await turn(1).getByText("Hours?").click();
+        await expectAt(1);
+        await page.keyboard.press("f");
+        await expectAt(3);
+        await expectAccessible(page);
+        if (process.env.SHOTS) await page.screenshot({ path: `${process.env.SHOTS}/call.png`, fullPage: true });
+
+        await turn(3).getByRole("button", { name: "answer at" }).press("Enter");
+        await page.waitForFunction(() => document.querySelector("audio").played.length > 0);
+        expect(await player.evaluate((one) => one.played.start(0))).toBeCloseTo(turns[2].recording_answer_ms / 1000, 2);
+      }
+    },
+    2 * LONG_ENOUGH,
+  );
 });

@@ -39,7 +39,7 @@ const SCENARIOS = {
       "What does it cost?",
       { caller: "Two seats.", expect: { tool_called: { name: "reserve", with: { seats: 2 } } } },
     ],
-    assertions: [{ rubric: "Gives the price of a double" }],
+    assertions: [{ transcript_contains: "$70" }],
   },
   arabic: {
     description: "يؤكد الحجز برقم K7-22.",
@@ -47,12 +47,13 @@ const SCENARIOS = {
     assertions: [{ transcript_excludes: "12-AB جاهز" }],
   },
   hangs: { script: ["Hours?", "Are you there?"], assertions: [{ transcript_contains: "nine" }] },
-  hours: { script: ["Hours?"], assertions: [{ transcript_contains: "nine" }] },
+  judged: { script: ["What does it cost?"], assertions: [{ rubric: "Gives the price of a double" }] },
+  refused: { script: ["Hours?", "Who are you?"], assertions: [{ transcript_contains: "nine" }] },
   reworded: { script: ["Hours?"], assertions: "none" },
 };
 const NAMES = Object.keys(SCENARIOS);
 
-/** An agent that rewords every answer. Once broken, it reserves too much, gives away a seat's number and hangs. */
+/** An agent that rewords every answer. Once broken, it reserves too much, says too much, hangs and is not found. */
 function answerTo(message: string, isBroken: boolean) {
   if (message === "What does it cost?") {
     const result = '{"boats":[{"kind":"double","price":70.00}],"owner":"\\u05d3\\u05e0\\u05d4"}';
@@ -77,6 +78,7 @@ function answerTo(message: string, isBroken: boolean) {
     };
   }
   if (message === "Are you there?" && isBroken) return new Promise(() => {});
+  if (message === "Who are you?" && isBroken) return new Response("No such route", { status: 404 });
   return { reply: reword("We open at nine."), tool_calls: [] };
 }
 
@@ -108,7 +110,7 @@ onBothHosts("a trial's page", (host) => {
     git(root, "switch", "--create", "feature");
     commit(root);
     isBroken = true;
-    pages.result = await play(options.cwd, options);
+    pages.result = await play(options.cwd, { ...options, trials: 2 });
     const viewer = host.url ? undefined : await servePages({ ...options, report: console.error });
     if (viewer) servers.push(viewer);
     pages.run = viewer?.run ?? pages.result.run_url;
@@ -145,13 +147,19 @@ onBothHosts("a trial's page", (host) => {
       expect(await page.locator(":target").innerText()).toContain("seats");
     });
 
+    test("names an error, and links to the turn on which it happened", async () => {
+      const page = await open("refused");
+      await page.getByRole("link", { name: /^The connection to the agent failed.*404/ }).click();
+      expect(await page.locator("[data-turn='2'] .check.errored:target").innerText()).toContain("No such route");
+    });
+
     test("says how long a turn waited in vain", async () => {
       const page = await open("hangs");
       expect(await page.locator("[data-turn='2']:visible > .facts").innerText()).toMatch(/no answer after 3\.\d\d s/);
     });
 
     test("renders Markdown and JSON, each with a switch that needs no script", async () => {
-      const page = await open("prices", { javaScriptEnabled: false });
+      const page = await open("judged", { javaScriptEnabled: false });
       const turn = page.locator(".chat [data-turn='1']:visible");
       expect(await turn.getByRole("row").count()).toBe(3);
       expect(await turn.getByRole("heading").count()).toBe(0);
@@ -174,6 +182,7 @@ onBothHosts("a trial's page", (host) => {
       }
       await expectOrder(".chat .agent .bubble", [".", "جاهز", "12", "AB", "هو", "K7", "22"]);
       await expectOrder(".chat .markdown p", [":", "₪", "70.00", "המחיר"]);
+      await expectOrder(".chat .bubble:has-text('That is')", ["That is", "₪", "70.00", "in all"]);
       await expectOrder(".chat .card b", ["!", "K7", "קיאק"]);
       await expectOrder(".chat .card dd", ["₪", "70.00"]);
       await expectOrder(".chat .labels", ["!", "الآن", "ادفع"]);
@@ -200,7 +209,11 @@ onBothHosts("a trial's page", (host) => {
       expect(await page.getByRole("link", { name: "Previous failure" }).count()).toBe(0);
       await press("n", second);
       await press("n", third);
+      await press("n", "refused");
       expect(await page.getByRole("link", { name: "Next failure" }).count()).toBe(0);
+      await page.getByRole("link", { name: `Previous failure ${third}` }).press("Enter");
+      await expectTitle(third);
+      await page.waitForLoadState();
       await press("p", second);
       await page.keyboard.press("f");
       await page.locator(".check.failed:focus").waitFor();
@@ -222,7 +235,7 @@ onBothHosts("a trial's page", (host) => {
     ])(
       "is accessible on %s",
       async (title, options) => {
-        const page = await open("hours", options);
+        const page = await open("judged", options);
         for (const name of NAMES) {
           await page.goto(addressOf(name, where));
           if (process.env.SHOTS)
@@ -288,9 +301,11 @@ test.skipIf(IS_WINDOWS)(
       );
     }
     const commands = commandsOf(played);
-  // As after --fail-fast, when earlier trials never finished and this one has moved up.
-  const [one, two, three] = played.scenarios[0].trials;
-  expect(commandsOf({ ...played, scenarios: [{ ...played.scenarios[0], trials: [three, one, two] }] }, 0)).toEqual(commands);
+    // As after --fail-fast, when earlier trials never finished and this one has moved up.
+    const [one, two, three] = played.scenarios[0].trials;
+    expect(commandsOf({ ...played, scenarios: [{ ...played.scenarios[0], trials: [three, one, two] }] }, 0)).toEqual(
+      commands,
+    );
     expect(commandsOf(await regradeRun({ cwd, env: {} }, played.run_id))).toEqual(commands);
     for (const [at, folder] of [cwd, root].entries()) {
       const script = `tableread() { node "$BIN" "$@"; }; ${commands[at]} --json again.json`;
