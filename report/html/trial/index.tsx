@@ -58,7 +58,8 @@ function Command({ folder, command }: CommandInFolder) {
           Copy
         </button>
       </figcaption>
-      <pre class="command">{command}</pre>
+      {/* A browser would otherwise wrap the line between a flag's hyphens. */}
+<pre class="command">{command.split(/(?<= )(--[a-z-]+)/).map((part, at) => (at % 2 === 1 ? <span>{part}</span> : part))}</pre>
     </figure>
   );
 }

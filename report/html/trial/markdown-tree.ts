@@ -27,8 +27,13 @@ export function parseMarkdown(text: string): MarkdownNode[] | undefined {
   if (text.length > MOST.characters || !MARKUP.test(text)) return undefined;
   const blocks = parser.parse(text, {});
   const tokens = blocks.flatMap((token) => (token.type === "inline" ? (token.children ?? []) : token));
-  const isTooMuch = tokens.length > MOST.tokens || tokens.some(({ level }) => level > MOST.depth);
-  return isTooMuch || tokens.every(({ type }) => PLAIN_TYPES.has(type)) ? undefined : treeOf(tokens);
+  return tokens.every(({ type }) => PLAIN_TYPES.has(type)) || isTooMuch(tokens) ? undefined : treeOf(tokens);
+}
+
+function isTooMuch(tokens: Token[]): boolean {
+  // A short reference can repeat a long address any number of times.
+  const linked = tokens.reduce((sum, token) => sum + String(token.attrGet("href") ?? token.attrGet("src") ?? "").length, 0);
+  return tokens.length > MOST.tokens || linked > MOST.characters || tokens.some(({ level }) => level > MOST.depth);
 }
 
 function treeOf(tokens: Token[]): MarkdownNode[] {

@@ -297,7 +297,7 @@ test.skipIf(IS_WINDOWS)(
     function commandsOf(result, trial = 2) {
       const page = renderOfflineReport(result).match(/<article .*?<\/article>/gs)[trial];
       return Array.from(page.matchAll(/<pre class="command">(.*?)<\/pre>/g), ([, text]) =>
-        text.replaceAll("&#39;", "'"),
+        text.replace(/<.*?>/g, "").replaceAll("&#39;", "'"),
       );
     }
     const commands = commandsOf(played);

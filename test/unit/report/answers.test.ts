@@ -68,6 +68,7 @@ describe("an agent's Markdown", () => {
     ["deep quotes", `${"> ".repeat(5000)}the end`],
     ["deep emphasis", `${"*a **a ".repeat(2000)}the end${" a** a*".repeat(2000)}`],
     ["a table that grows", `${"|a".repeat(1000)}\n${"|-".repeat(1000)}\n${"a\n".repeat(1000)}the end`],
+    ["a repeated address", `[a]: https://a.test/${"x".repeat(20_000)}\n\n${"[a] ".repeat(3000)}the end`],
     ["a long text", `${"**a** ".repeat(10_000)}the end`],
   ])("with %s is shown whole, as it was sent", (_, text) => {
     expect(answer(text, ["the end"])).toBe(
