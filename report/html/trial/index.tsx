@@ -59,7 +59,9 @@ function Command({ folder, command }: CommandInFolder) {
         </button>
       </figcaption>
       {/* A browser would otherwise wrap the line between a flag's hyphens. */}
-<pre class="command">{command.split(/(?<= )(--[a-z-]+)/).map((part, at) => (at % 2 === 1 ? <span>{part}</span> : part))}</pre>
+      <pre class="command">
+        {command.split(/(?<= )(--[a-z-]+)/).map((part, at) => (at % 2 === 1 ? <span>{part}</span> : part))}
+      </pre>
     </figure>
   );
 }

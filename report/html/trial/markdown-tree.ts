@@ -32,7 +32,10 @@ export function parseMarkdown(text: string): MarkdownNode[] | undefined {
 
 function isTooMuch(tokens: Token[]): boolean {
   // A short reference can repeat a long address any number of times.
-  const linked = tokens.reduce((sum, token) => sum + String(token.attrGet("href") ?? token.attrGet("src") ?? "").length, 0);
+  const linked = tokens.reduce(
+    (sum, token) => sum + String(token.attrGet("href") ?? token.attrGet("src") ?? "").length,
+    0,
+  );
   return tokens.length > MOST.tokens || linked > MOST.characters || tokens.some(({ level }) => level > MOST.depth);
 }
 
