@@ -13,6 +13,7 @@ import {
   type ScenarioHistory,
 } from "./baselines.ts";
 import { type BranchRun, newerCommitTest } from "./commit-order.ts";
+import { type LastPass, lastPassFinder, saveLastPasses } from "./last-passes.ts";
 import { OUTLINE_TABLES, Outlines } from "./outlines.ts";
 import type { Retention } from "./retention.ts";
 import { RETENTION_TABLES, RetentionRules } from "./retention.ts";
@@ -57,6 +58,8 @@ export interface RunObservations {
   /** Of the scenarios that were judged. */
   fingerprints: string[];
   answers: [fingerprint: string, Answers][];
+  /** Absent if the run is still on an earlier release. */
+  passes?: [fingerprint: string, LastPass][];
   toolsCalled: string[];
 }
 
@@ -86,7 +89,10 @@ export class ProjectObject {
 
   historyFor(run: BranchRun, config: string, fingerprints: string[]): ProjectHistory {
     return this.#db.transaction(() => {
-      const scenarios = this.#baselines.histories(run, fingerprints);
+      const lastPassOf = lastPassFinder(this.#db, run);
+      const scenarios = this.#baselines
+        .histories(run, fingerprints)
+        .map((history, index) => ({ ...history, lastPass: lastPassOf(fingerprints[index] as string) }));
       const isNewer = newerCommitTest(this.#db, run);
       const isOlderCommit = run.base === null && scenarios.some(({ baseline }) => isNewer(baseline));
       return { scenarios, isOlderCommit, seenTools: seenTools(this.#db, { ...run, config }) };
@@ -121,13 +127,14 @@ export class ProjectObject {
   }
 
   /** Records that a run is over. It keeps what the run saw only once, however often it is reported or retried. */
-  finishRun(run: RunSummary, { fingerprints, answers, toolsCalled }: RunObservations): void {
+  finishRun(run: RunSummary, { fingerprints, answers, passes = [], toolsCalled }: RunObservations): void {
     this.#db.transaction(() => {
       this.recordRun(run);
       removeActiveRun(this.#db, run.run_id);
       const first = this.#db.first("UPDATE runs SET learned = 1 WHERE id = ? AND NOT learned RETURNING 1", run.run_id);
       if (!first) return;
       this.#baselines.saveAnswers(run, answers);
+      saveLastPasses(this.#db, passes);
       saveSeenTools(this.#db, run, toolsCalled);
       if (run.base !== null) this.#baselines.markUsed(run.base, fingerprints);
     });

@@ -25,7 +25,7 @@ import { type RegradeSource, regradeSourceOf } from "./regrade.ts";
 import type { RelaySocket } from "./relay.ts";
 import { type Resent, resumeRun, retryRun } from "./reopen.ts";
 import { pageOf, summarizeRun } from "./results.ts";
-import { type RunRecord, RunStore } from "./store.ts";
+import { type References, type RunRecord, RunStore } from "./store.ts";
 import type { StoredFiles } from "./uploads.ts";
 
 const MAX_POLL_MS = 10_000;
@@ -126,6 +126,11 @@ export class RunObject {
   /** A trial's transcript, for a later run that compares with this one. */
   transcript(trial: number): Entry[] | undefined {
     return this.#store.record && this.#store.results.get(trial)?.transcript;
+  }
+
+  /** The conversations that a scenario was compared with, for a later run that compares with the same. */
+  references(scenario: number): References | undefined {
+    return this.#store.record && this.#store.references(scenario);
   }
 
   /** What the run's tests look like, for a pull request to be compared with. */

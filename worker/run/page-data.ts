@@ -67,7 +67,7 @@ export function historyCellsOf(store: RunStore, record: RunRecord): HistoryCell[
   const { summary } = record;
   if (!summary) return [];
   return overviewOf(store, record).scenarios.map((scenario, id) =>
-    historyCell(summary, scenario, store.results.measures(id, "candidate").latency_ms),
+    historyCell(summary, scenario, store.results.measured(id, "candidate").measures.latency_ms),
   );
 }
 

@@ -214,7 +214,7 @@ inBrowser("the pages in a browser", () => {
     expect(await texts(".tool .badge")).toEqual(["live", "blocked", "failed"]);
     expect(await texts("[aria-label=Buttons] li")).toEqual(["Pay now", "Talk to a librarian"]);
     expect(await texts(".chat a")).toEqual(["http://127.0.0.1:9/cover.png", "https://library.example/fines"]);
-    expect(await texts(".diff dd :is(del, ins)")).toEqual(["kept", "dropped"]);
+    expect(await texts(".comparison .side mark")).toEqual(["kept", "dropped"]);
     expect(await page.locator(".timeline").innerText()).toMatch(/1 agent\s+1\.24 s\s+1,520/);
     await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
     await page.getByRole("button", { name: "Copy" }).click();
