@@ -95,7 +95,7 @@ export function parseInput(name: string, text: string): Json {
 }
 
 function save(chat: Chat, path: string | undefined): void {
-  const { file, notes } = saveChat(chat, path);
+  const { file, notes } = saveChat(chat, { path });
   printNote(`Saved ${file}. Read its assertions before you rely on them.`);
   for (const text of notes) printNote(text);
 }

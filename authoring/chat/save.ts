@@ -2,20 +2,31 @@ import { existsSync } from "node:fs";
 import { dirname, join, parse } from "node:path";
 import { isInside, pathFrom, realPath, resolveIn } from "../../client/project/locate.ts";
 import { ClientError } from "../../client/types.ts";
+import type { JsonObject } from "../../core/util/json.ts";
 import { nameFrom, redactionNotes, reserveName, tagsFor, toYaml, withoutEmpty } from "../shared/draft.ts";
 import { scenarioFromTranscript } from "../shared/from-transcript.ts";
 import { ProjectConfig } from "../shared/project-config.ts";
 import { freePath, type SavedFile, saveScenarios } from "../shared/scenario-files.ts";
 import type { Chat } from "./index.ts";
 
-/** Saves the conversation so far as a scenario that is named after its file. */
-export function saveChat({ options, compiled, trial, sent }: Chat, path?: string): SavedFile {
+export interface SaveChoices {
+  /** By default a new file that the suite finds. */
+  path?: string;
+  /** By default the scenario is named after its file. */
+  name?: string;
+  /** By default a check of each tool call. */
+  assertions?: JsonObject[];
+}
+
+/** Saves the conversation so far as a scenario. */
+export function saveChat({ options, compiled, trial, sent }: Chat, choices: SaveChoices): SavedFile & { name: string } {
   const { transcript } = trial.state;
   if (transcript.length === 0) throw new ClientError("Nothing has been said, so there is nothing to save.");
   const config = new ProjectConfig(options);
   const { root } = config.project;
   const fileAt = (given: string) => resolveIn(root, options.cwd, given);
-  const file = path === undefined ? join(root, freePath(config, config.suite(), "chat") ?? "chat.yaml") : fileAt(path);
+  const stem = nameFrom(choices.name ?? "chat");
+  const file = fileAt(choices.path ?? join(root, freePath(config, config.suite(), stem) ?? `${stem}.yaml`));
   const {
     scenario: name,
     script,
@@ -23,9 +34,10 @@ export function saveChat({ options, compiled, trial, sent }: Chat, path?: string
     ...settings
   } = scenarioFromTranscript(transcript, {
     wasPlayed: true,
-    name: reserveName(nameFrom(parse(file).name), config.scenarioNames()),
+    name: reserveName(nameFrom(choices.name ?? parse(file).name), config.scenarioNames()),
     variables: trial.redact(options.variables),
     now: compiled.scenario.now,
+    assertions: choices.assertions,
   });
 
   // A chat may attach any file, but a scenario only the project's own.
@@ -42,7 +54,7 @@ export function saveChat({ options, compiled, trial, sent }: Chat, path?: string
   const omissions = leftOut.map(
     (each) => `${each} was left out, because it is outside the project. Copy it in, and add it with \`attach\`.`,
   );
-  return { ...saved, notes: [...omissions, ...redactionNotes([scenario]), ...saved.notes] };
+  return { ...saved, name, notes: [...omissions, ...redactionNotes([scenario]), ...saved.notes] };
 }
 
 function isInProject(root: string, file: string): boolean {

@@ -16,6 +16,10 @@ import { readUserFile } from "../shared/text-file.ts";
 export interface ChatOptions extends ProjectLocation, Pick<Selection, "suite" | "agent" | "version" | "tags"> {
   variables: JsonObject;
   agentFirst?: boolean;
+  /** Mocks by tool, as a scenario's `fixtures.tools` has them. */
+  tools?: JsonObject;
+  /** Where the user sets a variable, for the error about one that is missing. */
+  variableHint?: string;
 }
 
 export interface ChatScenario {
@@ -39,7 +43,7 @@ export function compileChatScenario(options: ChatOptions): ChatScenario {
       mocks.entries().some(([, mock]) => weightSchema.safeParse(mock.at("weight").value).data !== 0),
     )
     .map(([tool]) => [tool, { use: AUTO }]);
-  return compile(options, Object.fromEntries(tools), []);
+  return compile(options, { ...Object.fromEntries(tools), ...options.tools }, []);
 }
 
 /** Reads files to attach by the rules of a scenario's `attach`, except that they may be outside the project. */
@@ -84,7 +88,7 @@ function compile(options: ChatOptions, tools: JsonObject, attached: string[]): C
       environment,
       defaultEndpoint: {},
       startedAt: new Date().toISOString(),
-      variableHint: "set it with --var name=value",
+      variableHint: options.variableHint ?? "set it with --var name=value",
     });
     const prepared = { project, request, compiled, files: checkout.filesRead, environment };
     return { prepared, scenario: compiled.scenarios[0] as Scenario };

@@ -12,6 +12,8 @@ export interface TranscriptOptions {
   now?: string;
   /** Set if Tableread played the conversation. A tool that the agent ran by itself then gets no mock: it would bypass it. */
   wasPlayed?: boolean;
+  /** By default a check of each tool call. */
+  assertions?: JsonObject[];
 }
 
 /** Turns a transcript into a scenario that says the same words, gets the same tool results and expects the same calls. */
@@ -19,7 +21,7 @@ export function scenarioFromTranscript(transcript: Entry[], options: TranscriptO
   const { name, variables, now, wasPlayed } = options;
   const calls = entriesOf(transcript, "tool");
   const script = entriesOf(transcript, "caller").map(stepOf);
-  const assertions = callAssertions(calls);
+  const assertions = options.assertions ?? callAssertions(calls);
   return {
     scenario: name,
     ...(transcript[0]?.turn === 0 && { first_turn: "agent" }),
@@ -94,6 +96,6 @@ function asPattern(value: Json): Json {
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, asPattern(item)]));
 }
 
-function distinct<T>(values: T[]): T[] {
+export function distinct<T>(values: T[]): T[] {
   return [...new Map(values.map((value) => [canonicalJson(value), value])).values()];
 }

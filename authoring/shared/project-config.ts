@@ -71,14 +71,35 @@ export class ProjectConfig {
     return this.checked(declareAgent(loader.defaultAgent, source, this.compilation));
   }
 
-  /** The names in use in every suite. Problems in the scenario files are left for `validate` to report. */
-  scenarioNames(): Set<string> {
-    const problems = new Problems();
-    const files = new ProjectFiles(this.compilation.files.repository, problems);
-    const paths = new Set(
-      this.suites().flatMap((suite) => scenarioFilesOf(suite, { ...this.compilation, files, problems })),
-    );
-    const scenarios = scenariosIn([...paths].flatMap((path) => files.documents(path)));
+  /** The agents' names, each with the names of its versions. */
+  agents(): { name: string; versions: string[] }[] {
+    const agents = this.compilation.config.at("agents").entries();
+    return agents.map(([name, agent]) => ({ name, versions: keysOf(agent.at("versions")) }));
+  }
+
+  /** The names of each tool's shared mocks. */
+  sharedMocks(): Map<string, string[]> {
+    const tools = this.compilation.config.at("mocks").entries();
+    return new Map(tools.map(([tool, mocks]) => [tool, keysOf(mocks)]));
+  }
+
+  /** The files that these suites find. A pattern that matches nothing is left for `validate` to report. */
+  scenarioFiles(suites = this.suites()): string[] {
+    const compilation = this.#ignoringProblems();
+    return [...new Set(suites.flatMap((suite) => scenarioFilesOf(suite, compilation)))];
+  }
+
+  /** The names in use in these files. Problems in them are left for `validate` to report. */
+  scenarioNames(paths = this.scenarioFiles()): Set<string> {
+    const { files } = this.#ignoringProblems();
+    const scenarios = scenariosIn(paths.flatMap((path) => files.documents(path)));
     return new Set(scenarios.flatMap((scenario) => anyText.safeParse(scenario.at("scenario").value).data ?? []));
   }
+
+  #ignoringProblems(): Compilation {
+    const problems = new Problems();
+    return { ...this.compilation, problems, files: new ProjectFiles(this.compilation.files.repository, problems) };
+  }
 }
+
+const keysOf = (map: Located) => map.entries().map(([key]) => key);

@@ -81,7 +81,8 @@ function suitesOfNewFile(config: ProjectConfig, file: string, shown: string): Su
   throw new ClientError(`No suite would find ${shown}. Choose a path that a suite's "scenarios" match.`);
 }
 
-function explainingFileErrors<T>(shown: string, work: () => T): T {
+/** Turns an error of the file system into one that names the file. */
+export function explainingFileErrors<T>(shown: string, work: () => T): T {
   try {
     return work();
   } catch (error) {
@@ -96,7 +97,8 @@ function unplayedNote(scenarios: Scenario[], suite: Suite): string {
   return `NO SUITE PLAYS ${names}: the tags and exclude_tags of the suite "${suite.name}" leave it out. Change the scenario's tags, or ask for it with --name.`;
 }
 
-function namesIn(path: string, yaml: string) {
+/** The scenarios' names, with their positions. It throws `InvalidInput` if the text holds no scenario. */
+export function namesIn(path: string, yaml: string) {
   const problems = new Problems();
   const scenarios = scenariosIn(readYaml(path, yaml, problems));
   if (scenarios.length === 0 && problems.count === 0) problems.at(undefined, "the text holds no scenario");
@@ -113,13 +115,18 @@ function checkAt(options: ProjectLocation & Selection, config: ProjectConfig, pa
   const names = named.map(({ name }) => name);
   // Select them by name, so that those which the suite's tags leave out are checked too.
   const { scenarios, warnings } = compileDraft({ ...options, names }, config, path, yaml);
-  const [taken, problems] = [config.scenarioNames(), new Problems()];
+  checkNamesAreFree(named, config.scenarioNames());
+  return { names, scenarios, warnings };
+}
+
+/** Throws `InvalidInput` at each name that is taken. */
+export function checkNamesAreFree(named: ReturnType<typeof namesIn>, taken: Set<string>): void {
+  const problems = new Problems();
   for (const { name, where } of named) {
     if (taken.has(name))
       problems.at(where, `the scenario name "${name}" is already used`, "give this one another name");
   }
   problems.throwIfAny();
-  return { names, scenarios, warnings };
 }
 
 /** The file's scenarios that another suite would play. They must be valid there too, perhaps for another agent. */
@@ -138,7 +145,8 @@ function playedByOtherSuite(
   }
 }
 
-function compileDraft(
+/** Compiles a text as if it were the file at `path`. It throws `InvalidInput`. */
+export function compileDraft(
   { env, suite, agent, version, names }: ProjectLocation & Selection,
   { project }: ProjectConfig,
   path: string,

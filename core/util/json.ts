@@ -30,6 +30,12 @@ export function tryParseJson(text: string, depth: number = LIMITS.jsonDepth): Js
   }
 }
 
+/** Reads a value that a person typed. It stays text unless JSON writes it the same way, so `01234` and `1.50` do. */
+export function typedValue(text: string): Json {
+  const value = tryParseJson(text);
+  return value != null && JSON.stringify(value) === text ? value : text;
+}
+
 /** Parses JSON that is known to be valid. An integer too large for a number, such as a 64-bit id, becomes a string. */
 export function parseKeepingIds(text: string): Json {
   return JSON.parse(text, (_, value, { source = "" }: { source?: string } = {}) =>

@@ -1,0 +1,97 @@
+// Proposes checks for a conversation that is about to become a scenario.
+import { assertionEntry, checkAssertion } from "../../core/grade/assertions/index.ts";
+import { collectedVariables } from "../../core/grade/assertions/variables.ts";
+import { scopeOf } from "../../core/play/plan.ts";
+import { type Entry, entriesOf, type ToolEntry } from "../../core/types/transcript.ts";
+import { isObject, type Json, type JsonObject } from "../../core/util/json.ts";
+import { escapePlaceholders, fillValue } from "../../core/util/templates.ts";
+import { hasRedaction } from "../shared/draft.ts";
+import { callAssertions, distinct } from "../shared/from-transcript.ts";
+import type { Chat } from "./index.ts";
+
+export interface SuggestedCheck {
+  /** What it asks for, in words. */
+  label: string;
+  /** An item of a scenario's `assertions`. */
+  assertion: JsonObject;
+  /** Whether it is likely to hold again when the agent words its answers anew. */
+  recommended: boolean;
+}
+
+/** A longer value is prose, which an agent rewords. */
+const LONGEST_FACT = 40;
+const MAX_FACTS = 8;
+/** With the punctuation inside it, as in `SK-2048` and `9:30`. */
+const WORD = /[a-z\d]+(?:[-.,:/][a-z\d]+)*/gi;
+
+/** Only checks that this conversation passes are suggested, and none that depends on an answer's wording. */
+export function suggestChecks(chat: Chat): SuggestedCheck[] {
+  const { conversation } = chat.trial;
+  const { scenario, prepared } = chat.compiled;
+  const holds = ({ assertion }: SuggestedCheck) =>
+    !hasRedaction(assertion) &&
+    Object.entries(assertionEntry.safeParse(fillValue(assertion, scopeOf(scenario))).data ?? {}).some(
+      ([name, value]) =>
+        checkAssertion({ name, value: value as Json, at: scenario.at }, conversation)?.status === "passed",
+    );
+  const calls = entriesOf(conversation.transcript, "tool");
+  const tools = prepared.compiled.plan.agents[scenario.agent]?.tools?.map(({ name }) => name);
+  return distinct([
+    ...callChecks(calls).filter(holds),
+    ...factChecks(conversation.transcript).filter(holds).slice(0, MAX_FACTS),
+    ...stateChecks(conversation.transcript).filter(holds),
+    ...(tools ?? Object.keys(scenario.mocks)).map(notCalledCheck).filter(holds),
+  ]);
+}
+
+function callChecks(calls: ToolEntry[]): SuggestedCheck[] {
+  return calls.flatMap((call) =>
+    callAssertions([call]).flatMap((exact) => {
+      const label = `Calls ${call.name}`;
+      if (!isObject(exact.tool_called)) return { label, assertion: exact, recommended: true };
+      return [
+        { label: `${label} with ${JSON.stringify(exact.tool_called.with)}`, assertion: exact, recommended: true },
+        { label: `${label}, with any arguments`, assertion: { tool_called: call.name }, recommended: false },
+      ];
+    }),
+  );
+}
+
+/** The values that the agent passed on from its mocks, and then the other numbers and codes in its answers. */
+function factChecks(transcript: Entry[]): SuggestedCheck[] {
+  const mocked = entriesOf(transcript, "tool").filter(({ origin }) => origin === "mocked" || origin === "live");
+  const passedOn = mocked.flatMap(({ result = null }) => factsIn(result));
+  const said = entriesOf(transcript, "agent")
+    .flatMap(({ text }) => text.match(WORD) ?? [])
+    .filter((word) => word.length > 1 && /\d/.test(word))
+    .map((word) => (`${Number(word)}` === word ? Number(word) : word));
+  return distinct([...passedOn, ...said]).map((fact) => ({
+    label: `Tells the caller ${JSON.stringify(fact)}`,
+    assertion: { transcript_contains: typeof fact === "number" ? { $number: fact } : escapePlaceholders(fact) },
+    // The scenario mocks the same results, and a number or a code has one wording. A small number is also spelled out.
+    recommended: passedOn.includes(fact) && /\d.*\d/.test(`${fact}`),
+  }));
+}
+
+function factsIn(value: Json): (string | number)[] {
+  if (typeof value === "number") return [value];
+  if (typeof value === "string") return value.length > 2 && value.length <= LONGEST_FACT ? [value] : [];
+  return Object.values(value ?? {}).flatMap(factsIn);
+}
+
+function stateChecks(transcript: Entry[]): SuggestedCheck[] {
+  const checks: SuggestedCheck[] = [];
+  const add = (label: string, assertion: JsonObject, recommended: boolean) =>
+    checks.push({ label, assertion: escapePlaceholders(assertion), recommended });
+  for (const { outcome, handoff } of entriesOf(transcript, "state")) {
+    if (outcome) add(`Ends with the outcome "${outcome}"`, { outcome_is: outcome }, true);
+    if (handoff) add(`Hands the caller off${handoff === true ? "" : ` to ${handoff}`}`, { handoff_to: handoff }, true);
+  }
+  for (const [name, value] of Object.entries(collectedVariables(transcript)))
+    add(`Collects ${name} as ${JSON.stringify(value)}`, { variable_equals: { [name]: value } }, false);
+  return checks;
+}
+
+function notCalledCheck(tool: string): SuggestedCheck {
+  return { label: `Never calls ${tool}`, assertion: { tool_not_called: tool }, recommended: false };
+}
