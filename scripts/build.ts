@@ -4,7 +4,7 @@ import { basename, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { build, type Plugin } from "esbuild";
 import { CODE_ENTRIES } from "../client/code/entries.ts";
-import { BUNDLED_PAGES, pagesAreBundled, writeBundledPages } from "./browser-code.ts";
+import { BUNDLED_PAGES, bundleFolder, bundlePages, pagesAreBundled, writeBundledPages } from "./browser-code.ts";
 import { libraryTypes } from "./library-types/index.ts";
 import { licenceNotices } from "./licences.ts";
 
@@ -63,9 +63,16 @@ async function bundle() {
     write: false,
     metafile: true,
   });
-  const bundled = Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs));
+  const workbench = bundleFolder("workbench/browser", "main.tsx");
+  const bundled = [
+    ...Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs)),
+    ...bundlePages().inputs,
+    ...workbench.inputs,
+  ];
   return new Map<string, string>([
     ...outputFiles.map((file) => [basename(file.path), file.text] as const),
+    ["workbench.js", workbench.script],
+    ["workbench.css", workbench.style],
     ["index.d.ts", libraryTypes(ROOT)],
     [NOTICES, licenceNotices(ROOT, bundled)],
   ]);

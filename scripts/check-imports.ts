@@ -19,7 +19,8 @@ const MAY_IMPORT: Record<string, string[]> = {
   client: ["core/", "embedded/"],
   authoring: ["core/", "client/", "examples/workflows/"],
   action: FRONT_END,
-  cli: FRONT_END,
+  workbench: ["core/", "client/", "report/", "authoring/"],
+  cli: [...FRONT_END, "workbench/"],
 };
 const RUNS_IN_WORKERD = ["core", "report", "worker"];
 

@@ -16,6 +16,7 @@ import { run } from "./run.ts";
 import { runs } from "./runs.ts";
 import { show } from "./show.ts";
 import { suggest } from "./suggest.ts";
+import { ui } from "./ui.ts";
 import { validate } from "./validate.ts";
 import { verify } from "./verify.ts";
 import { view } from "./view.ts";
@@ -33,6 +34,7 @@ export const commands: CommandDefinition[] = [
   runs,
   show,
   view,
+  ui,
   cancel,
   deleteCommand,
   compare,

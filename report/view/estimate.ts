@@ -1,0 +1,28 @@
+import type { Estimate } from "../../core/types/estimate.ts";
+import { usageFacts } from "./usage.ts";
+
+/** What a run would play and cost, each fact with its label. One with no label goes on from the one before. */
+export function estimateFacts(estimate: Estimate): [label: string, text: string][] {
+  const { scenarios, skipped, conversations, unseen_agents: unseen, unpriced_models: unpriced } = estimate;
+  const { most_top_up_conversations: topUp, most_extra_conversations: extra } = estimate;
+  const usage = usageFacts(estimate.usage);
+  const counted =
+    topUp > 0 ? `all ${conversations + topUp}, with those that fill the baseline` : `those ${conversations}`;
+  const facts: [string, string | false][] = [
+    ["scenarios", `${scenarios}${skipped > 0 ? ` (and ${skipped} skipped)` : ""}`],
+    ["conversations", `${conversations} if every trial passes`],
+    ["", topUp > 0 && `up to ${topUp} more to fill this branch's baseline`],
+    ["", extra > 0 && `up to ${extra} more to settle whether a failure is real or flaky`],
+    usage.length > 0
+      ? ["roughly", `${usage.join(" · ")}, for ${counted}`]
+      : ["tokens", "none used by Tableread; what the agent's own service uses cannot be estimated"],
+    [
+      "not included",
+      usage.length > 0 &&
+        unseen.length > 0 &&
+        `what ${unseen.join(", ")} spends itself, which --max-cost sees only if it is reported`,
+    ],
+    ["no price for", unpriced.length > 0 && `${unpriced.join(", ")} (see \`prices\` in the config)`],
+  ];
+  return facts.flatMap(([label, text]) => (text ? [[label, text]] : []));
+}

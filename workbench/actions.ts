@@ -1,0 +1,138 @@
+import { saveChat } from "../authoring/chat/save.ts";
+import { suggestChecks } from "../authoring/chat/suggested-checks.ts";
+import { checkScenarioFile, readScenarioFile, saveScenarioFile } from "../authoring/edit/index.ts";
+import { withoutSecrets } from "../authoring/mcp/workspace.ts";
+import { nameFrom } from "../authoring/shared/draft.ts";
+import { estimateSuite } from "../client/runs/start.ts";
+import { ClientError, type RunOptions } from "../client/types.ts";
+import { entriesOf } from "../core/types/transcript.ts";
+import { estimateFacts } from "../report/view/estimate.ts";
+import { ChatSession, chatChoices } from "./chat-session.ts";
+import { LatestResults } from "./latest-results.ts";
+import type { Action, RequestOf, Responses, RunChoice } from "./protocol.ts";
+import { RunSession } from "./run-session.ts";
+import { compileSoundPart, SuiteLister } from "./suite.ts";
+
+type Handlers = { [Name in Action]: (request: RequestOf<Name>) => Responses[Name] | Promise<Responses[Name]> };
+
+/** Carries out what the pages ask for. A run and a chat take turns, since each may start the agent on the same port. */
+export class Actions implements Handlers {
+  readonly #options: RunOptions;
+  readonly #report: (error: unknown) => void;
+  readonly #results: LatestResults;
+  readonly #lister: SuiteLister;
+  #run: RunSession | undefined;
+  #chat: ChatSession | undefined;
+
+  constructor(options: RunOptions, report: (error: unknown) => void) {
+    this.#options = options;
+    this.#report = report;
+    this.#results = new LatestResults(options);
+    this.#lister = new SuiteLister(this.#results);
+  }
+
+  async suite({ known, ...target }: RequestOf<"suite">) {
+    const listing = await this.#lister.list({ ...this.#options, ...target }, known);
+    return listing && withoutSecrets(this.#options, listing);
+  }
+
+  result({ runId, name }: RequestOf<"result">) {
+    return this.#results.outcome(runId, name);
+  }
+
+  async estimate(choice: RunChoice) {
+    const facts = estimateFacts(await estimateSuite(this.#runOptions(choice)));
+    return { facts, endsChat: this.#chat?.isOver === false };
+  }
+
+  startRun(choice: RunChoice) {
+    this.#refuseDuringRun();
+    const options = this.#runOptions(choice);
+    this.#run = new RunSession(choice, options, this.#chat?.end() ?? Promise.resolve(), this.#report);
+    return this.#run.state;
+  }
+
+  stopRun() {
+    this.#run?.stop();
+    return this.runState();
+  }
+
+  runState() {
+    return this.#run?.state ?? null;
+  }
+
+  readFile({ path }: RequestOf<"readFile">) {
+    return readScenarioFile(this.#options, path);
+  }
+
+  checkFile(draft: RequestOf<"checkFile">) {
+    return withoutSecrets(this.#options, checkScenarioFile(this.#options, draft));
+  }
+
+  saveFile(file: RequestOf<"saveFile">) {
+    return saveScenarioFile(this.#options, file);
+  }
+
+  chatChoices(target: RequestOf<"chatChoices">) {
+    return chatChoices({ ...this.#options, ...target });
+  }
+
+  startChat(request: RequestOf<"startChat">) {
+    this.#refuseDuringRun();
+    if (this.#chat?.isOver === false) throw new ClientError("Another chat is open. End it first.");
+    this.#chat = new ChatSession(this.#options, request, this.#report);
+    return this.#chat.state;
+  }
+
+  sendMessage({ text }: RequestOf<"sendMessage">) {
+    this.#openChat.send(text);
+    return this.#openChat.state;
+  }
+
+  endChat() {
+    this.#chat?.end();
+    return this.chatState();
+  }
+
+  async clearChat() {
+    const chat = this.#chat;
+    await chat?.end();
+    if (this.#chat === chat) this.#chat = undefined;
+    return null;
+  }
+
+  chatState() {
+    return this.#chat?.state ?? null;
+  }
+
+  suggestChecks() {
+    const { chat } = this.#openChat;
+    const [first] = entriesOf(chat.trial.state.transcript, "caller");
+    return { name: nameFrom(first?.text ?? "chat"), checks: suggestChecks(chat) };
+  }
+
+  saveChat(choices: RequestOf<"saveChat">) {
+    return saveChat(this.#openChat.chat, choices);
+  }
+
+  async stopEverything(): Promise<void> {
+    this.#run?.stop();
+    await Promise.all([this.#run?.ended, this.#chat?.end()]);
+  }
+
+  get #openChat(): ChatSession {
+    if (this.#chat) return this.#chat;
+    throw new ClientError("There is no chat. Start a new one.");
+  }
+
+  #refuseDuringRun(): void {
+    if (this.#run?.isOver === false)
+      throw new ClientError("A run is in progress. Wait for it, or stop it on the Tests page.");
+  }
+
+  /** Chosen scenarios can be played while another file has a mistake. The whole suite cannot. */
+  #runOptions(choice: RunChoice): RunOptions {
+    const options = { ...this.#options, ...choice };
+    return choice.names ? { ...options, paths: compileSoundPart({ ...options, names: undefined }).paths } : options;
+  }
+}

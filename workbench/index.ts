@@ -1,0 +1,38 @@
+// `tableread ui`: the pages of `tableread view`, and two more that run tests, edit scenarios and chat with the agent.
+//
+//   protocol.ts        each action that a page may ask for, and its answer
+//   routes.ts          serves the two pages and the actions, behind the check in access.ts
+//   actions.ts         carries out each action
+//   suite.ts           the list of scenarios, with latest-results.ts
+//   run-session.ts     the run in progress
+//   chat-session.ts    the chat in progress
+//   browser/           the two pages
+import { workspaceOf } from "../authoring/mcp/workspace.ts";
+import { startLocalViewer } from "../client/runs/view.ts";
+import type { RunOptions } from "../client/types.ts";
+import { Actions } from "./actions.ts";
+import { NAVIGATION } from "./html.tsx";
+import { workbenchRoutes } from "./routes.ts";
+
+interface ServerOptions {
+  port?: number;
+  /** Gets each error that is a bug. */
+  report(error: unknown): void;
+}
+
+/** Serves the workbench on loopback. Closing it stops its run, its chat and the agents that they started. */
+export async function startWorkbench(given: RunOptions, { port, report }: ServerOptions) {
+  const options: RunOptions = workspaceOf(given);
+  const token = crypto.randomUUID();
+  const actions = new Actions(options, report);
+  const routes = workbenchRoutes({ options, actions, token, report });
+  const viewer = await startLocalViewer({ ...options, port, report, routes, navigation: NAVIGATION });
+  return {
+    // A browser sends a fragment to no server, and so to no log.
+    url: `${viewer.origin}/tests#token=${token}`,
+    async close() {
+      viewer.close();
+      await actions.stopEverything();
+    },
+  };
+}

@@ -1,0 +1,107 @@
+import { existsSync } from "node:fs";
+import { dataDirectory, locateProject } from "../client/project/locate.ts";
+import { outcomeOf } from "../client/runs/failed.ts";
+import { type HistoryOptions, listRuns, loadRun, scenarioNamed } from "../client/runs/history.ts";
+import { ClientError } from "../client/types.ts";
+import { configuredName, type Scenario } from "../core/play/plan.ts";
+import { trialUrl } from "../core/types/links.ts";
+import { isOver, type RunResult, type RunSummary } from "../core/types/run.ts";
+import { CATEGORIES } from "../report/html/scenario-list.tsx";
+import { clipBytes, oneLine } from "../report/text.ts";
+import { firstFault } from "../report/view/findings.ts";
+import { trialView } from "../report/view/trial.ts";
+import { reportView } from "../report/view.ts";
+import { lookOf, renderConversation } from "./html.tsx";
+import type { LatestResult, ScenarioOutcome } from "./protocol.ts";
+
+type Played = Omit<LatestResult, "outdated">;
+
+const RUNS_READ = 200;
+const REASON_BYTES = 200;
+
+/** Finds how each scenario did in the last run that played it, whoever started that run. */
+export class LatestResults {
+  readonly #options: HistoryOptions;
+  /** By `keyOf` a run, then by agent and scenario. It holds no transcript. */
+  readonly #played = new Map<string, Map<string, Played>>();
+
+  constructor(options: HistoryOptions) {
+    this.#options = options;
+  }
+
+  /** A suite's finished runs of one version, newest first. A regrade played nothing, and is left out. */
+  async runsOf(suite: string, version: string | undefined): Promise<RunSummary[]> {
+    // Opening the embedded engine would create its folder.
+    if (!this.#options.apiUrl && !existsSync(dataDirectory(locateProject(this.#options)))) return [];
+    const runs = await listRuns(this.#options, { suite, limit: RUNS_READ });
+    return runs.filter((run) => isOver(run.status) && !run.regrade_of && run.version === (version ?? null));
+  }
+
+  /** By scenario name. */
+  async latestOf(scenarios: Scenario[], runs: RunSummary[]): Promise<Map<string, Played>> {
+    const latest = new Map<string, Played>();
+    for (const run of runs) {
+      const played = await this.#playedIn(run);
+      for (const scenario of scenarios) {
+        const result = latest.get(scenario.name) ?? played.get(scenarioKey(scenario));
+        if (result) latest.set(scenario.name, result);
+      }
+      // A scenario that a whole run did not play is newer than that run.
+      if (latest.size === scenarios.length || (!run.filtered && !run.stopped && !run.selection?.agent)) break;
+    }
+    return latest;
+  }
+
+  /** The conversation to show for a scenario of a run: the first that went wrong, or else the first. */
+  async outcome(runId: string, name: string): Promise<ScenarioOutcome> {
+    const run = await loadRun(this.#options, runId);
+    const scenario = scenarioNamed(run, name);
+    const position = {
+      scenario: run.scenarios.indexOf(scenario),
+      trial: firstFault(scenario.trials, (trial) => trial)?.trial ?? 0,
+      statuses: scenario.trials.map(({ status }) => status),
+    };
+    const trial = scenario.trials[position.trial];
+    if (!trial) throw new ClientError(`That run did not play ${name}.`);
+    const view = trialView(run, scenario, trial, position);
+    return {
+      explanation: view.scenario.explanation,
+      notes: view.notes,
+      url: trialUrl(run.run_url ?? `/runs/${run.run_id}`, position.scenario, position.trial),
+      conversationHtml: renderConversation(view),
+    };
+  }
+
+  async #playedIn(run: RunSummary): Promise<Map<string, Played>> {
+    const played = this.#played.get(keyOf(run)) ?? playedIn(await loadRun(this.#options, run.run_id));
+    this.#played.set(keyOf(run), played);
+    return played;
+  }
+}
+
+/** Changes when a run is retried, which reopens it under the same id. */
+export const keyOf = (run: RunSummary) => `${run.run_id} ${run.duration_seconds}`;
+
+const scenarioKey = ({ agent, name }: { agent: string; name: string }) => JSON.stringify([configuredName(agent), name]);
+
+function playedIn(run: RunResult): Map<string, Played> {
+  const views = reportView(run).scenarios;
+  return new Map(
+    run.scenarios.flatMap((scenario, index) => {
+      const view = views[index];
+      const outcome = outcomeOf(scenario, run);
+      if (!view || (outcome !== "passed" && outcome !== "failed")) return [];
+      const { tone, label } = CATEGORIES[view.category];
+      const reason = view.category === "passed" ? undefined : view.firstFault?.headline;
+      const played = {
+        ...lookOf(tone, label),
+        runId: run.run_id,
+        failed: outcome === "failed",
+        score: view.score,
+        reason: reason && clipBytes(oneLine(reason), REASON_BYTES),
+        playedAt: run.created_at,
+      };
+      return [[scenarioKey(scenario), played] as const];
+    }),
+  );
+}

@@ -1,0 +1,153 @@
+// What the workbench's pages ask of its server, and what they get. Each action is a POST of JSON to /api/NAME.
+import * as z from "zod";
+import type { Diagnostic } from "../core/types/diagnostic.ts";
+import { type JsonObject, parsedJsonObject } from "../core/util/json.ts";
+
+const nothing = z.strictObject({});
+const target = z.strictObject({ suite: z.string().optional(), version: z.string().optional() });
+/** Without `names`, the whole suite. */
+const runChoice = target.extend({ names: z.array(z.string()).min(1).optional() });
+const chatTarget = target.extend({ agent: z.string().optional() });
+const mockChoice = z.strictObject({ tool: z.string(), kind: z.enum(["use", "returns", "error"]), text: z.string() });
+const chatSettings = chatTarget.extend({
+  variables: z.array(z.strictObject({ name: z.string(), text: z.string() })),
+  mocks: z.array(mockChoice),
+  agentFirst: z.boolean(),
+});
+const draft = z.strictObject({ path: z.string(), text: z.string() });
+
+export const REQUESTS = {
+  /** `known` is the `stamp` of a listing that the page already has. */
+  suite: target.extend({ known: z.string().optional() }),
+  result: z.strictObject({ runId: z.string().regex(/^[0-9a-f]+$/), name: z.string() }),
+  estimate: runChoice,
+  startRun: runChoice,
+  stopRun: nothing,
+  runState: nothing,
+  readFile: draft.pick({ path: true }),
+  checkFile: draft,
+  saveFile: draft.extend({ version: z.string() }),
+  chatChoices: chatTarget,
+  startChat: chatSettings.extend({ text: z.string().optional() }),
+  sendMessage: z.strictObject({ text: z.string() }),
+  endChat: nothing,
+  clearChat: nothing,
+  chatState: nothing,
+  suggestChecks: nothing,
+  saveChat: z.strictObject({ name: z.string(), assertions: z.array(parsedJsonObject) }),
+};
+
+export type Action = keyof typeof REQUESTS;
+export type RequestOf<Name extends Action> = z.infer<(typeof REQUESTS)[Name]>;
+export type Target = z.infer<typeof target>;
+export type RunChoice = z.infer<typeof runChoice>;
+export type ChatSettings = z.infer<typeof chatSettings>;
+export type MockChoice = z.infer<typeof mockChoice>;
+
+/** An action that fails answers with a 4xx status and `{ error, diagnostics }`, as the Worker's API does. */
+export interface Responses {
+  /** Null if nothing has changed since `known`. */
+  suite: SuiteListing | null;
+  result: ScenarioOutcome;
+  estimate: { facts: [label: string, text: string][]; endsChat: boolean };
+  startRun: RunState;
+  stopRun: RunState | null;
+  runState: RunState | null;
+  readFile: ScenarioFile;
+  checkFile: { errors: Diagnostic[]; warnings: Diagnostic[] };
+  /** `file` is what is on disk now, whether or not the text was saved. */
+  saveFile: { saved: boolean; file: ScenarioFile };
+  chatChoices: ChatChoices;
+  startChat: ChatState;
+  sendMessage: ChatState;
+  endChat: ChatState | null;
+  clearChat: null;
+  chatState: ChatState | null;
+  suggestChecks: { name: string; checks: { label: string; assertion: JsonObject; recommended: boolean }[] };
+  saveChat: { name: string; file: string; notes: string[] };
+}
+
+export type ScenarioFile = RequestOf<"saveFile">;
+
+/** A status as the pages show one: a word, a glyph and the class that colours them. */
+export interface Look {
+  label: string;
+  glyph: string;
+  tone: string;
+}
+
+export interface SuiteListing {
+  stamp: string;
+  suite: string;
+  suites: string[];
+  versions: string[];
+  scenarios: ListedScenario[];
+  /** Mistakes that keep the suite from running. `editable` is set if the mistake is in a scenario file. */
+  errors: (Diagnostic & { editable: boolean })[];
+}
+
+export interface ListedScenario {
+  name: string;
+  file: string;
+  line: number;
+  description?: string;
+  tags: string[];
+  skipped: boolean;
+  latest?: LatestResult;
+}
+
+/** How a scenario did in the last run that played it. */
+export interface LatestResult extends Look {
+  runId: string;
+  /** Whether "Retry failed" plays it. */
+  failed: boolean;
+  /** Such as "3/4". */
+  score?: string;
+  reason?: string;
+  playedAt: string;
+  /** Whether a file that the scenario is written in has changed since. */
+  outdated: boolean;
+}
+
+export interface ScenarioOutcome {
+  explanation: string;
+  notes: string[];
+  /** The page of the trial that is shown, which is the first that went wrong if any did. */
+  url: string;
+  conversationHtml: string;
+}
+
+/** The run that the workbench is playing, or else the last one that it played. */
+export interface RunState extends RunChoice {
+  phase: "starting" | "playing" | "stopping" | "over";
+  url?: string;
+  finished: number;
+  total: number;
+  /** The finished trials of each scenario that has any. */
+  trials: [name: string, Record<"passed" | "failed" | "errored", number>][];
+  /** Once it is over: its headline, or else why it has no result. */
+  outcome?: Look & { details: string[] };
+  errors: Diagnostic[];
+}
+
+export interface ChatChoices {
+  suite: string;
+  suites: string[];
+  agent: string;
+  agents: { name: string; versions: string[] }[];
+  /** Those that the agent declares or its prompt reads. */
+  variables: string[];
+  /** Each tool that is known, with the names of its shared mocks. */
+  tools: { name: string; mocks: string[] }[];
+}
+
+export interface ChatState {
+  settings: ChatSettings;
+  /** The message that it was started with. */
+  firstText?: string;
+  phase: "starting" | "answering" | "waiting" | "ending" | "over";
+  /** Each entry of the transcript, as a trial's page shows it. */
+  entriesHtml: string[];
+  notes: string[];
+  errors: Diagnostic[];
+}
