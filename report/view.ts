@@ -9,7 +9,7 @@
 //   a trial page  `TrialView` in view/trial.ts
 
 import type { Diagnostic } from "../core/types/diagnostic.ts";
-import type { RunResult, RunSummary, ScenarioSummary } from "../core/types/run.ts";
+import { isOver, type RunResult, type RunSummary, type ScenarioSummary } from "../core/types/run.ts";
 import { plural } from "./text.ts";
 import { type Category, categoryTallies, missingBaselineNote } from "./view/category.ts";
 import { type CauseGroup, causeGroups } from "./view/causes.ts";
@@ -143,6 +143,12 @@ export function viewWithoutTrials(
   const view = reportView({ ...run, failures: [], scenarios: scenarios.map((one) => ({ ...one, trials: [] })) });
   for (const scenario of view.scenarios) scenario.firstFault = faults[scenario.index];
   return view;
+}
+
+/** How a report marks a run. One that is not over has no verdict yet, however its trials look so far. */
+export function outcomeOf({ status, verdict, passedWithFailures }: ReportView) {
+  if (!isOver(status)) return "unfinished";
+  return passedWithFailures ? "warning" : verdict;
 }
 
 /** Orders what keeps the run from passing before what does not, and regressions first within each. */

@@ -33,7 +33,7 @@ export async function publishIssue(github: GitHub, job: Job, report: Report, var
   const statusUpdate = (opening: string) =>
     paragraphs([
       `${opening} at ${commitLink(job.trigger.commit)}. ${link("Workflow run", workflowRunUrl())}`,
-      changesMarkdown(changes),
+      changesMarkdown(changes, view),
     ]);
   if (report.conclusion === "success") {
     if (!issue) return;

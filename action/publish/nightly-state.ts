@@ -3,6 +3,7 @@ import * as z from "zod";
 import { tryParseJson } from "../../core/util/json.ts";
 import { codeSpan } from "../../report/markdown/escape.ts";
 import { byteLength } from "../../report/text.ts";
+import { groupBy } from "../../report/view/group-by.ts";
 import type { ReportView } from "../../report/view.ts";
 
 /** The room for the names of failing scenarios. As base64 they take a third of an issue's body. */
@@ -45,18 +46,24 @@ export function changesSince(before: NightlyState | undefined, view: ReportView 
   const changes: FailureChanges = { newlyFailing: [], stillFailing: [], recovered: [], unjudged: [] };
   const failedBefore = new Set(before?.failing);
   if (!view) return { ...changes, unjudged: [...failedBefore] };
-  for (const { name, blocking, status } of view.scenarios) {
+  for (const { name, blocking, status, category } of view.scenarios) {
     if (blocking) {
       const isNew = !failedBefore.has(name) && before?.complete !== false;
       changes[isNew ? "newlyFailing" : "stillFailing"].push(name);
     } else if (failedBefore.has(name)) {
-      changes[status === "errored" || status === "skipped" ? "unjudged" : "recovered"].push(name);
+      const isUnjudged = status === "errored" || status === "skipped" || category === "deciding";
+      changes[isUnjudged ? "unjudged" : "recovered"].push(name);
     }
   }
   return changes;
 }
 
-export function changesMarkdown({ newlyFailing, stillFailing, recovered, unjudged }: FailureChanges): string {
+/** The changes as a list. Several rows of one of the view's datasets are one entry in it. */
+export function changesMarkdown(
+  { newlyFailing, stillFailing, recovered, unjudged }: FailureChanges,
+  view?: ReportView,
+): string {
+  const datasets = new Map(view?.scenarios.map(({ name, row }) => [name, row?.dataset]));
   const groups = {
     "Newly failing": newlyFailing,
     "Still failing": stillFailing,
@@ -66,8 +73,11 @@ export function changesMarkdown({ newlyFailing, stillFailing, recovered, unjudge
   return Object.entries(groups)
     .filter(([, names]) => names.length > 0)
     .map(([title, names]) => {
-      const shown = namesWithin(names, LISTED_NAME_BYTES, codeSpan).map(codeSpan);
-      const more = names.length > shown.length ? [`${names.length - shown.length} more`] : [];
+      const entries = groupBy(names, (name) => datasets.get(name) ?? Symbol()).map(([name, ...others]) =>
+        others.length > 0 ? `${others.length + 1} rows of ${codeSpan(datasets.get(name) ?? "")}` : codeSpan(name),
+      );
+      const shown = namesWithin(entries, LISTED_NAME_BYTES, String);
+      const more = entries.length > shown.length ? [`${entries.length - shown.length} more`] : [];
       return `- **${title} (${names.length}):** ${[...shown, ...more].join(", ")}`;
     })
     .join("\n");

@@ -90,7 +90,7 @@ export function laterSections(context: MarkdownContext): Record<"errors" | "othe
       items: others.map((scenario) => folded(htmlCode(scenario.name), failureBlock(scenario, context))),
       wrap: (items) => paragraphs([`**Other failures (${others.length})**`, ...items]),
       share: 0.75,
-      details: { news: plural(others.length, "more failure") },
+      details: { news: plural(others.length, first.length > 0 ? "more failure" : "failure") },
     },
     otherErrors: {
       noun: "other error",

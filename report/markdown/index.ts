@@ -3,7 +3,7 @@ import type { Excerpt } from "../conversation.ts";
 import { byteLength, clipBytes, duration, plural } from "../text.ts";
 import { declineText } from "../view/decline.ts";
 import { comparedWith } from "../view/summary.ts";
-import type { ReportView } from "../view.ts";
+import { outcomeOf, type ReportView } from "../view.ts";
 import { codeSpan, fence, plainText } from "./escape.ts";
 import { causeTable, firstFailures, laterSections } from "./failures.ts";
 import { type MarkdownContext, shorten } from "./findings.ts";
@@ -22,10 +22,11 @@ import { testChangeList, testChangeSummary } from "./test-changes.ts";
 
 export type { MarkdownOptions };
 
-const ICONS = { passed: "✅", failed: "❌", errored: "⚠️" };
+const ICONS = { passed: "✅", failed: "❌", errored: "⚠️", warning: "🟡", unfinished: "⏳" };
 const EXCERPT: Excerpt = { entries: 12, entryBytes: 500 };
 const WHOLE_FAILURES_SHARE = 0.4;
 const LABEL_BYTES = 120;
+const WARNING_BYTES = 200;
 
 /**
  * A run as GitHub-flavoured Markdown. To fit in `maxBytes`, long texts are cut first and then whole items.
@@ -69,17 +70,24 @@ function head(context: MarkdownContext): string {
   ]
     .filter(Boolean)
     .join(" · ");
-  const icon = view.passedWithFailures ? "🟡" : ICONS[view.verdict];
+  const icon = ICONS[outcomeOf(view)];
   const title =
     view.verdict === "passed" ? `${icon} **${view.headline}** · ${facts}` : `### ${icon} ${view.headline}\n${facts}`;
   // These share a line, so that they cannot push the failures down.
   const news = [
     testChangeSummary(context),
+    firstWarning(context),
     view.stop && `**Stopped early.** ${plainText(clipBytes(view.stop.summary, EXCERPT.entryBytes))}`,
     view.decline?.isBroad && declineText(view.decline, plainText, quote),
     view.usageChange,
   ].filter(Boolean);
   return news.length > 0 ? `${title}\n- ${news.join(" · ")}` : title;
+}
+
+/** A warning often means that something is no longer tested, so the first is not folded. */
+function firstWarning(context: MarkdownContext): string | undefined {
+  const [warning] = context.view.warnings;
+  return warning && `⚠️ ${problemLine(warning, context, WARNING_BYTES)}`;
 }
 
 function quote(value: string): string {
@@ -100,7 +108,7 @@ function sections(context: MarkdownContext, failures = firstFailures(context)): 
     {
       noun: "failed dataset",
       items: view.datasets.filter(({ outcome }) => outcome === "failed").map((one) => datasetLine(one, context)),
-      wrap: (items) => `- ${items.join("\n- ")}`,
+      wrap: (items) => `- ${items.join("<br>")}`,
       share: 0.2,
     },
     causeTable(context),
@@ -143,13 +151,18 @@ export function renderDiagnosticsMarkdown(diagnostics: Diagnostic[], options: Ma
   return byteLength(whole) <= maxBytes ? whole : trimmedReport(title, problems(EXCERPT.entryBytes), maxBytes);
 }
 
-function problem({ file, line, source, message, hint }: Diagnostic, options: MarkdownOptions, textBytes: number) {
+/** A problem's place, and the first line of its message. */
+function problemLine({ file, line, message }: Diagnostic, options: MarkdownOptions, textBytes: number): string {
   const place = file && (line === undefined ? codeSpan(file) : lineLink(file, line, options));
-  const text = clipBytes(message, textBytes);
+  return (place ? `${place}: ` : "") + plainText(clipBytes(message, textBytes).split("\n", 1).join());
+}
+
+function problem(diagnostic: Diagnostic, options: MarkdownOptions, textBytes: number) {
+  const { source, message, hint } = diagnostic;
   // A message of several lines quotes a program's output.
-  const [first = "", ...output] = text.split("\n");
+  const output = clipBytes(message, textBytes).split("\n").slice(1);
   return paragraphs([
-    (place ? `${place}: ` : "") + plainText(first),
+    problemLine(diagnostic, options, textBytes),
     output.length > 0 && fence(output.join("\n")),
     source && fence(clipBytes(source, textBytes), "yaml"),
     hint && plainText(clipBytes(hint, textBytes)),

@@ -3,10 +3,16 @@ import { duration, oneLine, plural, someOf } from "../text.ts";
 import { causeLine } from "../view/causes.ts";
 import { declineText } from "../view/decline.ts";
 import { comparedWith } from "../view/summary.ts";
-import type { ReportView } from "../view.ts";
+import { outcomeOf, type ReportView } from "../view.ts";
 import type { TerminalStyle } from "./findings.ts";
 
-const VERDICT_COLOURS = { passed: "green", failed: "red", errored: "yellow" } as const;
+const VERDICT_COLOURS = {
+  passed: "green",
+  failed: "red",
+  errored: "yellow",
+  warning: "yellow",
+  unfinished: "yellow",
+} as const;
 const MAX_CAUSES = 8;
 const MAX_ERRORS = 3;
 const MAX_ERROR_NAMES = 3;
@@ -37,7 +43,7 @@ export function verdictLines(view: ReportView, style: TerminalStyle): string[] {
     [view.usageChange],
   ].map((line) => line.filter(Boolean).join(" · "));
   return [
-    paint("bold", paint(view.passedWithFailures ? "yellow" : VERDICT_COLOURS[view.verdict], view.headline)),
+    paint("bold", paint(VERDICT_COLOURS[outcomeOf(view)], view.headline)),
     ...recapLines(view, style),
     ...(view.stop ? [`Stopped early: ${oneLine(view.stop.summary)}`] : []),
     ...(view.decline?.isBroad ? [declineText(view.decline, oneLine)] : []),

@@ -331,7 +331,7 @@ describe("a pull request that breaks s0 and changes its test", () => {
     const { code, comment } = await team.pull(failing("s0"));
     expect([code, comment]).toEqual([
       1,
-      expect.stringMatching(/gate's settings: changed max\\_trials from 20 to 4\n.*`s0`.*lowered min/),
+      expect.stringMatching(/gate's settings: changed max\\_trials from 20 to 4 · .*`s0`.*lowered min/),
     ]);
   });
 
