@@ -19,6 +19,8 @@ export interface Step {
 /** A step has to be this large as a share, and clear of this many runs before it. */
 const MIN_STEP = 0.2;
 const RUNS_BEFORE_STEP = 5;
+/** A step in the latest run alone has to be this many times the usual move from one run to the next. */
+const USUAL_MOVES = 4;
 
 const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length;
 
@@ -71,8 +73,7 @@ export function lastingStep(points: TrendPoint[], noise: number): Step | undefin
   const line = measured.slice(measured.findLastIndex(({ continues }) => !continues));
   const values = line.map(({ value }) => value);
   const steps = line.flatMap(({ at }, split) => {
-    const before = values.slice(Math.max(0, split - RUNS_BEFORE_STEP), split);
-    const ratio = split > 0 ? clearRatio(before, values.slice(split), noise) : undefined;
+    const ratio = split > 0 ? clearRatio(values.slice(0, split), values.slice(split), noise) : undefined;
     return ratio === undefined ? [] : { since: at, ratio, rose: ratio > 1 };
   });
   // The points just after a step may stand out too, and it began at the first of them.
@@ -80,10 +81,14 @@ export function lastingStep(points: TrendPoint[], noise: number): Step | undefin
   return steps.find(({ since, rose }) => rose === latest?.rose && since > latest.since - RUNS_BEFORE_STEP);
 }
 
-/** The ratio of the medians, if every value `after` lies clearly above, or clearly below, those `before`. */
-function clearRatio(before: number[], after: number[], noise: number): number | undefined {
+/** The ratio of the medians, if every value `after` lies clearly above, or clearly below, the last of those `earlier`. */
+function clearRatio(earlier: number[], after: number[], noise: number): number | undefined {
+  const before = earlier.slice(-RUNS_BEFORE_STEP);
   const usual = median(before);
-  const margin = Math.max(noise, usual * MIN_STEP);
+  const moves = earlier.slice(1).map((value, at) => Math.abs(value - (earlier[at] as number)));
+  // The fewer runs a step has lasted, the likelier it is to be chance.
+  const chance = moves.length > 0 ? (USUAL_MOVES * median(moves)) / after.length : 0;
+  const margin = Math.max(noise, usual * MIN_STEP, chance);
   // With enough runs on both sides, one odd run hides no step.
   const odd = Math.min(before.length, after.length) >= 3 ? 1 : 0;
   const range = before.toSorted((a, b) => a - b).slice(odd, before.length - odd);

@@ -21,7 +21,7 @@ export interface HistoryPageOptions {
   shown: Branch;
 }
 
-const BRANCHES_UNFOLDED = 5;
+const BRANCHES_UNFOLDED = 4;
 const NAMES_SHOWN = 5;
 
 /** The query of the history page that shows a suite on a branch. */
@@ -63,10 +63,12 @@ function Heading({ links, suites, suite, branches, shown }: HistoryPageOptions) 
       <Line of={branchName(one)} />
     </a>
   );
-  // A branch that pull requests go into stays in sight, however many of them have run since.
-  const isUnfolded = (one: Branch, at: number) =>
-    at < BRANCHES_UNFOLDED || one === shown || (one.base === null && branches.some(({ base }) => base === one.branch));
-  const folded = branches.filter((one, at) => !isUnfolded(one, at));
+  // A branch that pull requests go into comes first, however many of them have run since.
+  const bases = new Set(branches.map(({ base }) => base));
+  const isBase = ({ branch, base }: Branch) => Number(base === null && bases.has(branch));
+  const ordered = branches.toSorted((a, b) => isBase(b) - isBase(a));
+  const isUnfolded = (one: Branch, at: number) => at < BRANCHES_UNFOLDED || one === shown;
+  const folded = ordered.filter((one, at) => !isUnfolded(one, at));
   return (
     <>
       <div class="filters">
@@ -91,7 +93,7 @@ function Heading({ links, suites, suite, branches, shown }: HistoryPageOptions) 
       </div>
       {branches.length > 1 && (
         <nav class="branches" aria-label="Branches">
-          <div class="chips">{branches.filter(isUnfolded).map(chip)}</div>
+          <div class="chips">{ordered.filter(isUnfolded).map(chip)}</div>
           {folded.length > 0 && (
             <details>
               <summary class="quiet">{`${folded.length} more`}</summary>

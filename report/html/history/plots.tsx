@@ -49,11 +49,13 @@ interface PlotProps {
 
 function Plot({ title, runs, points, links, show, top, children }: PlotProps) {
   const most = top ?? Math.max(0, ...points.flatMap(({ value }) => value ?? []));
-  const xOf = (at: number) => (runs.length > 1 ? share(at, runs.length - 1) : "50%");
+  // Each run has a strip of the plot with its point in the middle, and all of the strip is its link.
+  const xOf = (at: number) => share(at + 0.5, runs.length);
   const dots = runs.flatMap((run, at) => {
     const { value, continues } = points[at] as TrendPoint;
     if (value === undefined) return [];
-    return { run, continues, text: show(value), x: xOf(at), y: most > 0 ? share(most - value, most) : "100%" };
+    const y = most > 0 ? share(most - value, most) : "100%";
+    return { run, continues, text: show(value), left: share(at, runs.length), x: xOf(at), y };
   });
   const latest = dots.at(-1);
   if (!latest) return null;
@@ -67,9 +69,7 @@ function Plot({ title, runs, points, links, show, top, children }: PlotProps) {
       <svg role="group" aria-label={`${title}, oldest run first: ${dots.map(({ text }) => text).join(", ")}`}>
         <line class="axis" x2="100%" />
         <line class="axis" x2="100%" y1="100%" y2="100%" />
-        <text y="-9" dx="-10">
-          {`0 to ${show(most)}`}
-        </text>
+        <text y="-9">{`0 to ${show(most)}`}</text>
         {ticks(runs.length).map((at) => (
           <Tick run={runs[at] as HistoryRun} x={xOf(at)} />
         ))}
@@ -77,11 +77,12 @@ function Plot({ title, runs, points, links, show, top, children }: PlotProps) {
           const before = dots[at - 1];
           return continues && before && <line x1={before.x} y1={before.y} x2={x} y2={y} />;
         })}
-        {dots.map(({ run, text, x, y }) => (
+        {dots.map(({ run, text, left, x, y }) => (
           // The grid and the list lead a keyboard to the same runs.
           <a href={links.run(run.runId)} tabindex={-1}>
             <title>{`${runLabel(run)}: ${text}`}</title>
-            <circle cx={x} cy={y} r="4" />
+            <rect x={left} y="-8" width={share(1, runs.length)} height="96" />
+            <circle cx={x} cy={y} r={runs.length > 15 ? 2.5 : 4} />
           </a>
         ))}
       </svg>

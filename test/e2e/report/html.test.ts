@@ -208,7 +208,7 @@ inBrowser("the pages in a browser", () => {
     const options = { links, scenario: 1, trial: 1, statuses: ["passed", "failed"] };
     const page = await serve(() => renderTrialPage(mixed, mixed.scenarios[1], richTrial, options));
     const texts = (selector) => page.locator(selector).allTextContents();
-    expect(await texts("mark")).toEqual(["it’s  OVERDUE"]);
+    expect(await texts(".chat mark")).toEqual(["it’s  OVERDUE"]);
     expect(await texts("[data-turn='1'] .check q")).toEqual(["it's overdue"]);
     expect(await texts("[data-turn='2'] .check b")).toEqual(["The agent called waive_fine"]);
     expect(await texts(".tool .badge")).toEqual(["live", "blocked", "failed"]);

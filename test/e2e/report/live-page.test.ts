@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { listRuns } from "../../../client/runs/history.ts";
+import { loadRun } from "../../../client/runs/history.ts";
 import { resumeRun } from "../../../client/runs/rerun.ts";
+import { renderOfflineReport } from "../../../report/html/index.tsx";
 import { DARK, expectAccessible, inBrowser, openPage, PHONE } from "../../support/browser.ts";
 import { spawnCli } from "../../support/cli.ts";
 import { play, serving } from "../../support/hosts.ts";
@@ -25,6 +26,14 @@ async function heldShop(count: number) {
 const ON_A_BRANCH = { branch: "faster", base: "main", parallelism: 1 };
 const badges = (page) => page.locator(".badge").allTextContents();
 const heading = (page, name) => page.getByRole("heading", { name, level: 1 }).waitFor(PATIENCE);
+
+/** Checks that the latest run's served page and its offline file differ only in their links, and returns the run. */
+async function expectSameOffline({ cwd }, pages) {
+  const result = await loadRun({ cwd, env: {} });
+  const markup = (html) => /<div id="run".*?<\/table>/s.exec(html)[0].replace(/ href="[^"]*"/g, "");
+  expect(markup(await (await fetch(pages.run)).text())).toBe(markup(renderOfflineReport(result)));
+  return result;
+}
 
 inBrowser("the page of a run that is not over", () => {
   test("says when its server is gone, follows again, and keeps the selection, focus and scroll", async () => {
@@ -86,6 +95,20 @@ inBrowser("the page of a run that is not over", () => {
     expect(await page.locator(".name:visible").count()).toBe(6);
   }, 180_000);
 
+  test("ends, when the run is cancelled, with what was not decided and what was not played", async () => {
+    const shop = await heldShop(2);
+    const cancelling = new AbortController();
+    const playing = play(shop.cwd, { ...ON_A_BRANCH, listener: { signal: cancelling.signal } });
+    await shop.isHeld();
+    const pages = await serving(shop.view());
+    const page = await openPage(pages.run);
+    cancelling.abort();
+    await playing;
+    await heading(page, "The run was cancelled");
+    expect(await badges(page)).toEqual(["Not decided", "Not decided", "Passed", ...Array(3).fill("Not played")]);
+    expect(await expectSameOffline(shop, pages)).toMatchObject({ verdict: "errored", errored: 5 });
+  }, 180_000);
+
   test("of a killed run blames nothing undecided, and follows when it is resumed", async () => {
     const shop = await heldShop(2);
     const player = spawnCli(["run", "--parallelism", "1"], { cwd: shop.cwd });
@@ -99,7 +122,7 @@ inBrowser("the page of a run that is not over", () => {
     const page = await openPage(pages.run, PHONE);
     await heading(page, "The run was interrupted");
     expect(await badges(page)).toEqual(["Still deciding", "Passed", ...Array(4).fill("Not played")]);
-    const [{ run_id }] = await listRuns({ cwd: shop.cwd, env: {} });
+    const { run_id } = await expectSameOffline(shop, pages);
     expect(await page.locator(".note").first().innerText()).toBe(`Resume it with: tableread resume ${run_id}`);
     await expectAccessible(page);
     const trial = await (await fetch(`${pages.run}/scenarios/2/trials/1`)).text();

@@ -96,6 +96,14 @@ inBrowser("a finished run's page", () => {
     }
   });
 
+  test("a link to one scenario shows it, whatever an earlier visit chose", async () => {
+    const page = await openPage(urls.served);
+    await page.getByRole("searchbox").fill("closes");
+    await page.goto(pages.history);
+    await page.goto(`${urls.served}#s-0`);
+    expect(await page.locator("tr:target .name:visible").allTextContents()).toEqual(["opening_hours"]);
+  });
+
   test.each(["served", "offline"])("%s, the listed keys go through the failures and back", async (kind) => {
     const page = await openPage(urls[kind]);
     expect(await page.locator("#run kbd").allInnerTexts()).toEqual(["/", "j", "k", "Enter"]);

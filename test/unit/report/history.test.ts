@@ -45,6 +45,7 @@ test.each([
   ["a cold start alone", [2000, 500, 510, 490], undefined],
   ["one slow run that is over", [500, 510, 900, 505], undefined],
   ["runs that always swing", [400, 800, 450, 750, 420, 780], undefined],
+  ["one more swing, a little wider", [500, 650, 480, 640, 510, 700], undefined],
   ["a few milliseconds", [4, 5, 4, 14, 15], undefined],
 ])("the latency's rise or fall, given %s", (_, latencies, expected) => {
   const step = seriesOf(...latencies.map((ms) => runOf({ a: [ms] }))).latencyStep;
