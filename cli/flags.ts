@@ -2,7 +2,7 @@
 import { projectOf } from "../client/ci.ts";
 import type { Connection, ProjectLocation, RunOptions, Selection } from "../client/types.ts";
 import { InvalidInput } from "../core/types/diagnostic.ts";
-import { type Json, tryParseJson } from "../core/util/json.ts";
+import { type Json, typedValue } from "../core/util/json.ts";
 import { flag, type Parameter, repeatableFlag } from "./command.ts";
 
 export const RUN_ARGUMENT: Parameter = {
@@ -147,8 +147,7 @@ export function parseVariables(assignments: string[] = []): Record<string, Json>
   const entries = assignments.map((assignment) => {
     const [, name, text = ""] = /^([^=]+)=(.*)$/s.exec(assignment) ?? [];
     if (!name) throw new InvalidInput([{ message: `--var takes name=value, not "${assignment}"` }]);
-    const value = tryParseJson(text);
-    return [name, value != null && JSON.stringify(value) === text ? value : text];
+    return [name, typedValue(text)];
   });
   return Object.fromEntries(entries);
 }
