@@ -17,6 +17,7 @@ const MAX_FIELDS = 12;
 /** Every failed trial of the offline file has a comparison, and the whole conversation is on the page anyway. */
 const MAX_ROWS_IN_SECTION = 60;
 const BRIEF_BYTES = 200;
+const QUIET_BYTES = 80;
 const SPEAKERS = { caller: "Caller", agent: "Agent", tool: "Call", state: "State" };
 
 export function Comparison({ view }: { view: TrialView; links?: unknown }) {
@@ -133,7 +134,7 @@ function Pair({ row, columns, showsTurn, marksWords }: PairProps) {
       </p>
       {isShared ? (
         <div class="shared">
-          <Outline entry={after} />
+          <Outline entry={after} isQuiet />
         </div>
       ) : (
         <div class="sides">
@@ -165,13 +166,12 @@ function Cell({ row, side, words }: { row: Row; side: 0 | 1; words?: Passage[] }
   );
 }
 
-/** An entry in a line or two. */
+/** An entry in a line or two. A call that is only there to be recognised `isQuiet`. */
 function Outline({ entry, isQuiet }: { entry: Entry; isQuiet?: boolean }) {
-  const text = outlineOf(entry, BRIEF_BYTES);
-  if (entry.role === "caller" || entry.role === "agent") return <Text of={text} />;
+  if (entry.role === "caller" || entry.role === "agent") return <Text of={outlineOf(entry, BRIEF_BYTES)} />;
   return (
-    <code class={isQuiet ? "whole-call" : undefined}>
-      <Text of={text} direction="ltr" />
+    <code class={isQuiet ? "quiet" : undefined}>
+      <Text of={outlineOf(entry, isQuiet ? QUIET_BYTES : BRIEF_BYTES)} direction="ltr" />
     </code>
   );
 }
