@@ -4,7 +4,7 @@ import type { TrialResult } from "../types/trial.ts";
 import { tokenCount } from "../types/usage.ts";
 import { digest } from "../util/digest.ts";
 import { canonicalJson } from "../util/json.ts";
-import { mean, provedChange } from "./noise.ts";
+import { isChangeInSpeed, mean, provedChange } from "./noise.ts";
 
 /** The agent's own tokens, cost and latency, for one conversation or on average. Null where unknown. */
 export interface Measures {
@@ -30,7 +30,17 @@ export type Samples = Record<keyof Measures, number[]>;
 const MAX_SAMPLES = 30;
 
 export function joinSamples(older: Samples | undefined, newer: Samples | undefined): Samples {
-  return byMeasure((name) => [...(older?.[name] ?? []), ...(newer?.[name] ?? [])].slice(-MAX_SAMPLES));
+  return byMeasure((name) => [...(older?.[name] ?? []), ...(newer?.[name] ?? [])]);
+}
+
+/** Only the latest `count` samples of both kinds together. */
+export function latestSamples({ samples, earlierSamples }: Omit<Measured, "measures">, count = MAX_SAMPLES) {
+  const last = (values: number[], most: number) => (most > 0 ? values.slice(-most) : []);
+  return {
+    samples: samples && byMeasure((name) => last(samples[name], count)),
+    earlierSamples:
+      earlierSamples && byMeasure((name) => last(earlierSamples[name], count - (samples?.[name].length ?? 0))),
+  };
 }
 
 function byMeasure<T>(make: (name: keyof Measures) => T): Record<keyof Measures, T> {
@@ -58,15 +68,11 @@ export function measuredOf(trials: Measures[]): Measured {
   };
 }
 
-/**
- * The smallest change that is worth a reader's time: as a `share` of the smaller mean, as an `amount`, and as the share
- * by which a `typical` scenario changed. Each side needs this many `trials` in all.
- */
+/** The smallest change that is worth a reader's time: as a share of the smaller mean, and as an amount. */
 const SMALLEST_CHANGES = {
-  tokens: { share: 0.1, amount: 10, typical: 0, trials: 1 },
-  cost_usd: { share: 0.1, amount: 0.00001, typical: 0, trials: 1 },
-  // Any answer can stall, and a whole run can be slower with the load on a machine, which its own trials cannot show.
-  latency_ms: { share: 0.25, amount: 50, typical: 0.25, trials: 3 },
+  tokens: { share: 0.1, amount: 10 },
+  cost_usd: { share: 0.1, amount: 0.00001 },
+  latency_ms: { share: 0.25, amount: 50 },
 };
 
 /** Averages each side over the scenarios that were measured on both, so that a new scenario changes nothing. */
@@ -83,7 +89,7 @@ export function compareMeasures(pairs: MeasuredPair[]): Comparison {
 }
 
 function isBeyondNoise(name: keyof Measures, pairs: MeasuredPair[], before: number, now: number): boolean {
-  const { share, amount, typical, trials } = SMALLEST_CHANGES[name];
+  const { share, amount } = SMALLEST_CHANGES[name];
   if (Math.abs(now - before) < Math.max(amount, share * Math.min(now, before))) return false;
   const valuesOf = ({ measures, samples }: Measured) => samples?.[name] ?? [measures[name] as number];
   const values = pairs.map(({ candidate, baseline }) => ({
@@ -91,12 +97,9 @@ function isBeyondNoise(name: keyof Measures, pairs: MeasuredPair[], before: numb
     baseline: valuesOf(baseline),
     earlier: baseline.earlierSamples?.[name] ?? [],
   }));
-  const sides = [
-    values.flatMap(({ here }) => here),
-    values.flatMap(({ baseline, earlier }) => [...earlier, ...baseline]),
-  ];
-  if (sides.some((side) => side.length < trials)) return false;
-  return Math.sign(now - before) * provedChange(values, amount / 10) > Math.log(1 + typical);
+  const change = provedChange(values, amount / 10);
+  if (Math.sign(change) !== Math.sign(now - before)) return false;
+  return name !== "latency_ms" || isChangeInSpeed(values, change, amount);
 }
 
 /**

@@ -24,14 +24,13 @@ const FILLED_TO = 5;
  */
 export function provedChange(scenarios: PairedValues[], unit: number): number {
   const logs = (values: number[]) => values.map((value) => Math.log(value + unit));
-  const pairs = scenarios.map(({ here, baseline, earlier }) => {
-    const [now, all] = [logs(here), logs([...earlier, ...baseline])];
-    const then = all.slice(-Math.max(baseline.length, FILLED_TO));
+  const pairs = scenarios.map((values) => {
+    const [now, then] = [logs(values.here), logs(comparedWith(values))];
     return {
       difference: mean(now) - mean(then),
       // The variance of that difference, as a multiple of one trial's.
       scale: 1 / now.length + 1 / then.length,
-      steps: [...steps(now), ...steps(all)],
+      steps: [...steps(now), ...steps(logs([...values.earlier, ...values.baseline]))],
     };
   });
   const change = mean(pairs.map(({ difference }) => difference));
@@ -46,6 +45,29 @@ export function provedChange(scenarios: PairedValues[], unit: number): number {
   const variance = Math.max(squares / freedom, MIN_DEVIATION ** 2);
   const error = Math.sqrt(variance * sum(pairs.map(({ scale }) => scale))) / pairs.length;
   return twoSidedPValue(change / error, Math.floor(freedom)) <= RISK ? change : 0;
+}
+
+function comparedWith({ baseline, earlier }: PairedValues): number[] {
+  return [...earlier, ...baseline].slice(-Math.max(baseline.length, FILLED_TO));
+}
+
+const MIN_TIMED_TRIALS = 3;
+const MIN_TYPICAL_FACTOR = 1.25;
+const MIN_FASTEST_FACTOR = 1.1;
+
+/**
+ * Whether a proved `change` in time is the agent's own. Any answer can stall, and load can slow a whole run, as a
+ * baseline's many top-ups do. Both only ever add time, so even the fastest trials of the slower side must be slower.
+ */
+export function isChangeInSpeed(scenarios: PairedValues[], change: number, minMs: number): boolean {
+  const [now, then] = [scenarios.map(({ here }) => here), scenarios.map(comparedWith)];
+  const [slower, faster] = change > 0 ? [now, then] : [then, now];
+  const [fastest, usual] = [mean(slower.map((values) => Math.min(...values))), mean(faster.map(mean))];
+  return (
+    Math.min(now.flat().length, then.flat().length) >= MIN_TIMED_TRIALS &&
+    Math.abs(change) >= Math.log(MIN_TYPICAL_FACTOR) &&
+    fastest >= Math.max(usual * MIN_FASTEST_FACTOR, usual + minMs)
+  );
 }
 
 /** Neighbouring steps share a trial, so each is worth about this many degrees of freedom. */

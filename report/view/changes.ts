@@ -82,7 +82,7 @@ function sourceOf(run: RunSummary, passing: LastPassing | undefined): string {
     return `a passing conversation of ${run.baseline?.name ?? "the baseline"}`;
   const { source, run_id, branch, commit, dirty, created_at } = passing;
   const details = [
-    commit && `${commit.slice(0, 7)}${dirty ? " with uncommitted changes" : ""}`,
+    commit && `commit ${commit.slice(0, 7)}${dirty ? " with uncommitted changes" : ""}`,
     `run ${run_id.slice(0, 8)}`,
     created_at && `${dateAndTime(created_at)} UTC`,
   ];

@@ -1,6 +1,6 @@
 import { passRate } from "../../core/gate/statistics.ts";
 import { EMPTY_WINDOW, tallyOf, type Window } from "../../core/gate/window.ts";
-import { joinSamples, type Measured } from "../../core/run/measures.ts";
+import { joinSamples, latestSamples, type Measured } from "../../core/run/measures.ts";
 import type { Database } from "../storage/database.ts";
 import { type BranchRun, newerCommitTest, stampOf, supersedes, type WriteStamp } from "./commit-order.ts";
 import { mergedWindow, type TracedWindow, withRun } from "./contributions.ts";
@@ -16,6 +16,9 @@ export const BASELINE_TABLES = [
 ];
 
 export const PRUNED_AT_ONCE = 1000;
+/** A run gets all of its baselines in one call. A large suite needs few samples of each scenario to measure the noise. */
+const SAMPLES_PER_RUN = 6000;
+const MIN_SAMPLES = 3;
 
 /** Where a transcript is. Its run may have been deleted since. */
 export interface TrialAddress {
@@ -89,8 +92,9 @@ export class Baselines {
   histories(run: RunBranches, fingerprints: string[]): ScenarioHistory[] {
     const branch = run.base ?? run.branch;
     const keys = historyKeysOf(run);
+    const samples = Math.max(MIN_SAMPLES, Math.floor(SAMPLES_PER_RUN / fingerprints.length));
     return fingerprints.map((fingerprint) => ({
-      baseline: branch === null ? undefined : withoutContributions(this.#baseline(branch, fingerprint)),
+      baseline: branch === null ? undefined : forRun(this.#baseline(branch, fingerprint), samples),
       previous: keys
         .map((key) =>
           this.#read<Answers>("SELECT body FROM answers WHERE line = ? AND fingerprint = ?", key, fingerprint),
@@ -202,11 +206,12 @@ function next(before: Baseline | undefined, update: RunTrials, run: BranchRun, w
   const window = withRun(before ?? EMPTY_WINDOW, { runId, committedAt, trials, restarts, taken }, windowSize);
   const isFailing = (some: Window) => passRate(tallyOf(some)) < minPassRate;
   const since = before && isFailing(before) ? failingSince(before) : { commit, at: Date.now() };
+  const earlierSamples = isRewrite ? before.earlierSamples : joinSamples(before?.earlierSamples, before?.samples);
   return {
     ...window,
     ...stampOf(run, before),
-    ...{ measures, samples, passing, size: windowSize },
-    earlierSamples: isRewrite ? before.earlierSamples : joinSamples(before?.earlierSamples, before?.samples),
+    ...{ measures, passing, size: windowSize },
+    ...latestSamples({ samples, earlierSamples }),
     writer: { runId, trials: trials.window.length },
     failingSince: isFailing(window) ? since : undefined,
   };
@@ -225,6 +230,6 @@ function merged(later: Baseline, earlier: Baseline): Baseline {
 }
 
 /** Only merging needs the contributions, and every run stores the baselines that it is given. */
-function withoutContributions(baseline: Baseline | undefined): Baseline | undefined {
-  return baseline && { ...baseline, contributions: undefined };
+function forRun(baseline: Baseline | undefined, samples: number): Baseline | undefined {
+  return baseline && { ...baseline, ...latestSamples(baseline, samples), contributions: undefined };
 }

@@ -122,12 +122,6 @@ export class ResultStore {
     return measuredOf(this.#db.all<Record<keyof Measures, number | null>>(query, scenario, STORED_SIDES[side]));
   }
 
-  /** The candidate's mean latency over all of its judged trials. */
-  get meanLatencyMs(): number | null {
-    const query = "SELECT avg(latency_ms) AS mean FROM results WHERE side = ? AND status != 'errored'";
-    return this.#db.first<{ mean: number | null }>(query, STORED_SIDES.candidate)?.mean ?? null;
-  }
-
   /** The scenarios in which most judged trials ended because the agent's service broke or hung. */
   get scenariosDown(): Set<number> {
     const rows = this.#db.all<{ scenario: number }>(

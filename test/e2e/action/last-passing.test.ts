@@ -19,7 +19,7 @@ test("a main that stays broken is compared with its last passing conversation, w
   const green = await push();
   desk.isBroken = true;
   for (const { summary } of [await push(), await push(), await push()]) {
-    expect(summary).toContain(`run ${green.outputs["run-id"].slice(0, 8)}`);
+    expect(summary).toMatch(new RegExp(`last passing conversation, on main .*${green.outputs["run-id"].slice(0, 8)}`));
     expect(summary).toContain("reserve: count is 20, not 2");
   }
 }, 180_000);

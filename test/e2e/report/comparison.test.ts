@@ -35,13 +35,11 @@ async function brokenOnBranch() {
 inBrowser("the comparison with a passing conversation", () => {
   test("starts at the call that broke, and says the same served, offline and in the terminal", async () => {
     const { head, code, stdout, result, served, offline } = await brokenOnBranch();
-    if (process.env.SHOTS) console.log(stdout);
     expect([code, result.scenarios[0].last_passing]).toMatchObject([1, { branch: "main", commit: head }]);
     const page = await openPage(served(0));
-    if (process.env.SHOTS) await page.screenshot({ path: "../desk.png" });
     const comparison = page.locator("#s-0-t-0-comparison");
     const caption = await comparison.locator("> p").innerText();
-    expect(caption).toContain(`Compared with the last passing conversation, on main (${head.slice(0, 7)}`);
+    expect(caption).toContain(`Compared with the last passing conversation, on main (commit ${head.slice(0, 7)}`);
     expect(stdout).toContain(caption);
     expect(await comparison.locator(".differences li").allInnerTexts()).toEqual([
       "Turn 3, reserve: count is 20, not 2; result.reserved is 20, not 2",
@@ -81,7 +79,6 @@ inBrowser("the comparison with a passing conversation", () => {
   test("names each side on a phone, in the dark, and lays Arabic out from the right", async () => {
     const { served } = await brokenOnBranch();
     const page = await openPage(served(0), { ...PHONE, ...DARK });
-    if (process.env.SHOTS) await page.locator(".comparison").first().screenshot({ path: "../phone.png" });
     const names = await page.locator(".major").first().locator(".side-name").all();
     const boxes = await Promise.all(names.map((name) => name.boundingBox()));
     expect(await Promise.all(names.map((name) => name.innerText()))).toEqual(["✓ Passing", "✕ Failing"]);
@@ -89,7 +86,6 @@ inBrowser("the comparison with a passing conversation", () => {
     await expectAccessible(page);
 
     await page.goto(served(1));
-    if (process.env.SHOTS) await page.locator(".comparison").first().screenshot({ path: "../arabic.png" });
     const answer = page.locator(".comparison .side.failed .text");
     expect([await answer.getAttribute("dir"), await answer.locator("mark").innerText()]).toEqual(["rtl", "700"]);
     await expectAccessible(page);
@@ -111,7 +107,6 @@ inBrowser("the comparison with a passing conversation", () => {
     expect(await answers.innerText()).toMatch(/^\d answers? changed since the previous run$/);
 
     await page.goto(served(2));
-    if (process.env.SHOTS) await page.screenshot({ path: "../answers.png" });
     expect(await answers.innerText()).toContain("cards[0].price is 700, not 70");
     expect(await answers.locator(".failed").count()).toBe(0);
     await expectAccessible(page);

@@ -372,7 +372,7 @@ test.each([
         transcript: [],
       },
     },
-    "Compared with the last passing conversation, on try (abcdef0 with uncommitted changes, run 01234567, 2027-01-04 10:00 UTC).",
+    "Compared with the last passing conversation, on try (commit abcdef0 with uncommitted changes, run 01234567, 2027-01-04 10:00 UTC).",
   ],
   [
     { no_last_passing: "never_passed" },
