@@ -3,6 +3,7 @@ import { suggestChecks } from "../authoring/chat/suggested-checks.ts";
 import { checkScenarioFile, readScenarioFile, saveScenarioFile } from "../authoring/edit/index.ts";
 import { withoutSecrets } from "../authoring/mcp/workspace.ts";
 import { nameFrom } from "../authoring/shared/draft.ts";
+import { shortestNames } from "../client/runs/dataset-names.ts";
 import { estimateSuite } from "../client/runs/start.ts";
 import { ClientError, type RunOptions } from "../client/types.ts";
 import { entriesOf } from "../core/types/transcript.ts";
@@ -131,8 +132,11 @@ export class Actions implements Handlers {
   }
 
   /** Chosen scenarios can be played while another file has a mistake. The whole suite cannot. */
-  #runOptions(choice: RunChoice): RunOptions {
-    const options = { ...this.#options, ...choice };
-    return choice.names ? { ...options, paths: compileSoundPart({ ...options, names: undefined }).paths } : options;
+  #runOptions({ names, ...target }: RunChoice): RunOptions {
+    const options = { ...this.#options, ...target };
+    if (!names) return options;
+    const { paths, prepared } = compileSoundPart(options);
+    // They are often chosen because they failed, which is no fair sample of a branch.
+    return { ...options, paths, names: shortestNames(names, prepared?.compiled.scenarios ?? []), writeBaseline: false };
   }
 }

@@ -1,9 +1,6 @@
-import { existsSync } from "node:fs";
-import { dataDirectory, locateProject } from "../client/project/locate.ts";
-import { outcomeOf } from "../client/runs/failed.ts";
-import { type HistoryOptions, listRuns, loadRun, scenarioNamed } from "../client/runs/history.ts";
+import { outcomeOf, recentRuns, sinceWholeRun } from "../client/runs/failed.ts";
+import { type HistoryOptions, loadRun, scenarioNamed } from "../client/runs/history.ts";
 import { ClientError } from "../client/types.ts";
-import { configuredName, type Scenario } from "../core/play/plan.ts";
 import { trialUrl } from "../core/types/links.ts";
 import { isOver, type RunResult, type RunSummary } from "../core/types/run.ts";
 import { CATEGORIES } from "../report/html/scenario-list.tsx";
@@ -16,39 +13,30 @@ import type { LatestResult, ScenarioOutcome } from "./protocol.ts";
 
 type Played = Omit<LatestResult, "outdated">;
 
-const RUNS_READ = 200;
 const REASON_BYTES = 200;
 
 /** Finds how each scenario did in the last run that played it, whoever started that run. */
 export class LatestResults {
   readonly #options: HistoryOptions;
-  /** By `keyOf` a run, then by agent and scenario. It holds no transcript. */
+  /** By `keyOf` a run, then by scenario. It holds no transcript. */
   readonly #played = new Map<string, Map<string, Played>>();
 
   constructor(options: HistoryOptions) {
     this.#options = options;
   }
 
-  /** A suite's finished runs of one version, newest first. A regrade played nothing, and is left out. */
+  /** The finished runs that have a suite's latest results, newest first. A regrade played nothing, and is left out. */
   async runsOf(suite: string, version: string | undefined): Promise<RunSummary[]> {
-    // Opening the embedded engine would create its folder.
-    if (!this.#options.apiUrl && !existsSync(dataDirectory(locateProject(this.#options)))) return [];
-    const runs = await listRuns(this.#options, { suite, limit: RUNS_READ });
-    return runs.filter((run) => isOver(run.status) && !run.regrade_of && run.version === (version ?? null));
+    const runs = await recentRuns({ ...this.#options, suite });
+    const isOfSuite = (run: RunSummary) => run.version === (version ?? null) && !run.selection?.agent;
+    return sinceWholeRun(runs.filter((run) => isOver(run.status) && !run.regrade_of && isOfSuite(run)));
   }
 
   /** By scenario name. */
-  async latestOf(scenarios: Scenario[], runs: RunSummary[]): Promise<Map<string, Played>> {
+  async latestIn(runs: RunSummary[]): Promise<Map<string, Played>> {
     const latest = new Map<string, Played>();
-    for (const run of runs) {
-      const played = await this.#playedIn(run);
-      for (const scenario of scenarios) {
-        const result = latest.get(scenario.name) ?? played.get(scenarioKey(scenario));
-        if (result) latest.set(scenario.name, result);
-      }
-      // A scenario that a whole run did not play is newer than that run.
-      if (latest.size === scenarios.length || (!run.filtered && !run.stopped && !run.selection?.agent)) break;
-    }
+    for (const run of runs.toReversed())
+      for (const [name, played] of await this.#playedIn(run)) latest.set(name, played);
     return latest;
   }
 
@@ -82,8 +70,6 @@ export class LatestResults {
 /** Changes when a run is retried, which reopens it under the same id. */
 export const keyOf = (run: RunSummary) => `${run.run_id} ${run.duration_seconds}`;
 
-const scenarioKey = ({ agent, name }: { agent: string; name: string }) => JSON.stringify([configuredName(agent), name]);
-
 function playedIn(run: RunResult): Map<string, Played> {
   const views = reportView(run).scenarios;
   return new Map(
@@ -101,7 +87,7 @@ function playedIn(run: RunResult): Map<string, Played> {
         reason: reason && clipBytes(oneLine(reason), REASON_BYTES),
         playedAt: run.created_at,
       };
-      return [[scenarioKey(scenario), played] as const];
+      return [[scenario.name, played] as const];
     }),
   );
 }

@@ -82,7 +82,7 @@ export class SuiteLister {
     runs: RunSummary[],
     changedAt: (path: string) => number | undefined,
   ): Promise<ListedScenario[]> {
-    const results = await this.#results.latestOf(compiled.scenarios, runs);
+    const results = await this.#results.latestIn(runs);
     return compiled.scenarios.map(({ name, at, row, description, tags, skip }) => {
       const latest = results.get(name);
       const editedAt = Math.max(...[at, row ?? at].map(({ file }) => changedAt(file) ?? 0));

@@ -4,11 +4,11 @@ import { join } from "node:path";
 import { isFiltered } from "../../core/run/gate-policy.ts";
 import type { RunSummary, ScenarioResult } from "../../core/types/run.ts";
 import { headOfCheckout } from "../project/git.ts";
-import { locateProject } from "../project/locate.ts";
+import { dataDirectory, locateProject } from "../project/locate.ts";
 import { prepareSuite } from "../project/prepare.ts";
 import { ClientError, type RunOptions } from "../types.ts";
 import { shortestNames } from "./dataset-names.ts";
-import { runsOf, withApi } from "./history.ts";
+import { listRuns, loadRun } from "./history.ts";
 
 /** How many runs are searched for the last one of the whole suite. */
 const MAX_RUNS = 200;
@@ -25,7 +25,7 @@ export function outcomeOf(scenario: ScenarioResult, { stopped }: RunSummary): Ou
   return status === "skipped" && stopped?.reason !== "fail_fast" ? undefined : "unplayed";
 }
 
-export interface LatestOutcomes {
+interface LatestOutcomes {
   /** The newest of the runs that were read. */
   run: RunSummary;
   scenarios: Map<string, { outcome: Outcome; file: string }>;
@@ -35,26 +35,35 @@ export interface LatestOutcomes {
  * Each scenario's latest outcome. The last run may have played only a few, so earlier runs of the same suite, agent and
  * version are read too, back to one that played them all. Undefined if there is no run.
  */
-export async function latestOutcomes(options: RunOptions): Promise<LatestOutcomes | undefined> {
-  const branch = await sharedBranchOf(options);
-  return withApi(options, async (api) => {
-    const runs = await runsOf(api, options, { suite: options.suite, branch, limit: MAX_RUNS });
-    const isAsked = ({ agent, version }: RunSummary) =>
-      (options.agent ?? agent) === agent && (options.version ?? version) === version;
-    const run = runs.find(isAsked) ?? runs[0];
-    if (!run) return undefined;
-    const scenarios: LatestOutcomes["scenarios"] = new Map();
-    for (const { run_id } of runs.filter((other) => targetOf(other) === targetOf(run))) {
-      const result = await api.result(run_id);
-      for (const scenario of result.scenarios) {
-        const outcome = outcomeOf(scenario, result);
-        const isOpen = (scenarios.get(scenario.name)?.outcome ?? "unplayed") === "unplayed";
-        if (outcome && isOpen) scenarios.set(scenario.name, { outcome, file: scenario.file });
-      }
-      if (!result.filtered && result.status === "completed" && !result.stopped) break;
+async function latestOutcomes(options: RunOptions): Promise<LatestOutcomes | undefined> {
+  const runs = await recentRuns(options);
+  const isAsked = ({ agent, version }: RunSummary) =>
+    (options.agent ?? agent) === agent && (options.version ?? version) === version;
+  const run = runs.find(isAsked) ?? runs[0];
+  if (!run) return undefined;
+  const scenarios: LatestOutcomes["scenarios"] = new Map();
+  for (const { run_id } of sinceWholeRun(runs.filter((other) => targetOf(other) === targetOf(run)))) {
+    const result = await loadRun(options, run_id);
+    for (const scenario of result.scenarios) {
+      const outcome = outcomeOf(scenario, result);
+      const isOpen = (scenarios.get(scenario.name)?.outcome ?? "unplayed") === "unplayed";
+      if (outcome && isOpen) scenarios.set(scenario.name, { outcome, file: scenario.file });
     }
-    return { run, scenarios };
-  });
+  }
+  return { run, scenarios };
+}
+
+/** The runs that say how the scenarios stand, newest first. Without a `suite`, those of every suite. */
+export async function recentRuns(options: RunOptions): Promise<RunSummary[]> {
+  // Opening the embedded engine would create its folder.
+  if (!options.apiUrl && !existsSync(dataDirectory(locateProject(options)))) return [];
+  return listRuns(options, { suite: options.suite, branch: await sharedBranchOf(options), limit: MAX_RUNS });
+}
+
+/** The runs back to the last one that played the whole suite. Those before it have nothing to add. */
+export function sinceWholeRun(runs: RunSummary[]): RunSummary[] {
+  const whole = runs.findIndex(({ filtered, status, stopped }) => !filtered && status === "completed" && !stopped);
+  return whole < 0 ? runs : runs.slice(0, whole + 1);
 }
 
 const targetOf = ({ suite, agent, version }: RunSummary) => JSON.stringify([suite, agent, version]);

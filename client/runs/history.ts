@@ -33,7 +33,7 @@ export function listRuns(options: HistoryOptions, query: RunFilter = {}): Promis
   return withApi(options, (api) => runsOf(api, options, query));
 }
 
-export async function runsOf(api: Api, options: HistoryOptions, { suite, branch, limit = 20 }: RunFilter) {
+async function runsOf(api: Api, options: HistoryOptions, { suite, branch, limit = 20 }: RunFilter) {
   const query = { project: options.project, config: locateProject(options).configPath, suite, branch };
   const runs: RunSummary[] = [];
   let cursor: string | undefined;
