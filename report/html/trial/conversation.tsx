@@ -5,8 +5,6 @@ import { Message } from "./messages.tsx";
 import { ModelCalls } from "./model-calls.tsx";
 import { type AudioSource, Moment, Recording } from "./recording.tsx";
 
-export { embeddedSource } from "./recording.tsx";
-
 /** The conversation, each turn followed by the checks and the error that concern it. */
 export function Conversation({ view, trialId, audio }: { view: TrialView; trialId: string; audio: AudioSource }) {
   const { checks, error } = view;

@@ -18,7 +18,7 @@ export function TrialPage({ view, links, audio }: { view: TrialView; links: Link
     <article id={id} class="trial">
       <FailureLinks view={view} links={links} />
       <Header view={view} links={links} trialId={id} />
-      <Comparison view={view} links={links} />
+      <Comparison view={view} />
       <div class="columns">
         <div>
           <Conversation view={view} trialId={id} audio={audio} />

@@ -164,7 +164,6 @@ inBrowser("a call with dead air and an agent that talks on", () => {
         await page.keyboard.press("f");
         await expectAt(3);
         await expectAccessible(page);
-        if (process.env.SHOTS) await page.screenshot({ path: `${process.env.SHOTS}/call.png`, fullPage: true });
 
         await turn(3).getByRole("button", { name: "answer at" }).press("Enter");
         await page.waitForFunction(() => document.querySelector("audio").played.length > 0);

@@ -234,12 +234,10 @@ onBothHosts("a trial's page", (host) => {
       ["a dark phone", { ...PHONE, ...DARK }],
     ])(
       "is accessible on %s",
-      async (title, options) => {
+      async (_, options) => {
         const page = await open("judged", options);
         for (const name of NAMES) {
           await page.goto(addressOf(name, where));
-          if (process.env.SHOTS)
-            await page.screenshot({ path: `${process.env.SHOTS}/${name}-${title.length}.png`, fullPage: true });
           await expectAccessible(page);
         }
       },
