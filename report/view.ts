@@ -9,13 +9,13 @@
 //   a trial page  `TrialView` in view/trial.ts
 
 import type { Diagnostic } from "../core/types/diagnostic.ts";
-import { isOver, type RunResult, type RunSummary, type ScenarioSummary } from "../core/types/run.ts";
+import { isOver, type RunResult } from "../core/types/run.ts";
 import { plural } from "./text.ts";
 import { type Category, categoryTallies, missingBaselineNote } from "./view/category.ts";
 import { type CauseGroup, causeGroups } from "./view/causes.ts";
 import { type DatasetView, datasetViews, withoutLaterRows } from "./view/dataset.ts";
 import { type Decline, suiteDecline } from "./view/decline.ts";
-import { type ErrorFinding, type FirstFault, type StopView, stopView } from "./view/findings.ts";
+import { type ErrorFinding, type StopView, stopView } from "./view/findings.ts";
 import { groupBy } from "./view/group-by.ts";
 import type { Viewpoint } from "./view/rerun.ts";
 import { type ScenarioView, scenarioView } from "./view/scenario.ts";
@@ -129,20 +129,6 @@ export function reportView(result: RunResult, viewpoint: ViewOptions = {}): Repo
     warnings: result.warnings ?? [],
     stop: stopView(result),
   };
-}
-
-/**
- * The view of a run whose trials are not loaded, because a served page cannot hold all of a large run in memory.
- * It has no failures, errors or notes of trials. `faults`, in the order of `scenarios`, says what went wrong in each.
- */
-export function viewWithoutTrials(
-  run: RunSummary,
-  scenarios: ScenarioSummary[],
-  faults: (FirstFault | undefined)[] = [],
-): ReportView {
-  const view = reportView({ ...run, failures: [], scenarios: scenarios.map((one) => ({ ...one, trials: [] })) });
-  for (const scenario of view.scenarios) scenario.firstFault = faults[scenario.index];
-  return view;
 }
 
 /** How a report marks a run. One that is not over has no verdict yet, however its trials look so far. */

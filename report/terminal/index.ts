@@ -1,6 +1,6 @@
 import type { Diagnostic } from "../../core/types/diagnostic.ts";
 import { oneLine, plural, someOf, withoutLogCommands } from "../text.ts";
-import { causeLine } from "../view/causes.ts";
+import { type CauseGroup, causeLine } from "../view/causes.ts";
 import type { ScenarioView } from "../view/scenario.ts";
 import { MAX_NAMES } from "../view/test-changes.ts";
 import type { ReportView } from "../view.ts";
@@ -33,6 +33,7 @@ export function renderTerminal(view: ReportView, { next = {}, ...options }: Term
   // A reader who picked out some scenarios is looking into them, and wants even a failure that does not block in full.
   const failing = view.featured.filter(({ needsAttention }) => needsAttention || view.filtered);
   const shown = new Set(failing);
+  const causes = Map.groupBy(view.causes, ({ example }) => example.scenario);
   return joinBlocks([
     changedAnswerLines(view, style),
     categoryLines(view, style),
@@ -42,7 +43,7 @@ export function renderTerminal(view: ReportView, { next = {}, ...options }: Term
     view.datasets.flatMap((dataset) => datasetLines(dataset, shown, style)),
     ...view.errors.map((group) => errorBlock(group, style)),
     ...failing.flatMap((scenario) => [
-      sharedCauseLines(scenario, view, style),
+      sharedCauseLines(causes.get(scenario) ?? [], style),
       ...scenario.failures.map((group) => failureBlock(scenario, group, style)),
     ]),
     verdictLines(view, style),
@@ -51,9 +52,9 @@ export function renderTerminal(view: ReportView, { next = {}, ...options }: Term
 }
 
 /** Introduces a scenario that stands for all those with the same cause. */
-function sharedCauseLines(example: ScenarioView, { causes }: ReportView, { paint }: TerminalStyle): string[] {
+function sharedCauseLines(causes: CauseGroup[], { paint }: TerminalStyle): string[] {
   return causes
-    .filter(({ scenarios }) => scenarios[0] === example && scenarios.length > 1)
+    .filter(({ scenarios }) => scenarios.length > 1)
     .flatMap((group) => [
       `${paint("red", "FAIL")} ${paint("bold", oneLine(causeLine(group)))}`,
       `   ${oneLine(

@@ -20,13 +20,13 @@ export interface Exchange {
 }
 
 /**
- * The turn on which a cause shows best. A call that was never made belongs on the turn on which the baseline made it.
+ * The turn on which a cause shows best. A call that was never made belongs where the `passing` conversation made it.
  * A check with no turn of its own, such as one on a service's state, is most likely about the last call.
  */
-export function turnOfCause(cause: FailureCause, check: Check, transcript: Entry[], baseline: Entry[] = []) {
+export function turnOfCause(cause: FailureCause, check: Check, transcript: Entry[], passing: Entry[] = []) {
   const isMissing = ({ name }: ToolEntry) => cause.kind === "missing_call" && name === cause.subject;
   const candidates = [
-    entriesOf(baseline, "tool").find(isMissing)?.turn,
+    entriesOf(passing, "tool").find(isMissing)?.turn,
     check.turn,
     check.evidence?.[0]?.turn,
     entriesOf(transcript, "tool").at(-1)?.turn,

@@ -14,7 +14,7 @@ import {
   type TrialResult,
 } from "../../core/types/trial.ts";
 import type { MarkedConversation } from "../conversation.ts";
-import { blocks, categoryOf } from "./category.ts";
+import { blocks } from "./category.ts";
 import { causesOf, type FailureCause } from "./causes.ts";
 import { type FailureComparison, failureComparison } from "./changes.ts";
 import { turnOfCause } from "./exchange.ts";
@@ -53,7 +53,7 @@ export interface FailedCheck extends Finding {
 export interface FailureGroup {
   checks: [FailedCheck, ...FailedCheck[]];
   example: ExampleTrial;
-  /** For a scenario's first failure: a conversation that passed or, for a regression, why there is none. */
+  /** For a scenario's first failure: a conversation that passed, or why there is none. */
   comparison?: FailureComparison;
 }
 
@@ -131,12 +131,10 @@ function failureGroups(context: ScenarioContext, trials: NumberedTrial[]): Failu
   return groupBy(distinct, ({ found }) => found).map(([first, ...others], position) => {
     const checks: FailureGroup["checks"] = [first.check, ...others.map(({ check }) => check)];
     const turns = checks.flatMap((check) => [check, ...check.causes, ...check.evidence].map(({ turn }) => turn));
-    const comparison =
-      position === 0 ? failureComparison(run, scenario, first.found.trial.transcript, checks) : undefined;
     return {
       checks,
       example: exampleTrial(context, first.found, turns),
-      comparison: comparison?.pair || categoryOf(run, scenario) === "regressed" ? comparison : undefined,
+      comparison: position === 0 ? failureComparison(run, scenario, first.found.trial.transcript, checks) : undefined,
     };
   });
 }
@@ -161,7 +159,7 @@ function failedCheck(
   trials: number,
 ): FailedCheck {
   const { assertion, expected, actual, turn, evidence = [] } = check;
-  const { change, baseline, baseline_transcript, passed_trials } = scenario;
+  const { change, baseline, last_passing, baseline_transcript, passed_trials } = scenario;
   const regressed = scenario.regressed_checks?.map(({ id }) => id);
   const isOld = regressed?.every((id) => checkIdOf(id) !== check.id);
   // A check describes the first of its parts to fail, which may be one that the baseline fails too.
@@ -182,7 +180,7 @@ function failedCheck(
     judged: check.evidence !== undefined,
     causes: causesOf(check, trial, scenario).map((cause) => ({
       ...cause,
-      turn: turnOfCause(cause, check, trial.transcript, baseline_transcript),
+      turn: turnOfCause(cause, check, trial.transcript, last_passing?.transcript ?? baseline_transcript),
     })),
     passedInBaseline: change === "regressed" && (regressed ? !isOld : (baseline?.passed ?? 0) > 0),
     failsAlways: passed_trials === 0 && trials === scenario.trials.filter(({ status }) => status === "failed").length,

@@ -22,6 +22,8 @@ test("a failure shows its line, both values, the turn and the rerun command", ()
  > 2 tool   waive_fine({"card":"L7"}) → {"ok":true}
  > 2 agent  Done.
 
+   There is no passing conversation to compare with: this run kept none.
+
    Passed 0 of 2 times. It has to pass 70% of its trials.
    rerun: tableread run scenarios/renew.yaml --name renew
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { runResult } from "../../../core/types/run.ts";
 import { formats } from "../../../report/formats.ts";
-import { reportView, viewWithoutTrials } from "../../../report/view.ts";
+import { reportView } from "../../../report/view.ts";
 import { REPOSITORY } from "../../support/project.ts";
 import { terminalOf } from "../../support/reports.ts";
 import {
@@ -158,15 +158,10 @@ describe("the reason for a stop", () => {
   });
 });
 
-test("a view without trials agrees with the whole one", () => {
-  const result = resultOf([scenarioOf("a", trials(1, 2), { ...onMain(30), change: "regressed" })], { baseline: MAIN });
-  const whole = reportView(result);
-  const { category, explanation, score, firstFault } = whole.scenarios[0];
-  expect(firstFault).toEqual({ trial: 1, headline: "The agent called waive_fine" });
-  expect(viewWithoutTrials(result, result.scenarios, [firstFault])).toMatchObject({
-    headline: whole.headline,
-    tallies: whole.tallies,
-    scenarios: [{ category, explanation, score, firstFault, failures: [] }],
+test("a scenario's first fault is that of its first failed trial", () => {
+  expect(viewOf(scenarioOf("a", trials(1, 2))).firstFault).toEqual({
+    trial: 1,
+    headline: "The agent called waive_fine",
   });
 });
 
