@@ -130,7 +130,7 @@ function failureGroups(context: ScenarioContext, trials: NumberedTrial[]): Failu
   distinct.sort((a, b) => Number(a.check.level === "warning") - Number(b.check.level === "warning"));
   return groupBy(distinct, ({ found }) => found).map(([first, ...others], position) => {
     const checks: FailureGroup["checks"] = [first.check, ...others.map(({ check }) => check)];
-    const turns = checks.flatMap((check) => [check, ...check.causes, ...check.evidence].map(({ turn }) => turn));
+    const turns = checks.flatMap((check) => [...check.causes, ...check.evidence].map(({ turn }) => turn));
     return {
       checks,
       example: exampleTrial(context, first.found, turns),
