@@ -75,6 +75,25 @@ const SMALLEST_CHANGES = {
   latency_ms: { share: 0.25, amount: 50 },
 };
 
+const LOADED_SHARE = 0.15;
+
+/**
+ * Each scenario's measures with its top-ups. Those are played many at once, which can slow every answer. If it did,
+ * the latency stays that of the run's own trials, since later runs are played as those were.
+ */
+export function withTopUps(scenarios: { own: Measured; all: Measured }[]): Measured[] {
+  const latency = (side: "own" | "all") => mean(scenarios.flatMap((one) => one[side].measures.latency_ms ?? []));
+  const slowdown = latency("all") - latency("own");
+  const isLoaded = slowdown >= Math.max(SMALLEST_CHANGES.latency_ms.amount, LOADED_SHARE * latency("own"));
+  return scenarios.map(({ own, all }) => {
+    if (!isLoaded || !own.samples || !all.samples) return all;
+    return {
+      measures: { ...all.measures, latency_ms: own.measures.latency_ms },
+      samples: { ...all.samples, latency_ms: own.samples.latency_ms },
+    };
+  });
+}
+
 /** Averages each side over the scenarios that were measured on both, so that a new scenario changes nothing. */
 export function compareMeasures(pairs: MeasuredPair[]): Comparison {
   return byMeasure((name) => {

@@ -56,13 +56,15 @@ const MIN_TYPICAL_FACTOR = 1.25;
 const MIN_FASTEST_FACTOR = 1.1;
 
 /**
- * Whether a proved `change` in time is the agent's own. Any answer can stall, and load can slow a whole run, as a
- * baseline's many top-ups do. Both only ever add time, so even the fastest trials of the slower side must be slower.
+ * Whether a proved `change` in time is the agent's own. Any answer can stall, and load can slow a run, or
+ * most of it. Both only ever add time, so even the fastest trials of the slower side must be slower.
  */
 export function isChangeInSpeed(scenarios: PairedValues[], change: number, minMs: number): boolean {
   const [now, then] = [scenarios.map(({ here }) => here), scenarios.map(comparedWith)];
   const [slower, faster] = change > 0 ? [now, then] : [then, now];
-  const [fastest, usual] = [mean(slower.map((values) => Math.min(...values))), mean(faster.map(mean))];
+  const fastest = mean(slower.map((values) => Math.min(...values)));
+  // What the fastest of as many trials would be on the other side.
+  const usual = mean(faster.map((values, index) => quantile(values, 1 / ((slower[index]?.length ?? 0) + 1))));
   return (
     Math.min(now.flat().length, then.flat().length) >= MIN_TIMED_TRIALS &&
     Math.abs(change) >= Math.log(MIN_TYPICAL_FACTOR) &&
@@ -90,6 +92,10 @@ export function twoSidedPValue(t: number, freedom: number): number {
   }
   const within = Math.sin(angle) * series;
   return 1 - (isOdd ? (2 / Math.PI) * (angle + within) : within);
+}
+
+function quantile(values: number[], share: number): number {
+  return values.toSorted((a, b) => a - b)[Math.floor(share * values.length)] as number;
 }
 
 function sum(values: number[]): number {

@@ -2,6 +2,7 @@
 // own agent may write it.
 import { driftOf, fallsOf, incidentOf } from "../../core/gate/drift.ts";
 import { judged } from "../../core/gate/statistics.ts";
+import { withTopUps } from "../../core/run/measures.ts";
 import type { WithheldReason } from "../../core/types/run.ts";
 import type { Host } from "../host.ts";
 import type { BaselineUpdate } from "../project/baselines.ts";
@@ -113,18 +114,23 @@ export async function saveBaselines(store: RunStore, { rows, scenarios }: GateSt
   const planned = store.documents.get("baseline_updates");
   const wasRetried = record.closedMs !== undefined;
   if (!planned || wasRetried) return;
-  const updates = store.db.transaction(() =>
-    planned.map(([id, update]) => {
-      const takesTopUps = record.topUp && !record.topUp.collapsed && !scenarios[id]?.serviceDown;
-      if (!takesTopUps || "incident" in update) return update;
-      return {
-        ...update,
-        trials: (rows[id] as ScenarioRow).windows.candidate,
-        ...store.results.measured(id, "candidate"),
-      };
-    }),
+  const toppedUp = planned.flatMap(([id, update]) =>
+    record.topUp && !record.topUp.collapsed && !scenarios[id]?.serviceDown && !("incident" in update)
+      ? { id, update }
+      : [],
   );
+  const measured = store.db.transaction(() =>
+    withTopUps(toppedUp.map(({ id, update }) => ({ own: update, all: store.results.measured(id, "candidate") }))),
+  );
+  const updates = new Map(planned);
+  for (const [index, { id, update }] of toppedUp.entries())
+    updates.set(id, { ...update, ...measured[index], trials: (rows[id] as ScenarioRow).windows.candidate });
   await host
     .project(record.identity.project)
-    .saveBaselines(branchRunOf(record), updates, record.policy.baselineTrials, store.documents.get("outline"));
+    .saveBaselines(
+      branchRunOf(record),
+      [...updates.values()],
+      record.policy.baselineTrials,
+      store.documents.get("outline"),
+    );
 }

@@ -20,7 +20,7 @@ const BRIEF_BYTES = 200;
 const QUIET_BYTES = 80;
 const SPEAKERS = { caller: "Caller", agent: "Agent", tool: "Call", state: "State" };
 
-export function Comparison({ view }: { view: TrialView; links?: unknown }) {
+export function Comparison({ view }: { view: TrialView }) {
   const { failure, answers, hasAssertions } = view.comparisons;
   const id = `${trialAnchor(view.position.scenario, view.position.trial)}-comparison`;
   return (

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { compareMeasures, latestSamples, measuredOf, measuresOf } from "../../../../core/run/measures.ts";
+import { compareMeasures, latestSamples, measuredOf, measuresOf, withTopUps } from "../../../../core/run/measures.ts";
 import { twoSidedPValue } from "../../../../core/run/noise.ts";
 import { passedTrial } from "../../../support/results.ts";
 
@@ -42,7 +42,7 @@ test.each([
   ["10% slower", "latency_ms", [around(1000, 30), around(1100, 30)]],
   ["one stall among five trials", "latency_ms", [around(1000), [...around(1000, 4), 9000]]],
   ["one slow trial", "latency_ms", [around(1000), [9000]]],
-  ["a baseline that its own top-ups slowed", "latency_ms", [[300, ...around(600, 29)], around(300, 5)]],
+  ["a baseline that was mostly played under load", "latency_ms", [[300, ...around(600, 29)], around(300, 5)]],
   ["one trial against one", "tokens", [[900], [1800]]],
   ["what the baseline has varied by", "tokens", [[900], [1800], [2000, 800, 1700, 950, 1900]]],
   ["a rise that the baseline's last run has too", "tokens", [[1800], [1800], around(900)]],
@@ -80,4 +80,12 @@ test("the oldest samples are dropped first", () => {
     { earlierSamples: of(2), samples: of(3, 4) },
     { earlierSamples: of(), samples: of(4) },
   ]);
+});
+
+test("top-ups count towards a baseline's latency, unless playing them slowed the agent", () => {
+  const trial = (latency_ms, tokens) => ({ latency_ms, tokens, cost_usd: null });
+  const own = measuredOf([trial(300, 10)]);
+  const after = (ms) => withTopUps([{ own, all: measuredOf([trial(300, 10), trial(ms, 20)]) }])[0];
+  expect(after(320)).toMatchObject({ measures: trial(310, 15), samples: { latency_ms: [300, 320] } });
+  expect(after(900)).toMatchObject({ measures: trial(300, 15), samples: { latency_ms: [300], tokens: [10, 20] } });
 });
