@@ -94,7 +94,7 @@ inBrowser("the comparison with a passing conversation", () => {
   test("says why there is none, and unfolds reworded answers only where nothing else is checked", async () => {
     const desk = await kayakDesk();
     desk.isBroken = true;
-    await runCli(["run", "--no-write-baseline"], desk);
+    expect(await runCli(["run"], desk)).toMatchObject({ code: 1 });
     desk.isBroken = false;
     await runCli(["run", "--name", "watched"], desk);
     desk.isBroken = true;
