@@ -99,7 +99,12 @@ function Turns({ section: { isOpen, title, summary, rows, differences } }: { sec
         <b>{title}</b> <span class={differences.length > 0 ? "badge flaky" : "quiet"}>{summary}</span>
       </summary>
       {shown.map((row) => (
-        <Pair row={row} columns={FAILURE_SIDES} showsTurn={spansTurns} marksWords={isOpen} />
+        <Pair
+          row={row}
+          columns={FAILURE_SIDES}
+          showsTurn={spansTurns}
+          marksWords={isOpen && differences.length === 0}
+        />
       ))}
       {isLong && <p class="quiet">{`${rows.length - shown.length} more left out`}</p>}
     </details>
