@@ -73,6 +73,7 @@ export function summarizeScenario(
   const short = unsettled || (judged(candidate) < trials && !blocking);
   return {
     ...{ name, description, tags, agent, file, line },
+    fingerprint: info.fingerprint,
     row: info.row,
     critical: info.critical || undefined,
     status: skipReason !== undefined ? "skipped" : short ? "errored" : statusOf(evidence),

@@ -41,6 +41,7 @@ export const scenarioSummary = z.object({
   tags: z.array(z.string()).describe("Its tags."),
   critical: z.boolean().optional().describe("Set if it is `critical`."),
   agent: z.string().describe("The name of the agent that it tested."),
+  fingerprint: z.string().optional().describe("A digest of all in the scenario that can change how its trials go."),
   status: z
     .enum(["passed", "failed", "flaky", "errored", "skipped"])
     .describe(
