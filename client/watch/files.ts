@@ -20,6 +20,8 @@ export interface FileChange {
   path: string;
   /** An editor that saves by replacing the file has `edited` it. */
   kind: "created" | "edited" | "deleted";
+  /** Whether git has it, as it has the source and seldom what a program writes. */
+  isTracked: boolean;
   /** When it first changed, by `performance.now()`. */
   at: number;
 }
@@ -79,12 +81,14 @@ export class FileWatcher {
     }
     const changes = [...this.#changes];
     this.#changes.clear();
+    if (changes.length === 0) return [];
     // Git lists only the ignored files that exist, so a new one is known only now.
-    if (changes.length > 0) this.#ignoredByGit = await ignoredByGit(this.#root);
+    this.#ignoredByGit = await ignoredByGit(this.#root);
+    const tracked = new Set((await git(this.#root, "ls-files", "-z"))?.split("\0"));
     return changes.flatMap(([path, { existed, at }]): FileChange[] => {
       const exists = existsSync(join(this.#root, path));
       if (this.#isIgnored(path) || (!existed && !exists)) return [];
-      return [{ path, at, kind: !exists ? "deleted" : existed ? "edited" : "created" }];
+      return [{ path, at, isTracked: tracked.has(path), kind: !exists ? "deleted" : existed ? "edited" : "created" }];
     });
   }
 

@@ -100,6 +100,7 @@ export class SuiteWatch {
       if (this.#beginRound()) await this.#play(this.#status().pending, signal);
       for (let hasNews = true; !signal.aborted; ) {
         this.#woken = Promise.withResolvers();
+        const resultsBefore = this.#results.size;
         const saved = await this.#takeSaves();
         const asked = this.#asked;
         this.#asked = undefined;
@@ -109,7 +110,7 @@ export class SuiteWatch {
           hasNews = true;
           continue;
         }
-        if (hasNews) this.#listener.onIdle(this.#status());
+        if (hasNews || this.#results.size < resultsBefore) this.#listener.onIdle(this.#status());
         hasNews = false;
         await this.#woken.promise;
       }
@@ -155,8 +156,7 @@ export class SuiteWatch {
 
   /** Reads the selection from the files again. If they have a mistake, it reports that and returns false. */
   #beginRound(): boolean {
-    // Even a round that plays nothing prints something, and the output may be going to a file.
-    this.#outputs.runStarted();
+    this.#outputs.roundStarted();
     this.#reportedOutputs.clear();
     try {
       const { scenarios, files } = takeSnapshot(this.#options);
@@ -178,6 +178,7 @@ export class SuiteWatch {
 
   async #play(names: string[], stop: AbortSignal): Promise<void> {
     this.#lastPlayed = names;
+    this.#outputs.runStarted();
     this.#playing = new AbortController();
     const isAll = names.length === this.#scenarios.size;
     const options = isAll

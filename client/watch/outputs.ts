@@ -5,14 +5,14 @@ import type { FileChange } from "./files.ts";
 
 /** An agent that runs by itself may write a file a moment after the run has ended. */
 const AFTER_RUN_MS = 2000;
-/** Code, prompts and settings. Any other file that changes during a run is more likely a program's output. */
+/** Code, prompts and settings. Any other untracked file that changes during a run is more likely a program's output. */
 const SOURCE_CODE =
   /\.([cm]?[jt]sx?|py|rb|go|rs|java|kt|scala|cs|swift|php|exs?|c|cc|cpp|h|sh|md|prompt|j2|jinja2?|hbs|toml|ya?ml)$/i;
 /** A file that changes with this many runs in a row may be generated. */
 const RUNS_TO_SUSPECT_CODE = 3;
 const RUNS_TO_SUSPECT_DATA = 2;
 
-/** Who changed a file, as far as can be told. */
+/** Who changed a file, as far as can be told. `either` starts no run, but no earlier result stands after it. */
 export type Author = "person" | "run" | "either";
 
 interface History {
@@ -21,6 +21,8 @@ interface History {
   streak: number;
   /** Whether it changed during that run, and not only just after it. */
   wasDuring?: boolean;
+  /** Whether that run made it. */
+  isNew?: boolean;
   /** For code: a digest of what it held then. */
   content?: string;
 }
@@ -40,10 +42,14 @@ export class OutputDetector {
     this.#root = root;
   }
 
-  runStarted(): void {
-    this.#run++;
+  /** Call this before anything is printed or played, since the watch's own output may be going to a file. */
+  roundStarted(): void {
     this.#startedAt = performance.now();
     this.#endedAt = Infinity;
+  }
+
+  runStarted(): void {
+    this.#run++;
   }
 
   /** Call this whenever the files are quiet. The first time after a run is when that run counts as over. */
@@ -53,11 +59,17 @@ export class OutputDetector {
 
   /** Call this once for each change, in order. A test file is one that the suite reads. */
   authorOf(change: FileChange, isTestFile: boolean): Author {
-    const { path, kind, at } = change;
+    const { path, kind, at, isTracked } = change;
     if (isTestFile && /\.ya?ml$/i.test(path)) return "person";
+    const isKept = isTestFile || isTracked;
+    const isCode = isKept || SOURCE_CODE.test(path);
     // A file that comes or goes with a run may have a new name each time, so its history would never give it away.
-    if (kind !== "edited" && !isTestFile && this.#isWithRun(at, AFTER_RUN_MS)) return "run";
-    return isTestFile || SOURCE_CODE.test(path) ? this.#authorOfCode(change) : this.#authorOfData(change);
+    const comesOrGoes = kind === "created" ? !isKept : kind === "deleted" && !isCode;
+    if (comesOrGoes && this.#isWithRun(at, AFTER_RUN_MS)) {
+      this.#record(path).isNew = true;
+      return "run";
+    }
+    return isCode ? this.#authorOfCode(change) : this.#authorOfData(change);
   }
 
   /** People do save code while a run plays, so it is suspected only if that keeps happening. */
@@ -70,14 +82,14 @@ export class OutputDetector {
     return history.streak < RUNS_TO_SUSPECT_CODE ? "person" : "either";
   }
 
+  /** Playing again shows whether it changes with every run. One that then changes only between runs stays in doubt. */
   #authorOfData({ path, at }: FileChange): Author {
-    if (this.#isWithRun(at, AFTER_RUN_MS)) {
-      const history = this.#record(path);
-      history.wasDuring ||= this.#isWithRun(at);
-      if (history.wasDuring) return "run";
-    }
-    const history = this.#history.get(path);
-    return history?.run === this.#run && history.streak >= RUNS_TO_SUSPECT_DATA ? "run" : "person";
+    const isWithRun = this.#isWithRun(at, AFTER_RUN_MS);
+    const history = isWithRun ? this.#record(path) : this.#history.get(path);
+    if (isWithRun && history?.isNew) return "run";
+    if (history?.run !== this.#run || history.streak < RUNS_TO_SUSPECT_DATA) return "person";
+    history.wasDuring ||= this.#isWithRun(at);
+    return history.wasDuring && isWithRun ? "run" : "either";
   }
 
   #isWithRun(at: number, marginMs = 0): boolean {

@@ -159,13 +159,30 @@ test("a project in a folder that git ignores is watched all the same", async () 
   expect(asked()).toEqual(["a", "b"]);
 });
 
-test("source that is saved during a run is played after it", async () => {
-  const desk = await deskProject({ "scenarios/a.yaml": asks("a"), "agent.js": "1" });
+test.each(["agent.js", "prompt.txt", "answers.json"])("%s, saved during a run, is played after it", async (file) => {
+  const desk = await deskProject({ "scenarios/a.yaml": asks("a"), [file]: "1" });
   desk.before = () => {
     desk.before = () => void desk.broken.add("a");
-    writeFiles(desk.cwd, { "agent.js": "2" });
+    writeFiles(desk.cwd, { [file]: "2" });
   };
-  expect(await watch(desk.cwd).idle()).toMatch(/RERUN Saved agent.js.*Still failing, 1 of 1 scenario: a/s);
+  expect(await watch(desk.cwd).idle()).toMatch(
+    new RegExp(`RERUN Saved ${file}.*Still failing, 1 of 1 scenario: a`, "s"),
+  );
+});
+
+test("a file that git tracks is never taken for output while the results stand, nor is its removal", async () => {
+  const desk = await deskProject({ "scenarios/a.yaml": asks("a"), "prompt.txt": "0" });
+  execFileSync("git", ["init", "-q"], { cwd: desk.cwd });
+  execFileSync("git", ["add", "."], { cwd: desk.cwd });
+  let writes = 0;
+  desk.before = () => writeFiles(desk.cwd, { "prompt.txt": `${++writes}` });
+  const { idle, save } = watch(desk.cwd);
+  expect(await idle()).toContain("Not played yet, 1 of 1");
+  desk.before = () => {};
+  expect(await save({ "prompt.txt": "kind" })).toContain("Passing: 1 of 1");
+  desk.broken.add("a");
+  rmSync(join(desk.cwd, "prompt.txt"));
+  expect(await idle()).toContain("Still failing, 1 of 1");
 });
 
 test("files that git ignores, or that the agent writes, start no endless runs", async () => {
@@ -182,17 +199,18 @@ test("files that git ignores, or that the agent writes, start no endless runs", 
     writeFiles(desk.cwd, { "orders.json": `${++writes}`, [`calls/${writes}.md`]: "", "build/old.js": `${writes}` });
   const { idle, save } = watch(desk.cwd);
   const first = await idle();
-  expect([first, writes]).toEqual([expect.stringMatching(/Not playing again for .*orders\.json/), 1]);
+  // The second run shows that the agent wrote orders.json, and not a person.
+  expect([first, writes]).toEqual([expect.stringMatching(/Not playing again for .*orders\.json.*Passing/s), 2]);
   expect(first).not.toContain("build");
 
   const ignored = await save({ "build/new.js": "", "x.cache": "", "scenarios/a.yaml": `# note\n${asks("a")}` });
-  expect([ignored, writes]).toEqual([expect.stringContaining("Saved scenarios/a.yaml: nothing to play"), 1]);
+  expect([ignored, writes]).toEqual([expect.stringContaining("Saved scenarios/a.yaml: nothing to play"), 2]);
 
   // Code is played again until it has changed with three runs in a row, and then its results no longer stand.
   desk.before = () => writeFiles(desk.cwd, { "stamp.js": `${++writes}` });
   expect([await save({ "scenarios/a.yaml": asks("a", "are") }), writes]).toEqual([
     expect.stringContaining("Not played yet, 1 of 1"),
-    4,
+    5,
   ]);
 });
 
