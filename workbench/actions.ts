@@ -85,20 +85,21 @@ export class Actions implements Handlers {
     return this.#chat.state;
   }
 
-  sendMessage({ text }: RequestOf<"sendMessage">) {
-    this.#openChat.send(text);
-    return this.#openChat.state;
+  sendMessage({ chatId, text }: RequestOf<"sendMessage">) {
+    const chat = this.#chatWith(chatId);
+    chat.send(text);
+    return chat.state;
   }
 
-  endChat() {
-    this.#chat?.end();
-    return this.chatState();
+  endChat({ chatId }: RequestOf<"endChat">) {
+    const chat = this.#chatWith(chatId);
+    chat.end();
+    return chat.state;
   }
 
-  async clearChat() {
-    const chat = this.#chat;
-    await chat?.end();
-    if (this.#chat === chat) this.#chat = undefined;
+  async clearChat({ chatId }: RequestOf<"clearChat">) {
+    await this.#chatWith(chatId).end();
+    if (this.#chat?.id === chatId) this.#chat = undefined;
     return null;
   }
 
@@ -106,14 +107,14 @@ export class Actions implements Handlers {
     return this.#chat?.state ?? null;
   }
 
-  suggestChecks() {
-    const { chat } = this.#openChat;
+  suggestChecks({ chatId }: RequestOf<"suggestChecks">) {
+    const { chat } = this.#chatWith(chatId);
     const [first] = entriesOf(chat.trial.state.transcript, "caller");
     return { name: nameFrom(first?.text ?? "chat"), checks: suggestChecks(chat) };
   }
 
-  saveChat(choices: RequestOf<"saveChat">) {
-    return saveChat(this.#openChat.chat, choices);
+  saveChat({ chatId, ...choices }: RequestOf<"saveChat">) {
+    return saveChat(this.#chatWith(chatId).chat, choices);
   }
 
   async stopEverything(): Promise<void> {
@@ -121,9 +122,9 @@ export class Actions implements Handlers {
     await Promise.all([this.#run?.ended, this.#chat?.end()]);
   }
 
-  get #openChat(): ChatSession {
-    if (this.#chat) return this.#chat;
-    throw new ClientError("There is no chat. Start a new one.");
+  #chatWith(id: string): ChatSession {
+    if (this.#chat?.id === id) return this.#chat;
+    throw new ClientError("That chat is gone, because a new one was started.");
   }
 
   #refuseDuringRun(): void {

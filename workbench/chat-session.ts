@@ -33,6 +33,7 @@ const REAL_ORIGINS = ["reported", "traced", "proxied"];
 
 /** One conversation that a person has with the agent. It goes on when its page is closed. */
 export class ChatSession {
+  readonly id = crypto.randomUUID();
   readonly #start: Pick<ChatState, "settings" | "firstText">;
   readonly #report: (error: unknown) => void;
   readonly #stop = new AbortController();
@@ -68,7 +69,7 @@ export class ChatSession {
 
   /** The transcript is read whole each time, because a call may be inserted or completed after it is first seen. */
   get state(): ChatState {
-    const base = { ...this.#start, phase: this.#phase };
+    const base = { chatId: this.id, ...this.#start, phase: this.#phase };
     if (!this.#chat) return { ...base, entriesHtml: [], notes: [], errors: this.#errors };
     const { transcript, endedBy, error, agentFault } = this.#chat.trial.state;
     const problem = endedBy === "cancelled" ? undefined : (error?.message ?? agentFault);

@@ -11,7 +11,7 @@ import { reportView } from "../report/view.ts";
 import { lookOf, renderConversation } from "./html.tsx";
 import type { LatestResult, ScenarioOutcome } from "./protocol.ts";
 
-type Played = Omit<LatestResult, "outdated">;
+type Played = Omit<LatestResult, "outdated"> & { fingerprint?: string };
 
 const REASON_BYTES = 200;
 
@@ -82,6 +82,7 @@ function playedIn(run: RunResult): Map<string, Played> {
       const played = {
         ...lookOf(tone, label),
         runId: run.run_id,
+        fingerprint: scenario.fingerprint,
         failed: outcome === "failed",
         score: view.score,
         reason: reason && clipBytes(oneLine(reason), REASON_BYTES),

@@ -14,6 +14,8 @@ const chatSettings = chatTarget.extend({
   mocks: z.array(mockChoice),
   agentFirst: z.boolean(),
 });
+/** Names the chat that a page has on show, since another tab may have started a new one. */
+const ofChat = z.strictObject({ chatId: z.string() });
 const draft = z.strictObject({ path: z.string(), text: z.string() });
 
 export const REQUESTS = {
@@ -29,12 +31,12 @@ export const REQUESTS = {
   saveFile: draft.extend({ version: z.string() }),
   chatChoices: chatTarget,
   startChat: chatSettings.extend({ text: z.string().optional() }),
-  sendMessage: z.strictObject({ text: z.string() }),
-  endChat: nothing,
-  clearChat: nothing,
+  sendMessage: ofChat.extend({ text: z.string() }),
+  endChat: ofChat,
+  clearChat: ofChat,
   chatState: nothing,
-  suggestChecks: nothing,
-  saveChat: z.strictObject({ name: z.string(), assertions: z.array(parsedJsonObject) }),
+  suggestChecks: ofChat,
+  saveChat: ofChat.extend({ name: z.string(), assertions: z.array(parsedJsonObject) }),
 };
 
 export type Action = keyof typeof REQUESTS;
@@ -60,7 +62,7 @@ export interface Responses {
   chatChoices: ChatChoices;
   startChat: ChatState;
   sendMessage: ChatState;
-  endChat: ChatState | null;
+  endChat: ChatState;
   clearChat: null;
   chatState: ChatState | null;
   suggestChecks: { name: string; checks: { label: string; assertion: JsonObject; recommended: boolean }[] };
@@ -82,6 +84,7 @@ export interface SuiteListing {
   suites: string[];
   versions: string[];
   scenarios: ListedScenario[];
+  newestRunId?: string;
   /** Mistakes that keep the suite from running. `editable` is set if the mistake is in a scenario file. */
   errors: (Diagnostic & { editable: boolean })[];
 }
@@ -105,7 +108,7 @@ export interface LatestResult extends Look {
   score?: string;
   reason?: string;
   playedAt: string;
-  /** Whether a file that the scenario is written in has changed since. */
+  /** Whether the scenario has been edited since, in a way that can change its result. */
   outdated: boolean;
 }
 
@@ -120,6 +123,7 @@ export interface ScenarioOutcome {
 /** The run that the workbench is playing, or else the last one that it played. */
 export interface RunState extends RunChoice {
   phase: "starting" | "playing" | "stopping" | "over";
+  runId?: string;
   url?: string;
   finished: number;
   total: number;
@@ -142,6 +146,7 @@ export interface ChatChoices {
 }
 
 export interface ChatState {
+  chatId: string;
   settings: ChatSettings;
   /** The message that it was started with. */
   firstText?: string;

@@ -48,7 +48,7 @@ export class RunSession {
   #count({ run_id, cursor, total_trials, finished }: Progress, isEmbedded: boolean): void {
     // A Worker's page needs a signed link, which comes with the result.
     const url = isEmbedded ? `/runs/${run_id}` : undefined;
-    Object.assign(this.#state, { phase: "playing", url, finished: cursor, total: total_trials });
+    Object.assign(this.#state, { phase: "playing", runId: run_id, url, finished: cursor, total: total_trials });
     for (const { scenario, status } of finished) {
       const tally = this.#trials.get(scenario) ?? { passed: 0, failed: 0, errored: 0 };
       tally[status]++;
@@ -59,7 +59,11 @@ export class RunSession {
   #conclude(result: RunResult): void {
     const view = reportView(result);
     const tone = view.passedWithFailures ? "flaky" : view.verdict;
-    const details = [...view.tallies, ...view.usage, ...(view.stop ? [view.stop.message] : [])];
+    const details = [
+      ...view.tallies,
+      ...view.usage,
+      ...(view.stop && result.stopped?.reason !== "cancelled" ? [view.stop.message] : []),
+    ];
     this.#state.outcome = { ...lookOf(tone, view.headline), details };
     this.#state.url = result.run_url ?? this.#state.url;
   }

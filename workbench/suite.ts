@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { ProjectConfig } from "../authoring/shared/project-config.ts";
 import { type PreparedSuite, prepareSuite } from "../client/project/prepare.ts";
 import type { RunOptions } from "../client/types.ts";
+import { fingerprintOf } from "../core/config/fingerprint.ts";
 import { type Diagnostic, InvalidInput } from "../core/types/diagnostic.ts";
 import type { RunSummary } from "../core/types/run.ts";
 import { digest } from "../core/util/digest.ts";
@@ -22,14 +23,15 @@ interface SoundPart {
 export function compileSoundPart(options: RunOptions, config = new ProjectConfig(options)): SoundPart {
   const whole = tryToCompile(options);
   if (whole.prepared) return whole;
-  const paths = config
+  const unnamed = config
     .scenarioFiles([config.suite()])
     .filter((path) => !whole.errors.some(({ file }) => file === path));
-  return {
-    paths,
-    prepared: paths.length > 0 ? tryToCompile({ ...options, paths }).prepared : undefined,
-    errors: whole.errors,
-  };
+  const compile = (paths: string[]) => (paths.length > 0 ? tryToCompile({ ...options, paths }).prepared : undefined);
+  const prepared = compile(unnamed);
+  if (prepared) return { ...whole, paths: unnamed, prepared };
+  // The mistake is in a file that some of them use, such as a dataset.
+  const paths = unnamed.filter((path) => compile([path]));
+  return { ...whole, paths, prepared: compile(paths) };
 }
 
 function tryToCompile(options: RunOptions): SoundPart {
@@ -56,7 +58,7 @@ export class SuiteLister {
     const suite = config.suite();
     const files = config.scenarioFiles([suite]);
     const runs = await this.#results.runsOf(suite.name, options.version ?? suite.version);
-    const changedAt = (path: string) => statSync(join(config.project.root, path), { throwIfNoEntry: false })?.mtimeMs;
+    const changedAt = (path: string) => statSync(join(config.project.root, path), { throwIfNoEntry: false })?.ctimeMs;
     const key = JSON.stringify([suite.name, options.version]);
     const stamp = () => {
       const watched = [config.project.configPath, ...files, ...(this.#filesRead.get(key) ?? [])];
@@ -73,22 +75,21 @@ export class SuiteLister {
       suites: config.suites().map(({ name }) => name),
       versions: [...new Set(config.agents().flatMap(({ name, versions }) => (agents.has(name) ? versions : [])))],
       errors: errors.map((error) => ({ ...error, editable: files.includes(error.file ?? "") })),
-      scenarios: prepared ? await this.#scenarios(prepared, runs, changedAt) : [],
+      scenarios: prepared ? await this.#scenarios(prepared, runs) : [],
+      newestRunId: runs[0]?.run_id,
     };
   }
 
-  async #scenarios(
-    { compiled }: PreparedSuite,
-    runs: RunSummary[],
-    changedAt: (path: string) => number | undefined,
-  ): Promise<ListedScenario[]> {
+  async #scenarios({ compiled, project }: PreparedSuite, runs: RunSummary[]): Promise<ListedScenario[]> {
     const results = await this.#results.latestIn(runs);
-    return compiled.scenarios.map(({ name, at, row, description, tags, skip }) => {
+    const { plan, version, startedAt } = compiled;
+    return compiled.scenarios.map((scenario) => {
+      const { name, at, description, tags, skip } = scenario;
       const latest = results.get(name);
-      const editedAt = Math.max(...[at, row ?? at].map(({ file }) => changedAt(file) ?? 0));
+      const fingerprint = () => fingerprintOf(scenario, plan, { config: project.configPath, version, startedAt });
       return {
         ...{ name, file: at.file, line: at.line, description, tags, skipped: skip !== undefined },
-        latest: latest && { ...latest, outdated: editedAt > Date.parse(latest.playedAt) },
+        latest: latest && { ...latest, outdated: latest.fingerprint !== fingerprint() },
       };
     });
   }

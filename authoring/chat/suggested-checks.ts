@@ -2,7 +2,7 @@
 import { assertionEntry, checkAssertion } from "../../core/grade/assertions/index.ts";
 import { collectedVariables } from "../../core/grade/assertions/variables.ts";
 import { scopeOf } from "../../core/play/plan.ts";
-import { type Entry, entriesOf, type ToolEntry } from "../../core/types/transcript.ts";
+import { type Entry, entriesOf } from "../../core/types/transcript.ts";
 import { isObject, type Json, type JsonObject } from "../../core/util/json.ts";
 import { escapePlaceholders, fillValue } from "../../core/util/templates.ts";
 import { hasRedaction } from "../shared/draft.ts";
@@ -20,6 +20,8 @@ export interface SuggestedCheck {
 
 /** A longer value is prose, which an agent rewords. */
 const LONGEST_FACT = 40;
+/** A count, a date or one of a few choices, and too short for a time or a generated id. */
+const SHORT_VALUE = /^(\S{1,7}|\d{4}-\d\d-\d\d|[a-z_-]{1,20})$/;
 const MAX_FACTS = 8;
 /** With the punctuation inside it, as in `SK-2048` and `9:30`. */
 const WORD = /[a-z\d]+(?:[-.,:/][a-z\d]+)*/gi;
@@ -34,33 +36,49 @@ export function suggestChecks(chat: Chat): SuggestedCheck[] {
       ([name, value]) =>
         checkAssertion({ name, value: value as Json, at: scenario.at }, conversation)?.status === "passed",
     );
-  const calls = entriesOf(conversation.transcript, "tool");
   const tools = prepared.compiled.plan.agents[scenario.agent]?.tools?.map(({ name }) => name);
-  return distinct([
-    ...callChecks(calls).filter(holds),
+  const checks = [
+    ...callChecks(conversation.transcript, scenario.variables).filter(holds),
     ...factChecks(conversation.transcript).filter(holds).slice(0, MAX_FACTS),
     ...stateChecks(conversation.transcript).filter(holds),
     ...(tools ?? Object.keys(scenario.mocks)).map(notCalledCheck).filter(holds),
-  ]);
+  ];
+  // Two calls of one tool can lead to the same check.
+  const alike = [...Map.groupBy(checks, ({ label }) => label).values()];
+  return alike.flatMap((same) => same.find(({ recommended }) => recommended) ?? same.slice(0, 1));
 }
 
-function callChecks(calls: ToolEntry[]): SuggestedCheck[] {
-  return calls.flatMap((call) =>
-    callAssertions([call]).flatMap((exact) => {
-      const label = `Calls ${call.name}`;
-      if (!isObject(exact.tool_called)) return { label, assertion: exact, recommended: true };
-      return [
-        { label: `${label} with ${JSON.stringify(exact.tool_called.with)}`, assertion: exact, recommended: true },
-        { label: `${label}, with any arguments`, assertion: { tool_called: call.name }, recommended: false },
-      ];
-    }),
-  );
+/** Checks each call with the arguments that should be the same next time, and offers a stricter and a looser check. */
+function callChecks(transcript: Entry[], variables: JsonObject): SuggestedCheck[] {
+  const given = [variables, ...entriesOf(transcript, "caller").map(({ text }) => text), ...mockedResults(transcript)];
+  const known = JSON.stringify(given).toLowerCase();
+  const isSteady = (value: Json): boolean => {
+    if (typeof value === "object") return Object.values(value ?? {}).every(isSteady);
+    const text = `${value}`.toLowerCase();
+    return SHORT_VALUE.test(text) || (text.length <= LONGEST_FACT && known.includes(text));
+  };
+  return entriesOf(transcript, "tool").flatMap((call) => {
+    const steady = Object.entries(isObject(call.arguments) ? call.arguments : {}).filter(([, value]) =>
+      isSteady(value),
+    );
+    const variants = [Object.fromEntries(steady), call.arguments, {}].map((args) => ({ ...call, arguments: args }));
+    return callAssertions(variants).map((assertion, index) => {
+      const pattern = isObject(assertion.tool_called) && assertion.tool_called.with;
+      const label = `Calls ${call.name}${pattern ? ` with ${JSON.stringify(pattern)}` : ", with any arguments"}`;
+      return { label, assertion, recommended: index === 0 };
+    });
+  });
+}
+
+/** The results that the scenario will mock again. */
+function mockedResults(transcript: Entry[]): Json[] {
+  const mocked = entriesOf(transcript, "tool").filter(({ origin }) => origin === "mocked" || origin === "live");
+  return mocked.map(({ result = null }) => result);
 }
 
 /** The values that the agent passed on from its mocks, and then the other numbers and codes in its answers. */
 function factChecks(transcript: Entry[]): SuggestedCheck[] {
-  const mocked = entriesOf(transcript, "tool").filter(({ origin }) => origin === "mocked" || origin === "live");
-  const passedOn = mocked.flatMap(({ result = null }) => factsIn(result));
+  const passedOn = mockedResults(transcript).flatMap(factsIn);
   const said = entriesOf(transcript, "agent")
     .flatMap(({ text }) => text.match(WORD) ?? [])
     .filter((word) => word.length > 1 && /\d/.test(word))

@@ -1,3 +1,5 @@
+import { renameSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { inBrowser, openPage } from "../../support/browser.ts";
 import { writeFiles } from "../../support/project.ts";
@@ -57,7 +59,7 @@ inBrowser("the editor", () => {
     expect(read(FILE)).toBe(second.replace("9am", "10am"));
   });
 
-  test("edits to the same line are not merged, and undo brings the dropped ones back", async () => {
+  test("edits to the same line are not merged, and undo cannot take back what was loaded from disk", async () => {
     const { cwd, page, editor, read } = await editing();
     await editor.fill(ORDERS.replace("9am", "10am"));
     writeFiles(cwd, { [FILE]: ORDERS.replace("9am", "11am") });
@@ -65,9 +67,30 @@ inBrowser("the editor", () => {
     expect(await button(page, "Load it and keep my edits").count()).toBe(0);
     await button(page, "Load it and drop my edits").click();
     await expectText(editor, "11am");
-    await editor.press("Control+z");
+    writeFiles(cwd, { [FILE]: ORDERS.replace("9am", "noon") });
+    await expectText(editor, "noon");
+    for (const key of ["Control+z", "Control+z", "Control+End", "#", "Control+s"]) await editor.press(key);
+    await expect.poll(() => read(FILE)).toBe(`${ORDERS.replace("9am", "noon")}#`);
+  });
+
+  test("a scenario that is renamed stays open, with the cursor where it was", async () => {
+    const { page, editor, read } = await editing();
+    await editor.press("End");
+    await page.keyboard.type("_2");
+    await page.keyboard.press("Control+s");
+    await page.getByRole("heading", { name: "opening_hours_2" }).waitFor();
+    await page.keyboard.type("3");
+    await page.keyboard.press("Control+s");
+    await expect.poll(() => read(FILE)).toBe(ORDERS.replace("opening_hours", "opening_hours_23"));
+  });
+
+  test("the edits to a file that has been moved can still be read", async () => {
+    const { cwd, page, editor } = await editing();
+    await editor.fill(ORDERS.replace("9am", "10am"));
+    renameSync(join(cwd, FILE), join(cwd, "scenarios/moved.yaml"));
+    await button(page, "Open them").click();
     await expectText(editor, "10am");
-    expect(read(FILE)).toContain("11am");
+    await expectText(page.getByRole("alert"), "is not one of the project's scenario files");
   });
 
   test("edits outlast a look at another file, and a run warns that it will not play them", async () => {

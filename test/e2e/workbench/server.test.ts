@@ -3,9 +3,12 @@ import { request } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { REQUESTS } from "../../../workbench/protocol.ts";
+import { startHttpAgent } from "../../fakes/http-agent.ts";
+import { judgeAnswer, startModel } from "../../fakes/model.ts";
 import { runCli, spawnCli } from "../../support/cli.ts";
-import { serving } from "../../support/hosts.ts";
+import { httpConfig, modelConfig, serving } from "../../support/hosts.ts";
 import { makeProject, REPOSITORY, writeFiles } from "../../support/project.ts";
+import { reword } from "../../support/reword.ts";
 import { freePort } from "../../support/server.ts";
 import { DESK_KEY, deskProject, launchUi, ORDERS } from "../../support/workbench.ts";
 import { startWorkerd } from "../../support/workerd.ts";
@@ -76,10 +79,10 @@ test("only scenario files inside the project are read or written", async () => {
   expect([read("notes.yaml"), readFileSync(join(outside, "a.yaml"), "utf8")]).toEqual([VALID, VALID]);
   expect(existsSync(join(cwd, "scenarios/new.yaml"))).toBe(false);
 
-  await ask("startChat", { ...NO_SETTINGS, text: "Hi" });
+  const { chatId } = (await ask("startChat", { ...NO_SETTINGS, text: "Hi" })).body;
   await phaseOf({ ask }, "chatState").toBe("waiting");
-  expect((await ask("saveChat", { name: "../../up", assertions: [] })).body.file).toBe("scenarios/up.yaml");
-  expect((await ask("saveChat", { name: "orders", assertions: [] })).body.file).toBe("scenarios/orders_2.yaml");
+  expect((await ask("saveChat", { chatId, name: "../../up", assertions: [] })).body.file).toBe("scenarios/up.yaml");
+  expect((await ask("saveChat", { chatId, name: "orders", assertions: [] })).body.file).toBe("scenarios/orders_2.yaml");
   expect(read(FILE)).toBe(ORDERS);
 });
 
@@ -113,6 +116,55 @@ test.each([
   expect((await ask("checkFile", { path: FILE, text })).body.errors[0]).toMatchObject({ file: FILE, ...place });
   expect((await ask("saveFile", { ...(await ask("readFile", { path: FILE })).body, text })).status).toBe(422);
   expect(read(FILE)).toBe(ORDERS);
+});
+
+test("a mistake in a dataset hides only the scenarios that use it", async () => {
+  const faq = 'scenario: faq\ndataset: faq.csv\nscript: ["{{q}}"]\nassertions: [{ transcript_contains: "{{a}}" }]\n';
+  const { cwd } = await deskProject({ "scenarios/faq.yaml": faq, "scenarios/faq.csv": "q,a\nHello,help\nHi,\n" });
+  const { errors, scenarios } = (await (await launchUi(cwd)).ask("suite")).body;
+  expect(errors).toMatchObject([{ file: "scenarios/faq.csv", line: 3 }]);
+  expect(scenarios.map(({ name }) => name)).toEqual(["greeting", "parked", "order_status", "opening_hours"]);
+});
+
+test("a chat's prose and generated ids are not ticked, and a chat that was replaced is not saved", async () => {
+  const ticket = () => ({
+    order: "ORD-2026-0017",
+    urgent: true,
+    summary: reword("It is late."),
+    id: crypto.randomUUID(),
+  });
+  const agent = await serving(
+    startHttpAgent(() => ({ reply: "Done.", tool_calls: [{ name: "open", arguments: ticket() }] })),
+  );
+  const cwd = makeProject({ "tableread.yaml": httpConfig(agent.url), "scenarios/a.yaml": VALID });
+  const ui = await launchUi(cwd);
+  const { chatId } = (await ui.ask("startChat", { ...NO_SETTINGS, text: "Where is ORD-2026-0017?" })).body;
+  await phaseOf(ui, "chatState").toBe("waiting");
+  const { checks } = (await ui.ask("suggestChecks", { chatId })).body;
+  const assertions = checks.filter(({ recommended }) => recommended).map(({ assertion }) => assertion);
+  expect(assertions).toEqual([{ tool_called: { name: "open", with: { order: "ORD-2026-0017", urgent: true } } }]);
+  await ui.ask("saveChat", { chatId, name: "late", assertions });
+  expect((await runCli(["run", "--name", "late"], { cwd })).code).toBe(0);
+
+  await ui.ask("clearChat", { chatId });
+  await ui.ask("startChat", { ...NO_SETTINGS, text: "Something else" });
+  expect((await ui.ask("saveChat", { chatId, name: "other", assertions })).body.error).toContain("That chat is gone");
+});
+
+test("a result stands for an unchanged scenario that has a judge, a dataset and the run's own time", async () => {
+  const model = await serving(
+    startModel((request) => (request.lastUser.startsWith("{") ? judgeAnswer(request) : reword("Yes."))),
+  );
+  const faq = 'scenario: faq\ndataset: faq.csv\nscript: ["{{q}} at {{now}}"]\nassertions: [{ rubric: Is polite. }]\n';
+  const files = { "scenarios/faq.yaml": faq, "scenarios/faq.csv": "q\nHello\nHi\n" };
+  const cwd = makeProject({ "tableread.yaml": modelConfig(model.url), ...files });
+  await runCli(["run"], { cwd });
+  const { ask } = await launchUi(cwd);
+  const outdated = async () => (await ask("suite")).body.scenarios.map(({ latest }) => latest.outdated);
+  writeFiles(cwd, { "scenarios/faq.yaml": `# A comment\n${faq}` });
+  expect(await outdated()).toEqual([false, false]);
+  writeFiles(cwd, { "scenarios/faq.yaml": faq.replace("polite", "brief") });
+  expect(await outdated()).toEqual([true, true]);
 });
 
 test("a broken config is reported without its secrets, and the list comes back when it is mended", async () => {

@@ -108,7 +108,8 @@ inBrowser("the Tests page", () => {
       "scenarios/orders.yaml": read("scenarios/orders.yaml").replace("9am", "8am"),
       "scenarios/new.yaml": "scenario: draft\nscrpt: [Hi]\nassertions: none\n",
     });
-    await expectText(row(page, "opening_hours"), /Passed before its file changed[\s\S]*Edited/);
+    await expectText(row(page, "opening_hours"), /Passed before it was edited[\s\S]*Edited/);
+    await expectText(row(page, "order_status"), /Passed$/);
     await expectText(page.getByRole("alert"), /scenarios\/new.yaml:2 .*scrpt/);
 
     await button(page, "Run all").click();
@@ -120,6 +121,17 @@ inBrowser("the Tests page", () => {
 
     await page.getByRole("link", { name: "scenarios/new.yaml:2" }).click();
     await expectText(page.locator(".line-note"), "scrpt");
+  });
+
+  test("a run's verdict leaves the page once a later run has ended", async () => {
+    const { cwd, desk } = await deskProject();
+    const page = await openPage((await launchUi(cwd)).url);
+    await run(page, "Run all");
+    await expectText(runPanel(page), "3 passed");
+    desk.broken = true;
+    await runCli(["run"], { cwd });
+    await expectText(row(page, "order_status"), /Failed|Regressed/);
+    expect(await runPanel(page).count()).toBe(0);
   });
 
   test("a run that cannot start says why", async () => {

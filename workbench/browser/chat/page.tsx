@@ -28,7 +28,8 @@ export function ChatPage() {
   );
   const [chosen, setChosen] = useState<ChatSettings>();
   const [text, setText] = useState("");
-  const [isSaving, setSaving] = useState(false);
+  const [toSave, setToSave] = useState<ChatState | null>();
+  const chatId = chat?.chatId ?? "";
   const { attempt, problems: refusals } = useAction();
 
   // A chat that failed before anything was said, as for want of a variable, is simply started again.
@@ -47,7 +48,7 @@ export function ChatPage() {
     event.preventDefault();
     if (!canSend || (!opensItself && text.trim() === "")) return;
     attempt(async () => {
-      if (hasBegun) await ask("sendMessage", { text });
+      if (hasBegun) await ask("sendMessage", { chatId, text });
       else await ask("startChat", { ...withoutBlanks(settings), text: opensItself ? undefined : text });
       if (!opensItself) setText((typed) => (typed === text ? "" : typed));
       reload();
@@ -56,7 +57,7 @@ export function ChatPage() {
   const startAgain = () =>
     attempt(async () => {
       setChosen(settings);
-      await ask("clearChat", {});
+      if (chat) await ask("clearChat", { chatId });
       reload();
     });
 
@@ -65,11 +66,11 @@ export function ChatPage() {
       <div class="toolbar">
         <h1>Chat</h1>
         <div class="buttons">
-          <button type="button" class="primary" aria-disabled={!canSave} onClick={() => setSaving(canSave)}>
+          <button type="button" class="primary" aria-disabled={!canSave} onClick={() => canSave && setToSave(chat)}>
             Save as scenario
           </button>
           {isBusy(chat) && (
-            <button type="button" onClick={() => attempt(() => ask("endChat", {}).then(reload))}>
+            <button type="button" onClick={() => attempt(() => ask("endChat", { chatId }).then(reload))}>
               Stop
             </button>
           )}
@@ -103,7 +104,7 @@ export function ChatPage() {
           </form>
         </section>
       </div>
-      {isSaving && <SaveDialog settings={settings} onClose={() => setSaving(false)} />}
+      {toSave && <SaveDialog chat={toSave} onClose={() => setToSave(null)} />}
       <Keys of={{ Enter: "send", "Shift Enter": "new line" }} />
     </>
   );

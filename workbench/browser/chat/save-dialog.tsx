@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { ChatSettings, Responses } from "../../protocol.ts";
+import type { ChatState, Responses } from "../../protocol.ts";
 import { ask } from "../api.ts";
 import { addressWith, useAction, useLoaded } from "../hooks.ts";
 import { Dialog, Notes, Problems } from "../parts.tsx";
@@ -8,16 +8,16 @@ const TITLE = "Save as scenario";
 const PHRASE_CHECKS = { transcript_contains: "Also says", transcript_excludes: "Never says" };
 
 interface SaveProps {
-  settings: ChatSettings;
+  chat: ChatState;
   onClose(): void;
 }
 
 /** Saves the chat as a scenario, with the checks that are ticked. */
 export function SaveDialog(props: SaveProps) {
-  const { value: suggested, problems } = useLoaded("checks", () => ask("suggestChecks", {}));
+  const { value: suggested, problems } = useLoaded("checks", () => ask("suggestChecks", { chatId: props.chat.chatId }));
   const [saved, setSaved] = useState<Responses["saveChat"]>();
   if (saved) return <Saved {...props} saved={saved} />;
-  if (suggested) return <ChooseChecks suggested={suggested} onSaved={setSaved} onClose={props.onClose} />;
+  if (suggested) return <ChooseChecks {...props} suggested={suggested} onSaved={setSaved} />;
   if (problems.length === 0) return null;
   return (
     <Dialog title={TITLE} onClose={props.onClose}>
@@ -26,13 +26,12 @@ export function SaveDialog(props: SaveProps) {
   );
 }
 
-interface ChooseProps {
+interface ChooseProps extends SaveProps {
   suggested: Responses["suggestChecks"];
   onSaved(saved: Responses["saveChat"]): void;
-  onClose(): void;
 }
 
-function ChooseChecks({ suggested: { checks, ...suggested }, onSaved, onClose }: ChooseProps) {
+function ChooseChecks({ chat: { chatId }, suggested: { checks, ...suggested }, onSaved, onClose }: ChooseProps) {
   const [name, setName] = useState(suggested.name);
   const [ticked, setTicked] = useState(checks.map(({ recommended }) => recommended));
   const { attempt, problems } = useAction();
@@ -43,7 +42,7 @@ function ChooseChecks({ suggested: { checks, ...suggested }, onSaved, onClose }:
       phrase.trim() ? [{ [assertion]: phrase.trim() }] : [],
     ),
   ];
-  const save = () => attempt(() => ask("saveChat", { name, assertions }).then(onSaved));
+  const save = () => attempt(() => ask("saveChat", { chatId, name, assertions }).then(onSaved));
   return (
     <Dialog title={TITLE} action="Save" onSubmit={save} onClose={onClose}>
       <p>The scenario says your lines again, with the same variables and mocked results.</p>
@@ -82,8 +81,9 @@ function ChooseChecks({ suggested: { checks, ...suggested }, onSaved, onClose }:
   );
 }
 
-function Saved({ saved, settings: { suite, version }, onClose }: SaveProps & { saved: Responses["saveChat"] }) {
+function Saved({ saved, chat, onClose }: SaveProps & { saved: Responses["saveChat"] }) {
   const { name, file, notes } = saved;
+  const { suite, version } = chat.settings;
   return (
     <Dialog title={`Saved ${name}`} onClose={onClose}>
       <p>

@@ -22,7 +22,7 @@ interface SettingsProps {
 export function Settings({ settings, isFixed, onChange }: SettingsProps) {
   const { suite, agent, version, variables, mocks, agentFirst } = settings;
   const target = { suite, agent, version };
-  const { latest: choices, problems } = useLoaded(JSON.stringify(target), () => ask("chatChoices", target));
+  const { latest: choices, problems } = useLoaded(JSON.stringify([target, isFixed]), () => ask("chatChoices", target));
   const change = (changes: Partial<ChatSettings>) => onChange({ ...settings, ...changes });
   const variableNames = [...new Set([...(choices?.variables ?? []), ...variables.map(({ name }) => name)])];
   const toolNames = [...new Set([...(choices?.tools ?? []).map(({ name }) => name), ...mocks.map(({ tool }) => tool)])];

@@ -2,7 +2,7 @@
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { yaml } from "@codemirror/lang-yaml";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
-import { StateEffect, StateField, type Text } from "@codemirror/state";
+import { EditorState, StateEffect, StateField, type Text } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, keymap, lineNumbers, WidgetType } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 
@@ -68,29 +68,25 @@ export function createYamlEditor({ parent, label, text, onChange, onSave }: Edit
     onSave();
     return true;
   };
-  const view = new EditorView({
-    parent,
-    doc: text,
-    extensions: [
-      lineNumbers(),
-      history(),
-      yaml(),
-      syntaxHighlighting(COLOURS),
-      notesField,
-      keymap.of([{ key: "Mod-s", run: save }, indentWithTab, ...defaultKeymap, ...historyKeymap]),
-      EditorView.lineWrapping,
-      EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
-      EditorView.cspNonce.of(document.getElementById("workbench")?.dataset.nonce ?? ""),
-      EditorView.updateListener.of(({ docChanged, state }) => docChanged && onChange(state.doc.toString())),
-    ],
-  });
+  const extensions = [
+    lineNumbers(),
+    history(),
+    yaml(),
+    syntaxHighlighting(COLOURS),
+    notesField,
+    keymap.of([{ key: "Mod-s", run: save }, indentWithTab, ...defaultKeymap, ...historyKeymap]),
+    EditorView.lineWrapping,
+    EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
+    EditorView.cspNonce.of(document.getElementById("workbench")?.dataset.nonce ?? ""),
+    EditorView.updateListener.of(({ docChanged, state }) => docChanged && onChange(state.doc.toString())),
+  ];
+  const view = new EditorView({ parent, doc: text, extensions });
   return {
-    /** Undo brings the previous text back. */
-    setText(next: string) {
-      const { doc, selection } = view.state;
-      if (next === doc.toString()) return;
-      const anchor = Math.min(selection.main.head, next.length);
-      view.dispatch({ changes: { from: 0, to: doc.length, insert: next }, selection: { anchor } });
+    /** It also forgets the undo history, which would otherwise bring back a text that lacks a change made on disk. */
+    setText(doc: string) {
+      if (doc === view.state.doc.toString()) return;
+      const anchor = Math.min(view.state.selection.main.head, doc.length);
+      view.setState(EditorState.create({ doc, extensions, selection: { anchor } }));
     },
     showNotes: (notes: LineNote[]) => view.dispatch({ effects: setNotes.of(notes) }),
     goToLine(number: number) {

@@ -5,7 +5,7 @@ import { ask } from "../api.ts";
 import { useAction, useLoaded } from "../hooks.ts";
 import { Problems } from "../parts.tsx";
 import { createYamlEditor, type LineNote, type YamlEditor } from "./code-mirror.ts";
-import { type Draft, drafts, isEdited, rebased } from "./drafts.ts";
+import { type Draft, drafts, isEdited, rebased, unsavedPaths } from "./drafts.ts";
 
 interface EditorProps {
   path: string;
@@ -26,10 +26,12 @@ export function Editor(props: EditorProps) {
     () => ask("readFile", { path }),
     () => WATCH_DISK_MS,
   );
+  // The edits to a file that is gone can still be copied or discarded.
+  const onDisk = disk.value ?? (unsavedPaths().includes(path) ? drafts.get(path)?.base : undefined);
   return (
     <>
       <Problems of={disk.problems} />
-      {disk.value && <OpenFile {...props} onDisk={disk.value} readAgain={disk.reload} />}
+      {onDisk && <OpenFile {...props} onDisk={onDisk} readAgain={disk.reload} />}
     </>
   );
 }
@@ -72,12 +74,12 @@ function OpenFile({ path, place, line, onSaved, ...disk }: EditorProps & { onDis
     return editor.current.destroy;
   }, []);
   useLayoutEffect(() => noticeDisk(disk.onDisk), [disk.onDisk]);
-  // Saving can move a scenario's line, and must not move the cursor.
+  // Saving can move or rename a scenario, and must not move the cursor.
   useEffect(() => editor.current?.goToLine(line), [place]);
 
   const draft = currentDraft();
   const findings = useFindings(path, draft.text);
-  useEffect(() => editor.current?.showNotes(lineNotes(path, findings)), [editor, path, findings]);
+  useEffect(() => editor.current?.showNotes(lineNotes(path, findings)), [findings, draft.base.version]);
   const [mistake] = findings.errors.filter((error) => isOnLine(path, error));
   const isStale = draft.base.version !== onDisk.version;
   const goToMistake = () => {
@@ -123,7 +125,7 @@ function OpenFile({ path, place, line, onSaved, ...disk }: EditorProps & { onDis
   );
 }
 
-/** Neither choice writes anything, and undo in the editor brings the edits back after either. */
+/** Neither choice writes anything. */
 function Conflict({
   merged,
   onDisk,

@@ -58,7 +58,7 @@ export function Detail({ file, scenario, query, setQuery, canRun, onRun, onSaved
         <Editor
           key={file}
           path={file}
-          place={scenario?.name}
+          place={query.line}
           line={scenario?.line ?? Number(query.line)}
           onSaved={onSaved}
         />
@@ -86,7 +86,7 @@ function Result({ name, latest }: { name: string; latest: LatestResult }) {
         {outcome.explanation} <span class="quiet">Played {ageOf(playedAt)}.</span>{" "}
         <a href={outcome.url}>Open the whole trial</a>
       </p>
-      <Notes of={[outdated && "Its file has changed since. Run it to see how it does now.", ...outcome.notes]} />
+      <Notes of={[outdated && "It has been edited since. Run it to see how it does now.", ...outcome.notes]} />
       <ServerHtml html={outcome.conversationHtml} />
     </>
   );

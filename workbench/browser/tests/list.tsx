@@ -130,7 +130,7 @@ interface RowProps extends ListProps {
 
 function Row({ scenario, query, setQuery, ticked, tick, canRun, onRun }: RowProps) {
   const { name, file, look, remark, latest } = scenario;
-  const opened = { scenario: name, file, line: "" };
+  const opened = { scenario: name, file, line: `${scenario.line}` };
   function open(event: MouseEvent) {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();

@@ -1,6 +1,7 @@
-import { useState } from "preact/hooks";
-import type { RunChoice, RunState, SuiteListing, Target } from "../../protocol.ts";
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { ListedScenario, RunChoice, RunState, SuiteListing, Target } from "../../protocol.ts";
 import { ask } from "../api.ts";
+import { unsavedPaths } from "../editor/drafts.ts";
 import { addressWith, useKeys, useLoaded, useQuery } from "../hooks.ts";
 import { Choice, Keys, Problems } from "../parts.tsx";
 import { Detail } from "./detail.tsx";
@@ -13,7 +14,7 @@ export type QueryKey = "suite" | "version" | "search" | "status" | "scenario" | 
 const KEYS = {
   "/": "search",
   "j k": "next, previous",
-  e: "edit",
+  e: "show YAML, then edit",
   r: "run the open one",
   a: "run all",
   f: "retry failed",
@@ -29,6 +30,30 @@ async function load(target: Target, previous?: { listing?: SuiteListing }) {
   // Listing takes time from the process that is playing, and so would add to the latencies that it measures.
   if (known && isPlaying(run)) return { run, listing: known };
   return { run, listing: (await ask("suite", { ...target, known: known?.stamp })) ?? known };
+}
+
+/** Whether a finished run's verdict still stands: no run has followed it, and no scenario has changed or broken since. */
+function isLatest({ runId, outcome }: RunState, listing?: SuiteListing): boolean {
+  if (!listing || !runId) return true;
+  const hasChanged =
+    listing.errors.length > 0 || listing.scenarios.some(({ latest }) => latest?.runId === runId && latest.outdated);
+  return listing.newestRunId === runId && !(hasChanged && outcome?.tone === "passed");
+}
+
+/** Keeps a scenario open when a save gives it another name. It is then the one in the same place in its file. */
+function useFollowedRename(
+  scenarios: ListedScenario[],
+  open: ListedScenario | undefined,
+  onRename: (name: string) => void,
+) {
+  const last = useRef<ListedScenario>(undefined);
+  useEffect(() => {
+    const before = last.current;
+    last.current = open;
+    if (open || !before || scenarios.some(({ name }) => name === before.name)) return;
+    const renamed = scenarios.find(({ file, line }) => file === before.file && line === before.line);
+    if (renamed) onRename(renamed.name);
+  });
 }
 
 export function TestsPage() {
@@ -50,6 +75,11 @@ export function TestsPage() {
   const selected = namesOf(scenarios.filter(({ name }) => ticked.has(name)));
   const open = scenarios.find(({ name }) => name === query.scenario);
   const file = open?.file ?? query.file;
+  // The address names the file too, so that its editor stays open if the scenario goes.
+  useEffect(() => {
+    if (file !== query.file) setQuery({ file });
+  });
+  useFollowedRename(scenarios, open, (scenario) => setQuery({ scenario }));
 
   const canRun = listing !== undefined && !isPlaying(run);
   const propose = (names?: string[]) => {
@@ -59,7 +89,10 @@ export function TestsPage() {
     a: () => propose(),
     f: () => propose(failed),
     r: () => propose(open ? [open.name] : []),
-    e: () => setQuery({ tab: "yaml" }),
+    e() {
+      setQuery({ tab: "yaml" });
+      document.querySelector<HTMLElement>(".editor [role=textbox]")?.focus();
+    },
   });
 
   return (
@@ -70,7 +103,10 @@ export function TestsPage() {
           label="Suite"
           value={query.suite ?? listing?.suite}
           options={latest?.listing?.suites ?? []}
-          onChange={(suite) => setQuery({ suite, version: "", status: "", scenario: "", file: "" }, "pushState")}
+          onChange={(suite) => {
+            setTicked(new Set());
+            setQuery({ suite, version: "", status: "", scenario: "", file: "" }, "pushState");
+          }}
         />
         <Choice
           label="Version"
@@ -98,7 +134,21 @@ export function TestsPage() {
           editable ? addressWith({ ...target, file, line: `${line}` }) : undefined
         }
       />
-      {run && <RunPanel run={run} onChange={reload} />}
+      {!listing && problems.length > 0 && location.search && <a href="/tests">Go to the first suite</a>}
+      {unsavedPaths().map(
+        (path) =>
+          (path !== file || (open && query.tab !== "yaml")) && (
+            <p key={path} class="note">
+              Your edits to <code>{path}</code> are not saved.{" "}
+              <button type="button" onClick={() => setQuery({ file: path, scenario: "", line: "" })}>
+                Open them
+              </button>
+            </p>
+          ),
+      )}
+      {run && (isPlaying(run) || (isThisTarget && problems.length === 0 && isLatest(run, listing))) && (
+        <RunPanel run={run} onChange={reload} />
+      )}
       {listing && (
         <div class={file ? "panes has-detail" : "panes"}>
           <ScenarioList {...{ scenarios, query, setQuery, ticked, setTicked, canRun }} onRun={propose} />

@@ -26,7 +26,7 @@ export function withStatuses(scenarios: ListedScenario[], run: RunState | undefi
 /** A result says nothing of a scenario that has been edited since, so it does not keep its colour. */
 function latestStatus({ latest, skipped }: ListedScenario): Pick<ShownScenario, "look" | "remark"> {
   if (!latest) return { look: skipped ? SKIPPED : NOT_RUN };
-  if (latest.outdated) return { look: EDITED, remark: `${latest.label} before its file changed` };
+  if (latest.outdated) return { look: EDITED, remark: `${latest.label} before it was edited` };
   return { look: latest, remark: latest.reason };
 }
 
