@@ -5,7 +5,7 @@ import { Problems } from "../../../core/config/problems.ts";
 import { readYaml } from "../../../core/config/yaml/read.ts";
 import { escapePlaceholders, fillText } from "../../../core/util/templates.ts";
 
-test("any text survives being written and filled", () => {
+test("any text survives being written and filled", async () => {
   const pieces = [
     "{{now}}",
     '{{"{{"}}',
@@ -33,7 +33,7 @@ test("any text survives being written and filled", () => {
     "\\",
   ];
   const texts = fc.array(fc.constantFrom(...pieces), { maxLength: 6 }).map((parts) => parts.join(""));
-  fc.assert(
+  await fc.assert(
     fc.property(texts, (text) => {
       expect(readYaml("a", toYaml([{ [text]: [text] }]), new Problems())[0].value).toEqual({ [text]: [text] });
       expect(fillText(escapePlaceholders(text), { values: { now: "today" } })).toBe(text);

@@ -86,9 +86,9 @@ describe("outside text", () => {
   const outsideCode = (text) => html(text).replace(/<code[^>]*>[\s\S]*?<\/code>/g, "");
   const tags = (text) => outsideCode(text).match(/<[^>]*>/g);
 
-  test("adds no element, mention or link to a report", () => {
+  test("adds no element, mention or link to a report", async () => {
     const harmless = tags(markdownOf(resultSaying("x")));
-    fc.assert(
+    await fc.assert(
       fc.property(hostile, (text) => {
         const report = markdownOf(resultSaying(text));
         expect(tags(report)).toEqual(harmless);
@@ -99,10 +99,10 @@ describe("outside text", () => {
     );
   });
 
-  test("adds none to diagnostics", () => {
+  test("adds none to diagnostics", async () => {
     const render = (text) =>
       renderDiagnosticsMarkdown([{ file: text, line: 1, source: text, message: `${text}\n${text}`, hint: text }]);
-    fc.assert(
+    await fc.assert(
       fc.property(hostile, (text) => {
         expect(tags(render(text))).toEqual(tags(render("x")));
       }),

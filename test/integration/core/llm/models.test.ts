@@ -319,7 +319,7 @@ describe("streamed calls", () => {
   });
 });
 
-test("any set of tool names maps to allowed names and back", () => {
+test("any set of tool names maps to allowed names and back", async () => {
   const ending = fc.string({ unit: fc.constantFrom("a", ".", "_", "2", "é"), minLength: 1, maxLength: 3 });
   const name = fc.tuple(fc.constantFrom("", "x".repeat(63)), ending).map((parts) => parts.join(""));
   const property = fc.property(fc.uniqueArray(name, { minLength: 8, maxLength: 30 }), (names) => {
@@ -327,5 +327,5 @@ test("any set of tool names maps to allowed names and back", () => {
     for (const sent of names.map(toProvider)) expect(sent).toMatch(/^[\w-]{1,64}$/);
     expect(names.map(toProvider).map(fromProvider)).toEqual(names);
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });

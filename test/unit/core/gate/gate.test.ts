@@ -128,10 +128,10 @@ describe("one scenario", () => {
     expect(settle(always, tally(0, 30))).toMatchObject({ played: 1, change: "fixed" });
   });
 
-  test("is settled within max_trials, and min_pass_rate is applied exactly", () => {
+  test("is settled within max_trials, and min_pass_rate is applied exactly", async () => {
     const count = fc.integer({ min: 0, max: 15 });
     const outcomes = fc.array(fc.boolean(), { minLength: 20, maxLength: 20 });
-    fc.assert(
+    await fc.assert(
       fc.property(outcomes, count, count, fc.boolean(), (passes, passed, failed, onMain) => {
         const result = settle((n) => passes[n], tally(passed, failed), onMain ? MAIN : PULL);
         expect([result.settled, result.played <= 20]).toEqual([true, true]);

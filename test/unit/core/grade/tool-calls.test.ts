@@ -31,7 +31,7 @@ function bruteForce({ calls, order, only, succeeded }, transcript) {
   return search([]);
 }
 
-test("pairing agrees with trying every assignment", () => {
+test("pairing agrees with trying every assignment", async () => {
   const args = fc.record({ n: fc.nat(1) });
   const wanted = fc.record({ name: fc.constantFrom("a", "b", "*"), with: args }, { requiredKeys: ["name"] });
   const value = fc.record({
@@ -44,7 +44,7 @@ test("pairing agrees with trying every assignment", () => {
     .tuple(fc.constantFrom("a", "b"), args, fc.constantFrom({}, {}, { error: "no" }))
     .map((parts) => call(...parts));
   const seen = { passed: 0, failed: 0 };
-  fc.assert(
+  await fc.assert(
     fc.property(value, fc.array(made, { maxLength: 5 }), (value, transcript) => {
       const { status } = check(value, transcript);
       seen[status]++;

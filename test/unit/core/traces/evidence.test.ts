@@ -278,7 +278,7 @@ describe("the timeline", () => {
   });
 });
 
-test("attributes of any shape, and parents that form cycles, are read without an error", () => {
+test("attributes of any shape, and parents that form cycles, are read without an error", async () => {
   const known = [...Object.values(TOOLS), ...Object.values(MODELS).flat()];
   const keys = fc.constantFrom(...known.flatMap(Object.keys));
   const value = fc.oneof(fc.jsonValue({ maxDepth: 3 }), fc.json({ maxDepth: 3 }));
@@ -293,5 +293,5 @@ test("attributes of any shape, and parents that form cycles, are read without an
     expect(countedSpans(tree).length).toBeLessThanOrEqual(list.length);
     expect(placeSpans(tree, { startMs: 0, durationMs: 9 })).toHaveLength(list.length);
   };
-  fc.assert(fc.property(spans, check), { seed: 13, numRuns: 300 });
+  await fc.assert(fc.property(spans, check), { seed: 13, numRuns: 300 });
 });

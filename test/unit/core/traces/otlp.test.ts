@@ -133,9 +133,9 @@ describe("a Worker's trace ids", () => {
     await expect(route(...many)).rejects.toMatchObject({ status: 413 });
   });
 
-  test("are not mistaken for other ids", () => {
+  test("are not mistaken for other ids", async () => {
     const other = fc.oneof(fc.stringMatching(/^[0-9a-f]{32}$/), fc.string());
-    fc.assert(
+    await fc.assert(
       fc.property(other, (id) => void expect(ids.runnerOf(id)).toBeUndefined()),
       SEEDED,
     );

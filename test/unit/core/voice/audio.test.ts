@@ -34,7 +34,7 @@ describe("reading a WAV", () => {
     expect(() => readWav(bytes)).toThrow(message);
   });
 
-  test("a damaged file is read or refused, and nothing else", () => {
+  test("a damaged file is read or refused, and nothing else", async () => {
     const damage = fc.property(fc.nat(43), fc.nat(255), fc.nat(file.length), (at, byte, length) => {
       try {
         return readWav(file.with(at, byte).subarray(0, length)).length <= 12;
@@ -42,7 +42,7 @@ describe("reading a WAV", () => {
         return error instanceof UnreadableWav;
       }
     });
-    fc.assert(damage, { seed: 1, numRuns: 1000 });
+    await fc.assert(damage, { seed: 1, numRuns: 1000 });
   });
 });
 
@@ -71,13 +71,13 @@ describe("speech effects", () => {
     expect(kept(3000)).toBeLessThan(0.25);
   });
 
-  test("the fake's tones survive them, wherever they start and stop", () => {
+  test("the fake's tones survive them, wherever they start and stop", async () => {
     const text = fc.string({ unit: "grapheme", maxLength: 6 });
     const survives = fc.property(text, fc.nat(500), fc.nat(3000), (said, lead, cut) => {
       const audio = through(Buffer.concat([silence(lead), textToTones(said)]), ["noisy", "mumbler"], lead);
       expect(tonesToText(audio)).toBe(said);
       expect(said.startsWith(tonesToText(audio.subarray(0, cut)))).toBe(true);
     });
-    fc.assert(survives, { seed: 1, numRuns: 40 });
+    await fc.assert(survives, { seed: 1, numRuns: 40 });
   });
 });
