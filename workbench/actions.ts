@@ -1,8 +1,8 @@
 import { saveChat } from "../authoring/chat/save.ts";
 import { suggestChecks } from "../authoring/chat/suggested-checks.ts";
 import { checkScenarioFile, readScenarioFile, saveScenarioFile } from "../authoring/edit/index.ts";
-import { withoutSecrets } from "../authoring/mcp/workspace.ts";
 import { nameFrom } from "../authoring/shared/draft.ts";
+import { withoutSecrets } from "../authoring/shared/workspace.ts";
 import { shortestNames } from "../client/runs/dataset-names.ts";
 import { estimateSuite } from "../client/runs/start.ts";
 import { ClientError, type RunOptions } from "../client/types.ts";

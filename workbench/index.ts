@@ -7,7 +7,7 @@
 //   run-session.ts     the run in progress
 //   chat-session.ts    the chat in progress
 //   browser/           the two pages
-import { workspaceOf } from "../authoring/mcp/workspace.ts";
+import { workspaceOf } from "../authoring/shared/workspace.ts";
 import { startLocalViewer } from "../client/runs/view.ts";
 import type { RunOptions } from "../client/types.ts";
 import { Actions } from "./actions.ts";

@@ -46,7 +46,7 @@ export class LatestResults {
     const scenario = scenarioNamed(run, name);
     const position = {
       scenario: run.scenarios.indexOf(scenario),
-      trial: firstFault(scenario.trials, (trial) => trial)?.trial ?? 0,
+      trial: firstFault(scenario.trials)?.trial ?? 0,
       statuses: scenario.trials.map(({ status }) => status),
     };
     const trial = scenario.trials[position.trial];

@@ -4,7 +4,7 @@ import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { secureHeaders } from "hono/secure-headers";
 import * as z from "zod";
-import { withoutSecrets } from "../authoring/mcp/workspace.ts";
+import { withoutSecrets } from "../authoring/shared/workspace.ts";
 import { locateProject } from "../client/project/locate.ts";
 import { withApi } from "../client/runs/history.ts";
 import type { RunOptions } from "../client/types.ts";

@@ -1,5 +1,5 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
-import { withoutSecrets } from "../../authoring/mcp/workspace.ts";
+import { withoutSecrets } from "../../authoring/shared/workspace.ts";
 import type { HistoryOptions } from "../../client/runs/history.ts";
 import { ClientError } from "../../client/types.ts";
 import { InvalidInput } from "../../core/types/diagnostic.ts";

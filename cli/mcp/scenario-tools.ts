@@ -4,10 +4,10 @@ import * as z from "zod";
 import { generateScenarios } from "../../authoring/generate/index.ts";
 import { FOCUSES, type Focus } from "../../authoring/generate/prompts.ts";
 import { importScenarios } from "../../authoring/import/index.ts";
-import { checkProjectFile, checkRelativePath } from "../../authoring/mcp/workspace.ts";
 import type { Draft } from "../../authoring/shared/draft.ts";
 import { ProjectConfig } from "../../authoring/shared/project-config.ts";
 import { saveScenarios, validateDraft } from "../../authoring/shared/scenario-files.ts";
+import { checkProjectFile, checkRelativePath } from "../../authoring/shared/workspace.ts";
 import { prepareSuite } from "../../client/project/prepare.ts";
 import { validateProject } from "../../client/project/validate.ts";
 import type { ProjectLocation, Selection } from "../../client/types.ts";
@@ -42,16 +42,9 @@ export const scenarioTools = [
     call({ offset, ...args }, { workspace }) {
       const { suite, scenarios } = prepareSuite(runOptionsOf(workspace, args), true).compiled;
       const config = new ProjectConfig(workspace);
-      const agents = config.compilation.config.at("agents").entries();
       return {
         suites: config.suites().map(({ name }) => name),
-        agents: agents.map(([name, agent]) => ({
-          name,
-          versions: agent
-            .at("versions")
-            .entries()
-            .map(([key]) => key),
-        })),
+        agents: config.agents(),
         suite,
         total: scenarios.length,
         next_offset: offset + PAGE_SIZE < scenarios.length ? offset + PAGE_SIZE : null,

@@ -1,7 +1,7 @@
 import { McpServer, type ServerContext } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { ConfirmationTokens } from "../../authoring/mcp/confirmation-tokens.ts";
-import { workspaceOf } from "../../authoring/mcp/workspace.ts";
+import { workspaceOf } from "../../authoring/shared/workspace.ts";
 import type { HistoryOptions } from "../../client/runs/history.ts";
 import type { RunListener } from "../../client/types.ts";
 import manifest from "../../package.json" with { type: "json" };

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { ProposedWork } from "../../authoring/mcp/confirmation-tokens.ts";
-import { checkRelativePath } from "../../authoring/mcp/workspace.ts";
+import { checkRelativePath } from "../../authoring/shared/workspace.ts";
 import type { HistoryOptions } from "../../client/runs/history.ts";
 import type { RunListener, RunOptions } from "../../client/types.ts";
 

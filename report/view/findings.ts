@@ -255,14 +255,11 @@ export interface FirstFault {
   headline: string | undefined;
 }
 
-/** Finds the first failed trial or else the first errored one, and loads no other. */
-export function firstFault<Trial extends Pick<TrialResult, "status">>(
-  trials: Trial[],
-  load: (trial: Trial) => TrialResult,
-): FirstFault | undefined {
+/** Finds the first failed trial or else the first errored one. */
+export function firstFault(trials: TrialResult[]): FirstFault | undefined {
   const first = trials.find(({ status }) => status === "failed") ?? trials.find(({ status }) => status === "errored");
   if (!first) return undefined;
-  const { status, checks, error } = load(first);
+  const { status, checks, error } = first;
   const failed = status === "failed" ? checks.find(hasFailed) : undefined;
   return { trial: trials.indexOf(first), headline: failed ? failureMessage(failed) : error?.message };
 }

@@ -129,7 +129,7 @@ export function scenarioView(
     statistics: statistics(scenario),
     failures,
     errors,
-    firstFault: firstFault(trials, (trial) => trial),
+    firstFault: firstFault(trials),
     passedTrialNotes: [...new Set(notes.map(({ message }) => message))],
     hasAssertions: trials.some(({ checks }) => checks.some(({ assertion }) => assertion !== "answers")),
     answers: answersView(scenario),

@@ -1,4 +1,4 @@
-// Keeps the MCP server's tools inside one project, and its secrets out of their results.
+// Keeps the MCP server and the workbench inside one project, and its secrets out of their answers.
 import { isAbsolute } from "node:path";
 import { Checkout } from "../../client/project/checkout.ts";
 import { locateProject } from "../../client/project/locate.ts";
@@ -9,7 +9,7 @@ import { UnreadableFile } from "../../core/config/files.ts";
 import { SECRET_NAME } from "../../core/config/secrets/credentials.ts";
 import { InvalidInput } from "../../core/types/diagnostic.ts";
 import { Secrets } from "../../core/util/secrets.ts";
-import { ProjectConfig } from "../shared/project-config.ts";
+import { ProjectConfig } from "./project-config.ts";
 
 /** Fixes the config, and makes every path relative to the repository's root, as the paths in results are. */
 export function workspaceOf(options: HistoryOptions): HistoryOptions {
