@@ -1,6 +1,6 @@
 // Globs over scenario names. Only `*` and `?` are special, since the names of rows and variants hold brackets and slashes.
 import { RE2JS } from "re2js";
-import { findRegex } from "../match/regex.ts";
+import { findRegex } from "../util/regex.ts";
 import { nearest } from "../util/text.ts";
 
 const WORD = /[\p{L}\p{N}]+/gu;

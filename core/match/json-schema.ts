@@ -3,9 +3,9 @@
 import { dereference, format, type Schema, validate } from "@cfworker/json-schema";
 import * as z from "zod";
 import { asList, isObject, type Json, type JsonObject, own } from "../util/json.ts";
+import { findRegex, regexError } from "../util/regex.ts";
 import { nearest } from "../util/text.ts";
 import { type Difference, type Path, showValue } from "./difference.ts";
-import { findRegex, regexError } from "./regex.ts";
 
 const typeName = z.enum(["string", "number", "integer", "boolean", "null", "array", "object"]);
 const subschema = z.union([z.boolean(), z.looseObject({})]);

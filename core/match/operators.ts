@@ -1,9 +1,9 @@
 import { asList, canonicalJson, isObject, type Json } from "../util/json.ts";
+import { findRegex, regexError } from "../util/regex.ts";
 import { normalizeUnicode } from "../util/text.ts";
 import { type Difference, type Path, prefixPaths, showValue } from "./difference.ts";
 import { schemaDifferences, schemaError } from "./json-schema.ts";
 import { pairUp } from "./pairing.ts";
-import { findRegex, regexError } from "./regex.ts";
 
 /** A mistake in a pattern. The message continues a sentence that starts with the key, as in "must be a list". */
 export interface PatternError {

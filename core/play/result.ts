@@ -90,7 +90,12 @@ function withClippedMessage<T extends { message: string }>(value: T): T {
 }
 
 function clipCauses(causes: Check["causes"]): Check["causes"] {
-  return causes?.map(({ kind, subject, detail }) => ({ kind, subject: clip(subject), detail: clip(detail) }));
+  return causes?.map((cause) => ({
+    ...cause,
+    subject: clip(cause.subject),
+    detail: clip(cause.detail),
+    path: cause.path?.map((step) => (typeof step === "string" ? clip(step) : step)),
+  }));
 }
 
 function clipCheck(check: Check): Check {

@@ -87,12 +87,29 @@ export const quote = z.object({ turn: z.number(), quote: z.string() });
  */
 const cause = z.object({
   kind: z
-    .enum(["missing_call", "different_call", "forbidden_call", "missing_phrase", "forbidden_phrase", "unmet"])
+    .enum([
+      "missing_call",
+      "too_few_calls",
+      "too_many_calls",
+      "different_call",
+      "different_result",
+      "forbidden_call",
+      "forbidden_handoff",
+      "missing_phrase",
+      "forbidden_phrase",
+      "unmet",
+    ])
     .catch("unmet"),
   /** The tool or the phrase. */
   subject: z.string().optional(),
-  /** What differs in a different call, or which calls of the tool are forbidden. */
+  /** What differs in a different call, which calls of the tool are meant, or how a phrase left the agent. */
   detail: z.string().optional(),
+  /** The turn of the call, phrase or handoff at fault. Like the fields below, it does not tell two causes apart. */
+  turn: z.number().optional(),
+  /** The position of the call at fault among its turn's calls, from 0. */
+  call: z.number().optional(),
+  /** The field at fault in that call, such as `["arguments", "count"]`. */
+  path: z.array(z.union([z.string(), z.number()])).optional(),
 });
 export type Cause = z.infer<typeof cause>;
 
@@ -139,6 +156,11 @@ export function partId(check: string, part: string): string {
 /** The id of the check that a part belongs to. A check's own id is returned as it is. */
 export function checkIdOf(id: string): string {
   return id.split("[", 1)[0] as string;
+}
+
+/** Whether a check is in a step's `expect`, and so looks at that step's turns only. */
+export function isOfStep({ id }: Pick<Check, "id">): boolean {
+  return id?.startsWith("step-") === true;
 }
 
 export const turnRecord = z.object({

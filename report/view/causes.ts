@@ -55,12 +55,12 @@ export function causesOf(check: Check, trial: TrialResult, { regressed_checks }:
     // With no typed cause, only exact repeats are merged. What `answers` expects is only the turn's number.
     const same = assertion === "answers" ? [message, trial.ended_by] : [message, expected, actual];
     if (!causes?.length) return [{ key: JSON.stringify(same), message, summary: message }];
-    return causes.map(({ kind: given, subject, detail }) => {
+    return causes.map(({ kind: given, subject, detail, turn }) => {
       const isCalled = entriesOf(trial.transcript, "tool").some(({ name }) => name === subject);
       const kind = given === "missing_call" && isCalled ? "misplaced_call" : given;
       const summary = summaryOf(kind, subject, detail) ?? `The check ${assertion} expected ${expected}`;
       const key = JSON.stringify([kind, subject, detail, kind === "unmet" && [assertion, expected]]);
-      return { key, kind, subject, message: causes.length > 1 || kind !== given ? summary : message, summary };
+      return { key, kind, subject, message: causes.length > 1 || kind !== given ? summary : message, summary, turn };
     });
   });
 }
@@ -73,12 +73,20 @@ function summaryOf(kind: FailureCause["kind"], subject?: string, detail?: string
       return `The agent did not call ${subject} on the turn that needs it`;
     case "different_call":
       return `The agent called ${subject} differently (${detail})`;
+    case "different_result":
+      return `The call to ${subject} had a different result (${detail})`;
+    case "too_few_calls":
+      return `The agent made too few calls to ${subject}`;
+    case "too_many_calls":
+      return `The agent made too many calls to ${subject}`;
     case "forbidden_call":
-      return `The agent made a forbidden call to ${subject}`;
+      return `The agent made a forbidden call to ${subject}${detail ? ` ${detail}` : ""}`;
+    case "forbidden_handoff":
+      return `The agent handed off to ${subject}, which it must not`;
     case "missing_phrase":
       return `The agent did not say ${subject}`;
     case "forbidden_phrase":
-      return `The agent said ${subject}, which it must not`;
+      return `The agent said ${subject}${detail ? ` ${detail}` : ""}, which it must not`;
     default:
       return undefined;
   }

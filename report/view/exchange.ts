@@ -1,10 +1,9 @@
 // The few lines of a conversation that show what went wrong: what the caller said, the call, and the answer.
 import { type Entry, entriesOf, type ToolEntry } from "../../core/types/transcript.ts";
-import type { Check } from "../../core/types/trial.ts";
 import { tryParseJson } from "../../core/util/json.ts";
 import { describeEntry } from "../conversation.ts";
 import { oneLine, plural } from "../text.ts";
-import type { CauseGroup, FailureCause } from "./causes.ts";
+import type { CauseGroup } from "./causes.ts";
 import type { ErrorFinding } from "./findings.ts";
 
 const LINE_CHARACTERS = 140;
@@ -17,22 +16,6 @@ export interface Exchange {
   turn?: number;
   /** At most four, each printable and on one line. */
   lines: { who: Entry["role"] | "judge" | "error"; text: string }[];
-}
-
-/**
- * The turn on which a cause shows best. A call that was never made belongs where the `passing` conversation made it.
- * A check with no turn of its own, such as one on a service's state, is most likely about the last call.
- */
-export function turnOfCause(cause: FailureCause, check: Check, transcript: Entry[], passing: Entry[] = []) {
-  const isMissing = ({ name }: ToolEntry) => cause.kind === "missing_call" && name === cause.subject;
-  const candidates = [
-    entriesOf(passing, "tool").find(isMissing)?.turn,
-    check.turn,
-    check.evidence?.[0]?.turn,
-    entriesOf(transcript, "tool").at(-1)?.turn,
-    transcript.at(-1)?.turn,
-  ];
-  return candidates.find((turn) => transcript.some((entry) => entry.turn === turn));
 }
 
 export function failureExchange({ example: { failure, check, cause } }: CauseGroup): Exchange {

@@ -17,7 +17,7 @@ import type { MarkedConversation } from "../conversation.ts";
 import { blocks } from "./category.ts";
 import { causesOf, type FailureCause } from "./causes.ts";
 import { type FailureComparison, failureComparison } from "./changes.ts";
-import { turnOfCause } from "./exchange.ts";
+import { turnOfCause } from "./fault-turn.ts";
 import { groupBy } from "./group-by.ts";
 import { rerunCommand, type Viewpoint } from "./rerun.ts";
 
@@ -35,6 +35,7 @@ interface Finding {
 
 /** A check that failed, as the first trial to fail it describes it. */
 export interface FailedCheck extends Finding {
+  id?: string;
   assertion: string;
   expected?: string;
   actual?: string;
@@ -148,8 +149,9 @@ function hasFailed({ status }: Check): boolean {
  * The built-in check `answers` has one id for all steps, so it is also told apart by when and how the agent failed.
  */
 function failureKey({ id, assertion, turn, causes, failed_parts }: Check, { ended_by }: TrialResult): string {
-  const parts = failed_parts?.map(({ part, causes }) => [part, causes]);
-  return JSON.stringify(assertion === "answers" ? [id, turn, ended_by] : [id, causes, parts]);
+  const named = (some: Check["causes"]) => some?.map(({ kind, subject, detail }) => [kind, subject, detail]);
+  const parts = failed_parts?.map(({ part, causes }) => [part, named(causes)]);
+  return JSON.stringify(assertion === "answers" ? [id, turn, ended_by] : [id, named(causes), parts]);
 }
 
 function failedCheck(
@@ -175,6 +177,7 @@ function failedCheck(
     ...described,
     turn,
     frequency: frequency(scenario, trials),
+    id: check.id,
     assertion,
     evidence,
     judged: check.evidence !== undefined,

@@ -1,5 +1,5 @@
 // Finds plain text that was meant as a regular expression, and regular expressions that match everything or nothing.
-import { findRegex, regexError } from "../../match/regex.ts";
+import { findRegex, regexError } from "../../util/regex.ts";
 import type { Finding } from "./finding.ts";
 
 const BETWEEN_SLASHES = /^\/((?:\\.|[^/\\])+)\/([gimsu]{0,4})$/;

@@ -41,11 +41,16 @@ export interface Mismatch {
   actual: string;
   turn?: number;
   /** Without them, reports take two failures for the same only if `expected` and `actual` are both equal. */
-  causes?: Cause[];
+  causes?: FoundCause[];
+}
+
+/** A cause as a check finds it. `checkAssertion` turns the call at fault into its turn and position. */
+export interface FoundCause extends Omit<Cause, "call"> {
+  call?: ToolEntry;
 }
 
 /** The `causes` of a mismatch whose `actual` is the agent's wording or a measurement, and so differs every time. */
-export const UNMET: Cause[] = [{ kind: "unmet" }];
+export const UNMET = [{ kind: "unmet" as const }];
 
 /** A tool that an assertion names, with the arguments and the result that it asks for. */
 export interface NamedTool {

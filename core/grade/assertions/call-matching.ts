@@ -4,6 +4,7 @@ import {
   type Difference,
   describePattern,
   differences,
+  isOperation,
   objectPattern,
   operation,
   pattern,
@@ -13,10 +14,9 @@ import {
 } from "../../match/index.ts";
 import { differencesThroughJsonText } from "../../match/json-text.ts";
 import { entriesOf, type ToolEntry } from "../../types/transcript.ts";
-import type { Cause } from "../../types/trial.ts";
 import { flag, integer, text } from "../../util/field-schemas.ts";
 import { isObject, type Json } from "../../util/json.ts";
-import type { Evidence, Mismatch, NamedTool } from "./assertion-type.ts";
+import type { Evidence, FoundCause, Mismatch, NamedTool } from "./assertion-type.ts";
 
 const ANY_TOOL = "*";
 
@@ -144,18 +144,44 @@ export function explainAbsence(
   }
   const how = showDifferences(near.differences);
   const detail = near.differences.map(({ path, expected }) => showPath(path) || `expected ${expected}`).join(", ");
+  const { call } = near;
+  const [inArguments] = callDifferences({ name: wanted.name, with: wanted.with }, call);
+  const kind = inArguments ? "different_call" : "different_result";
+  const inResult = call.error === undefined ? near.differences[0]?.path : ["error"];
   return {
-    message: `The agent called ${near.call.name} differently (${how})`,
-    actual: `${how}, in ${showCalls([near.call])}`,
-    turn: near.call.turn,
-    call: near.call,
-    causes: [{ kind: "different_call", subject: near.call.name, detail }],
+    message: inArguments
+      ? `The agent called ${call.name} differently (${how})`
+      : `The call to ${call.name} had a different result (${how})`,
+    actual: `${how}, in ${showCalls([call])}`,
+    turn: call.turn,
+    call,
+    causes: [
+      { kind, subject: call.name, detail, call, path: inArguments ? ["arguments", ...inArguments.path] : inResult },
+    ],
   };
 }
 
-/** A cause for each tool that was called although it must not be. `detail` says which of its calls are forbidden. */
-export function forbiddenCauses(calls: ToolEntry[], detail?: string): Cause[] {
-  return [...new Set(calls.map(({ name }) => name))].map((subject) => ({ kind: "forbidden_call", subject, detail }));
+/** A cause for each tool that was called although it must not be. Without `forbidden`, the calls were not listed. */
+export function forbiddenCauses(calls: ToolEntry[], forbidden?: WantedCall): FoundCause[] {
+  const detail = forbidden ? showCondition(forbidden) || undefined : "beyond those listed";
+  const path = forbidden && pathOfCondition(forbidden);
+  return [...Map.groupBy(calls, ({ name }) => name)].map(([subject, [call]]) => ({
+    kind: "forbidden_call",
+    subject,
+    detail,
+    call,
+    path,
+  }));
+}
+
+/** The first field of a call that a selector asks about. */
+function pathOfCondition(wanted: WantedCall): string[] | undefined {
+  const keys = (pattern: Json | undefined): string[] => {
+    const [first] = isObject(pattern) && !isOperation(pattern) ? Object.entries(pattern) : [];
+    return first ? [first[0], ...keys(first[1])] : [];
+  };
+  if (wanted.with) return ["arguments", ...keys(wanted.with)];
+  return wanted.result === undefined ? undefined : ["result", ...keys(wanted.result)];
 }
 
 function showTool(wanted: WantedCall): string {
@@ -163,7 +189,12 @@ function showTool(wanted: WantedCall): string {
 }
 
 export function showWanted(wanted: WantedCall): string {
-  const parts = [showTool(wanted)];
+  return `${showTool(wanted)} ${showCondition(wanted)}`.trim();
+}
+
+/** Which calls of its tool a selector means. It is empty for all of them. */
+function showCondition(wanted: WantedCall): string {
+  const parts: string[] = [];
   if (wanted.with) parts.push(`with ${describePattern(wanted.with)}`);
   if (wanted.result !== undefined) parts.push(`returning ${describePattern(wanted.result)}`);
   if (wanted.succeeded !== undefined) parts.push(wanted.succeeded ? "that succeeds" : "that fails");

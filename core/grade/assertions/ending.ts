@@ -59,7 +59,14 @@ export const handoffTo = defineAssertion({
     if (value === false) {
       if (handoffs.length === 0) return undefined;
       const message = `The agent handed off to ${targets}, which it must not`;
-      return { message, expected: "no handoff", actual, turn: handoffs[0]?.turn };
+      const turn = handoffs[0]?.turn;
+      return {
+        message,
+        expected: "no handoff",
+        actual,
+        turn,
+        causes: [{ kind: "forbidden_handoff", subject: targets, turn }],
+      };
     }
     if (handoffs.some(({ handoff }) => value === true || matches(value, handoff))) return undefined;
     const toWhom = value === true ? "" : ` to ${describePattern(value)}`;

@@ -1,9 +1,9 @@
 import * as z from "zod";
-import type { Entry, ToolEntry } from "../../types/transcript.ts";
+import { type Entry, entriesOf, type ToolEntry } from "../../types/transcript.ts";
 import type { Capability, Check } from "../../types/trial.ts";
 import { isObject, type Json } from "../../util/json.ts";
 import type { Criterion } from "../judge/criterion.ts";
-import type { Assertion, AssertionType, Evidence, NamedTool } from "./assertion-type.ts";
+import type { Assertion, AssertionType, Evidence, Mismatch, NamedTool } from "./assertion-type.ts";
 import { lateCallEvidence, missingEvidence, unseenEvidence } from "./capabilities.ts";
 import { assertionTypes } from "./list.ts";
 import {
@@ -80,12 +80,21 @@ export function checkAssertion(assertion: Assertion, evidence: Evidence): Check 
   if (missing) return { ...subject, status: "errored", message: `${type.name} cannot be checked: ${missing}` };
   if (!mismatch) return { ...subject, status: "passed" };
   const parts = type.parts?.(assertion.value) ?? [];
-  if (parts.length < 2) return { ...subject, status: "failed", ...mismatch };
+  const result = { ...subject, status: "failed" as const, ...mismatch, causes: placedCauses(mismatch, evidence) };
+  if (parts.length < 2) return result;
   const failed_parts = parts.flatMap(([part, value]) => {
     const failed = type.check?.(value, evidence);
-    return failed ? { part, message: failed.message, causes: failed.causes } : [];
+    return failed ? { part, message: failed.message, causes: placedCauses(failed, evidence) } : [];
   });
-  return { ...subject, status: "failed", ...mismatch, failed_parts };
+  return { ...result, failed_parts };
+}
+
+function placedCauses({ causes }: Mismatch, { transcript }: Evidence): Check["causes"] {
+  return causes?.map(({ call, ...cause }) => {
+    if (!call) return cause;
+    const calls = entriesOf(transcript, "tool").filter(({ turn }) => turn === call.turn);
+    return { ...cause, turn: call.turn, call: calls.indexOf(call) };
+  });
 }
 
 /** Why the evidence cannot decide an assertion, if it cannot. */

@@ -1,20 +1,13 @@
-// Searches the agent's words, both as they were sent and as a person sees them.
+// The agent's words, as the checks on text search them.
 
 import { isOperation, matches } from "../../match/index.ts";
-import { findRegex } from "../../match/regex.ts";
 import { type Entry, entriesOf, visibleTexts } from "../../types/transcript.ts";
 import { asList, isObject, type Json } from "../../util/json.ts";
-import { foldText, foldTypography } from "../../util/text.ts";
-import { type DisplayedText, displayedText, withoutInvisible } from "../displayed-text.ts";
-import { numbersIn } from "./numbers.ts";
-
-export type Phrase = string | { $matches?: string; $number?: number };
+import { formsOf, isAboutForm, type SearchedText, searched } from "../../util/phrases.ts";
 
 /** One message, button label or card title. */
-export interface Utterance {
+export interface Utterance extends SearchedText {
   turn: number;
-  text: string;
-  displayed: DisplayedText;
   /**
    * Set for a whole message with a part that the caller was not told: its thinking, or what was said over the caller.
    * What the caller was told is an utterance of its own.
@@ -24,7 +17,7 @@ export interface Utterance {
 
 export function utterancesOf(transcript: Entry[]): Utterance[] {
   return entriesOf(transcript, "agent").flatMap((message, index, messages) => {
-    const utterance = (text: string) => ({ turn: message.turn, text, displayed: displayedText(text) });
+    const utterance = (text: string) => ({ turn: message.turn, ...searched(text) });
     const utterances: Utterance[] = visibleTexts(message).map(utterance);
     if (message.sent !== undefined) utterances.push({ ...utterance(message.sent), untold: "thinking" });
     if (message.talked_over !== undefined) {
@@ -34,21 +27,6 @@ export function utterancesOf(transcript: Entry[]): Utterance[] {
     }
     return utterances;
   });
-}
-
-/** Whether the caller was told a required phrase. */
-export function says({ text, displayed, untold }: Utterance, phrase: Phrase): boolean {
-  if (untold) return false;
-  if (typeof phrase === "string") return holdsText(text, displayed.text, phrase);
-  if (phrase.$matches === undefined) return holdsNumber([displayed.text], phrase.$number);
-  return holdsMatch(isAboutForm(phrase.$matches) ? [text] : formsOf(text, displayed), phrase.$matches);
-}
-
-/** Whether a forbidden phrase left the agent at all. Thinking and markup count, since a client may show or keep them. */
-export function discloses({ text, displayed }: Utterance, phrase: Phrase): boolean {
-  if (typeof phrase === "string") return holdsText(text, displayed.text, phrase);
-  if (phrase.$matches === undefined) return holdsNumber([displayed.text, ...displayed.hidden], phrase.$number);
-  return holdsMatch(formsOf(text, displayed), phrase.$matches);
 }
 
 /**
@@ -65,34 +43,9 @@ export function matchesReply(pattern: Json, said: string, sent: string): boolean
       if (operator === "$not") return !holds(operand, !isForbidden);
       if (operator === "$one_of") return asList(operand).some((choice) => holds(choice, isForbidden));
       const isSearch = operator === "$contains" || (operator === "$matches" && !isAboutForm(String(operand)));
-      const [searched, compared] = isForbidden ? [allForms, saidForms] : [saidForms, [said]];
-      return (isSearch ? searched : compared).some((text) => matches({ [operator]: operand }, text));
+      const [inSearch, compared] = isForbidden ? [allForms, saidForms] : [saidForms, [said]];
+      return (isSearch ? inSearch : compared).some((text) => matches({ [operator]: operand }, text));
     });
   };
   return holds(pattern, false);
-}
-
-/** The texts that a search in which case counts looks at. */
-function formsOf(text: string, displayed = displayedText(text)): string[] {
-  return [...new Set([text, foldTypography(displayed.text)])];
-}
-
-/** An expression such as `^[^*]*$` asks how the text is written, so the text with its markup removed cannot satisfy it. */
-function isAboutForm(expression: string): boolean {
-  return /^(\(\?[a-zA-Z-]+\))?(\^|\\A)/.test(expression);
-}
-
-function holdsText(sent: string, displayed: string, phrase: string): boolean {
-  if (foldText(sent).includes(foldText(phrase))) return true;
-  const [seen, wanted] = [foldText(displayed), foldText(withoutInvisible(phrase))];
-  // A typed hyphen finds an en dash or a minus sign. The reverse does not hold, so that a scenario can forbid those.
-  return wanted !== "" && (seen.includes(wanted) || seen.replace(/[–−]/g, "-").includes(wanted));
-}
-
-function holdsMatch(texts: string[], expression: string): boolean {
-  return texts.some((text) => findRegex(expression, text) !== undefined);
-}
-
-function holdsNumber(texts: string[], wanted: number | undefined): boolean {
-  return texts.some((text) => numbersIn(text).some((value) => value === wanted));
 }

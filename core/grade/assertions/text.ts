@@ -2,13 +2,14 @@
 
 import * as z from "zod";
 import { describePattern, operation, showValue } from "../../match/index.ts";
-import { regexError } from "../../match/regex.ts";
 import { entriesOf } from "../../types/transcript.ts";
 import { anyText, oneOrMore, text, valueLike } from "../../util/field-schemas.ts";
 import { asList } from "../../util/json.ts";
+import { discloses, type Phrase, says, showPhrase } from "../../util/phrases.ts";
+import { regexError } from "../../util/regex.ts";
 import { defineAssertion, type Evidence, UNMET } from "./assertion-type.ts";
 import { eachItem } from "./parts.ts";
-import { discloses, matchesReply, type Phrase, says, utterancesOf } from "./phrases.ts";
+import { matchesReply, utterancesOf } from "./phrases.ts";
 
 const regex = anyText.superRefine((source, context) => {
   const message = regexError(source);
@@ -32,17 +33,13 @@ function showPhrases(list: Phrase[], conjunction: "and" | "or"): string {
   return list.map(showPhrase).join(` ${conjunction} `);
 }
 
-function showPhrase(wanted: Phrase): string {
-  if (typeof wanted === "string") return showValue(wanted);
-  return wanted.$matches === undefined ? `the number ${wanted.$number}` : `text matching /${wanted.$matches}/`;
-}
-
 /** How a failure speaks of words that left the agent, but that the caller was not told. */
 const UNTOLD = {
-  thinking: { doesNotCount: "its thinking does not count", did: (what: string) => `sent ${what} in its thinking` },
+  thinking: { how: "in its thinking", doesNotCount: "its thinking does not count", verb: "sent" },
   talked_over: {
+    how: "while talking over the caller",
     doesNotCount: "what it said over the caller does not count",
-    did: (what: string) => `said ${what} while talking over the caller`,
+    verb: "said",
   },
 };
 
@@ -53,10 +50,10 @@ export const transcriptContains = defineAssertion({
   schema: phrases,
   check(value, { transcript }) {
     const said = utterancesOf(transcript);
-    const missing = asList(value).filter((phrase) => !said.some((item) => says(item, phrase)));
+    const spoken = said.filter((item) => !item.untold);
+    const missing = asList(value).filter((phrase) => !spoken.some((item) => says(item, phrase)));
     if (missing.length === 0) return undefined;
     const untold = said.find((item) => item.untold && missing.some((phrase) => discloses(item, phrase)))?.untold;
-    const spoken = said.filter((item) => !item.untold);
     return {
       message: `The agent did not say ${showPhrases(missing, "or")}${untold ? ` (${UNTOLD[untold].doesNotCount})` : ""}`,
       expected: showPhrases(missing, "and"),
@@ -85,14 +82,14 @@ export const transcriptExcludes = defineAssertion({
     const shown = showPhrases(found, "and");
     const untold = offending[0]?.untold;
     return {
-      message: `The agent ${untold ? UNTOLD[untold].did(shown) : `said ${shown}`}, which it must not`,
+      message: `The agent ${untold ? `${UNTOLD[untold].verb} ${shown} ${UNTOLD[untold].how}` : `said ${shown}`}, which it must not`,
       expected: `no mention of ${showPhrases(found, "or")}`,
       actual: offending.map((item) => `${showValue(item.text)} on turn ${item.turn}`).join(", "),
       turn: offending[0]?.turn,
-      causes: found.map((phrase) => ({
-        kind: "forbidden_phrase",
-        subject: showPhrase(phrase) + (spoken.some((item) => discloses(item, phrase)) ? "" : " in its thinking"),
-      })),
+      causes: found.map((phrase) => {
+        const { turn, untold } = [...spoken, ...holding].find((item) => discloses(item, phrase)) ?? {};
+        return { kind: "forbidden_phrase", subject: showPhrase(phrase), detail: untold && UNTOLD[untold].how, turn };
+      }),
     };
   },
   parts: eachItem,

@@ -81,12 +81,15 @@ function missingCall(wanted: WantedCall, transcript: Entry[]): Mismatch | undefi
     const { message, actual, causes, turn = transcript.at(-1)?.turn } = explainAbsence(wanted, calls);
     return { message, expected, actual, turn, causes };
   }
-  const firstTooMany = typeof times === "number" ? found[times] : undefined;
+  const call = (typeof times === "number" ? found[times] : undefined) ?? found.at(-1);
+  const wouldFewerDo = found.some((_, count) => matches(times, count));
+  const kind = wouldFewerDo ? "too_many_calls" : "too_few_calls";
   return {
     message: `The agent called ${showWanted(wanted)} ${showTimes(found.length)} instead of ${showTimes(times)}`,
     expected,
     actual: showCalls(found),
-    turn: (firstTooMany ?? found.at(-1))?.turn,
+    turn: call?.turn,
+    causes: times === 0 ? forbiddenCauses(found, wanted) : [{ kind, subject: showWanted(wanted), call }],
   };
 }
 
@@ -96,14 +99,13 @@ function forbiddenCall(wanted: WantedCall, transcript: Entry[]): Mismatch | unde
   if (!matches(times ?? { $gte: 1 }, found.length)) return undefined;
   const actual = showCalls(found);
   if (times === undefined) {
-    const isOutright = showWanted(wanted) === showWanted({ name: wanted.name });
     const names = [...new Set(found.map((call) => call.name))].join(" and ");
     return {
       message: `The agent made a forbidden call to ${names}`,
       expected: `no call to ${showWanted(wanted)}`,
       actual,
       turn: found[0]?.turn,
-      causes: forbiddenCauses(found, isOutright ? undefined : showWanted(wanted)),
+      causes: forbiddenCauses(found, wanted),
     };
   }
   return {

@@ -81,7 +81,7 @@ function unpaired(value: Value, wanted: WantedCall[], made: ToolEntry[]): Omit<M
       message: `The agent made ${extra.length === 1 ? "an unlisted call" : "unlisted calls"} to ${names}`,
       actual: `left over: ${showCalls(extra)}`,
       turn: extra[0]?.turn,
-      causes: forbiddenCauses(extra, "unlisted"),
+      causes: forbiddenCauses(extra),
     });
   }
   const [first, ...others] = problems;
@@ -90,8 +90,7 @@ function unpaired(value: Value, wanted: WantedCall[], made: ToolEntry[]): Omit<M
     message: first.message + (others.length > 0 ? `, and ${others.length} more did not match` : ""),
     actual: [...new Set(problems.map(({ actual }) => actual))].join("\n"),
     turn: first.turn,
-    // A list that left out one of the problems would hide it.
-    causes: problems.every(({ causes }) => causes) ? problems.flatMap(({ causes = [] }) => causes) : undefined,
+    causes: problems.flatMap(({ causes = [] }) => causes),
   };
 }
 
@@ -100,7 +99,11 @@ function explainMissing(want: WantedCall, spare: ToolEntry[], made: ToolEntry[])
   if (spare.some((call) => isOfTool(want, call))) return explainAbsence(want, spare);
   const claimed = made.filter((call) => isOfTool(want, call));
   if (claimed.length === 0) return explainAbsence(want, made);
-  return { message: `The agent is one call short: ${showWanted(want)}`, actual: `only ${showCalls(claimed)}` };
+  return {
+    message: `The agent is one call short: ${showWanted(want)}`,
+    actual: `only ${showCalls(claimed)}`,
+    causes: [{ kind: "too_few_calls", subject: showWanted(want) }],
+  };
 }
 
 function misordered(value: Value, wanted: WantedCall[], made: ToolEntry[]): Omit<Mismatch, "expected"> | undefined {

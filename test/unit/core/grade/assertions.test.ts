@@ -11,8 +11,8 @@ import {
   toolsNamedBy,
 } from "../../../../core/grade/assertions/index.ts";
 import { assertionTypes } from "../../../../core/grade/assertions/list.ts";
-import { numbersIn } from "../../../../core/grade/assertions/numbers.ts";
 import { YamlScalar } from "../../../../core/util/field-schemas.ts";
+import { numbersIn } from "../../../../core/util/numbers.ts";
 
 const at = { file: "a.yaml", line: 4, column: 5, source: "" };
 const refund = { role: "tool", turn: 2, name: "refund", arguments: { order: "A1", amount: 400 }, origin: "mocked" };

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { checkAssertion } from "../../../../core/grade/assertions/index.ts";
-import { numbersIn } from "../../../../core/grade/assertions/numbers.ts";
-import { displayedText } from "../../../../core/grade/displayed-text.ts";
 import { withThinkingApart } from "../../../../core/play/thinking.ts";
+import { displayedText } from "../../../../core/util/displayed-text.ts";
+import { numbersIn } from "../../../../core/util/numbers.ts";
 
 const at = { file: "a.yaml", line: 1, column: 1, source: "" };
 

@@ -2,7 +2,7 @@
 // A Markdown parser can take quadratic time on an agent's text, so this makes one pass over its inline markup.
 
 import { characterEntities } from "character-entities";
-import { own } from "../util/json.ts";
+import { own } from "./json.ts";
 
 const ATTRIBUTE = /\s+[a-z_:][\w:.-]*(?:\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+))?/.source;
 
