@@ -72,10 +72,11 @@ export function measuredOf(trials: Measures[]): Measured {
 const SMALLEST_CHANGES = {
   tokens: { share: 0.1, amount: 10 },
   cost_usd: { share: 0.1, amount: 0.00001 },
-  latency_ms: { share: 0.25, amount: 50 },
+  // A run's first answers also wait for connections and for cold code, which a short run does not average out.
+  latency_ms: { share: 0.25, amount: 150 },
 };
 
-const LOADED_SHARE = 0.15;
+const SLOWDOWN_BY_LOAD = { share: 0.15, amount: 50 };
 
 /**
  * Each scenario's measures with its top-ups. Those are played many at once, which can slow every answer. If it did,
@@ -84,7 +85,7 @@ const LOADED_SHARE = 0.15;
 export function withTopUps(scenarios: { own: Measured; all: Measured }[]): Measured[] {
   const latency = (side: "own" | "all") => mean(scenarios.flatMap((one) => one[side].measures.latency_ms ?? []));
   const slowdown = latency("all") - latency("own");
-  const isLoaded = slowdown >= Math.max(SMALLEST_CHANGES.latency_ms.amount, LOADED_SHARE * latency("own"));
+  const isLoaded = slowdown >= Math.max(SLOWDOWN_BY_LOAD.amount, SLOWDOWN_BY_LOAD.share * latency("own"));
   return scenarios.map(({ own, all }) => {
     if (!isLoaded || !own.samples || !all.samples) return all;
     return {
@@ -118,7 +119,7 @@ function isBeyondNoise(name: keyof Measures, pairs: MeasuredPair[], before: numb
   }));
   const change = provedChange(values, amount / 10);
   if (Math.sign(change) !== Math.sign(now - before)) return false;
-  return name !== "latency_ms" || isChangeInSpeed(values, change, amount);
+  return name !== "latency_ms" || isChangeInSpeed(values, change);
 }
 
 /**

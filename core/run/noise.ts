@@ -54,12 +54,13 @@ function comparedWith({ baseline, earlier }: PairedValues): number[] {
 const MIN_TIMED_TRIALS = 3;
 const MIN_TYPICAL_FACTOR = 1.25;
 const MIN_FASTEST_FACTOR = 1.1;
+const MIN_FASTEST_MS = 50;
 
 /**
  * Whether a proved `change` in time is the agent's own. Any answer can stall, and load can slow a run, or
  * most of it. Both only ever add time, so even the fastest trials of the slower side must be slower.
  */
-export function isChangeInSpeed(scenarios: PairedValues[], change: number, minMs: number): boolean {
+export function isChangeInSpeed(scenarios: PairedValues[], change: number): boolean {
   const [now, then] = [scenarios.map(({ here }) => here), scenarios.map(comparedWith)];
   const [slower, faster] = change > 0 ? [now, then] : [then, now];
   const fastest = mean(slower.map((values) => Math.min(...values)));
@@ -68,7 +69,7 @@ export function isChangeInSpeed(scenarios: PairedValues[], change: number, minMs
   return (
     Math.min(now.flat().length, then.flat().length) >= MIN_TIMED_TRIALS &&
     Math.abs(change) >= Math.log(MIN_TYPICAL_FACTOR) &&
-    fastest >= Math.max(usual * MIN_FASTEST_FACTOR, usual + minMs)
+    fastest >= Math.max(usual * MIN_FASTEST_FACTOR, usual + MIN_FASTEST_MS)
   );
 }
 

@@ -38,6 +38,7 @@ test.each([
 ])("%s is shown", (_, name, scenario) => expect(isShown(name, scenario)).toBe(true));
 
 test.each([
+  ["the cold start of a quick agent's short run", "latency_ms", [around(70), around(180, 6)]],
   ["3 ms for 1 ms", "latency_ms", [around(1), around(3)]],
   ["10% slower", "latency_ms", [around(1000, 30), around(1100, 30)]],
   ["one stall among five trials", "latency_ms", [around(1000), [...around(1000, 4), 9000]]],
