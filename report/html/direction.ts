@@ -21,6 +21,11 @@ const CODE_OR_ADDRESS = /[\d@/]|^[^\p{Ll}\p{Lo}]+$/u;
 /** A code such as 12-AB, whose halves would change places among right-to-left words. */
 const CODE_FROM_DIGIT = /(?<![\w./-]|[a-z] )\d+(?:[./-]\d+)*[./_-][a-z][a-z\d]*(?:[./_-][a-z\d]+)*/gi;
 
+/** A phone number, a card number or a date: seven digits or more, in groups that would change places too. */
+const DIGIT_GROUPS = /(?<![\w./-]|[a-z] )\+?\(?\d(?:[ ()-]{0,2}\d){6,}(?![\w-])/gi;
+
+const LEFT_TO_RIGHT_PART = new RegExp(`${CODE_FROM_DIGIT.source}|${DIGIT_GROUPS.source}`, "gi");
+
 /** A price as `Intl` writes it for Arabic or Hebrew: from its mark to the next ordinary space, without punctuation. */
 const MARKED_PRICE = /\u200f[^ "]{0,40}[^ ".,:;!?)]/g;
 
@@ -88,7 +93,7 @@ export function isolatedParts(text: string, direction: Direction): (Range & { di
   }
   // An isolate of ours that cut through one of the text's own would leave that one unclosed.
   if (/[\u202a-\u202c\u2066-\u2069]/.test(text)) return [];
-  if (direction === "rtl") return matches(CODE_FROM_DIGIT).map((code) => ({ ...code, direction: "ltr" }));
+  if (direction === "rtl") return matches(LEFT_TO_RIGHT_PART).map((code) => ({ ...code, direction: "ltr" }));
   const quoted = quotations(text).flatMap((quotation) => {
     const own = directionOf(sliceOf(quotation));
     return own ? { ...quotation, direction: own } : [];

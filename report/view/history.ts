@@ -26,6 +26,8 @@ export interface HistoryRun extends SummaryView {
   /** Counted from 1, among the runs on the page. */
   number: number;
   mark?: RunMark;
+  /** How many scenarios have no verdict, and so no part in its figures. */
+  errored: number;
 }
 
 /** The latest runs of a suite on one branch, for the history page. */
@@ -106,7 +108,7 @@ function historyRun(run: RunSummary, number: number): HistoryRun {
   const unfinished = run.stopped ? run.errored : 0;
   const { tallies } = summaryView({ ...run, errored: run.errored - unfinished });
   if (unfinished > 0) tallies.push(`${unfinished} without a verdict`);
-  return { ...summaryView(run), tallies, number, mark: markOf(run) };
+  return { ...summaryView(run), tallies, number, mark: markOf(run), errored: run.errored };
 }
 
 function markOf(run: RunSummary): RunMark | undefined {
@@ -182,7 +184,10 @@ function flips(cells: (HistoryCell | undefined)[]): number {
 function currentFailure(cells: (HistoryCell | undefined)[], runs: HistoryRun[]): Omit<Break, "names"> | undefined {
   const played = runs.map((run, at) => ({ run, cell: cells[at] })).filter(({ run }) => run.mark !== "regrade");
   const wasRemoved = played.findLast(({ run, cell }) => cell ?? !run.mark)?.cell === undefined;
-  const verdicts = played.filter(({ cell }) => cell && hasVerdict(cell));
+  const judged = played.filter(({ cell }) => cell && hasVerdict(cell));
+  // A pass with uncommitted changes does not mend what a commit broke.
+  const isCommitBroken = (at: number) => judged.slice(0, at).findLast(({ run }) => !run.dirty)?.cell?.broken;
+  const verdicts = judged.filter(({ run, cell }, at) => !run.dirty || cell?.broken || !isCommitBroken(at));
   const lastGood = verdicts.findLastIndex(({ cell }) => !cell?.broken);
   const first = verdicts[lastGood + 1];
   return first && !wasRemoved ? { since: first.run, before: verdicts[lastGood]?.run } : undefined;

@@ -55,7 +55,8 @@ function Plot({ title, runs, points, links, show, top, children }: PlotProps) {
     const { value, continues } = points[at] as TrendPoint;
     if (value === undefined) return [];
     const y = most > 0 ? share(most - value, most) : "100%";
-    return { run, continues, text: show(value), left: share(at, runs.length), x: xOf(at), y };
+    const text = show(value) + (run.errored > 0 ? ` without ${run.errored} errored` : "");
+    return { run, continues, text, left: share(at, runs.length), x: xOf(at), y };
   });
   const latest = dots.at(-1);
   if (!latest) return null;

@@ -48,7 +48,8 @@ export function Header({ view, links, trialId }: Props & { trialId: string }) {
           </h1>
           <Facts
             of={[
-              `trial ${position.trial + 1} of ${position.statuses.length} ${view.status}`,
+              `trial ${position.trial + 1} of ${position.statuses.length}`,
+              view.status,
               view.ending,
               milliseconds(view.seconds * 1000),
               ...view.usage,

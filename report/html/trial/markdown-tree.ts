@@ -22,12 +22,27 @@ const PLAIN_TYPES = new Set(["paragraph_open", "paragraph_close", "inline", "tex
 const parser = new MarkdownIt({ html: false, linkify: true }).disable("code");
 parser.validateLink = (url) => /^(?:https?:\/\/|mailto:)./i.test(url);
 
-/** The blocks of a text, or undefined if it has no formatting or is past a limit. */
+/** The blocks of a text, or undefined if it has no formatting, is past a limit, or would lose some of what it says. */
 export function parseMarkdown(text: string): MarkdownNode[] | undefined {
   if (text.length > MOST.characters || !MARKUP.test(text)) return undefined;
   const blocks = parser.parse(text, {});
   const tokens = blocks.flatMap((token) => (token.type === "inline" ? (token.children ?? []) : token));
-  return tokens.every(({ type }) => PLAIN_TYPES.has(type)) || isTooMuch(tokens) ? undefined : treeOf(tokens);
+  const isPlain = tokens.every(({ type }) => PLAIN_TYPES.has(type));
+  return isPlain || isTooMuch(tokens) || losesWords(text, tokens) ? undefined : treeOf(tokens);
+}
+
+const wordsIn = (text: string) => text.match(/[\p{L}\p{N}]+/gu) ?? [];
+
+/** Markdown drops a row's surplus cells and a link definition that nothing uses, and reads 2*3*4 as 234. */
+function losesWords(text: string, tokens: Token[]): boolean {
+  const kept = tokens.flatMap(({ content, info, attrs }) => [
+    content,
+    info,
+    ...(attrs ?? []).flatMap(([, value]) => [`${value}`, parser.normalizeLinkText(`${value}`)]),
+  ]);
+  const keptWords = new Set(wordsIn(kept.join(" ")));
+  const isProduct = /\d\*\d/.test(text) && tokens.some(({ type }) => type === "em_open");
+  return isProduct || wordsIn(parser.utils.unescapeAll(text)).some((word) => !keptWords.has(word));
 }
 
 function isTooMuch(tokens: Token[]): boolean {

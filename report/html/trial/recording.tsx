@@ -29,7 +29,7 @@ export function Recording({ recording, source }: { recording: TrialView["recordi
     <div class="recording">
       {/* biome-ignore lint/a11y/useMediaCaption: the transcript is beside it */}
       <audio controls preload="metadata" src={source.url} aria-label="Recording of the call" />
-      <Facts of={[milliseconds(recording.seconds * 1000), "caller on the left", "agent on the right"]} />
+      <Facts of={[milliseconds(recording.seconds * 1000), "caller in the left channel, agent in the right"]} />
       <Notes of={[recording.truncated && TRUNCATED]} />
     </div>
   );

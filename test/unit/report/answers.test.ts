@@ -28,6 +28,11 @@ describe("an agent's Markdown", () => {
     },
   );
 
+  test.each([`${TABLE} $999 |`, "**Done**\n\n[internal]: https://hire.test/admin", "That is 2*3*4 in all"])(
+    "is not rendered for %j, which would lose some of it",
+    (text) => expect(answer(text)).toBe(`<span class="text">${text}</span>`),
+  );
+
   test("keeps HTML as text, links only to the web and to mail, and loads no image", () => {
     const html = rendered(
       [
@@ -134,3 +139,10 @@ test("words said over the caller are set apart, and may be quoted", () => {
   expect(html).toMatch(/We open at.*talked over them.*talked-over.*<mark>nine<\/mark> on Sundays/);
   expect(String(Message({ entry }))).toContain("cut off here by the caller");
 });
+
+test.each(["+20 100 555 0142", "1-800-555-0199", "(020) 7946 0018", "2027-06-12"])(
+  "%s keeps its order in Arabic",
+  (number) => {
+    expect(answer(`اتصل على ${number} من 3 إلى 5`)).toContain(`على <bdi dir="ltr">${number}</bdi> من 3 إلى 5`);
+  },
+);

@@ -69,11 +69,25 @@ test("a break is dated by what was played, and a regrade neither ends nor starts
   expect(series.counted).toHaveLength(3);
 });
 
+const shown = { branch: null, base: null };
+const options = { links: { run: String, trial: String }, suites: ["core"], suite: "core", branches: [shown], shown };
+
 test("a page of 2,000 scenarios keeps the failing one, and says how many it leaves off", () => {
   const many = Object.fromEntries(Array.from({ length: 2000 }, (_, at) => [`row${at}`, at < 1999 ? [1] : [1, 0, 1]]));
-  const shown = { branch: null, base: null };
-  const options = { links: { run: String, trial: String }, suites: ["core"], suite: "core", branches: [shown], shown };
   const page = renderHistoryPage([runOf(many)], options);
   expect(page).toMatch(/<th scope="row"><p>row1999/);
   expect(page).toContain("Not shown: the 1700 steadiest scenarios.");
+});
+
+test("a figure says how many errored scenarios it leaves out", () => {
+  const page = renderHistoryPage([runOf({ a: [1] }, { errored: 1 })], options);
+  expect(page).toContain("Pass rate <b>100% without 1 errored</b>");
+});
+
+test("a pass with uncommitted changes ends only a failure that no commit has", () => {
+  const [green, red] = [(fields) => runOf({ a: [1] }, fields), (fields) => runOf({ a: [1, 0, 1] }, fields)];
+  const dirty = { dirty: true };
+  expect(breaksOf(seriesOf(green(), red(), green(dirty)))).toEqual([[["a"], 2, 1]]);
+  expect(breaksOf(seriesOf(green(), red(), green(dirty), red()))).toEqual([[["a"], 2, 1]]);
+  expect(breaksOf(seriesOf(green(), red(dirty), green(dirty)))).toEqual([]);
 });
