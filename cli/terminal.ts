@@ -43,9 +43,10 @@ export function printReport(
   const view = reportView(result, { ...viewpoint, ...viewOptions(flags) });
   const place = [...configFlags(viewpoint.showPath?.(result.config) ?? result.config), ...rerunFlags(flags)];
   const command = (...words: string[]) => shellCommand(["tableread", ...words, ...place], viewpoint);
+  const id = result.run_id.slice(0, SHORT_ID);
   const next = isLatest
-    ? { failed: command("run", "--failed"), view: command("view") }
-    : { view: command("view", result.run_id.slice(0, SHORT_ID)) };
+    ? { failed: command("run", "--failed"), retry: command("retry"), view: command("view") }
+    : { retry: command("retry", id), view: command("view", id) };
   process.stdout.write(
     renderTerminal(view, { ...viewpoint, paint: paintFor(process.stdout), next: nextSteps && next }),
   );

@@ -21,6 +21,8 @@ export interface ConversationLine {
 export interface Excerpt {
   entries: number;
   entryBytes: number;
+  /** A tighter limit for what a tool returned, which is seldom what a reader is after. */
+  resultBytes?: number;
 }
 
 const WHOLE: Excerpt = { entries: Number.POSITIVE_INFINITY, entryBytes: Number.POSITIVE_INFINITY };
@@ -34,15 +36,17 @@ export function conversationLines(conversation: MarkedConversation, excerpt = WH
   const wanted = firstMarked < 0 ? transcript.length : firstMarked - Math.floor(excerpt.entries / 3);
   const start = Math.max(0, Math.min(wanted, transcript.length - excerpt.entries));
   const shown = transcript.slice(start, start + excerpt.entries);
-  const lines = shown.flatMap(passagesOf).flatMap(({ turn, who, content }) => {
-    const label = `${String(turn).padStart(width)} ${who.padEnd(6)} `;
-    return clipBytes(printable(content), excerpt.entryBytes)
-      .split("\n")
-      .map((text, index) => ({
-        text: (index === 0 ? label : " ".repeat(label.length)) + text,
-        marked: turns.has(turn),
-      }));
-  });
+  const lines = shown
+    .flatMap((entry) => passagesOf(entry, excerpt))
+    .flatMap(({ turn, who, content }) => {
+      const label = `${String(turn).padStart(width)} ${who.padEnd(6)} `;
+      return clipBytes(printable(content), excerpt.entryBytes)
+        .split("\n")
+        .map((text, index) => ({
+          text: (index === 0 ? label : " ".repeat(label.length)) + text,
+          marked: turns.has(turn),
+        }));
+    });
   return [
     ...(caption && lines.length > 0 ? [{ text: `(${caption})`, marked: false }] : []),
     ...gap(start, "earlier"),
@@ -52,10 +56,11 @@ export function conversationLines(conversation: MarkedConversation, excerpt = WH
 }
 
 /** An entry under its speaker's name. The agent's thinking comes first, under a name of its own. */
-function passagesOf(entry: Entry): { turn: number; who: string; content: string }[] {
+function passagesOf(entry: Entry, excerpt: Excerpt): { turn: number; who: string; content: string }[] {
   const { turn, role } = entry;
   const thinking = entry.role === "agent" && entry.thinking ? [{ turn, who: "thinks", content: entry.thinking }] : [];
-  return [...thinking, { turn, who: role, content: describeEntry(entry) }];
+  const content = entry.role === "tool" ? describeToolCall(entry, excerpt.resultBytes) : describeEntry(entry);
+  return [...thinking, { turn, who: role, content }];
 }
 
 function gap(count: number, when: string): ConversationLine[] {
@@ -106,8 +111,11 @@ function describeAgent({ text, interrupted, talked_over, buttons = [], cards = [
   return [text, ...extras].join(" ").trim() || "(no words)";
 }
 
-function describeToolCall({ name, arguments: given, result, error }: ToolEntry): string {
+function describeToolCall(
+  { name, arguments: given, result, error }: ToolEntry,
+  resultBytes = Number.POSITIVE_INFINITY,
+): string {
   const call = `${name}(${JSON.stringify(given)})`;
   if (error !== undefined) return `${call} → error: ${error}`;
-  return result === undefined ? call : `${call} → ${JSON.stringify(result)}`;
+  return result === undefined ? call : `${call} → ${clipBytes(JSON.stringify(result), resultBytes)}`;
 }

@@ -5,14 +5,14 @@
 //   a scenario    `ScenarioView` in view/scenario.ts
 //   a dataset     `DatasetView` in view/dataset.ts
 //   a failure     `FailedCheck` or `ErrorFinding` in view/findings.ts
-//   its cause     `CauseGroup` in view/causes.ts
+//   its cause     `CauseGroup` in view/cause-groups.ts
 //   a trial page  `TrialView` in view/trial.ts
 
 import type { Diagnostic } from "../core/types/diagnostic.ts";
 import { isOver, type RunResult } from "../core/types/run.ts";
 import { plural } from "./text.ts";
 import { type Category, categoryTallies, missingBaselineNote } from "./view/category.ts";
-import { type CauseGroup, causeGroups } from "./view/causes.ts";
+import { type CauseGroup, causeGroups } from "./view/cause-groups.ts";
 import { type DatasetView, datasetViews, withoutLaterRows } from "./view/dataset.ts";
 import { type Decline, suiteDecline } from "./view/decline.ts";
 import { type ErrorFinding, type StopView, stopView } from "./view/findings.ts";
@@ -32,7 +32,7 @@ export interface ReportView extends SummaryView {
   datasets: DatasetView[];
   /** The scenarios with a failed trial: critical ones that block, then regressions, then the others that block, then the rest. */
   failing: ScenarioView[];
-  /** The scenarios that block, grouped by why. The most serious come first, and a dataset has only a few groups. */
+  /** The scenarios that block or are not decided, grouped by why. The most serious come first. */
   causes: CauseGroup[];
   /** The failing scenarios that a report may show in full: each cause's example, and then those that do not block. */
   featured: ScenarioView[];
@@ -110,7 +110,7 @@ export function reportView(result: RunResult, viewpoint: ViewOptions = {}): Repo
     causes,
     featured: [
       ...new Set(causes.map(({ example }) => example.scenario)),
-      ...withoutLaterRows(failing, datasets).filter(({ blocking }) => !blocking),
+      ...withoutLaterRows(failing, datasets).filter(({ blocking, category }) => !blocking && category !== "undecided"),
     ],
     errors: errorGroups(scenarios),
     unfinished: scenarios.filter(

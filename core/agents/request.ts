@@ -14,7 +14,7 @@ import type { Json } from "../util/json.ts";
 import type { CommonConfig } from "./config.ts";
 import { type AgentResponse, isHtml, quoteBody, readTextBody } from "./response.ts";
 
-type ConnectionConfig = Pick<CommonConfig, "timeout_seconds" | "headers" | "query">;
+type ConnectionConfig = Pick<CommonConfig, "timeout_seconds" | "headers" | "query" | "start">;
 
 export interface AgentRequest {
   url: string;
@@ -60,7 +60,7 @@ export async function sendRequest<T>(
       return read(response, status);
     });
   } catch (error) {
-    if (error instanceof NetworkError) throw networkFault(error, who);
+    if (error instanceof NetworkError) throw networkFault(error, who, config.start?.command !== undefined);
     if (!(error instanceof DeadlineExceeded)) throw error;
     const message = `${who} did not finish its answer within ${config.timeout_seconds} s. If it needs longer, raise its \`timeout_seconds\`.`;
     throw new Fault("agent", message, { timedOut: true });
@@ -92,9 +92,11 @@ async function* bodyChunks(response: Response, who: string, maxBytes?: number): 
   }
 }
 
-function networkFault({ message, delivered }: NetworkError, who: string): Fault {
+function networkFault({ message, delivered }: NetworkError, who: string, isStarted: boolean): Fault {
   const what = delivered ? "gave no response" : "could not be reached";
-  const advice = "Check its `url`, and that it is running or has a `start` command.";
+  const advice = isStarted
+    ? "Check its `url`, and whether the program that its `start` command runs has crashed."
+    : "Check its `url`, and that it is running or has a `start` command.";
   return new Fault("agent_connection", `${who} ${what}: ${message}. ${advice}`, { transient: !delivered });
 }
 

@@ -1,5 +1,5 @@
 import { digest } from "../../core/util/digest.ts";
-import { causeLine } from "../view/causes.ts";
+import { causeLine } from "../view/cause-groups.ts";
 import type { ReportView } from "../view.ts";
 import { Glyph, type Links } from "./parts.tsx";
 import { trialLink } from "./scenario-list.tsx";

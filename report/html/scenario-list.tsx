@@ -1,6 +1,6 @@
 import { plural } from "../text.ts";
 import { CATEGORY_ORDER, type Category } from "../view/category.ts";
-import { shortReason } from "../view/causes.ts";
+import { shortReason } from "../view/cause-groups.ts";
 import type { ScenarioView } from "../view/scenario.ts";
 import type { ReportView } from "../view.ts";
 import { readable } from "./direction.ts";

@@ -1,6 +1,6 @@
 // What a reviewer reads first: the table of causes, and the exchange that broke in the first few. The rest is folded.
 import { clipBytes, plural, someOf } from "../text.ts";
-import { type CauseGroup, causeLine, reasonsText } from "../view/causes.ts";
+import { type CauseGroup, exampleReason, reasonsText } from "../view/cause-groups.ts";
 import { type Exchange, errorExchange, failureExchange } from "../view/exchange.ts";
 import { groupBy } from "../view/group-by.ts";
 import { type ScenarioView, scoreOf } from "../view/scenario.ts";
@@ -12,6 +12,8 @@ import { afterBlankLine, folded, paragraphs, type Section } from "./layout.ts";
 
 const OPEN_ROWS = 10;
 const OPEN_EXCHANGES = 3;
+/** Under a table, errors fill only this many places, which is what the limit on lines has room for. */
+const PLACES_UNDER_TABLE = 2;
 /** How many of a group's scenarios are named outside the folds. */
 const OPEN_NAMES = 3;
 const NAME_BYTES = 60;
@@ -44,7 +46,8 @@ function tableRow(group: CauseGroup, context: MarkdownContext): string {
     OPEN_NAMES,
   );
   const score = (side: keyof ScenarioView["counts"]) => scoreOf(scenarios.map(({ counts }) => counts[side])) ?? "none";
-  const rules = [...new Set(scenarios.flatMap(({ brokenRule }) => brokenRule ?? []))].join(", or ");
+  const ruleOf = ({ blocking, brokenRule }: ScenarioView) => (blocking ? (brokenRule ?? []) : "not decided");
+  const rules = [...new Set(scenarios.flatMap(ruleOf))].join(", or ");
   const cells = [
     scenarios.length > 1 ? `${plainText(subject)}: ${names}` : names,
     ...(context.view.baseline ? [score("baseline")] : []),
@@ -69,13 +72,16 @@ function firstCauses({ causes }: ReportView): CauseGroup[] {
 
 /** The first few errors with their exchanges, if there is room for them, and the folded rest. */
 export function laterSections(context: MarkdownContext): Record<"errors" | "otherFailures" | "otherErrors", Section> {
-  const { errors, failing, verdict } = context.view;
+  const { errors, failing, verdict, causes } = context.view;
   const first = firstCauses(context.view);
   const examples = new Set(first.map(({ example }) => example.scenario));
+  const allExamples = new Set(causes.map(({ example }) => example.scenario));
   // A dataset lists its other rows itself.
-  const others = failing.filter((one) => one.needsAttention && !one.row && !examples.has(one));
-  // Beside several failures, an error is not what a reviewer needs first.
-  const openErrors = verdict === "passed" || first.length > 1 ? 0 : OPEN_EXCHANGES - first.length;
+  const others = failing.filter(
+    (one) => (allExamples.has(one) || (one.needsAttention && !one.row)) && !examples.has(one),
+  );
+  const places = first.length > 0 ? PLACES_UNDER_TABLE : OPEN_EXCHANGES;
+  const openErrors = verdict === "passed" ? 0 : Math.max(0, places - first.length);
   const laterErrors = errors.slice(openErrors);
   const errorCount = plural(laterErrors.length, openErrors > 0 ? "more error" : "error");
   return {
@@ -106,7 +112,13 @@ function brokenExchange(group: CauseGroup, context: MarkdownContext): string {
   const { scenarios, example } = group;
   const exchange = failureExchange(group);
   const place = codeSpan(example.scenario.name) + (exchange.turn === undefined ? "" : `, turn ${exchange.turn}`);
-  const title = scenarios.length > 1 ? `${plainText(causeLine(group))} (as in ${place})` : place;
+  const reason = plainText(exampleReason(group));
+  // The table has already given the reason of a scenario that has only one.
+  const isOnlyReason =
+    group.reasons.length === 1 &&
+    context.view.causes.filter((one) => one.scenarios.includes(example.scenario)).length === 1;
+  const ownTitle = isOnlyReason ? place : `${place}: ${reason}`;
+  const title = scenarios.length > 1 ? `${plainText(group.subject)}: ${reason} (as in ${place})` : ownTitle;
   const others = scenarios.slice(1).map((scenario) => scenarioLink(scenario, context));
   return exchangeBlock([title, trialLink(example.failure.example)], exchange, [
     failureBlock(example.scenario, context),

@@ -9,13 +9,13 @@ import { causeTable, firstFailures, laterSections } from "./failures.ts";
 import { type MarkdownContext, shorten } from "./findings.ts";
 import {
   afterBlankLine,
+  assemble,
   lineLink,
   link,
   type MarkdownOptions,
   paragraphs,
   type Section,
   trimmedReport,
-  wholeReport,
 } from "./layout.ts";
 import { answerSection, categoryLists, closingLists, datasetLine, datasetList } from "./lists.ts";
 import { testChangeList, testChangeSummary } from "./test-changes.ts";
@@ -31,13 +31,14 @@ const WARNING_BYTES = 200;
 /**
  * A run as GitHub-flavoured Markdown. To fit in `maxBytes`, long texts are cut first and then whole items.
  *
- * Outside its folds, a run that passed takes at most three lines, and one with two regressions at most 24, blank ones
- * included. The comment's hidden marker is one more.
+ * Outside its folds, a run that passed takes at most three lines, and one with two scenarios in its table at most 24,
+ * blank ones included. The comment's hidden marker is one more. Those 24 are: the head (3), the datasets (1), a table
+ * of three rows (6), two exchanges (13) and the last fold (1).
  */
 export function renderMarkdown(view: ReportView, options: MarkdownOptions = {}): string {
   const { maxBytes = Number.POSITIVE_INFINITY } = options;
   const context = { ...options, view };
-  const whole = wholeReport(head(context), sections(context));
+  const whole = assemble(head(context), sections(context));
   if (byteLength(whole) <= maxBytes) return whole;
   // The first failures keep their whole conversations, unless those are what is too long.
   const first = firstFailures(context);
@@ -99,7 +100,6 @@ function sections(context: MarkdownContext, failures = firstFailures(context)): 
   const prose = (text: string) => plainText(shorten(text, context));
   const remarks = [
     view.stop && byteLength(view.stop.summary) > EXCERPT.entryBytes && prose(view.stop.summary),
-    view.decline && !view.decline.isBroad && declineText(view.decline, plainText, quote),
     view.missingBaseline && plainText(view.missingBaseline),
     ...view.notes.map(prose),
   ].flatMap((remark) => remark || []);
@@ -129,6 +129,13 @@ function sections(context: MarkdownContext, failures = firstFailures(context)): 
     ...categoryLists(context),
     answerSection(context),
     ...closingLists(context),
+    // Unless the suite declined as a whole, this only adds up the table, so it is no news.
+    {
+      noun: "pass rate",
+      items: view.decline && !view.decline.isBroad ? [declineText(view.decline, plainText, quote)] : [],
+      wrap: paragraphs,
+      details: {},
+    },
   ];
 }
 
@@ -147,7 +154,7 @@ export function renderDiagnosticsMarkdown(diagnostics: Diagnostic[], options: Ma
   const problems = (textBytes: number): Section[] => [
     { noun: "problem", items: diagnostics.map((item) => problem(item, options, textBytes)), wrap: afterBlankLine },
   ];
-  const whole = wholeReport(title, problems(Number.POSITIVE_INFINITY));
+  const whole = assemble(title, problems(Number.POSITIVE_INFINITY));
   return byteLength(whole) <= maxBytes ? whole : trimmedReport(title, problems(EXCERPT.entryBytes), maxBytes);
 }
 

@@ -56,18 +56,15 @@ export function lineLink(file: string, line: number, options: MarkdownOptions, l
   return link(codeSpan(label), options.lineUrl?.(file, line));
 }
 
-export function wholeReport(head: string, sections: Section[]): string {
-  return assemble(head, sections);
-}
-
-function assemble(head: string, sections: Section[], notice?: string): string {
+/** The head, the open sections and then one fold with the others. `notice` says what was left out. */
+export function assemble(head: string, sections: Section[], notice?: string): string {
   const filled = sections.filter(({ items }) => items.length > 0);
   const textsOf = (some: Section[]) => some.map(({ items, wrap }) => wrap(items));
   const open = textsOf(filled.filter(({ details }) => !details));
   const inFold = textsOf(filled.filter(({ details }) => details)).map((text) => text.trim());
   const news = filled.flatMap(({ details }) => details?.news ?? []).join(" · ");
   const summary = `Details${news && `: ${news}`}${notice ? ` · <i>${notice}</i>` : ""}`;
-  const last = inFold.length > 0 ? folded(summary, paragraphs(inFold)) : notice && `\n_${notice}_`;
+  const last = inFold.length > 0 ? folded(summary, paragraphs(inFold)) : notice && `<p><i>${notice}</i></p>`;
   return `${[head, ...open, last].filter(Boolean).join("\n")}\n`;
 }
 

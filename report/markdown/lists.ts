@@ -1,7 +1,7 @@
 // The lists in the fold at the report's end.
 import { answerLines } from "../diff.ts";
 import { plural, someOf } from "../text.ts";
-import { shortReason } from "../view/causes.ts";
+import { shortReason } from "../view/cause-groups.ts";
 import type { DatasetView } from "../view/dataset.ts";
 import type { ScenarioView } from "../view/scenario.ts";
 import { codeSpan, plainText } from "./escape.ts";

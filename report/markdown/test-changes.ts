@@ -1,5 +1,5 @@
 // What the pull request did to the tests. The verdict means less without it, so one line of it is never folded.
-import { clipBytes, plural, someOf } from "../text.ts";
+import { byteLength, clipBytes, plural, someOf } from "../text.ts";
 import { MAX_NAMES, type TestChangeView, testChangeLine } from "../view/test-changes.ts";
 import { codeSpan, plainText } from "./escape.ts";
 import { type MarkdownContext, shorten } from "./findings.ts";
@@ -26,7 +26,9 @@ export function testChangeSummary(context: MarkdownContext): string | undefined 
 export function testChangeList(context: MarkdownContext): Section {
   const { testChanges } = context.view;
   const brief = briefLines(context);
-  const lines = testChanges.map((change) => lineOf(change, context, MAX_NAMES, shorten(change.details, context)));
+  const lines = testChanges.map((change) =>
+    lineOf(change, context, MAX_NAMES, shorten(change.details.join("; "), context)),
+  );
   const entries = lines.every((line, at) => line === brief[at])
     ? []
     : lines.map((line, at) => (testChanges[at]?.weakens ? `⚠️ ${line}` : line));
@@ -37,7 +39,16 @@ export function testChangeList(context: MarkdownContext): Section {
 function briefLines(context: MarkdownContext): string[] {
   return context.view.testChanges
     .slice(0, BRIEF.changes)
-    .map((change) => lineOf(change, context, BRIEF.names, clipBytes(change.details, BRIEF.detailBytes)));
+    .map((change) => lineOf(change, context, BRIEF.names, briefDetails(change)));
+}
+
+/** As many whole details as fit, and how many more there are. Only a first one that is too long is cut. */
+function briefDetails({ details }: TestChangeView): string {
+  const tooMany = details.findIndex(
+    (_, at) => at > 0 && byteLength(details.slice(0, at + 1).join("; ")) > BRIEF.detailBytes,
+  );
+  const shown = clipBytes(details.slice(0, tooMany < 0 ? undefined : tooMany).join("; "), BRIEF.detailBytes);
+  return tooMany < 0 ? shown : `${shown}; and ${details.length - tooMany} more`;
 }
 
 function lineOf(change: TestChangeView, context: MarkdownContext, maxNames: number, details: string): string {

@@ -1,6 +1,6 @@
 // The last lines of a run's report: the verdict, a line for each cause, and what to do next. They fit on a small screen.
 import { duration, oneLine, plural, someOf } from "../text.ts";
-import { causeLine } from "../view/causes.ts";
+import { causeLine } from "../view/cause-groups.ts";
 import { declineText } from "../view/decline.ts";
 import { comparedWith } from "../view/summary.ts";
 import { outcomeOf, type ReportView } from "../view.ts";
@@ -14,6 +14,7 @@ const VERDICT_COLOURS = {
   unfinished: "yellow",
 } as const;
 const MAX_CAUSES = 8;
+const MAX_UNDECIDED = 3;
 const MAX_ERRORS = 3;
 const MAX_ERROR_NAMES = 3;
 
@@ -21,6 +22,8 @@ const MAX_ERROR_NAMES = 3;
 export interface NextCommands {
   /** Plays all of this run's failures again. */
   failed?: string;
+  /** Plays what a cancelled run left undecided. */
+  retry?: string;
   /** Opens this run's pages. */
   view?: string;
 }
@@ -66,21 +69,34 @@ function recapLines({ causes, errors, datasets }: ReportView, { paint }: Termina
     ...lines.slice(0, most).map((line) => `   ${mark} ${oneLine(line)}`),
     ...(lines.length > most ? [`     and ${lines.length - most} more, above`] : []),
   ];
-  const failureLines = [...failedDatasets.map(({ name, summary }) => `${name}: ${summary}`), ...causes.map(causeLine)];
+  const { blocking = [], undecided = [] } = Object.groupBy(causes, ({ example }) =>
+    example.scenario.blocking ? "blocking" : "undecided",
+  );
+  const failureLines = [
+    ...failedDatasets.map(({ name, summary }) => `${name}: ${summary}`),
+    ...blocking.map(causeLine),
+  ];
   return [
     ...firstOf(failureLines, MAX_CAUSES, paint("red", "✗")),
+    ...firstOf(
+      undecided.map((group) => `${causeLine(group)} (not decided)`),
+      MAX_UNDECIDED,
+      paint("yellow", "?"),
+    ),
     ...firstOf(errorLines, MAX_ERRORS, paint("yellow", "!")),
   ];
 }
 
 export function nextStepLines(view: ReportView, next: NextCommands, { paint }: TerminalStyle): string[] {
   const broken = [
-    ...view.failing.filter(({ blocking }) => blocking).map(({ failures }) => failures[0]?.example),
+    ...view.failing
+      .filter(({ blocking, category }) => blocking || category === "undecided")
+      .map(({ failures }) => failures[0]?.example),
     ...view.scenarios.filter(({ category }) => category === "errored").map(({ errors }) => errors[0]?.example),
   ];
   const isOne = broken.length === 1;
   const steps = [
-    ["Finish the run", view.resumeCommand],
+    ["Finish the run", view.status === "cancelled" ? next.retry : view.resumeCommand],
     !isOne && next.failed
       ? ["Play the failures again", broken.length > 0 && next.failed]
       : [isOne ? "Play it again" : "Play the first again", broken[0]?.rerun],

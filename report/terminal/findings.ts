@@ -16,7 +16,7 @@ export interface TerminalStyle {
   showPath(path: string): string;
 }
 
-const EXCERPT: Excerpt = { entries: 30, entryBytes: 2000 };
+const EXCERPT: Excerpt = { entries: 30, entryBytes: 2000, resultBytes: 200 };
 const SOURCE_BYTES = 300;
 const SIDE_COLOURS = { failing: "red", passing: "green", neither: "dim" } as const;
 const LEVEL_COLOURS = { error: "red", warning: "yellow" } as const;

@@ -1,6 +1,6 @@
 import type { Diagnostic } from "../../core/types/diagnostic.ts";
 import { oneLine, plural, someOf, withoutLogCommands } from "../text.ts";
-import { type CauseGroup, causeLine } from "../view/causes.ts";
+import { type CauseGroup, causeLine } from "../view/cause-groups.ts";
 import type { ScenarioView } from "../view/scenario.ts";
 import { MAX_NAMES } from "../view/test-changes.ts";
 import type { ReportView } from "../view.ts";
@@ -56,7 +56,7 @@ function sharedCauseLines(causes: CauseGroup[], { paint }: TerminalStyle): strin
   return causes
     .filter(({ scenarios }) => scenarios.length > 1)
     .flatMap((group) => [
-      `${paint("red", "FAIL")} ${paint("bold", oneLine(causeLine(group)))}`,
+      `${group.example.scenario.blocking ? paint("red", "FAIL") : paint("yellow", "WARN")} ${paint("bold", oneLine(causeLine(group)))}`,
       `   ${oneLine(
         someOf(
           group.scenarios.map(({ name }) => name),

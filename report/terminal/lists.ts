@@ -1,7 +1,7 @@
 // What a terminal lists before the failures.
 import { answerLines } from "../diff.ts";
 import { oneLine, someOf } from "../text.ts";
-import { shortReason } from "../view/causes.ts";
+import { shortReason } from "../view/cause-groups.ts";
 import type { ScenarioView } from "../view/scenario.ts";
 import { plainTestChange } from "../view/test-changes.ts";
 import type { ReportView } from "../view.ts";

@@ -52,7 +52,7 @@ const TALLIES: Record<Category, (count: number) => string> = {
 };
 
 const WIDER_RULES = {
-  suite: "part of the suite's decline",
+  suite: "blocks because the whole suite's pass rate fell",
   nothing_passed: "nothing passed in this run",
   dataset: "too many rows failed",
 };

@@ -15,7 +15,7 @@ import {
 } from "../../core/types/trial.ts";
 import type { MarkedConversation } from "../conversation.ts";
 import { blocks } from "./category.ts";
-import { causesOf, type FailureCause } from "./causes.ts";
+import { causesOf, type FailureCause, isForbidden } from "./causes.ts";
 import { type FailureComparison, failureComparison } from "./changes.ts";
 import { turnOfCause } from "./fault-turn.ts";
 import { groupBy } from "./group-by.ts";
@@ -46,6 +46,8 @@ export interface FailedCheck extends Finding {
   causes: FailureCause[];
   /** Whether the scenario regressed, and the baseline shows that this check used to pass. */
   passedInBaseline: boolean;
+  /** How many of the listed trials failed it this way. */
+  trials: number;
   /** Whether it failed this way in every judged trial. */
   failsAlways: boolean;
 }
@@ -122,13 +124,15 @@ function failureGroups(context: ScenarioContext, trials: NumberedTrial[]): Failu
   const { run, scenario } = context;
   const failures = trials
     .filter(({ trial }) => trial.status !== "errored")
-    .flatMap((found) => found.trial.checks.filter(hasFailed).map((check) => ({ found, check })));
+    .flatMap((found) => found.trial.checks.filter(hasFailed).map((check) => ({ found, check })))
+    .filter(({ found, check }) => causesOf(check, found.trial, scenario).length > 0);
   const distinct = groupBy(failures, ({ found, check }) => failureKey(check, found.trial)).map((alike) => ({
     found: alike[0].found,
     check: failedCheck(context, alike[0].check, alike[0].found.trial, alike.length),
   }));
-  // In a scenario that was already failing, what is new comes first.
-  distinct.sort((a, b) => Number(a.check.level === "warning") - Number(b.check.level === "warning"));
+  // In a scenario that was already failing, what is new comes first. Then comes what is forbidden, and what is common.
+  const rank = ({ level, causes }: FailedCheck) => (level === "warning" ? 2 : 0) + (causes.some(isForbidden) ? 0 : 1);
+  distinct.sort((a, b) => rank(a.check) - rank(b.check) || b.check.trials - a.check.trials);
   return groupBy(distinct, ({ found }) => found).map(([first, ...others], position) => {
     const checks: FailureGroup["checks"] = [first.check, ...others.map(({ check }) => check)];
     const turns = checks.flatMap((check) => [...check.causes, ...check.evidence].map(({ turn }) => turn));
@@ -186,6 +190,7 @@ function failedCheck(
       turn: turnOfCause(cause, check, trial.transcript, last_passing?.transcript ?? baseline_transcript),
     })),
     passedInBaseline: change === "regressed" && (regressed ? !isOld : (baseline?.passed ?? 0) > 0),
+    trials,
     failsAlways: passed_trials === 0 && trials === scenario.trials.filter(({ status }) => status === "failed").length,
   };
 }
@@ -197,7 +202,9 @@ function failureMessage({ message, assertion }: Check): string {
 function errorFindings(context: ScenarioContext, trials: NumberedTrial[]): ErrorFinding[] {
   const { scenario } = context;
   const errors = trials.flatMap((found) => {
-    const { status, error } = found.trial;
+    const { status, error, ended_by } = found.trial;
+    // That the run was cancelled is said once, and not for each trial that it cut off.
+    if (ended_by === "cancelled") return [];
     // Only exact repeats are merged. Two errors of one cause, such as two missing mocks, each need their own fix.
     return status === "errored" && error ? [{ found, error, key: `${causeOf(error)} ${error.message}` }] : [];
   });
@@ -277,7 +284,9 @@ export interface StopView {
 
 export function stopView(result: RunResult): StopView | undefined {
   const stop = typedStopOf(result);
-  if (!stop) return undefined;
+  // The headline of a cancelled run says so, unless the run had already failed.
+  if (!stop || (stop.reason === "cancelled" && result.status === "cancelled" && result.verdict === "errored"))
+    return undefined;
   const { message, cause, source, trials = 0 } = stop;
   // The error may be a live baseline's, which no report lists. Then only the whole message tells what happened.
   const errors = result.scenarios.flatMap((scenario) =>

@@ -9,8 +9,8 @@ export interface TestChangeView {
   label: string;
   /** Empty for the gate's settings. A removed scenario has no place. */
   scenarios: { name: string; place?: { file: string; line: number } }[];
-  /** Such as "lowered min_pass_rate from 0.7 to 0". It may be empty. */
-  details: string;
+  /** Such as "lowered min_pass_rate from 0.7 to 0". There may be none. */
+  details: string[];
   weakens: boolean;
   /** How many changes it stands for. */
   count: number;
@@ -36,13 +36,13 @@ export function testChangeViews({ test_changes }: RunSummary): TestChangeView[] 
     return {
       label: kind === "edited" && weakens ? "Weakened" : LABELS[kind],
       scenarios,
-      details: details.join("; "),
+      details,
       weakens,
       count: alike.length,
     };
   });
   const count = total - changes.length;
-  const rest = { label: `And ${count} more`, scenarios: [], details: "", weakens: false, count };
+  const rest = { label: `And ${count} more`, scenarios: [], details: [], weakens: false, count };
   return count > 0 ? [...views, rest] : views;
 }
 
@@ -59,6 +59,6 @@ export function plainTestChange(change: TestChangeView): string {
       change.scenarios.map(({ name }) => name),
       MAX_NAMES,
     ),
-    change.details,
+    change.details.join("; "),
   );
 }

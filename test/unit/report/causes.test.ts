@@ -1,43 +1,13 @@
 import { describe, expect, test } from "vitest";
 import { changesMarkdown, changesSince } from "../../../action/publish/nightly-state.ts";
-import { checkAssertion } from "../../../core/grade/assertions/index.ts";
 import { compareResults } from "../../../core/run/comparison.ts";
 import { renderSideBySide } from "../../../report/terminal/side-by-side.ts";
-import { causeLine } from "../../../report/view/causes.ts";
+import { causeLine } from "../../../report/view/cause-groups.ts";
 import { reportView } from "../../../report/view.ts";
 import { rendered, unfolded, unfoldedLines } from "../../support/comment-lines.ts";
+import { call, graded, linesOf, PULL, regressed, runOf, turn } from "../../support/graded.ts";
 import { junitOf, markdownOf, terminalOf } from "../../support/reports.ts";
 import { erroredTrial, failedCheck, failedTrial, passedTrial, resultOf, scenarioOf } from "../../support/results.ts";
-import { reword } from "../../support/reword.ts";
-
-const PULL = { base: "main", baseline: { name: "main", live: false, commit: "a1b2c3d4e5", scenarios: 4 } };
-const REGRESSED = { change: "regressed", rule: "baseline", baseline: { passed: 30, failed: 0, errored: 0 } };
-
-const call = (name, given = {}) => ({ role: "tool", name, arguments: given, origin: "reported" });
-const turn = (number, fact, ...calls) =>
-  [{ role: "caller", text: `Question ${number}` }, ...calls, { role: "agent", text: reword(fact) }].map((entry) => ({
-    ...entry,
-    turn: number,
-  }));
-
-/** A trial as the real assertions grade it. `step` limits them to one turn, as an `expect` does. */
-function graded(assertions, transcript = turn(1, "Done."), { step, ms = 1 } = {}) {
-  const evidence = {
-    transcript: transcript.filter((entry) => step === undefined || entry.turn === step),
-    turns: [{ turn: 1, last_ms: ms }],
-    capabilities: ["tool_calls"],
-    endedBy: "script",
-  };
-  const checks = Object.entries(assertions).map(([name, value], line) => ({
-    id: name,
-    ...checkAssertion({ name, value, at: { file: "a.yaml", line, column: 1, source: name } }, evidence),
-  }));
-  return failedTrial({ typed_notes: [], transcript, checks });
-}
-const regressed = (name, trial, fields = {}) => scenarioOf(name, [trial].flat(), { ...REGRESSED, ...fields });
-const runOf = (...scenarios) => resultOf(scenarios, PULL);
-const linesOf = (...trials) =>
-  reportView(runOf(...trials.map((one, at) => regressed(`s${at}`, one)))).causes.map(causeLine);
 
 describe("failures are one cause", () => {
   test.each([
@@ -62,7 +32,7 @@ describe("failures are one cause", () => {
     ],
     [
       (n) => graded({ latency_under_ms: 100 }, undefined, { ms: 200 + n }),
-      "the check latency_under_ms expected less than 100 ms",
+      "for example, the agent took 200 ms to start answering, and must take less than 100 ms",
     ],
   ])("whatever the wording, arguments and timings (%#)", (trial, reason) => {
     expect(linesOf(trial(0), trial(1), trial(2))).toEqual([`3 scenarios: ${reason}`]);
@@ -255,7 +225,7 @@ describe("the rows of a dataset", () => {
 
   test("are not counted as failed scenarios when it is just under its rate", () => {
     expect(view.headline).toBe("1 dataset is under its pass rate, and 1 other scenario failed");
-    expect(view.causes.map(({ subject }) => subject)).toEqual(["faq[0]", "faq[1]", "faq[2]", "other"]);
+    expect(view.causes.map(({ subject }) => subject)).toEqual(["20 rows of faq", "other"]);
   });
 
   test("are one entry in `compare`, with those that differ under it", () => {
