@@ -1,7 +1,7 @@
 // Where each scenario's last passing conversation is, for reports to compare a failure with. The gate never reads it.
-import type { LastPassing } from "../../core/types/run.ts";
+import type { LastPassing, RunSummary } from "../../core/types/run.ts";
 import type { Database } from "../storage/database.ts";
-import { historyKeyOf, historyKeysOf, type RunBranches } from "./baselines.ts";
+import { type Baseline, historyKeyOf, historyKeysOf, type RunBranches } from "./baselines.ts";
 
 /** A passing trial. Unlike a baseline, any run may record one: a filtered run, say, or one with uncommitted changes. */
 export interface LastPass extends RunBranches {
@@ -26,15 +26,16 @@ export function lastPassFinder(db: Database, run: RunBranches): (fingerprint: st
     `SELECT branch FROM runs WHERE base IS NULL GROUP BY branch ORDER BY max(position) DESC LIMIT ${OTHER_BRANCHES}`,
   );
   const own = historyKeysOf(run);
-  const elsewhere = others
-    .map(({ branch }) => historyKeyOf({ branch, base: null }))
-    .filter((key) => !own.includes(key));
+  const elsewhere = others.filter(({ branch }) => !own.includes(historyKeyOf({ branch, base: null })));
   return (fingerprint) => {
     for (const key of own) {
       const pass = read(db, key, fingerprint);
       if (pass) return pass;
     }
-    const passes = elsewhere.flatMap((key) => read(db, key, fingerprint) ?? []);
+    const passes = elsewhere.flatMap(
+      ({ branch }) =>
+        read(db, historyKeyOf({ branch, base: null }), fingerprint) ?? fromBaseline(db, branch, fingerprint) ?? [],
+    );
     return passes.sort((a, b) => playedAt(b) - playedAt(a))[0];
   };
 }
@@ -53,6 +54,17 @@ function read(db: Database, key: string, fingerprint: string): LastPass | undefi
   const query = "SELECT body FROM answers WHERE line = ? AND fingerprint = ?";
   const row = db.first<{ body: string }>(query, lineOf(key), fingerprint);
   return row && JSON.parse(row.body);
+}
+
+/** The passing trial of a branch's baseline, which is all that a release from before last passes recorded. */
+function fromBaseline(db: Database, branch: string | null, fingerprint: string): LastPass | undefined {
+  const query = "SELECT body FROM baselines WHERE branch = ? AND fingerprint = ?";
+  const row = db.first<{ body: string }>(query, branch, fingerprint);
+  const passing = row && (JSON.parse(row.body) as Baseline).passing;
+  if (!passing) return undefined;
+  const run = db.first<{ summary: string }>("SELECT summary FROM runs WHERE id = ?", passing.runId);
+  const { commit = null, created_at }: Partial<RunSummary> = run ? JSON.parse(run.summary) : {};
+  return { branch, base: null, run: { run_id: passing.runId, commit, created_at }, trial: passing.trial };
 }
 
 function playedAt({ run }: LastPass): number {

@@ -1,8 +1,11 @@
+import { cpSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { deleteRun } from "../../../client/runs/history.ts";
+import { runSuite } from "../../../client/runs/start.ts";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { httpConfig, manyScenarios, onBothHosts, serving } from "../../support/hosts.ts";
-import { makeProject, writeFiles } from "../../support/project.ts";
+import { makeProject, REPOSITORY, writeFiles } from "../../support/project.ts";
 
 const MAIN = { branch: "main" };
 const FEATURE = { branch: "feature" };
@@ -31,6 +34,24 @@ function compared({ scenarios: [{ last_passing, no_last_passing, baseline_transc
   if (!last_passing) return no_last_passing;
   return `${last_passing.source} ${last_passing.branch}: ${(last_passing.transcript ?? baseline_transcript)[1].text}`;
 }
+
+test("a new branch is compared with the baseline that an earlier release stored for main", async () => {
+  const sample = join(REPOSITORY, "test/stored/format-3");
+  const cwd = makeProject();
+  cpSync(join(sample, "project"), cwd, { recursive: true });
+  cpSync(join(sample, "embedded/storage"), join(cwd, ".tableread"), { recursive: true });
+  const { run_id, commit, created_at } = JSON.parse(readFileSync(join(sample, "embedded/result.json"), "utf8"));
+  const { url } = await serving(startHttpAgent(() => ({ reply: "No idea." })));
+  const { scenarios } = await runSuite({ cwd, env: { AGENT_URL: url }, project: "stored", branch: "feat" });
+  expect(scenarios[1].last_passing).toMatchObject({
+    source: "earlier_run",
+    branch: "main",
+    run_id,
+    commit,
+    created_at,
+  });
+  expect(scenarios[1].last_passing.transcript.at(-1).text).toContain("nine");
+});
 
 onBothHosts("the last passing conversation", (host) => {
   test("of main serves a feature branch, until that has one of its own, and the gate is not told", async () => {
