@@ -3,7 +3,7 @@ import type { Entry } from "../core/types/transcript.ts";
 import { describeEntry, type Excerpt } from "./conversation.ts";
 import { clipBytes, oneLine, plural, printable } from "./text.ts";
 import type { Changes, ConversationPair } from "./view/changes.ts";
-import { compareAnswers, compareConversations, type Section } from "./view/comparison/index.ts";
+import { compareAnswers, compareConversations, isAtFault, rowsWithin, type Section } from "./view/comparison/index.ts";
 import { briefValues, fieldName, outlineOf, type Row, textOf } from "./view/comparison/rows.ts";
 import { markWords, type Sides, shortened } from "./view/comparison/words.ts";
 
@@ -34,27 +34,27 @@ const MAX_FIELDS = 5;
 const MAX_DIFFERENCES_ELSEWHERE = 3;
 /** About how many transcript entries make a turn. */
 const ENTRIES_PER_TURN = 4;
-const RANKS: Record<Row["weight"], number> = { major: 0, minor: 1, same: 2 };
+/** More than this on one turn would bury what failed. */
+const MAX_ROWS_IN_TURN = 8;
 
 /** The turns that failed, with a line for each call and message, and then what differs on the other turns. */
 export function comparisonLines(pair: ConversationPair, excerpt = DEFAULT_EXCERPT): ComparisonLine[] {
-  const { sections, differences, verdict } = compareConversations(pair);
+  const { sections, verdict } = compareConversations(pair);
   const { open = [], folded = [] } = Object.groupBy(sections, ({ isOpen }) => (isOpen ? "open" : "folded"));
   const rows = open.flatMap((section) => section.rows);
-  // If there is no room for all, what differs least is left out.
-  const rank = (row: Row) => (row === differences[0]?.row ? -1 : RANKS[row.weight]);
-  const kept = new Set(rows.toSorted((a, b) => rank(a) - rank(b)).slice(0, excerpt.entries));
-  const isExplained = rows.some(({ weight }) => weight === "major");
-  const lines = rows
-    .filter((row) => kept.has(row))
-    .flatMap((row) =>
-      // Other words are worth two more lines only if nothing else on these turns explains the failure.
-      isExplained && row.role === "agent" && row.weight === "minor"
-        ? [{ turn: row.turn, label: row.role, text: `(${row.note})` }]
-        : rowLines(row, FAILURE_SIDES),
-    );
+  const ofEachTurn = open.flatMap((turn) =>
+    rowsWithin(turn.rows, Math.max(MAX_ROWS_IN_TURN, turn.rows.filter(isAtFault).length)),
+  );
+  const kept = rowsWithin(ofEachTurn, excerpt.entries);
+  const isExplained = rows.some(isAtFault);
+  const lines = kept.flatMap((row) =>
+    // Other words are worth two more lines only if nothing else on these turns explains the failure.
+    isExplained && row.role === "agent" && row.weight === "minor" && !row.checked
+      ? [{ turn: row.turn, label: row.role, text: `(${row.note})` }]
+      : rowLines(row, FAILURE_SIDES),
+  );
   return laidOut(lines, excerpt, [
-    ...(rows.length > kept.size ? [`… ${rows.length - kept.size} more left out`] : []),
+    ...(rows.length > kept.length ? [`… ${rows.length - kept.length} more left out`] : []),
     // If nothing differs at all, the verdict says so.
     ...(open.length > 0 ? folded.flatMap(foldedNotes) : []),
     ...(verdict ? [verdict] : []),
@@ -81,6 +81,7 @@ function foldedNotes({ title, summary, differences }: Section): string[] {
 function rowLines(row: Row, labels: SideLabels): Line[] {
   const { turn, role, tool, before, after, weight, note } = row;
   const head = (text: string): Line => ({ turn, label: role, text });
+  if (tool !== undefined && weight === "minor" && row.generated.length > 0) return [head(`${tool}: ${note}`)];
   if (after?.role === "tool" && weight !== "major") return [head(`${outlineOf(after, VALUE_BYTES / 2)} (${note})`)];
   // How a simulated caller put it is of no interest, unless a figure changed.
   if (after && (weight === "same" || (weight === "minor" && role === "caller"))) return [head(describeEntry(after))];
@@ -93,12 +94,12 @@ function rowLines(row: Row, labels: SideLabels): Line[] {
 }
 
 /** A call with its own result, or a message's words. Under that go the changed fields that it does not show. */
-function sideTexts({ role, before, after, fields, figures }: Row): Sides<string> {
+function sideTexts({ role, before, after, checked, fields, figures }: Row): Sides<string> {
   const whole = (entry?: Entry) =>
     entry?.role === "tool" ? outlineOf(entry, VALUE_BYTES) : entry && describeEntry(entry);
   const outlines: Sides<string> = [whole(before) ?? "", whole(after) ?? ""];
   if (!before || !after || (role === "tool" && !outlines.join().includes("…"))) return outlines;
-  const words = markWords([textOf(before), textOf(after)], figures).map((passages) =>
+  const words = markWords([textOf(before), textOf(after)], checked ? undefined : figures).map((passages) =>
     shortened(passages)
       .map(({ text }) => text)
       .join(""),

@@ -4,11 +4,12 @@ import { isOver, type LastPassing, type RunSummary, type ScenarioResult } from "
 import type { Entry } from "../../core/types/transcript.ts";
 import type { Check, TrialResult } from "../../core/types/trial.ts";
 import { dateAndTime } from "../text.ts";
+import type { CheckWithCauses } from "./fault-turn.ts";
 
 type Scenario = Omit<ScenarioResult, "trials">;
 
 /** What a comparison needs to know of a failed check. */
-export type CheckAtFault = Pick<Check, "turn" | "evidence" | "message" | "expected" | "actual">;
+export type CheckAtFault = CheckWithCauses & Pick<Check, "message" | "expected">;
 
 export interface ConversationPair {
   passing: Entry[];
@@ -56,7 +57,8 @@ export function trialComparisons(
 }
 
 const NOTHING_TO_COMPARE: Record<NonNullable<Scenario["no_last_passing"]>, string> = {
-  never_passed: "no stored run has passed this scenario as it is now written",
+  never_passed:
+    "no pass of this scenario, as it is now written, is on record for a recent branch. A pull request's passes count only for that pull request",
   deleted: "the run in which this scenario last passed is no longer stored",
   too_many_failures: "too many scenarios failed to fetch one for each. Run this one by itself",
 };

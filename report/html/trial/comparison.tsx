@@ -4,7 +4,7 @@ import type { Json } from "../../../core/util/json.ts";
 import { clipBytes, plural } from "../../text.ts";
 import type { Changes, ConversationPair } from "../../view/changes.ts";
 import type { FieldChange } from "../../view/comparison/fields.ts";
-import { compareAnswers, compareConversations, type Section } from "../../view/comparison/index.ts";
+import { compareAnswers, compareConversations, rowsWithin, type Section } from "../../view/comparison/index.ts";
 import { fieldName, outlineOf, type Row, textOf } from "../../view/comparison/rows.ts";
 import { markWords, type Passage, type Sides, shortened } from "../../view/comparison/words.ts";
 import type { TrialView } from "../../view/trial.ts";
@@ -87,11 +87,7 @@ function Headings({ of }: { of: Columns }) {
 }
 
 function Turns({ section: { isOpen, title, summary, rows, differences } }: { section: Section }) {
-  const isLong = rows.length > MAX_ROWS_IN_SECTION;
-  const shown = (isLong && differences.length > 0 ? differences.map(({ row }) => row) : rows).slice(
-    0,
-    MAX_ROWS_IN_SECTION,
-  );
+  const shown = rowsWithin(rows, MAX_ROWS_IN_SECTION);
   const spansTurns = rows[0]?.turn !== rows.at(-1)?.turn;
   return (
     <details class="turns" open={isOpen}>
@@ -106,7 +102,7 @@ function Turns({ section: { isOpen, title, summary, rows, differences } }: { sec
           marksWords={isOpen && differences.length === 0}
         />
       ))}
-      {isLong && <p class="quiet">{`${rows.length - shown.length} more left out`}</p>}
+      {shown.length < rows.length && <p class="quiet">{`${rows.length - shown.length} more left out`}</p>}
     </details>
   );
 }
@@ -120,9 +116,9 @@ interface PairProps {
 }
 
 function Pair({ row, columns, showsTurn, marksWords }: PairProps) {
-  const { turn, role, tool, before, after, weight, note, reworded, figures } = row;
-  const isShared = before && after && weight !== "major" && !reworded;
-  const marksAll = marksWords && role === "agent" && weight === "minor";
+  const { turn, role, tool, before, after, weight, note, checked, generated, reworded, figures } = row;
+  const isShared = before && after && weight !== "major" && !reworded && generated.length === 0;
+  const marksAll = role === "agent" && (checked || (marksWords && weight === "minor"));
   const words = reworded && markWords([textOf(before), textOf(after)], marksAll ? undefined : (figures ?? [[], []]));
   return (
     <div class={`pair ${weight}`}>
@@ -156,9 +152,21 @@ function Pair({ row, columns, showsTurn, marksWords }: PairProps) {
 }
 
 function Cell({ row, side, words }: { row: Row; side: 0 | 1; words?: Passage[] }) {
-  const { turn, role, before, after, fields, unreached } = row;
+  const { turn, role, before, after, unreached } = row;
+  const fields = [...row.fields, ...row.generated];
   const entry = side === 0 ? before : after;
-  if (!entry) return <i>{unreached ? "not reached" : role === "tool" ? "no such call" : "nothing"}</i>;
+  if (!entry)
+    return (
+      <i>
+        {unreached
+          ? "not reached"
+          : role === "tool"
+            ? row.movedTo === undefined
+              ? "no such call"
+              : "no such call on this turn"
+            : "nothing"}
+      </i>
+    );
   return (
     <>
       {entry.turn !== turn && <i>{`on turn ${entry.turn}`}</i>}

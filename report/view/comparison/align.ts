@@ -17,6 +17,8 @@ export interface Match {
   after?: Entry;
   /** Set for a call that both made, at different points. It is shown where the later conversation made it. */
   moved?: true;
+  /** Set where the earlier conversation made a call that the later one made on another turn: that turn. */
+  movedTo?: number;
 }
 
 /** The work is limited in steps and not in time, so that a result always gives the same report. */
@@ -35,7 +37,10 @@ export function align(earlier: Entry[], later: Entry[]): Match[] {
     (entry) => (entry.role === "tool" ? (partners.get(entry) ?? entry) : undefined),
     (entry) => (entry.role === "tool" ? undefined : entry.role),
   ]);
-  return withTurns(joinMovedCalls(matches, partners));
+  // A call that moved within its turn needs no second row.
+  return withTurns(joinMovedCalls(matches, partners)).filter(
+    ({ turn, before, movedTo }) => movedTo === undefined || (movedTo !== turn && movedTo !== before?.turn),
+  );
 }
 
 /** Joins each turn's messages into its last one, since an agent may split the same answer differently each time. */
@@ -124,11 +129,11 @@ export function commonPositions(before: unknown[], after: unknown[]): [before: n
 }
 
 function joinMovedCalls(pairs: Pair[], partners: Map<Entry, Entry>): Pair[] {
-  const paired = new Set(partners.values());
-  return pairs.flatMap((pair): Pair[] => {
-    if (!pair.after) return pair.before && paired.has(pair.before) ? [] : [pair];
+  const laterTurns = new Map([...partners].map(([after, before]) => [before, after.turn]));
+  return pairs.map((pair) => {
+    if (!pair.after) return { ...pair, movedTo: laterTurns.get(pair.before as Entry) };
     const partner = pair.before ? undefined : partners.get(pair.after);
-    return [partner ? { before: partner, after: pair.after, moved: true } : pair];
+    return partner ? { before: partner, after: pair.after, moved: true } : pair;
   });
 }
 

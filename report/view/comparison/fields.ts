@@ -1,7 +1,7 @@
 // Compares two JSON values as data.
 import { canonicalJson, isObject, type Json, own, tryParseJson } from "../../../core/util/json.ts";
 import { commonPositions } from "./align.ts";
-import { withoutGenerated } from "./generated.ts";
+import { withoutRandom } from "./generated.ts";
 
 /** A field that differs. One side is undefined if only the other has the field. */
 export interface FieldChange {
@@ -33,7 +33,7 @@ export function fieldChanges(earlier?: Json, later?: Json, path: FieldChange["pa
 
 /** Equal items are matched first, so that one more item at the start does not change all that follow it. */
 function itemChanges(before: Json[], after: Json[], path: FieldChange["path"]): FieldChange[] {
-  const keyOf = (item: Json) => withoutGenerated(canonicalJson(item));
+  const keyOf = (item: Json) => withoutRandom(canonicalJson(item));
   const common = commonPositions(before.map(keyOf), after.map(keyOf));
   let [from, to] = [0, 0];
   return [...common, [before.length, after.length] as const].flatMap(([left, right]) => {

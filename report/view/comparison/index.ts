@@ -1,13 +1,15 @@
 // Compares a failed conversation with a passing one. The page and the text reports both show what this gives.
 //
 // 1. `align.ts` puts each call and message beside its counterpart.
-// 2. `rows.ts` says how each pair differs, and whether that is more than wording or a generated id.
+// 2. `rows.ts` says how each pair differs, and whether that is more than wording or a generated id. `concerns.ts`
+//    tells it what the failed checks are about.
 // 3. This file picks the turns that the failed checks point at, and folds the others.
 import { plural } from "../../text.ts";
 import type { Changes, ConversationPair } from "../changes.ts";
+import { turnsAtFault } from "../fault-turn.ts";
 import { align } from "./align.ts";
+import { Concerns } from "./concerns.ts";
 import { type Row, rowsOf } from "./rows.ts";
-import { mentions } from "./words.ts";
 
 export interface Comparison {
   /** All the rows, in the order of the failed conversation. */
@@ -37,33 +39,68 @@ export interface Difference {
 
 const MAX_OPEN_TURNS = 3;
 
+const WEIGHTS: Record<Row["weight"], number> = { major: 2, minor: 1, same: 0 };
+
 export function compareConversations({ passing, failing, checks }: ConversationPair): Comparison {
-  const checked = checks.flatMap(({ message, expected, actual }) => [message, expected, actual]).join("\n");
-  const rows = rowsOf(align(passing, failing), checked);
-  const major = rows.filter(({ weight }) => weight === "major");
-  const named = new Set(major.filter(({ tool }) => tool !== undefined && mentions(checked, tool)));
+  const rows = rowsOf(align(passing, failing), new Concerns(checks));
   const failedTurns = checks
-    .flatMap(({ turn, evidence = [] }) => turn ?? evidence.map((quote) => quote.turn))
+    .flatMap((check) => [...turnsAtFault(check, failing, passing), ...(check.evidence ?? []).map(({ turn }) => turn)])
     .filter((turn) => rows.some((row) => row.turn === turn));
-  // A check that misses a call points at the last turn, and the call belongs where the passing conversation made it.
-  const namedTurns = [...named].map(({ turn }) => turn);
-  const firstNamed = namedTurns.some((turn) => failedTurns.includes(turn)) ? [] : namedTurns.slice(0, 1);
-  const pointed = [...firstNamed, ...failedTurns];
-  const fallback =
-    major.find(({ tool }) => tool) ?? major[0] ?? rows.findLast(({ role, reworded }) => role === "agent" && reworded);
-  const open = new Set([...new Set(pointed.length > 0 ? pointed : [fallback?.turn])].slice(0, MAX_OPEN_TURNS));
+  const isOnFailedTurn = ({ turn }: Row) => failedTurns.includes(turn);
   // What an agent says follows from its calls, so those come first.
-  const rank = (row: Row) => (named.has(row) ? 0 : 4) + (open.has(row.turn) ? 0 : 2) + (row.tool ? 0 : 1);
+  const major = rows
+    .filter(({ weight }) => weight === "major")
+    .sort(
+      descending(
+        isAtFault,
+        isOnFailedTurn,
+        ({ relevance }) => relevance,
+        ({ tool }) => tool !== undefined,
+      ),
+    );
+  const likeliest = major[0] ?? rows.findLast(({ role, weight }) => role !== "caller" && weight === "minor");
+  // A check without a turn, such as one on a service's state, says nothing of where the conversation went wrong.
+  const isLocated = checks.some(({ turn, evidence }) => turn !== undefined || evidence?.length);
+  const opensLikeliest = likeliest && (isAtFault(likeliest) || !isLocated || failedTurns.length === 0);
+  const open = new Set(
+    [...new Set([...(opensLikeliest ? [likeliest.turn] : []), ...failedTurns])].slice(0, MAX_OPEN_TURNS),
+  );
+  // A call that moved has a row on both turns, and is one difference.
+  const distinct = major.filter(({ movedTo }) => movedTo === undefined);
   return {
     sections: sectionsOf(rows, open),
-    differences: major.toSorted((a, b) => rank(a) - rank(b)).map(differenceOf),
+    differences: distinct.map(differenceOf),
     verdict: major.length > 0 ? undefined : verdictOf(rows),
   };
 }
 
+/** Whether a row is a difference that a failed check is about. */
+export function isAtFault({ checked, weight, reworded }: Row): boolean {
+  return checked && (weight === "major" || reworded);
+}
+
+/** Orders rows by the first of these measures in which they differ, the greatest first. */
+function descending(...measures: ((row: Row) => number | boolean)[]) {
+  return (a: Row, b: Row) => measures.map((measure) => Number(measure(b)) - Number(measure(a))).find(Boolean) ?? 0;
+}
+
+const byImportance = descending(
+  isAtFault,
+  ({ weight }) => WEIGHTS[weight],
+  ({ relevance }) => relevance,
+);
+
+/** All of the rows if they fit. If not, those that a failed check is about, and then those that differ most. */
+export function rowsWithin(rows: Row[], limit: number): Row[] {
+  if (rows.length <= limit) return rows;
+  const kept = rows.toSorted(byImportance).slice(0, limit);
+  const others = new Set(kept.filter((row) => !isAtFault(row)));
+  return [...kept.filter(isAtFault), ...rows.filter((row) => others.has(row))];
+}
+
 /** The answers that changed since the previous run, each after what the caller said. */
 export function compareAnswers({ before, after, turns }: Changes): Row[] {
-  const rows = rowsOf(align(before, after), "");
+  const rows = rowsOf(align(before, after), new Concerns([]));
   return rows.filter(({ turn, role }) => turns.includes(turn) && (role === "caller" || role === "agent"));
 }
 
@@ -72,7 +109,11 @@ function isUnreached({ unreached }: Row): boolean {
 }
 
 function verdictOf(rows: Row[]): string {
-  if (rows.some(isUnreached)) return "Nothing but wording differs before the failing conversation ends.";
+  const kinds = minorKinds(rows);
+  if (rows.some(isUnreached))
+    return `Nothing ${kinds ? `but ${kinds} ` : ""}differs before the failing conversation ends.`;
+  if (hasGenerated(rows)) return `It differs only in ${kinds}. Check that the ids and times are meant to change.`;
+  if (rows.some(({ moved }) => moved)) return `It differs only in ${kinds}.`;
   return rows.some(({ role, reworded }) => role === "agent" && reworded)
     ? "The calls and the data are the same, so look at what the answers say."
     : "It reads the same as the passing conversation, so the difference is in timing, usage, outside state or grading.";
@@ -92,7 +133,10 @@ function sectionsOf(rows: Row[], open: Set<number | undefined>): Section[] {
   }
   return groups.map((some) => {
     const [first, last] = [some[0]?.turn, some.at(-1)?.turn];
-    const differences = some.filter(({ weight }) => weight === "major").map(differenceOf);
+    const differences = some
+      .filter(({ weight }) => weight === "major")
+      .sort(byImportance)
+      .map(differenceOf);
     return {
       isOpen: open.has(first),
       title: first === last ? `Turn ${first}` : `Turns ${first} to ${last}`,
@@ -105,11 +149,21 @@ function sectionsOf(rows: Row[], open: Set<number | undefined>): Section[] {
 
 function minorSummary(rows: Row[]): string {
   if (rows.every(isUnreached)) return "not reached";
-  const kinds = [
-    ...(rows.some(({ reworded }) => reworded) ? ["wording"] : []),
-    ...(rows.some(({ generated }) => generated.length > 0) ? ["ids or times"] : []),
-    ...(rows.some(({ moved }) => moved) ? ["the order of calls"] : []),
-  ];
-  const summary = kinds.length > 0 ? `the same, apart from ${kinds.join(" and ")}` : "the same";
+  const kinds = minorKinds(rows);
+  // What looks generated may be a real change, so it is never called the same.
+  const summary = hasGenerated(rows) ? `different only in ${kinds}` : `the same${kinds && `, apart from ${kinds}`}`;
   return rows.some(isUnreached) ? `${summary}, until the failing conversation ends` : summary;
+}
+
+function hasGenerated(rows: Row[]): boolean {
+  return rows.some(({ generated }) => generated.length > 0);
+}
+
+/** Such as "wording and the order of calls". It is empty if nothing differs. */
+function minorKinds(rows: Row[]): string {
+  return [
+    ...(rows.some(({ reworded }) => reworded) ? ["wording"] : []),
+    ...(hasGenerated(rows) ? ["ids or times"] : []),
+    ...(rows.some(({ moved }) => moved) ? ["the order of calls"] : []),
+  ].join(" and ");
 }

@@ -4,9 +4,10 @@ import type { Json, JsonObject } from "../../../core/util/json.ts";
 import { describeEntry } from "../../conversation.ts";
 import { clipBytes, plural, someOf } from "../../text.ts";
 import type { Match } from "./align.ts";
+import type { Concerns } from "./concerns.ts";
 import { asData, type FieldChange, fieldChanges, pathText } from "./fields.ts";
 import { GeneratedIds, withoutGenerated } from "./generated.ts";
-import { changedFigures, markWords, mentions, type Sides } from "./words.ts";
+import { changedFigures, markWords, type Sides } from "./words.ts";
 
 /** One call, message or change of state, in both conversations. Its texts may come from an agent. */
 export interface Row extends Match {
@@ -17,7 +18,11 @@ export interface Row extends Match {
   weight: "same" | "minor" | "major";
   /** What differs, such as "count is 20, not 2". It describes the later conversation. */
   note: string;
-  /** The fields that differ, apart from a message's words. */
+  /** Set if a failed check names the tool, quotes the answer, or is about a phrase that only one answer has. */
+  checked: boolean;
+  /** How much of what differs the failed checks name. It is 0 for none. */
+  relevance: number;
+  /** The fields that differ, apart from a message's words. Those that the failed checks name come first. */
   fields: FieldChange[];
   /** The fields that differ only as generated ids and times do. */
   generated: FieldChange[];
@@ -32,25 +37,25 @@ export interface Row extends Match {
 const VALUE_BYTES = 60;
 const FIELDS_NAMED = 2;
 
-/** `checked` is all that the failed checks say. What it names is never taken for chance. */
-export function rowsOf(matches: Match[], checked: string): Row[] {
-  const ids = new GeneratedIds(checked);
+export function rowsOf(matches: Match[], concerns: Concerns): Row[] {
+  const ids = new GeneratedIds(concerns);
   const lastTurn = matches.findLast(({ after }) => after)?.turn ?? 0;
   return matches.map((match) => {
     const { before, after, turn } = match;
     const entry = (after ?? before) as Entry;
     const tool = entry.role === "tool" ? entry.name : undefined;
-    const row = { ...match, role: entry.role, tool, fields: [], generated: [], reworded: false };
-    const isChecked = tool !== undefined && mentions(checked, tool);
+    const checked = concerns.names(tool) || concerns.quotes(after);
+    const row = { ...match, role: entry.role, tool, checked, relevance: 0, fields: [], generated: [], reworded: false };
     const found =
-      before && after
-        ? differences(match, [before, after], ids, isChecked)
-        : absence(match, turn > lastTurn && !isChecked);
+      before && after ? differences(row, [before, after], ids, concerns) : absence(match, turn > lastTurn && !checked);
     return { ...row, ...found };
   });
 }
 
-function absence({ before, after }: Match, isAfterTheEnd: boolean): Pick<Row, "weight" | "note" | "unreached"> {
+function absence(match: Match, isAfterTheEnd: boolean): Pick<Row, "weight" | "note" | "unreached"> {
+  const { turn, before, after, movedTo } = match;
+  if (movedTo !== undefined)
+    return { weight: "major", note: `${movedTo > turn ? "not called until" : "already called on"} turn ${movedTo}` };
   if (isAfterTheEnd) return { weight: "minor", note: "not reached", unreached: true };
   const { role } = (after ?? before) as Entry;
   if (role === "tool") return { weight: "major", note: after ? "an extra call" : "not called" };
@@ -59,33 +64,40 @@ function absence({ before, after }: Match, isAfterTheEnd: boolean): Pick<Row, "w
   return { weight: role === "caller" ? "minor" : "major", note: after ? "an extra message" : "no message" };
 }
 
-function differences({ moved }: Match, [before, after]: Sides<Entry>, ids: GeneratedIds, isChecked: boolean) {
+function differences(
+  { moved, checked }: Pick<Row, "moved" | "checked">,
+  [before, after]: Sides<Entry>,
+  ids: GeneratedIds,
+  concerns: Concerns,
+) {
   const all = fieldChanges(dataOf(before), dataOf(after));
   const { generated = [], fields = [] } = Object.groupBy(all, (change) =>
-    ids.explains(change) ? "generated" : "fields",
+    ids.explains(change, checked) ? "generated" : "fields",
   );
+  fields.sort((a, b) => concerns.relevanceOf(b) - concerns.relevanceOf(a));
   const texts: Sides<string> = [textOf(before), textOf(after)];
   const reworded = texts[0] !== texts[1];
   const figures = reworded ? changedFigures(ids.without(texts)) : undefined;
+  const phrases = concerns.phraseChanges([before, after]);
   // Calls that a model makes together come in any order.
   const isReordered = moved && before.turn === after.turn;
   const major = [
+    ...phrases,
     ...(moved && !isReordered ? [`called on turn ${after.turn}, not on turn ${before.turn}`] : []),
-    ...(isReordered && isChecked ? ["called in another order"] : []),
+    ...(isReordered && checked ? ["called in another order"] : []),
     ...(figures ? [`says ${someOf(figures[1], 3)}, not ${someOf(figures[0], 3)}`] : []),
-    ...fields.slice(0, FIELDS_NAMED).map(describeChange),
-    ...(fields.length > FIELDS_NAMED ? [plural(fields.length - FIELDS_NAMED, "more field")] : []),
+    ...describeChanges(fields),
   ];
   const minor = [
     ...(isReordered ? ["called in another order"] : []),
     ...(reworded ? ["worded differently"] : []),
-    ...(generated.length > 0 && !reworded
-      ? [`the same, apart from ${someOf(generated.map(shortName), FIELDS_NAMED)}`]
-      : []),
+    ...(generated.length > 0 ? [`${describeChanges(generated).join("; ")} (probably generated)`] : []),
   ];
   const weight: Row["weight"] = major.length > 0 ? "major" : minor.length > 0 ? "minor" : "same";
   const note = (weight === "major" ? major : minor).join("; ") || "the same";
-  return { weight, note, fields, generated, reworded, figures };
+  const figuresNamed = figures?.filter((some) => some.some((figure) => concerns.names(figure))).length ?? 0;
+  const relevance = Math.max(figuresNamed, fields[0] ? concerns.relevanceOf(fields[0]) : 0);
+  return { weight, note, checked: checked || phrases.length > 0, relevance, fields, generated, reworded, figures };
 }
 
 export function textOf(entry: Entry | undefined): string {
@@ -129,13 +141,14 @@ export function fieldName({ path }: FieldChange): string {
   return pathText(path[0] === "arguments" && typeof path[1] === "string" ? path.slice(1) : path);
 }
 
-function shortName(change: FieldChange): string {
-  return clipBytes(fieldName(change), 2 * VALUE_BYTES);
+function describeChanges(changes: FieldChange[]): string[] {
+  const more = changes.length - FIELDS_NAMED;
+  return [...changes.slice(0, FIELDS_NAMED).map(describeChange), ...(more > 0 ? [plural(more, "more field")] : [])];
 }
 
 function describeChange(change: FieldChange): string {
   const { before, after } = change;
-  const name = shortName(change);
+  const name = clipBytes(fieldName(change), 2 * VALUE_BYTES);
   const [old, now] = briefValues(change);
   if (after === undefined) return `${name} is missing`;
   return before === undefined ? `${name} is new: ${now}` : `${name} is ${now}, not ${old}`;
@@ -147,12 +160,10 @@ export function briefValues({ before, after }: FieldChange, bytes = VALUE_BYTES)
   if (typeof before !== "string" || typeof after !== "string" || Math.max(before.length, after.length) < bytes)
     return [brief(before), brief(after)];
   const texts: Sides<string> = [before, after];
-  const fromChange = markWords(texts, changedFigures([withoutGenerated(before), withoutGenerated(after)])).map(
-    (passages) => {
-      const [first, ...rest] = passages;
-      const lead = first && !first.changed ? first.text.replace(/^.{2,}(.{20})$/su, "…$1") : (first?.text ?? "");
-      return brief(lead + rest.map(({ text }) => text).join(""));
-    },
-  );
+  const fromChange = markWords(texts, changedFigures(withoutGenerated(texts))).map((passages) => {
+    const [first, ...rest] = passages;
+    const lead = first && !first.changed ? first.text.replace(/^.{2,}(.{20})$/su, "…$1") : (first?.text ?? "");
+    return brief(lead + rest.map(({ text }) => text).join(""));
+  });
   return fromChange as Sides<string>;
 }

@@ -15,9 +15,12 @@ const MAX_EDITS = 200;
 const MAX_CHARACTERS = 4000;
 const LEAD_CHARACTERS = 200;
 
+/** Such as -5, -$5 or $-5. A hyphen straight after a word or a figure, as in 9-17, is no sign. */
+const NEGATIVE = /(?<![^\s([:=*"'“])(?:[-−]\p{Sc}?|\p{Sc}[-−])\p{N}+(?:[.,:]\p{N}+)*/u;
 /** Words stay whole, since a mark inside an Arabic word would break its letters apart. Chinese and Japanese have no spaces. */
-const WORD =
-  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|\p{N}+(?:[.,:]\p{N}+)+|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{M}\p{N}])+|\s+|./gsu;
+const UNSIGNED =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|\p{N}+(?:[.,:]\p{N}+)+|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{M}\p{N}])+/u;
+const WORD = new RegExp(`${NEGATIVE.source}|${UNSIGNED.source}|\\s+|.`, "gsu");
 const LONG_PASSAGE = /^(.{60}).{20,}(.{60})$/su;
 const LIST_NUMBER = /^[ \t]*\d+[.)] /gm;
 
@@ -32,7 +35,7 @@ export function markWords(texts: Sides<string>, only?: Sides<string[]>): Sides<P
   let shared = 0;
   while (shared < before.length && before[shared] === after[shared]) shared++;
   const cut = (side: 0 | 1) => {
-    const first = only ? texts[side].indexOf(only[side][0] ?? "") : shared;
+    const first = only ? positionOf(texts[side], only[side][0] ?? "") : shared;
     const isLong = Math.max(before.length, after.length) > MAX_CHARACTERS && before !== after;
     return wordsOf(slice(texts[side], isLong ? Math.max(0, first - LEAD_CHARACTERS) : 0));
   };
@@ -84,17 +87,23 @@ export function changedFigures([before, after]: Sides<string>): Sides<string[]> 
   return figures.every((some) => some.length > 0) ? figures : undefined;
 }
 
-/** Each figure as it is written, by its value: 1,200 and 1200.00 are one. */
+/** Each figure as it is written, by its value: 1,200 and 1200.00 are one, and so are -$5 and −5. */
 function figuresOf(text: string): Map<string, string> {
   const figures = wordsOf(text.replace(LIST_NUMBER, "")).filter((word) => /\p{N}/u.test(word));
-  return new Map(figures.map((word) => [word.replace(/[.,:]00$|,(?=\d{3}\b)/g, "").toLowerCase(), word]));
+  const plain = (word: string) => word.replace(/[.,:]00$|,(?=\d{3}\b)|\p{Sc}/gu, "").replace("−", "-");
+  return new Map(figures.map((word) => [plain(word).toLowerCase(), word]));
 }
 
 /** Whether a text has this name or value as a whole word. */
 export function mentions(text: string, word: string): boolean {
+  return positionOf(text, word) >= 0;
+}
+
+/** Where a text first has this as a whole word, or -1. */
+function positionOf(text: string, word: string): number {
   const isWordPart = (character = "") => /[\p{L}\p{N}_]/u.test(character);
-  if (word === "") return false;
+  if (word === "") return -1;
   for (let at = text.indexOf(word); at >= 0; at = text.indexOf(word, at + 1))
-    if (!isWordPart(text[at - 1]) && !isWordPart(text[at + word.length])) return true;
-  return false;
+    if (!isWordPart(text[at - 1]) && !isWordPart(text[at + word.length])) return at;
+  return -1;
 }

@@ -99,7 +99,7 @@ inBrowser("the comparison with a passing conversation", () => {
     await runCli(["run", "--name", "watched"], desk);
     desk.isBroken = true;
     const { served, stdout } = await played(desk.cwd);
-    const reason = "There is no passing conversation to compare with: no stored run has passed this scenario";
+    const reason = "There is no passing conversation to compare with: no pass of this scenario";
     const page = await openPage(served(0));
     expect(await page.locator("#s-0-t-0-comparison").innerText()).toContain(reason);
     expect(stdout).toContain(reason);

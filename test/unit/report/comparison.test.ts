@@ -3,6 +3,7 @@ import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { answerDigests, compareAnswers } from "../../../core/run/measures.ts";
 import { answerLines, comparisonLines } from "../../../report/diff.ts";
+import { Comparison } from "../../../report/html/trial/comparison.tsx";
 import { answerChanges, failureComparison } from "../../../report/view/changes.ts";
 import { align } from "../../../report/view/comparison/align.ts";
 import { fieldChanges } from "../../../report/view/comparison/fields.ts";
@@ -54,7 +55,7 @@ describe("it starts from the failed check", () => {
     const lines = comparisonLines({ passing: booking(2), failing: booking(20), checks: [{ turn: 1 }] });
     expect(lines.map(({ side, text }) => `${side}|${text}`)).toEqual([
       "neither|1 caller  Two kayaks",
-      expect.stringMatching(/^neither\|1 tool {4}search\({"day":"Sat"}\) → .{50,60}the same, apart from result.id\)$/),
+      expect.stringMatching(/^neither\|1 tool {4}search: result.id is ".{36}", not ".{36}" \(probably generated\)$/),
       "neither|1 tool    reserve: count is 20, not 2",
       'passing|  passing reserve({"count":2}) → {"ok":true}',
       'failing|  failing reserve({"count":20}) → {"ok":true}',
@@ -116,6 +117,97 @@ describe("it starts from the failed check", () => {
     const busy = (n) => talk(["Go", ...times(40, (k) => call("look", { k }, n)), call("pay", { sum: n })]);
     const lines = linesOf(busy(1), busy(2), [{ turn: 1, expected: "pay with 1" }], { entries: 1, entryBytes: 200 });
     expect([lines[0], lines.at(-1)]).toEqual(["1 tool    pay: sum is 2, not 1", "… 41 more left out"]);
+  });
+});
+
+describe("what a failed check is about", () => {
+  const refund = (id) => [call("lookup", {}, { customer_id: id }), call("refund", { customer_id: id })];
+  const reserving = { turn: 1, message: "The agent called reserve differently (count is 20, not 2)" };
+
+  test.each([
+    ["the failing value", 'no call to refund with {"customer_id":"CUST-2002"}'],
+    ["the passing value", 'a call to refund with {"customer_id":"CUST-1001"}'],
+    ["only the field", "no call to refund with customer_id matching /-2/"],
+  ])("is no generated id, although it was passed on, if the check names %s", (_, expected) => {
+    expect(between(refund("CUST-1001"), refund("CUST-2002"), [{ turn: 1, expected }])[0]).toBe(
+      'Turn 1, refund: customer_id is "CUST-2002", not "CUST-1001"',
+    );
+  });
+
+  test("and what is taken for a generated id keeps both values, and is never called the same", () => {
+    const [passing, failing] = ["CUST-1001", "CUST-2002"].map((id) => talk(["A", ...refund(id)], ["B", ...refund(id)]));
+    const lines = linesOf(passing, failing, [{ turn: 1, message: "Too slow" }]);
+    expect(lines).toEqual([
+      "1 caller  A",
+      '1 tool    lookup: result.customer_id is "CUST-2002", not "CUST-1001" (probably generated)',
+      '1 tool    refund: customer_id is "CUST-2002", not "CUST-1001" (probably generated)',
+      "Turn 2: different only in ids or times.",
+      "It differs only in ids or times. Check that the ids and times are meant to change.",
+    ]);
+  });
+
+  test("nor is a code that differs in a few characters generated", () => {
+    const found = (model) => [call("find", {}, { model }), says(`Try the ${model}.`)];
+    expect(between(found("WH1000XM5a"), found("WH1000XM4b"))).toEqual([
+      'Turn 1, find: result.model is "WH1000XM4b", not "WH1000XM5a"',
+      "Turn 1, agent: says WH1000XM4b, not WH1000XM5a",
+    ]);
+  });
+
+  test("is the first field, after any number of reworded ones", () => {
+    const order = (word, count) =>
+      talk(["Go", call("reserve", { subject: word, items: times(14, (n) => `${word} item ${n}`), count })]);
+    const lines = linesOf(order("One", 2), order("Another", 20), [{ ...reserving, actual: "subject, items, count" }]);
+    expect(lines.slice(1, 3)).toEqual([
+      '1 tool    reserve: count is 20, not 2; subject is "Another", not "One"; 14 more fields',
+      "  passing count: 2",
+    ]);
+  });
+
+  test.each(["look", "reserve"])("is the first row, after 70 calls to %s whose results vary", (name) => {
+    const busy = (count) =>
+      talk(["Go", ...times(70, (k) => call(name, { k }, { stock: 100 + k + count })), call("reserve", { count })]);
+    const pair = { passing: busy(2), failing: busy(20), checks: [reserving] };
+    expect(comparisonLines(pair)[0].text).toBe("1 tool    reserve: count is 20, not 2");
+    const page = String(Comparison({ view: { comparisons: { failure: { caption: "", pair } }, position: {} } }));
+    expect(page.split('class="pair ')[1]).toContain("count is 20, not 2");
+  });
+
+  test("is a row on the turn that a call moved away from", () => {
+    const verify = call("verify");
+    const [early, late] = [
+      talk(["A", verify, says("a")], ["B", says("b")]),
+      talk(["A", says("a")], ["B", verify, says("b")]),
+    ];
+    const missing = (turn) => [{ id: `step-${turn}/tool_called`, turn, message: "The agent did not call verify" }];
+    expect(linesOf(early, late, missing(1))).toEqual([
+      "1 caller  A",
+      "1 tool    verify: not called until turn 2",
+      "  passing verify({})",
+      "1 agent   a",
+      "Turn 2, verify: called on turn 2, not on turn 1",
+    ]);
+    expect(linesOf(late, early, missing(2))[1]).toBe("2 tool    verify: already called on turn 1");
+  });
+
+  test("is the answer in which the passing conversation said a missing phrase", () => {
+    const chat = (first, stock, last) =>
+      talk(["A", call("look", {}, stock), says(first)], ["B", says("b")], ["C", says(last)]);
+    const checks = [{ turn: 3, causes: [{ kind: "missing_phrase", subject: '"terms apply"' }] }];
+    const pair = [chat("Yes. Terms apply.", 1, "Bye."), chat("Yes.", 2, "Goodbye."), checks];
+    expect(differencesOf(...pair)[0]).toBe('Turn 1, agent: does not say "terms apply"');
+    expect(linesOf(...pair).slice(-4)).toEqual([
+      '1 agent   does not say "terms apply"',
+      "  passing Yes. Terms apply.",
+      "  failing Yes.",
+      "Turns 2 to 3: the same, apart from wording.",
+    ]);
+  });
+
+  test("is the answer that the judge quoted, although a checked call differs too", () => {
+    const chat = (count, word) => talk(["A", call("reserve", { count }), says(`The fine is ${word}.`)]);
+    const checks = [reserving, { evidence: [{ turn: 1, quote: "waived" }] }];
+    expect(linesOf(chat(2, "due"), chat(20, "waived"), checks).at(-1)).toBe("  failing The fine is waived.");
   });
 });
 
@@ -189,7 +281,7 @@ describe("calls are aligned", () => {
       fc.property(conversation, conversation, (passing, failing) => {
         const matches = align(passing, failing);
         expect(calls(matches.map(({ after }) => after))).toEqual(calls(failing));
-        const shown = calls(matches.map(({ before }) => before));
+        const shown = calls(matches.filter(({ movedTo }) => movedTo === undefined).map(({ before }) => before));
         expect(shown.map((one) => calls(passing).indexOf(one)).sort()).toEqual([...calls(passing).keys()].sort());
         expect(matches.every(({ turn, after }) => !after || after.turn === turn)).toBe(true);
         expect(matches.map((match) => match.turn)).toEqual(matches.map((match) => match.turn).sort());
@@ -263,7 +355,8 @@ describe("data is compared as data", () => {
   });
 
   test("a change deep in a long text is shown", () => {
-    const page = (days) => `Request ${randomUUID()}. ${"Read the terms. ".repeat(400)}Return it in ${days} days.`;
+    const page = (days) =>
+      `Request a1b30c14-${randomUUID()}. ${"Read the terms. ".repeat(400)}Return it in ${days} days.`;
     expect(between([call("faq", {}, page(30))], [call("faq", {}, page(14))])).toEqual([
       expect.stringMatching(/result is "….*in 14 days.", not "….*in 30 days."$/),
     ]);
@@ -294,8 +387,16 @@ describe("words", () => {
   test.each([
     ["It is 1,200.00 euros.", "That makes 1200 euros."],
     ["Two kayaks.", "2 kayaks."],
+    ["Open 9-17, for 10%-20% or 5€-6€.", "Open 9 to 17, for 10% to 20% or 5€ to 6€."],
+    ["You have -$50.", "You have −50 dollars."],
     ["1. Paddle\n2. Vest", "3) Paddle and vest"],
   ])("%j and %j are only worded differently", (a, b) => expect(between([says(a)], [says(b)])).toEqual([]));
+
+  test.each(["-$50", "$-50", "−50"])("%s is another figure than $50", (negative) => {
+    expect(between([says("You have $50.")], [says(`You have ${negative}.`)])).toEqual([
+      `Turn 1, agent: says ${negative}, not 50`,
+    ]);
+  });
 
   test("an answer in two messages is the same as in one", () => {
     expect(between([says("Wait."), call("f"), says("It is 5.")], [call("f"), says("It is 5.")])).toEqual([]);
@@ -376,7 +477,7 @@ test.each([
   ],
   [
     { no_last_passing: "never_passed" },
-    "There is no passing conversation to compare with: no stored run has passed this scenario as it is now written.",
+    "There is no passing conversation to compare with: no pass of this scenario, as it is now written, is on record for a recent branch. A pull request's passes count only for that pull request.",
   ],
   [{}, "There is no passing conversation to compare with: this run kept none."],
 ])("the caption for %j", (scenario, caption) => {
