@@ -57,7 +57,8 @@ test("the command groups rows in each report, and reruns, imports and regrades t
 
   const junit = join(makeProject(), "junit.xml");
   const red = await team.cli(["--junit", junit], answering(30));
-  expect(red.stdout.match(/^FAIL faq\[/gm)).toHaveLength(3);
+  expect(red.stdout).toContain("FAIL 30 rows of faq: each fails transcript_contains: for example, the agent did not");
+  expect(red.stdout.match(/^FAIL faq\[/gm)).toHaveLength(1);
   expect(red.stdout).toMatch(/row: +scenarios\/faq.csv:2\n/);
   expect(red.stdout).toContain("rerun: tableread run scenarios/faq.yaml --name 'faq[What is rule 0?]'\n");
   expect(red.stdout).toContain("rerun: tableread run scenarios/faq.yaml --name faq\n");
