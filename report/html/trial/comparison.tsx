@@ -152,8 +152,8 @@ function Pair({ row, columns, showsTurn, marksWords }: PairProps) {
 }
 
 function Cell({ row, side, words }: { row: Row; side: 0 | 1; words?: Passage[] }) {
-  const { turn, role, before, after, unreached } = row;
-  const fields = [...row.fields, ...row.generated];
+  const { turn, role, before, after, fields, generated, unreached } = row;
+  const hasFields = fields.length + generated.length > 0;
   const entry = side === 0 ? before : after;
   if (!entry)
     return (
@@ -171,10 +171,11 @@ function Cell({ row, side, words }: { row: Row; side: 0 | 1; words?: Passage[] }
     <>
       {entry.turn !== turn && <i>{`on turn ${entry.turn}`}</i>}
       {words && <Marked of={words} />}
-      {!words && fields.length > 0 && textOf(entry) !== "" && <Text of={clipBytes(textOf(entry), 2 * BRIEF_BYTES)} />}
-      {!words && fields.length === 0 && <Outline entry={entry} />}
+      {!words && hasFields && textOf(entry) !== "" && <Text of={clipBytes(textOf(entry), 2 * BRIEF_BYTES)} />}
+      {!words && !hasFields && <Outline entry={entry} />}
       {fields.length > 0 && <ChangedFields changes={fields} side={side} />}
-      {fields.length > 0 && role === "tool" && <Outline entry={entry} isQuiet />}
+      {generated.length > 0 && <ChangedFields changes={generated} side={side} isQuiet />}
+      {hasFields && role === "tool" && <Outline entry={entry} isQuiet />}
     </>
   );
 }
@@ -189,15 +190,16 @@ function Outline({ entry, isQuiet }: { entry: Entry; isQuiet?: boolean }) {
   );
 }
 
-function ChangedFields({ changes, side }: { changes: FieldChange[]; side: 0 | 1 }) {
+/** Ids and times that were probably generated are `isQuiet`, so that they do not compete with a real change. */
+function ChangedFields({ changes, side, isQuiet }: { changes: FieldChange[]; side: 0 | 1; isQuiet?: boolean }) {
   return (
-    <ul class="fields">
+    <ul class={isQuiet ? "fields generated quiet" : "fields"}>
       {changes.slice(0, MAX_FIELDS).map((change) => (
         <li>
           <code>
             <Line of={clipBytes(fieldName(change), BRIEF_BYTES)} />:
           </code>{" "}
-          <FieldValue change={change} side={side} />
+          <FieldValue change={change} side={side} isQuiet={isQuiet} />
         </li>
       ))}
       {changes.length > MAX_FIELDS && <li>{`and ${plural(changes.length - MAX_FIELDS, "more field")}`}</li>}
@@ -205,18 +207,14 @@ function ChangedFields({ changes, side }: { changes: FieldChange[]; side: 0 | 1 
   );
 }
 
-function FieldValue({ change: { before, after }, side }: { change: FieldChange; side: 0 | 1 }) {
+function FieldValue({ change, side, isQuiet }: { change: FieldChange; side: 0 | 1; isQuiet?: boolean }) {
+  const { before, after } = change;
   const value: Json | undefined = side === 0 ? before : after;
   if (value === undefined) return <i>absent</i>;
   const isProse = typeof before === "string" && typeof after === "string" && /\s/.test(before + after);
   if (isProse) return <Marked of={shortened(markWords([before, after])[side])} />;
-  return (
-    <code>
-      <mark>
-        <Text of={clipBytes(JSON.stringify(value), BRIEF_BYTES)} direction="ltr" />
-      </mark>
-    </code>
-  );
+  const text = <Text of={clipBytes(JSON.stringify(value), BRIEF_BYTES)} direction="ltr" />;
+  return <code>{isQuiet ? text : <mark>{text}</mark>}</code>;
 }
 
 /** A text with its changed words highlighted. */

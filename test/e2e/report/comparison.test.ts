@@ -55,6 +55,9 @@ inBrowser("the comparison with a passing conversation", () => {
       ["2", "2", "2", "70"],
       ["20", "20", "20", "700"],
     ]);
+    const ids = await comparison.locator(".minor .generated li").allInnerTexts();
+    expect(new Set(ids).size).toBe(2);
+    for (const id of ids) expect(id).toMatch(/^result\.\w+: "[\da-f-]{36}"$/);
     const [left, right] = await Promise.all(
       ["passed", "failed"].map((side) => comparison.locator(`.major .side.${side}`).first().boundingBox()),
     );
