@@ -129,7 +129,9 @@ function brokenExchange(group: CauseGroup, context: MarkdownContext): string {
 function erroredExchange(group: ErrorGroup, context: MarkdownContext): string {
   const [{ error }] = group;
   const title = `⚠️ ${error.title}: ${someOf(errorPlaces(group, context), OPEN_NAMES)}`;
-  return exchangeBlock([title, trialLink(error.example)], errorExchange(error), [errorBlock(group, context)]);
+  const exchange = errorExchange(error);
+  const shown = exchange.lines.map(({ text }) => text);
+  return exchangeBlock([title, trialLink(error.example)], exchange, [errorBlock(group, context, shown)]);
 }
 
 /** The exchange is indented code, which takes no lines for fences, and which its content cannot end. */

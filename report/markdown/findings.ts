@@ -47,10 +47,11 @@ function failedTrial({ checks, example, comparison }: FailureGroup, context: Mar
   ]);
 }
 
-export function errorBlock(group: ErrorGroup, context: MarkdownContext): string {
+/** Leaves out the message if `shown`, which is what the reader has above it, holds all of it. */
+export function errorBlock(group: ErrorGroup, context: MarkdownContext, shown: string[] = []): string {
   const [{ error }] = group;
   return paragraphs([
-    fence(shorten(error.message, context)),
+    !shown.includes(error.message) && fence(shorten(error.message, context)),
     `This left a trial without a verdict in ${someOf(errorPlaces(group, context))}.`,
     exampleBlock(error.example, context),
     rerunLine(error.example),

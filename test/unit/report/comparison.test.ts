@@ -1,7 +1,7 @@
-import { randomUUID } from "node:crypto";
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { answerDigests, compareAnswers } from "../../../core/run/measures.ts";
+import { digest } from "../../../core/util/digest.ts";
 import { answerLines, comparisonLines } from "../../../report/diff.ts";
 import { Comparison } from "../../../report/html/trial/comparison.tsx";
 import { answerChanges, failureComparison } from "../../../report/view/changes.ts";
@@ -12,6 +12,9 @@ import { markWords } from "../../../report/view/comparison/words.ts";
 import { passedTrial, resultOf } from "../../support/results.ts";
 import { reword } from "../../support/reword.ts";
 
+let used = 0;
+/** Looks random, and is the same in every run. */
+const randomUUID = () => digest(`${used++}`).replace(/(.{8})(.{4})(.{4})(.{4})(.{12}).*/, "$1-$2-$3-$4-$5");
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const call = (name, given = {}, result = undefined) => ({
   role: "tool",
@@ -367,7 +370,7 @@ describe("data is compared as data", () => {
       const ids = [randomUUID(), randomUUID()];
       const given = { kayak: ids[pick] ?? randomUUID(), request: randomUUID() };
       return [
-        call("search", {}, { ids, created_at: `${Math.random()}` }),
+        call("search", {}, { ids, created_at: `${used / 7919}` }),
         call("book", given),
         says(`Booked ${given.kayak}`),
       ];
