@@ -59,7 +59,7 @@ interface RunOptions extends CommonOptions {
   agentVersion?: string;
   /** Plays only the scenarios that have one of these tags. */
   tags?: readonly string[];
-  /** Plays only the scenarios with these names, even if they are skipped. */
+  /** Plays only the scenarios with these names, even if they are skipped. A glob such as `refund_*` narrows the suite. */
   names?: readonly string[];
   /** How many trials every scenario plays, in place of its own count. */
   trials?: number;
@@ -1650,7 +1650,10 @@ interface RunResult {
     /** How many scenarios had a baseline. */
     scenarios: number;
     /** The pass rate of those scenarios together, in the `baseline` and `here`. */
-    pass_rate?: Shift;
+    pass_rate?: {
+      baseline: number;
+      here: number;
+    };
     /** `proved` if the suite as a whole declined, which blocks, and `possible` if the trials ran out first. */
     decline?: "proved" | "possible";
   } | null;
@@ -1781,6 +1784,8 @@ interface ScenarioResult {
   critical?: boolean;
   /** The name of the agent that it tested. */
   agent: string;
+  /** A digest of all in the scenario that can change how its trials go. */
+  fingerprint?: string;
   /** `passed` or `failed` if all judged trials did, `flaky` if they differ, and `errored` if there are too few. */
   status: "passed" | "failed" | "flaky" | "errored" | "skipped";
   /** Why it was skipped. */
@@ -1833,6 +1838,25 @@ interface ScenarioResult {
   previous_transcript?: Entry[];
   /** For a regression: the transcript of a baseline trial that passed. */
   baseline_transcript?: Entry[];
+  /** If a trial failed: the passing conversation that it is compared with, and where that came from. */
+  last_passing?: {
+    /** Whether it is the `baseline`'s, from `this_run`, or from an `earlier_run`. */
+    source: "baseline" | "this_run" | "earlier_run";
+    /** The run that played it. That run may have been deleted since. */
+    run_id: string;
+    /** That run's branch. */
+    branch: string | null;
+    /** That run's commit, if it is known. */
+    commit: string | null;
+    /** True if that run's checkout had uncommitted changes. */
+    dirty?: boolean;
+    /** When that run started, if it is known. */
+    created_at?: string;
+    /** The conversation, unless it is in `baseline_transcript`. */
+    transcript?: Entry[];
+  };
+  /** If a trial failed and there is no `last_passing`: why not. Absent until the run is over. */
+  no_last_passing?: "never_passed" | "deleted" | "too_many_failures";
   /** The result of each trial. A top-up that ended like an earlier trial is only counted. */
   trials: TrialResult[];
 }
@@ -1857,6 +1881,8 @@ interface TrialResult {
   error: TrialError | null;
   /** The id that the agent was sent. */
   conversation_id: string;
+  /** Its own seed. With it as `--seed`, a scenario's first trial makes the same random choices. */
+  seed?: number;
   /** The scenario's channel. */
   channel?: "text" | "voice";
   /** Whether text or real audio reached the agent. */
@@ -1882,8 +1908,14 @@ interface TrialResult {
     step?: number;
     /** The agent's own time to its first output. */
     first_ms?: number;
-    /** The agent's own time to the end of its answer. */
+    /** The agent's own time to the end of its answer, or to what cut the turn short. */
     last_ms: number;
+    /** A timeout, a fault or an error ended the turn before the agent had finished its answer. */
+    unfinished?: true;
+    /** With audio: where the turn begins in the call's recording. */
+    recording_start_ms?: number;
+    /** With audio: where the agent's answer begins in the recording. */
+    recording_answer_ms?: number;
     /** With audio: the longest silence while the caller waited for the agent. */
     dead_air_ms?: number;
     /** With audio: how long the agent kept talking after the caller interrupted on this turn. */
@@ -2059,10 +2091,16 @@ interface Check {
   actual?: string;
   /** The turn that the check concerns. */
   turn?: number;
-  /** For a list or map of requirements: each `part` that failed, by its number or key, with its `message`. */
+  /** Why it failed, where that can be typed: a `kind`, such as `missing_call`, a `subject` and a `detail`. */
+  causes?: CausesKeys[];
+  /**
+   * For a list or map of requirements: each `part` that failed, by its number or key, with its `message` and
+   * `causes`.
+   */
   failed_parts?: {
     part: string;
     message: string;
+    causes?: CausesKeys[];
   }[];
   /** The judge's quotes, as `{ turn, quote }`. Each was found in the transcript. */
   evidence?: {
@@ -2112,6 +2150,8 @@ interface AgentEntry {
   sent?: string;
   /** The caller interrupted, and `text` is only the part that was heard. */
   interrupted?: true;
+  /** For an interrupted message with audio: what the agent went on to say while the caller was speaking. */
+  talked_over?: string;
   /** The message's buttons, each with a `label`. */
   buttons?: {
     label: string;
@@ -2206,6 +2246,8 @@ interface Diagnostic {
 interface Shift {
   baseline: number;
   here: number;
+  /** Whether the change is large, and more than chance explains. Reports show it only then. */
+  beyond_noise?: boolean;
 }
 
 interface RowKeys {
@@ -2218,6 +2260,26 @@ interface RowKeys {
 interface Counts {
   passed: number;
   failed: number;
+}
+
+interface CausesKeys {
+  /** The default is `"unmet"`. */
+  kind:
+    | "missing_call"
+    | "too_few_calls"
+    | "too_many_calls"
+    | "different_call"
+    | "different_result"
+    | "forbidden_call"
+    | "forbidden_handoff"
+    | "missing_phrase"
+    | "forbidden_phrase"
+    | "unmet";
+  subject?: string;
+  detail?: string;
+  turn?: number;
+  call?: number;
+  path?: (string | number)[];
 }
 
 interface Spending {

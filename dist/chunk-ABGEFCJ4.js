@@ -1,4 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a as c,b as i}from"./chunk-NI3ONTMM.js";var a=/[@#$`|]|:\/\/|:[\w+-]+:|www\.|[a-z]-\d|[\da-f]{7}/i;function o(n,t){let e=n.match(/`+/g)??[];return"`".repeat(e.reduce((r,g)=>Math.max(r,g.length+1),t))}function s(n){let t=i(n)||" ",e=o(t,1),r=e.length>1?" ":"";return e+r+t+r+e}function u(n,t="text"){let e=c(n),r=o(e,3);return`${r}${t}
-${e}
-${r}`}function $(n){return i(n).replace(/\S+/g,t=>a.test(t)?l(t):t.replace(/[\\*_~[\]<>&]/g,"\\$&")).replace(/^[-+=]/,"\\$&").replace(/^(\d+)([.)])/,"$1\\$2")}function l(n){return/[.,]$/.test(n)?s(n.slice(0,-1))+n.slice(-1):s(n)}function f(n){return n.replace(/\\+\|?|\|/g,t=>t.endsWith("|")?`${t.slice(0,-1)}\\${t}`:t)}export{s as a,u as b,$ as c,f as d};

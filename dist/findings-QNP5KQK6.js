@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a,b,c,d,e,f}from"./chunk-C5QDFDUX.js";import"./chunk-CHCHDKEA.js";import"./chunk-L7AY5BTW.js";import"./chunk-ZQR36MOC.js";import"./chunk-NI3ONTMM.js";import"./chunk-6IZWWHDP.js";import"./chunk-4MXSQMOD.js";import"./chunk-TEQZTSXV.js";import"./chunk-7SUFPW6A.js";export{c as diagnosticBlock,b as errorBlock,a as failureBlock,f as paintDiff,e as renderWarnings,d as warningBlock};

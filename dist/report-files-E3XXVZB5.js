@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a,b,c}from"./chunk-HB7RA3ED.js";import"./chunk-YCT7VXN4.js";import"./chunk-LFUP3W72.js";import"./chunk-KMEKPBFS.js";import"./chunk-3XV2BOYD.js";import"./chunk-4CAWFMWN.js";import"./chunk-EAS5HGYY.js";import"./chunk-NW7DZXFA.js";import"./chunk-LLEDFCWG.js";import"./chunk-HXY3K3YM.js";import"./chunk-6IZWWHDP.js";import"./chunk-4MXSQMOD.js";import"./chunk-TEQZTSXV.js";import"./chunk-7SUFPW6A.js";export{a as prepareReports,c as writeErrorReports,b as writeReports};
