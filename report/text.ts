@@ -1,8 +1,11 @@
 // Makes text from users, agents and models safe to print, and words numbers and lists the same way in every report.
 
-const UNPRINTABLE = /(?!\n)[\p{Cc}\p{Cs}\p{Bidi_Control}\u2028\u2029\ufffe\uffff]/gu;
+const UNPRINTABLE = /(?![\n\u061c\u200e\u200f])[\p{Cc}\p{Cs}\p{Bidi_Control}\u2028\u2029\ufffe\uffff]/gu;
 
-/** The text with control and bidi characters spelled out, as in `\u001b`. Line breaks stay. */
+/**
+ * The text with control and bidi characters spelled out, as in `\u001b`. Line breaks stay. So do direction marks, which
+ * `Intl` puts in prices, and which reorder no more than a letter does.
+ */
 export function printable(text: string): string {
   return text
     .replaceAll("\r\n", "\n")

@@ -12,9 +12,9 @@ export interface Range {
 /** The blocks of the right-to-left scripts, and the right-to-left mark. */
 const RIGHT_TO_LEFT = /[\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
 
-/** Tabs, direction marks, and an isolate or embedding that closes on its line. None of these reorders outside text. */
+/** Tabs, and an isolate or embedding that closes on its line. None of these reorders outside text. */
 const HARMLESS =
-  /([\t\u061c\u200e\u200f]+|[\u2066-\u2068][^\p{Cc}\p{Cs}\u2028-\u202e\u2066-\u2069]*\u2069|[\u202a\u202b][^\p{Cc}\p{Cs}\u2028-\u202e\u2066-\u2069]*\u202c)/u;
+  /(\t+|[\u2066-\u2068][^\p{Cc}\p{Cs}\u2028-\u202e\u2066-\u2069]*\u2069|[\u202a\u202b][^\p{Cc}\p{Cs}\u2028-\u202e\u2066-\u2069]*\u202c)/u;
 
 const CODE_OR_ADDRESS = /[\d@/]|^[^\p{Ll}\p{Lo}]+$/u;
 

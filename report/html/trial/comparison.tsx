@@ -18,6 +18,8 @@ const MAX_FIELDS = 12;
 const MAX_ROWS_IN_SECTION = 60;
 const BRIEF_BYTES = 200;
 const QUIET_BYTES = 80;
+/** Changed words are marked in the text as it was sent, where these line up only in a fixed-width font. */
+const TABLE_OR_CODE = /^ *(\||```)/m;
 const SPEAKERS = { caller: "Caller", agent: "Agent", tool: "Call", state: "State" };
 
 export function Comparison({ view }: { view: TrialView }) {
@@ -230,7 +232,7 @@ function Marked({ of }: { of: Passage[] }) {
   const text = readable(source);
   const direction = directionOf(text);
   return (
-    <span class="text" dir={direction}>
+    <span class={TABLE_OR_CODE.test(text) ? "text columned" : "text"} dir={direction}>
       {text === "" ? <i>no words</i> : laidOut(text, direction, marks)}
     </span>
   );

@@ -85,7 +85,7 @@ function differences(
     ...phrases,
     ...(moved && !isReordered ? [`called on turn ${after.turn}, not on turn ${before.turn}`] : []),
     ...(isReordered && checked ? ["called in another order"] : []),
-    ...(figures ? [`says ${someOf(figures[1], 3)}, not ${someOf(figures[0], 3)}`] : []),
+    ...(figures && phrases.length === 0 ? [`says ${listed(figures[1])}, not ${listed(figures[0])}`] : []),
     ...describeChanges(fields),
   ];
   const minor = [
@@ -166,4 +166,9 @@ export function briefValues({ before, after }: FieldChange, bytes = VALUE_BYTES)
     return brief(lead + rest.map(({ text }) => text).join(""));
   });
   return fromChange as Sides<string>;
+}
+
+/** Such as "2 and 70". With only commas, "says 2, 70, not 24" would be hard to read. */
+function listed(figures: string[]): string {
+  return figures.length === 2 ? figures.join(" and ") : someOf(figures, 2);
 }

@@ -98,3 +98,10 @@ test.each([
   const command = rerunCommand(resultOf([]), scenarioOf(name, []), { onWindows: true });
   expect(command).toContain(`--name ${quoted}`);
 });
+
+test("a price from Intl keeps its direction marks, and an override is spelled out", () => {
+  const price = new Intl.NumberFormat("ar-EG", { style: "currency", currency: "EGP" }).format(70);
+  const result = resultSaying(`${price} \u202eabc`);
+  expect(price).toContain("\u200f");
+  for (const report of [terminalOf(result), markdownOf(result)]) expect(report).toContain(`${price} \\u202eabc`);
+});
