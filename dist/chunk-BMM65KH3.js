@@ -1,4 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a as i,b as c}from"./chunk-NI3ONTMM.js";var g=/[@#$`|]|:\/\/|:[\w+-]+:|www\.|[a-z]-\d|[\da-f]{7}/i;function l(t,n){let e=t.match(/`+/g)??[];return"`".repeat(e.reduce((r,o)=>Math.max(r,o.length+1),n))}function s(t){let n=c(t)||" ",e=l(n,1),r=e.length>1?" ":"";return e+r+n+r+e}function u(t){return`<code>${c(t).replaceAll("&","&amp;").replaceAll("<","&lt;").replaceAll(">","&gt;")}</code>`}function $(t,n="text"){let e=i(t),r=l(e,3);return`${r}${n}
-${e}
-${r}`}function f(t){return c(t).replace(/\S+/g,n=>g.test(n)?a(n):n.replace(/[\\*_~[\]<>&]/g,"\\$&")).replace(/^[-+=]/,"\\$&").replace(/^(\d+)([.)])/,"$1\\$2")}function a(t){return/[.,]$/.test(t)?s(t.slice(0,-1))+t.slice(-1):s(t)}function d(t){return t.replace(/\\+\|?|\|/g,n=>n.endsWith("|")?`${n.slice(0,-1)}\\${n}`:n)}export{s as a,u as b,$ as c,f as d,d as e};
