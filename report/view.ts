@@ -12,7 +12,7 @@ import type { Diagnostic } from "../core/types/diagnostic.ts";
 import { isOver, type RunResult } from "../core/types/run.ts";
 import { plural } from "./text.ts";
 import { type Category, categoryTallies, missingBaselineNote } from "./view/category.ts";
-import { type CauseGroup, causeGroups } from "./view/cause-groups.ts";
+import { type CauseGroup, causeGroups, isGrouped } from "./view/cause-groups.ts";
 import { type DatasetView, datasetViews, withoutLaterRows } from "./view/dataset.ts";
 import { type Decline, suiteDecline } from "./view/decline.ts";
 import { type ErrorFinding, type StopView, stopView } from "./view/findings.ts";
@@ -110,7 +110,7 @@ export function reportView(result: RunResult, viewpoint: ViewOptions = {}): Repo
     causes,
     featured: [
       ...new Set(causes.map(({ example }) => example.scenario)),
-      ...withoutLaterRows(failing, datasets).filter(({ blocking, category }) => !blocking && category !== "undecided"),
+      ...withoutLaterRows(failing, datasets).filter((scenario) => !isGrouped(scenario)),
     ],
     errors: errorGroups(scenarios),
     unfinished: scenarios.filter(

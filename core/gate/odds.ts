@@ -1,6 +1,7 @@
 // The gate's statistical model. Each scenario has a true pass rate, drawn from a distribution that is fitted to the
 // suite's own baselines. "Odds" are Bayes factors: how many times likelier the trials are if a pass rate fell than if
 // it stayed the same. docs/project/gate-statistics.md explains the method and measures it.
+import { sum } from "../util/sums.ts";
 import type { Sides } from "./evidence.ts";
 import { type Counts, judged } from "./statistics.ts";
 
@@ -26,8 +27,6 @@ const UNCHANGED = chancesKeeping(1);
 export const LARGE_FALLS = [0.001, 0.2, 0.5].map(chancesKeeping);
 /** Every scenario may lose a tenth, a fifth or two fifths of its pass rate. */
 export const SMALL_FALLS = [0.9, 0.8, 0.6].map(chancesKeeping);
-
-const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
 /** The logarithm of the sum of numbers that are given as logarithms, and may be too small to write out. */
 function logSum(logs: number[]): number {

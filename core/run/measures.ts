@@ -4,7 +4,8 @@ import type { TrialResult } from "../types/trial.ts";
 import { tokenCount } from "../types/usage.ts";
 import { digest } from "../util/digest.ts";
 import { canonicalJson } from "../util/json.ts";
-import { isChangeInSpeed, mean, provedChange } from "./noise.ts";
+import { mean } from "../util/sums.ts";
+import { isChangeInSpeed, provedChange } from "./noise.ts";
 
 /** The agent's own tokens, cost and latency, for one conversation or on average. Null where unknown. */
 export interface Measures {

@@ -2,6 +2,7 @@
 //
 // It is a t-test on logarithms, paired by scenario. Logarithms make each scenario count alike, however long it is, and
 // keep one very slow answer from deciding the result.
+import { mean, sum } from "../util/sums.ts";
 
 /** One measure of one scenario, trial by trial, in the order in which they were played. */
 export interface PairedValues {
@@ -97,12 +98,4 @@ export function twoSidedPValue(t: number, freedom: number): number {
 
 function quantile(values: number[], share: number): number {
   return values.toSorted((a, b) => a - b)[Math.floor(share * values.length)] as number;
-}
-
-function sum(values: number[]): number {
-  return values.reduce((total, value) => total + value, 0);
-}
-
-export function mean(values: number[]): number {
-  return sum(values) / values.length;
 }

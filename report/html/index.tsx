@@ -10,13 +10,13 @@ import { reportView } from "../view.ts";
 import { renderDocument } from "./document.tsx";
 import { HistoryPage, type HistoryPageOptions, historyQuery } from "./history/index.tsx";
 import { Notice } from "./notice.tsx";
-import { type Links, type NavigationLink, navigationOf, OFFLINE_LINKS } from "./parts.tsx";
+import { type Links, navigationOf, OFFLINE_LINKS } from "./parts.tsx";
 import { RunPage, type RunPageOptions } from "./run.tsx";
 import { TrialPage } from "./trial/index.tsx";
 import { embeddedSource } from "./trial/recording.tsx";
 
-export { CONTENT_SECURITY_POLICY, renderDocument, STYLE_SOURCE } from "./document.tsx";
-export type { Links, NavigationLink };
+export { CONTENT_SECURITY_POLICY } from "./document.tsx";
+export type { Links };
 
 /** One file with the run's page and every trial's. The style sheet shows the one that the URL's fragment names. */
 export function renderOfflineReport(result: RunResult, audio: EmbeddedAudio = { wavs: new Map() }): string {

@@ -1,6 +1,6 @@
 // The last lines of a run's report: the verdict, a line for each cause, and what to do next. They fit on a small screen.
 import { duration, oneLine, plural, someOf } from "../text.ts";
-import { causeLine } from "../view/cause-groups.ts";
+import { causeLine, isGrouped } from "../view/cause-groups.ts";
 import { declineText } from "../view/decline.ts";
 import { comparedWith } from "../view/summary.ts";
 import { outcomeOf, type ReportView } from "../view.ts";
@@ -89,9 +89,7 @@ function recapLines({ causes, errors, datasets }: ReportView, { paint }: Termina
 
 export function nextStepLines(view: ReportView, next: NextCommands, { paint }: TerminalStyle): string[] {
   const broken = [
-    ...view.failing
-      .filter(({ blocking, category }) => blocking || category === "undecided")
-      .map(({ failures }) => failures[0]?.example),
+    ...view.failing.filter(isGrouped).map(({ failures }) => failures[0]?.example),
     ...view.scenarios.filter(({ category }) => category === "errored").map(({ errors }) => errors[0]?.example),
   ];
   const isOne = broken.length === 1;

@@ -35,14 +35,14 @@ interface Occurrence {
 
 type Alike = [Occurrence, ...Occurrence[]];
 
-/**
- * Groups the scenarios that block, or that failed in a run which stopped before it could decide. Critical ones come
- * first, then regressions; within each, what is forbidden, and then larger groups.
- */
+/** Whether a failing scenario is reported by its cause: it blocks, or its run stopped before it could decide. */
+export function isGrouped({ blocking, category }: ScenarioView): boolean {
+  return blocking || category === "undecided";
+}
+
+/** Critical groups come first, then regressions; within each, what is forbidden, and then larger groups. */
 export function causeGroups(failing: ScenarioView[]): CauseGroup[] {
-  const occurrences = failing
-    .filter(({ blocking, category }) => blocking || category === "undecided")
-    .flatMap(occurrencesIn);
+  const occurrences = failing.filter(isGrouped).flatMap(occurrencesIn);
   const causes = withRowsByCheck(groupBy(occurrences, ({ scenario, cause }) => `${standing(scenario)} ${cause.key}`));
   const trialsOf = (alike: Alike) => alike.reduce((sum, { check }) => sum + check.trials, 0);
   causes.sort((a, b) => Number(isForbidden(b[0].cause)) - Number(isForbidden(a[0].cause)) || trialsOf(b) - trialsOf(a));

@@ -42,6 +42,11 @@ export interface TrialComparisons {
   hasAssertions: boolean;
 }
 
+/** False for the checks of `assertions: none`, which only require the agent to answer. */
+export function hasAssertions(checks: Check[]): boolean {
+  return checks.some(({ assertion }) => assertion !== "answers");
+}
+
 export function trialComparisons(
   run: RunSummary,
   scenario: Scenario,
@@ -52,7 +57,7 @@ export function trialComparisons(
   return {
     failure: status === "failed" ? failureComparison(run, scenario, transcript, failed) : undefined,
     answers: isFirstJudged ? answerChanges(scenario, transcript) : undefined,
-    hasAssertions: checks.some(({ assertion }) => assertion !== "answers"),
+    hasAssertions: hasAssertions(checks),
   };
 }
 

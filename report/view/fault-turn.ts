@@ -1,7 +1,7 @@
 // The turn on which a failure shows best, which is often not the one on which its check was decided.
 import { type Entry, entriesOf, visibleTexts } from "../../core/types/transcript.ts";
 import { type Check, isOfStep } from "../../core/types/trial.ts";
-import { readPhrase, says, searched } from "../../core/util/phrases.ts";
+import { type Phrase, readPhrase, says, searched } from "../../core/util/phrases.ts";
 
 interface CauseAtFault {
   kind?: string;
@@ -42,7 +42,10 @@ function firstToSupply({ kind, subject = "" }: CauseAtFault, transcript: Entry[]
   if (kind === "missing_call") return entriesOf(transcript, "tool").find(({ name }) => name === subject);
   const phrase = kind === "missing_phrase" ? readPhrase(subject) : undefined;
   if (phrase === undefined) return undefined;
-  return entriesOf(transcript, "agent").find((message) =>
-    visibleTexts(message).some((text) => says(searched(text), phrase)),
-  );
+  return transcript.find((entry) => tellsCaller(entry, phrase));
+}
+
+/** Whether an entry is a message of the agent's that shows the caller this phrase. */
+export function tellsCaller(entry: Entry, phrase: Phrase): boolean {
+  return entry.role === "agent" && visibleTexts(entry).some((text) => says(searched(text), phrase));
 }

@@ -13,7 +13,7 @@ import {
   passCount,
   statistics,
 } from "./category.ts";
-import { answerChanges, type Changes } from "./changes.ts";
+import { answerChanges, type Changes, hasAssertions } from "./changes.ts";
 import { type ErrorFinding, type FailureGroup, type FirstFault, findingsOf, firstFault } from "./findings.ts";
 import type { Viewpoint } from "./rerun.ts";
 import { usageFacts } from "./usage.ts";
@@ -131,7 +131,7 @@ export function scenarioView(
     errors,
     firstFault: firstFault(trials),
     passedTrialNotes: [...new Set(notes.map(({ message }) => message))],
-    hasAssertions: trials.some(({ checks }) => checks.some(({ assertion }) => assertion !== "answers")),
+    hasAssertions: trials.some(({ checks }) => hasAssertions(checks)),
     answers: answersView(scenario),
     seconds: trials.reduce((sum, trial) => sum + trial.duration_seconds, 0),
     usage: usageFacts(trials.map(({ usage }) => usage).reduce(addUsage, {})),

@@ -1,4 +1,5 @@
 // How a measure that is taken for each scenario changes from run to run.
+import { mean } from "../../core/util/sums.ts";
 
 /** One run's measure of each scenario, by name. Each is already the mean of that scenario's trials. */
 export type Measured = Map<string, number>;
@@ -21,8 +22,6 @@ const MIN_STEP = 0.2;
 const RUNS_BEFORE_STEP = 5;
 /** A step in the latest run alone has to be this many times the usual move from one run to the next. */
 const USUAL_MOVES = 4;
-
-const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length;
 
 function median(values: number[]): number {
   const middle = (values.length - 1) / 2;

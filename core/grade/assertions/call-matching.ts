@@ -48,7 +48,7 @@ export function isOfTool(wanted: WantedCall, call: ToolEntry): boolean {
 }
 
 /** How a call departs from the wanted one, its name aside. */
-export function callDifferences(wanted: WantedCall, call: ToolEntry): Difference[] {
+function callDifferences(wanted: WantedCall, call: ToolEntry): Difference[] {
   const found = wanted.with ? differences(wanted.with, call.arguments) : [];
   if (wanted.result !== undefined)
     found.push(...prefixPaths("result", differencesThroughJsonText(wanted.result, call.result)));

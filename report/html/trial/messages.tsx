@@ -29,7 +29,7 @@ export function Message({ entry, quotes }: Props<Entry>) {
   }
 }
 
-export function CallerMessage({ entry, quotes = [] }: Props<CallerEntry>) {
+function CallerMessage({ entry, quotes = [] }: Props<CallerEntry>) {
   const { text, simulated, meant, silence_seconds, dtmf, interrupts_after_ms, input, attachments = [] } = entry;
   const silent = text.trim() === "" && !dtmf && input === undefined && attachments.length === 0;
   return (
@@ -61,7 +61,7 @@ export function CallerMessage({ entry, quotes = [] }: Props<CallerEntry>) {
   );
 }
 
-export function AgentMessage({ entry, quotes = [] }: Props<AgentEntry>) {
+function AgentMessage({ entry, quotes = [] }: Props<AgentEntry>) {
   const { text, thinking, interrupted, talked_over, buttons = [], cards = [], sources = [] } = entry;
   return (
     <div class="message agent">
@@ -115,7 +115,7 @@ const ORIGINS: Record<ToolEntry["origin"], Tone> = {
   reported: "skipped",
 };
 
-export function ToolCall({ entry, quotes = [] }: Props<ToolEntry>) {
+function ToolCall({ entry, quotes = [] }: Props<ToolEntry>) {
   const { name, origin, mock, result, error } = entry;
   const fields = { arguments: entry.arguments, result, error };
   return (
@@ -132,7 +132,7 @@ export function ToolCall({ entry, quotes = [] }: Props<ToolEntry>) {
   );
 }
 
-export function StateChange({ entry, quotes = [] }: Props<StateEntry>) {
+function StateChange({ entry, quotes = [] }: Props<StateEntry>) {
   const { role: _role, turn: _turn, ...state } = entry;
   return (
     <div class="state">

@@ -1,8 +1,10 @@
 // What the failed checks are about. That is shown first, is cut last, and is never put down to chance.
-import { type Entry, visibleTexts } from "../../../core/types/transcript.ts";
+
+import type { Entry } from "../../../core/types/transcript.ts";
 import { asText } from "../../../core/util/json.ts";
-import { readPhrase, says, searched } from "../../../core/util/phrases.ts";
+import { readPhrase } from "../../../core/util/phrases.ts";
 import type { CheckAtFault } from "../changes.ts";
+import { tellsCaller } from "../fault-turn.ts";
 import type { FieldChange } from "./fields.ts";
 import { mentions, type Sides } from "./words.ts";
 
@@ -50,9 +52,7 @@ export class Concerns {
     const notes = this.#causes.flatMap(({ kind, subject = "" }) => {
       const phrase = kind === "missing_phrase" || kind === "forbidden_phrase" ? readPhrase(subject) : undefined;
       if (phrase === undefined) return [];
-      const [before, after] = entries.map(
-        (entry) => entry.role === "agent" && visibleTexts(entry).some((text) => says(searched(text), phrase)),
-      );
+      const [before, after] = entries.map((entry) => tellsCaller(entry, phrase));
       if (kind === "missing_phrase") return before && !after ? `does not say ${subject}` : [];
       return after && !before ? `says ${subject}` : [];
     });
