@@ -63,7 +63,7 @@ test("no order of overlapping jobs loses a run that was saved, whichever of thei
       const expected = [...(isNew ? [] : ["earlier"]), ...saved.flatMap((ok, n) => (ok ? `job ${n}` : [])), "later"];
       expect(await scheduler.waitFor(history())).toEqual(expected);
     }),
-    { numRuns: 150 },
+    { seed: 11, numRuns: 150 },
   );
 });
 

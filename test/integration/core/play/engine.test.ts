@@ -195,13 +195,14 @@ assertions:
   });
 
   test("a secret that the agent echoes is checked as it was said, and never shown", async () => {
-    const secret = 'sk-live "4f9a"/b2';
+    // Its middle is not hexadecimal, so that no random id in the result can contain it.
+    const secret = 'sk-live "q7zx"/b2';
     const agent = await serving(startHttpAgent(() => ({ reply: `my key is ${secret}` })));
     const config = httpConfig(agent.url, { headers: { "x-key": `\${AGENT_KEY}` } });
     const scenario = "scenario: a\nscript: [hi]\nassertions: [{ transcript_excludes: sk-liv }]\n";
     const result = await host.play(project(config, scenario), { env: { AGENT_KEY: secret } });
     expect([result.verdict, agent.headers[0]["x-key"]]).toEqual(["failed", secret]);
-    expect(JSON.stringify(result)).not.toContain("4f9a");
+    expect(JSON.stringify(result)).not.toContain("q7zx");
   });
 
   test("a result larger than a page and than a row arrives whole", async () => {
