@@ -16,6 +16,7 @@ type Flags = ConnectionFlags & ReportFlags;
 
 const REPLAY_KEYS: Record<string, Replay> = { a: "all", f: "failed", return: "last", enter: "last" };
 const KEYS_HELP = "Press a to play all, f the failing ones, Enter the last ones again, or q to quit.";
+const OUTPUT_HELP = "If the change was yours, play again. If the agent writes such files, add them to .gitignore.";
 const CAUSES: Record<Replay, string> = { all: "All", failed: "Failing", last: "Again" };
 const MAX_FILES_NAMED = 3;
 
@@ -40,8 +41,9 @@ export async function watchAndReport(flags: Flags, readOptions: () => Promise<Ru
   }
 }
 
-function verdictOf({ failed, pending, isBroken }: WatchStatus): keyof typeof EXIT_CODES {
-  return failed.length > 0 ? "failed" : pending.length > 0 || isBroken ? "errored" : "passed";
+function verdictOf({ failed, pending, changedSincePass, isBroken }: WatchStatus): keyof typeof EXIT_CODES {
+  if (failed.length > 0) return "failed";
+  return pending.length > 0 || changedSincePass.length > 0 || isBroken ? "errored" : "passed";
 }
 
 function listenerFor(flags: Flags, options: RunOptions): WatchListener {
@@ -71,12 +73,17 @@ function listenerFor(flags: Flags, options: RunOptions): WatchListener {
       await writeErrorReports(flags, printError(error, viewpoint));
     },
     onIdle(status) {
-      const { passed, failed, pending, isBroken } = status;
+      const { passed, failed, pending, changedSincePass, isBroken } = status;
       const all = plural(passed.length + failed.length + pending.length, noun);
       const list = (title: string, names: string[]) => `${title}, ${names.length} of ${all}: ${oneLine(someOf(names))}`;
       const lines = [
         failed.length > 0 && paint("red", list("Still failing", failed)),
         pending.length > 0 && paint("yellow", list("Not played yet", pending)),
+        changedSincePass.length > 0 &&
+          paint(
+            "yellow",
+            `Passed before ${files(changedSincePass)} changed: ${passed.length} of ${all}\n${OUTPUT_HELP}`,
+          ),
         isBroken && paint("yellow", "Nothing is played until the mistake above is fixed."),
         verdictOf(status) === "passed" && paint("green", `Passing: ${passed.length} of ${all}`),
         paint("dim", `Watching for changes. ${process.stdin.isTTY ? KEYS_HELP : "Press Ctrl-C to quit."}`),

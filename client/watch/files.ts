@@ -4,16 +4,13 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type FSWatcher, watch } from "chokidar";
 import { git } from "../project/git.ts";
+import { ignoredFiles, withFolders } from "../project/ignored-files.ts";
 import { pathFrom } from "../project/locate.ts";
 
 /** A save is several events, and "save all" several files. They are taken together once none has come for this long. */
 const QUIET_MS = 150;
 /** A file that never stops changing must not hold up the others. */
 const MAX_QUIET_WAITS = 7;
-const IGNORED_FOLDER = /(^|\/)(\.git|\.tableread|node_modules|__pycache__|\.venv|\.idea|\.vscode)(\/|$)/;
-/** Editors' backups and locks, and logs and databases, which nobody edits. */
-const IGNORED_FILE =
-  /(~|\.(sw[a-p]|tmp|bak|log|pid|db|sqlite3?)|-(journal|wal|shm)|___jb_\w+|\.DS_Store)$|(^|\/)\.?#[^/]*$/;
 
 export interface FileChange {
   /** From the root. */
@@ -34,7 +31,7 @@ export class FileWatcher {
   /** Files that count whatever ignores them, and the folders that lead to them. */
   readonly #included = new Set<string>();
   readonly #changes = new Map<string, { existed: boolean; at: number }>();
-  #ignoredByGit = new Set<string>();
+  #isIgnoredByRule: (path: string) => boolean = () => false;
   #events = 0;
   #watcher: FSWatcher | undefined;
 
@@ -47,7 +44,7 @@ export class FileWatcher {
 
   /** Resolves once every later change will be seen. */
   async start(onChange: () => void, onError: (error: unknown) => void): Promise<void> {
-    this.#ignoredByGit = await ignoredByGit(this.#root);
+    this.#isIgnoredByRule = await ignoredFiles(this.#root, this.#config);
     this.#watcher = watch(this.#root, {
       ignored: (file) => this.#isIgnored(pathFrom(this.#root, file)),
       ignoreInitial: true,
@@ -83,7 +80,7 @@ export class FileWatcher {
     this.#changes.clear();
     if (changes.length === 0) return [];
     // Git lists only the ignored files that exist, so a new one is known only now.
-    this.#ignoredByGit = await ignoredByGit(this.#root);
+    this.#isIgnoredByRule = await ignoredFiles(this.#root, this.#config);
     const tracked = new Set((await git(this.#root, "ls-files", "-z"))?.split("\0"));
     return changes.flatMap(([path, { existed, at }]): FileChange[] => {
       const exists = existsSync(join(this.#root, path));
@@ -98,20 +95,6 @@ export class FileWatcher {
 
   #isIgnored(path: string): boolean {
     if (path === "" || this.#included.has(path)) return false;
-    if (this.#excluded.has(path) || IGNORED_FOLDER.test(path) || IGNORED_FILE.test(path)) return true;
-    // The whole project may be in a folder that git ignores.
-    return withFolders(path).some((part) => this.#ignoredByGit.has(part) && !this.#config.startsWith(`${part}/`));
+    return this.#excluded.has(path) || this.#isIgnoredByRule(path);
   }
-}
-
-/** For `a/b/c`: `a`, `a/b` and `a/b/c`. */
-function withFolders(path: string): string[] {
-  return path.split("/").map((_, index, parts) => parts.slice(0, index + 1).join("/"));
-}
-
-/** The files and folders that match one of git's ignore rules. Outside a repository there are none. */
-async function ignoredByGit(root: string): Promise<Set<string>> {
-  const flags = ["--porcelain", "-z", "--ignored=matching", "--untracked-files=all", "--no-renames"];
-  const lines = (await git(root, "--no-optional-locks", "status", ...flags))?.split("\0") ?? [];
-  return new Set(lines.filter((line) => line.startsWith("!! ")).map((line) => line.slice(3).replace(/\/$/, "")));
 }

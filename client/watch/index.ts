@@ -2,15 +2,16 @@
 //   files.ts     which files have changed
 //   outputs.ts   which of those the run wrote by itself
 //   snapshot.ts  which scenarios differ from those that were played
-import { dirname, join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import type { RunResult } from "../../core/types/run.ts";
 import { locateProject, pathFrom, resolveIn } from "../project/locate.ts";
+import { allTestFiles, isScenarioFile, settingsFilesOf } from "../project/test-files.ts";
 import { shortestNames } from "../runs/dataset-names.ts";
 import { outcomeOf } from "../runs/failed.ts";
 import { ClientError, type RunOptions } from "../types.ts";
 import { FileWatcher } from "./files.ts";
 import { OutputDetector } from "./outputs.ts";
-import { allTestFiles, isScenarioFile, type Snapshot, takeSnapshot } from "./snapshot.ts";
+import { type Snapshot, takeSnapshot } from "./snapshot.ts";
 
 /** What a person can ask to be played: every selected scenario, the failing ones, or those of the last run. */
 export type Replay = "all" | "failed" | "last";
@@ -21,6 +22,8 @@ export interface WatchStatus {
   failed: string[];
   /** Those that have no result for the files as they are now. */
   pending: string[];
+  /** Files that were taken for the agent's output after a pass. If a person changed one, that pass is out of date. */
+  changedSincePass: string[];
   /** Set while the files have a mistake, so that the lists are of an earlier state. */
   isBroken: boolean;
 }
@@ -39,6 +42,14 @@ export interface WatchListener {
   onIdle(status: WatchStatus): void;
 }
 
+interface Result {
+  /** The scenario's digest when it was played. */
+  digest: string;
+  hasPassed: boolean;
+  /** How many of the watch's outputs had been seen when it was played. */
+  outputsBefore: number;
+}
+
 export class SuiteWatch {
   readonly #options: RunOptions;
   readonly #listener: WatchListener;
@@ -47,10 +58,12 @@ export class SuiteWatch {
   readonly #outputs: OutputDetector;
   /** Every file that the suites have been seen to read. Any other may be the agent's source. */
   readonly #testFiles = new Set<string>();
-  /** Each scenario's last outcome, with the digest that it had then. A change to its agent's source removes it. */
-  readonly #results = new Map<string, { digest: string; hasPassed: boolean }>();
+  /** Each scenario's last outcome. A change to its agent's source removes it. */
+  readonly #results = new Map<string, Result>();
   /** The outputs of the latest run that the listener has been told of. */
   readonly #reportedOutputs = new Set<string>();
+  /** Each change that was taken for the agent's output, in order. */
+  readonly #outputsSeen: string[] = [];
   #scenarios: Snapshot["scenarios"] = new Map();
   #isBroken = false;
   #lastPlayed: string[] = [];
@@ -72,7 +85,7 @@ export class SuiteWatch {
       reports.map((path) => pathFrom(root, resolveIn(root, options.cwd, path))),
     );
     this.#testFiles.add(configPath);
-    this.#files.include([configPath, pathFrom(root, join(dirname(configFile), ".env"))]);
+    this.#files.include(settingsFilesOf(configPath));
   }
 
   /** Plays these as soon as no run is in progress, with any that are pending. */
@@ -100,7 +113,7 @@ export class SuiteWatch {
       if (this.#beginRound()) await this.#play(this.#status().pending, signal);
       for (let hasNews = true; !signal.aborted; ) {
         this.#woken = Promise.withResolvers();
-        const resultsBefore = this.#results.size;
+        const statusBefore = this.#status();
         const saved = await this.#takeSaves();
         const asked = this.#asked;
         this.#asked = undefined;
@@ -110,7 +123,7 @@ export class SuiteWatch {
           hasNews = true;
           continue;
         }
-        if (hasNews || this.#results.size < resultsBefore) this.#listener.onIdle(this.#status());
+        if (hasNews || !isDeepStrictEqual(this.#status(), statusBefore)) this.#listener.onIdle(this.#status());
         hasNews = false;
         await this.#woken.promise;
       }
@@ -139,6 +152,7 @@ export class SuiteWatch {
     const outputs = [...run, ...either].map(({ path }) => path).filter((path) => !this.#reportedOutputs.has(path));
     for (const path of outputs) this.#reportedOutputs.add(path);
     if (outputs.length > 0) this.#listener.onOutputs(outputs);
+    for (const { path } of run) this.#outputsSeen.push(path);
     if (either.length > 0 || person.some(({ path }) => !isTestFile(path)))
       for (const [name, { hasSource }] of this.#scenarios) if (hasSource) this.#results.delete(name);
     return person.map(({ path }) => path);
@@ -192,7 +206,11 @@ export class SuiteWatch {
       const outcome = result && outcomeOf(scenario, result);
       const digest = this.#scenarios.get(scenario.name)?.digest;
       if (digest && outcome && outcome !== "unplayed")
-        this.#results.set(scenario.name, { digest, hasPassed: outcome === "passed" });
+        this.#results.set(scenario.name, {
+          digest,
+          hasPassed: outcome === "passed",
+          outputsBefore: this.#outputsSeen.length,
+        });
     }
   }
 
@@ -206,7 +224,11 @@ export class SuiteWatch {
       if (!result || result.digest !== this.#scenarios.get(name)?.digest) return "pending";
       return result.hasPassed ? "passed" : "failed";
     });
-    return { passed, failed, pending, isBroken: this.#isBroken };
+    const oldestPass = passed
+      .filter((name) => this.#scenarios.get(name)?.hasSource)
+      .reduce((oldest, name) => Math.min(oldest, this.#results.get(name)?.outputsBefore ?? 0), Infinity);
+    const changedSincePass = [...new Set(this.#outputsSeen.slice(oldestPass))];
+    return { passed, failed, pending, changedSincePass, isBroken: this.#isBroken };
   }
 }
 

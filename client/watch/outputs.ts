@@ -12,8 +12,11 @@ const SOURCE_CODE =
 const RUNS_TO_SUSPECT_CODE = 3;
 const RUNS_TO_SUSPECT_DATA = 2;
 
-/** Who changed a file, as far as can be told. `either` starts no run, but no earlier result stands after it. */
-export type Author = "person" | "run" | "either";
+/**
+ * Who changed a file, as far as can be told. `either` starts no run, but no earlier result stands after it. `nobody` is
+ * for a file that was written again with the text that it had.
+ */
+export type Author = "person" | "run" | "either" | "nobody";
 
 interface History {
   /** The last run with which the file changed, and how many such runs there have been in a row. */
@@ -78,7 +81,7 @@ export class OutputDetector {
     const earlier = this.#history.get(path)?.content;
     const history = this.#record(path);
     history.content = this.#contentOf(path);
-    if (history.streak > 1 && history.content === earlier) return "run";
+    if (history.streak > 1 && history.content === earlier) return "nobody";
     return history.streak < RUNS_TO_SUSPECT_CODE ? "person" : "either";
   }
 

@@ -200,7 +200,10 @@ test("files that git ignores, or that the agent writes, start no endless runs", 
   const { idle, save } = watch(desk.cwd);
   const first = await idle();
   // The second run shows that the agent wrote orders.json, and not a person.
-  expect([first, writes]).toEqual([expect.stringMatching(/Not playing again for .*orders\.json.*Passing/s), 2]);
+  expect([first, writes]).toEqual([
+    expect.stringMatching(/Not playing again for .*orders\.json.*Passed before .*orders\.json.* changed: 1 of 1/s),
+    2,
+  ]);
   expect(first).not.toContain("build");
 
   const ignored = await save({ "build/new.js": "", "x.cache": "", "scenarios/a.yaml": `# note\n${asks("a")}` });
@@ -212,6 +215,35 @@ test("files that git ignores, or that the agent writes, start no endless runs", 
     expect.stringContaining("Not played yet, 1 of 1"),
     5,
   ]);
+});
+
+test.each([
+  ["a file that is made during a run", {}, 1],
+  ["data that is saved during two runs in a row", { "answers.json": "0" }, 2],
+])("%s may be a person's work, so the pass is not green", async (_, files, runs) => {
+  const desk = await deskProject({ "scenarios/a.yaml": asks("a"), ".gitignore": "", ...files });
+  execFileSync("git", ["init", "-q"], { cwd: desk.cwd });
+  let writes = 0;
+  desk.before = () => writeFiles(desk.cwd, { "answers.json": `${++writes}` });
+  const { idle, save } = watch(desk.cwd);
+  const first = await idle();
+  expect([first, writes]).toEqual([expect.stringContaining("Passed before answers.json changed: 1 of 1"), runs]);
+  expect(first).not.toContain("Passing");
+
+  // Playing another scenario says nothing about the first.
+  desk.before = () => {};
+  const partial = await save({ "scenarios/b.yaml": asks("b") });
+  expect(partial).toMatch(/: 1 scenario\n.*Passed before answers.json changed/s);
+  expect(partial).not.toContain("Passing");
+
+  desk.before = () => writeFiles(desk.cwd, { "answers.json": `${++writes}` });
+  expect(await save({ ".gitignore": "answers.json\n" })).toContain("Passing: 2 of 2");
+});
+
+test("code that each run writes again with the same text leaves the pass green", async () => {
+  const desk = await deskProject({ "scenarios/a.yaml": asks("a"), "generated.js": "0" });
+  desk.before = () => writeFiles(desk.cwd, { "generated.js": "1" });
+  expect(await watch(desk.cwd).idle()).toContain("Passing: 1 of 1");
 });
 
 const server = (word: string) => `require("node:http")
