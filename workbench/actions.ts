@@ -8,6 +8,7 @@ import { estimateSuite } from "../client/runs/start.ts";
 import { ClientError, type RunOptions } from "../client/types.ts";
 import { entriesOf } from "../core/types/transcript.ts";
 import { estimateFacts } from "../report/view/estimate.ts";
+import { AgentChanges } from "./agent-changes.ts";
 import { ChatSession, chatChoices } from "./chat-session.ts";
 import { LatestResults } from "./latest-results.ts";
 import type { Action, RequestOf, Responses, RunChoice } from "./protocol.ts";
@@ -21,6 +22,7 @@ export class Actions implements Handlers {
   readonly #options: RunOptions;
   readonly #report: (error: unknown) => void;
   readonly #results: LatestResults;
+  readonly #changes: AgentChanges;
   readonly #lister: SuiteLister;
   #run: RunSession | undefined;
   #chat: ChatSession | undefined;
@@ -29,7 +31,8 @@ export class Actions implements Handlers {
     this.#options = options;
     this.#report = report;
     this.#results = new LatestResults(options);
-    this.#lister = new SuiteLister(this.#results);
+    this.#changes = new AgentChanges(this.#results);
+    this.#lister = new SuiteLister(this.#results, this.#changes);
   }
 
   async suite({ known, ...target }: RequestOf<"suite">) {
@@ -49,8 +52,11 @@ export class Actions implements Handlers {
   startRun(choice: RunChoice) {
     this.#refuseDuringRun();
     const options = this.#runOptions(choice);
-    this.#run = new RunSession(choice, options, this.#chat?.end() ?? Promise.resolve(), this.#report);
-    return this.#run.state;
+    const startedAt = Date.now();
+    const run = new RunSession(choice, options, this.#chat?.end() ?? Promise.resolve(), this.#report);
+    void run.ended.then(() => this.#changes.addOwnRun(run.state.runId, startedAt));
+    this.#run = run;
+    return run.state;
   }
 
   stopRun() {

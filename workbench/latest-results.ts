@@ -11,7 +11,7 @@ import { reportView } from "../report/view.ts";
 import { lookOf, renderConversation } from "./html.tsx";
 import type { LatestResult, ScenarioOutcome } from "./protocol.ts";
 
-type Played = Omit<LatestResult, "outdated"> & { fingerprint?: string };
+type Played = Omit<LatestResult, "outdated" | "agentChange"> & { fingerprint?: string };
 
 const REASON_BYTES = 200;
 

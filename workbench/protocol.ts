@@ -110,6 +110,8 @@ export interface LatestResult extends Look {
   playedAt: string;
   /** Whether the scenario has been edited since, in a way that can change its result. */
   outdated: boolean;
+  /** For a pass: why it may not hold for the agent as it is now, such as "agent.js has changed since". */
+  agentChange?: string;
 }
 
 export interface ScenarioOutcome {

@@ -8,6 +8,7 @@ import { fingerprintOf } from "../core/config/fingerprint.ts";
 import { type Diagnostic, InvalidInput } from "../core/types/diagnostic.ts";
 import type { RunSummary } from "../core/types/run.ts";
 import { digest } from "../core/util/digest.ts";
+import type { AgentChanges } from "./agent-changes.ts";
 import { keyOf, type LatestResults } from "./latest-results.ts";
 import type { ListedScenario, SuiteListing } from "./protocol.ts";
 
@@ -46,11 +47,13 @@ function tryToCompile(options: RunOptions): SoundPart {
 /** A page asks every few seconds, so the suite is compiled again only if a file or the list of runs has changed. */
 export class SuiteLister {
   readonly #results: LatestResults;
+  readonly #changes: AgentChanges;
   /** By suite and version: the files that the last listing read or found a mistake in. */
   readonly #filesRead = new Map<string, string[]>();
 
-  constructor(results: LatestResults) {
+  constructor(results: LatestResults, changes: AgentChanges) {
     this.#results = results;
+    this.#changes = changes;
   }
 
   async list(options: RunOptions, known?: string): Promise<SuiteListing | null> {
@@ -58,11 +61,12 @@ export class SuiteLister {
     const suite = config.suite();
     const files = config.scenarioFiles([suite]);
     const runs = await this.#results.runsOf(suite.name, options.version ?? suite.version);
+    const lastChange = await this.#changes.scan(config.project);
     const changedAt = (path: string) => statSync(join(config.project.root, path), { throwIfNoEntry: false })?.ctimeMs;
     const key = JSON.stringify([suite.name, options.version]);
     const stamp = () => {
       const watched = [config.project.configPath, ...files, ...(this.#filesRead.get(key) ?? [])];
-      return digest(JSON.stringify([key, runs.map(keyOf), watched, watched.map(changedAt)]));
+      return digest(JSON.stringify([key, runs.map(keyOf), lastChange, watched, watched.map(changedAt)]));
     };
     if (known === stamp()) return null;
 
@@ -75,13 +79,15 @@ export class SuiteLister {
       suites: config.suites().map(({ name }) => name),
       versions: [...new Set(config.agents().flatMap(({ name, versions }) => (agents.has(name) ? versions : [])))],
       errors: errors.map((error) => ({ ...error, editable: files.includes(error.file ?? "") })),
-      scenarios: prepared ? await this.#scenarios(prepared, runs) : [],
+      scenarios: prepared ? await this.#scenarios(options, prepared, runs) : [],
       newestRunId: runs[0]?.run_id,
     };
   }
 
-  async #scenarios({ compiled, project }: PreparedSuite, runs: RunSummary[]): Promise<ListedScenario[]> {
+  async #scenarios(options: RunOptions, prepared: PreparedSuite, runs: RunSummary[]): Promise<ListedScenario[]> {
+    const { compiled, project } = prepared;
     const results = await this.#results.latestIn(runs);
+    const changeSince = await this.#changes.since(runs, options, prepared);
     const { plan, version, startedAt } = compiled;
     return compiled.scenarios.map((scenario) => {
       const { name, at, description, tags, skip } = scenario;
@@ -89,7 +95,11 @@ export class SuiteLister {
       const fingerprint = () => fingerprintOf(scenario, plan, { config: project.configPath, version, startedAt });
       return {
         ...{ name, file: at.file, line: at.line, description, tags, skipped: skip !== undefined },
-        latest: latest && { ...latest, outdated: latest.fingerprint !== fingerprint() },
+        latest: latest && {
+          ...latest,
+          outdated: latest.fingerprint !== fingerprint(),
+          agentChange: latest.failed ? undefined : changeSince(latest.runId, scenario.agent),
+        },
       };
     });
   }

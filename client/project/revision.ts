@@ -54,10 +54,14 @@ export async function workingTree(root: string): Promise<string | undefined> {
 
 /** The digests that a run of this checkout would carry, and the revision that went into them. */
 export async function currentDigests(
-  { project, compiled, environment }: PreparedSuite,
+  prepared: PreparedSuite,
   options: { revision?: string },
 ): Promise<Digests & { revision?: string }> {
-  const revision = options.revision ?? (await workingTree(project.root));
+  const revision = options.revision ?? (await workingTree(prepared.project.root));
+  return { ...digestsAt(revision, prepared), revision };
+}
+
+export function digestsAt(revision: string | undefined, { project, compiled, environment }: PreparedSuite): Digests {
   const origin = { config: project.configPath, revision: withStartVariables(revision, compiled, environment) };
-  return { ...digestsOf(compiled, origin), revision };
+  return digestsOf(compiled, origin);
 }

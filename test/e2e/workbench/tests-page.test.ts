@@ -99,6 +99,21 @@ inBrowser("the Tests page", () => {
     await expectText(row(page, "greeting"), "Passed");
   });
 
+  test("a pass does not outlast an edit to the agent", async () => {
+    const { cwd } = await deskProject({ "src/desk.js": "1" });
+    const page = await openPage((await launchUi(cwd)).url);
+    await run(page, "Run all");
+    await expectText(runPanel(page), "3 scenarios passed");
+    writeFiles(cwd, { "src/desk.js": "2" });
+    await expectText(row(page, "greeting"), /Passed, but src\/desk.js has changed since[\s\S]*Out of date/);
+    expect(await runPanel(page).count()).toBe(0);
+    await expectAccessible(page);
+
+    await run(page, "Run greeting");
+    await expectText(row(page, "greeting"), /Passed$/);
+    await expectText(row(page, "order_status"), /Out of date$/);
+  });
+
   test("a pass does not outlast an edit, and a file with a mistake hides no other", async () => {
     const { cwd, read } = await deskProject();
     await runCli(["run"], { cwd });

@@ -13,6 +13,7 @@ interface DetailProps extends PaneProps {
   onSaved(): void;
 }
 
+const AGENT_CHANGE_HELP = "Run it to see how it does now. Files that the agent writes belong in .gitignore.";
 const TABS = { result: "Latest result", yaml: "Edit YAML" };
 
 /** The open scenario: its latest conversation, or its file. */
@@ -72,7 +73,7 @@ export function Detail({ file, scenario, query, setQuery, canRun, onRun, onSaved
 }
 
 function Result({ name, latest }: { name: string; latest: LatestResult }) {
-  const { runId, score, reason, tone, playedAt, outdated } = latest;
+  const { runId, score, reason, tone, playedAt, outdated, agentChange } = latest;
   const { value: outcome, problems } = useLoaded(`${runId} ${score} ${name}`, () => ask("result", { runId, name }));
   if (!outcome) return <Problems of={problems} />;
   return (
@@ -86,7 +87,13 @@ function Result({ name, latest }: { name: string; latest: LatestResult }) {
         {outcome.explanation} <span class="quiet">Played {ageOf(playedAt)}.</span>{" "}
         <a href={outcome.url}>Open the whole trial</a>
       </p>
-      <Notes of={[outdated && "It has been edited since. Run it to see how it does now.", ...outcome.notes]} />
+      <Notes
+        of={[
+          outdated && "It has been edited since. Run it to see how it does now.",
+          agentChange && `It passed, but ${agentChange}. ${AGENT_CHANGE_HELP}`,
+          ...outcome.notes,
+        ]}
+      />
       <ServerHtml html={outcome.conversationHtml} />
     </>
   );

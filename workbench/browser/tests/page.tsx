@@ -32,11 +32,12 @@ async function load(target: Target, previous?: { listing?: SuiteListing }) {
   return { run, listing: (await ask("suite", { ...target, known: known?.stamp })) ?? known };
 }
 
-/** Whether a finished run's verdict still stands: no run has followed it, and no scenario has changed or broken since. */
+/** Whether a finished run's verdict still stands: no run has followed it, and nothing has changed or broken since. */
 function isLatest({ runId, outcome }: RunState, listing?: SuiteListing): boolean {
   if (!listing || !runId) return true;
   const hasChanged =
-    listing.errors.length > 0 || listing.scenarios.some(({ latest }) => latest?.runId === runId && latest.outdated);
+    listing.errors.length > 0 ||
+    listing.scenarios.some(({ latest }) => latest?.runId === runId && (latest.outdated || latest.agentChange));
   return listing.newestRunId === runId && !(hasChanged && outcome?.tone === "passed");
 }
 

@@ -9,6 +9,7 @@ export interface ShownScenario extends ListedScenario {
 const NOT_RUN = { label: "Not run", glyph: "–", tone: "skipped" };
 const SKIPPED = { ...NOT_RUN, label: "Skipped" };
 const EDITED = { ...NOT_RUN, label: "Edited", glyph: "✎" };
+const OUT_OF_DATE = { ...NOT_RUN, label: "Out of date", glyph: "↻" };
 const RUNNING = { label: "Running", glyph: "…", tone: "running" };
 
 /** Gives each scenario the status to show: that of the run in progress if it is in it, or else its latest. */
@@ -23,10 +24,11 @@ export function withStatuses(scenarios: ListedScenario[], run: RunState | undefi
   });
 }
 
-/** A result says nothing of a scenario that has been edited since, so it does not keep its colour. */
+/** A result says nothing of a scenario or an agent that has been edited since, so it does not keep its colour. */
 function latestStatus({ latest, skipped }: ListedScenario): Pick<ShownScenario, "look" | "remark"> {
   if (!latest) return { look: skipped ? SKIPPED : NOT_RUN };
   if (latest.outdated) return { look: EDITED, remark: `${latest.label} before it was edited` };
+  if (latest.agentChange) return { look: OUT_OF_DATE, remark: `${latest.label}, but ${latest.agentChange}` };
   return { look: latest, remark: latest.reason };
 }
 
