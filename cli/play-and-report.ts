@@ -1,6 +1,6 @@
 import type { EarlyFailure, RunListener, RunOptions } from "../client/types.ts";
 import { InvalidInput } from "../core/types/diagnostic.ts";
-import type { RunResult } from "../core/types/run.ts";
+import type { Progress, RunResult } from "../core/types/run.ts";
 import { renderFindings } from "../report/terminal/index.ts";
 import type { Viewpoint } from "../report/view/rerun.ts";
 import { scenarioView } from "../report/view/scenario.ts";
@@ -56,7 +56,11 @@ export async function playAndShow<Options extends RunOptions>(
     viewpoint = { ...viewpointOf(options), extraFlags: rerunFlags(flags) };
     const display = showProgress(process.stderr, paintFor(process.stderr));
     const onFailure = (failure: EarlyFailure) => display.add(earlyFailureText(failure, viewpoint));
-    const listener = { signal, onProgress: display.update, ...(showsFailuresEarly && { onFailure }) };
+    // Cancelling ends the trials in progress as errors, which say nothing about the agent.
+    const onProgress = (progress: Progress) => {
+      if (!signal.aborted) display.update(progress);
+    };
+    const listener = { signal, onProgress, ...(showsFailuresEarly && { onFailure }) };
     result = await play(options, listener).finally(display.close);
   } catch (error) {
     const cause = signal.aborted ? new InvalidInput([{ message: "Interrupted before there was a result." }]) : error;

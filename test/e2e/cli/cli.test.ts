@@ -120,7 +120,9 @@ describe("run", () => {
     await vi.waitUntil(() => agent.requests.length > 0, 20_000);
     expect(existsSync(join(cwd, "out/r.json"))).toBe(false);
     child.kill(signal);
-    expect((await finished).code).toBe(130);
+    const { code, stderr } = await finished;
+    expect(code).toBe(130);
+    expect(stderr).not.toContain("errored hours");
     expect(JSON.parse(read(cwd, "out/r.json"))).toMatchObject({ status: "cancelled", verdict: "errored" });
     expect(read(cwd, "out/r.xml")).toContain('errors="1"');
   });
