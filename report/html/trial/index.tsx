@@ -25,7 +25,7 @@ export function TrialPage({ view, links, audio }: { view: TrialView; links: Link
         </div>
         <div>
           <CheckList checks={view.checks} trialId={id} />
-          <Timeline trace={view.trace} />
+          <Timeline trace={view.trace} isCall={view.recording !== undefined} />
           <section class="panel rerun">
             <h2>Run it again</h2>
             {view.rerun.map((one) => (

@@ -9,7 +9,7 @@ const DEEPEST_INDENT = 8;
 const LONGEST_NAME = 40;
 
 /** A bar for each request that a trial made, and for the agent's own model calls and spans, in order of start. */
-export function Timeline({ trace }: { trace: TraceStep[] }) {
+export function Timeline({ trace, isCall }: { trace: TraceStep[]; isCall: boolean }) {
   if (trace.length === 0) return null;
   const end = trace.reduce((latest, step) => Math.max(latest, step.start_ms + step.duration_ms), 1);
   const counted = trace.some(({ tokens }) => tokens);
@@ -56,6 +56,9 @@ export function Timeline({ trace }: { trace: TraceStep[] }) {
             </>
           ))}
       </table>
+      {isCall && (
+        <p class="quiet">On a call, a step includes the caller's speech, the final pause and transcription.</p>
+      )}
     </section>
   );
 }

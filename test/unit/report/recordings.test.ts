@@ -38,6 +38,13 @@ test("a trial says when its recording is cut short, left out or not kept", () =>
   expect(page({ conversation_id: "in", medium: "audio" })).not.toContain("<audio");
 });
 
+test("a call's timeline says why its steps are longer than the turns' times", () => {
+  const trace = [{ kind: "agent", turn: 1, start_ms: 0, duration_ms: 4000 }];
+  const page = (fields) => renderOfflineReport(runOf(passedTrial({ trace, ...fields })));
+  expect(page(call("in", 4))).toContain("a step includes the caller");
+  expect(page({})).not.toContain("a step includes the caller");
+});
+
 test("audio that cannot be fetched does not cost the report", async () => {
   const result = runOf(failedTrial(call("gone", 3)));
   const audio = await audioToEmbed({ cwd: makeProject({ "tableread.yaml": "" }), env: {} }, result);
