@@ -5,6 +5,7 @@ import { runCli, spawnCli } from "../../support/cli.ts";
 import { commit } from "../../support/git.ts";
 import { httpConfig, manyScenarios, modelConfig, onBothHosts, play, serving } from "../../support/hosts.ts";
 import { makeProject, writeFiles } from "../../support/project.ts";
+import { freePort } from "../../support/server.ts";
 
 const files = (url, count = 2) => ({
   "tableread.yaml": modelConfig(url, { api_key: `\${BOT_KEY}` }),
@@ -66,9 +67,7 @@ onBothHosts("a retry", (host) => {
   });
 
   test("starts the agent again, and serves its mocks", async () => {
-    const free = await startModel(() => "");
-    const { port } = new URL(free.url);
-    await free.close();
+    const port = await freePort();
     const agent = `import { createServer } from "node:http"; import { json } from "node:stream/consumers";
       createServer(async (request, response) => {
         if (request.method !== "POST") return response.end();

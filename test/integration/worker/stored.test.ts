@@ -1,6 +1,6 @@
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { listRuns, loadRun } from "../../../client/runs/history.ts";
 import { regradeRun, retryRun } from "../../../client/runs/rerun.ts";
 import { verifyAgent } from "../../../client/runs/verify.ts";
@@ -9,7 +9,7 @@ import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { commit } from "../../support/git.ts";
 import { play, serving } from "../../support/hosts.ts";
 import { makeProject, REPOSITORY, writeFiles } from "../../support/project.ts";
-import { listen, sendJson } from "../../support/server.ts";
+import { redirectConnections } from "../../support/redirect.ts";
 import { startWorkerd } from "../../support/workerd.ts";
 
 const STORED = join(REPOSITORY, "test/stored");
@@ -62,10 +62,10 @@ describe.each(readdirSync(STORED))("what was stored in %s", (format) => {
     expect(transcripts(regraded)).toEqual(transcripts(stored));
     writeFiles(options.cwd, { [file]: original });
 
-    // A retry refuses an agent at another address. Another test's connection may hold that port for a moment.
-    const port = Number(new URL(options.env.AGENT_URL).port);
+    // A retry refuses an agent at another address.
     const answer = { reply: "Sunday is free, from nine.", tool_calls: [{ name: "look_up", arguments: {} }] };
-    await serving(vi.waitFor(() => listen((_, response) => sendJson(response, 200, answer), port), 50_000));
+    const agent = await serving(startHttpAgent(() => answer));
+    redirectConnections(options.env.AGENT_URL, agent.url);
     const retried = await retryRun({ ...options, all: true }, stored.run_id);
     expect([retried.run_id, retried.verdict, ...counts(retried)]).toEqual([
       stored.run_id,

@@ -5,29 +5,20 @@ import { regradeRun, resumeRun } from "../../../../client/runs/rerun.ts";
 import { judgeAnswer, startModel } from "../../../fakes/model.ts";
 import { serving } from "../../../support/hosts.ts";
 import { makeProject, REPOSITORY, writeFiles } from "../../../support/project.ts";
-import { listen, readBody, sendJson } from "../../../support/server.ts";
+import { redirectConnections } from "../../../support/redirect.ts";
 
 // Each format's `interrupted` folder holds a run that was killed: one trial in mid-conversation, one between two
 // requests to the judge, and three that had ended in errors, which format 1 knew only by their sentences.
 const STORED = join(REPOSITORY, "test/stored");
 /** The model's address is part of the stored agent, and `resume` refuses another agent. */
-const MODEL_PORT = 18473;
+const STORED_MODEL_URL = "http://127.0.0.1:18473";
 
 const trialsOf = (run) => Object.fromEntries(run.scenarios.map(({ name, trials }) => [name, trials[0]]));
 
 test.each(readdirSync(STORED))("a killed run of %s is resumed from its saved steps, and regraded", async (format) => {
   const sample = join(STORED, format, "interrupted");
   const model = await serving(startModel((request) => (request.role === "judge" ? judgeAnswer(request) : "ok")));
-  const forward = async (request, response) => {
-    const headers = { "content-type": "application/json" };
-    const answer = await fetch(new URL(request.url, model.url), {
-      method: "POST",
-      headers,
-      body: await readBody(request),
-    });
-    sendJson(response, answer.status, await answer.json());
-  };
-  await serving(listen(forward, MODEL_PORT));
+  redirectConnections(STORED_MODEL_URL, model.url);
   const cwd = makeProject();
   cpSync(join(sample, "project"), cwd, { recursive: true });
   cpSync(join(sample, "storage"), join(cwd, ".tableread"), { recursive: true });
