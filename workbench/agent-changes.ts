@@ -57,7 +57,7 @@ export class AgentChanges {
     await this.#compareWithCheckout(runs, prepared);
 
     const changes = new Map(agents.map((agent) => [agent, this.#changesTo(agent, prepared)]));
-    const starts = new Map(runs.map(({ run_id, created_at }) => [run_id, Date.parse(created_at)]));
+    const starts = new Map(runs.map((run) => [run.run_id, Date.parse(run.agents_started_at ?? run.created_at)]));
     return (runId: string, agent: string): string | undefined => {
       const startedAt = this.#ownRuns.get(runId) ?? starts.get(runId) ?? 0;
       const change = changes.get(agent)?.find(({ at }) => at > startedAt);

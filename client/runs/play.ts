@@ -10,7 +10,7 @@ import type { Connection, RunListener } from "../types.ts";
 import { withEarlyFailures } from "./early-failures.ts";
 
 /** Starts or reopens a run. `relayClient` is this client's id, if it will relay requests for the run. */
-type BeginRun = (api: Api, relayClient: string | undefined) => Promise<RunSummary>;
+type BeginRun = (api: Api, relayClient: string | undefined, agentsStartedAt: string) => Promise<RunSummary>;
 
 /** Starts the suite's agents, has `begin` start or reopen a run, relays for it, and follows it to its result. */
 export function playToEnd(
@@ -46,13 +46,14 @@ async function play(
   const endpoint = await openEndpoint(connection, project, agents.services);
   let relay: RelayClient | undefined;
   try {
+    const agentsStartedAt = new Date().toISOString();
     await agents.start(endpoint, listener.signal);
     // The run is cancelled if an agent's command fails, since a cancelled run neither passes nor writes a baseline.
     const signal = AbortSignal.any([agents.failed, listener.signal].filter((each) => each !== undefined));
     listener.signal?.throwIfAborted();
     const api = new Api(endpoint);
     const client = origins.size > 0 ? crypto.randomUUID() : undefined;
-    const run = await begin(api, client);
+    const run = await begin(api, client, agentsStartedAt);
     const runId = run.run_id;
     if (client) {
       const { RelayClient } = await import("../relay/relay-client.ts");

@@ -30,8 +30,8 @@ export async function runPrepared(
   moreWarnings?: Promise<Diagnostic[]>,
 ): Promise<RunResult> {
   const [body, warnings] = await Promise.all([startBody(prepared, options), moreWarnings]);
-  return playToEnd(prepared, options, listener, (api, relay_client) =>
-    api.start({ ...body, warnings, relay_client }, options.idempotencyKey ?? crypto.randomUUID()),
+  return playToEnd(prepared, options, listener, (api, relay_client, agents_started_at) =>
+    api.start({ ...body, warnings, relay_client, agents_started_at }, options.idempotencyKey ?? crypto.randomUUID()),
   );
 }
 

@@ -98,6 +98,10 @@ export const startRequest = z.strictObject({
   revision: name
     .optional()
     .describe("Names the agent's code in `agent_digest`. A client derives it from the git tree."),
+  agents_started_at: z.iso
+    .datetime()
+    .optional()
+    .describe("When the client began to start any local agents, in ISO 8601 and UTC. The result repeats it."),
   warnings: z.array(diagnostic).max(100).optional().describe("Warnings to report about files that were not uploaded."),
   seed: z.int().optional().describe("The seed of the run's random choices."),
   regrade_of: z

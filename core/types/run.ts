@@ -199,6 +199,10 @@ export const runSummary = z.object({
   blocking: z.number().describe("How many scenarios make the run fail."),
   duration_seconds: z.number().describe("How long the run took."),
   created_at: z.string().describe("When the run started, in ISO 8601."),
+  agents_started_at: z
+    .string()
+    .optional()
+    .describe("When the client began to start any local agents, by its own clock. They read their files after this."),
   project: z.string().describe("The project that the run is stored under."),
   config: z.string().describe("The config file, relative to the repository's root."),
   suite: z.string().describe("The suite's name."),

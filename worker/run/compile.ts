@@ -22,9 +22,9 @@ export type Upload = StartRequest & { project: string; config: string; files: Re
 
 /**
  * A digest that tells one start request from another. It includes the variables, since even a key can select the agent.
- * Only a short password is left out, because it could be guessed from the digest.
+ * A short password is left out, because it could be guessed from the digest, and so is what differs in a resent start.
  */
-export function requestDigestOf({ secrets, relay_client: _, ...request }: StartRequest): string {
+export function requestDigestOf({ secrets, relay_client: _, agents_started_at: __, ...request }: StartRequest): string {
   const variables = Object.entries(secrets).filter(
     ([name, value]) => value.length >= SHORTEST_UNGUESSABLE || !SECRET_NAME.test(name),
   );

@@ -53,6 +53,7 @@ export function summarizeRun(
     ...totals,
     duration_seconds: (Date.now() - record.createdAt - (record.closedMs ?? 0)) / 1000,
     created_at: new Date(record.createdAt).toISOString(),
+    agents_started_at: record.request.agents_started_at,
     filtered: isFiltered(record.request),
     dirty: record.request.dirty,
     write_baseline: record.request.write_baseline,

@@ -5,9 +5,10 @@ import { expect, test } from "vitest";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { startModel } from "../../fakes/model.ts";
 import { runCli } from "../../support/cli.ts";
-import { modelConfig, serving } from "../../support/hosts.ts";
+import { httpConfig, modelConfig, serving } from "../../support/hosts.ts";
 import { makeProject, writeFiles } from "../../support/project.ts";
 import { reword } from "../../support/reword.ts";
+import { freePort } from "../../support/server.ts";
 import { deskProject, launchUi, ORDERS } from "../../support/workbench.ts";
 import { startWorkerd } from "../../support/workerd.ts";
 
@@ -89,6 +90,24 @@ test.each([
   await runCli(["run"], { cwd });
   change(cwd);
   expect(await changesIn(await launchUi(cwd))()).toEqual(forAll(expected));
+});
+
+test("a save counts if it came while a terminal's run was still starting the agent", async () => {
+  const port = await freePort();
+  const url = `http://127.0.0.1:${port}`;
+  const cwd = makeProject({
+    // It answers by the rules that it read first, which are saved again before it is ready.
+    "agent.mjs": `import { readFileSync, writeFileSync } from "node:fs"; import { createServer } from "node:http";
+      const reply = readFileSync("rules.md", "utf8");
+      writeFileSync("rules.md", "No.");
+      createServer((_, response) => response.setHeader("content-type", "application/json").end(JSON.stringify({ reply })))
+        .listen(${port}, "127.0.0.1");`,
+    "rules.md": "Yes.",
+    "tableread.yaml": httpConfig(url, { start: { command: `"${process.execPath}" agent.mjs`, ready: url } }),
+    "scenarios/a.yaml": "scenario: a\nscript: [Hi]\nassertions: [{ transcript_contains: Yes }]\n",
+  });
+  expect(await runCli(["run"], { cwd })).toMatchObject({ code: 0 });
+  expect(await changesIn(await launchUi(cwd))()).toEqual(["rules.md has changed since"]);
 });
 
 test("a prompt agent changes with its prompt, even one that git ignores, and not with other files", async () => {
