@@ -1605,6 +1605,8 @@ interface RunResult {
   duration_seconds: number;
   /** When the run started, in ISO 8601. */
   created_at: string;
+  /** When the client began to start any local agents, by its own clock. They read their files after this. */
+  agents_started_at?: string;
   /** The project that the run is stored under. */
   project: string;
   /** The config file, relative to the repository's root. */
