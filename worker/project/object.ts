@@ -33,6 +33,8 @@ export const MIGRATIONS = [
     ...BASELINE_TABLES,
   ],
   [...OUTLINE_TABLES, ...SEEN_TOOL_TABLES],
+  // No table changes, but an earlier release cannot read a compressed outline, and must say so.
+  [],
 ];
 
 export interface RunQuery {

@@ -52,6 +52,6 @@ export class Outlines {
 
   #write(key: string, updatedAt: number, stamp: WriteStamp, outline: unknown): void {
     this.#db.run("REPLACE INTO outlines VALUES (?, ?, ?)", key, updatedAt, JSON.stringify(stamp));
-    this.#db.put(documentOf(key), outline);
+    this.#db.putCompressed(documentOf(key), outline);
   }
 }

@@ -128,8 +128,8 @@ export async function createRun(
       store.documents.put("unconfirmed_tools", secrets.redact({ byScenario, seenBefore: history.seenTools }));
     store.saveSealedContext(sealed.context);
     store.parts.save(sealed.parts, sealed.needs);
-    store.db.put("files", withoutSecrets(files, secrets));
-    if (baseline_files) store.db.put("baseline_files", withoutSecrets(baseline_files, secrets));
+    store.db.putCompressed("files", withoutSecrets(files, secrets));
+    if (baseline_files) store.db.putCompressed("baseline_files", withoutSecrets(baseline_files, secrets));
     for (const [id, scenario] of scenarios.entries()) {
       store.addScenario(
         id,

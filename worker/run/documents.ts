@@ -32,6 +32,6 @@ export class RunDocuments {
   }
 
   put<Key extends keyof Documents>(key: Key, value: Documents[Key]): void {
-    this.#db.put(key, value);
+    this.#db.putCompressed(key, value);
   }
 }

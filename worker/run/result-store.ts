@@ -6,6 +6,7 @@ import { isServiceFault, partId, type TrialResult } from "../../core/types/trial
 import { MAX_SEEN_TOOLS } from "../project/seen-tools.ts";
 import type { QueuedTrial } from "../scheduler/index.ts";
 import type { Database } from "../storage/database.ts";
+import type { SharedText } from "../storage/shared-text.ts";
 import { type Side, STORED_SIDES } from "../storage/stored-names.ts";
 import type { RecordingStore } from "./recording-store.ts";
 
@@ -40,10 +41,12 @@ export function failureOf({ status, checks }: TrialResult): string | null {
 export class ResultStore {
   readonly #db: Database;
   readonly #audio: RecordingStore;
+  readonly #shared: SharedText;
 
-  constructor(db: Database, audio: RecordingStore) {
+  constructor(db: Database, audio: RecordingStore, shared: SharedText) {
     this.#db = db;
     this.#audio = audio;
+    this.#shared = shared;
   }
 
   /** Stores a trial's result. Without `keepsTranscript`, it stores only what the counts and totals need. */
@@ -52,7 +55,7 @@ export class ResultStore {
     result: TrialResult,
     keepsTranscript = true,
   ): void {
-    const size = keepsTranscript ? this.#db.put(`result:${id}`, this.#audio.finish(id, result)) : 0;
+    const size = keepsTranscript ? this.#shared.put(`result:${id}`, this.#audio.finish(id, result)) : 0;
     const { tokens, cost_usd, latency_ms } = measuresOf(result);
     const tools = new Set(entriesOf(result.transcript, "tool").map(({ name }) => name.slice(0, MAX_TOOL_NAME_LENGTH)));
     this.#db.run(
@@ -66,7 +69,7 @@ export class ResultStore {
   /** Turns the candidate's passes of a scenario into errors. `asError` rewrites each one that has a transcript. */
   rejectPasses(scenario: number, asError: (result: TrialResult) => TrialResult): void {
     for (const { trial } of this.withTranscripts(scenario).filter(({ status }) => status === "passed")) {
-      const size = this.#db.put(`result:${trial}`, asError(this.get(trial)));
+      const size = this.#shared.put(`result:${trial}`, asError(this.get(trial)));
       this.#db.run("UPDATE results SET size = ? WHERE scenario = ? AND trial = ?", size, scenario, trial);
     }
     const query = "UPDATE results SET status = 'errored' WHERE scenario = ? AND side = ? AND status = 'passed'";
@@ -80,7 +83,7 @@ export class ResultStore {
   }
 
   get(trial: number): TrialResult {
-    return this.#db.get(`result:${trial}`) as TrialResult;
+    return this.#shared.get(`result:${trial}`) as TrialResult;
   }
 
   /** The candidate's trials of a scenario that have a transcript, with the length of each one's result. */

@@ -12,6 +12,7 @@ import type { Retention } from "../project/retention.ts";
 import { LIMITED_AGENT_COLUMN, QUEUE_TABLES, TrialQueue } from "../scheduler/index.ts";
 import { Database } from "../storage/database.ts";
 import type { Sealed } from "../storage/sealing.ts";
+import { SharedText } from "../storage/shared-text.ts";
 import { DOCUMENT_KEYS, fromStored, type Side, sideFromStored, toStored } from "../storage/stored-names.ts";
 import { RunDocuments } from "./documents.ts";
 import { PartStore } from "./part-store.ts";
@@ -28,6 +29,8 @@ const MIGRATIONS = [
   ],
   FAILURE_AND_TOOL_COLUMNS,
   LIMITED_AGENT_COLUMN,
+  // No table changes, but an earlier release cannot read shared text or a compressed document, and must say so.
+  [],
 ];
 
 type Identity = Pick<
@@ -110,15 +113,17 @@ export class RunStore {
   readonly spending: SpendingMeter;
   readonly documents: RunDocuments;
   readonly parts: PartStore;
+  readonly #shared: SharedText;
 
   constructor(storage: ObjectStorage) {
     this.db = new Database(storage, MIGRATIONS);
+    this.#shared = new SharedText(this.db);
     this.spending = new SpendingMeter(this.db);
     this.documents = new RunDocuments(this.db);
     this.parts = new PartStore(this.db);
     this.queue = new TrialQueue(this.db);
     this.audio = new RecordingStore(this.db);
-    this.results = new ResultStore(this.db, this.audio);
+    this.results = new ResultStore(this.db, this.audio, this.#shared);
   }
 
   /** Undefined if there is no such run. Asking creates no tables, as any other read would. */
@@ -174,12 +179,12 @@ export class RunStore {
   }
 
   saveScenario(id: number, scenario: Scenario): void {
-    this.db.put(`scenario:${id}`, scenario);
+    this.#shared.put(`scenario:${id}`, scenario);
   }
 
   /** A scenario with its script and checks. Its secrets are concealed. */
   scenario(id: number): Scenario {
-    return this.db.get(`scenario:${id}`) as Scenario;
+    return this.#shared.get(`scenario:${id}`) as Scenario;
   }
 
   /** The rows of the scenarios, read a few at a time. */
@@ -242,11 +247,11 @@ export class RunStore {
   }
 
   #copiedReferences(scenario: number): References | undefined {
-    return this.db.get(`references:${scenario}`);
+    return this.#shared.get(`references:${scenario}`);
   }
 
   addReferences(scenario: number, more: References): void {
-    this.db.put(`references:${scenario}`, { ...this.#copiedReferences(scenario), ...more });
+    this.#shared.put(`references:${scenario}`, { ...this.#copiedReferences(scenario), ...more });
   }
 
   /** The finished trials and the queued ones. */

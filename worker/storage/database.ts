@@ -1,8 +1,13 @@
+import { concatBytes } from "@noble/hashes/utils.js";
+import { deflateSync, inflateSync } from "fflate/browser";
 import type { ObjectStorage, SqlValue } from "../host.ts";
 import { HttpError } from "../http-error.ts";
+import { splitsPair } from "./repeats.ts";
 
 /** A UTF-16 unit takes at most three bytes, so that a part stays under Cloudflare's 2 MB a row. */
 const PART_LENGTH = 600_000;
+/** The lengths of the texts that `putCompressed` compresses. A longer one would take too much of an object's memory. */
+const COMPRESSED = { from: 32_000, until: 4_000_000 };
 
 const BASE_TABLES = [
   "CREATE TABLE IF NOT EXISTS schema_version (version INTEGER NOT NULL)",
@@ -52,29 +57,40 @@ export class Database {
   /** Stores a JSON document, in several rows if it is long. Returns the length of its text. */
   put(key: string, value: unknown): number {
     const text = JSON.stringify(value);
-    this.transaction(() => {
-      // A short part ends a document, so that nearly every write is one statement. Parts after it are leftovers.
-      for (let start = 0, part = 0; start <= text.length; part++) {
-        // A cut between the halves of a surrogate pair would not survive as UTF-8.
-        const end = start + PART_LENGTH + Number((text.codePointAt(start + PART_LENGTH - 1) ?? 0) > 0xffff);
-        this.run(
-          "INSERT INTO documents VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET text = excluded.text",
-          key,
-          part,
-          text.slice(start, end),
-        );
-        start = end;
-      }
-    });
+    this.putText(key, text);
     return text.length;
   }
 
   get<T>(key: string): T | undefined {
-    const parts = this.all<{ text: string }>("SELECT text FROM documents WHERE key = ? ORDER BY part", key);
-    const last = parts.findIndex((part) => part.text.length < PART_LENGTH);
+    const text = this.getText(key);
+    return text === undefined ? undefined : JSON.parse(text);
+  }
+
+  /** As `put`, for a long document that is seldom written or read, such as one with an item for each scenario. */
+  putCompressed(key: string, value: unknown): void {
+    const text = JSON.stringify(value);
+    const isWorthIt = text.length >= COMPRESSED.from && text.length <= COMPRESSED.until;
+    this.#putParts(key, isWorthIt ? deflateSync(new TextEncoder().encode(text), { level: 1 }) : text);
+  }
+
+  putText(key: string, text: string): void {
+    this.#putParts(key, text);
+  }
+
+  getText(key: string): string | undefined {
+    const query = "SELECT text FROM documents WHERE key = ? ORDER BY part";
+    const parts = this.all<{ text: string | ArrayBuffer }>(query, key).map(({ text }) =>
+      typeof text === "string" ? text : new Uint8Array(text),
+    );
+    const last = parts.findIndex((part) => part.length < PART_LENGTH);
     if (last < 0) return undefined;
-    const texts = parts.slice(0, last + 1).map((part) => part.text);
-    return JSON.parse(texts.join(""));
+    const whole = parts.slice(0, last + 1);
+    if (typeof whole[0] === "string") return whole.join("");
+    return new TextDecoder().decode(inflateSync(concatBytes(...(whole as Uint8Array[]))));
+  }
+
+  has(key: string): boolean {
+    return this.first("SELECT 1 FROM documents WHERE key = ? AND part = 0", key) !== undefined;
   }
 
   remove(key: string): void {
@@ -90,6 +106,23 @@ export class Database {
   async destroy(): Promise<void> {
     this.#ready = false;
     await Promise.all([this.#storage.deleteAlarm(), this.#storage.deleteAll()]);
+  }
+
+  #putParts(key: string, content: string | Uint8Array): void {
+    this.transaction(() => {
+      // A short part ends a document, so that nearly every write is one statement. Parts after it are leftovers.
+      for (let start = 0, part = 0; start <= content.length; part++) {
+        const end =
+          start + PART_LENGTH + Number(typeof content === "string" && splitsPair(content, start + PART_LENGTH));
+        this.run(
+          "INSERT INTO documents VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET text = excluded.text",
+          key,
+          part,
+          content.slice(start, end),
+        );
+        start = end;
+      }
+    });
   }
 
   #exec<Row>(query: string, ...bindings: SqlValue[]): Row[] {

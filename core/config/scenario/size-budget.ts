@@ -11,13 +11,13 @@ import type { Located } from "../yaml/located.ts";
 
 /** Enough to name a key such as `fixtures.tools.search`. */
 const NAMED_DEPTH = 3;
-const STORE_ONCE = "put a large result in a `returns_file`, which is stored once, or split the suite";
+const COUNT_ONCE = "put a large result in a `returns_file`, which counts only once, or split the suite";
 
 const mean = (sizes: number[]) => sizes.reduce((sum, size) => sum + size, 0) / Math.max(sizes.length, 1);
 const largest = (sizes: number[]) => sizes.reduce((most, size) => Math.max(most, size), 0);
 
 /**
- * Keeps a suite within the limits on its expanded size. Every scenario is built, hashed and stored with its own copy
+ * Keeps a suite within the limits on its expanded size. Every scenario is built and hashed with its own copy
  * of all that it shares with others. Passing a limit ends the compilation at once, since going on is what costs.
  */
 export class SizeBudget {
@@ -88,7 +88,7 @@ export class SizeBudget {
   #refuseSuite(where: Located, part: string, owners = "each scenario"): never {
     const limit = megabytes(LIMITS.expandedSuiteBytes);
     const message = `the scenarios together are larger than the limit of ${limit}: ${owners} has its own copy of ${part}`;
-    this.#refuse(where, message, STORE_ONCE);
+    this.#refuse(where, message, COUNT_ONCE);
   }
 
   #refuse(where: Located, message: string, hint: string): never {

@@ -1,0 +1,24 @@
+import { globSync, readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
+
+/** The size of all the files in a folder and below it. */
+export function bytesIn(folder: string): number {
+  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  return files.reduce((sum, { parentPath, name }) => sum + statSync(join(parentPath, name)).size, 0);
+}
+
+/**
+ * The size of the objects' databases, once workerd has stopped. It leaves a write-ahead log beside each, with many
+ * versions of the same pages, so the size is that of the database with its log applied.
+ */
+export function bytesOfObjects(persist: string): number {
+  const files = globSync("do/*/*.sqlite", { cwd: persist }).filter((file) => !file.endsWith("metadata.sqlite"));
+  return files.reduce((sum, file) => {
+    const database = new DatabaseSync(join(persist, file));
+    const query = "SELECT page_count * page_size AS bytes FROM pragma_page_count, pragma_page_size";
+    const bytes = Number(database.prepare(query).get()?.bytes);
+    database.close();
+    return sum + bytes;
+  }, 0);
+}
