@@ -38,7 +38,7 @@ export interface AgentSession {
   teardownsDone?: number;
 }
 
-/** A trial in progress, as plain JSON that is saved after every request. A change to it needs a step in `upgradeState`. */
+/** A trial in progress, as plain JSON that can be saved after any request. A change to it needs a step in `upgradeState`. */
 export interface TrialState
   extends AgentSession,
     Pick<

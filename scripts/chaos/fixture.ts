@@ -6,6 +6,8 @@ import { apiError, judgeAnswer, type ModelFault, startModel } from "../../test/f
 import { makeProject } from "../../test/support/project.ts";
 
 const FAULT_RATE = 0.15;
+/** A trial is not saved after one such answer, and is after two. So crashes meet trials of both kinds. */
+const INPUT_TOKENS = 1500;
 const FAULTS: Record<string, ModelFault> = {
   "429": apiError(429, "Slow down.", "rate_limit_exceeded", { "retry-after-ms": "20" }),
   "500": apiError(500, "The server had an error."),
@@ -81,14 +83,15 @@ export async function startFixture(seed: number | undefined, count: Count) {
       return fault;
     }
     if (request.role === "judge") return judgeAnswer(request);
-    return `${request.messages.filter(({ role }) => role === "user").length}: ${request.lastUser}`;
+    const text = `${request.messages.filter(({ role }) => role === "user").length}: ${request.lastUser}`;
+    return { text, usage: { input: INPUT_TOKENS, output: 5 } };
   });
   // It counts for itself, so a turn that is sent twice in one conversation fails the scenario.
   const heard = new Map<string, number>();
   const counter = await startHttpAgent(({ conversation_id: id }) => {
     fixture.onRequest(++fixture.requests);
     heard.set(id, (heard.get(id) ?? 0) + 1);
-    return { reply: `heard ${heard.get(id)}` };
+    return { reply: `heard ${heard.get(id)}`, usage: { input_tokens: INPUT_TOKENS, output_tokens: 5 } };
   });
   const judge = { model: "m", base_url: model.url, timeout_seconds: 3 };
   const agents = {

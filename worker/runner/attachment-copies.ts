@@ -1,5 +1,5 @@
-// An agent type that sends the whole conversation on every turn remembers each attachment. A trial is saved after every
-// step, so the saved state names the attachment, which the plan has, in place of a copy.
+// An agent type that sends the whole conversation on every turn remembers each attachment. A trial may be saved at
+// any step, so the saved state names the attachment, which the plan has, in place of a copy.
 import type { Trial, TrialState } from "../../core/play/state.ts";
 import { textOfBase64 } from "../../core/util/base64.ts";
 import { mapStrings } from "../../core/util/json.ts";

@@ -14,13 +14,13 @@ import { ToolEndpoints, type ToolRequest, type ToolResponse } from "./tools/endp
 import type { RunnerTraces } from "./traces/runner-traces.ts";
 
 const RETRY_SYNC_MS = 1000;
-/** With this many trials still in play, a result waits a moment so that others can go in the same sync. */
-const BATCH_FROM_TRIALS = 16;
-const BATCH_MS = 10;
+/** While other trials are in play, a result waits for theirs: for this share of its own duration, up to a limit. */
+const BATCH_SHARE = 0.05;
+const MAX_BATCH_MS = 50;
 
 /**
- * The Runner object: it plays a few trials of one run at a time. It saves each after every step, and stores nothing
- * once it is idle.
+ * The Runner object: it plays a few trials of one run at a time. It saves those that would be costly to begin again,
+ * and stores nothing once it is idle.
  */
 export class RunnerObject {
   readonly #storage: ObjectStorage;
@@ -179,10 +179,10 @@ export class RunnerObject {
 
   /** Acts on the Run's reply to a sync that `delivered` these results. */
   #apply({ context, quota, jobs, parts = [], abort }: SyncReply, delivered: { id: number }[]): void {
-    this.#db.transaction(() => {
-      for (const { id } of delivered) this.#saved.remove(id);
-    });
-    for (const { id } of delivered) this.#finished.delete(id);
+    for (const { id } of delivered) {
+      this.#saved.remove(id);
+      this.#finished.delete(id);
+    }
     if (context) {
       this.#context = { ...context, secrets: new Secrets(context.secrets), parts: new HeldParts(context.id) };
       this.#outbound.relayFor(context.relayed ? context.plan : undefined, context.tracedInClient);
@@ -216,6 +216,7 @@ export class RunnerObject {
     });
     this.#playing.delete(job.id);
     this.#finished.set(job.id, result);
-    this.#syncWithin(this.#playing.size >= BATCH_FROM_TRIALS && !result.error?.fatal ? BATCH_MS : 0);
+    const mayWait = this.#playing.size > 0 && !result.error?.fatal;
+    this.#syncWithin(mayWait ? Math.min(MAX_BATCH_MS, result.duration_seconds * 1000 * BATCH_SHARE) : 0);
   }
 }

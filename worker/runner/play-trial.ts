@@ -1,9 +1,8 @@
 import type { Io } from "../../core/net/io.ts";
-import { hooksOf } from "../../core/play/phases/setup-teardown.ts";
 import { doubtMaskedPass, stateBeforeGrading, stateWithoutConversation } from "../../core/play/regrade.ts";
 import { playWithReplays } from "../../core/play/replay.ts";
 import { resultOf } from "../../core/play/result.ts";
-import { agentOf, agentTypeOf, newTrialState, type Trial, type TrialState } from "../../core/play/state.ts";
+import { agentOf, newTrialState, type Trial, type TrialState } from "../../core/play/state.ts";
 import { canResume, restartedState, runTrial } from "../../core/play/trial.ts";
 import type { TrialResult } from "../../core/types/trial.ts";
 import type { Secrets } from "../../core/util/secrets.ts";
@@ -13,6 +12,7 @@ import { withAttachmentsNamed, withAttachmentsRestored } from "./attachment-copi
 import type { HeldParts } from "./held-parts.ts";
 import type { Job, Replay, RunContext } from "./protocol.ts";
 import { Recorder } from "./recorder.ts";
+import { isCheapToRestart, needsCleanUp } from "./restart-cost.ts";
 import type { SavedTrials } from "./saved-trials.ts";
 import type { ToolEndpoints } from "./tools/endpoints.ts";
 import type { RunnerTraces } from "./traces/runner-traces.ts";
@@ -37,7 +37,7 @@ interface TrialServices {
   context: RunnerContext;
 }
 
-/** Plays one trial to its end, from its saved state if there is any, and saves it after every step. */
+/** Plays one trial to its end, from its saved state if there is any, and saves it once that is worthwhile. */
 export async function playTrial(job: Job, io: Io, services: TrialServices): Promise<TrialResult> {
   const { id, seed, alwaysJudge, replay } = job;
   const { secrets, parts, id: contextId } = services.context;
@@ -67,12 +67,14 @@ export async function playTrial(job: Job, io: Io, services: TrialServices): Prom
 async function playOnce(id: number, trial: Trial, services: TrialServices): Promise<TrialState> {
   const { savedTrials, scheduler, tools, identity } = services;
   const { secrets, toolOrigins } = services.context;
-  // A crash during the very first request must leave something to tear down.
-  if (hooksOf(trial, "teardown").length > 0 || agentTypeOf(trial).hangUp)
-    await savedTrials.save(id, trial.state, secrets);
+  if (needsCleanUp(trial)) await savedTrials.save(id, trial.state, secrets);
   const endpoints = tools.open(trial, toolOrigins, identity);
   if (agentOf(trial).config.traces) trial.traces = (await services.loadTraces()).of(trial, identity, services.context);
-  const onProgress = () => savedTrials.save(id, endpoints.hide(withAttachmentsNamed(trial.state, trial)), secrets);
+  const onProgress = async () => {
+    // Saved state is never left behind the trial: it would undo steps that must not be repeated.
+    if (!savedTrials.has(id) && isCheapToRestart(trial)) return;
+    await savedTrials.save(id, endpoints.hide(withAttachmentsNamed(trial.state, trial)), secrets);
+  };
   try {
     await scheduler.run(trial, (schedule) => runTrial(trial, { schedule, onProgress }));
   } finally {

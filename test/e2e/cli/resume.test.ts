@@ -14,6 +14,8 @@ import { startWorkerd } from "../../support/workerd.ts";
 vi.setConfig({ testTimeout: 90_000 });
 
 const SESSION = "session-7f3a9c1e55d0";
+/** Enough for a trial to be saved. */
+const usage = { input_tokens: 5000, output_tokens: 10 };
 const SCENARIOS = `
 scenario: fails
 critical: true
@@ -47,7 +49,7 @@ async function stuckRun(more, answer, env = {}) {
 }
 
 test("a killed run is not green, and resumes from its last step with its failure", async () => {
-  const { cwd, heard, kill, options } = await stuckRun({ stateless: true });
+  const { cwd, heard, kill, options } = await stuckRun({ stateless: true }, { usage });
   await expect(resumeRun(options)).rejects.toThrow(/Another process is playing/);
   await kill();
   expect((await runCli(["runs"], { cwd })).stdout).toMatch(/interrupted.*tableread resume \w{20}/s);
@@ -58,8 +60,8 @@ test("a killed run is not green, and resumes from its last step with its failure
 });
 
 test("a session is never stored in the clear, and its trial begins again", async () => {
-  const mapping = { stateless: true, response: { reply: "$.reply", session: "$.token" } };
-  const { cwd, heard, kill, options } = await stuckRun(mapping, { token: SESSION });
+  const mapping = { stateless: true, response: { reply: "$.reply", session: "$.token", usage: "$.usage" } };
+  const { cwd, heard, kill, options } = await stuckRun(mapping, { token: SESSION, usage });
   await kill();
   const stored = globSync(".tableread/run*/*", { cwd }).map((file) => readFileSync(join(cwd, file), "latin1"));
   expect(stored.join()).toContain("conversationId");

@@ -21,7 +21,7 @@ test("a trial that goes on from its saved state sends its attachments again, unc
   const model = await serving(
     startModel(async () => {
       if (model.requests.length === 2) await worker.crash("RUNNERS", `${await runId.promise}-0`);
-      return "ok";
+      return { text: "ok", usage: { input: 5000, output: 5 } };
     }),
   );
   const listener = { onProgress: ({ run_id }) => runId.resolve(run_id) };
