@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { setFailed, setOutput } from "@actions/core";
 import { audioToEmbed } from "../client/runs/recordings.ts";
+import { inWrites, type Text } from "../report/pieces.ts";
 import { connectionOf, type Job } from "./job.ts";
 import type { Report } from "./report.ts";
 import type { Outcome } from "./run.ts";
@@ -28,16 +29,16 @@ export async function writeOutputs(job: Job, outcome: Outcome, report: Report): 
 
   const { result } = outcome;
   await writeReport(`${stem}.json`, () => JSON.stringify(result));
-  const { renderOfflineReport } = await import("../report/html/index.tsx");
+  const { offlineReportPieces } = await import("../report/html/index.tsx");
   const source = { ...place, paths: inputs.scenarios, ...connectionOf(job) };
-  await writeReport(`${stem}.html`, async () => renderOfflineReport(result, await audioToEmbed(source, result)));
+  await writeReport(`${stem}.html`, async () => offlineReportPieces(result, await audioToEmbed(source, result)));
 }
 
 /** A file that cannot be written fails the step, but the result must still be published. */
-async function writeReport(path: string, render: () => string | Promise<string>): Promise<void> {
+async function writeReport(path: string, render: () => Text | Promise<Text>): Promise<void> {
   try {
     await mkdir(dirname(path), { recursive: true });
-    await writeFile(path, await render());
+    await writeFile(path, inWrites(await render()));
   } catch (error) {
     setFailed(`Could not write ${path}: ${error instanceof Error ? error.message : error}`);
   }

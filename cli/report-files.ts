@@ -6,6 +6,7 @@ import type { HistoryOptions } from "../client/runs/history.ts";
 import { type Diagnostic, InvalidInput } from "../core/types/diagnostic.ts";
 import type { RunResult } from "../core/types/run.ts";
 import { type Format, formats } from "../report/formats.ts";
+import { inWrites } from "../report/pieces.ts";
 import type { ViewOptions } from "../report/view.ts";
 
 /** A command's flags. Those that are named after a report format hold a path. */
@@ -43,7 +44,7 @@ export async function writeReports(flags: ReportFlags, result: RunResult, source
   const fetchAudio = async () => (await import("../client/runs/recordings.ts")).audioToEmbed(source, result);
   throwIfAny(
     await forEachReport(flags, async (path, format) =>
-      writeFile(path, await format.render(result, fetchAudio, viewOptions(flags))),
+      writeFile(path, inWrites(await format.render(result, fetchAudio, viewOptions(flags)))),
     ),
   );
 }

@@ -2,10 +2,8 @@ import type { Diagnostic } from "../core/types/diagnostic.ts";
 import type { EmbeddedAudio } from "../core/types/links.ts";
 import { RESULT_FORMAT, type RunResult } from "../core/types/run.ts";
 import { jsonPieces } from "./json.ts";
+import type { Text } from "./pieces.ts";
 import type { ViewOptions } from "./view.ts";
-
-/** A text, whole or in pieces. */
-type Text = string | Iterable<string>;
 
 /** A report that can be written to a file. */
 export interface Format {
@@ -47,7 +45,7 @@ export const formats: Format[] = [
   {
     name: "html",
     title: "one HTML file",
-    render: async (result, fetchAudio) => (await html()).renderOfflineReport(result, await fetchAudio()),
+    render: async (result, fetchAudio) => (await html()).offlineReportPieces(result, await fetchAudio()),
     renderDiagnostics: async (diagnostics) => (await html()).renderOfflineDiagnostics(diagnostics),
   },
 ];

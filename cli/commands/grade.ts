@@ -12,9 +12,6 @@ interface GradeFlags extends PlayFlags, ReportFlags {
   replacePersonalData?: boolean;
 }
 
-/** Grading holds little and discards much. With memory to spare, V8 would let the garbage grow to ten times what is held. */
-const SMALL_HEAP = "--semi-space-growth-factor=1 --heap-growing-percent=50";
-
 export const grade: CommandDefinition<GradeFlags> = {
   name: "grade",
   description: "grade recorded conversations, such as production logs, without an agent",
@@ -33,7 +30,7 @@ export const grade: CommandDefinition<GradeFlags> = {
   ],
   writesReports: true,
   async handler(flags, logs) {
-    (await import("node:v8")).setFlagsFromString(SMALL_HEAP);
+    (await import("../small-heap.ts")).keepHeapSmall();
     const { playAndReport, reportDryRun } = await import("../play-and-report.ts");
     const readOptions = () => gradeOptions(logs, flags);
     if (!flags.dryRun)

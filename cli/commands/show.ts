@@ -9,6 +9,7 @@ export const show: CommandDefinition<ConnectionFlags & ReportFlags & { name?: st
   flags: [flag("--name <name>", "print only this scenario, with all of its conversations"), ...CONNECTION_FLAGS],
   writesReports: true,
   async handler(flags, [id]) {
+    (await import("../small-heap.ts")).keepHeapSmall();
     const { loadRun, scenarioNamed } = await import("../../client/runs/history.ts");
     const { renderRuns, renderScenario } = await import("../../report/terminal/history.ts");
     const { prepareReports, writeErrorReports, writeReports } = await import("../report-files.ts");

@@ -97,3 +97,9 @@ export function renderDocument(options: DocumentOptions, content: Child): string
   );
   return `<!doctype html>${page}`;
 }
+
+/** A document's text before and after its content, for content that is written a piece at a time. */
+export function documentAround(options: DocumentOptions): [start: string, end: string] {
+  const marker = crypto.randomUUID();
+  return renderDocument(options, marker).split(marker) as [string, string];
+}

@@ -7,7 +7,7 @@ import { adjacentFailures } from "../view/failure-order.ts";
 import { type HistoryEntry, historyView } from "../view/history.ts";
 import { type TrialPosition, trialView } from "../view/trial.ts";
 import { reportView } from "../view.ts";
-import { renderDocument } from "./document.tsx";
+import { documentAround, renderDocument } from "./document.tsx";
 import { HistoryPage, type HistoryPageOptions, historyQuery } from "./history/index.tsx";
 import { Notice } from "./notice.tsx";
 import { type Links, navigationOf, OFFLINE_LINKS } from "./parts.tsx";
@@ -18,30 +18,31 @@ import { embeddedSource } from "./trial/recording.tsx";
 export { CONTENT_SECURITY_POLICY } from "./document.tsx";
 export type { Links };
 
-/** One file with the run's page and every trial's. The style sheet shows the one that the URL's fragment names. */
-export function renderOfflineReport(whole: RunResult, audio: EmbeddedAudio = { wavs: new Map() }): string {
+/**
+ * One file with the run's page and every trial's. The style sheet shows the one that the URL's fragment names.
+ * It comes in pieces, each made when it is asked for, since a large run's elements would take a gigabyte together.
+ */
+export function* offlineReportPieces(whole: RunResult, audio: EmbeddedAudio = { wavs: new Map() }): Generator<string> {
   // Like a served page, it lists only the logs whose text is kept. A browser could not show a row for each of the rest.
   const result = { ...whole, scenarios: whole.scenarios.filter(({ log }) => !log?.omitted) };
   const view = reportView(result);
+  const [start, end] = documentAround({ title: `${view.headline} · ${view.suite}`, offline: true });
+  yield `${start}${<RunPage view={view} links={OFFLINE_LINKS} />}`;
   const failuresAround = adjacentFailures(result, result.scenarios, (index) => result.scenarios[index]?.trials ?? []);
-  const trials = result.scenarios.flatMap((scenario, index) => {
+  for (const [index, scenario] of result.scenarios.entries()) {
     const statuses = scenario.trials.map(({ status }) => status);
     const failures = failuresAround(index);
-    return scenario.trials.map((trial, at) => (
-      <TrialPage
-        view={trialView(result, scenario, trial, { scenario: index, trial: at, statuses, failures })}
-        links={OFFLINE_LINKS}
-        audio={embeddedSource(audio, trial.conversation_id)}
-      />
-    ));
-  });
-  return renderDocument(
-    { title: `${view.headline} · ${view.suite}`, offline: true },
-    <>
-      <RunPage view={view} links={OFFLINE_LINKS} />
-      {trials}
-    </>,
-  );
+    for (const [at, trial] of scenario.trials.entries()) {
+      const shown = trialView(result, scenario, trial, { scenario: index, trial: at, statuses, failures });
+      yield `${<TrialPage view={shown} links={OFFLINE_LINKS} audio={embeddedSource(audio, trial.conversation_id)} />}`;
+    }
+  }
+  yield end;
+}
+
+/** The offline file as one text. */
+export function renderOfflineReport(result: RunResult, audio?: EmbeddedAudio): string {
+  return [...offlineReportPieces(result, audio)].join("");
 }
 
 /** A run's served page, which needs no conversation. It refreshes itself until the run is over. */

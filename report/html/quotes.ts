@@ -4,6 +4,11 @@ import { type Range, readable } from "./direction.ts";
 /** A quote matches regardless of case, Unicode form, quotation marks, spacing and Markdown's signs for emphasis. */
 const comparable = (text: string) => foldText(text).replace(/[ *_~`|\p{Bidi_Control}]/gu, "");
 
+/** Most letters are ASCII, and folding one at a time is slow. */
+const ASCII = new Map(
+  Array.from({ length: 128 }, (_, code) => String.fromCharCode(code)).map((letter) => [letter, comparable(letter)]),
+);
+
 /** Where the judge's quotes are in a `readable` text, in order. Quotes that touch make one range. */
 export function quotedRanges(text: string, quotes: string[]): Range[] {
   if (quotes.length === 0) return [];
@@ -16,7 +21,7 @@ export function quotedRanges(text: string, quotes: string[]): Range[] {
   let folded = "";
   const sources: Range[] = [];
   for (const { 0: letter, index } of text.matchAll(/\P{M}\p{M}*|\p{M}+/gu)) {
-    folded += comparable(letter);
+    folded += ASCII.get(letter) ?? comparable(letter);
     while (sources.length < folded.length) sources.push({ start: index, end: index + letter.length });
   }
   const ranges = found.flatMap((quote) => {

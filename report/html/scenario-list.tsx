@@ -81,42 +81,58 @@ export function ScenarioList({ view, links }: { view: ReportView; links: Links }
             </tr>
           </thead>
           <tbody>
-            {rows.map(({ category, label, tone, scenario, dataset }, place) => {
-              const badge = (
-                <td>
-                  <Badge tone={tone}>{label}</Badge>
-                </td>
-              );
-              return dataset ? (
-                <tr class="scripted" data-kind={category} data-place={place}>
-                  {badge}
-                  <td colspan={compared ? 3 : 2}>
-                    <span class="name">
-                      <Line of={dataset.name} />
-                    </span>
-                    <p class="quiet">{`${plural(dataset.rows, "row")}. To list them, choose ${label} above or search.`}</p>
-                  </td>
-                </tr>
-              ) : (
-                <tr
-                  id={scenarioAnchor(scenario.index)}
-                  data-kind={category}
-                  data-place={place}
-                  data-tags={JSON.stringify(scenario.tags.map(readable))}
-                  data-folded={isFolded(scenario) || undefined}
-                >
-                  {badge}
-                  <ScenarioCell scenario={scenario} link={trialLink(view, scenario, links)} />
-                  {compared && <td class="number quiet">{scenario.baselineScore ?? "–"}</td>}
-                  {!view.checks && <td class="number">{scenario.score ?? "–"}</td>}
-                </tr>
-              );
-            })}
+            {rows.map((row, place) => (
+              <Row row={row} place={place} compared={compared} view={view} links={links} />
+            ))}
           </tbody>
         </table>
         <p id="shown" class="quiet" role="status" />
       </div>
     </section>
+  );
+}
+
+interface RowProps {
+  row: { category: Category; label: string; tone: Tone } & (
+    | { scenario: ScenarioView; dataset: undefined }
+    | ReturnType<typeof foldedDatasets>[number]
+  );
+  place: number;
+  compared: boolean;
+  view: ReportView;
+  links: Links;
+}
+
+/** As a component, a row's elements are made only when it is written out, so a long list never holds them all. */
+function Row({ row: { category, label, tone, scenario, dataset }, place, compared, view, links }: RowProps) {
+  const badge = (
+    <td>
+      <Badge tone={tone}>{label}</Badge>
+    </td>
+  );
+  return dataset ? (
+    <tr class="scripted" data-kind={category} data-place={place}>
+      {badge}
+      <td colspan={compared ? 3 : 2}>
+        <span class="name">
+          <Line of={dataset.name} />
+        </span>
+        <p class="quiet">{`${plural(dataset.rows, "row")}. To list them, choose ${label} above or search.`}</p>
+      </td>
+    </tr>
+  ) : (
+    <tr
+      id={scenarioAnchor(scenario.index)}
+      data-kind={category}
+      data-place={place}
+      data-tags={JSON.stringify(scenario.tags.map(readable))}
+      data-folded={isFolded(scenario) || undefined}
+    >
+      {badge}
+      <ScenarioCell scenario={scenario} link={trialLink(view, scenario, links)} />
+      {compared && <td class="number quiet">{scenario.baselineScore ?? "–"}</td>}
+      {!view.checks && <td class="number">{scenario.score ?? "–"}</td>}
+    </tr>
   );
 }
 
