@@ -22,6 +22,8 @@ export interface Case {
   /** What the pull request multiplies every pass rate by. */
   allKeep?: number;
   trials?: number;
+  /** With reuse: how many scenarios, from the first, the pull request affects. The others' replays pass. */
+  affected?: number;
 }
 
 export const CASES = {
@@ -32,6 +34,18 @@ export const CASES = {
   "All 200 fall from 95% to 85%": { rates: repeat(200, 0.95), allKeep: 85 / 95 },
   "One of 30 falls from 95% to 0%": { rates: HEALTHY, firstFallsTo: 0 },
   "One falls to 20%": { rates: HEALTHY, firstFallsTo: 0.2 },
+} satisfies Record<string, Case>;
+
+const FIFTY = repeat(50, 0.95);
+
+export const REUSE_CASES = {
+  "The model sees no change": { rates: FIFTY, affected: 0 },
+  "5 affected, harmless": { rates: FIFTY, affected: 5 },
+  "5 affected, and one falls to 20%": { rates: FIFTY, affected: 5, firstFallsTo: 0.2 },
+  "5 affected, and one falls to 50%": { rates: FIFTY, affected: 5, firstFallsTo: 0.5 },
+  "5 affected, and one falls to 0%": { rates: FIFTY, affected: 5, firstFallsTo: 0 },
+  "15 affected, harmless": { rates: FIFTY, affected: 15 },
+  "All affected, harmless": { rates: FIFTY, affected: 50 },
 } satisfies Record<string, Case>;
 
 export const MORE_CASES = {
@@ -59,7 +73,8 @@ function play(trials: Required<Window>, count: number, rates: number[], random: 
 }
 
 /** Plays one pull request through the real gate, with its default settings. */
-function playOnce({ rates, firstFallsTo, allKeep = 1, trials = 1 }: Case, stored: Baseline, random: () => number) {
+function playOnce(chosen: Case, stored: Baseline, random: () => number) {
+  const { rates, firstFallsTo, allKeep = 1, trials = 1, affected } = chosen;
   const live = stored === "live";
   const policy = {
     ...{ compares: true, live, failOnAny: false, writesBaseline: false },
@@ -71,7 +86,8 @@ function playOnce({ rates, firstFallsTo, allKeep = 1, trials = 1 }: Case, stored
     candidate: { window: "", failures: [] },
     baseline: { window: "", failures: [] },
   }));
-  const evidenceOf = ({ candidate, baseline, before }: (typeof scenarios)[number]): Evidence => ({
+  const evidenceOf = ({ candidate, baseline, before }: (typeof scenarios)[number], index: number): Evidence => ({
+    replay: affected === undefined ? undefined : index < affected ? "affected" : "unchanged",
     candidate: tallyOf(candidate),
     baseline: tallyOf(baseline),
     failedChecks: checkEvidenceOf(candidate, baseline),
@@ -80,8 +96,9 @@ function playOnce({ rates, firstFallsTo, allKeep = 1, trials = 1 }: Case, stored
     critical: false,
   });
 
-  let extraTrials = scenarios.map(() => ({ candidate: trials, baseline: live ? 0 : stored }));
-  let conversations = trials * rates.length;
+  const firstTrials = affected === undefined ? trials : 0;
+  let extraTrials = scenarios.map(() => ({ candidate: firstTrials, baseline: live ? 0 : stored }));
+  let conversations = firstTrials * rates.length;
   let model: PassRateModel | undefined;
   for (;;) {
     for (const [index, { candidate, after, baseline, before }] of scenarios.entries()) {
@@ -130,5 +147,9 @@ if (import.meta.main) {
   if (values.more) {
     printTable(MORE_CASES, [30, 10, 3], runs);
     printTable(CASES, [1, 0, "live"], runs);
-  } else printTable(CASES, [30, 10, 3], runs);
+  } else {
+    printTable(CASES, [30, 10, 3], runs);
+    console.log("\nWith reuse, and 50 scenarios at 95%.");
+    printTable(REUSE_CASES, [30, 10, 3], runs);
+  }
 }

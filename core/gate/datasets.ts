@@ -1,6 +1,7 @@
 // The rule for a dataset that has a `min_dataset_pass_rate`: its rows block together or not at all.
+import { sum } from "../util/sums.ts";
 import { againstSuiteBaseline } from "./comparison.ts";
-import { type Evidence, FIRST_LOOK, type GateRules, takesExtraTrials } from "./evidence.ts";
+import { type Evidence, FIRST_LOOK, type GateRules, isUnchanged, takesExtraTrials } from "./evidence.ts";
 import { SCENARIO_RISK } from "./min-pass-rate.ts";
 import type { PassRateModel } from "./odds.ts";
 import { binomialPValue, judged, passRate } from "./statistics.ts";
@@ -11,7 +12,7 @@ export interface DatasetFinding {
   rows: number[];
   /** How many trials of each row count. Failed rows get more than the others, and those would skew the rate. */
   rounds: number;
-  /** A row that has no judged trial counts as failed. */
+  /** A row that has no judged trial counts as failed, and an unchanged one as passing at its baseline's rate. */
   passRate: number;
   /** A row that has no baseline counts as passed, so that it cannot excuse a failure. Absent if none has one. */
   baselinePassRate?: number;
@@ -39,14 +40,16 @@ function assessRows(rows: Evidence[], model: PassRateModel, rules: GateRules): O
   const played = rows.filter(({ candidate }) => judged(candidate) > 0);
   const rounds = played.reduce((least, { candidate }) => Math.min(least, judged(candidate)), played[0] ? Infinity : 1);
   const trials = rows.length * rounds;
-  const failed = played.reduce((sum, row) => sum + failuresIn(row, rounds), 0);
-  const atBest = { passed: trials - failed, failed };
   const compared = rows.filter(({ baseline }) => judged(baseline) > 0);
-  const baselineFailures = compared.reduce((sum, { baseline }) => sum + 1 - passRate(baseline), 0);
+  const baselineFailures = expectedFailures(compared);
+  // Only passes are recorded, so counting a replay as one would hide the failures of other rows.
+  const unchanged = compared.filter(isUnchanged);
+  const failed = sum(played.map((row) => failuresIn(row, rounds))) + rounds * expectedFailures(unchanged);
+  const atBest = { passed: trials - failed, failed };
   const rates = {
     rounds,
     minPassRate,
-    passRate: (played.length * rounds - failed) / trials,
+    passRate: ((played.length + unchanged.length) * rounds - failed) / trials,
     baselinePassRate: compared.length > 0 ? (rows.length - baselineFailures) / rows.length : undefined,
   };
   if (rates.passRate >= minPassRate) return { ...rates, status: "met", needsRound: false };
@@ -63,9 +66,15 @@ function assessRows(rows: Evidence[], model: PassRateModel, rules: GateRules): O
     return { ...rates, status, needsRound: canPlayMore && decline === "open" };
   }
   const broken = rows.filter(({ candidate }) => candidate.passed === 0 && candidate.failed >= FIRST_LOOK).length;
+  const whole = { passed: Math.ceil(atBest.passed), failed: Math.floor(failed) };
   const isProved =
-    (rows.length - broken) / rows.length < minPassRate || binomialPValue(atBest, minPassRate) <= SCENARIO_RISK;
+    (rows.length - broken) / rows.length < minPassRate || binomialPValue(whole, minPassRate) <= SCENARIO_RISK;
   return { ...rates, status: "missed", needsRound: canPlayMore && !isProved };
+}
+
+/** How many failures the rows' baselines lead one to expect in one trial of each. */
+function expectedFailures(rows: Evidence[]): number {
+  return sum(rows.map(({ baseline }) => 1 - passRate(baseline)));
 }
 
 /** How many of a row's first trials failed. */

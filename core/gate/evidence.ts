@@ -34,6 +34,10 @@ export interface Evidence extends Sides {
   serviceDown?: boolean;
   /** Set for a row of a dataset that is gated as a whole. `outcomes` is the window of the row's own trials. */
   dataset?: { name: string; minPassRate: number; outcomes: string };
+  /** What the replay of its record showed. A replay is never among the `candidate` trials. */
+  replay?: "unchanged" | "affected";
+  /** How many first trials it asks for. An affected scenario has yet to get them. */
+  trials?: number;
 }
 
 /** The settings that decide a run. A run stores them, so renaming a key needs a migration. */
@@ -58,6 +62,13 @@ export const FIRST_LOOK = 4;
 export const SHORTEST_BASELINE = 3;
 /** After this many errors on one side of a scenario, more trials would only be more errors. */
 export const MAX_ERRORS = 3;
+
+/** Whether its replay stands in for its trials. A retry may have played it live since. */
+export function isUnchanged({ replay, candidate }: Pick<Evidence, "replay" | "candidate">): boolean {
+  return replay === "unchanged" && played(candidate) === 0;
+}
+
+export const played = ({ passed, failed, errored }: Tally) => passed + failed + errored;
 
 /**
  * Whether the baseline itself is under `min_pass_rate`. One or two unlucky trials are not enough, since a known failure

@@ -7,6 +7,7 @@ import {
   hasHistory,
   isKnownFailure,
   MAX_ERRORS,
+  played,
   takesExtraTrials,
 } from "./evidence.ts";
 import { type Assessment, type Decision, isInSuiteTest } from "./gate.ts";
@@ -14,6 +15,9 @@ import { tooManyUnderMinPassRate } from "./min-pass-rate.ts";
 import { judged, passRate } from "./statistics.ts";
 
 const SMALLEST_MASS_FAILURE = 5;
+/** The most first trials of an affected scenario, and the most that they may cost, as a share of the replayed scenarios. */
+const MAX_FIRST_TRIALS = 3;
+const FIRST_TRIALS_SHARE = 0.75;
 
 /** The gate's rules for a run, and which extra trials it may play. A run stores it. */
 export interface GatePolicy extends GateRules {
@@ -63,7 +67,10 @@ export function nextRound(scenarios: Evidence[], assessment: Assessment, policy:
 /** The next batch of trials for each scenario that is not settled. */
 export function scenarioTrials(scenarios: Evidence[], assessment: Assessment, policy: GatePolicy): ExtraTrials[] {
   const drift = policy.writesBaseline ? driftOf(scenarios, assessment, policy) : [];
+  const firstTrials = firstTrialsOfAffected(scenarios, policy);
   return scenarios.map((evidence, index) => {
+    if (evidence.replay === "affected" && played(evidence.candidate) === 0)
+      return { candidate: Math.max(evidence.trials ?? 1, firstTrials), baseline: 0 };
     if (!takesExtraTrials(evidence, policy)) return NONE;
     const decision = assessment.decisions[index] as Decision;
     const isOpen = assessment.open[index] === true;
@@ -76,9 +83,17 @@ export function scenarioTrials(scenarios: Evidence[], assessment: Assessment, po
   });
 }
 
+/** One first trial misses a fall to 20% one time in five. So a part of what reuse saves goes to the affected scenarios. */
+function firstTrialsOfAffected(scenarios: Evidence[], { failOnAny, maxTrials }: GatePolicy): number {
+  if (failOnAny) return 1;
+  const replayed = scenarios.filter(({ replay }) => replay);
+  const affected = replayed.filter(({ replay }) => replay === "affected");
+  return Math.min(MAX_FIRST_TRIALS, maxTrials, Math.floor((FIRST_TRIALS_SHARE * replayed.length) / affected.length));
+}
+
 /** A scenario is examined after 4, 6, 9, 14, 21, … trials. The trials in between are played at the same time. */
-function trialsToNextLook(played: number, max: number): number {
-  return Math.max(0, Math.min(max, played < FIRST_LOOK ? FIRST_LOOK : Math.ceil(played * 1.5)) - played);
+function trialsToNextLook(trials: number, max: number): number {
+  return Math.max(0, Math.min(max, trials < FIRST_LOOK ? FIRST_LOOK : Math.ceil(trials * 1.5)) - trials);
 }
 
 /** Whether a failing scenario needs more of a live baseline to show either a difference or the same failure. */

@@ -8,6 +8,7 @@ import {
   type GateRules,
   hasHistory,
   isKnownFailure,
+  isUnchanged,
 } from "./evidence.ts";
 import { againstMinPassRate } from "./min-pass-rate.ts";
 import { PassRateModel } from "./odds.ts";
@@ -52,7 +53,11 @@ export function modelOf(scenarios: Evidence[]): PassRateModel {
 /** Decides which scenarios block a run, given the trials so far. A `model` can be used again until a baseline changes. */
 export function assess(scenarios: Evidence[], rules: GateRules, model = modelOf(scenarios)): Assessment {
   // 1. Judge each scenario by itself.
-  const comparisons = scenarios.map((one) => (hasHistory(one, rules) ? againstBaseline(one, model, rules) : undefined));
+  // An unchanged scenario cannot be red by chance, so it does not raise the bar for the others.
+  const ownRules = { ...rules, suiteSize: rules.suiteSize - scenarios.filter(isUnchanged).length };
+  const comparisons = scenarios.map((one) =>
+    hasHistory(one, rules) ? againstBaseline(one, model, ownRules) : undefined,
+  );
   const judgements = scenarios.map((evidence, index) => {
     const comparison = comparisons[index];
     return { evidence, decision: decideAlone(evidence, comparison, rules) };

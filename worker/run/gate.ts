@@ -1,6 +1,6 @@
 // Applies the gate of core/gate/ to a run's stored trials, and queues the extra trials that it asks for.
 
-import { type Evidence, FIRST_LOOK, type Tally } from "../../core/gate/evidence.ts";
+import { type Evidence, FIRST_LOOK, played } from "../../core/gate/evidence.ts";
 import {
   type ExtraTrials,
   type GatePolicy,
@@ -71,8 +71,6 @@ export function enqueue(store: RunStore, row: ScenarioRow, extra: ExtraTrials, {
   store.queue.add({ ...batch, side: "candidate", trials: extra.candidate, firstOrdinal: played(row.candidate) });
   store.queue.add({ ...batch, side: "baseline", trials: extra.baseline, firstOrdinal: played(row.liveBaseline) });
 }
-
-export const played = ({ passed, failed, errored }: Tally) => passed + failed + errored;
 
 /**
  * Whether the judge is asked even if another check has failed the trial. That costs money, and is needed only where the

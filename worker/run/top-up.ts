@@ -1,11 +1,12 @@
 // Top-ups: the trials that a base branch's run plays after its verdict, to fill baselines that are short.
 import { isIncidentInTopUps } from "../../core/gate/drift.ts";
+import { played } from "../../core/gate/evidence.ts";
 import { topUpTrials } from "../../core/gate/extra-trials.ts";
 import { judged } from "../../core/gate/statistics.ts";
 import { joined, latest, trialsWithChecks } from "../../core/gate/window.ts";
 import { affordableTrials } from "../../core/run/budget.ts";
 import type { TrialResult } from "../../core/types/trial.ts";
-import { baselineWindowOf, type GateState, played } from "./gate.ts";
+import { baselineWindowOf, type GateState } from "./gate.ts";
 import { failureOf } from "./result-store.ts";
 import type { RunRecord, RunStore, ScenarioRow } from "./store.ts";
 
