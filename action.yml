@@ -41,6 +41,8 @@ inputs:
   fail-on-any:
     description: Block on any failed trial, and play no extra ones.
     default: "false"
+  reuse:
+    description: "`true` or `false`: whether a pull request replays the base branch's model calls, and plays only what it affects. By default, the config's `gate.reuse`."
   max-cost:
     description: Stop the run once it has spent this many USD, at the config's `prices`.
   api-url:
@@ -81,6 +83,8 @@ outputs:
     description: A signed link to the run's page on the Worker, or this workflow run when there is no Worker.
   passed:
     description: How many scenarios passed every trial.
+  unchanged:
+    description: How many scenarios were only replayed, because the change does not affect them.
   failed:
     description: How many scenarios failed every trial.
   flaky:

@@ -35,6 +35,7 @@ const inputs = z.object({
     .optional(),
   "fail-fast": flag,
   "fail-on-any": flag,
+  reuse: trueOrFalse.optional(),
   "max-cost": z
     .string()
     .regex(/^(?=.*[1-9])\d{0,9}\.?\d{1,9}$/, { error: "must be an amount in USD above 0, such as 2.50" })
@@ -87,6 +88,7 @@ const FOR_SCENARIOS = [
   "trials",
   "fail-fast",
   "fail-on-any",
+  "reuse",
 ] as const;
 
 /** A step either plays scenarios or grades logs. An input of the other kind shows that it would not do what was meant. */

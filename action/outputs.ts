@@ -9,7 +9,7 @@ import type { Report } from "./report.ts";
 import type { Outcome } from "./run.ts";
 import { workflowRunUrl } from "./trigger.ts";
 
-const COUNTS = ["passed", "failed", "flaky", "errored", "blocking"] as const;
+const COUNTS = ["passed", "unchanged", "failed", "flaky", "errored", "blocking"] as const;
 
 /**
  * Sets the outputs and writes the report files.

@@ -112,6 +112,7 @@ function runOptions(job: Job): RunOptions {
     parallelism: inputs.parallelism,
     failFast: inputs["fail-fast"],
     failOnAny: inputs["fail-on-any"],
+    reuse: inputs.reuse,
     maxCost: inputs["max-cost"],
     baseline: baselineOf(job),
     writeBaseline: trigger.representsBranch,

@@ -35,6 +35,7 @@ export function showProgress(screen: Screen, paint: Paint): ProgressDisplay {
   let failures = 0;
   let repeats = 0;
   let wasExtended = false;
+  let hasReplayed = false;
   let wroteAt = began;
   let added = "";
   const seen = new Set<string>();
@@ -60,14 +61,18 @@ export function showProgress(screen: Screen, paint: Paint): ProgressDisplay {
       const opening = latest ? "" : `Playing ${plural(progress.total_trials, "trial")}\n`;
       // The first count is what was announced, so any more are announced too, once.
       const hasGrown = latest !== undefined && !wasExtended && progress.total_trials > latest.total_trials;
-      const more = hasGrown
-        ? `Playing ${progress.total_trials - (latest?.total_trials ?? 0)} more, to settle a failure or fill the baseline\n`
-        : "";
+      hasReplayed ||= progress.finished.some(({ side }) => side === "replay");
+      const why = hasReplayed
+        ? "for the affected scenarios or to settle a failure"
+        : "to settle a failure or fill the baseline";
+      const more = hasGrown ? `Playing ${progress.total_trials - (latest?.total_trials ?? 0)} more, ${why}\n` : "";
       wasExtended ||= hasGrown;
       latest = progress;
       count = `${progress.cursor}/${progress.total_trials} trials`;
-      failures += progress.finished.filter(({ side, status }) => side !== "baseline" && status === "failed").length;
+      failures += progress.finished.filter(({ side, status }) => side === "here" && status === "failed").length;
       const lines = progress.finished.map(({ scenario, dataset, side, status, duration_seconds: seconds }) => {
+        // The report says what the replays showed.
+        if (side === "replay") return "";
         const key = `${side} ${status} ${dataset ?? scenario}`;
         if (seen.has(key)) {
           repeats++;

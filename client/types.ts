@@ -58,6 +58,8 @@ export interface RunOptions extends ProjectLocation, Selection, Connection {
   maxCost?: number;
   maxTokens?: number;
   failOnAny?: boolean;
+  /** In place of the config's `gate.reuse`. */
+  reuse?: boolean;
   /**
    * False keeps the run out of its branch's baseline. True says that it tests the branch's own agent, which is otherwise
    * assumed only in CI.

@@ -76,7 +76,8 @@ function hasNoVerdict({ status, category }: ScenarioView): boolean {
 function scenarioText(scenario: ScenarioView): string {
   const { failures, judgedTrials, category, explanation, passedTrialNotes, usage } = scenario;
   // A failure's text already ends with the explanation, and one passed trial needs none.
-  const needsExplanation = failures.length === 0 && (judgedTrials > 1 || category === "fixed");
+  const needsExplanation =
+    failures.length === 0 && (judgedTrials > 1 || category === "fixed" || scenario.status === "unchanged");
   return [
     ...renderFindings(scenario),
     ...(needsExplanation ? [oneLine(explanation)] : []),

@@ -4,6 +4,7 @@
 //   the run       `SummaryView` in view/summary.ts or, if it takes the scenarios to work out, `ReportView` below
 //   a scenario    `ScenarioView` in view/scenario.ts
 //   graded logs   `CheckTally` and the wording in view/graded-logs.ts
+//   reuse         `AffectedGroup` in view/reuse.ts
 //   a dataset     `DatasetView` in view/dataset.ts
 //   a failure     `FailedCheck` or `ErrorFinding` in view/findings.ts
 //   its cause     `CauseGroup` in view/cause-groups.ts
@@ -20,6 +21,7 @@ import { type ErrorFinding, type StopView, stopView } from "./view/findings.ts";
 import { logNotes } from "./view/graded-logs.ts";
 import { groupBy } from "./view/group-by.ts";
 import type { Viewpoint } from "./view/rerun.ts";
+import { type AffectedGroup, affectedGroups, unchangedNote } from "./view/reuse.ts";
 import { type ScenarioView, scenarioView } from "./view/scenario.ts";
 import { headline, type SummaryView, summaryView } from "./view/summary.ts";
 import { type TestChangeView, testChangeViews } from "./view/test-changes.ts";
@@ -56,6 +58,9 @@ export interface ReportView extends SummaryView {
   /** Whether the run passed although scenarios are failing, so that it must not look like a plain pass. */
   passedWithFailures: boolean;
   decline?: Decline;
+  /** With reuse: what the unchanged scenarios prove, and what affected the others. */
+  unchangedNote?: string;
+  affected: AffectedGroup[];
   /** Those that weaken the tests come first. */
   testChanges: TestChangeView[];
   warnings: Diagnostic[];
@@ -136,6 +141,8 @@ export function reportView(result: RunResult, viewpoint: ViewOptions = {}): Repo
         (byCategory.known_failure ?? byCategory.non_blocking) !== undefined ||
         result.datasets?.some(({ status }) => status === "known_failure") === true),
     decline: suiteDecline(result),
+    unchangedNote: unchangedNote(result),
+    affected: affectedGroups(result),
     testChanges: testChangeViews(result),
     warnings: result.warnings ?? [],
     stop: stopView(result),

@@ -4,7 +4,7 @@ import { isBuiltin } from "node:module";
 import { posix } from "node:path";
 
 /** The folders of core/, lowest first. Each may import only those before it, types included. */
-const CORE_LAYERS = "util types net match voice llm tools agents grade play config gate run".split(" ");
+const CORE_LAYERS = "util types net match voice llm reuse tools agents grade play config gate run".split(" ");
 
 /** The layers that only describe data, and so are safe for code that shows a result. */
 const CORE_BASICS = ["core/util/", "core/types/"];

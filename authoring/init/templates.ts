@@ -47,7 +47,9 @@ export function configText(answers: Answers, { root, folder }: Folders, gateway:
   return `${schemaHint(`${SCHEMA_FOLDER}/config.schema.json`)}${yaml({ agents: { main: agent } })}${gateway ? GATEWAY : ""}
 # The simulator plays the caller, and the judge grades rubrics. Only scenarios that need them call them.
 # They read OPENAI_API_KEY and OPENAI_BASE_URL from the environment, or from a .env beside this file.
-${yaml({ models: { simulator: modelSettings, judge: modelSettings, ...audio } })}`;
+${yaml({ models: { simulator: modelSettings, judge: modelSettings, ...audio } })}
+# A pull request replays the base branch's recorded model calls, and plays live only the scenarios that it affects.
+${yaml({ gate: { reuse: true } })}`;
 }
 
 const FIRST_SCENARIO = `scenario: says_what_it_can_do

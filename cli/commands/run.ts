@@ -19,6 +19,7 @@ interface RunFlags extends PlayFlags, ReportFlags {
   watch?: boolean;
   failFast?: boolean;
   failOnAny?: boolean;
+  reuse?: boolean;
   baseline?: string;
   dryRun?: boolean;
   branch?: string;
@@ -40,6 +41,11 @@ export const run: CommandDefinition<RunFlags> = {
     PARALLELISM_FLAG,
     flag("--fail-fast", "stop at the first scenario that blocks"),
     flag("--fail-on-any", "let any failed trial block, and play no extra trials"),
+    flag(
+      "--reuse",
+      "record model calls or, with --base, replay them and play only what is affected (default: gate.reuse)",
+    ),
+    flag("--no-reuse", "record nothing, and play every scenario live"),
     flag("--baseline <version|git:ref>", "also play the failing scenarios on this version or commit, and compare"),
     flag("--dry-run", "estimate conversations, tokens, cost and call minutes without calling the agent or a model"),
     ...budgetFlags(),
@@ -84,11 +90,12 @@ async function playOnce(flags: RunFlags, paths: string[]): Promise<number> {
 
 async function runOptions(paths: string[], flags: RunFlags): Promise<RunOptions> {
   checkCombination(flags);
-  const { failFast, failOnAny, baseline, branch, base, revision, writeBaseline, topUp } = flags;
+  const { failFast, failOnAny, reuse, baseline, branch, base, revision, writeBaseline, topUp } = flags;
   const options = {
     ...playOptions(paths, flags),
     failFast,
     failOnAny,
+    reuse,
     baseline,
     branch,
     base,

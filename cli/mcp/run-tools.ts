@@ -14,7 +14,21 @@ const { version: _, ...allButVersion } = selectionKeys;
 function overviewOf(run: RunSummary) {
   const { run_id, created_at, suite, version, status, verdict, passed, failed, flaky, errored, skipped, blocking } =
     run;
-  return { run_id, created_at, suite, version, status, verdict, passed, failed, flaky, errored, skipped, blocking };
+  return {
+    run_id,
+    created_at,
+    suite,
+    version,
+    status,
+    verdict,
+    passed,
+    failed,
+    flaky,
+    errored,
+    skipped,
+    blocking,
+    unchanged: run.unchanged,
+  };
 }
 
 /** A run without its transcripts. Scenarios that did not pass come first, because a long list is cut at its end. */
@@ -23,7 +37,8 @@ function summaryOf(run: RunResult) {
     const error = trials.find((trial) => trial.error)?.error;
     return { name, status, change, blocking, pass_rate, error };
   });
-  scenarios.sort((a, b) => Number(a.status === "passed") - Number(b.status === "passed"));
+  const isFine = ({ status }: { status: string }) => Number(status === "passed" || status === "unchanged");
+  scenarios.sort((a, b) => isFine(a) - isFine(b));
   const { stopped, notes, usage, datasets, failures } = run;
   return { ...overviewOf(run), datasets, stopped, notes, usage, failures, scenarios };
 }

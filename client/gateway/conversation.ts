@@ -15,6 +15,7 @@ import type { Message, ModelAnswer } from "./apis/model-api.ts";
 import type { ReadRequest } from "./exchange.ts";
 import type { TurnHistory } from "./history.ts";
 import { InputLog } from "./input-log.ts";
+import { GatewayReuse } from "./reuse.ts";
 
 /** The engine's API, at which a trial answers tool calls. */
 export type EngineApi = Pick<Endpoint, "url" | "fetch">;
@@ -25,6 +26,8 @@ const CALLS_PATH = /^(\/[\w-]+)+$/;
 export class Conversation {
   readonly trial: string;
   readonly inputs = new InputLog();
+  /** Set if it is recorded or replayed. */
+  readonly reuse: GatewayReuse | undefined;
   readonly turns: TurnHistory[] = [];
   /** By the id of an answer that the agent got only the start of: the id of the answer that finished it. */
   readonly finishedAs = new Map<string, string>();
@@ -52,9 +55,10 @@ export class Conversation {
   #results: CloseTurnResponse["results"] = [];
   #callCount = 0;
 
-  constructor({ trial, callsPath }: OpenTurnRequest, engine: EngineApi) {
+  constructor({ trial, conversation, callsPath, reuse }: OpenTurnRequest, engine: EngineApi) {
     if (!CALLS_PATH.test(callsPath)) throw new Error("the engine named an invalid path for tool calls");
     this.trial = trial;
+    this.reuse = reuse && new GatewayReuse(conversation, reuse);
     this.#callsPath = callsPath;
     this.#engine = engine;
   }
@@ -130,7 +134,8 @@ export class Conversation {
       .splice(0)
       .sort((a, b) => a.startMs - b.startMs)
       .map((call) => ({ ...call, startMs: Math.round(call.startMs - openedAt) }));
-    return { modelCalls, inputs: this.inputs.take(), results: this.#results.splice(0), problem };
+    const reuse = this.reuse?.takeReport();
+    return { modelCalls, inputs: this.inputs.take(), results: this.#results.splice(0), reuse, problem };
   }
 
   async #askTrial(request: ToolCallsRequest, signal: AbortSignal): Promise<(ToolResult | null)[] | undefined> {

@@ -111,10 +111,12 @@ export class Exchange {
     const request = this.#request;
     const { api, secrets, signal } = request;
     const startMs = performance.now();
+    const reused = this.#conversation?.reuse?.begin(request, body);
     const record = (outcome: Pick<ModelCall, "tokens" | "isUncounted" | "fault">, answeredBy?: string) => {
       const sent = this.#isEdited ? api.readItems(api.readRequest(body, request.url.pathname).items) : request.messages;
       this.#payer?.addModelCall({
         ...outcome,
+        isRecorded: reused?.recorded && true,
         models: [...new Set([request.model.model, answeredBy].flatMap((name) => name || []))],
         startMs,
         durationMs: Math.round(performance.now() - startMs),
@@ -123,11 +125,11 @@ export class Exchange {
     };
     let response: Response | undefined;
     try {
-      response = await (number === 0
-        ? this.#providers.send(request, api, body, this.#isEdited)
-        : this.#providers.sendWithRetries(request, api, body, (failure) => this.#noteFailure(failure)));
+      response = reused?.recorded ?? (await this.#send(body, number));
       this.#reply ??= replyTo(this.#to, response, request);
-      const answer = api.readAnswer(await this.#reply.read(response, number), body);
+      const whole = await this.#reply.read(reused?.copy?.(response) ?? response, number);
+      const answer = api.readAnswer(whole, body);
+      reused?.finish?.(whole);
       record({ tokens: answer.tokens, isUncounted: !answer.tokens }, answer.model);
       if (this.#conversation) this.#conversation.lastFailure = undefined;
       return answer;
@@ -140,6 +142,13 @@ export class Exchange {
       });
       throw error;
     }
+  }
+
+  #send(body: JsonObject, number: number): Promise<Response> {
+    const request = this.#request;
+    return number === 0
+      ? this.#providers.send(request, request.api, body, this.#isEdited)
+      : this.#providers.sendWithRetries(request, request.api, body, (failure) => this.#noteFailure(failure));
   }
 
   /** If the turn now runs out of time, as while the gateway waits to retry, that is the provider's doing. */

@@ -5,6 +5,7 @@
 //   exchange.ts       answers one request, asking the model again after each mocked call (provider.ts, reply.ts)
 //   history.ts        puts mocked calls back into later requests
 //   conversation.ts   what is kept of a conversation, and its line to the trial (input-log.ts)
+//   reuse.ts          records a conversation's model calls, or answers them from a record
 //   apis/             a file for each model API
 // core/net/gateway-protocol.ts describes how a trial drives it.
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
@@ -12,7 +13,7 @@ import type { Duplex } from "node:stream";
 import { isLoopback } from "../../core/run/addresses.ts";
 import { isObject, tryParseJson } from "../../core/util/json.ts";
 import { LIMITS, megabytes } from "../../core/util/limits.ts";
-import { PLAIN_WORD, Secrets } from "../../core/util/secrets.ts";
+import { CREDENTIAL_NAME, PLAIN_WORD, Secrets } from "../../core/util/secrets.ts";
 import { listenOnLoopback } from "../../embedded/network/listen.ts";
 import { NodeTransport } from "../../embedded/network/transport.ts";
 import type { Environment } from "../types.ts";
@@ -26,7 +27,6 @@ import { type AgentRequest, forwardedHeaders, passOn, refuseUpgrade, sendError, 
 import { Providers } from "./provider.ts";
 import { Turns } from "./turns.ts";
 
-const CREDENTIAL_NAME = /authorization|key$|token$/i;
 const SHOWN_PATHS = 3;
 
 /** A process that holds one conversation. Its ports are its own, so they show whose each request is. */

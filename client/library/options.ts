@@ -38,6 +38,7 @@ const runOptions = z.strictObject({
   parallelism: request.parallelism,
   failFast: flag,
   failOnAny: flag,
+  reuse: flag,
   maxCost: request.max_cost,
   maxTokens: request.max_tokens,
   seed: request.seed,

@@ -46,6 +46,8 @@ export interface RunOptions extends CommonOptions {
   failFast?: boolean;
   /** Lets any failed trial block, and plays no extra trials. */
   failOnAny?: boolean;
+  /** Records model calls or, with `base`, replays them. By default the config's `gate.reuse`. */
+  reuse?: boolean;
   /** Stops the run, as errored, once it has spent more US dollars than this. */
   maxCost?: number;
   /** Stops the run, as errored, once it has used more tokens than this. */

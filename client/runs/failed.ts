@@ -16,11 +16,12 @@ const MAX_RUNS = 200;
 /** `failed` covers a flaky scenario and an errored one. A scenario is `unplayed` if its run stopped before judging it. */
 export type Outcome = "passed" | "failed" | "unplayed";
 
-/** What a run found out about a scenario. It has no outcome if it was marked `skip`. */
+/** What a run found out about a scenario. It has no outcome if it was marked `skip`, or was only replayed. */
 export function outcomeOf(scenario: ScenarioResult, { stopped }: RunSummary): Outcome | undefined {
   const { status, failed_trials, blocking, trials } = scenario;
   if (failed_trials > 0 || blocking) return "failed";
   if (status === "passed") return "passed";
+  if (status === "unchanged") return undefined;
   if (trials.some((trial) => trial.status === "errored" && trial.ended_by !== "cancelled")) return "failed";
   return status === "skipped" && stopped?.reason !== "fail_fast" ? undefined : "unplayed";
 }

@@ -62,6 +62,7 @@ export async function startBody(prepared: PreparedSuite, options: RunOptions): P
     max_cost: options.maxCost,
     max_tokens: options.maxTokens,
     fail_on_any: options.failOnAny,
+    reuse: options.reuse,
     dirty: head.dirty,
     write_baseline: options.writeBaseline,
     outside_ci: !inCi && !options.writeBaseline,

@@ -5,7 +5,8 @@
 //   request.ts   sends an HTTP request, and turns what goes wrong into a `Fault`
 //   response.ts  reads JSON and server-sent events
 import type * as z from "zod";
-import type { AudioModelConfig } from "../llm/config.ts";
+import type { Completion, ModelRequest } from "../llm/apis/model-api.ts";
+import type { AudioModelConfig, ModelConfig } from "../llm/config.ts";
 import type { Io } from "../net/io.ts";
 import { Fault } from "../types/fault.ts";
 import type {
@@ -129,6 +130,8 @@ export interface AgentInput {
   memory?: Json;
   /** How much of this turn's time is left. */
   timeoutMs: number;
+  /** With reuse: a prompt agent makes its model call through this, which records it or answers it from a record. */
+  askModel?(config: ModelConfig, request: ModelRequest, send: () => Promise<Completion>): Promise<Completion>;
   /** Takes what is known of the reply so far, which is recorded if `send` then throws. */
   keepIfFailed?(known: PartialReply): void;
 }

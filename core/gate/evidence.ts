@@ -64,7 +64,7 @@ export const SHORTEST_BASELINE = 3;
 export const MAX_ERRORS = 3;
 
 /** Whether its replay stands in for its trials. A retry may have played it live since. */
-export function isUnchanged({ replay, candidate }: Pick<Evidence, "replay" | "candidate">): boolean {
+export function isUnchanged({ replay, candidate }: { replay?: unknown; candidate: Tally }): boolean {
   return replay === "unchanged" && played(candidate) === 0;
 }
 

@@ -6,14 +6,41 @@
 // 3. Whenever the model calls tools, the gateway asks the trial which it answers, and which the agent may run.
 // 4. The trial closes the turn, and gets what the gateway saw.
 import * as z from "zod";
+import { partValues, seenRequest } from "../types/reuse.ts";
 import { modelInput } from "../types/trial.ts";
 import { tokens } from "../types/usage.ts";
+import { parsedJson } from "../util/json.ts";
 
 export const OPEN_TURN_PATH = "/gateway/open";
 export const CLOSE_TURN_PATH = "/gateway/close";
 
 /** The entry of the `baggage` header that holds the turn's trace id, for an agent that forwards only that header. */
 export const BAGGAGE_KEY = "tableread.trace";
+
+/** A provider's response: its content type and its body. */
+const answer = z.object({ type: z.string(), text: z.string() });
+const recordedAnswer = z.object({ request: seenRequest.omit({ parts: true }), answer });
+export type RecordedAnswer = z.infer<typeof recordedAnswer>;
+
+/** Asks the gateway to record a conversation or, with `answers`, to replay it. Only its first turn's counts. */
+const reuseRequest = z.object({ ignore: z.array(z.string()), answers: z.array(recordedAnswer).optional() });
+export type ReuseRequest = z.infer<typeof reuseRequest>;
+
+const reuseReport = z.object({
+  /** A replay reports only each `request`. `joined` is a streamed answer in one piece. */
+  exchanges: z.array(
+    z.object({
+      request: seenRequest,
+      answer: answer.optional(),
+      joined: parsedJson.optional(),
+      ms: z.number().optional(),
+    }),
+  ),
+  values: partValues,
+  /** Whether an answer was left out because it holds the request's own key. */
+  holdsKey: z.boolean(),
+});
+export type ReuseReport = z.infer<typeof reuseReport>;
 
 export const openTurnRequest = z.object({
   agent: z.string(),
@@ -27,6 +54,7 @@ export const openTurnRequest = z.object({
   timeoutMs: z.number(),
   /** Where on the engine's API the gateway posts the model's tool calls. */
   callsPath: z.string(),
+  reuse: reuseRequest.optional(),
 });
 export type OpenTurnRequest = z.infer<typeof openTurnRequest>;
 
@@ -53,6 +81,8 @@ const modelCall = z.object({
   tokens: tokens.optional(),
   /** Set if the model began to answer, and so used tokens, but never said how many. */
   isUncounted: z.boolean().optional(),
+  /** Set if it was answered from a record. */
+  isRecorded: z.boolean().optional(),
   fault: z.string().optional(),
   /** Positions among all of the conversation's `inputs`. */
   sent: z.array(z.number()),
@@ -68,6 +98,7 @@ export const closeTurnResponse = z.object({
   inputs: z.array(modelInput),
   /** What the agent told the model that its real tools returned, by each call's `key`. */
   results: z.array(toolResult.extend({ key: z.number() })),
+  reuse: reuseReport.optional(),
   /** Why the turn proves nothing about the agent, if it does not. */
   problem: z
     .object({

@@ -12,7 +12,7 @@ export const RATE_LIMIT_RETRIES = 11;
 const MID_TURN_RETRIES = 3;
 const LONGEST_MID_TURN_WAIT_MS = 10_000;
 /** The waits before each new playing of a trial. Those for a rate limit add up to more than a minute too. */
-const REPLAY_WAITS_MS = { rateLimit: [2000, 10_000, 25_000, 45_000], other: [200, 1000] };
+const RESTART_WAITS_MS = { rateLimit: [2000, 10_000, 25_000, 45_000], other: [200, 1000] };
 
 /** Whether this may be a per-minute limit whose end the response does not give. */
 function isOpenEndedLimit({ throttled, overloaded, retryAfterMs = VAGUE_WAIT_MS.from }: FaultTraits): boolean {
@@ -47,8 +47,8 @@ export function midTurnDelay(traits: FaultTraits, retriesSoFar: number, jitter: 
 }
 
 /** How long to wait before a trial that such a request cut short is played again, or undefined to give up. */
-export function replayDelay(traits: FaultTraits, replaysSoFar: number): number | undefined {
-  const wait = REPLAY_WAITS_MS[isOpenEndedLimit(traits) ? "rateLimit" : "other"][replaysSoFar];
+export function restartDelay(traits: FaultTraits, restartsSoFar: number): number | undefined {
+  const wait = RESTART_WAITS_MS[isOpenEndedLimit(traits) ? "rateLimit" : "other"][restartsSoFar];
   return mayPass(traits) && wait !== undefined ? Math.max(wait, traits.retryAfterMs ?? 0) : undefined;
 }
 

@@ -13,6 +13,7 @@ import { Fault, MidTurnFault } from "../types/fault.ts";
 import { entriesOf } from "../types/transcript.ts";
 import { own } from "../util/json.ts";
 import { recordModelCalls } from "./model-calls.ts";
+import { divergedFault } from "./reuse/trial-reuse.ts";
 import { addCapabilities, agentTypeOf, currentTurn, type Trial } from "./state.ts";
 import { ProxiedCalls } from "./tool-calls/proxied.ts";
 import type { ServedTools } from "./tool-calls/served.ts";
@@ -48,6 +49,7 @@ export class TrialGateway {
       message: message?.text ?? "",
       timeoutMs,
       callsPath: this.#callsPath,
+      reuse: this.#trial.reuse?.openTurn(),
     };
     const { heldBack, bypassed } = await askClient(io, WHO, OPEN_TURN_PATH, request, openTurnResponse);
     if (bypassed) throw faultOf({ kind: "bypassed", message: bypassed, endsRun: true });
@@ -66,7 +68,7 @@ export class TrialGateway {
     const request: CloseTurnRequest = { agent: scenario.agent, conversation: state.conversationId, outcome };
     // It is sent even if the trial has been stopped, since other turns may be waiting for this one.
     const signal = AbortSignal.timeout(closeTimeoutMs(timeoutMs));
-    const { modelCalls, inputs, results, problem } = await askClient(
+    const { modelCalls, inputs, results, reuse, problem } = await askClient(
       { ...io, signal },
       WHO,
       CLOSE_TURN_PATH,
@@ -74,9 +76,12 @@ export class TrialGateway {
       closeTurnResponse,
     );
     if (inputs.length > 0) state.modelInputs = [...(state.modelInputs ?? []), ...inputs];
+    if (reuse) this.#trial.reuse?.closeTurn(reuse);
+    const hasDiverged = this.#trial.reuse?.hasDiverged;
+    const counted = modelCalls.filter(({ isRecorded }) => !(hasDiverged && isRecorded));
     recordModelCalls(
       this.#trial,
-      modelCalls.map(({ startMs, durationMs, ...call }) => ({
+      counted.map(({ startMs, durationMs, isRecorded: _, ...call }) => ({
         ...call,
         start_ms: openedAt - state.startedAt + startMs,
         duration_ms: durationMs,
@@ -86,6 +91,7 @@ export class TrialGateway {
     this.isInDoubt ||= problem?.kind === "unattributed";
     await this.calls.finishTurn(results);
     if (agentTypeOf(this.#trial).handsOffInTools) noteHiddenHandoff(this.#trial);
+    if (hasDiverged) throw divergedFault();
     if (problem) {
       // The agent's own error may quote the provider's, with a key that only the gateway knows and hides.
       const step = state.trace.findLast(({ kind }) => kind === "agent");

@@ -6,6 +6,7 @@ import type { AskState } from "../llm/ask-json.ts";
 import { type CodeFunction, labelOf } from "../net/code-protocol.ts";
 import type { SavedCookies } from "../net/cookies.ts";
 import type { Io } from "../net/io.ts";
+import type { ConversationRecord } from "../reuse/record.ts";
 import type { Conversation } from "../types/conversation.ts";
 import { Fault, type FaultTraits } from "../types/fault.ts";
 import type { AnsweredCall, Interruption, PendingCall } from "../types/messages.ts";
@@ -21,6 +22,7 @@ import type { Json } from "../util/json.ts";
 import { LIMITS } from "../util/limits.ts";
 import type { TrialGateway } from "./gateway.ts";
 import type { Plan, PlannedAgent, Scenario } from "./plan.ts";
+import type { TrialReuse } from "./reuse/trial-reuse.ts";
 import type { ServedTools } from "./tool-calls/served.ts";
 import type { TrialTraces } from "./traces/index.ts";
 
@@ -118,6 +120,10 @@ export interface Trial {
   traces?: TrialTraces;
   /** Set if a provider's failure ended the conversation in the middle of a turn: the traits of the failed request. */
   cutShortBy?: FaultTraits;
+  /** Set if the conversation is recorded for reuse, or is a replay. */
+  reuse?: TrialReuse;
+  /** Set with reuse: the judge's rulings that need not be asked for again, or that are to be recorded. */
+  rulings?: ConversationRecord["rulings"];
   /** Where the host keeps the audio of a call. */
   record?: CallAudio["record"];
 }

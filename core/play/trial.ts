@@ -14,6 +14,7 @@ import { callerPhase } from "./phases/caller.ts";
 import { setupPhase, tearDownAbandoned, teardownPhase } from "./phases/setup-teardown.ts";
 import { toolsPhase } from "./phases/tools.ts";
 import { conversationOf } from "./result.ts";
+import { withRulings } from "./reuse/rulings.ts";
 import { stateChecksOf } from "./scenario-requests.ts";
 import {
   agentOf,
@@ -60,6 +61,7 @@ export async function runTrial(trial: Trial, hooks: TrialHooks = {}): Promise<vo
   const { state, scenario } = trial;
   if (state.phase === "done") return;
   await play(trial, hooks);
+  trial.reuse?.beforeGrading?.();
   // A conversation that was played earlier has had no teardown phase, in which the check functions run.
   if (!state.hasEndState && !state.error)
     await tryStep(
@@ -70,7 +72,8 @@ export async function runTrial(trial: Trial, hooks: TrialHooks = {}): Promise<vo
         state.error = errorOf(fault);
       },
     );
-  state.grade = await grade(conversationOf(trial), checksOf(scenario), judgeOf(trial, hooks), trial).catch(
+  const judge = withRulings(trial, judgeOf(trial, hooks));
+  state.grade = await grade(conversationOf(trial), checksOf(scenario), judge, trial).catch(
     (error): Grade => ({ status: "errored", checks: [], error: errorOf(faultOf(error)), notes: [] }),
   );
   state.phase = "done";

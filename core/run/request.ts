@@ -50,6 +50,10 @@ export const startRequest = z.strictObject({
   max_cost: z.number().positive().optional().describe("Stops the run once it has spent more USD than this."),
   max_tokens: z.int().positive().optional().describe("Stops the run once it has used more tokens than this."),
   fail_on_any: z.boolean().default(false).describe("Any failed trial blocks, and no extra trials are played."),
+  reuse: z
+    .boolean()
+    .optional()
+    .describe("Whether to record or replay model calls, in place of the config's `gate.reuse`."),
   baseline: name.optional().describe("A version of the agent, or `git:REF`, to play live on the scenarios that fail."),
   baseline_files: files.optional().describe("For `git:REF`: the config, prompts and tools at that commit."),
   dirty: z

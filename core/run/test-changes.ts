@@ -168,6 +168,15 @@ export function testChangesOf(base: SuiteOutline, here: SuiteOutline, selection:
   return all.sort((a, b) => Number(b.weakens) - Number(a.weakens));
 }
 
+/** For each scenario here, whether the base lacks it or has it with other settings. */
+export function editedScenarios(base: SuiteOutline, here: SuiteOutline): boolean[] {
+  const byFingerprint = new Map(base.scenarios.map((scenario) => [scenario.fingerprint, scenario]));
+  return here.scenarios.map((after) => {
+    const before = byFingerprint.get(after.fingerprint);
+    return !before || editsOf(before, after).length > 0;
+  });
+}
+
 interface Detail {
   text: string;
   weakens: boolean;

@@ -1,10 +1,11 @@
 import type { DatasetFinding } from "../gate/datasets.ts";
-import type { Evidence } from "../gate/evidence.ts";
+import { type Evidence, isUnchanged } from "../gate/evidence.ts";
 import type { Decision } from "../gate/gate.ts";
 import { judged, passHatK, passRate, passRateInterval } from "../gate/statistics.ts";
 import { checksOf } from "../grade/checks.ts";
 import type { Scenario } from "../play/plan.ts";
 import { trialUrl } from "../types/links.ts";
+import type { Affected } from "../types/reuse.ts";
 import type { DatasetSummary, Failure, RunSummary, ScenarioResult, ScenarioSummary, Stop } from "../types/run.ts";
 import { digest } from "../util/digest.ts";
 import { canonicalJson } from "../util/json.ts";
@@ -30,6 +31,10 @@ export interface ScenarioInfo
   limitedAgent?: number;
   /** Set if its trials are calls over the telephone network. */
   hasRealCalls?: true;
+  /** With reuse: whether it makes a record, replays one, or takes only the judge's rulings from one. */
+  recordUse?: "record" | "replay" | "rulings";
+  /** What its replay showed. */
+  replay?: Affected | "unchanged";
 }
 
 export function scenarioInfoOf(scenario: Scenario, fingerprint: string): ScenarioInfo {
@@ -66,16 +71,17 @@ export function summarizeScenario(
 ): ScenarioSummary {
   const { name, description, tags, agent, file, line, skip, trials, minPassRate } = info;
   const { candidate, baseline } = evidence;
+  const lacksTrials = judged(candidate) < trials && !isUnchanged(evidence);
   // Fail-fast stops for one scenario, and leaves the others without an answer either way.
   const cutShort =
     stopped?.reason === "fail_fast" &&
     candidate.errored === 0 &&
-    (!decision.settled || (judged(candidate) < trials && !decision.blocking));
+    (!decision.settled || (lacksTrials && !decision.blocking));
   // A run with any other stop never passes, so a failure that it left unsettled need not be called a regression.
   const unsettled = stopped !== null && !decision.settled;
   const blocking = decision.blocking && !cutShort && !unsettled;
   const skipReason = cutShort ? "the run stopped at its first failure" : skip;
-  const short = unsettled || (judged(candidate) < trials && !blocking);
+  const short = unsettled || (lacksTrials && !blocking);
   return {
     ...{ name, description, tags, agent, file, line },
     fingerprint: info.fingerprint,
@@ -84,6 +90,7 @@ export function summarizeScenario(
     critical: info.critical || undefined,
     status: skipReason !== undefined ? "skipped" : short ? "errored" : statusOf(evidence),
     skip_reason: skipReason || undefined,
+    affected: info.replay === "unchanged" ? undefined : info.replay,
     change: (cutShort || unsettled) && decision.change === "regressed" ? "same" : decision.change,
     blocking,
     blocked_by: blocking ? decision.blockedBy : undefined,
@@ -114,24 +121,31 @@ export function summarizeDataset(finding: DatasetFinding): DatasetSummary {
   };
 }
 
-function statusOf({ candidate: { passed, failed } }: Evidence): ScenarioSummary["status"] {
+function statusOf(evidence: Evidence): ScenarioSummary["status"] {
+  const { passed, failed } = evidence.candidate;
+  if (isUnchanged(evidence)) return "unchanged";
   if (failed === 0) return "passed";
   return passed === 0 ? "failed" : "flaky";
 }
 
-type Totals = Pick<RunSummary, "verdict" | "passed" | "failed" | "flaky" | "errored" | "skipped" | "blocking">;
+type Totals = Pick<
+  RunSummary,
+  "verdict" | "passed" | "failed" | "flaky" | "errored" | "skipped" | "unchanged" | "blocking"
+>;
 
 /**
  * Counts the scenarios and gives the run's verdict. It passes only if it finished, and judged all that it had to play.
  */
 export function totalsOf(scenarios: Iterable<ScenarioSummary>, finished: boolean): Totals {
-  const totals = { passed: 0, failed: 0, flaky: 0, errored: 0, skipped: 0, blocking: 0 };
+  const totals = { passed: 0, failed: 0, flaky: 0, errored: 0, skipped: 0, unchanged: 0, blocking: 0 };
   for (const scenario of scenarios) {
     totals[scenario.status]++;
     if (scenario.blocking) totals.blocking++;
   }
-  const judgedAll = finished && totals.errored === 0 && totals.passed + totals.failed + totals.flaky > 0;
-  return { verdict: totals.blocking > 0 ? "failed" : judgedAll ? "passed" : "errored", ...totals };
+  const judgedAll =
+    finished && totals.errored === 0 && totals.passed + totals.failed + totals.flaky + totals.unchanged > 0;
+  const verdict = totals.blocking > 0 ? "failed" : judgedAll ? "passed" : "errored";
+  return { verdict, ...totals, unchanged: totals.unchanged || undefined };
 }
 
 /** Where a scenario is in a run that has pages. `firstTrial` counts the trials that an earlier page of results held. */

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { diagnostic } from "./diagnostic.ts";
 import { gradedLogs } from "./graded-logs.ts";
+import { affected } from "./reuse.ts";
 import { entry } from "./transcript.ts";
 import { trialError, trialResult } from "./trial.ts";
 import { usage } from "./usage.ts";
@@ -50,11 +51,16 @@ export const scenarioSummary = z.object({
   agent: z.string().describe("The name of the agent that it tested."),
   fingerprint: z.string().optional().describe("A digest of all in the scenario that can change how its trials go."),
   status: z
-    .enum(["passed", "failed", "flaky", "errored", "skipped"])
+    .enum(["passed", "failed", "flaky", "errored", "skipped", "unchanged"])
     .describe(
-      "`passed` or `failed` if all judged trials did, `flaky` if they differ, and `errored` if there are too few.",
+      "`passed` or `failed` if all judged trials did, `flaky` if they differ, and `errored` if there are too few. With reuse, `unchanged` if its replay passed.",
     ),
   skip_reason: z.string().optional().describe("Why it was skipped."),
+  affected: affected
+    .optional()
+    .describe(
+      "Why its replay did not count: the `kind` (`request`, `check` or `error`), `reason` and `turn`, the line `before` and `after`, and any patterns to `ignore`.",
+    ),
   change: z.enum(["new", "same", "regressed", "fixed", "known_failure"]).describe("How it compares with its baseline."),
   blocking: z.boolean().describe("Whether it makes the run fail."),
   blocked_by: z
@@ -93,9 +99,9 @@ export const scenarioSummary = z.object({
 });
 export type ScenarioSummary = z.infer<typeof scenarioSummary>;
 
-/** Whether a scenario failed, and does not block because its baseline fails too. */
+/** Whether a scenario failed, or is unchanged, and does not block because its baseline fails too. */
 export function isExcusedFailure({ change, blocking, status }: ScenarioSummary): boolean {
-  return change === "known_failure" && !blocking && (status === "failed" || status === "flaky");
+  return change === "known_failure" && !blocking && ["failed", "flaky", "unchanged"].includes(status);
 }
 
 const lastPassing = z.object({
@@ -203,6 +209,7 @@ export const runSummary = z.object({
   flaky: z.number().describe("How many scenarios passed some trials and failed others."),
   errored: z.number().describe("How many scenarios have too few judged trials for a verdict."),
   skipped: z.number().describe("How many scenarios were skipped."),
+  unchanged: z.number().optional().describe("With reuse: how many scenarios are unchanged. Absent if none is."),
   blocking: z.number().describe("How many scenarios make the run fail."),
   duration_seconds: z.number().describe("How long the run took."),
   created_at: z.string().describe("When the run started, in ISO 8601."),
@@ -262,6 +269,10 @@ export const runSummary = z.object({
     .optional()
     .describe("Likely mistakes in the files, each with a `file`, `line`, `message` and `hint`."),
   notes: z.array(z.string()).describe("Remarks about the run, written for people."),
+  reused: z
+    .boolean()
+    .optional()
+    .describe("True if a record stood in for a scenario's trials or for the judge. Such a run clears no deploy."),
   regrade_of: z.string().optional().describe("For a regrade: the id of the run whose transcripts it graded."),
   graded_logs: gradedLogs.optional().describe("For a run of `tableread grade`: its checks, and how each did."),
   selection: z
@@ -319,7 +330,9 @@ export const progress = z.object({
       z.object({
         scenario: z.string().describe("The scenario's name."),
         dataset: z.string().optional().describe("For a row of a dataset: the name that its rows share."),
-        side: z.enum(["here", "baseline"]).describe("`baseline` for a trial of a live baseline, and otherwise `here`."),
+        side: z
+          .enum(["here", "baseline", "replay"])
+          .describe("`baseline` for a trial of a live baseline, `replay` for a replay, and otherwise `here`."),
         status: trialResult.shape.status.describe("The trial's result."),
         duration_seconds: z.number().describe("How long the trial took."),
       }),

@@ -74,6 +74,7 @@ const noteKind = z.enum([
   "held_back",
   "incomplete_trace",
   "printed",
+  "reused_ruling",
   "other",
 ]);
 

@@ -47,6 +47,9 @@ export const LIMITS = {
   modelInputCharacters: 200_000,
   /** All that the `state` checks of one trial read. It is stored and sent with the transcript. */
   stateCharacters: 500_000,
+  /** The record of one conversation for reuse, compressed and in base64, and how long it is replayed. */
+  recordBytes: MEGABYTE,
+  recordDays: 7,
   modelRequestBytes: 64 * MEGABYTE,
   /** One OTLP request, both as it is sent and once it is decompressed. */
   traceExportBytes: 16 * MEGABYTE,

@@ -16,6 +16,11 @@ export function matchesRegex(source: string, text: string): boolean {
   return compile(source).test(text.normalize());
 }
 
+/** Replaces every match of an RE2 expression. `replacement` may hold neither `$` nor a backslash. */
+export function replaceMatches(source: string, text: string, replacement: string): string {
+  return compile(source).matcher(text).replaceAll(replacement);
+}
+
 /** Returns what is wrong with a regular expression, or undefined if it is usable. */
 export function regexError(source: unknown): string | undefined {
   if (typeof source !== "string" || source === "") return "must be a regular expression, written as text";

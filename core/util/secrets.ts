@@ -11,6 +11,8 @@ const MIN_TOKEN_PREFIX = 16;
 const MAX_PATTERN_PREFIX = 256;
 /** Matches one or two ordinary words, which a result may well contain by coincidence. */
 export const PLAIN_WORD = /^[A-Za-z][a-z]{0,15}([_-][a-z]{1,15})?$/;
+/** Matches the name of a header, parameter or field that carries a request's credential. */
+export const CREDENTIAL_NAME = /authorization|key$|token$/i;
 /** Fields whose values Tableread writes and later reads back. A password such as `failed` must not corrupt them. */
 const ENUM_FIELD =
   /^(status|verdict|role|kind|phase|origin|source|reason|change|rule|ended_by|endedBy|shows|capabilities|presumedCapabilities|channel|medium|assertion|config|file)$/;

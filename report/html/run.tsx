@@ -1,6 +1,7 @@
 import { isOver } from "../../core/types/run.ts";
-import { duration } from "../text.ts";
+import { duration, someOf } from "../text.ts";
 import { declineText } from "../view/decline.ts";
+import { type AffectedGroup, IGNORE_ADVICE, MAX_AFFECTED_GROUPS } from "../view/reuse.ts";
 import { comparedWith } from "../view/summary.ts";
 import { plainTestChange } from "../view/test-changes.ts";
 import type { ReportView } from "../view.ts";
@@ -62,6 +63,8 @@ export function RunPage({ view, links, progress }: RunPageOptions & { view: Repo
             ...view.warnings.map(
               ({ file, line, message, hint }) => `Warning at ${file}:${line}: ${message}${hint ? ` (${hint})` : ""}`,
             ),
+            ...view.affected.slice(0, MAX_AFFECTED_GROUPS).map(affectedNote),
+            view.unchangedNote,
             isDecided && view.usageChange,
             view.missingBaseline,
             ...view.notes,
@@ -74,6 +77,11 @@ export function RunPage({ view, links, progress }: RunPageOptions & { view: Repo
       <Keys of={{ "/": "search", j: "next scenario", k: "previous scenario", Enter: "open" }} />
     </div>
   );
+}
+
+function affectedNote({ names, cause, lines, ignore }: AffectedGroup): string {
+  const advice = ignore ? [`${IGNORE_ADVICE} ${ignore}`] : [];
+  return [`Affected by ${cause}: ${someOf(names.map(inSentence))}.`, ...lines, ...advice].join("\n");
 }
 
 /** A right-to-left name is put in quotes, since `Text` lays a quotation out in its own direction. */

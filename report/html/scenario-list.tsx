@@ -16,6 +16,7 @@ export const CATEGORIES: Record<Category, { label: string; tone: Tone }> = {
   non_blocking: { label: "Not blocking", tone: "flaky" },
   fixed: { label: "Fixed", tone: "passed" },
   passed: { label: "Passed", tone: "passed" },
+  unchanged: { label: "Unchanged", tone: "passed" },
   deciding: { label: "Still deciding", tone: "running" },
   undecided: { label: "Not decided", tone: "skipped" },
   waiting: { label: "Not played yet", tone: "skipped" },
@@ -138,7 +139,7 @@ function Row({ row: { category, label, tone, scenario, dataset }, place, compare
 
 /** The page's script shows these rows as one line for each dataset, until the reader filters the list. */
 function isFolded({ row, category }: ScenarioView): boolean {
-  return row !== undefined && ["passed", "waiting", "not_played", "skipped"].includes(category);
+  return row !== undefined && ["passed", "unchanged", "waiting", "not_played", "skipped"].includes(category);
 }
 
 /** A line for each dataset that has folded rows among the scenarios. */
@@ -186,6 +187,6 @@ function ScenarioCell({ scenario, link }: { scenario: ScenarioView; link: string
 
 function reasonOf({ category, skipReason, firstFault, explanation }: ScenarioView): string | undefined {
   if (category === "skipped") return skipReason;
-  if (["passed", "waiting", "not_played"].includes(category)) return undefined;
+  if (["passed", "unchanged", "waiting", "not_played"].includes(category)) return undefined;
   return firstFault?.headline ?? explanation;
 }

@@ -17,7 +17,7 @@ import {
   type Section,
   trimmedReport,
 } from "./layout.ts";
-import { answerSection, categoryLists, closingLists, datasetLine, datasetList } from "./lists.ts";
+import { answerSection, categoryLists, closingLists, datasetLine, datasetList, reuseSection } from "./lists.ts";
 import { testChangeList, testChangeSummary } from "./test-changes.ts";
 
 export type { MarkdownOptions };
@@ -51,12 +51,13 @@ export function renderMarkdown(view: ReportView, options: MarkdownOptions = {}):
 function head(context: MarkdownContext): string {
   const { view, runUrl, jobLabel, configPath = view.config } = context;
   const label = (name: string, value: string | null | undefined) => value && `${name} ${quote(value)}`;
-  const allPassed = view.verdict === "passed" && view.byCategory.passed?.length === view.scenarios.length;
+  const { passed, unchanged } = view.byCategory;
+  const headlineSaysAll = view.verdict === "passed" && (passed ?? unchanged)?.length === view.scenarios.length;
   const resultsUrl = view.url ?? runUrl;
   const facts = [
     resultsUrl && link("Full results", resultsUrl),
     view.url && runUrl && link("Workflow run", runUrl),
-    ...(allPassed ? [] : view.tallies),
+    ...(headlineSaysAll ? [] : view.tallies),
     ...view.callTallies,
     comparedWith(view, quote) ?? (view.missingBaseline && label("no baseline on", view.base)),
     view.answers?.changed.length === 0 && view.answers.tally,
@@ -80,9 +81,18 @@ function head(context: MarkdownContext): string {
     firstWarning(context),
     view.stop && `**Stopped early.** ${plainText(clipBytes(view.stop.summary, EXCERPT.entryBytes))}`,
     view.decline?.isBroad && declineText(view.decline, plainText, quote),
+    affectedSummary(view),
     view.usageChange,
   ].filter(Boolean);
   return news.length > 0 ? `${title}\n- ${news.join(" · ")}` : title;
+}
+
+/** Such as "5 affected by line 14 of the system prompt". The fold has the rest. */
+function affectedSummary({ affected: [first, ...others] }: ReportView): string | undefined {
+  if (!first) return undefined;
+  const more = others.flatMap(({ names }) => names).length;
+  const volatile = first.ignore ? ", which looks like a timestamp or a random id" : "";
+  return `${first.names.length} affected by ${plainText(first.cause)}${volatile}${more > 0 ? `, and ${more} in other ways` : ""}`;
 }
 
 /** A warning often means that something is no longer tested, so the first is not folded. */
@@ -123,6 +133,7 @@ function sections(context: MarkdownContext, failures = firstFailures(context)): 
       share: 0.15,
       details: { news: `⚠️ ${plural(view.warnings.length, "warning")}` },
     },
+    reuseSection(context),
     datasetList(context),
     otherFailures,
     otherErrors,

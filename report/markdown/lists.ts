@@ -3,8 +3,9 @@ import { answerLines } from "../diff.ts";
 import { plural, someOf } from "../text.ts";
 import { shortReason } from "../view/cause-groups.ts";
 import type { DatasetView } from "../view/dataset.ts";
+import { IGNORE_ADVICE } from "../view/reuse.ts";
 import type { ScenarioView } from "../view/scenario.ts";
-import { codeSpan, plainText } from "./escape.ts";
+import { codeSpan, fence, plainText } from "./escape.ts";
 import { linesFence, type MarkdownContext, scenarioLink, shorten, trialLink } from "./findings.ts";
 import { lineLink, paragraphs, type Section } from "./layout.ts";
 
@@ -73,6 +74,20 @@ export function answerSection(context: MarkdownContext): Section {
     share: 0.8,
     details: { news: tally },
   };
+}
+
+/** With reuse: what made scenarios be played live, and what the others prove. */
+export function reuseSection({ view: { affected, unchangedNote } }: MarkdownContext): Section {
+  const items = affected.map(({ names, cause, lines, ignore }) =>
+    paragraphs([
+      `**Affected** by ${plainText(cause)}: ${someOf(names.map(codeSpan))}`,
+      lines.length > 0 && fence(lines.join("\n"), "diff"),
+      ignore && plainText(IGNORE_ADVICE),
+      ignore && fence(ignore, "yaml"),
+    ]),
+  );
+  if (unchangedNote) items.unshift(`**Unchanged:** ${unchangedNote}`);
+  return { noun: "difference", items, wrap: paragraphs, share: 0.3, details: {} };
 }
 
 export function closingLists(context: MarkdownContext): Section[] {

@@ -3,6 +3,7 @@ import type { TrialResult } from "../../core/types/trial.ts";
 import { conversationLines } from "../conversation.ts";
 import { dateAndTime, duration, oneLine, withoutLogCommands } from "../text.ts";
 import { modelCallViews } from "../view/model-calls.ts";
+import { affectedCause } from "../view/reuse.ts";
 import { type SummaryView, summaryView } from "../view/summary.ts";
 import { columns, lines } from "./columns.ts";
 
@@ -33,8 +34,9 @@ export function renderRuns(summaries: RunSummary[]): string {
 
 /** What `show --name` prints: one scenario as it is stored, with every trial's whole conversation and checks. */
 export function renderScenario(scenario: ScenarioResult): string {
-  const { name, file, line, status, passed_trials: passed, failed_trials: failed, skip_reason } = scenario;
-  const outcome = skip_reason ?? `${passed} of ${passed + failed} judged trials passed`;
+  const { name, file, line, status, passed_trials: passed, failed_trials: failed, skip_reason, affected } = scenario;
+  const played = status === "unchanged" ? "its replay passed" : `${passed} of ${passed + failed} judged trials passed`;
+  const outcome = skip_reason ?? played + (affected ? `, affected by ${affectedCause(affected)}` : "");
   const heading = lines(`${name} (${file}:${line}): ${status}${scenario.log ? "" : `, ${outcome}`}`);
   const trials = scenario.trials.map((trial, index) =>
     renderTrial(trial, scenario.log ? `Read as ${scenario.log.format}` : trialHeading(trial, index)),

@@ -15,7 +15,7 @@ import {
   type TerminalStyle,
   warningBlock,
 } from "./findings.ts";
-import { categoryLines, changedAnswerLines, checkTableLines, noteLines, testChangeLines } from "./lists.ts";
+import { categoryLines, changedAnswerLines, checkTableLines, noteLines, reuseLines, testChangeLines } from "./lists.ts";
 
 export type { Paint };
 
@@ -36,6 +36,7 @@ export function renderTerminal(view: ReportView, { next = {}, ...options }: Term
   const causes = Map.groupBy(view.causes, ({ example }) => example.scenario);
   return joinBlocks([
     changedAnswerLines(view, style),
+    reuseLines(view, style),
     categoryLines(view, style),
     noteLines(view, style),
     ...view.warnings.map((warning) => warningBlock(warning, style)),

@@ -3,6 +3,7 @@ import { answerLines } from "../diff.ts";
 import { oneLine, someOf } from "../text.ts";
 import { shortReason } from "../view/cause-groups.ts";
 import { COUNT_HEADINGS } from "../view/graded-logs.ts";
+import { IGNORE_ADVICE, MAX_AFFECTED_GROUPS } from "../view/reuse.ts";
 import type { ScenarioView } from "../view/scenario.ts";
 import { plainTestChange } from "../view/test-changes.ts";
 import type { ReportView } from "../view.ts";
@@ -52,6 +53,21 @@ export function categoryLines({ ungrouped: byCategory }: ReportView, { paint, sh
     ([passCount, alike]) => `${paint("green", "PASS")} ${namesOf(alike)}: ${oneLine(passCount)}`,
   );
   return [...passed, ...listed];
+}
+
+/** With reuse: what made scenarios be played live, and what the others prove. */
+export function reuseLines({ affected, unchangedNote }: ReportView, { paint }: TerminalStyle): string[] {
+  const leftOut = affected.slice(MAX_AFFECTED_GROUPS).flatMap(({ names }) => names);
+  return [
+    ...affected
+      .slice(0, MAX_AFFECTED_GROUPS)
+      .flatMap(({ names, cause, lines, ignore }) => [
+        `${paint("cyan", "AFFECTED")} ${oneLine(someOf(names))}: ${cause}`,
+        ...[...lines, ...(ignore ? [IGNORE_ADVICE, ignore] : [])].map((line) => `   ${paint("dim", line)}`),
+      ]),
+    ...(leftOut.length > 0 ? [`${paint("cyan", "AFFECTED")} ${oneLine(someOf(leftOut))}: other differences`] : []),
+    ...(unchangedNote ? [`${paint("green", "UNCHANGED")} ${unchangedNote}`] : []),
+  ];
 }
 
 /** Notes, and what was skipped or not finished. */

@@ -8,6 +8,7 @@ import {
 } from "../../core/types/run.ts";
 import { clipBytes, percent, plural } from "../text.ts";
 import type { Viewpoint } from "./rerun.ts";
+import { affectedCause } from "./reuse.ts";
 import { isInProgress } from "./summary.ts";
 
 /** In the order of the run's page: what needs attention comes first. */
@@ -24,6 +25,7 @@ export const CATEGORY_ORDER = [
   "non_blocking",
   "fixed",
   "passed",
+  "unchanged",
   // It has no trial, and the run is live.
   "waiting",
   // The same, in a run that was stopped or killed.
@@ -37,6 +39,7 @@ export type Category = (typeof CATEGORY_ORDER)[number];
 /** In the order of the line of totals. */
 const TALLIES: Record<Category, (count: number) => string> = {
   passed: (count) => `${count} passed`,
+  unchanged: (count) => `${count} unchanged`,
   regressed: (count) => `${count} regressed`,
   failed: (count) => `${count} failed`,
   fixed: (count) => `${count} fixed`,
@@ -85,6 +88,7 @@ export function categoryOf(run: RunSummary, scenario: ScenarioSummary): Category
   if (change === "fixed") return "fixed";
   if (status === "passed") return "passed";
   if (change === "known_failure") return "known_failure";
+  if (status === "unchanged") return status;
   return status === "flaky" ? "flaky" : "non_blocking";
 }
 
@@ -104,13 +108,17 @@ export function judgedTrials(scenario: Pick<ScenarioSummary, "passed_trials" | "
 export function passCount(run: RunSummary, scenario: ScenarioSummary): string {
   const { passed_trials: passed, baseline } = scenario;
   const judged = judgedTrials(scenario);
+  const before =
+    baseline &&
+    baseline.passed + baseline.failed > 0 &&
+    `${baseline.passed} of ${baseline.passed + baseline.failed} ${whereBaselineRan(run)}`;
+  if (scenario.status === "unchanged")
+    return `It is unchanged, so it was only replayed.${before ? ` It passed ${before}.` : ""}`;
   if (judged === 0) return "No trial was judged.";
   const failedOnlyTrial = judged === 1 && passed === 0;
   const onlyTrial = `${failedOnlyTrial ? "Failed" : "Passed"} its only ${scenario.errored_trials > 0 ? "judged " : ""}trial`;
   const here = judged === 1 ? onlyTrial : `Passed ${passed} of ${judged} times`;
-  if (!baseline || baseline.passed + baseline.failed === 0) return `${here}.`;
-  const before = `${baseline.passed} of ${baseline.passed + baseline.failed} ${whereBaselineRan(run)}`;
-  return `${here} here, and ${failedOnlyTrial ? "passed " : ""}${before}.`;
+  return before ? `${here} here, and ${failedOnlyTrial ? "passed " : ""}${before}.` : `${here}.`;
 }
 
 export function whereBaselineRan({ baseline, branch }: RunSummary): string {
@@ -133,7 +141,8 @@ export function explanation(run: RunSummary, scenario: ScenarioSummary): string 
   const meaning =
     judgedTrials(scenario) > 0 &&
     (toleratedReason(run, scenario) ?? widerReason(scenario) ?? meaningOf(category, scenario));
-  return meaning ? `${count} ${meaning}` : count;
+  const cause = scenario.affected?.kind === "request" && `It is affected by ${affectedCause(scenario.affected)}.`;
+  return [count, meaning, cause].filter(Boolean).join(" ");
 }
 
 /** Whether a row's dataset decides for it. A dataset that is a known failure leaves that to each row. */
@@ -188,6 +197,7 @@ function meaningOf(category: Category, scenario: ScenarioSummary): string | unde
     case "not_played":
     case "skipped":
     case "passed":
+    case "unchanged":
       return undefined;
   }
 }

@@ -60,7 +60,7 @@ export function withoutLaterRows(failing: ScenarioView[], datasets: DatasetView[
 function outcomeOf(rows: ScenarioView[]): DatasetView["outcome"] {
   if (rows.some(({ blocking }) => blocking)) return "failed";
   if (rows.every(({ status }) => status === "skipped")) return "skipped";
-  return rows.every(({ status }) => status === "passed") ? "passed" : "warning";
+  return rows.every(({ status, category }) => status === "passed" || category === "unchanged") ? "passed" : "warning";
 }
 
 function rowTally(rows: ScenarioView[]): string {
@@ -70,6 +70,7 @@ function rowTally(rows: ScenarioView[]): string {
     return `${all} skipped${first?.skipReason ? `: ${first.skipReason}` : ""}.`;
   const { passed = [], ...others } = Object.groupBy(rows, ({ category }) => category);
   const rest = categoryTallies(others);
+  if (others.unchanged?.length === rows.length) return `${all} unchanged.`;
   return rest.length === 0 ? `${all} passed.` : `${passed.length} of ${all} passed, ${rest.join(", ")}.`;
 }
 

@@ -33,7 +33,7 @@ export function suiteDecline(run: RunResult): Decline | undefined {
     baseline ? baseline.passed / (baseline.passed + baseline.failed) - (pass_rate ?? 1) : 0;
   regressed.sort((a, b) => fallOf(b) - fallOf(a));
   const least = Math.min(...regressed.slice(0, FELL_MOST).map(fallOf));
-  const rate = `The suite passed ${percent(rates.here)} of its trials, against ${percent(rates.baseline)} ${whereBaselineRan(run)}.`;
+  const rate = `${run.unchanged ? "The part of the suite that was played" : "The suite"} passed ${percent(rates.here)} of its trials, against ${percent(rates.baseline)} ${whereBaselineRan(run)}.`;
   return {
     sentence:
       decline === "possible" && run.verdict === "passed" ? `${rate} That may be chance, so it does not block.` : rate,

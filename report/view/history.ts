@@ -181,7 +181,7 @@ function scenarioRows(entries: HistoryEntry[], runs: HistoryRun[]) {
     .sort((a, b) => Number(!a.failure) - Number(!b.failure) || b.flips - a.flips || failures(b) - failures(a));
 }
 
-const hasVerdict = ({ status }: HistoryCell) => status !== "errored" && status !== "skipped";
+const hasVerdict = ({ status }: HistoryCell) => !["errored", "skipped", "unchanged"].includes(status);
 
 /** How often a scenario went between passing and failing, within a run or from one run to the next. */
 function flips(cells: (HistoryCell | undefined)[]): number {

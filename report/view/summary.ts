@@ -3,7 +3,7 @@ import { percent, plural } from "../text.ts";
 import { type CheckTally, checkTallies, logsHeadline, logTallies } from "./graded-logs.ts";
 import { usageChange, usageFacts } from "./usage.ts";
 
-const STATUSES = ["passed", "failed", "flaky", "errored", "skipped"] as const;
+const STATUSES = ["passed", "unchanged", "failed", "flaky", "errored", "skipped"] as const;
 
 /** What can be said about a run without its scenarios. A list of runs shows no more than this. */
 export interface SummaryView {
@@ -21,7 +21,7 @@ export interface SummaryView {
   /** The verdict in a few words. It holds no outside text, so it needs no escaping. */
   headline: string;
   /** How many scenarios have each status, and how many block. */
-  totals: Pick<RunSummary, (typeof STATUSES)[number] | "blocking">;
+  totals: Record<(typeof STATUSES)[number] | "blocking", number>;
   /** Such as "22 passed" and "1 flaky". They hold no outside text. */
   tallies: string[];
   /** Set for a run of `grade`, whose scenarios are recorded conversations and whose `suite` is the checks file. */
@@ -53,7 +53,8 @@ export interface SummaryView {
 }
 
 export function summaryView(run: RunSummary): SummaryView {
-  const { passed, failed, flaky, errored, skipped, blocking, baseline } = run;
+  const { passed, unchanged = 0, failed, flaky, errored, skipped, blocking, baseline } = run;
+  const totals = { passed, unchanged, failed, flaky, errored, skipped, blocking };
   return {
     runId: run.run_id,
     url: run.run_url ?? undefined,
@@ -63,10 +64,10 @@ export function summaryView(run: RunSummary): SummaryView {
     interrupted: run.interrupted === true,
     resumeCommand: run.interrupted && !run.regrade_of ? `tableread resume ${run.run_id}` : undefined,
     headline: headline(run),
-    totals: { passed, failed, flaky, errored, skipped, blocking },
+    totals,
     tallies: run.graded_logs
       ? logTallies(run)
-      : STATUSES.filter((status) => run[status] > 0).map((status) => `${run[status]} ${status}`),
+      : STATUSES.filter((status) => totals[status] > 0).map((status) => `${totals[status]} ${status}`),
     checks: run.graded_logs && checkTallies(run.graded_logs),
     suite: run.suite,
     filtered: run.filtered,
@@ -97,13 +98,18 @@ export function isInProgress(run: RunSummary): boolean {
 export function headline(run: RunSummary, scenarios: ScenarioSummary[] = []): string {
   if (!isOver(run.status)) return run.interrupted ? "The run was interrupted" : "The run has not finished";
   if (run.graded_logs) return logsHeadline(run, run.graded_logs);
-  const selected = run.passed + run.failed + run.flaky + run.errored;
+  const played = run.passed + run.failed + run.flaky + run.errored;
+  const selected = played + (run.unchanged ?? 0);
   const all = plural(selected, "scenario");
   if (run.verdict === "failed") {
     const rates = run.baseline?.decline === "proved" && run.baseline.pass_rate;
     // Only a few of the scenarios in a broad decline block, so their number would understate it.
-    if (rates && run.blocking * 2 <= selected)
-      return `The suite's pass rate fell from ${percent(rates.baseline)} to ${percent(rates.here)} in ${all}`;
+    if (rates && run.blocking * 2 <= played) {
+      const fall = `pass rate fell from ${percent(rates.baseline)} to ${percent(rates.here)}`;
+      return run.unchanged
+        ? `The ${fall} in the ${played} of ${all} that were played`
+        : `The suite's ${fall} in ${all}`;
+    }
     const blocking = scenarios.filter((scenario) => scenario.blocking);
     const missed = missedOverTrials(run, blocking);
     if (missed) return missed;
@@ -114,6 +120,7 @@ export function headline(run: RunSummary, scenarios: ScenarioSummary[] = []): st
   }
   if (run.verdict === "passed") {
     if (run.passed === selected) return `${all} passed`;
+    if (played === 0) return `${all} unchanged${knownFailures(run)}`;
     // A dataset that meets its pass rate may have rows that regressed.
     const toleratesRows = run.datasets?.some(({ status, pass_rate }) => status === "met" && pass_rate < 1);
     return `${run.baseline?.scenarios && !toleratesRows ? "No regressions" : "No blocking failures"} in ${all}${knownFailures(run)}`;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { CASES, MORE_CASES, simulate } from "../../scripts/gate-simulation.ts";
+import { CASES, MORE_CASES, REUSE_CASES, simulate } from "../../scripts/gate-simulation.ts";
 
 const [HEALTHY, REAL, HALF, FIFTY, TWO_HUNDRED, TO_ZERO, TO_FIFTH] = Object.values(CASES);
 
@@ -26,4 +26,15 @@ test("more trials catch a partial break, and a known failure hides no other", ()
 test("a live baseline seldom blames a harmless change, and catches a break", () => {
   expect(simulate(REAL, "live", 300).red).toBeLessThanOrEqual(0.02);
   expect(simulate(TO_ZERO, "live", 600).red).toBeGreaterThanOrEqual(0.99);
+});
+
+test("with reuse, a change costs only what it affects, and a partial break is caught more often", () => {
+  const [unseen, harmless, toFifth, toHalf] = Object.values(REUSE_CASES)
+    .slice(0, 4)
+    .map((chosen) => simulate(chosen, 30, 1500));
+  expect(unseen).toEqual({ red: 0, conversations: 0 });
+  expect(harmless.red).toBeLessThanOrEqual(0.01);
+  expect(Math.max(harmless.conversations, toFifth.conversations, toHalf.conversations)).toBeLessThanOrEqual(0.5);
+  expect(toFifth.red).toBeGreaterThanOrEqual(0.95);
+  expect(toHalf.red).toBeGreaterThanOrEqual(0.6);
 });

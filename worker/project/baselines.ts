@@ -110,6 +110,11 @@ export class Baselines {
     }
   }
 
+  /** The id of the run that wrote a baseline last. */
+  writerOf(branch: string, fingerprint: string): string | undefined {
+    return this.#baseline(branch, fingerprint)?.writer?.runId;
+  }
+
   /** Keeps a quiet branch's baselines from expiring while pull requests are compared with them. */
   markUsed(branch: string, fingerprints: string[]): void {
     const query = "UPDATE baselines SET updated_at = ? WHERE branch = ? AND fingerprint = ?";

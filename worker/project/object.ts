@@ -15,6 +15,7 @@ import {
 import { type BranchRun, newerCommitTest } from "./commit-order.ts";
 import { type LastPass, lastPassFinder, saveLastPasses } from "./last-passes.ts";
 import { OUTLINE_TABLES, Outlines } from "./outlines.ts";
+import { RECORD_TABLES, type RecordSettings, Records, type RecordUpdate } from "./records.ts";
 import type { Retention } from "./retention.ts";
 import { RETENTION_TABLES, RetentionRules } from "./retention.ts";
 import { pruneSeenTools, SEEN_TOOL_TABLES, saveSeenTools, seenTools } from "./seen-tools.ts";
@@ -35,6 +36,7 @@ export const MIGRATIONS = [
   [...OUTLINE_TABLES, ...SEEN_TOOL_TABLES],
   // No table changes, but an earlier release cannot read a compressed outline, and must say so.
   [],
+  RECORD_TABLES,
 ];
 
 export interface RunQuery {
@@ -66,8 +68,8 @@ export interface RunObservations {
 }
 
 /**
- * The Project object, of which there is one for each repository. It stores run summaries and baselines, never
- * transcripts. It caches nothing, because several embedded processes can share its file.
+ * The Project object, of which there is one for each repository. It stores run summaries, baselines and the
+ * records for reuse, and no results. It caches nothing, because several embedded processes can share its file.
  */
 export class ProjectObject {
   readonly #db: Database;
@@ -116,6 +118,24 @@ export class ProjectObject {
     this.#db.transaction(() => {
       this.#baselines.update({ ...run, branch }, updates, windowSize);
       if (tests) new Outlines(this.#db).save(tests.key, tests.outline, run);
+    });
+  }
+
+  recordSettings(branch: string, fingerprints: string[]): (RecordSettings | null)[] {
+    return this.#db.transaction(() => new Records(this.#db).settingsOf(branch, fingerprints));
+  }
+
+  record(branch: string, fingerprint: string, settings: RecordSettings): string | undefined {
+    return new Records(this.#db).read(branch, fingerprint, settings);
+  }
+
+  /** A record goes with the baseline, so only the run that wrote a scenario's baseline last may write its record. */
+  saveRecords({ runId, branch }: BranchRun, updates: RecordUpdate[], settings: RecordSettings): void {
+    if (branch === null) return;
+    this.#db.transaction(() => {
+      for (const update of updates)
+        if (this.#baselines.writerOf(branch, update.fingerprint) === runId)
+          new Records(this.#db).save(branch, update, settings);
     });
   }
 
@@ -229,6 +249,7 @@ export class ProjectObject {
     this.#baselines.prune(staleBefore);
     new Outlines(this.#db).prune(staleBefore);
     pruneSeenTools(this.#db, staleBefore);
+    new Records(this.#db).prune();
     for (const id of rules.runsDue().filter((due) => due !== ended.run_id)) {
       try {
         await this.#host.run(id).discard();

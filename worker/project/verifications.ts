@@ -14,6 +14,7 @@ export const VERIFICATION_TABLES = [
 /** What a run must be to clear a deploy, in SQL, and what to say of one that is not. */
 const REQUIREMENTS: [condition: string, otherwise: string][] = [
   ["summary ->> 'regrade_of' IS NULL", "is a regrade, which never called the agent"],
+  ["summary ->> 'reused' IS NULL", "reused the base branch's records in place of calling a model"],
   ["NOT summary ->> 'filtered'", "played only a part of the suite"],
   ["over", "has not finished"],
   // A run that fail-fast stopped has a verdict, and must not be skipped in favour of an older one.

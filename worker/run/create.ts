@@ -7,6 +7,7 @@ import { gatePolicyOf } from "../../core/run/gate-policy.ts";
 import { hasRealCalls } from "../../core/run/real-calls.ts";
 import type { StartRequest } from "../../core/run/request.ts";
 import { DEFAULT_PROJECT } from "../../core/run/request.ts";
+import { editedScenarios, testChangesOf } from "../../core/run/test-changes.ts";
 import { type ScenarioInfo, scenarioInfoOf } from "../../core/run/verdict.ts";
 import { own } from "../../core/util/json.ts";
 import { Secrets } from "../../core/util/secrets.ts";
@@ -16,8 +17,9 @@ import { retentionOf } from "../project/retention.ts";
 import { reasonToWithhold, withBaselineWithheld } from "./baseline-writes.ts";
 import { compileUpload, identityOf, requestDigestOf, requireClient, requirePrices } from "./compile.ts";
 import { sealContext } from "./context.ts";
-import { changesFromBase, outlineKeyOf, outlineOfSuite, readHistory } from "./read-history.ts";
+import { outlineKeyOf, outlineOfBase, outlineOfSuite, readHistory } from "./read-history.ts";
 import { asRegrade, enqueueRegrade, findRegradeSource, regradeNotes } from "./regrade.ts";
+import { planReuse } from "./reuse.ts";
 import type { RunRecord, RunStore } from "./store.ts";
 import { withFiles, withoutSecrets } from "./uploads.ts";
 
@@ -85,7 +87,10 @@ export async function createRun(
   const outline = needsOutline
     ? outlineOfSuite({ ...compiled, scenarios: secrets.redact(scenarios) }, fingerprints, run)
     : undefined;
-  const testChanges = outline && (await changesFromBase(run, outline, host));
+  const baseOutline = await outlineOfBase(run, host);
+  const testChanges = outline && baseOutline && testChangesOf(baseOutline, outline, storedRequest);
+  const edited = () => (outline && baseOutline ? editedScenarios(baseOutline, outline) : []);
+  const { reuse, uses, notes: reuseNotes } = await planReuse({ ...run, policy, fingerprints, edited }, compiled, host);
   const withheld = policy.writesBaseline ? reasonToWithhold(storedRequest, history, host) : undefined;
   const cannotListChanges =
     identity.base !== null && !testChanges && history.scenarios.some(({ baseline }) => baseline);
@@ -95,6 +100,7 @@ export async function createRun(
     ...(upload.top_up && policy.writesBaseline && placesCalls ? [NO_CALL_TOP_UP_NOTE] : []),
     ...(upload.top_up && !policy.writesBaseline ? [NO_TOP_UP_NOTE] : []),
     ...(cannotListChanges ? [NO_OUTLINE_NOTE] : []),
+    ...reuseNotes,
   ];
   const sealed = await sealContext(compiled, source ? undefined : origin, host);
   const { days, setsRetention } = retentionOf(storedRequest, compiled);
@@ -112,6 +118,7 @@ export async function createRun(
       policy,
       topUpSeconds: compiled.gate.top_up_seconds,
       agentLimits: limits,
+      reuse: secrets.redact(reuse),
       retention: { days, setsRetention: setsRetention && hasRight(principal, "setsRetention") },
       notes: source ? regradeNotes(source, scenarios) : notes,
       stopped: null,
@@ -134,7 +141,7 @@ export async function createRun(
       store.addScenario(
         id,
         secrets.conceal(scenario, contextId),
-        secrets.redact(infos[id] as ScenarioInfo),
+        secrets.redact({ ...(infos[id] as ScenarioInfo), recordUse: uses[id] }),
         history.scenarios[id] ?? {},
       );
     }

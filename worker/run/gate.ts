@@ -27,11 +27,12 @@ export function baselineWindowOf({ history, windows }: ScenarioRow, policy: Gate
 
 /** What the gate needs to know of a stored scenario. */
 export function evidenceOf(row: ScenarioRow, policy: GatePolicy): Evidence {
-  const { minPassRate, critical, confirmedFailure, checkCount, minDatasetPassRate } = row.info;
+  const { minPassRate, critical, confirmedFailure, checkCount, minDatasetPassRate, trials, replay } = row.info;
   const name = row.info.row?.dataset;
   const baseline = baselineWindowOf(row, policy);
   return {
-    ...{ minPassRate, critical, confirmedFailure, checkCount },
+    ...{ minPassRate, critical, confirmedFailure, checkCount, trials },
+    replay: typeof replay === "object" ? "affected" : replay,
     candidate: row.candidate,
     baseline: policy.live ? row.liveBaseline : tallyOf(baseline),
     failedChecks: checkEvidenceOf(row.windows.candidate, baseline),
@@ -76,8 +77,8 @@ export function enqueue(store: RunStore, row: ScenarioRow, extra: ExtraTrials, {
  * Whether the judge is asked even if another check has failed the trial. That costs money, and is needed only where the
  * other failure may be a known one, which would otherwise hide every criterion from the gate.
  */
-export function judgesFailure(store: RunStore, { scenario, ordinal }: QueuedTrial, policy: GatePolicy): boolean {
-  if (policy.failOnAny || !(policy.compares || policy.writesBaseline)) return false;
+export function judgesFailure(store: RunStore, { scenario, side, ordinal }: QueuedTrial, policy: GatePolicy): boolean {
+  if (side === "replay" || policy.failOnAny || !(policy.compares || policy.writesBaseline)) return false;
   return policy.live || (policy.writesBaseline && ordinal >= FIRST_LOOK) || store.hasFailedBefore(scenario);
 }
 

@@ -3,7 +3,7 @@ import { affordableTrials, hasLimit, overspent, unpricedStop } from "../../core/
 import type { Stop } from "../../core/types/run.ts";
 import type { TrialResult } from "../../core/types/trial.ts";
 import type { Host, ObjectStorage } from "../host.ts";
-import type { Job, RunContext, SyncReply, SyncRequest } from "../runner/protocol.ts";
+import type { FinishedTrial, Job, RunContext, SyncReply, SyncRequest } from "../runner/protocol.ts";
 import { isOutageResult, type QueuedTrial, type RunState, Scheduler } from "../scheduler/index.ts";
 import { planBaselineUpdates, saveBaselines } from "./baseline-writes.ts";
 import { ChangeNotifier } from "./change-notifier.ts";
@@ -21,6 +21,7 @@ import { copyReferenceTranscripts, observationsOf } from "./history.ts";
 import { rejectMisspeltTools } from "./misspelt-tools.ts";
 import { replayOf } from "./regrade.ts";
 import { summarizeRun } from "./results.ts";
+import { removeRecords, reuseJobOf, saveRecords, saveReuse } from "./reuse.ts";
 import { noteUnseenSpending } from "./spending.ts";
 import type { RunRecord, RunStore } from "./store.ts";
 import { dropCollapsedTopUp, endTopUp, enforceTopUpDeadline, isNewOutcome, isToppingUp, startTopUp } from "./top-up.ts";
@@ -200,18 +201,26 @@ export class RunLifecycle {
     return undefined;
   }
 
-  #jobOf(trial: QueuedTrial, { identity: { seed }, request: { regrade_of }, policy, contextId }: RunRecord): Job {
+  #jobOf(trial: QueuedTrial, record: RunRecord): Job {
+    const {
+      identity: { seed },
+      request: { regrade_of },
+      policy,
+      contextId,
+    } = record;
     const { id, side, ordinal } = trial;
     const scenario = this.#store.scenario(trial.scenario);
     const alwaysJudge = judgesFailure(this.#store, trial, policy);
     const parts = this.#store.parts.needsIn(contextId).needs[trial.scenario]?.parts;
     if (regrade_of) return { id, scenario, parts, seed, alwaysJudge, replay: replayOf(this.#store, regrade_of, trial) };
     const agent = side === "baseline" ? baselineAgentKey(scenario.agent) : scenario.agent;
-    return { id, scenario: { ...scenario, agent }, parts, seed: seed + ordinal, alwaysJudge };
+    const reuse = reuseJobOf(this.#store, trial, record);
+    return { id, scenario: { ...scenario, agent }, parts, seed: seed + ordinal, alwaysJudge, reuse };
   }
 
   /** Stores a trial's result, and stops the run if the result calls for that. */
-  #saveResult(trial: QueuedTrial, result: TrialResult, outage: Stop | undefined): void {
+  #saveResult(trial: QueuedTrial, finished: FinishedTrial, outage: Stop | undefined): void {
+    const { record: _record, unrecorded: _unrecorded, replay: _replay, ...result } = finished;
     const store = this.#store;
     const record = store.requireRecord();
     const { stopped, request, policy } = record;
@@ -220,7 +229,8 @@ export class RunLifecycle {
     if (result.ended_by === "cancelled" && (stopped?.reason !== "cancelled" || isTopUp)) return;
     // The error that stopped the run is reported once, and not by every trial that was under way.
     if (stopped && repeatsStop(result, stopped)) return;
-    const keepsTranscript = !isTopUp || isNewOutcome(store, trial.scenario, result);
+    saveReuse(store, trial, finished);
+    const keepsTranscript = trial.side !== "replay" && (!isTopUp || isNewOutcome(store, trial.scenario, result));
     store.results.add(trial, trial.side === "baseline" ? asBaselineResult(store, result) : result, keepsTranscript);
     const heldBack = result.typed_notes?.find(({ kind }) => kind === "held_back");
     if (heldBack) store.addNoteOnce("held_back", heldBack.message);
@@ -247,6 +257,7 @@ export class RunLifecycle {
     const summary = summarizeRun(store, record, true, gate);
     await this.#saving;
     await saveBaselines(store, gate, this.#host);
+    await saveRecords(store, gate, this.#host);
     const project = this.#host.project(summary.project);
     await project.finishRun(
       summary,
@@ -257,6 +268,7 @@ export class RunLifecycle {
       store.save({ ...record, summary });
       store.documents.put("decisions", gate.assessment.decisions);
       store.removeSealedContext();
+      removeRecords(store);
       store.audio.sweep();
     });
     this.changes.notify();

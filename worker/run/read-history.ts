@@ -2,8 +2,7 @@
 import type { CompiledSuite } from "../../core/config/compile.ts";
 import { isFiltered } from "../../core/run/gate-policy.ts";
 import { DEFAULT_PROJECT } from "../../core/run/request.ts";
-import { outlineOf, type SuiteOutline, testChangesOf } from "../../core/run/test-changes.ts";
-import type { TestChange } from "../../core/types/run.ts";
+import { outlineOf, type SuiteOutline } from "../../core/run/test-changes.ts";
 import { digest } from "../../core/util/digest.ts";
 import type { Host } from "../host.ts";
 import type { ProjectHistory } from "../project/object.ts";
@@ -59,12 +58,8 @@ export function outlineOfRun(store: RunStore, { createdAt, request, policy }: Ru
   };
 }
 
-/** How a pull request's tests differ from its base branch's. Undefined if the project does not know those. */
-export async function changesFromBase(
-  record: NewRecord,
-  here: SuiteOutline,
-  host: Host,
-): Promise<TestChange[] | undefined> {
+/** The tests of a pull request's base branch. Undefined if the project does not know them. */
+export async function outlineOfBase(record: NewRecord, host: Host): Promise<SuiteOutline | undefined> {
   const { project: name, config, suite, agent, version, base } = record.identity;
   if (base === null) return undefined;
   const project = host.project(name);
@@ -75,5 +70,5 @@ export async function changesFromBase(
     const isAlike = last?.agent === agent && last.version === version && last.baseline_withheld === undefined;
     outline = isAlike ? await host.run(last.run_id).outline() : undefined;
   }
-  return outline && testChangesOf(outline, here, record.request);
+  return outline;
 }

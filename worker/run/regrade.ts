@@ -77,6 +77,12 @@ export function enqueueRegrade(store: RunStore, { scenarios }: RegradeSource): v
   for (const { id, info } of [...store.scenarios()]) {
     if (info.skip !== undefined) continue;
     const source = byName.get(info.name);
+    // It has no transcript, which is no error until its checks are edited.
+    const wasReplayed = source?.info.replay === "unchanged" && source.trials.candidate.length === 0;
+    if (wasReplayed && source.info.fingerprint === info.fingerprint) {
+      store.setInfo(id, { ...info, skip: "it was unchanged, and so was not played" });
+      continue;
+    }
     const stored = storedTrialsOf(info, source);
     store.db.put(DOCUMENT_KEYS.storedTrials(id), toStored("StoredTrials", stored));
 
@@ -106,5 +112,5 @@ function storedTrialsOf(info: ScenarioInfo, source: SourceScenario | undefined):
 /** Where the conversation for one trial of a regrade is stored. */
 export function replayOf(store: RunStore, sourceId: string, { scenario, side, ordinal }: QueuedTrial): Replay {
   const stored = fromStored<StoredTrials>("StoredTrials", store.db.get(DOCUMENT_KEYS.storedTrials(scenario)) as object);
-  return "problem" in stored ? stored : { runId: sourceId, trial: stored[side][ordinal] as number };
+  return "problem" in stored ? stored : { runId: sourceId, trial: stored[side as Side][ordinal] as number };
 }

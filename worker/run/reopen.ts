@@ -2,6 +2,7 @@
 import type { CompiledSuite } from "../../core/config/compile.ts";
 import { digestsOf } from "../../core/config/digests.ts";
 import { fingerprintOf } from "../../core/config/fingerprint.ts";
+import { isUnchanged } from "../../core/gate/evidence.ts";
 import { scenarioTrials } from "../../core/gate/extra-trials.ts";
 import type { Decision } from "../../core/gate/gate.ts";
 import { judged } from "../../core/gate/statistics.ts";
@@ -133,6 +134,7 @@ function recompile({ store, host }: RunToReopen, record: RunRecord, resent: Rese
 function trialsToRetry({ info, candidate }: ScenarioRow, { blocking }: Decision, all: boolean): number {
   if (info.skip !== undefined) return 0;
   if (all) return info.trials;
+  if (isUnchanged({ replay: info.replay, candidate })) return 0;
   if (judged(candidate) < info.trials) return info.trials - judged(candidate);
   return candidate.passed === 0 || blocking ? info.trials : 0;
 }

@@ -145,7 +145,7 @@ export class ResultStore {
 
   /** How many judged trials have no figure for the agent's own tokens or cost. */
   trialsWithout(measure: "tokens" | "cost_usd"): number {
-    const query = `SELECT count(*) AS trials FROM results WHERE ${measure} IS NULL AND status != 'errored'`;
+    const query = `SELECT count(*) AS trials FROM results WHERE ${measure} IS NULL AND status != 'errored' AND side != 'replay'`;
     return this.#db.first<{ trials: number }>(query)?.trials ?? 0;
   }
 

@@ -65,6 +65,7 @@ export function summarizeRun(
     usage: store.spending.usage,
     stopped: record.stopped,
     notes: [...record.notes, ...incidentNotes(record, gate), ...untrackedCheckNotes(record, rows, all)],
+    reused: rows.some(({ info }) => info.replay === "unchanged") || record.reuse?.tookRulings,
     regrade_of: record.request.regrade_of,
     selection: { paths, suite, agent, version: version?.toString(), tags, names, trials, baseline },
   };

@@ -18,6 +18,7 @@ import { RunDocuments } from "./documents.ts";
 import { PartStore } from "./part-store.ts";
 import { RECORDING_TABLES, RecordingStore } from "./recording-store.ts";
 import { FAILURE_AND_TOOL_COLUMNS, RESULT_TABLES, ResultStore } from "./result-store.ts";
+import type { RunReuse } from "./reuse.ts";
 import { SpendingMeter } from "./spending.ts";
 
 const MIGRATIONS = [
@@ -73,6 +74,8 @@ export interface RunRecord {
   agentLimits?: number[];
   /** A run from an earlier release has this in place of `agentLimits`: the most trials in play of all its agents. */
   maxCalls?: number;
+  /** Set if the run records conversations, or may replay them. */
+  reuse?: RunReuse;
   retention: Retention;
   notes: string[];
   /** Which of the notes that are added only once the run already has. */
@@ -82,7 +85,14 @@ export interface RunRecord {
   summary?: RunSummary;
 }
 
-type NoteKind = "mass_failure" | "baseline_error" | "partial_outage" | "unseen_spending" | "held_back";
+type NoteKind =
+  | "mass_failure"
+  | "baseline_error"
+  | "partial_outage"
+  | "unseen_spending"
+  | "held_back"
+  | "unrecorded_secret"
+  | "unrecorded_size";
 
 /** A scenario of a run, with the counts of its trials so far. */
 export interface ScenarioRow {
@@ -161,17 +171,23 @@ export class RunStore {
     this.parts.remove();
   }
 
-  /** Stores a scenario, and queues its trials. */
+  /** Stores a scenario, and queues its trials or its replay. */
   addScenario(id: number, scenario: Scenario, info: ScenarioInfo, history: ScenarioHistory): void {
     this.addInfo(id, info, history);
     this.saveScenario(id, scenario);
-    const { skip, trials, limitedAgent } = info;
-    if (skip === undefined) this.queue.add({ scenario: id, side: "candidate", trials, limitedAgent });
+    const { skip, trials, limitedAgent, recordUse } = info;
+    if (recordUse === "replay") this.queue.add({ scenario: id, side: "replay", trials: 1, limitedAgent });
+    else if (skip === undefined) this.queue.add({ scenario: id, side: "candidate", trials, limitedAgent });
   }
 
   addInfo(id: number, info: ScenarioInfo, history: ScenarioHistory): void {
     const storedInfo = JSON.stringify(toStored("ScenarioInfo", info));
     this.db.run("INSERT INTO scenarios VALUES (?, ?, ?, ?)", id, info.name, storedInfo, JSON.stringify(history));
+  }
+
+  info(id: number): ScenarioInfo {
+    const { info } = this.db.first("SELECT head AS info FROM scenarios WHERE id = ?", id) as { info: string };
+    return fromStored("ScenarioInfo", JSON.parse(info));
   }
 
   setInfo(id: number, info: ScenarioInfo): void {
@@ -220,6 +236,7 @@ export class RunStore {
     for (const { scenario, status, failure, ...result } of results) {
       const { candidate, liveBaseline, windows } = rows[scenario - from] as ScenarioRow;
       const side = sideFromStored(result.side);
+      if (side === "replay") continue;
       (side === "candidate" ? candidate : liveBaseline)[status]++;
       if (status !== "errored") windows[side].window += status === "passed" ? "P" : "F";
       if (failure) windows[side].failures.push(JSON.parse(failure));

@@ -1,6 +1,6 @@
 import type { Io } from "../../core/net/io.ts";
 import { doubtMaskedPass, stateBeforeGrading, stateWithoutConversation } from "../../core/play/regrade.ts";
-import { playWithReplays } from "../../core/play/replay.ts";
+import { playWithRestarts } from "../../core/play/restarts.ts";
 import { resultOf } from "../../core/play/result.ts";
 import { agentOf, newTrialState, type Trial, type TrialState } from "../../core/play/state.ts";
 import { canResume, restartedState, runTrial } from "../../core/play/trial.ts";
@@ -13,6 +13,7 @@ import type { HeldParts } from "./held-parts.ts";
 import type { Job, Replay, RunContext } from "./protocol.ts";
 import { Recorder } from "./recorder.ts";
 import { isCheapToRestart, needsCleanUp } from "./restart-cost.ts";
+import { JobReuse } from "./reuse.ts";
 import type { SavedTrials } from "./saved-trials.ts";
 import type { ToolEndpoints } from "./tools/endpoints.ts";
 import type { RunnerTraces } from "./traces/runner-traces.ts";
@@ -43,6 +44,7 @@ export async function playTrial(job: Job, io: Io, services: TrialServices): Prom
   const { secrets, parts, id: contextId } = services.context;
   const plan = parts.planFor(job, services.context.plan);
   const scenario = secrets.reveal(job.scenario, contextId);
+  const reuse = job.reuse && (await JobReuse.load(job.reuse, services));
   const saved = await services.savedTrials.load(id, io);
   const recorder = recorderOf(id, services);
   const stored = replay && (await storedTrial(replay, services));
@@ -54,10 +56,16 @@ export async function playTrial(job: Job, io: Io, services: TrialServices): Prom
     io,
     record: (caller, agent) => recorder.add(trial.state.conversationId, caller, agent),
     state: saved ? withAttachmentsRestored(saved, { scenario, plan }) : firstState(stored, io),
+    ...reuse?.settingOf(scenario),
   };
-  if (saved && !canResume(trial)) trial.state = restartedState(trial);
-  const state = await playWithReplays(trial, () => playOnce(id, trial, services));
+  // Saved state does not say how much of a record was used.
+  if (saved && (reuse?.isReplay || !canResume(trial))) trial.state = restartedState(trial);
+  const state = await playWithRestarts(trial, () => {
+    reuse?.begin(trial);
+    return playOnce(id, trial, services);
+  });
   const result = resultOf({ ...trial, state }, secrets);
+  if (reuse) return reuse.finish(trial, await recorder.finish({ ...result, seed }), secrets);
   if (!stored) return recorder.finish({ ...result, seed });
   // A regrade makes no random choices, so it keeps the seed of the trial that did.
   return recorder.finish("problem" in stored ? result : { ...doubtMaskedPass(result, stored), seed: stored.seed });

@@ -1,6 +1,8 @@
 // The one exchange between a Runner and its Run: the scheduler's messages, with what it takes to play the trials.
 import type { ExamplePool } from "../../core/grade/judge/examples.ts";
 import type { Plan, PlannedAgent, Scenario } from "../../core/play/plan.ts";
+import type { Affected } from "../../core/types/reuse.ts";
+import type { TrialResult } from "../../core/types/trial.ts";
 import type { Json } from "../../core/util/json.ts";
 import type { Instructions, RunnerStatus } from "../scheduler/index.ts";
 import type { ToolOrigins } from "./tools/address.ts";
@@ -53,6 +55,22 @@ export interface Job {
   seed: number;
   alwaysJudge?: boolean;
   replay?: Replay;
+  reuse?: ReuseJob;
+}
+
+/** Whether a trial makes a record, replays one, or is played live and may take the judge's rulings from one. */
+export type ReuseJob = { ignore: string[] } & (
+  | { use: "record" }
+  | { use: "replay" | "rulings"; project: string; branch: string; fingerprint: string; settings: string }
+);
+
+/** A trial's result as a Runner delivers it. The Run takes these fields off before it stores the result. */
+export interface FinishedTrial extends TrialResult {
+  /** From `packRecord`. */
+  record?: string;
+  /** Why a conversation that passed has no record. */
+  unrecorded?: "secret" | "size";
+  replay?: Affected | "unchanged";
 }
 
 /** For a regrade: where the conversation is stored, or why there is none. */

@@ -1,5 +1,5 @@
 import type { Database } from "../storage/database.ts";
-import { type Side, STORED_SIDES, sideFromStored } from "../storage/stored-names.ts";
+import { type QueuedSide, STORED_SIDES, sideFromStored } from "../storage/stored-names.ts";
 
 export const QUEUE_TABLES = [
   `CREATE TABLE queue (
@@ -19,7 +19,7 @@ export const LIMITED_AGENT_COLUMN = [
 export interface QueuedTrial {
   id: number;
   scenario: number;
-  side: Side;
+  side: QueuedSide;
   /** Its number among the trials of its scenario and side. Its seed is derived from it. */
   ordinal: number;
 }

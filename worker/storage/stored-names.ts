@@ -9,11 +9,14 @@
 /** Whether a trial plays the agent under test or a live baseline. */
 export type Side = "candidate" | "baseline";
 
-/** The values of the `side` columns. Results and progress events use the same spelling. */
-export const STORED_SIDES = { candidate: "here", baseline: "baseline" } as const;
+/** The replay of a record is queued and counted as a trial is, on a side of its own so that it is never a sample. */
+export type QueuedSide = Side | "replay";
 
-export function sideFromStored(stored: string): Side {
-  return stored === STORED_SIDES.candidate ? "candidate" : "baseline";
+/** The values of the `side` columns. Results and progress events use the same spelling. */
+export const STORED_SIDES = { candidate: "here", baseline: "baseline", replay: "replay" } as const;
+
+export function sideFromStored(stored: string): QueuedSide {
+  return stored === STORED_SIDES.candidate ? "candidate" : (stored as QueuedSide);
 }
 
 /** The keys of the documents whose stored name is not the code's. */

@@ -42,7 +42,9 @@ export const openaiAgent: AgentType<z.infer<typeof schema>> = {
     const before = truncateInterruptedReply(saved, input);
     const items = [...before, ...newItems(api, input)];
 
-    const completion = await complete(model, { system: systemPrompt(input), items, tools }, io, input.timeoutMs);
+    const request = { system: systemPrompt(input), items, tools };
+    const send = () => complete(model, request, io, input.timeoutMs);
+    const completion = await (input.askModel?.(config, request, send) ?? send());
     if (completion.stopped === "length") {
       throw providerFault(model, "was cut off at its limit of tokens. Raise the limit in the agent's `options`.");
     }

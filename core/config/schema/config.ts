@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { mockSchema, sharedMocksSchema } from "../../tools/schema.ts";
-import { integer, map, oneOrMore, text, valueLike } from "../../util/field-schemas.ts";
+import { flag, integer, map, oneOrMore, text, textLike, valueLike } from "../../util/field-schemas.ts";
 import { LIMITS } from "../../util/limits.ts";
+import { matchesRegex, regexError } from "../../util/regex.ts";
 
 /** Marks a part that may read environment variables. It is parsed separately, and only when a run needs it. */
 const parsedLater = z.unknown();
@@ -34,6 +35,19 @@ const price = z.strictObject({
   output: dollars.describe("The price of a million output tokens, in USD."),
 });
 
+/** A pattern that matches in this would hide a real edit of a prompt. */
+const ORDINARY_TEXT = "You are the shop's assistant.\nRefunds take 30 days, and cost $5 (see the policy).";
+
+const ignoredPattern = textLike(
+  z.string().superRefine((pattern, context) => {
+    const message =
+      regexError(pattern) ??
+      (matchesRegex(pattern, ORDINARY_TEXT) &&
+        "matches ordinary words or numbers, so it would hide real changes: match only the timestamp or the id");
+    if (message) context.addIssue({ code: "custom", message });
+  }),
+);
+
 export const gateSchema = z.strictObject({
   max_trials: integer(1, 1000)
     .default(20)
@@ -54,6 +68,17 @@ export const gateSchema = z.strictObject({
     .default(["main", "master"])
     .describe(
       "The branches whose runs play extra trials to fill their baselines, in addition to the repository's default branch.",
+    ),
+  reuse: flag
+    .default(false)
+    .describe(
+      "Records the base branch's model calls, so that a pull request plays live only the scenarios that it affects.",
+    ),
+  reuse_ignore: z
+    .array(ignoredPattern)
+    .default([])
+    .describe(
+      "Regular expressions for what may differ between two model requests that count as the same, such as a timestamp.",
     ),
 });
 export type GateSettings = z.infer<typeof gateSchema>;

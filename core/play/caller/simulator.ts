@@ -86,7 +86,8 @@ export function askCaller(
   );
 }
 
-function conversationAsHeard({ history, transcript }: CallerRequest): { from: string; text: string }[] {
+/** The messages so far, as the simulator is shown them. */
+export function conversationAsHeard({ history, transcript }: CallerRequest): { from: string; text: string }[] {
   const earlier = history.map(({ role, text }) => ({ from: role === "caller" ? "you" : "agent", text }));
   const since = transcript.flatMap((entry) => {
     if (entry.role === "caller") return { from: "you", text: entry.meant ?? entryTextOrCue(entry) };

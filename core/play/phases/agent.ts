@@ -75,6 +75,7 @@ export async function agentPhase(trial: Trial): Promise<void> {
   }
   // The gateway's count comes first, since the agent's own leaves out the model calls that answered its mocks.
   const proxied = await trial.gateway?.closeTurn("answered");
+  trial.reuse?.afterAnswer?.(record);
   if (reply.tokens && !proxied?.hasTokens) {
     record.tokens = (record.tokens ?? 0) + tokenCount(reply.tokens);
     recordUsage(trial, "agent", reply.tokens);
@@ -138,6 +139,7 @@ export function exchangeOf(trial: Trial, { turn, step, last_ms }: TurnRecord): A
     toolsUrl: tools?.toolsUrl,
     mcpUrl: tools?.mcpUrl,
     memory: state.agentMemory,
+    askModel: trial.reuse?.askAgentModel.bind(trial.reuse),
     timeoutMs: Math.max(1, agent.config.timeout_seconds * 1000 - last_ms),
   };
 }

@@ -5,7 +5,7 @@ import { garble } from "../../voice/garble.ts";
 import { textBeforeInterruption } from "../../voice/interruption.ts";
 import { interruptionBefore, SILENT_SECONDS, staysSilent } from "../caller/habits.ts";
 import { isFarewell } from "../caller/mistakes.ts";
-import { askCaller, type CallerLine } from "../caller/simulator.ts";
+import { askCaller, type CallerLine, type CallerRequest } from "../caller/simulator.ts";
 import type { Step } from "../plan.ts";
 import { agentTypeOf, currentTurn, endConversation, type Trial, type TrialState } from "../state.ts";
 import { recordUsage, traced } from "../trace.ts";
@@ -56,9 +56,7 @@ async function leave(trial: Trial, ending: Ending, note?: Note): Promise<void> {
 }
 
 async function simulate(trial: Trial, step: Step): Promise<CallerLine | undefined> {
-  const { state, scenario, plan, io } = trial;
-  const model = plan.models.simulator;
-  if (!model) throw new Error("the plan has no simulator");
+  const { state, scenario, reuse } = trial;
   const { persona, now, history, script } = scenario;
   const request = {
     persona,
@@ -69,6 +67,15 @@ async function simulate(trial: Trial, step: Step): Promise<CallerLine | undefine
     intent: step.intent,
     scriptGoesOn: step !== script.at(-1),
   };
+  const send = () => askSimulator(trial, request);
+  return reuse ? reuse.askCaller(request, send) : send();
+}
+
+/** One request to the simulator. It gives nothing if the answer was unusable and the simulator is to be asked again. */
+async function askSimulator(trial: Trial, request: CallerRequest): Promise<CallerLine | undefined> {
+  const { state, plan, io } = trial;
+  const model = plan.models.simulator;
+  if (!model) throw new Error("the plan has no simulator");
   const asked = await traced(trial, { kind: "simulator" }, () => askCaller(model, request, state.askState, io));
   recordUsage(trial, "simulator", asked.tokens);
   if ("fault" in asked) throw asked.fault;

@@ -85,7 +85,7 @@ function Name({ of }: { of: string }) {
 function Cell({ cell, run, url }: { cell: ScenarioRow["cells"][number]; run: HistoryRun; url: string }) {
   if (!cell) return <td />;
   const { status, unfinished, passed_trials: passed, failed_trials: failed, index } = cell;
-  const tone = unfinished ? "skipped" : status;
+  const tone = unfinished || status === "unchanged" ? "skipped" : status;
   const score = failed > 0 ? `, passed ${passed} of ${passed + failed}` : "";
   const label = `Run ${run.number}: ${unfinished ? "not finished" : status}${score}`;
   return (

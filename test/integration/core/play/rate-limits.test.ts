@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { replayDelay } from "../../../../core/net/retry.ts";
+import { restartDelay } from "../../../../core/net/retry.ts";
 import { newTrialState } from "../../../../core/play/state.ts";
 import { runTrial } from "../../../../core/play/trial.ts";
 import { StepScheduler } from "../../../../worker/scheduler/index.ts";
@@ -83,11 +83,11 @@ test("a limit that never ends is waited for in full only once, until the provide
 });
 
 test("the replays of a trial that was limited in mid-turn span more than a minute, and then end", () => {
-  const waits = [0, 1, 2, 3, 4].map((replays) => replayDelay({ transient: true, throttled: true }, replays));
+  const waits = [0, 1, 2, 3, 4].map((restarts) => restartDelay({ transient: true, throttled: true }, restarts));
   expect(waits.pop()).toBeUndefined();
   expect(waits.reduce((sum, wait) => sum + wait)).toBeGreaterThan(75_000);
-  expect(replayDelay({ transient: true, throttled: true, retryAfterMs: 58_000 }, 0)).toBe(58_000);
-  expect(replayDelay({ endsRun: true }, 0)).toBeUndefined();
+  expect(restartDelay({ transient: true, throttled: true, retryAfterMs: 58_000 }, 0)).toBe(58_000);
+  expect(restartDelay({ endsRun: true }, 0)).toBeUndefined();
 });
 
 onBothHosts("a provider's trouble", (host) => {

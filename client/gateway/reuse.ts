@@ -1,0 +1,73 @@
+import type { RecordedAnswer, ReuseReport, ReuseRequest } from "../../core/net/gateway-protocol.ts";
+import { takeExchange } from "../../core/reuse/record.ts";
+import { RequestLog } from "../../core/reuse/request-log.ts";
+import { partsOf } from "../../core/reuse/request-parts.ts";
+import type { Json, JsonObject } from "../../core/util/json.ts";
+import type { ReadRequest } from "./exchange.ts";
+import { forwardedHeaders } from "./forward.ts";
+
+/** One model call of a conversation that is recorded or replayed. */
+export interface ReusedCall {
+  /** In a replay: the answer to give in the provider's place. */
+  recorded?: Response;
+  /** While recording: returns the same response, and copies it as it is read. */
+  copy?(response: Response): Response;
+  /** While recording: takes the whole answer, once it has been read. */
+  finish?(joined: Json): void;
+}
+
+/** Records one conversation's model calls, or answers them from a record. The trial decides what they prove. */
+export class GatewayReuse {
+  readonly #log: RequestLog;
+  /** Set in a replay. */
+  readonly #unused: RecordedAnswer[] | undefined;
+  #report: ReuseReport = { exchanges: [], values: {}, holdsKey: false };
+
+  constructor(conversationId: string, { ignore, answers }: ReuseRequest) {
+    this.#log = new RequestLog(conversationId, ignore);
+    this.#unused = answers;
+  }
+
+  /** Begins a call with `body`, which may be one of the gateway's own that follows the agent's `request`. */
+  begin({ url, headers, secrets }: ReadRequest, body: JsonObject): ReusedCall {
+    const request = this.#log.add(partsOf({ url, headers: forwardedHeaders(headers), body }));
+    Object.assign(this.#report.values, secrets.redact(this.#log.takeValues()));
+    if (this.#unused) {
+      this.#report.exchanges.push({ request });
+      // After a difference the turn only has to end. An error could crash the agent, so it gets the answer to a request
+      // of the same form, or else the provider's.
+      const { answer } =
+        takeExchange(this.#unused, request, "digest") ?? takeExchange(this.#unused, request, "shape") ?? {};
+      return { recorded: answer && new Response(answer.text, { headers: { "content-type": answer.type } }) };
+    }
+
+    const startMs = performance.now();
+    const chunks: Uint8Array[] = [];
+    let type = "";
+    return {
+      copy(response) {
+        type = response.headers.get("content-type") ?? "";
+        const copier = new TransformStream<Uint8Array, Uint8Array>({
+          transform(chunk, controller) {
+            chunks.push(chunk);
+            controller.enqueue(chunk);
+          },
+        });
+        return new Response(response.body?.pipeThrough(copier), response);
+      },
+      finish: (joined) => {
+        const answer = { type, text: Buffer.concat(chunks).toString() };
+        const exchange = { request, answer, joined, ms: Math.round(performance.now() - startMs) };
+        if (secrets.redact(exchange) === exchange) this.#report.exchanges.push(exchange);
+        else this.#report.holdsKey = true;
+      },
+    };
+  }
+
+  /** Hands over what has been seen since the last call. */
+  takeReport(): ReuseReport {
+    const report = this.#report;
+    this.#report = { exchanges: [], values: {}, holdsKey: false };
+    return report;
+  }
+}

@@ -1,0 +1,61 @@
+// Reuse: a base branch records one passing conversation of each scenario, and a pull request replays it.
+//   request-parts.ts, request-log.ts   what makes two model requests the same
+//   difference.ts                      where two differ
+//   ../play/reuse/                     records or replays one trial (for an agent's own calls, client/gateway/reuse.ts)
+//   worker/run/reuse.ts                which scenarios are recorded or replayed, and what follows from a replay
+//   worker/project/records.ts          stores the records
+import * as z from "zod";
+import type { PartValues, SeenRequest } from "../types/reuse.ts";
+import type { TurnRecord } from "../types/trial.ts";
+import { toBase64 } from "../util/base64.ts";
+import type { Json } from "../util/json.ts";
+
+/**
+ * Raise it when a record's form changes, or what makes two requests the same. Older records are then not reused, which
+ * loses nothing: the next run of the base branch replaces them.
+ */
+export const RECORD_VERSION = 1;
+
+/** One request to a model, and its answer. */
+export interface ModelExchange {
+  turn: number;
+  request: SeenRequest;
+  answer: Json;
+  /** How long the model took. */
+  ms: number;
+}
+
+/** All that it takes to play a conversation again without a model. */
+export interface ConversationRecord {
+  conversationId: string;
+  /** The scenario's clock. */
+  now: string;
+  seed: number;
+  turns: Pick<TurnRecord, "turn" | "first_ms" | "last_ms">[];
+  agent: ModelExchange[];
+  simulator: ModelExchange[];
+  values: PartValues;
+  /** The judge's rulings, by a digest of what it was asked. */
+  rulings: Record<string, Json>;
+}
+
+/** Takes the exchange with this request off a list, so that each answer is given once. */
+export function takeExchange<T extends { request: Pick<SeenRequest, By> }, By extends "digest" | "shape">(
+  unused: T[],
+  request: SeenRequest,
+  by: By,
+): T | undefined {
+  const index = unused.findIndex((exchange) => exchange.request[by] === request[by]);
+  return index < 0 ? undefined : unused.splice(index, 1)[0];
+}
+
+/** A record as it is stored. Requests and streamed answers repeat themselves, so it is compressed. */
+export async function packRecord(record: ConversationRecord): Promise<string> {
+  const packed = new Blob([JSON.stringify(record)]).stream().pipeThrough(new CompressionStream("gzip"));
+  return toBase64(new Uint8Array(await new Response(packed).arrayBuffer()));
+}
+
+export async function unpackRecord(packed: string): Promise<ConversationRecord> {
+  const json = new Blob([z.util.base64ToUint8Array(packed)]).stream().pipeThrough(new DecompressionStream("gzip"));
+  return (await new Response(json).json()) as ConversationRecord;
+}

@@ -1,0 +1,99 @@
+// Splits a request to a model into parts that a person can find. All of the body is in some part, whatever its API:
+// the names of keys only decide what a part is called.
+import { namesThisMachine } from "../net/http.ts";
+import { asList, isObject, type Json, type JsonObject } from "../util/json.ts";
+import { CREDENTIAL_NAME } from "../util/secrets.ts";
+
+export interface RequestPart {
+  name: string;
+  value: Json;
+  /** Set if it may hold a credential that nothing is known to redact, so that only its digest is kept. */
+  isPrivate?: boolean;
+}
+
+export interface ModelCall {
+  url: URL;
+  headers: Record<string, string>;
+  body: JsonObject;
+}
+
+export const SYSTEM_PROMPT = "the system prompt";
+
+const SYSTEM_KEYS = ["system", "instructions", "systemInstruction", "system_instruction"];
+const CONVERSATION_KEYS = ["messages", "input", "contents"];
+/** Headers that describe the client, or that trace one request. Any other may choose a model's features or its provider. */
+const UNCOMPARED_HEADER =
+  /^(user-agent|accept.*|cookie|sec-.*|x-stainless-.*|x-goog-api-client|idempotency-key|tableread-.*|baggage|(x-)?b3.*|x-datadog-.*|.*(trace|request-id|invocation-id|correlation-id).*)$/;
+
+export function partsOf({ url, headers, body }: ModelCall): RequestPart[] {
+  const compared = Object.entries(headers).filter(([name]) => !UNCOMPARED_HEADER.test(name.toLowerCase()));
+  // The conversation is last, so that a changed prompt is named before what follows from it.
+  const { settings = [], conversation = [] } = Object.groupBy(byName(Object.entries(body)), ([key]) =>
+    CONVERSATION_KEYS.includes(key) ? "conversation" : "settings",
+  );
+  return [
+    // A service on this machine may get another port in every run.
+    { name: "the model's address", value: (namesThisMachine(url) ? "localhost" : url.origin) + url.pathname },
+    ...byName([...url.searchParams]).map(([name, value]) => privatePart(`the URL's parameter ${name}`, name, value)),
+    ...byName(compared).map(([name, value]) => privatePart(`the header ${name.toLowerCase()}`, name, value)),
+    ...settings.flatMap(([key, value]) => settingParts(key, value)),
+    ...conversation.flatMap(([, items]) => messageParts(asList(items))),
+  ];
+}
+
+function byName<T>(entries: [string, T][]): [string, T][] {
+  return entries.toSorted(([a], [b]) => (a.toLowerCase() < b.toLowerCase() ? -1 : 1));
+}
+
+/** Of a credential, all that counts is that it is sent. A pull request's job may have another key than its base branch's. */
+function privatePart(name: string, key: string, value: string): RequestPart {
+  return { name, value: CREDENTIAL_NAME.test(key) ? "" : value, isPrivate: true };
+}
+
+function settingParts(key: string, value: Json): RequestPart[] {
+  if (SYSTEM_KEYS.includes(key)) return [{ name: SYSTEM_PROMPT, value }];
+  if (key === "model") return [{ name: "the model", value }];
+  // A list of tool servers, for one, may hold their credentials.
+  if (key !== "tools") return [{ name: `the request's ${key}`, value, isPrivate: holdsCredential(value) }];
+  return asList(value).map((tool) => {
+    const name = toolNameIn(tool);
+    return { name: name ? `the definition of ${name}` : "the tools", value: tool, isPrivate: holdsCredential(tool) };
+  });
+}
+
+function holdsCredential(value: Json): boolean {
+  return objectsWithin(value).some((object) =>
+    Object.entries(object).some(([key, item]) => typeof item === "string" && CREDENTIAL_NAME.test(key)),
+  );
+}
+
+function messageParts(items: Json[]): RequestPart[] {
+  const toolsByCall = new Map<Json | undefined, string>();
+  let number = 0;
+  return items.map((value) => {
+    const role = isObject(value) ? value.role : undefined;
+    if (role === "system" || role === "developer") return { name: SYSTEM_PROMPT, value };
+    const objects = objectsWithin(value);
+    const [tool] = objects.flatMap(
+      ({ tool_call_id, tool_use_id, call_id, functionResponse }) =>
+        toolNameIn(functionResponse) ?? toolsByCall.get(tool_call_id ?? tool_use_id ?? call_id) ?? [],
+    );
+    for (const object of objects) {
+      const [id, name] = [object.call_id ?? object.id, toolNameIn(object)];
+      if (id && name) toolsByCall.set(id, name);
+    }
+    number++;
+    const message = `message ${number}${typeof role === "string" ? ` (${role})` : ""}`;
+    return { name: tool ? `the result of ${tool}` : message, value };
+  });
+}
+
+function toolNameIn(value: Json | undefined): string | undefined {
+  if (!isObject(value)) return undefined;
+  return typeof value.name === "string" ? value.name : toolNameIn(value.function);
+}
+
+function objectsWithin(value: Json): JsonObject[] {
+  if (typeof value !== "object" || value === null) return [];
+  return [...(isObject(value) ? [value] : []), ...Object.values(value).flatMap(objectsWithin)];
+}
