@@ -69,10 +69,10 @@ export function showProgress(screen: Screen, paint: Paint): ProgressDisplay {
       wasExtended ||= hasGrown;
       latest = progress;
       count = `${progress.cursor}/${progress.total_trials} trials`;
-      failures += progress.finished.filter(({ side, status }) => side === "here" && status === "failed").length;
-      const lines = progress.finished.map(({ scenario, dataset, side, status, duration_seconds: seconds }) => {
-        // The report says what the replays showed.
-        if (side === "replay") return "";
+      // The report says what the replays showed.
+      const trials = progress.finished.filter(({ side }) => side !== "replay");
+      failures += trials.filter(({ side, status }) => side !== "baseline" && status === "failed").length;
+      const lines = trials.map(({ scenario, dataset, side, status, duration_seconds: seconds }) => {
         const key = `${side} ${status} ${dataset ?? scenario}`;
         if (seen.has(key)) {
           repeats++;
