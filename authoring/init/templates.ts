@@ -49,6 +49,7 @@ export function configText(answers: Answers, { root, folder }: Folders, gateway:
 # They read OPENAI_API_KEY and OPENAI_BASE_URL from the environment, or from a .env beside this file.
 ${yaml({ models: { simulator: modelSettings, judge: modelSettings, ...audio } })}
 # A pull request replays the base branch's recorded model calls, and plays live only the scenarios that it affects.
+# That needs an agent with \`type: openai\` or \`gateway: true\`. Any other is always played live.
 ${yaml({ gate: { reuse: true } })}`;
 }
 
