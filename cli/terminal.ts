@@ -5,6 +5,7 @@ import type { ProjectLocation, Selection } from "../client/types.ts";
 import { ClientError } from "../client/types.ts";
 import { type Diagnostic, InvalidInput } from "../core/types/diagnostic.ts";
 import type { RunResult } from "../core/types/run.ts";
+import { memoize } from "../core/util/memoize.ts";
 import { type Paint, renderDiagnostics, renderTerminal } from "../report/terminal/index.ts";
 import { shellCommand, type Viewpoint } from "../report/view/rerun.ts";
 import { reportView } from "../report/view.ts";
@@ -26,7 +27,9 @@ export function viewpointOf(options: ProjectLocation & Selection): Viewpoint {
   return {
     showPath: (path) => pathFrom(cwd, join(root, path)),
     onWindows: process.platform === "win32",
-    findsConfig: (file) => configFoundFrom({ ...options, config: undefined, paths: [join(root, file)] }) === configFile,
+    findsConfig: memoize(
+      (file) => configFoundFrom({ ...options, config: undefined, paths: [join(root, file)] }) === configFile,
+    ),
   };
 }
 

@@ -1,13 +1,10 @@
+import { memoize } from "../../core/util/memoize.ts";
 import { foldText } from "../../core/util/text.ts";
 import { type Range, readable } from "./direction.ts";
 
 /** A quote matches regardless of case, Unicode form, quotation marks, spacing and Markdown's signs for emphasis. */
 const comparable = (text: string) => foldText(text).replace(/[ *_~`|\p{Bidi_Control}]/gu, "");
-
-/** Most letters are ASCII, and folding one at a time is slow. */
-const ASCII = new Map(
-  Array.from({ length: 128 }, (_, code) => String.fromCharCode(code)).map((letter) => [letter, comparable(letter)]),
-);
+const comparableLetter = memoize(comparable);
 
 /** Where the judge's quotes are in a `readable` text, in order. Quotes that touch make one range. */
 export function quotedRanges(text: string, quotes: string[]): Range[] {
@@ -21,7 +18,7 @@ export function quotedRanges(text: string, quotes: string[]): Range[] {
   let folded = "";
   const sources: Range[] = [];
   for (const { 0: letter, index } of text.matchAll(/\P{M}\p{M}*|\p{M}+/gu)) {
-    folded += ASCII.get(letter) ?? comparable(letter);
+    folded += comparableLetter(letter);
     while (sources.length < folded.length) sources.push({ start: index, end: index + letter.length });
   }
   const ranges = found.flatMap((quote) => {

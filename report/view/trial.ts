@@ -3,6 +3,7 @@ import { withTypedFields } from "../../core/types/older-results.ts";
 import type { RunSummary, ScenarioResult } from "../../core/types/run.ts";
 import type { Check, Ending, TraceStep, TrialResult } from "../../core/types/trial.ts";
 import { asList } from "../../core/util/json.ts";
+import { memoize } from "../../core/util/memoize.ts";
 import { dateAndTime, milliseconds } from "../text.ts";
 import { explanation, statistics } from "./category.ts";
 import { type TrialComparisons, trialComparisons } from "./changes.ts";
@@ -133,22 +134,25 @@ function turnShown(wanted: number | undefined, turns: TurnView[]): number | unde
 function labelOf(check: Check): string {
   if (check.expected !== undefined) return check.expected;
   const words = check.assertion.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
-  const value = writtenValue(check);
+  const value = writtenValues(check.source).get(check.column);
   return value ? `${words}: ${value}` : `${words}, as line ${check.line} asks`;
 }
 
-/** The check's value as the user wrote it. A result holds only its first line, which may have other checks on it. */
-function writtenValue({ source, column }: Check): string | undefined {
+/**
+ * The values on a line as the user wrote them, by the column of their keys. A result holds only a check's first line,
+ * which may have other checks on it. Many trials have the same line, and parsing is slow.
+ */
+const writtenValues = memoize((source) => {
   const document = parseDocument(source);
-  let value: string | undefined;
+  const values = new Map<number, string | undefined>();
   visit(document, {
     Pair(_, { key, value: node }) {
-      if (!isNode(key) || !isNode(node) || !node.range || key.range?.[0] !== column - 1) return;
+      if (!isNode(key) || !key.range || !isNode(node) || !node.range) return;
       const [start, end] = node.range;
       // A value that goes on to the next line does not parse.
       const isWhole = document.errors.every(({ pos }) => pos[0] < start || pos[0] > end);
-      if (isWhole) value = isScalar(node) ? node.source : source.slice(start, end);
+      if (isWhole) values.set(key.range[0] + 1, isScalar(node) ? node.source : source.slice(start, end));
     },
   });
-  return value;
-}
+  return values;
+});

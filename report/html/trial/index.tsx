@@ -1,3 +1,4 @@
+import { raw } from "hono/html";
 import type { CommandInFolder } from "../../view/rerun.ts";
 import type { TrialView } from "../../view/trial.ts";
 import { Facts, Keys, type Links, trialAnchor } from "../parts.tsx";
@@ -10,6 +11,8 @@ import type { AudioSource } from "./recording.tsx";
 import { Timeline } from "./timeline.tsx";
 
 const KEYS = { f: "what went wrong", n: "next failure", p: "previous failure", u: "all scenarios", r: "raw text" };
+/** They are the same for every trial, so they are rendered once. */
+const SHORTCUTS = raw(`${<Keys of={KEYS} />}`);
 
 /** One trial in full: its conversation, its checks and how it differs from earlier ones. */
 export function TrialPage({ view, links, audio }: { view: TrialView; links: Links; audio: AudioSource }) {
@@ -35,7 +38,7 @@ export function TrialPage({ view, links, audio }: { view: TrialView; links: Link
           </section>
         </div>
       </div>
-      <Keys of={KEYS} />
+      {SHORTCUTS}
     </article>
   );
 }
