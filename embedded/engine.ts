@@ -13,16 +13,19 @@ import { RunnerObject } from "../worker/runner/object.ts";
 import { NodeTransport } from "./network/transport.ts";
 import { nodeConnect } from "./network/websocket.ts";
 import { RunOwnership } from "./ownership.ts";
+import { packEarlierRuns } from "./pack-runs.ts";
 import { SqliteStorage } from "./sqlite-storage.ts";
 import { ToolListener } from "./tool-listener.ts";
 
 type ObjectClass<T> = new (storage: ObjectStorage, host: Host) => T;
+type Instance = { object: object; storage: SqliteStorage };
 
 /** The embedded host: it runs the Worker's own code inside this process, with its data in `directory`. */
 export class EmbeddedEngine {
   readonly token = crypto.randomUUID();
   readonly #directory: string;
-  readonly #objects = new Map<string, { object: object; storage: SqliteStorage }>();
+  readonly #objects = new Map<string, Instance>();
+  readonly #playedRuns: string[] = [];
   readonly #transport = new NodeTransport();
   readonly #ownership: RunOwnership;
   readonly #callManager = new CallManager(this.#transport, nodeConnect);
@@ -55,7 +58,12 @@ export class EmbeddedEngine {
     this.#outbound = withClientOrigin(this.#callManager, client);
     this.#directory = directory;
     const runOf = (id: string) => this.#object(RunObject, `runs/${id}`);
-    this.#ownership = new RunOwnership(join(directory, "locks"), runOf, this.#host.report);
+    this.#ownership = new RunOwnership(
+      join(directory, "locks"),
+      runOf,
+      (id) => this.#openToPlay(id),
+      this.#host.report,
+    );
   }
 
   get host(): Host {
@@ -79,25 +87,38 @@ export class EmbeddedEngine {
     this.#transport.close();
     for (const { storage } of this.#objects.values()) storage.close();
     this.#ownership.close((id) => existsSync(join(this.#directory, `runs/${id}.sqlite`)));
+    if (this.#playedRuns.length > 0) packEarlierRuns(join(this.#directory, "runs"), this.#playedRuns);
+  }
+
+  #openToPlay(id: string): void {
+    const name = `runs/${id}`;
+    const known = this.#objects.get(name);
+    // What an object has learned from a packed run's copy may not hold for the file.
+    if (known?.storage.isCopy) {
+      known.storage.close();
+      this.#objects.delete(name);
+    }
+    this.#instance(RunObject, name).storage.unpack();
+    this.#playedRuns.push(id);
   }
 
   #object<T extends object>(Implementation: ObjectClass<T>, name: string): Remote<T> {
     return remote<T>(async (method, args) => {
       // As between real objects, a call runs outside its caller's stack, and what finishes meanwhile joins the next.
       await nextTurn();
-      return invoke(this.#instance(Implementation, name), method, args);
+      return invoke(this.#instance(Implementation, name).object, method, args);
     });
   }
 
-  #instance<T extends object>(Implementation: ObjectClass<T>, name: string): object {
+  #instance<T extends object>(Implementation: ObjectClass<T>, name: string): Instance {
     const known = this.#objects.get(name);
-    if (known) return known.object;
+    if (known) return known;
     const onAlarm = () => (invoke(object, "alarm", []) as Promise<void>).catch(this.#host.report);
     // Only Runners group commits. A step that a kill loses is played again, but a Run's results must be durable.
     const groupCommits = name.startsWith("runners/") ? { onFailure: this.#host.report } : undefined;
     const storage = new SqliteStorage(join(this.#directory, `${name}.sqlite`), onAlarm, groupCommits);
     const object: object = new Implementation(storage, this.#host);
     this.#objects.set(name, { object, storage });
-    return object;
+    return { object, storage };
   }
 }

@@ -24,13 +24,13 @@ export function mergeHistory(target: string, source: string): void {
   }
 }
 
-function databasesIn(folder: string): string[] {
+export function databasesIn(folder: string): string[] {
   return existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith(".sqlite")) : [];
 }
 
-/** The database appears last and whole. A killed process leaves its latest writes in the `-wal` file. */
+/** The database appears last and whole. A killed process leaves its latest writes, or their undoing, beside it. */
 function copyDatabase(from: string, to: string): void {
-  if (existsSync(`${from}-wal`)) copyFileSync(`${from}-wal`, `${to}-wal`);
+  for (const log of ["-wal", "-journal"]) if (existsSync(from + log)) copyFileSync(from + log, to + log);
   copyFileSync(from, `${to}.part`);
   renameSync(`${to}.part`, to);
 }

@@ -8,15 +8,23 @@ import { RunLocks } from "./run-locks.ts";
 
 const POLL_MS = 100;
 const MAX_HANDOVER_MS = 30_000;
-const OWNER_ONLY_METHODS = new Set(["start", "retry", "resume", "delete", "discard"]);
+const PLAYING_METHODS = new Set(["start", "retry", "resume"]);
+const OWNER_ONLY_METHODS = new Set([...PLAYING_METHODS, "delete", "discard"]);
 
 /** Lets only one process change a run. Cloudflare has one instance of each Run, but here every process has its own. */
 export class RunOwnership {
   readonly #locks: RunLocks;
   readonly #runOf: (id: string) => Remote<RunObject>;
+  readonly #beforePlaying: (id: string) => void;
   readonly #timer: NodeJS.Timeout;
 
-  constructor(directory: string, runOf: (id: string) => Remote<RunObject>, report: (error: unknown) => void) {
+  constructor(
+    directory: string,
+    runOf: (id: string) => Remote<RunObject>,
+    beforePlaying: (id: string) => void,
+    report: (error: unknown) => void,
+  ) {
+    this.#beforePlaying = beforePlaying;
     this.#locks = new RunLocks(directory);
     this.#runOf = runOf;
     this.#timer = setInterval(() => this.#applyCancellations().catch(report), POLL_MS).unref();
@@ -33,6 +41,7 @@ export class RunOwnership {
           409,
           "The run is not over: another process is playing it. Cancel it first, or wait for it.",
         );
+      if (PLAYING_METHODS.has(method)) this.#beforePlaying(id);
       if (method === "delete") await this.#end(run);
       return invoke(run, method, args);
     });

@@ -9,6 +9,11 @@ export function isBusy(error: unknown): boolean {
   return codeOf(error) === CODES.busy;
 }
 
+/** An error with SQLite's code for damage, for damage that SQLite cannot see. */
+export function damagedDatabase(message: string): Error {
+  return Object.assign(new Error(message), { errcode: CODES.corrupt });
+}
+
 /** What a user can do about a failure of the embedded engine's storage. */
 export function remedyFor(error: unknown): string | undefined {
   const code = codeOf(error);

@@ -2,12 +2,25 @@ import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
 import type { ObjectStorage, SqlValue } from "../worker/host.ts";
+import {
+  type Contents,
+  copyInMemory,
+  dropTables,
+  inTransaction,
+  isPacked,
+  pack,
+  readPacked,
+  unpack,
+} from "./packed-database.ts";
 import { removeUnlessOpen } from "./remove-file.ts";
 import { isBusy } from "./sqlite-errors.ts";
 
 const BUSY_TIMEOUT_MS = 10_000;
 
-/** Implements a Durable Object's storage as one SQLite file. Its alarm is a timer, which ends with the process. */
+/**
+ * Implements a Durable Object's storage as one SQLite file. Its alarm is a timer, which ends with the process.
+ * A packed file is read through a copy in memory, so call `unpack` before any write that is to last.
+ */
 export class SqliteStorage implements ObjectStorage {
   readonly #file: string;
   readonly #onAlarm: () => Promise<void>;
@@ -17,6 +30,7 @@ export class SqliteStorage implements ObjectStorage {
   #timer: NodeJS.Timeout | undefined;
   #runningAlarm: Promise<void> = Promise.resolve();
   #closed = false;
+  #isCopy = false;
 
   /** With `groupCommits`, all that is written in one turn of the event loop is committed together at its end. */
   constructor(file: string, onAlarm: () => Promise<void>, groupCommits?: { onFailure(error: unknown): void }) {
@@ -66,9 +80,31 @@ export class SqliteStorage implements ObjectStorage {
   async deleteAll(): Promise<void> {
     if (this.#removeFile()) return;
     // An empty database reads as one that does not exist, and the last process to close it removes the file.
-    const tables = this.sql.exec("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'");
-    const drops = tables.toArray().map(({ name }) => `DROP TABLE "${name}";`);
-    this.#database.exec(`BEGIN IMMEDIATE; ${drops.join("")} COMMIT; VACUUM`);
+    this.unpack();
+    inTransaction(this.#database, "IMMEDIATE", () => dropTables(this.#database));
+    this.#database.exec("VACUUM");
+  }
+
+  /** Whether it is reading a packed file's copy. */
+  get isCopy(): boolean {
+    return this.#isCopy;
+  }
+
+  /** Opens the file itself, unpacked. Nobody can pack it while it is open. Not for a storage that `isCopy`. */
+  unpack(): void {
+    this.#connection ??= this.#open(useWal);
+    unpack(this.#connection);
+  }
+
+  /** For a storage that is not open yet, and is closed next. Throws if another connection has the file open. */
+  packIf(isDone: () => boolean): boolean {
+    this.#connection = this.#open((file) => file.exec("PRAGMA busy_timeout = 0; PRAGMA synchronous = NORMAL"));
+    if (isPacked(this.#connection)) return false;
+    // This lock is kept until the file is closed.
+    this.#connection.exec("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT");
+    if (!isDone()) return false;
+    pack(this.#connection);
+    return true;
   }
 
   close(): void {
@@ -82,7 +118,7 @@ export class SqliteStorage implements ObjectStorage {
   /** Returns false if another process, such as `view`, keeps the file from being removed. */
   #removeFile(): boolean {
     this.#disconnect();
-    return ["", "-wal", "-shm"].every((suffix) => removeUnlessOpen(this.#file + suffix));
+    return ["", "-wal", "-shm", "-journal"].every((suffix) => removeUnlessOpen(this.#file + suffix));
   }
 
   #commitGroup(): void {
@@ -107,6 +143,7 @@ export class SqliteStorage implements ObjectStorage {
     this.#statements.clear();
     this.#connection?.close();
     this.#connection = undefined;
+    this.#isCopy = false;
   }
 
   #statement(query: string): StatementSync {
@@ -117,26 +154,41 @@ export class SqliteStorage implements ObjectStorage {
 
   get #database(): DatabaseSync {
     if (this.#connection) return this.#connection;
+    let packed: Contents | undefined;
+    const file = this.#open((opened) => {
+      // Reading a packed file changes nothing in it.
+      if (!isPacked(opened)) useWal(opened);
+      packed = readPacked(opened);
+    });
+    if (packed) file.close();
+    this.#connection = packed ? copyInMemory(packed) : file;
+    this.#isCopy = packed !== undefined;
+    return this.#connection;
+  }
+
+  #open(prepare: (file: DatabaseSync) => void): DatabaseSync {
     if (this.#closed) throw new Error("the embedded host is closed");
     mkdirSync(dirname(this.#file), { recursive: true });
-    const connection = new DatabaseSync(this.#file, { timeout: BUSY_TIMEOUT_MS });
-    // In WAL mode a commit survives a killed process without waiting for the disk. The switch itself needs no sync.
-    execWhenFree(connection, "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
-    this.#connection = connection;
-    return connection;
+    const file = new DatabaseSync(this.#file, { timeout: BUSY_TIMEOUT_MS });
+    try {
+      prepare(file);
+      return file;
+    } catch (error) {
+      file.close();
+      throw error;
+    }
   }
 }
 
-/** When two processes switch a new file to WAL at once, SQLite refuses one without waiting. */
-function execWhenFree(connection: DatabaseSync, statements: string): void {
+/** In WAL mode a commit survives a killed process without waiting for the disk. The switch itself needs no sync. */
+function useWal(file: DatabaseSync): void {
+  // When two processes switch a new file to WAL at once, SQLite refuses one without waiting.
   for (const deadline = Date.now() + BUSY_TIMEOUT_MS; ; ) {
     try {
-      connection.exec(statements);
+      file.exec("PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
       return;
     } catch (error) {
-      if (isBusy(error) && Date.now() < deadline) continue;
-      connection.close();
-      throw error;
+      if (!isBusy(error) || Date.now() >= deadline) throw error;
     }
   }
 }

@@ -9,11 +9,13 @@ export function bytesIn(folder: string): number {
 }
 
 /**
- * The size of the objects' databases, once workerd has stopped. It leaves a write-ahead log beside each, with many
- * versions of the same pages, so the size is that of the database with its log applied.
+ * The size of the Runs' and Projects' databases, once workerd has stopped. A Runner keeps nothing once it is idle.
+ * workerd leaves a write-ahead log with many versions of the same pages, so each size is with the log applied.
  */
 export function bytesOfObjects(persist: string): number {
-  const files = globSync("do/*/*.sqlite", { cwd: persist }).filter((file) => !file.endsWith("metadata.sqlite"));
+  const files = globSync("do/*-{Run,Project}/*.sqlite", { cwd: persist }).filter(
+    (file) => !file.endsWith("metadata.sqlite"),
+  );
   return files.reduce((sum, file) => {
     const database = new DatabaseSync(join(persist, file));
     const query = "SELECT page_count * page_size AS bytes FROM pragma_page_count, pragma_page_size";

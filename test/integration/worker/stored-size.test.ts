@@ -2,8 +2,10 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadRun } from "../../../client/runs/history.ts";
 import { startModel } from "../../fakes/model.ts";
-import { play, serving } from "../../support/hosts.ts";
+import { commit } from "../../support/git.ts";
+import { manyScenarios, modelConfig, play, serving } from "../../support/hosts.ts";
 import { makeProject } from "../../support/project.ts";
+import { reword } from "../../support/reword.ts";
 import {
   ASKS_FOR_CATALOGUE,
   CATALOGUE,
@@ -44,4 +46,33 @@ test("on workerd, a mock that every scenario has and calls is stored once", { ti
   const runs = await playEach({ apiUrl: worker.url, apiToken: async () => worker.token }).finally(worker.close);
   expect(bytesOfObjects(persist)).toBeGreaterThan(runs.length * CATALOGUE.length);
   expect(bytesOfObjects(persist)).toBeLessThan(runs.length * BYTES_PER_RUN);
+});
+
+/** A function that plays ten scenarios on the main branch, so that each run writes baselines. */
+async function playerOfTen(options) {
+  const model = await serving(startModel(() => reword("That is ok.")));
+  const cwd = makeProject();
+  commit(cwd, { "tableread.yaml": modelConfig(model.url), "scenarios/a.yaml": manyScenarios(10) });
+  return { cwd, playTen: () => play(cwd, options) };
+}
+
+test("embedded, each further run of ten scenarios adds so little that 300 stay under 8 MB", {
+  timeout: 60_000,
+}, async () => {
+  const { cwd, playTen } = await playerOfTen();
+  const runs = [await playTen(), await playTen()];
+  const before = bytesIn(join(cwd, ".tableread"));
+  for (let more = 0; more < 5; more++) runs.push(await playTen());
+  const perRun = (bytesIn(join(cwd, ".tableread")) - before) / 5;
+  expect(before + 298 * perRun).toBeLessThan(8_000_000);
+  for (const run of runs) expect(await loadRun({ cwd, env: {} }, run.run_id)).toEqual(run);
+});
+
+test("on workerd, which packs nothing, a run of ten scenarios takes under 150 KB", { timeout: 60_000 }, async () => {
+  const persist = makeProject();
+  const worker = await startWorkerd({ persist });
+  const { playTen } = await playerOfTen({ apiUrl: worker.url, apiToken: async () => worker.token });
+  await playTen().then(playTen).finally(worker.close);
+  // The Project takes no more than a third run.
+  expect(bytesOfObjects(persist)).toBeLessThan(3 * 150_000);
 });
