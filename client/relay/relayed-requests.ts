@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { chunksOf } from "../../core/net/http.ts";
 import { NetworkError, type Transport } from "../../core/net/io.ts";
 import {
   LONGEST_PULL_MS,
@@ -21,6 +21,7 @@ const MAX_UNREAD_BYTES = 4 * LIMITS.answerBytes;
 /** Holds the parts of one response until the Worker has pulled them. */
 class ResponseBuffer {
   readonly controller = new AbortController();
+  isOver = false;
   #parts: ResponsePart[] = [];
   /** How many parts the Worker is known to have, which are no longer kept. */
   #dropped = 0;
@@ -38,7 +39,8 @@ class ResponseBuffer {
 
   add(part: ResponsePart): void {
     this.#parts.push(part);
-    if (part.type === "end" || part.type === "error") this.#ended.resolve();
+    this.isOver ||= part.type === "end" || part.type === "error";
+    if (this.isOver) this.#ended.resolve();
     this.#notify();
   }
 
@@ -59,10 +61,11 @@ class ResponseBuffer {
 }
 
 /** Waits for `event`, but no longer than `ms`. */
-async function waitAtMost(ms: number, event: Promise<void>): Promise<void> {
-  const timer = new AbortController();
-  await Promise.race([event, sleep(ms, undefined, { signal: timer.signal, ref: false }).catch(() => {})]);
-  timer.abort();
+function waitAtMost(ms: number, event: Promise<void>): Promise<void> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, ms).unref();
+    void event.then(resolve).then(() => clearTimeout(timer));
+  });
 }
 
 const failure = (message: string, delivered: boolean): ResponsePart => ({ type: "error", message, delivered });
@@ -84,12 +87,14 @@ export class RelayedRequests {
       this.#forget(call.id);
       return [];
     }
-    if (call.request && !this.#buffers.has(call.id)) {
+    // The timer must not hold `call`, whose request can be large.
+    const { id, from, request } = call;
+    if (request && !this.#buffers.has(id)) {
       const buffer = new ResponseBuffer();
-      this.#buffers.set(call.id, buffer);
-      void this.#perform(call.request, buffer).then(() => setTimeout(() => this.#forget(call.id), KEEP_MS).unref());
+      this.#buffers.set(id, buffer);
+      void this.#perform(request, buffer).then(() => setTimeout(() => this.#forget(id), KEEP_MS).unref());
     }
-    return this.#buffers.get(call.id)?.partsFrom(call.from) ?? [failure("the relay no longer has this answer", true)];
+    return this.#buffers.get(id)?.partsFrom(from) ?? [failure("the relay no longer has this answer", true)];
   }
 
   close(): void {
@@ -98,7 +103,7 @@ export class RelayedRequests {
 
   #forget(id: string): void {
     const buffer = this.#buffers.get(id);
-    buffer?.controller.abort();
+    if (!buffer?.isOver) buffer?.controller.abort();
     buffer?.add(failure("the request was dropped", true));
     this.#buffers.set(id, undefined);
   }
@@ -113,7 +118,7 @@ export class RelayedRequests {
       const body = base64 === undefined ? undefined : Buffer.from(base64, "base64");
       const response = await this.#transport.fetch(target.href, { method, headers, body, signal });
       buffer.add({ type: "head", status: response.status, headers: [...response.headers] });
-      for await (const chunk of response.body ?? []) {
+      for await (const chunk of chunksOf(response)) {
         buffer.add({ type: "data", base64: Buffer.from(chunk).toString("base64") });
         while (buffer.unreadBytes > MAX_UNREAD_BYTES && !signal.aborted) await buffer.changed;
       }

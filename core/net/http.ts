@@ -1,5 +1,6 @@
 import { LIMITS, megabytes } from "../util/limits.ts";
 import { type Io, NetworkError } from "./io.ts";
+import { WholeResponse } from "./whole-response.ts";
 
 /** The time given to `withDeadline` ran out. */
 export class DeadlineExceeded extends Error {
@@ -37,11 +38,16 @@ export async function withDeadline<T>(io: Io, ms: number, work: (signal: AbortSi
   }
 }
 
+/** A body's bytes, as they arrive. */
+export function chunksOf(response: Response): AsyncIterable<Uint8Array> | Uint8Array[] {
+  return response instanceof WholeResponse ? [response.content] : (response.body ?? []);
+}
+
 /** Yields a body's text as it arrives. Throws `AnswerTooLarge` past `limit` bytes. */
 export async function* textChunks(response: Response, limit: number = LIMITS.answerBytes): AsyncGenerator<string> {
   const decoder = new TextDecoder();
   let bytes = 0;
-  for await (const chunk of response.body ?? []) {
+  for await (const chunk of chunksOf(response)) {
     bytes += chunk.byteLength;
     if (bytes > limit) throw new AnswerTooLarge(limit);
     yield decoder.decode(chunk, { stream: true });
@@ -60,7 +66,7 @@ export async function readText(response: Response): Promise<string> {
 export async function readBytes(response: Response, limit: number): Promise<Uint8Array> {
   const chunks: Uint8Array[] = [];
   let bytes = 0;
-  for await (const chunk of response.body ?? []) {
+  for await (const chunk of chunksOf(response)) {
     bytes += chunk.byteLength;
     if (bytes > limit) throw new AnswerTooLarge(limit);
     chunks.push(chunk);

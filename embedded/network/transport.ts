@@ -1,6 +1,8 @@
+import { setImmediate as nextLoopTurn } from "node:timers/promises";
 import type { Dispatcher } from "undici";
 import { DeadlineExceeded, hasBody } from "../../core/net/http.ts";
 import type { HttpRequest, Transport } from "../../core/net/io.ts";
+import { WholeResponse } from "../../core/net/whole-response.ts";
 import type { ConnectionOptions, Connections, Route } from "./connections.ts";
 import { networkError } from "./errors.ts";
 
@@ -23,6 +25,8 @@ export class NodeTransport implements Transport {
     // undici loads with the first request, so that a command which makes none starts sooner.
     this.#connections ??= import("./connections.ts").then(({ Connections }) => new Connections(this.#options));
     const route = await (await this.#connections).route(new URL(url), headers);
+    // undici frees a connection a loop turn after its answer. A request that follows at once would open another.
+    await nextLoopTurn();
     signal.throwIfAborted();
     const handler = new ResponseHandler(route, signal);
     try {
@@ -50,6 +54,10 @@ class ResponseHandler implements Dispatcher.DispatchHandler {
   /** Set just before the request is written to a socket. */
   #request: Dispatcher.DispatchController | undefined;
   #body: ReadableStreamDefaultController<Uint8Array> | undefined;
+  /** The chunks that came before the `Response` was made. */
+  readonly #early: Uint8Array[] = [];
+  #hasStarted = false;
+  #failure: Error | undefined;
   #hasData = false;
   #isOver = false;
 
@@ -76,19 +84,29 @@ class ResponseHandler implements Dispatcher.DispatchHandler {
   ): void {
     if (status < 200) return;
     if (status > 599) throw new Error(`its status, ${status}, is not valid in HTTP`);
-    const response = new Response(hasBody(status) ? this.#openBody(request) : null, { status });
-    for (const [name, values = []] of Object.entries(fields)) {
-      for (const value of typeof values === "string" ? [values] : values) response.headers.append(name, value);
-    }
-    this.#response.resolve(response);
+    this.#hasStarted = true;
+    // What came with the headers is handled first. That is usually the whole body.
+    queueMicrotask(() => {
+      try {
+        const response = this.#newResponse(request, status);
+        for (const [name, values = []] of Object.entries(fields)) {
+          for (const value of typeof values === "string" ? [values] : values) response.headers.append(name, value);
+        }
+        this.#response.resolve(response);
+      } catch (error) {
+        this.#response.reject(networkError(error as Error, true, this.#route.proxy));
+        this.#fail(error as Error);
+      }
+    });
   }
 
   onResponseData(request: Dispatcher.DispatchController, chunk: Uint8Array): void {
     // Resuming may yield an empty chunk. Queuing it would pause the socket again, and so on for ever.
-    if (this.#isOver || !this.#body || chunk.length === 0) return;
+    if (this.#isOver || chunk.length === 0) return;
     this.#hasData = true;
-    this.#body.enqueue(chunk);
-    if ((this.#body.desiredSize ?? 0) <= 0) request.pause();
+    if (this.#body) this.#body.enqueue(chunk);
+    else this.#early.push(chunk);
+    if ((this.#body?.desiredSize ?? BUFFERED_CHUNKS - this.#early.length) <= 0) request.pause();
   }
 
   onResponseEnd(): void {
@@ -109,11 +127,19 @@ class ResponseHandler implements Dispatcher.DispatchHandler {
     this.#fail(isProxysDelay ? networkError(new Error("it did not answer in time"), false, this.#route.proxy) : reason);
   };
 
+  #newResponse(request: Dispatcher.DispatchController, status: number): Response {
+    if (!hasBody(status)) return new Response(null, { status });
+    if (this.#isOver && !this.#failure) return new WholeResponse(Buffer.concat(this.#early), { status });
+    return new Response(this.#openBody(request), { status });
+  }
+
   #openBody(request: Dispatcher.DispatchController): ReadableStream<Uint8Array> {
     return new ReadableStream(
       {
         start: (body) => {
           this.#body = body;
+          for (const chunk of this.#early.splice(0)) body.enqueue(chunk);
+          if (this.#failure) body.error(this.#failure);
         },
         pull: () => request.resume(),
         cancel: () => this.#fail(new Error("the answer was not read to its end")),
@@ -125,7 +151,8 @@ class ResponseHandler implements Dispatcher.DispatchHandler {
   #fail(error: Error): void {
     if (this.#isOver) return;
     this.#finish();
-    this.#response.reject(error);
+    this.#failure = error;
+    if (!this.#hasStarted) this.#response.reject(error);
     this.#body?.error(error);
     this.#request?.abort(error);
   }

@@ -62,7 +62,8 @@ test.each([
   ["through the relay", (files) => playRelayed({ ...files, "scenarios/a.pdf": pdf }, { parallelism: 200 })],
 ])("trials that share an attachment are played a few at a time and saved without it, %s", async (_, playing) => {
   const peak = atPeak(3);
-  const model = await serving(startModel(() => peak.hold().then(() => "ok")));
+  const costly = { text: "ok", usage: { input: 5000, output: 5 } };
+  const model = await serving(startModel(() => peak.hold().then(() => costly)));
   const files = { "tableread.yaml": modelConfig(model.url), "scenarios/a.yaml": attaching("trials: 6") };
   const { totals } = await expectWithinPlan(() => playing(files));
   expect.soft(peak.waiting).toBe(3);

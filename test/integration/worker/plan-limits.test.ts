@@ -97,7 +97,9 @@ test("a relayed run with many Runners", async () => {
 });
 
 test("a long transcript in three-byte characters, and a large upload", async () => {
-  const agent = await serving(startHttpAgent(() => ({ reply: `ok ${"語".repeat(500_000)}` })));
+  // With its usage, the trial is costly enough for its Runner to save it.
+  const usage = { input_tokens: 10, output_tokens: 500_000 };
+  const agent = await serving(startHttpAgent(() => ({ reply: `ok ${"語".repeat(500_000)}`, usage })));
   const scenario = `scenario: a
 description: ${"語".repeat(300_000)}
 script: [one, two]

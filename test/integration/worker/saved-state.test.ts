@@ -1,11 +1,12 @@
-// How much a Runner writes, counted in bytes.
+// How much a Runner writes and holds in a long conversation, counted in bytes.
 import { expect, test } from "vitest";
 import { startCrashableWorker } from "../../../scripts/chaos/hosts.ts";
 import { startModel } from "../../fakes/model.ts";
 import { modelConfig, play, serving } from "../../support/hosts.ts";
+import { liveMegabytes } from "../../support/live-memory.ts";
 import { meteredWorker } from "../../support/plan-limits.ts";
 
-const { playDirectly, expectWithinPlan } = meteredWorker();
+const { worker: metered, playDirectly, playRelayed, expectWithinPlan } = meteredWorker({ inspect: true });
 
 const RESULT_BYTES = 100_000;
 
@@ -35,6 +36,14 @@ test.each([3, 12])("each of %i turns saves its tool result twice, and no earlier
   // Once in the transcript, and once as the model is sent it.
   expect(totals.bytesSavedByRunners / turns / RESULT_BYTES).toBeCloseTo(2, 0);
 });
+
+test("a relayed conversation holds a few copies of itself, and none of its earlier requests", async () => {
+  const held = [];
+  const read = async (number) => [1, 40].includes(number) && held.push(await liveMegabytes(metered));
+  await expectWithinPlan(async () => playRelayed((await lookingUp(20, read)).files));
+  // The last request is 2 MB, and all of them come to 40 MB.
+  expect(held[1] - held[0]).toBeLessThan(14);
+}, 120_000);
 
 test("a trial that was saved by its changes goes on with the request that a crash cut off", async () => {
   const worker = await serving(startCrashableWorker({ TABLEREAD_WATCH_SECONDS: "2" }));

@@ -3,7 +3,8 @@ import { getCACertificates, setDefaultCACertificates } from "node:tls";
 import { Worker } from "node:worker_threads";
 import { gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { withDeadline } from "../../../../core/net/http.ts";
+import { readText, withDeadline } from "../../../../core/net/http.ts";
+import { WholeResponse } from "../../../../core/net/whole-response.ts";
 import { NodeTransport } from "../../../../embedded/network/transport.ts";
 import { behindProxy, listenBehindProxy, startHttpProxy } from "../../../fakes/http-proxy.ts";
 import { serving } from "../../../support/hosts.ts";
@@ -20,6 +21,31 @@ const echo = async (request, response) =>
   sendJson(response, 200, { path: request.url, headers: request.headers, body: await readBody(request) });
 
 describe("a request", () => {
+  test("that follows an answer at once uses its connection", async () => {
+    const { url } = await serving(listen((request, response) => response.end(String(request.socket.remotePort))));
+    const post = poster();
+    const ports = new Set();
+    for (let sent = 0; sent < 5; sent++) ports.add(await readText(await post(url)));
+    expect(ports.size).toBe(1);
+  });
+
+  test("whose answer came whole reads as any other, and only once", async () => {
+    const { url } = await serving(listen((_, response) => sendJson(response, 201, { a: "é" })));
+    const response = await poster()(url);
+    expect(response).toBeInstanceOf(WholeResponse);
+    expect([response.status, response.bodyUsed, await response.clone().json()]).toEqual([201, false, { a: "é" }]);
+    expect(await new Response(response.body).text()).toBe('{"a":"é"}');
+    await expect(response.text()).rejects.toThrow();
+  });
+
+  test("whose answer breaks in its first packet has its status, and fails when it is read", async () => {
+    const broken = "HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n\r\n2\r\nok\r\nnonsense";
+    const { url } = await serving(listen((request) => request.socket.write(broken)));
+    const response = await poster()(url);
+    expect(response.status).toBe(200);
+    await expect(readText(response)).rejects.toMatchObject({ name: "NetworkError", delivered: true });
+  });
+
   test("reads an empty answer that is labelled as compressed", async () => {
     const headers = { "content-encoding": "gzip", "content-length": "0" };
     const { url } = await serving(listen((_, response) => response.writeHead(200, headers).end()));
@@ -145,8 +171,9 @@ describe("after the process has stalled", () => {
     await (await post(url, { headers: { connection: "close" } })).text();
     await new Promise((resolve) => setTimeout(resolve, 50));
     const pending = post(url);
-    // The connection is begun within a few ticks, and the event loop has not yet seen it succeed.
+    // The connection is begun at the end of this turn of the event loop, which has then not yet seen it succeed.
     for (let tick = 0; tick < 5; tick++) await new Promise(process.nextTick);
+    await new Promise(setImmediate);
     stall();
     await expect(pending).rejects.toMatchObject({ delivered: false });
     expect(await (await post(url)).text()).toBe("2");
