@@ -25,11 +25,14 @@ const shortDigest = (value: unknown) => digest(canonicalJson(value)).slice(0, 32
 
 /**
  * Hashes the tested agents and the suite, so that `verify` can find the runs of exactly these. A client and a Worker
- * get the same digests from the same files.
+ * get the same digests from the same files. A caller that has the scenarios' `fingerprints` may pass them.
  */
-export function digestsOf(compiled: CompiledSuite, { config, revision }: DigestContext): Digests {
+export function digestsOf(
+  compiled: CompiledSuite,
+  { config, revision }: DigestContext,
+  fingerprints?: string[],
+): Digests {
   const { plan, version, startedAt, agentSources, variables } = compiled;
-  const played = compiled.scenarios.filter((scenario) => scenario.skip === undefined);
   const agents = playedAgents(compiled).map((name) => {
     const source = agentSources.get(name);
     if (!source) return name;
@@ -41,8 +44,9 @@ export function digestsOf(compiled: CompiledSuite, { config, revision }: DigestC
       tools: source.at("tools_file").isSet ? plan.agents[name]?.tools : undefined,
     };
   });
-  const scenarios = played.map((scenario) => {
-    const fingerprint = fingerprintOf(scenario, plan, { config, version, startedAt });
+  const scenarios = compiled.scenarios.flatMap((scenario, id) => {
+    if (scenario.skip !== undefined) return [];
+    const fingerprint = fingerprints?.[id] ?? fingerprintOf(scenario, plan, { config, version, startedAt });
     return [fingerprint, scenario.minPassRate, scenario.critical, ...asList(scenario.row?.minPassRate)].join();
   });
   return { agent_digest: shortDigest({ agents, revision }), suite_digest: shortDigest(scenarios.sort()) };

@@ -121,7 +121,9 @@ function lastSpeech(texts: string[]): string {
 
 /** Finds the object in a code fence or among prose. If there are two, it takes neither. */
 function jsonIn(text: string): JsonObject | undefined {
-  const fences = [...text.matchAll(/^```\w*\r?\n(.*?)^```/gms)];
-  const candidates = [text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1), fences.length === 1 && fences[0]?.[1]];
-  return candidates.map((candidate) => tryParseJson(candidate || "")).find(isObject);
+  const outermost = tryParseJson(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1));
+  if (isObject(outermost)) return outermost;
+  const [fence, another] = text.matchAll(/^```\w*\r?\n(.*?)^```/gms);
+  const fenced = another ? undefined : tryParseJson(fence?.[1] ?? "");
+  return isObject(fenced) ? fenced : undefined;
 }

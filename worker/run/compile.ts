@@ -65,7 +65,12 @@ function withAllSecrets(compiled: CompiledSuite, { secrets }: Upload, host: Host
 }
 
 /** The fields of the summary that say what a run tests. They never change. */
-export function identityOf(runId: string, upload: Upload, compiled: CompiledSuite): RunRecord["identity"] {
+export function identityOf(
+  runId: string,
+  upload: Upload,
+  compiled: CompiledSuite,
+  fingerprints: string[],
+): RunRecord["identity"] {
   const flags = { "--suite": upload.suite, "--agent": upload.agent_id, "--agent-version": upload.version?.toString() };
   return {
     run_id: runId,
@@ -77,7 +82,7 @@ export function identityOf(runId: string, upload: Upload, compiled: CompiledSuit
     branch: upload.branch ?? null,
     base: upload.base ?? null,
     commit: upload.commit ?? null,
-    ...digestsOf(compiled, { config: upload.config, revision: upload.revision }),
+    ...digestsOf(compiled, { config: upload.config, revision: upload.revision }, fingerprints),
     seed: upload.seed ?? Math.floor(Math.random() * 1_000_000),
     rerun_flags: Object.entries(flags).flatMap(([flag, value]) => (value === undefined ? [] : [flag, value])),
   };

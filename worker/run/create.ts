@@ -59,10 +59,6 @@ export async function createRun(
   const { plan, scenarios } = compiled;
   if (upload.max_cost !== undefined) requirePrices(plan);
   requireClient(plan, upload.relay_client, host);
-  const identity = {
-    ...identityOf(runId, upload, compiled),
-    ...(source && { agent_digest: source.record.identity.agent_digest }),
-  };
   const subject = { config: upload.config, version: compiled.version, startedAt: new Date(startedAt).toISOString() };
   // A regrade reaches no agent.
   const { limits, positions } = agentLimitsOf(source ? [] : scenarios, plan);
@@ -72,6 +68,10 @@ export async function createRun(
     hasRealCalls: hasRealCalls(scenario, compiled) || undefined,
   }));
   const fingerprints = infos.map((info) => info.fingerprint);
+  const identity = {
+    ...identityOf(runId, upload, compiled, fingerprints),
+    ...(source && { agent_digest: source.record.identity.agent_digest }),
+  };
   const { files, baseline_files, warnings = [], secrets: _, relay_client: __, ...storedRequest } = upload;
   const policy = gatePolicyOf(storedRequest, compiled.gate, infos.filter((info) => info.skip === undefined).length);
   const secrets = new Secrets(compiled.secrets);

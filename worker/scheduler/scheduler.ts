@@ -63,7 +63,7 @@ export class Scheduler {
       const limit = parallelism === "auto" ? Math.floor(this.#concurrency.limit) : parallelism;
       const affordable = parallelism === "auto" && budget ? limitWithinBudget(budget) : Infinity;
       const allowed = this.#limitWithinMemory(Math.min(limit, maxInPlay, affordable), state);
-      const loads = this.#pool.fill(allowed, agentLimits, syncing);
+      const loads = this.#db.transaction(() => this.#pool.fill(allowed, agentLimits, syncing));
       this.#inPlay = totalTrials(loads);
       this.#permits = sharePermits(limit, loads);
       for (const { runner, trials } of loads)

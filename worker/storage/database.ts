@@ -25,6 +25,7 @@ export class Database {
   readonly #storage: ObjectStorage;
   readonly #migrations: Migration[];
   #ready = false;
+  #inTransaction = false;
 
   constructor(storage: ObjectStorage, migrations: Migration[]) {
     this.#storage = storage;
@@ -49,9 +50,16 @@ export class Database {
     this.all(query, ...bindings);
   }
 
+  /** Inside another transaction, `work` is simply part of that one. */
   transaction<T>(work: () => T): T {
     this.#migrate();
-    return this.#storage.transactionSync(work);
+    if (this.#inTransaction) return work();
+    this.#inTransaction = true;
+    try {
+      return this.#storage.transactionSync(work);
+    } finally {
+      this.#inTransaction = false;
+    }
   }
 
   /** Stores a JSON document, in several rows if it is long. Returns the length of its text. */
