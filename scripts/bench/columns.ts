@@ -75,7 +75,7 @@ export function runCli(cli: string, job: Job, worker?: { url: string; token: str
 }
 
 /** Miniflare does not tell the id of the process that it starts. */
-function workerdStatusFile(): string {
+export function workerdStatusFile(): string {
   const isOurs = new RegExp(`^Name:\\s+workerd$.*^PPid:\\s+${process.pid}$`, "ms");
   const file = globSync("/proc/[0-9]*/status").find((path) => {
     try {

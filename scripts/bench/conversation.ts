@@ -3,6 +3,9 @@ export const PROMPT = "You answer the phone at a kayak hire. Be brief.";
 export const REPLY = "That is noted, and your kayaks will be ready at the jetty.";
 export const RUBRIC = "The agent says where the kayaks will be.";
 export const AGENT_MODEL = "agent";
+/** It calls `TOOL` before each reply. */
+export const TOOL_AGENT_MODEL = "tool-agent";
+export const TOOL = "find_bookings";
 export const JUDGE_MODEL = "judge";
 export const PROMPTFOO_JUDGE_MODEL = "promptfoo-judge";
 

@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { startWorkerd } from "../../test/support/workerd.ts";
-import { type Job, runCli } from "./columns.ts";
 import { type Row, titleOf } from "./rows.ts";
 import { markdownTable } from "./tables.ts";
 
 const TRIALS = 1000;
-const SLOW_CALL_MS = 2000;
+/** As slow as a hosted model, so that trials are saved as they would be with one. */
+export const SLOW_CALL_MS = 2000;
 const OBJECT_GIGABYTES = 0.128;
 
 const totals = z.object({
@@ -15,6 +15,7 @@ const totals = z.object({
   rowsRead: z.number(),
   rowsWritten: z.number(),
   activeMs: z.number(),
+  bytesSavedByRunners: z.number(),
 });
 type Totals = z.infer<typeof totals>;
 
@@ -25,10 +26,11 @@ interface Meter {
   freePerDay: number;
 }
 
-export async function meterRun(cli: string, job: Job): Promise<Totals> {
+/** Counts what `play` uses of a Worker. */
+export async function metered(play: (worker: { url: string; token: string }) => Promise<unknown>): Promise<Totals> {
   const worker = await startWorkerd({ entry: "test/support/metered-worker.ts" });
   try {
-    await runCli(cli, job, worker);
+    await play(worker);
     const response = await fetch(`${worker.url}/meter`);
     return z.object({ totals }).parse(await response.json()).totals;
   } finally {
@@ -63,25 +65,17 @@ function meterLine(meter: Meter): string[] {
   return [meter.name, whole(meter.amount), `$${meter.usdPerMillion}`, dollars(usd(meter)), percent(share(meter))];
 }
 
-function totalLine(title: string, meters: Meter[]): string[] {
+function totalLine(meters: Meter[]): string[] {
   const cost = meters.reduce((sum, meter) => sum + usd(meter), 0);
-  return [`**${title}**`, "", "", dollars(cost), percent(Math.max(...meters.map(share)))];
+  return ["**Total**", "", "", dollars(cost), percent(Math.max(...meters.map(share)))];
 }
 
 export function costTable(row: Row, used: Totals): string {
-  const scaled = (meter: Meter) => ({ ...meter, amount: (meter.amount * TRIALS) / row.scenarios });
-  const counted = metersOf(used).map(scaled);
-  const slow = metersOf({ ...used, activeMs: (used.activeMs * SLOW_CALL_MS) / row.delayMs }).map(scaled);
-  const slowCalls = `at ${SLOW_CALL_MS / 1000} s a call, extrapolated`;
+  const meters = metersOf(used).map((meter) => ({ ...meter, amount: (meter.amount * TRIALS) / row.scenarios }));
   const table = markdownTable(
     ["Meter", "Amount", "Price of a million", "Cost", "Share of the Free plan's day"],
-    [
-      ...counted.map(meterLine),
-      totalLine(`Total at ${row.delayMs} ms a call`, counted),
-      ...slow.slice(-1).map((duration) => meterLine({ ...duration, name: `${duration.name}, ${slowCalls}` })),
-      totalLine(`Total ${slowCalls}`, slow),
-    ],
+    [...meters.map(meterLine), totalLine(meters)],
   );
   const source = `Cloudflare's cost for ${whole(TRIALS)} trials, scaled from a count of ${titleOf(row)}.`;
-  return `${source} A total's share is that of the meter which runs out first.\n\n${table}`;
+  return `${source} The total's share is that of the meter which runs out first.\n\n${table}`;
 }

@@ -5,10 +5,11 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import setUpScratch from "../../test/support/global-setup.ts";
 import { CALLS, callsTable } from "./calls.ts";
 import { buildCli, type Column, type Job, runCli, runFloor, runOnWorkerd } from "./columns.ts";
-import { costTable, meterRun } from "./cost.ts";
+import { costTable, metered, SLOW_CALL_MS } from "./cost.ts";
 import { gatewayTable } from "./gateway.ts";
 import { requireNamespaces, runIsolated } from "./isolation.ts";
 import { LOGS, logsTable } from "./logs.ts";
+import { CONVERSATIONS, longConversationsTable } from "./long-conversations.ts";
 import { withModel } from "./model.ts";
 import { BenchError, type Measure } from "./process.ts";
 import { installPromptfoo, PROMPTFOO_VERSION, runPromptfoo } from "./promptfoo.ts";
@@ -18,8 +19,9 @@ import { describeMeasure, figuresTable, type Result, targetsTable } from "./tabl
 const GATEWAY_ROW = "gateway";
 const CALLS_ROW = "calls";
 const LOGS_ROW = "logs";
+const LONG_ROW = "long";
 const GATEWAY_CALLS = 150;
-const ROW_NAMES = [...ROWS.map(({ name }) => name), GATEWAY_ROW, CALLS_ROW, LOGS_ROW];
+const ROW_NAMES = [...ROWS.map(({ name }) => name), LONG_ROW, GATEWAY_ROW, CALLS_ROW, LOGS_ROW];
 const HOSTS = ["embedded", "workerd"];
 const COLUMN_NAMES = [...HOSTS, "floor"];
 const SHORT_SECONDS = 8;
@@ -81,13 +83,17 @@ function conditions({ repeats, promptfooDir }: Options): string {
   const machine = `${availableParallelism()} cores (${cpus()[0]?.model}), Node ${process.versions.node}`;
   const peer = promptfooDir ? `, promptfoo ${PROMPTFOO_VERSION}` : "";
   const median = repeats > 1 ? ` A run under ${SHORT_SECONDS} s is the median of ${repeats}.` : "";
-  return `Wall time and peak memory on ${machine}${peer}.${median} LangWatch Scenario was not run.`;
+  return `Wall time and peak memory on ${machine}${peer}.${median}`;
 }
 
 async function benchmark(cli: string, options: Options): Promise<void> {
   // The bundled Worker is kept there from one start of workerd to the next.
   process.on("exit", setUpScratch());
   if (ROWS.some(({ name }) => options.rows.includes(name))) await timeRuns(cli, options);
+  if (options.rows.includes(LONG_ROW)) {
+    const table = await inTemporaryFolder((folder) => longConversationsTable(cli, folder));
+    console.log(`\n${CONVERSATIONS} long conversations of a prompt agent on workerd.\n\n${table}`);
+  }
   if (options.rows.includes(CALLS_ROW)) {
     const hosts = HOSTS.filter((name) => options.columns.includes(name));
     const table = await inTemporaryFolder((folder) => callsTable(cli, folder, hosts));
@@ -127,7 +133,8 @@ async function timeRuns(cli: string, options: Options): Promise<void> {
 
   const priced = rows.find(({ name }) => name === "default");
   if (!options.cost || !priced || !names.includes("workerd")) return;
-  console.log(`\n${costTable(priced, await runOnce(priced, (job) => meterRun(cli, job)))}`);
+  const slow = { ...priced, delayMs: SLOW_CALL_MS };
+  console.log(`\n${costTable(slow, await runOnce(slow, (job) => metered((worker) => runCli(cli, job, worker))))}`);
 }
 
 /** Installs while there is still a network, then starts again without one. */

@@ -28,6 +28,12 @@ export function peakMegabytes(statusFile: string): number {
   return Number(kilobytes) / 1024;
 }
 
+/** The CPU time that the process with this status file has used, in all its threads. Linux counts it in hundredths. */
+export function cpuSeconds(statusFile: string): number {
+  const fields = readFileSync(join(statusFile, "../stat"), "utf8").split(") ")[1]?.split(" ") ?? [];
+  return (Number(fields[11]) + Number(fields[12])) / 100;
+}
+
 /** Times a Node program from spawn to exit. It inherits no key, proxy or setting from the environment. */
 export async function measureNode({ args, cwd, env, success }: Command): Promise<Measure> {
   const statusFile = join(cwd, "status.txt");

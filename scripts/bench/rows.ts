@@ -6,10 +6,10 @@ export interface Row {
   isDataset?: boolean;
   /** Left out, each program uses its default. */
   atOnce?: number;
-  /** How many times faster than the better peer the embedded host should be. */
+  /** How many times faster than promptfoo the embedded host should be. */
   speedUp?: number;
-  /** LangWatch Scenario 0.5's time over promptfoo 0.126's, from one earlier measurement of both on two cores. */
-  scenarioOverPromptfoo?: number;
+  /** At most how many times the embedded host's time workerd should take. */
+  workerdWithin?: number;
   underMegabytes?: number;
   /** It should take at most `times` as long as another row. */
   growth?: { from: string; times: number };
@@ -18,10 +18,10 @@ export interface Row {
 }
 
 export const ROWS: Row[] = [
-  { name: "one", scenarios: 1, delayMs: 0, speedUp: 4, scenarioOverPromptfoo: 2.8 / 2.1 },
-  { name: "default", scenarios: 200, delayMs: 200, speedUp: 15, scenarioOverPromptfoo: 44 / 53 },
-  { name: "wide", scenarios: 200, delayMs: 200, atOnce: 200, speedUp: 2.5, scenarioOverPromptfoo: 5.1 / 4.7 },
-  { name: "1k", scenarios: 1000, delayMs: 0, speedUp: 5, scenarioOverPromptfoo: 20 / 24, underMegabytes: 300 },
+  { name: "one", scenarios: 1, delayMs: 0, speedUp: 4 },
+  { name: "default", scenarios: 200, delayMs: 200, speedUp: 15 },
+  { name: "wide", scenarios: 200, delayMs: 200, atOnce: 200, speedUp: 3 },
+  { name: "1k", scenarios: 1000, delayMs: 0, speedUp: 5, workerdWithin: 2, underMegabytes: 300 },
   { name: "10k", scenarios: 10_000, delayMs: 0, underMegabytes: 450, growth: { from: "1k", times: 12 }, isLarge: true },
   { name: "dataset-1k", scenarios: 1000, delayMs: 0, isDataset: true },
   {

@@ -13,7 +13,7 @@ export function markdownTable(head: string[], rows: string[][]): string {
 
 const time = (seconds: number) => `${seconds.toFixed(seconds < 10 ? 2 : 1)} s`;
 const size = (megabytes: number) => `${Math.round(megabytes)} MB`;
-const holds = (isMet: boolean) => (isMet ? "yes" : "**no**");
+export const holds = (isMet: boolean) => (isMet ? "yes" : "**no**");
 
 export function describeMeasure(measure: Measure | undefined): string {
   if (!measure) return "not run";
@@ -32,13 +32,18 @@ type Target = [target: string, found: string, holds: string];
 
 function speedTarget({ row, measures: { promptfoo } }: Result, ours: Measure): Target | undefined {
   if (!row.speedUp) return undefined;
-  const target = `${row.speedUp} times faster than the better peer`;
+  const target = `${row.speedUp} times faster than promptfoo`;
   if (!promptfoo) return [target, "needs `--promptfoo`", "unknown"];
-  const scale = Math.min(1, row.scenarioOverPromptfoo ?? 1);
-  const peerSeconds = promptfoo.seconds * scale;
-  const peer = scale < 1 ? `Scenario, estimated as ${scale.toFixed(2)} of promptfoo's time` : "promptfoo";
-  const ratio = peerSeconds / ours.seconds;
-  return [target, `${ratio.toFixed(2)} times (${peer}: ${time(peerSeconds)})`, holds(ratio >= row.speedUp)];
+  const ratio = promptfoo.seconds / ours.seconds;
+  return [target, `${ratio.toFixed(2)} times`, holds(ratio >= row.speedUp)];
+}
+
+function workerdTarget({ row: { workerdWithin }, measures: { workerd } }: Result, ours: Measure): Target | undefined {
+  if (!workerdWithin) return undefined;
+  const target = `workerd takes at most ${workerdWithin} times as long`;
+  if (!workerd) return [target, "needs the column `workerd`", "unknown"];
+  const ratio = workerd.seconds / ours.seconds;
+  return [target, `${ratio.toFixed(2)} times`, holds(ratio <= workerdWithin)];
 }
 
 function memoryTarget({ underMegabytes }: Row, ours: Measure): Target | undefined {
@@ -60,7 +65,12 @@ export function targetsTable(results: Result[]): string {
     const { row, measures } = result;
     const ours = measures.embedded;
     if (!ours) return [];
-    return [speedTarget(result, ours), memoryTarget(row, ours), growthTarget(row, ours, results)]
+    return [
+      speedTarget(result, ours),
+      workerdTarget(result, ours),
+      memoryTarget(row, ours),
+      growthTarget(row, ours, results),
+    ]
       .filter((target) => target !== undefined)
       .map((target) => [titleOf(row), ...target]);
   });
