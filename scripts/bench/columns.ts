@@ -26,7 +26,7 @@ export function buildCli(folder: string): string {
   return join(folder, "bin/tableread.js");
 }
 
-function writeProject({ row, folder, modelUrl }: Job): void {
+export function writeProject({ row, folder, modelUrl }: Job): void {
   const config = {
     agents: { desk: { type: "openai", model: AGENT_MODEL, base_url: modelUrl, prompt: PROMPT } },
     models: { judge: { model: JUDGE_MODEL, base_url: modelUrl } },

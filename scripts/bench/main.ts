@@ -14,6 +14,7 @@ import { withModel } from "./model.ts";
 import { BenchError, type Measure } from "./process.ts";
 import { installPromptfoo, PROMPTFOO_VERSION, runPromptfoo } from "./promptfoo.ts";
 import { ROWS, type Row, titleOf } from "./rows.ts";
+import { SIZE_ROWS } from "./size.ts";
 import { describeMeasure, figuresTable, type Result, targetsTable } from "./tables.ts";
 
 const GATEWAY_ROW = "gateway";
@@ -21,7 +22,14 @@ const CALLS_ROW = "calls";
 const LOGS_ROW = "logs";
 const LONG_ROW = "long";
 const GATEWAY_CALLS = 150;
-const ROW_NAMES = [...ROWS.map(({ name }) => name), LONG_ROW, GATEWAY_ROW, CALLS_ROW, LOGS_ROW];
+const ROW_NAMES = [
+  ...ROWS.map(({ name }) => name),
+  LONG_ROW,
+  GATEWAY_ROW,
+  CALLS_ROW,
+  LOGS_ROW,
+  ...Object.keys(SIZE_ROWS),
+];
 const HOSTS = ["embedded", "workerd"];
 const COLUMN_NAMES = [...HOSTS, "floor"];
 const SHORT_SECONDS = 8;
@@ -103,6 +111,11 @@ async function benchmark(cli: string, options: Options): Promise<void> {
     const count = Math.ceil(LOGS / options.shrink);
     const table = await inTemporaryFolder((folder) => logsTable(cli, folder, count));
     console.log(`\nGrading ${count} logs without a judge.\n\n${table}`);
+  }
+  for (const [name, measure] of Object.entries(SIZE_ROWS)) {
+    if (!options.rows.includes(name)) continue;
+    const hosts = HOSTS.filter((host) => options.columns.includes(host));
+    console.log(`\n${await inTemporaryFolder((folder) => measure({ cli, folder, hosts, shrink: options.shrink }))}`);
   }
   if (!options.rows.includes(GATEWAY_ROW)) return;
   const calls = Math.ceil(GATEWAY_CALLS / options.shrink);
