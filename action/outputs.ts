@@ -1,9 +1,10 @@
-import { mkdir, writeFile } from "node:fs/promises";
+import { mkdir } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { setFailed, setOutput } from "@actions/core";
 import { audioToEmbed } from "../client/runs/recordings.ts";
-import { inWrites, type Text } from "../report/pieces.ts";
+import { writeText } from "../client/write-text.ts";
+import type { Text } from "../report/formats.ts";
 import { connectionOf, type Job } from "./job.ts";
 import type { Report } from "./report.ts";
 import type { Outcome } from "./run.ts";
@@ -38,7 +39,7 @@ export async function writeOutputs(job: Job, outcome: Outcome, report: Report): 
 async function writeReport(path: string, render: () => Text | Promise<Text>): Promise<void> {
   try {
     await mkdir(dirname(path), { recursive: true });
-    await writeFile(path, inWrites(await render()));
+    writeText(path, await render());
   } catch (error) {
     setFailed(`Could not write ${path}: ${error instanceof Error ? error.message : error}`);
   }

@@ -1,12 +1,11 @@
 import { lstatSync, mkdirSync, rmSync, statSync } from "node:fs";
-import { writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { realPath } from "../client/project/locate.ts";
 import type { HistoryOptions } from "../client/runs/history.ts";
+import { writeText } from "../client/write-text.ts";
 import { type Diagnostic, InvalidInput } from "../core/types/diagnostic.ts";
 import type { RunResult } from "../core/types/run.ts";
 import { type Format, formats } from "../report/formats.ts";
-import { inWrites } from "../report/pieces.ts";
 import type { ViewOptions } from "../report/view.ts";
 
 /** A command's flags. Those that are named after a report format hold a path. */
@@ -44,14 +43,14 @@ export async function writeReports(flags: ReportFlags, result: RunResult, source
   const fetchAudio = async () => (await import("../client/runs/recordings.ts")).audioToEmbed(source, result);
   throwIfAny(
     await forEachReport(flags, async (path, format) =>
-      writeFile(path, inWrites(await format.render(result, fetchAudio, viewOptions(flags)))),
+      writeText(path, await format.render(result, fetchAudio, viewOptions(flags))),
     ),
   );
 }
 
 /** Writes reports that say why there is no result. It skips a path that it cannot write: the command has failed anyway. */
 export async function writeErrorReports(flags: ReportFlags, diagnostics: Diagnostic[]): Promise<void> {
-  await forEachReport(flags, async (path, format) => writeFile(path, await format.renderDiagnostics(diagnostics)));
+  await forEachReport(flags, async (path, format) => writeText(path, await format.renderDiagnostics(diagnostics)));
 }
 
 /** Calls `action` for each report that the flags ask for, and returns a diagnostic for each that fails. */

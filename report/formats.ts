@@ -2,8 +2,10 @@ import type { Diagnostic } from "../core/types/diagnostic.ts";
 import type { EmbeddedAudio } from "../core/types/links.ts";
 import { RESULT_FORMAT, type RunResult } from "../core/types/run.ts";
 import { jsonPieces } from "./json.ts";
-import type { Text } from "./pieces.ts";
 import type { ViewOptions } from "./view.ts";
+
+/** A text, whole or in pieces. */
+export type Text = string | Iterable<string>;
 
 /** A report that can be written to a file. */
 export interface Format {
