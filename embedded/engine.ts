@@ -85,6 +85,7 @@ export class EmbeddedEngine {
     this.#listener.close();
     this.#callManager.hangUpAll();
     this.#transport.close();
+    for (const id of this.#playedRuns) this.#objects.get(`runs/${id}`)?.storage.dropFreePages();
     for (const { storage } of this.#objects.values()) storage.close();
     this.#ownership.close((id) => existsSync(join(this.#directory, `runs/${id}.sqlite`)));
     if (this.#playedRuns.length > 0) packEarlierRuns(join(this.#directory, "runs"), this.#playedRuns);

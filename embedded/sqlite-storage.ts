@@ -96,6 +96,16 @@ export class SqliteStorage implements ObjectStorage {
     unpack(this.#connection);
   }
 
+  /** Gives the room that deleted rows have left back to the disk, if there is much. Cloudflare does that by itself. */
+  dropFreePages(): void {
+    const query = "SELECT freelist_count * 10 > page_count AS isWorthIt FROM pragma_freelist_count, pragma_page_count";
+    try {
+      if (this.#connection?.prepare(query).get()?.isWorthIt) this.#connection.exec("VACUUM");
+    } catch {
+      // It needs room for a copy. Without that, the file is only larger than it has to be.
+    }
+  }
+
   /** For a storage that is not open yet, and is closed next. Throws if another connection has the file open. */
   packIf(isDone: () => boolean): boolean {
     this.#connection = this.#open((file) => file.exec("PRAGMA busy_timeout = 0; PRAGMA synchronous = NORMAL"));

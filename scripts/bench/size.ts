@@ -53,18 +53,24 @@ function commitProject(cwd: string, files = {}): void {
   commit(cwd, { ...files, ".gitignore": ".tableread/\nstatus.txt\nstorage/\n" });
 }
 
-function playInCi(cli: string, cwd: string, scenarios: number, flags: string[] = [], env = {}) {
+function playInCi(cli: string, cwd: string, scenarios: number, flags: string[], env = {}) {
   return measureNode({ args: [cli, "run", ...flags], cwd, env: { CI: "true", ...env }, success: allPassed(scenarios) });
 }
 
-async function storedByOneRun(cli: string, cwd: string, scenarios: number, host: string): Promise<number> {
+async function storedByOneRun(
+  cli: string,
+  cwd: string,
+  scenarios: number,
+  flags: string[],
+  host: string,
+): Promise<number> {
   if (host === "embedded") {
-    await playInCi(cli, cwd, scenarios);
+    await playInCi(cli, cwd, scenarios, flags);
     return bytesIn(join(cwd, ".tableread"));
   }
   const persist = join(cwd, "storage");
   const { url, token, close } = await startWorkerd({ persist });
-  await playInCi(cli, cwd, scenarios, [], { TABLEREAD_API_URL: url, TABLEREAD_API_TOKEN: token }).finally(close);
+  await playInCi(cli, cwd, scenarios, flags, { TABLEREAD_API_URL: url, TABLEREAD_API_TOKEN: token }).finally(close);
   return bytesOfObjects(persist);
 }
 
@@ -79,22 +85,22 @@ async function withFakeModel<T>(respond: Parameters<typeof startModel>[0], work:
 
 function sharedMock({ cli, folder, hosts, shrink }: Bench): Promise<string> {
   const count = Math.ceil(MOCK.scenarios / shrink);
-  const ways = Object.entries(WAYS_TO_SHARE);
+  const usual = { way: "the config's defaults", line: "Hello.", returns: CATALOGUE, flags: [] as string[] };
   const cases = [
-    ...ways.map(([way, layout]) => ({ title: `Through ${way}`, layout, line: "Hello.", returns: CATALOGUE })),
-    ...ways.slice(0, 1).flatMap(([way, layout]) => [
-      { title: `Through ${way}, and called in every trial`, layout, line: ASKS_FOR_CATALOGUE, returns: CATALOGUE },
-      { title: "For comparison, a mock of one word", layout, line: "Hello.", returns: "kayaks" },
-    ]),
+    ...Object.keys(WAYS_TO_SHARE).map((way) => ({ ...usual, title: `Through ${way}`, way })),
+    { ...usual, title: "Defaults, called in every trial", line: ASKS_FOR_CATALOGUE },
+    { ...usual, title: "Defaults, with `--reuse`", flags: ["--reuse"] },
+    { ...usual, title: "Defaults, called and with `--reuse`", line: ASKS_FOR_CATALOGUE, flags: ["--reuse"] },
+    { ...usual, title: "For comparison, a mock of one word", returns: "kayaks" },
   ];
   return withFakeModel(catalogueAgent, async (url) => {
     const rows = [];
-    for (const { title, layout, ...suite } of cases) {
+    for (const { title, way, flags, ...suite } of cases) {
       const stored = [];
       for (const host of hosts) {
         const cwd = mkdtempSync(join(folder, "project-"));
-        commitProject(cwd, sharingProject(layout, { count, ...suite }, url));
-        stored.push(await storedByOneRun(cli, cwd, count, host));
+        commitProject(cwd, sharingProject(way, { count, ...suite }, url));
+        stored.push(await storedByOneRun(cli, cwd, count, flags, host));
       }
       rows.push([title, ...stored.map(size), holds(Math.max(...stored) < MOCK.underBytes)]);
     }

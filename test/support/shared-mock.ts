@@ -68,8 +68,8 @@ export const WAYS_TO_SHARE: Record<string, Layout> = {
 };
 
 /** A project's files, for a model at `url` that plays `catalogueAgent`. */
-export function sharingProject(layout: Layout, suite: MockSuite, url: string): Record<string, string> {
-  const { config, files } = layout(suite);
+export function sharingProject(way: string, suite: MockSuite, url: string): Record<string, string> {
+  const { config, files } = (WAYS_TO_SHARE[way] as Layout)(suite);
   const tools = [{ name: "catalogue", description: "Lists what is for hire.", parameters: { type: "object" } }];
   const desk = { type: "openai", model: "agent", base_url: url, prompt: "Be brief.", tools };
   return {

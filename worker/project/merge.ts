@@ -11,8 +11,9 @@ type Row = Record<string, SqlValue>;
 const SIMPLE_TABLES = {
   verified: "NOTHING",
   answers: "UPDATE SET updated_at = excluded.updated_at, body = excluded.body WHERE excluded.updated_at > updated_at",
-  records: `UPDATE SET recorded_at = excluded.recorded_at, settings = excluded.settings, body = excluded.body
-            WHERE excluded.recorded_at > recorded_at`,
+  records: `UPDATE SET recorded_at = excluded.recorded_at, settings = excluded.settings, body = excluded.body,
+            texts = excluded.texts WHERE excluded.recorded_at > recorded_at`,
+  record_texts: "NOTHING",
   seen_tools: "UPDATE SET updated_at = max(updated_at, excluded.updated_at)",
   retention: "UPDATE SET days = max(days, excluded.days)",
 };

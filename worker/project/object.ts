@@ -15,7 +15,7 @@ import {
 import { type BranchRun, newerCommitTest } from "./commit-order.ts";
 import { type LastPass, lastPassFinder, saveLastPasses } from "./last-passes.ts";
 import { OUTLINE_TABLES, Outlines } from "./outlines.ts";
-import { RECORD_TABLES, type RecordSettings, Records, type RecordUpdate } from "./records.ts";
+import { RECORD_TABLES, RECORD_TEXT_TABLES, type RecordSettings, Records, type RecordUpdate } from "./records.ts";
 import type { Retention } from "./retention.ts";
 import { RETENTION_TABLES, RetentionRules } from "./retention.ts";
 import { pruneSeenTools, SEEN_TOOL_TABLES, saveSeenTools, seenTools } from "./seen-tools.ts";
@@ -37,6 +37,7 @@ export const MIGRATIONS = [
   // No table changes, but an earlier release cannot read a compressed outline, and must say so.
   [],
   RECORD_TABLES,
+  RECORD_TEXT_TABLES,
 ];
 
 export interface RunQuery {
@@ -126,7 +127,7 @@ export class ProjectObject {
   }
 
   record(branch: string, fingerprint: string, settings: RecordSettings): string | undefined {
-    return new Records(this.#db).read(branch, fingerprint, settings);
+    return this.#db.transaction(() => new Records(this.#db).read(branch, fingerprint, settings));
   }
 
   /** A record goes with the baseline, so only the run that wrote a scenario's baseline last may write its record. */

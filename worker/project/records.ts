@@ -1,4 +1,6 @@
 // The recorded conversations that pull requests replay: the latest one of each scenario, for each branch.
+import { PIECE_SEPARATOR } from "../../core/reuse/record.ts";
+import { shortDigest } from "../../core/reuse/request-log.ts";
 import { LIMITS } from "../../core/util/limits.ts";
 import type { Database } from "../storage/database.ts";
 
@@ -7,6 +9,12 @@ export const RECORD_TABLES = [
   `CREATE TABLE records (branch TEXT NOT NULL, fingerprint TEXT NOT NULL, recorded_at INTEGER NOT NULL,
                          settings TEXT NOT NULL, body TEXT, PRIMARY KEY (branch, fingerprint))`,
   "CREATE INDEX records_by_age ON records (recorded_at)",
+];
+
+/** Each long text is stored once. A record's `texts` lists the digests of its own. */
+export const RECORD_TEXT_TABLES = [
+  "ALTER TABLE records ADD COLUMN texts TEXT",
+  "CREATE TABLE record_texts (digest TEXT PRIMARY KEY, text TEXT NOT NULL)",
 ];
 
 /** A provider may change a model without notice, so an old answer says too little about it. */
@@ -36,16 +44,28 @@ export class Records {
   }
 
   read(branch: string, fingerprint: string, settings: RecordSettings): string | undefined {
-    const row = this.#usable<{ settings: string; body: string }>("settings, body", branch, fingerprint);
-    return row?.settings === settings ? row.body : undefined;
+    type Row = { settings: string; body: string; texts: string | null };
+    const row = this.#usable<Row>("settings, body, texts", branch, fingerprint);
+    if (row?.settings !== settings) return undefined;
+    const query = "SELECT text FROM json_each(?) JOIN record_texts ON digest = value ORDER BY key";
+    const texts = row.texts ? this.#db.all<{ text: string }>(query, row.texts).map(({ text }) => text) : [];
+    return [row.body, ...texts].join(PIECE_SEPARATOR);
   }
 
   save(branch: string, { fingerprint, body }: RecordUpdate, settings: RecordSettings): void {
-    this.#db.run("REPLACE INTO records VALUES (?, ?, ?, ?, ?)", branch, fingerprint, Date.now(), settings, body);
+    const [rest = null, ...long] = body?.split(PIECE_SEPARATOR) ?? [];
+    const digests = long.map((text) => {
+      const digest = shortDigest(text);
+      this.#db.run("INSERT OR IGNORE INTO record_texts VALUES (?, ?)", digest, text);
+      return digest;
+    });
+    const row = [branch, fingerprint, Date.now(), settings, rest, long.length > 0 ? JSON.stringify(digests) : null];
+    this.#db.run("REPLACE INTO records VALUES (?, ?, ?, ?, ?, ?)", ...row);
   }
 
   prune(): void {
     this.#db.run("DELETE FROM records WHERE recorded_at < ?", oldestUsable());
+    this.#db.run("DELETE FROM record_texts WHERE digest NOT IN (SELECT value FROM records, json_each(texts))");
   }
 
   #usable<Row>(columns: string, branch: string, fingerprint: string): Row | undefined {

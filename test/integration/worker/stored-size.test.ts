@@ -1,10 +1,12 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadRun } from "../../../client/runs/history.ts";
+import { mergeHistory } from "../../../embedded/merge-history.ts";
 import { startModel } from "../../fakes/model.ts";
 import { commit } from "../../support/git.ts";
-import { manyScenarios, modelConfig, play, serving } from "../../support/hosts.ts";
+import { manyScenarios, modelConfig, onBothHosts, play, serving } from "../../support/hosts.ts";
 import { makeProject } from "../../support/project.ts";
+import { reuseRig } from "../../support/reuse.ts";
 import { reword } from "../../support/reword.ts";
 import {
   ASKS_FOR_CATALOGUE,
@@ -24,8 +26,8 @@ const BYTES_PER_RUN = 500_000;
 async function playEach(options) {
   const model = await serving(startModel(catalogueAgent));
   const folders = [];
-  for (const layout of Object.values(WAYS_TO_SHARE)) {
-    const cwd = makeProject(sharingProject(layout, SUITE, model.url));
+  for (const way of Object.keys(WAYS_TO_SHARE)) {
+    const cwd = makeProject(sharingProject(way, SUITE, model.url));
     const { run_id, passed } = await play(cwd, options);
     expect(passed).toBe(SUITE.count);
     const { scenarios } = await loadRun({ cwd, env: {}, ...options }, run_id);
@@ -75,4 +77,38 @@ test("on workerd, which packs nothing, a run of ten scenarios takes under 150 KB
   await playTen().then(playTen).finally(worker.close);
   // The Project takes no more than a third run.
   expect(bytesOfObjects(persist)).toBeLessThan(3 * 150_000);
+});
+
+const withMock = (count, mock) => Array.from({ length: count }, () => ({ fixtures: { tools: { find_order: mock } } }));
+
+onBothHosts("a record's long texts", (host) => {
+  test("are replayed, and show where a request differs", { timeout: 60_000 }, async () => {
+    const prompt = `${'Be "brief" \\ $& 😀.\n'.repeat(400)}Refunds take 30 days.`;
+    const rig = await reuseRig(host, { scenarios: withMock(2, { returns: CATALOGUE }), agent: { prompt } });
+    await rig.base();
+    expect(await rig.pull()).toMatchObject({ unchanged: 2, requests: [] });
+    const changed = await rig.pull({ agent: { prompt: prompt.replace("30", "60") }, names: ["s0"] });
+    expect(changed.scenarios[0].affected.reason).toContain("line 401 of the system prompt");
+  });
+});
+
+test("records share their long texts, which are merged with them and go when they do", {
+  timeout: 60_000,
+}, async () => {
+  const embedded = { play, connection: () => ({}) };
+  const rig = await reuseRig(embedded, { scenarios: withMock(12, { use: "whole" }) });
+  const folder = join(rig.cwd, ".tableread");
+  const config = { mocks: { find_order: { whole: { returns: CATALOGUE } } } };
+  const promptOf = (n) => ({ config, agent: { prompt: CATALOGUE.slice(n) } });
+  await rig.base(promptOf(1));
+  const first = bytesIn(join(folder, "projects"));
+  expect(first).toBeLessThan(BYTES_PER_RUN);
+  // The run has its own copy of each record until it ends.
+  expect(bytesIn(join(folder, "runs"))).toBeLessThan(BYTES_PER_RUN);
+  for (const n of [2, 3, 4]) await rig.base(promptOf(n));
+  expect(bytesIn(join(folder, "projects"))).toBeLessThan(first + 2 * CATALOGUE.length);
+
+  const elsewhere = await reuseRig(embedded, { scenarios: withMock(12, { use: "whole" }), model: rig.model });
+  mergeHistory(join(elsewhere.cwd, ".tableread"), folder);
+  expect(await elsewhere.pull(promptOf(4))).toMatchObject({ unchanged: 12, requests: [] });
 });
