@@ -1,6 +1,8 @@
 // The recorded conversations that pull requests replay: the latest one of each scenario, for each branch.
+import * as z from "zod";
 import { PIECE_SEPARATOR } from "../../core/reuse/record.ts";
 import { shortDigest } from "../../core/reuse/request-log.ts";
+import { toBase64 } from "../../core/util/base64.ts";
 import { LIMITS } from "../../core/util/limits.ts";
 import type { Database } from "../storage/database.ts";
 
@@ -14,11 +16,14 @@ export const RECORD_TABLES = [
 /** Each long text is stored once. A record's `texts` lists the digests of its own. */
 export const RECORD_TEXT_TABLES = [
   "ALTER TABLE records ADD COLUMN texts TEXT",
-  "CREATE TABLE record_texts (digest TEXT PRIMARY KEY, text TEXT NOT NULL)",
+  "CREATE TABLE record_texts (digest TEXT PRIMARY KEY, text BLOB NOT NULL)",
 ];
 
 /** A provider may change a model without notice, so an old answer says too little about it. */
 const oldestUsable = () => Date.now() - LIMITS.recordDays * 86_400_000;
+
+/** A record is sent as base64, and stored as bytes, which take a quarter less. */
+const bytesOf = z.util.base64ToUint8Array;
 
 export interface RecordUpdate {
   fingerprint: string;
@@ -44,22 +49,29 @@ export class Records {
   }
 
   read(branch: string, fingerprint: string, settings: RecordSettings): string | undefined {
-    type Row = { settings: string; body: string; texts: string | null };
+    type Row = { settings: string; body: ArrayBuffer; texts: string | null };
     const row = this.#usable<Row>("settings, body, texts", branch, fingerprint);
     if (row?.settings !== settings) return undefined;
     const query = "SELECT text FROM json_each(?) JOIN record_texts ON digest = value ORDER BY key";
-    const texts = row.texts ? this.#db.all<{ text: string }>(query, row.texts).map(({ text }) => text) : [];
-    return [row.body, ...texts].join(PIECE_SEPARATOR);
+    const texts = row.texts ? this.#db.all<{ text: ArrayBuffer }>(query, row.texts).map(({ text }) => text) : [];
+    return [row.body, ...texts].map((bytes) => toBase64(new Uint8Array(bytes))).join(PIECE_SEPARATOR);
   }
 
   save(branch: string, { fingerprint, body }: RecordUpdate, settings: RecordSettings): void {
     const [rest = null, ...long] = body?.split(PIECE_SEPARATOR) ?? [];
     const digests = long.map((text) => {
       const digest = shortDigest(text);
-      this.#db.run("INSERT OR IGNORE INTO record_texts VALUES (?, ?)", digest, text);
+      this.#db.run("INSERT OR IGNORE INTO record_texts VALUES (?, ?)", digest, bytesOf(text));
       return digest;
     });
-    const row = [branch, fingerprint, Date.now(), settings, rest, long.length > 0 ? JSON.stringify(digests) : null];
+    const row = [
+      branch,
+      fingerprint,
+      Date.now(),
+      settings,
+      rest === null ? null : bytesOf(rest),
+      long.length > 0 ? JSON.stringify(digests) : null,
+    ];
     this.#db.run("REPLACE INTO records VALUES (?, ?, ?, ?, ?, ?)", ...row);
   }
 

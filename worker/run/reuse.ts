@@ -51,7 +51,8 @@ const NOTHING_TO_REUSE_NOTE =
 /** A call to an object may carry 32 MiB. */
 const BATCH_LENGTH = 4_000_000;
 
-const recordKey = (scenario: number | "") => `model-record:${scenario}`;
+const recordOf = (store: RunStore, scenario: number) =>
+  store.db.first<{ body: string }>("SELECT body FROM model_records WHERE scenario = ?", scenario)?.body;
 
 /** Only the base branch's patterns apply, so that a pull request cannot ignore its own change. */
 const settingsOf = ({ ignore }: RunReuse) => shortDigest(JSON.stringify([RECORD_VERSION, ignore.toSorted()]));
@@ -108,7 +109,7 @@ export function reuseJobOf(store: RunStore, { scenario, side }: QueuedTrial, rec
   const { recordUse, fingerprint } = store.info(scenario);
   const { ignore } = reuse;
   if (recordUse === "record")
-    return policy.writesBaseline && !store.db.has(recordKey(scenario)) ? { use: "record", ignore } : undefined;
+    return policy.writesBaseline && !recordOf(store, scenario) ? { use: "record", ignore } : undefined;
   if (!recordUse || identity.base === null) return undefined;
   const address = { project: identity.project, branch: identity.base, fingerprint, settings: settingsOf(reuse) };
   return { use: side === "replay" ? "replay" : "rulings", ignore, ...address };
@@ -116,7 +117,7 @@ export function reuseJobOf(store: RunStore, { scenario, side }: QueuedTrial, rec
 
 /** Keeps what a finished trial means for reuse: a record, a replay's outcome, or that it took a ruling. */
 export function saveReuse(store: RunStore, { scenario, side }: QueuedTrial, trial: FinishedTrial): void {
-  if (trial.record) store.db.put(recordKey(scenario), trial.record);
+  if (trial.record) store.db.run("REPLACE INTO model_records VALUES (?, ?)", scenario, trial.record);
   if (trial.unrecorded) store.addNoteOnce(`unrecorded_${trial.unrecorded}`, UNRECORDED_NOTES[trial.unrecorded]);
   // Only a Runner that says so has replayed a record. One that crashed, or is of an earlier release, has not.
   const failed: Affected = { kind: "error", reason: trial.error?.message ?? "It could not be replayed." };
@@ -143,7 +144,7 @@ export async function saveRecords(store: RunStore, { rows }: GateState, host: Ho
   for (const { id, info, candidate } of rows) {
     if (info.recordUse !== "record" || judged(candidate) === 0) continue;
     // A pass can be taken back, as when a check turns out to name no real tool.
-    const body = (candidate.passed > 0 && store.db.get<string>(recordKey(id))) || null;
+    const body = (candidate.passed > 0 && recordOf(store, id)) || null;
     batch.push({ fingerprint: info.fingerprint, body });
     length += body?.length ?? 0;
     if (length < BATCH_LENGTH) continue;
@@ -155,5 +156,5 @@ export async function saveRecords(store: RunStore, { rows }: GateState, host: Ho
 
 /** Only the project keeps records once the run is over. */
 export function removeRecords(store: RunStore): void {
-  store.db.removeStartingWith(recordKey(""));
+  store.db.run("DELETE FROM model_records");
 }

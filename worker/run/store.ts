@@ -32,6 +32,8 @@ const MIGRATIONS = [
   LIMITED_AGENT_COLUMN,
   // No table changes, but an earlier release cannot read shared text or a compressed document, and must say so.
   [],
+  // The records for reuse, until the run is over. Among the documents, they would then leave every page half empty.
+  ["CREATE TABLE model_records (scenario INTEGER PRIMARY KEY, body TEXT NOT NULL)"],
 ];
 
 type Identity = Pick<

@@ -243,7 +243,7 @@ describe("reuse", () => {
     expect((await rig.base()).notes).toEqual([expect.stringContaining("holds a secret")]);
 
     const bodies = withProject(rig, (db) => db.prepare("SELECT body FROM records WHERE body IS NOT NULL").all());
-    const stored = bodies.map(({ body }) => gunzipSync(Buffer.from(body, "base64")).toString()).join();
+    const stored = bodies.map(({ body }) => gunzipSync(body).toString()).join();
     expect([bodies.length, stored]).toEqual([1, expect.stringContaining("The code is ***.")]);
     const files = globSync(join(rig.cwd, ".tableread/**/*.sqlite*")).map((file) => readFileSync(file, "latin1"));
     expect(stored + files.join()).not.toMatch(/hunter2|first-0123/);
