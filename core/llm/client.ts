@@ -40,8 +40,16 @@ export async function connect(config: ModelConfig, transport: Transport): Promis
 
 async function createSdk(): Promise<OpenAI> {
   const { OpenAI } = await import("openai/client");
+  class Client extends OpenAI {
+    /** Leaves out the SDK's headers, which describe this machine, include OPENAI_CUSTOM_HEADERS, and are slow to make. */
+    override async buildRequest({ path, query, body, fetchOptions }: Parameters<OpenAI["buildRequest"]>[0]) {
+      const encoded = body instanceof FormData ? body : JSON.stringify(body);
+      const req = { ...(fetchOptions as object), method: "POST", headers: new Headers(), body: encoded };
+      return { req, url: this.buildURL(path, query as ModelConfig["query"]), timeout: this.timeout };
+    }
+  }
   // Every option that the SDK would otherwise read from the environment is given.
-  return new OpenAI({
+  return new Client({
     baseURL: OPENAI_BASE_URL,
     apiKey: "never-sent",
     adminAPIKey: null,
@@ -63,7 +71,7 @@ async function sendOverTransport(url: string, init: RequestInit & FetchOptions):
   return response;
 }
 
-/** The SDK gives JSON as text, and a form as it is. A form becomes bytes, which every transport can carry. */
+/** A form becomes bytes, which every transport can carry. */
 async function encodeBody(body: RequestInit["body"]): Promise<{ body: string | Uint8Array; type: string }> {
   if (typeof body === "string") return { body, type: "application/json" };
   const encoded = new Response(body);
@@ -71,7 +79,6 @@ async function encodeBody(body: RequestInit["body"]): Promise<{ body: string | U
   return { body: new Uint8Array(await encoded.arrayBuffer()), type };
 }
 
-/** Replaces the SDK's headers, which describe this machine and include OPENAI_CUSTOM_HEADERS. No option turns that off. */
 function headersFor({ api_key, headers = {} }: ModelConfig, type: string): Record<string, string> {
   const key = api_key?.trim();
   return {

@@ -52,7 +52,9 @@ export function readTokens(usage: Json | undefined): Tokens | undefined {
 }
 
 function fieldsOf(usage: JsonObject): Map<string, Json> {
-  return new Map(Object.entries(usage).flatMap(([name, value]) => (value === null ? [] : [[foldKey(name), value]])));
+  const fields = new Map<string, Json>();
+  for (const [name, value] of Object.entries(usage)) if (value !== null) fields.set(foldKey(name), value);
+  return fields;
 }
 
 /** The input, the output and the total, where they are given. */
