@@ -125,7 +125,7 @@ export class Exchange {
     };
     let response: Response | undefined;
     try {
-      response = reused?.recorded ?? (await this.#send(body, number));
+      response = await (reused?.recorded ?? this.#send(body, number));
       this.#reply ??= replyTo(this.#to, response, request);
       const whole = await this.#reply.read(reused?.copy?.(response) ?? response, number);
       const answer = api.readAnswer(whole, body);

@@ -17,13 +17,18 @@ export const CLOSE_TURN_PATH = "/gateway/close";
 /** The entry of the `baggage` header that holds the turn's trace id, for an agent that forwards only that header. */
 export const BAGGAGE_KEY = "tableread.trace";
 
-/** A provider's response: its content type and its body. */
-const answer = z.object({ type: z.string(), text: z.string() });
+/** A provider's response: its content type, its body, and after how many ms each piece of so many bytes came. */
+const answer = z.object({ type: z.string(), text: z.string(), pace: z.array(z.tuple([z.number(), z.number()])) });
 const recordedAnswer = z.object({ request: seenRequest.omit({ parts: true }), answer });
 export type RecordedAnswer = z.infer<typeof recordedAnswer>;
 
 /** Asks the gateway to record a conversation or, with `answers`, to replay it. Only its first turn's counts. */
-const reuseRequest = z.object({ ignore: z.array(z.string()), answers: z.array(recordedAnswer).optional() });
+const reuseRequest = z.object({
+  ignore: z.array(z.string()),
+  answers: z.array(recordedAnswer).optional(),
+  /** Whether each answer is to come at its recorded pace, and not at once. */
+  isPaced: z.boolean().optional(),
+});
 export type ReuseRequest = z.infer<typeof reuseRequest>;
 
 const reuseReport = z.object({

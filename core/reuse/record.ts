@@ -6,7 +6,6 @@
 //   worker/project/records.ts          stores the records
 import * as z from "zod";
 import type { PartValues, SeenRequest } from "../types/reuse.ts";
-import type { TurnRecord } from "../types/trial.ts";
 import { toBase64 } from "../util/base64.ts";
 import type { Json } from "../util/json.ts";
 
@@ -14,12 +13,13 @@ import type { Json } from "../util/json.ts";
  * Raise it when a record's form changes, or what makes two requests the same. Older records are then not reused, which
  * loses nothing: the next run of the base branch replaces them.
  */
-export const RECORD_VERSION = 1;
+export const RECORD_VERSION = 2;
 
 /** One request to a model, and its answer. */
 export interface ModelExchange {
   turn: number;
   request: SeenRequest;
+  /** In a prompt agent's, `firstOutputAt` counts from when the request was sent. */
   answer: Json;
   /** How long the model took. */
   ms: number;
@@ -31,7 +31,6 @@ export interface ConversationRecord {
   /** The scenario's clock. */
   now: string;
   seed: number;
-  turns: Pick<TurnRecord, "turn" | "first_ms" | "last_ms">[];
   agent: ModelExchange[];
   simulator: ModelExchange[];
   values: PartValues;

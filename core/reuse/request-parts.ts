@@ -21,9 +21,12 @@ export const SYSTEM_PROMPT = "the system prompt";
 
 const SYSTEM_KEYS = ["system", "instructions", "systemInstruction", "system_instruction"];
 const CONVERSATION_KEYS = ["messages", "input", "contents"];
-/** Headers that describe the client, or that trace one request. Any other may choose a model's features or its provider. */
+/**
+ * Headers that describe the client, or that name one request or conversation. Any other may choose a model's features or
+ * its provider. The timeout that an SDK announces is compared, since a replay may be too quick to reach it.
+ */
 const UNCOMPARED_HEADER =
-  /^(user-agent|accept.*|cookie|sec-.*|x-stainless-.*|x-goog-api-client|idempotency-key|tableread-.*|baggage|(x-)?b3.*|x-datadog-.*|.*(trace|request-id|invocation-id|correlation-id).*)$/;
+  /^(user-agent|accept.*|cookie|sec-.*|x-stainless-(?!.*timeout).*|x-goog-api-client|idempotency-key|tableread-.*|baggage|(x-)?b3.*|x-datadog-.*|.*(trace|(request|invocation|correlation|session|thread|resource|job|room)-id).*)$/;
 
 export function partsOf({ url, headers, body }: ModelCall): RequestPart[] {
   const compared = Object.entries(headers).filter(([name]) => !UNCOMPARED_HEADER.test(name.toLowerCase()));

@@ -125,8 +125,7 @@ export class StepScheduler {
 
   #sampleLatency(scheduled: ScheduledTrial, { kind, duration_ms, fault }: TraceStep, backoffs: number): void {
     if (kind !== "agent" && kind !== "simulator" && kind !== "judge") return;
-    // A replay's speed says nothing of what the provider will bear.
-    if (scheduled.trial.reuse?.isReplay) return;
+    if (scheduled.trial.reuse?.isInstant) return;
     const config = kind === "agent" ? agentOf(scheduled.trial).config : scheduled.trial.plan.models[kind];
     if (!config) return;
     const share = fault ? 1 : Math.min(1, duration_ms / (config.timeout_seconds * 1000));

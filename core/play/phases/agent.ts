@@ -75,7 +75,6 @@ export async function agentPhase(trial: Trial): Promise<void> {
   }
   // The gateway's count comes first, since the agent's own leaves out the model calls that answered its mocks.
   const proxied = await trial.gateway?.closeTurn("answered");
-  trial.reuse?.afterAnswer?.(record);
   if (reply.tokens && !proxied?.hasTokens) {
     record.tokens = (record.tokens ?? 0) + tokenCount(reply.tokens);
     recordUsage(trial, "agent", reply.tokens);

@@ -31,8 +31,9 @@ export class ConversationRecorder implements TrialReuse {
   async askAgentModel(config: ModelConfig, request: ModelRequest, send: () => Promise<Completion>) {
     const sentAt = this.#trial.io.now();
     const completion = await send();
-    const { firstOutputAt: _, ...answer } = completion;
-    this.#agent.push(this.#exchangeOf(promptPartsOf(config, request), answer, this.#trial.io.now() - sentAt));
+    const ms = this.#trial.io.now() - sentAt;
+    const answer = { ...completion, firstOutputAt: (completion.firstOutputAt ?? sentAt + ms) - sentAt };
+    this.#agent.push(this.#exchangeOf(promptPartsOf(config, request), answer, ms));
     return completion;
   }
 
@@ -66,7 +67,6 @@ export class ConversationRecorder implements TrialReuse {
     if (this.#holdsKey || redact(exact) !== exact) return undefined;
     return {
       ...{ conversationId: state.conversationId, now: scenario.now, seed },
-      turns: state.turns.map(({ turn, first_ms, last_ms }) => ({ turn, first_ms, last_ms })),
       ...replayed,
       values: redact({ ...this.#values, ...this.#log.takeValues() }),
     };

@@ -1,3 +1,5 @@
+import { durationUnderSeconds, latencyUnderMs } from "../../grade/assertions/limits.ts";
+import { leafAssertions } from "../../grade/checks.ts";
 import type { Completion, ModelRequest } from "../../llm/apis/model-api.ts";
 import type { ModelConfig } from "../../llm/config.ts";
 import type { RecordedAnswer, ReuseReport, ReuseRequest } from "../../net/gateway-protocol.ts";
@@ -12,6 +14,8 @@ import type { CallerLine, CallerRequest } from "../caller/simulator.ts";
 import { agentOf, currentTurn, type Trial } from "../state.ts";
 import { divergedFault, heardPartsOf, promptPartsOf, type TrialReuse } from "./trial-reuse.ts";
 
+const CHECKS_OF_TIME: string[] = [latencyUnderMs.name, durationUnderSeconds.name];
+
 type Redact = <T>(value: T) => T;
 
 /** Why the replay ended early. A difference is explained only once the trial's secrets are all known. */
@@ -19,7 +23,11 @@ type Mismatch = { turn: number } & ({ reason: string } | { recorded: SeenRequest
 
 /** Answers a conversation's model requests from a record, and ends the conversation at the first that is not in it. */
 export class ConversationReplay implements TrialReuse {
-  readonly isReplay = true;
+  /**
+   * Behind the gateway, a check of time needs the answers at their recorded pace. Only then does it show that the agent
+   * has stopped streaming, or makes its calls one after another. Otherwise the model's time is just added to the turn's.
+   */
+  readonly isInstant: boolean;
   readonly #trial: Trial;
   readonly #record: ConversationRecord;
   readonly #ignore: string[];
@@ -27,13 +35,13 @@ export class ConversationReplay implements TrialReuse {
   /** The exchanges that are still to be asked for. An agent may send its requests in any order. */
   readonly #unused: Pick<ConversationRecord, "agent" | "simulator">;
   readonly #values: PartValues = {};
-  /** The model's recorded time that the present turn's timings lack, and that they have been given. */
-  #time = { turn: -1, owedMs: 0, addedMs: 0, hasFirst: false };
   #hasToldGateway = false;
   #mismatch: Mismatch | undefined;
 
   constructor(trial: Trial, record: ConversationRecord, ignore: string[]) {
     const { conversationId } = trial.state;
+    const isTimed = leafAssertions(trial.scenario).some(({ assertion }) => CHECKS_OF_TIME.includes(assertion.name));
+    this.isInstant = !(isTimed && agentOf(trial).config.gateway);
     this.#trial = trial;
     this.#record = record;
     this.#ignore = ignore;
@@ -48,8 +56,9 @@ export class ConversationReplay implements TrialReuse {
 
   async askAgentModel(config: ModelConfig, request: ModelRequest) {
     const exchange = this.#take(this.#unused.agent, this.#log.add(promptPartsOf(config, request)));
-    if (!exchange) throw divergedFault();
-    return exchange.answer as unknown as Completion;
+    if (!exchange || this.#mismatch) throw divergedFault();
+    const answer = exchange.answer as unknown as Required<Completion>;
+    return { ...answer, firstOutputAt: this.#trial.io.now() - exchange.ms + answer.firstOutputAt };
   }
 
   async askCaller(request: CallerRequest) {
@@ -62,29 +71,12 @@ export class ConversationReplay implements TrialReuse {
     const unsent = this.#hasToldGateway ? [] : this.#unused.agent;
     this.#hasToldGateway = true;
     const answers = unsent.map(({ request: { digest, shape }, answer }) => ({ request: { digest, shape }, answer }));
-    return { ignore: this.#ignore, answers: answers as RecordedAnswer[] };
+    return { ignore: this.#ignore, answers: answers as RecordedAnswer[], isPaced: !this.isInstant };
   }
 
   closeTurn({ exchanges, values }: ReuseReport): void {
     Object.assign(this.#values, values);
     for (const { request } of exchanges) this.#take(this.#unused.agent, request);
-  }
-
-  /**
-   * Adds the time that the model took when it was recorded. Otherwise slower code would pass a check of latency. The
-   * model's share of a timing is at most that timing in the record, as when its calls overlap or it streams.
-   */
-  afterAnswer(turn: TurnRecord): void {
-    const time = this.#timeOf(turn.turn);
-    const recorded = this.#record.turns.find((one) => one.turn === turn.turn);
-    const shareOf = (recordedMs = Infinity) => Math.max(0, Math.min(time.owedMs, recordedMs - time.addedMs));
-    if (turn.first_ms !== undefined && !time.hasFirst) turn.first_ms += shareOf(recorded?.first_ms);
-    const addedMs = shareOf(recorded?.last_ms);
-    turn.last_ms += addedMs;
-    this.#time = { turn: turn.turn, owedMs: 0, addedMs: time.addedMs + addedMs, hasFirst: turn.first_ms !== undefined };
-    if (turn.last_ms > agentOf(this.#trial).config.timeout_seconds * 1000)
-      this.#diverge({ turn: turn.turn, reason: "a turn that would take longer than the agent's timeout_seconds" });
-    if (this.#mismatch) throw divergedFault();
   }
 
   /** A request that is no longer made may have been a safeguard that this one conversation did not need. */
@@ -121,17 +113,18 @@ export class ConversationReplay implements TrialReuse {
   #take(unused: ModelExchange[], sent: SeenRequest): ModelExchange | undefined {
     const turn = currentTurn(this.#trial.state);
     const exchange = takeExchange(unused, sent, "digest");
-    if (exchange) this.#timeOf(turn).owedMs += exchange.ms;
-    else {
+    if (!exchange) {
       const recorded = nearestRequest(unused, sent, turn);
       this.#diverge(recorded ? { turn, recorded, sent } : { turn, reason: "a model request that is new" });
-    }
+    } else if (this.isInstant && exchange.ms > 0) this.#addToTurn(exchange.ms);
     return exchange;
   }
 
-  #timeOf(turn: number) {
-    if (this.#time.turn !== turn) this.#time = { turn, owedMs: 0, addedMs: 0, hasFirst: false };
-    return this.#time;
+  #addToTurn(ms: number): void {
+    const record = this.#trial.state.turns.at(-1) as TurnRecord;
+    record.last_ms += ms;
+    if (record.last_ms > agentOf(this.#trial).config.timeout_seconds * 1000)
+      this.#diverge({ turn: record.turn, reason: "a turn that would take longer than the agent's timeout_seconds" });
   }
 
   #diverge(mismatch: Mismatch): void {

@@ -5,14 +5,14 @@ import { type ModelConfig, OPENAI_BASE_URL } from "../../llm/config.ts";
 import type { ReuseReport, ReuseRequest } from "../../net/gateway-protocol.ts";
 import { partsOf, type RequestPart } from "../../reuse/request-parts.ts";
 import { Fault } from "../../types/fault.ts";
-import type { TurnRecord } from "../../types/trial.ts";
 import type { Json, JsonObject } from "../../util/json.ts";
 import { type CallerLine, type CallerRequest, conversationAsHeard } from "../caller/simulator.ts";
 import type { PlannedAgent } from "../plan.ts";
 
 /** How a trial's calls to models are recorded, or answered from a record. It lives in memory, for one conversation. */
 export interface TrialReuse {
-  readonly isReplay?: true;
+  /** Whether the model's answers come from a record at once, so that the trial's speed says nothing of a live one's. */
+  readonly isInstant?: boolean;
   /** Whether a replay has left its record. From then on, the trial's usage is only what is really spent. */
   readonly hasDiverged?: boolean;
   /** Stands around a prompt agent's call to its model. */
@@ -23,8 +23,6 @@ export interface TrialReuse {
   openTurn(): ReuseRequest;
   /** Takes what the gateway saw of a turn. */
   closeTurn(report: ReuseReport): void;
-  /** Called once the agent's answer to a request has been timed. */
-  afterAnswer?(turn: TurnRecord): void;
   /** Called before the conversation is graded. */
   beforeGrading?(): void;
 }

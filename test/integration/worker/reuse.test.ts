@@ -2,7 +2,7 @@ import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { setTimeout as sleep } from "node:timers/promises";
-import { gunzipSync } from "node:zlib";
+import { gunzipSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { regradeRun, retryRun } from "../../../client/runs/rerun.ts";
 import { verifyAgent } from "../../../client/runs/verify.ts";
@@ -62,6 +62,20 @@ describe("reuse", () => {
     using db = projectOf(rig);
     return work(db);
   }
+  const recordsIn = (db) =>
+    db
+      .prepare("SELECT fingerprint, body FROM records WHERE body IS NOT NULL")
+      .all()
+      .map(({ fingerprint, body }) => ({ fingerprint, json: gunzipSync(body).toString() }));
+  const editRecords = (rig, edit) =>
+    withProject(rig, (db) => {
+      for (const { fingerprint, json } of recordsIn(db)) {
+        const record = JSON.parse(json);
+        edit(record);
+        const body = gzipSync(JSON.stringify(record));
+        db.prepare("UPDATE records SET body = ? WHERE fingerprint = ?").run(body, fingerprint);
+      }
+    });
 
   test.each([
     ["the model", { model: "other" }],
@@ -127,6 +141,18 @@ describe("reuse", () => {
     const pull = await rig.pull({ agent: { timeout_seconds: 0.1 }, failOnAny: true });
     expect(pull.scenarios[0].affected.reason).toMatch(/timeout_seconds/);
     expect(pull.verdict).not.toBe("passed");
+  });
+
+  test("a check of time counts the model's recorded time, to its first words", async () => {
+    const scenarios = [{ assertions: [{ latency_under_ms: 60_000 }] }, { assertions: [{ latency_under_ms: 5000 }] }];
+    const rig = await reuseRig(host, { scenarios, respond: () => "ok", agent: { stream: true } });
+    await rig.base();
+    editRecords(rig, ({ agent: [exchange] }) => {
+      exchange.ms += 70_000;
+      exchange.answer.firstOutputAt += 5000;
+    });
+    const pull = await rig.pull({ agent: { timeout_seconds: 100 } });
+    expect(pull.scenarios.map(({ affected }) => affected?.kind)).toEqual([undefined, "check"]);
   });
 
   test("base runs, critical, edited and new scenarios, and a live baseline never reuse", async () => {
@@ -242,8 +268,8 @@ describe("reuse", () => {
     });
     expect((await rig.base()).notes).toEqual([expect.stringContaining("holds a secret")]);
 
-    const bodies = withProject(rig, (db) => db.prepare("SELECT body FROM records WHERE body IS NOT NULL").all());
-    const stored = bodies.map(({ body }) => gunzipSync(body).toString()).join();
+    const bodies = withProject(rig, recordsIn);
+    const stored = bodies.map(({ json }) => json).join();
     expect([bodies.length, stored]).toEqual([1, expect.stringContaining("The code is ***.")]);
     const files = globSync(join(rig.cwd, ".tableread/**/*.sqlite*")).map((file) => readFileSync(file, "latin1"));
     expect(stored + files.join()).not.toMatch(/hunter2|first-0123/);

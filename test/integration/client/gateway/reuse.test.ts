@@ -109,17 +109,45 @@ describe("reuse behind the gateway", () => {
     expect(await rig.pull()).toMatchObject({ verdict: "failed", statuses: ["failed", "failed"] });
   });
 
-  test("slower code fails a check of latency, although the recorded answer comes at once", async () => {
-    const scenarios = [{ script: ["Hello"], assertions: [{ latency_under_ms: 1500 }] }];
-    let modelMs = 800;
+  test("code that now waits for one answer before it asks for the next fails a check of time", async () => {
+    const scenarios = [
+      { script: ["Could you tell me when you open on Sundays?"], assertions: [{ latency_under_ms: 1900 }] },
+    ];
+    const guard = (turn) => turn.converse({ session: {}, tools: [], message: `Is this safe? ${turn.message}` });
+    const turn = async (turn) => (await Promise.all([guard(turn), turn.converse({})]))[1];
+    let modelMs = 1000;
+    const rig = await agentRig(embedded, { scenarios, turn, stream: true, respond: () => sleep(modelMs, "At ten.") });
+    await rig.base();
+    modelMs = 0;
+    rig.code.turn = (turn) => guard(turn).then(() => turn.converse({}));
+    expect((await rig.pull()).scenarios[0].affected).toMatchObject({
+      kind: "check",
+      reason: expect.stringMatching(/1900 ms/),
+    });
+  });
+
+  test("with a check of time, a stream comes at its recorded pace", async () => {
+    const times = [];
+    const rig = await agentRig(embedded, {
+      scenarios: [{ script: ["Hello"], assertions: [{ duration_under_seconds: 60 }] }],
+      stream: true,
+      onText: () => times.push(performance.now()),
+      respond: () => ({ text: "We open at ten.", pause: { until: sleep(600) } }),
+    });
+    await rig.base();
+    times.length = 0;
+    rig.code.turn = () => void times.push(performance.now());
+    expect(await rig.pull()).toMatchObject({ statuses: ["unchanged"], requests: [] });
+    expect(times.at(-1) - times[0]).toBeGreaterThan(500);
+  });
+
+  test("without one, the model's recorded time still counts towards the timeout", async () => {
+    let modelMs = 1100;
+    const scenarios = [{ script: ["Hello"], assertions: "none" }];
     const rig = await agentRig(embedded, { scenarios, respond: () => sleep(modelMs, "Hello") });
     await rig.base();
     modelMs = 0;
-    rig.code.turn = (turn) => sleep(750).then(() => turn.converse({}));
-    expect((await rig.pull()).scenarios[0].affected).toMatchObject({
-      kind: "check",
-      reason: expect.stringMatching(/1500 ms/),
-    });
+    expect((await rig.pull({ agent: { timeout_seconds: 1 } })).scenarios[0].affected).toBeDefined();
   });
 
   test("a timestamp is pointed out, its pattern mends that, and the conversation's id needs none", async () => {

@@ -73,6 +73,7 @@ test.each([
   ["white space in line 1 of the system prompt", { system: "One.\nTwo." }, { system: "One.\r\nTwo." }],
   ["message 1 (user)", { messages: [{ role: "user", content: "a" }] }, { messages: [{ role: "user", content: "b" }] }],
   ["the header anthropic-beta", { headers: { "anthropic-beta": "a" } }, { headers: { "anthropic-beta": "b" } }],
+  ["the header x-stainless-timeout, which is new", {}, { headers: { "X-Stainless-Timeout": "1" } }],
   ["the model's address", { url: "https://a.example.com/v1" }, { url: "https://b.example.com/v1" }],
 ])("two requests differ in %s", (reason, before, after) => {
   expect(compare(before, after).reason).toBe(reason);
@@ -82,6 +83,10 @@ test.each([
   [
     { a: 1, b: 2 },
     { b: 2, a: 1 },
+  ],
+  [
+    { headers: { "x-thread-id": "1", "x-livekit-job-id": "1" } },
+    { headers: { "x-thread-id": "2", "x-livekit-job-id": "2" } },
   ],
   [{ url: "http://127.0.0.1:1/v1" }, { url: "http://localhost:2/v1" }],
   [{ url: "https://a.example.com/?key=1" }, { url: "https://a.example.com/?key=2" }],
