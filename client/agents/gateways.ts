@@ -6,9 +6,14 @@ import type { ClientServices } from "../services.ts";
 /** The model gateways of a run's started agents. Agents that share a process share its gateway. */
 export class Gateways {
   readonly #byAgent = new Map<string, ModelGateway>();
+  /** Whether an agent may have been given recorded answers. */
+  hasReplayed = false;
 
   constructor(services: ClientServices) {
-    services.add(OPEN_TURN_PATH, openTurnRequest, (request, signal) => this.#turnsOf(request).open(request, signal));
+    services.add(OPEN_TURN_PATH, openTurnRequest, (request, signal) => {
+      this.hasReplayed ||= request.reuse?.answers !== undefined;
+      return this.#turnsOf(request).open(request, signal);
+    });
     services.add(CLOSE_TURN_PATH, closeTurnRequest, (request) => this.#turnsOf(request).close(request));
   }
 

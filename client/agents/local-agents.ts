@@ -27,6 +27,8 @@ import { Gateways } from "./gateways.ts";
 import type { StartedAgent } from "./start.ts";
 
 const HANG_UP_AFTER_STOP_MS = 500;
+const REPLAY_HINT =
+  " It was given the base branch's recorded answers. If it can no longer read those, use --no-reuse for this change.";
 
 /**
  * The `secrets` of a request to the engine. OPENAI_API_KEY is sent to a Worker only if the run needs it, or if an agent
@@ -133,11 +135,14 @@ export class LocalAgents {
     };
     for (const shared of this.#starts.values()) {
       const { startAgent } = await import("./start.ts");
+      const hint = () => (this.#gateways.hasReplayed ? REPLAY_HINT : "");
       const moreEnv = async (env: Environment, cwd: string) => ({
         ...(await this.#openGateway(shared.agents, engine, env, cwd)),
         ...(await this.#openReceiver(shared)),
       });
-      this.#running.push(await startAgent(shared.agents.at(-1)?.name ?? "", shared.start, { ...options, moreEnv }));
+      this.#running.push(
+        await startAgent(shared.agents.at(-1)?.name ?? "", shared.start, { ...options, moreEnv, hint }),
+      );
     }
     for (const [name, port = DEFAULT_TRACES_PORT] of this.traced)
       if (!this.#receivers.has(name)) await this.#receivers.listen([name], port);

@@ -17,6 +17,8 @@ export interface StartOptions {
   env: Environment;
   /** Gives further variables for the command, from the environment and the folder that it is about to get. */
   moreEnv?(env: Environment, cwd: string): Promise<Environment>;
+  /** Gives a sentence to add if the command fails once it has started. */
+  hint?(): string;
   signal?: AbortSignal;
   redact(text: string): string;
 }
@@ -74,7 +76,7 @@ export async function startAgent(name: string, start: StartConfig, options: Star
       await command?.stop();
       if (!failed.aborted) return undefined;
       const doubt = command?.holdsPort ? "" : ` Another process may have answered at ${shownUrl(start.ready)}.`;
-      return errorOf(`did not keep running: its command ${failed.reason}.${doubt}`);
+      return errorOf(`did not keep running: its command ${failed.reason}.${doubt}${options.hint?.() ?? ""}`);
     },
   };
 }

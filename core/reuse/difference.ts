@@ -1,7 +1,7 @@
 // Says where a request differs from the recorded one, and whether a timestamp or a random id explains that.
 import type { Affected, PartValues, SeenRequest } from "../types/reuse.ts";
 import { asText, type Json, own } from "../util/json.ts";
-import { SYSTEM_PROMPT } from "./request-parts.ts";
+import { patternIgnoring, SYSTEM_PROMPT } from "./request-parts.ts";
 
 type Part = SeenRequest["parts"][number];
 type Difference = Omit<Affected, "kind" | "turn">;
@@ -36,12 +36,17 @@ export function differenceBetween(recorded: SeenRequest, sent: SeenRequest, valu
   if (!first.before) return { reason: `${name}, which is new` };
 
   const contentOf = (part: Part | undefined) => part && own(values, part.digest);
+  const named = changed.map((pair) => pair.before && patternIgnoring(pair.after.name));
+  const others = changed.filter((_, index) => !named[index]).map((pair) => [pair.before, pair.after].map(contentOf));
+  const volatile = gone ? undefined : volatilePatterns(others);
+  const patterns = volatile && [...named.flatMap((pattern) => pattern ?? []), ...volatile];
+  const ignore = patterns?.length ? patterns : undefined;
+
   const [before, after] = [contentOf(first.before), contentOf(first.after)];
-  if (before === undefined || after === undefined) return { reason: name };
+  if (before === undefined || after === undefined) return { reason: name, ignore };
   const leaves = firstDifferentLeaves(before, after);
   if (!leaves) return { reason: `a secret or the order of keys in ${name}` };
-  const all = changed.map((pair) => [contentOf(pair.before), contentOf(pair.after)]);
-  return { ...firstDifferentLines(name, ...leaves), ignore: gone ? undefined : volatilePatterns(all) };
+  return { ...firstDifferentLines(name, ...leaves), ignore };
 }
 
 /** The innermost values that differ, as text. One that is not a string is shown with its key. */
@@ -93,5 +98,5 @@ function volatilePatterns(pairs: (Json | undefined)[][]): string[] | undefined {
     sides = sides.map((text) => text.replace(expression, "\0"));
     return before !== after;
   });
-  return sides[0] === sides[1] && needed.length > 0 ? needed.map(({ source }) => source) : undefined;
+  return sides[0] === sides[1] ? needed.map(({ source }) => source) : undefined;
 }

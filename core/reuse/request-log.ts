@@ -37,29 +37,35 @@ export class RequestLog {
     return { digest: shortDigest(JSON.stringify(parts)), shape, parts };
   }
 
-  /** The values of the parts that are new since the last call. */
+  /** The values of the parts that are new since the last call, as they were sent. */
   takeValues(): PartValues {
     const values = this.#untaken;
     this.#untaken = {};
     return values;
   }
 
+  /** Takes out what is not compared. Redact the value first: a secret cannot be found once a piece of it is gone. */
+  masked<T extends Json>(value: T): T {
+    return JSON.parse(this.#maskedJson(value));
+  }
+
   #digestsOf({ value, isPrivate }: RequestPart) {
     const json = JSON.stringify(value);
     const known = this.#known.get(json);
     if (known) return known;
-    const masked = withoutConversationId(
-      JSON.stringify(value, (_, item: Json) => this.#masked(item)),
-      this.#conversationId,
-    );
     const shape = JSON.stringify(value, (_, item) => (typeof item === "string" || typeof item === "number" ? 0 : item));
-    const digests = { digest: shortDigest(masked), shape };
+    const digests = { digest: shortDigest(this.#maskedJson(value)), shape };
     this.#known.set(json, digests);
-    if (!isPrivate && masked.length <= LONGEST_VALUE) this.#untaken[digests.digest] = JSON.parse(masked);
+    if (!isPrivate && json.length <= LONGEST_VALUE) this.#untaken[digests.digest] = value;
     return digests;
   }
 
-  #masked(item: Json): Json {
+  #maskedJson(value: Json): string {
+    const json = JSON.stringify(value, (_, item: Json) => this.#withoutIgnored(item));
+    return withoutConversationId(json, this.#conversationId);
+  }
+
+  #withoutIgnored(item: Json): Json {
     if (typeof item !== "string" && typeof item !== "number") return item;
     const masked = this.#ignore.reduce((text, pattern) => replaceMatches(pattern, text, IGNORED), String(item));
     return masked === String(item) ? item : masked;

@@ -34,11 +34,14 @@ export function partsOf({ url, headers, body }: ModelCall): RequestPart[] {
   const { settings = [], conversation = [] } = Object.groupBy(byName(Object.entries(body)), ([key]) =>
     CONVERSATION_KEYS.includes(key) ? "conversation" : "settings",
   );
+  const modelInPath = /\/(?:models|deployments)\/([^/:]+)/.exec(url.pathname)?.[1];
+  // A service on this machine may get another port in every run, and some proxies have their key in the path.
+  const address = (namesThisMachine(url) ? "localhost" : url.origin) + url.pathname;
   return [
-    // A service on this machine may get another port in every run.
-    { name: "the model's address", value: (namesThisMachine(url) ? "localhost" : url.origin) + url.pathname },
-    ...byName([...url.searchParams]).map(([name, value]) => privatePart(`the URL's parameter ${name}`, name, value)),
-    ...byName(compared).map(([name, value]) => privatePart(`the header ${name.toLowerCase()}`, name, value)),
+    ...(modelInPath ? settingParts("model", modelInPath) : []),
+    { name: "the model's address", value: address, isPrivate: true },
+    ...byName([...url.searchParams]).map(([name, value]) => namedPart("the URL's parameter", name, value)),
+    ...byName(compared).map(([name, value]) => namedPart("the header", name.toLowerCase(), value)),
     ...settings.flatMap(([key, value]) => settingParts(key, value)),
     ...conversation.flatMap(([, items]) => messageParts(asList(items))),
   ];
@@ -48,9 +51,18 @@ function byName<T>(entries: [string, T][]): [string, T][] {
   return entries.toSorted(([a], [b]) => (a.toLowerCase() < b.toLowerCase() ? -1 : 1));
 }
 
-/** Of a credential, all that counts is that it is sent. A pull request's job may have another key than its base branch's. */
-function privatePart(name: string, key: string, value: string): RequestPart {
-  return { name, value: CREDENTIAL_NAME.test(key) ? "" : value, isPrivate: true };
+/**
+ * A header or a parameter. Its value has its name in front, so that a pattern can ignore it. Of a credential, all that
+ * counts is that it is sent, since a pull request's job may have another key than its base branch's.
+ */
+function namedPart(kind: string, name: string, value: string): RequestPart {
+  return { name: `${kind} ${name}`, value: CREDENTIAL_NAME.test(name) ? "" : `${name}: ${value}`, isPrivate: true };
+}
+
+/** The pattern that ignores a part's value, if the part is a header or a parameter. */
+export function patternIgnoring(partName: string): string | undefined {
+  const name = /^the (?:header|URL's parameter) ([\w-]+)$/.exec(partName)?.[1];
+  return name && `^${name}: .*`;
 }
 
 function settingParts(key: string, value: Json): RequestPart[] {
@@ -64,10 +76,11 @@ function settingParts(key: string, value: Json): RequestPart[] {
   });
 }
 
+/** A tool server's URL and headers count, whatever they hold. */
 function holdsCredential(value: Json): boolean {
-  return objectsWithin(value).some((object) =>
-    Object.entries(object).some(([key, item]) => typeof item === "string" && CREDENTIAL_NAME.test(key)),
-  );
+  const isCredential = ([key, item]: [string, Json]) =>
+    key === "headers" || (typeof item === "string" && (CREDENTIAL_NAME.test(key) || /url$/i.test(key)));
+  return objectsWithin(value).some((object) => Object.entries(object).some(isCredential));
 }
 
 function messageParts(items: Json[]): RequestPart[] {

@@ -91,7 +91,7 @@ function head(context: MarkdownContext): string {
 function affectedSummary({ affected: [first, ...others] }: ReportView): string | undefined {
   if (!first) return undefined;
   const more = others.flatMap(({ names }) => names).length;
-  const volatile = first.ignore ? ", which looks like a timestamp or a random id" : "";
+  const volatile = first.ignore ? ", which may hold a timestamp or a random id" : "";
   return `${first.names.length} affected by ${plainText(first.cause)}${volatile}${more > 0 ? `, and ${more} in other ways` : ""}`;
 }
 

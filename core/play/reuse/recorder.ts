@@ -68,7 +68,7 @@ export class ConversationRecorder implements TrialReuse {
     return {
       ...{ conversationId: state.conversationId, now: scenario.now, seed },
       ...replayed,
-      values: redact({ ...this.#values, ...this.#log.takeValues() }),
+      values: this.#log.masked(redact({ ...this.#values, ...this.#log.takeValues() })),
     };
   }
 

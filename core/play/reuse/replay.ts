@@ -99,8 +99,11 @@ export class ConversationReplay implements TrialReuse {
     const mismatch = this.#mismatch;
     if (mismatch && "reason" in mismatch) return { kind: "request", ...mismatch };
     if (mismatch) {
-      const values = redact({ ...this.#values, ...this.#log.takeValues() });
-      const difference = differenceBetween(mismatch.recorded, mismatch.sent, { ...this.#record.values, ...values });
+      const sent = this.#log.masked(redact({ ...this.#values, ...this.#log.takeValues() }));
+      const difference = differenceBetween(mismatch.recorded, mismatch.sent, {
+        ...redact(this.#record.values),
+        ...sent,
+      });
       return redact({ kind: "request", turn: mismatch.turn, ...difference });
     }
     if (status === "passed") return undefined;

@@ -279,6 +279,17 @@ describe("reuse", () => {
     expect(pull.scenarios[0].affected.reason).toMatch(/^a secret .*the request's user$/);
   });
 
+  test("a secret is hidden whole, although an ignored pattern matches a part of it", async () => {
+    const secret = "hunter2-2027-01-05-swordfish";
+    const agent = { prompt: `The code is ${secret}, until 2027-03-01.`, api_key: `\${KEY}` };
+    const gate = { reuse_ignore: [String.raw`\d{4}-\d\d-\d\d`] };
+    const rig = await reuseRig(host, { agent, gate, env: { KEY: secret }, respond: () => "ok" });
+    await rig.base();
+    expect(withProject(rig, recordsIn)[0].json).toContain("The code is ***, until <ignored>.");
+    const pull = await rig.pull({ agent: { prompt: `A code is ${secret}, until 2027-04-01.` } });
+    expect(pull.scenarios[0].affected.after).toBe("A code is ***, until <ignored>.");
+  });
+
   test("a pull request cannot ignore its own change", async () => {
     const rig = await reuseRig(host, { agent: { prompt: "The sale ends on 2027-01-05." } });
     await rig.base();

@@ -174,6 +174,34 @@ describe("reuse behind the gateway", () => {
     expect((await rig.pull()).statuses).toEqual(["passed"]);
   });
 
+  test("the agent's own key is hidden whole, although an ignored pattern matches a part of it", async () => {
+    const key = "hunter2-2027-01-05-swordfish";
+    const turnWith = (text) => (turn) =>
+      turn.converse({
+        headers: { "x-service-key": key },
+        tools: [{ ...SHOP_TOOLS[0], description: `${text} ${key}` }],
+      });
+    const gate = { reuse_ignore: [String.raw`\d{4}-\d\d-\d\d`] };
+    const scenarios = [{ script: ["Hello"], assertions: "none" }];
+    const rig = await agentRig(embedded, { turn: turnWith("Old"), scenarios, gate });
+    await rig.base();
+    rig.code.turn = turnWith("New");
+    expect((await rig.pull()).scenarios[0].affected).toMatchObject({ before: "Old ***", after: "New ***" });
+  });
+
+  test("if the agent exits during a replay, the error says that a recorded answer may be why", async () => {
+    const rig = await agentRig(embedded, { scenarios: [{ script: ["Hello"], assertions: "none" }] });
+    const { start } = rig.agent.config;
+    const command = start.command.replace("(_, to) =>", "(from, to) => from.url === '/exit' ? process.exit(1) :");
+    const agent = { start: { ...start, command } };
+    await rig.base({ agent });
+    rig.code.turn = async (turn) => {
+      await turn.converse({});
+      await fetch(`${start.ready}exit`);
+    };
+    await expect(rig.pull({ agent })).rejects.toThrow(/did not keep running.*--no-reuse/);
+  });
+
   test("an agent that has begun to bypass the gateway is not unchanged", async () => {
     const rig = await agentRig(embedded, { scenarios: [{ script: ["Hello"], assertions: "none" }] });
     await rig.base();

@@ -9,7 +9,7 @@ function compare(before, after, ignore = []) {
   const [a, b] = [before, after].map(({ url = "https://api.example.com/v1/chat", headers = {}, ...body }) =>
     log.add(partsOf({ url: new URL(url), headers, body })),
   );
-  return a.digest === b.digest ? undefined : differenceBetween(a, b, log.takeValues());
+  return a.digest === b.digest ? undefined : differenceBetween(a, b, log.masked(log.takeValues()));
 }
 
 const RESULTS = {
@@ -98,15 +98,31 @@ test.each([
   expect(compare(before, after)).toBeUndefined();
 });
 
-test("no value of a header, a parameter or a tool server's settings is kept", () => {
+test("no value of a header, the URL or a tool server's settings is kept", () => {
   const log = new RequestLog("conversation-1", []);
   const body = {
     mcp_servers: [{ authorization_token: "hidden" }],
-    tools: [{ headers: { Authorization: "hidden" } }],
+    tools: [{ headers: { "X-Secret": "hidden" } }, { server_url: "https://a.example.com/hidden/mcp" }],
     model: "shown",
   };
-  log.add(partsOf({ url: new URL("https://a.example.com/?sig=hidden"), headers: { "x-signature": "hidden" }, body }));
-  expect(Object.values(log.takeValues())).toEqual(["https://a.example.com/", "shown"]);
+  log.add(
+    partsOf({ url: new URL("https://a.example.com/hidden?sig=hidden"), headers: { "x-signature": "hidden" }, body }),
+  );
+  expect(Object.values(log.takeValues())).toEqual(["shown"]);
+});
+
+test("a model that the URL names is shown", () => {
+  const request = (model) => ({ url: `https://a.example.com/v1beta/models/${model}:generateContent` });
+  expect(compare(request("large"), request("small"))).toEqual({ reason: "the model", before: "large", after: "small" });
+});
+
+test("a header or a parameter that differs gets a pattern that ignores only it", () => {
+  const request = (id, beta = "a") => ({ url: `https://a.example.com/?n=${id}`, headers: { "X-Call": id, beta } });
+  const { ignore } = compare(request("1"), request("2"));
+  expect(ignore).toEqual(["^n: .*", "^x-call: .*"]);
+  expect(compare(request("1"), request("2"), ignore)).toBeUndefined();
+  expect(compare(request("1"), request("2", "b"), ignore).reason).toBe("the header beta");
+  expect(compare(request("1"), { ...request("2"), system: "New." }).ignore).toBeUndefined();
 });
 
 test("a long line is shown around its difference", () => {
