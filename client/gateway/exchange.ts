@@ -10,6 +10,7 @@ import { type AgentRequest, passOn, sendError } from "./forward.ts";
 import { type AnsweredRound, restoreHiddenCalls } from "./history.ts";
 import { ProviderFailure, type Providers } from "./provider.ts";
 import { type Reply, replyTo } from "./reply.ts";
+import type { ReusedCall } from "./reuse.ts";
 import type { Attribution } from "./turns.ts";
 
 /** How often a request that belongs to no conversation may call tools. A trial has its own `max_tool_steps`. */
@@ -44,6 +45,7 @@ export class Exchange {
   /** Unset for a request that belongs to no turn, or to an unknown one. */
   readonly #conversation: Conversation | undefined;
   readonly #payer: Conversation | undefined;
+  readonly #voided: Conversation[];
   readonly #rounds: AnsweredRound[] = [];
   #reply: Reply | undefined;
   #isEdited = false;
@@ -52,9 +54,10 @@ export class Exchange {
     request: ReadRequest,
     to: ServerResponse,
     providers: Providers,
-    { owner: conversation, payer }: Attribution,
+    { owner: conversation, payer, voided = [] }: Attribution,
   ) {
     this.#payer = payer;
+    this.#voided = voided;
     const signal = payer ? AbortSignal.any([request.signal, payer.abandoned.signal]) : request.signal;
     this.#request = { ...request, signal };
     this.#to = to;
@@ -111,7 +114,7 @@ export class Exchange {
     const request = this.#request;
     const { api, secrets, signal } = request;
     const startMs = performance.now();
-    const reused = this.#conversation?.reuse?.begin(request, body);
+    const reused = this.#reusedCall(body, number);
     const record = (outcome: Pick<ModelCall, "tokens" | "isUncounted" | "fault">, answeredBy?: string) => {
       const sent = this.#isEdited ? api.readItems(api.readRequest(body, request.url.pathname).items) : request.messages;
       this.#payer?.addModelCall({
@@ -142,6 +145,13 @@ export class Exchange {
       });
       throw error;
     }
+  }
+
+  /** A request that voids replays is not worth a model call. If the recorded answer calls tools, the provider goes on. */
+  #reusedCall(body: JsonObject, number: number): ReusedCall | undefined {
+    if (this.#conversation) return this.#conversation.reuse?.begin(this.#request, body);
+    if (number > 0) return undefined;
+    return this.#voided.map(({ reuse }) => reuse?.standIn(this.#request, body)).find(Boolean);
   }
 
   #send(body: JsonObject, number: number): Promise<Response> {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { RecordedAnswer, ReuseReport, ReuseRequest } from "../../core/net/gateway-protocol.ts";
 import { takeExchange } from "../../core/reuse/record.ts";
-import { RequestLog } from "../../core/reuse/request-log.ts";
+import { RequestLog, shapeOf } from "../../core/reuse/request-log.ts";
 import { partsOf } from "../../core/reuse/request-parts.ts";
 import type { Json, JsonObject } from "../../core/util/json.ts";
 import type { ReadRequest } from "./exchange.ts";
@@ -22,14 +22,16 @@ export interface ReusedCall {
 /** Records one conversation's model calls, or answers them from a record. The trial decides what they prove. */
 export class GatewayReuse {
   readonly #log: RequestLog;
-  /** Set in a replay. */
+  /** Both are set in a replay. */
+  readonly #answers: RecordedAnswer[] | undefined;
   readonly #unused: RecordedAnswer[] | undefined;
   readonly #isPaced: boolean;
   #report: ReuseReport = { exchanges: [], values: {}, holdsKey: false };
 
   constructor(conversationId: string, { ignore, answers, isPaced = false }: ReuseRequest) {
     this.#log = new RequestLog(conversationId, ignore);
-    this.#unused = answers;
+    this.#answers = answers;
+    this.#unused = answers?.slice();
     this.#isPaced = isPaced;
   }
 
@@ -70,6 +72,13 @@ export class GatewayReuse {
         else this.#report.holdsKey = true;
       },
     };
+  }
+
+  /** In a replay: a recorded answer of the right form, for a request that may be any conversation's. */
+  standIn({ url, headers, signal }: ReadRequest, body: JsonObject): ReusedCall | undefined {
+    const shape = shapeOf(partsOf({ url, headers: forwardedHeaders(headers), body }));
+    const answer = this.#answers?.findLast(({ request }) => request.shape === shape)?.answer;
+    return answer && { recorded: responseOf({ ...answer, pace: [] }, signal) };
   }
 
   /** Hands over what has been seen since the last call. */

@@ -36,6 +36,8 @@ export interface Attribution {
   owner?: Conversation;
   /** Whose usage its tokens join: the owner, or else one of the conversations that it voided, so that totals are whole. */
   payer?: Conversation;
+  /** Without an owner: the conversations that it voided. */
+  voided?: Conversation[];
 }
 
 interface Turn {
@@ -166,7 +168,7 @@ export class Turns {
     if (earlier) this.#noteLateRequest(earlier);
     else if (only) this.#lowerEvidence(this.#evidence === "header" && isExact ? "exact_words" : "none");
     for (const { conversation } of open) conversation.problem = UNATTRIBUTED;
-    return { payer: only?.conversation };
+    return { payer: only?.conversation, voided: open.map(({ conversation }) => conversation) };
   }
 
   /**

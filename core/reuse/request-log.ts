@@ -2,7 +2,7 @@ import type { PartValues, SeenRequest } from "../types/reuse.ts";
 import { digest } from "../util/digest.ts";
 import type { Json } from "../util/json.ts";
 import { replaceMatches } from "../util/regex.ts";
-import type { RequestPart } from "./request-parts.ts";
+import { ADDRESS, type RequestPart } from "./request-parts.ts";
 
 /** A longer part, such as an image, is compared but not kept. */
 const LONGEST_VALUE = 200_000;
@@ -16,12 +16,24 @@ export function withoutConversationId(text: string, conversationId: string): str
   return text.replaceAll(conversationId, "{{conversation_id}}");
 }
 
+/** A digest of where a request goes, and of its settings without their words and numbers. It decides the answer's form. */
+export function shapeOf(request: RequestPart[]): string {
+  const settings = request.flatMap(({ name, value, isMessage }) =>
+    isMessage ? [] : [[name, name === ADDRESS ? value : blanked(value)]],
+  );
+  return shortDigest(JSON.stringify(settings));
+}
+
+function blanked(value: Json): string {
+  return JSON.stringify(value, (_, item) => (typeof item === "string" || typeof item === "number" ? 0 : item));
+}
+
 /** Turns one conversation's requests into digests. Each request repeats the last, so every part is worked out only once. */
 export class RequestLog {
   readonly #conversationId: string;
   readonly #ignore: string[];
   /** By a part's JSON. */
-  readonly #known = new Map<string, { digest: string; shape: string }>();
+  readonly #digests = new Map<string, string>();
   #untaken: PartValues = {};
 
   /** `ignore` holds the config's patterns. */
@@ -31,10 +43,8 @@ export class RequestLog {
   }
 
   add(request: RequestPart[]): SeenRequest {
-    const seen = request.map((part) => ({ name: part.name, ...this.#digestsOf(part) }));
-    const parts = seen.map(({ name, digest }) => ({ name, digest }));
-    const shape = shortDigest(JSON.stringify(seen.map(({ name, shape }) => [name, shape])));
-    return { digest: shortDigest(JSON.stringify(parts)), shape, parts };
+    const parts = request.map((part) => ({ name: part.name, digest: this.#digestOf(part) }));
+    return { digest: shortDigest(JSON.stringify(parts)), shape: shapeOf(request), parts };
   }
 
   /** The values of the parts that are new since the last call, as they were sent. */
@@ -49,15 +59,14 @@ export class RequestLog {
     return JSON.parse(this.#maskedJson(value));
   }
 
-  #digestsOf({ value, isPrivate }: RequestPart) {
+  #digestOf({ value, isPrivate }: RequestPart): string {
     const json = JSON.stringify(value);
-    const known = this.#known.get(json);
+    const known = this.#digests.get(json);
     if (known) return known;
-    const shape = JSON.stringify(value, (_, item) => (typeof item === "string" || typeof item === "number" ? 0 : item));
-    const digests = { digest: shortDigest(this.#maskedJson(value)), shape };
-    this.#known.set(json, digests);
-    if (!isPrivate && json.length <= LONGEST_VALUE) this.#untaken[digests.digest] = value;
-    return digests;
+    const digest = shortDigest(this.#maskedJson(value));
+    this.#digests.set(json, digest);
+    if (!isPrivate && json.length <= LONGEST_VALUE) this.#untaken[digest] = value;
+    return digest;
   }
 
   #maskedJson(value: Json): string {

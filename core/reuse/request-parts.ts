@@ -9,6 +9,8 @@ export interface RequestPart {
   value: Json;
   /** Set if it may hold a credential that nothing is known to redact, so that only its digest is kept. */
   isPrivate?: boolean;
+  /** Set for a message of the conversation, other than the system prompt. */
+  isMessage?: boolean;
 }
 
 export interface ModelCall {
@@ -17,6 +19,7 @@ export interface ModelCall {
   body: JsonObject;
 }
 
+export const ADDRESS = "the model's address";
 export const SYSTEM_PROMPT = "the system prompt";
 
 const SYSTEM_KEYS = ["system", "instructions", "systemInstruction", "system_instruction"];
@@ -39,7 +42,7 @@ export function partsOf({ url, headers, body }: ModelCall): RequestPart[] {
   const address = (namesThisMachine(url) ? "localhost" : url.origin) + url.pathname;
   return [
     ...(modelInPath ? settingParts("model", modelInPath) : []),
-    { name: "the model's address", value: address, isPrivate: true },
+    { name: ADDRESS, value: address, isPrivate: true },
     ...byName([...url.searchParams]).map(([name, value]) => namedPart("the URL's parameter", name, value)),
     ...byName(compared).map(([name, value]) => namedPart("the header", name.toLowerCase(), value)),
     ...settings.flatMap(([key, value]) => settingParts(key, value)),
@@ -100,7 +103,7 @@ function messageParts(items: Json[]): RequestPart[] {
     }
     number++;
     const message = `message ${number}${typeof role === "string" ? ` (${role})` : ""}`;
-    return { name: tool ? `the result of ${tool}` : message, value };
+    return { name: tool ? `the result of ${tool}` : message, value, isMessage: true };
   });
 }
 

@@ -15,7 +15,7 @@ export type Affected = z.infer<typeof affected>;
 /** A request to a model, as digests. Two requests are the same if their `digest` is. */
 export const seenRequest = z.object({
   digest: z.string(),
-  /** A digest of its structure, without its words and numbers. */
+  /** From `shapeOf`. */
   shape: z.string(),
   /** Each `name` is for people, such as "the system prompt". */
   parts: z.array(z.object({ name: z.string(), digest: z.string() })),

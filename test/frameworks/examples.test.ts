@@ -93,6 +93,15 @@ describe.each(AGENTS)("$agent", { timeout: RUN_TIMEOUT_MS }, ({ agent, api }) =>
   });
 });
 
+test.each(["openai-agents", "ai-sdk"])("%s is unchanged in a replay", { timeout: RUN_TIMEOUT_MS }, async (agent) => {
+  const { cwd, env, model } = await setUp();
+  const run = (...flags) => runCli(["run", "--agent", agent, "--reuse", ...flags], { cwd, env });
+  await run("--branch", "main");
+  const calls = model.requests.length;
+  const { code, stdout } = await run("--branch", "change", "--base", "main");
+  expect([code, stdout, model.requests.length]).toEqual([0, expect.stringContaining("5 scenarios unchanged"), calls]);
+});
+
 test("`doctor` confirms each part of a framework's agent, and reaches no real tool", async () => {
   const { cwd, env, shopRequests } = await setUp();
   const { code, stdout } = await runCli(["doctor", "--agent", "langgraph"], { cwd, env });

@@ -174,7 +174,9 @@ describe.each([
   { type: "adk", agent: "desk", handoff: 'transfer_to_agent {"agentName":"billing"}' },
   { type: "mastra", agent: "desk", handoff: 'agent-billing {"prompt":"Use find_order"}' },
 ])("$type behind the gateway", ({ type, agent, handoff }) => {
-  test("has its tools mocked around a handoff, and a real one approved", { timeout: INSTALL_TIMEOUT_MS }, async () => {
+  test("has its tools mocked around a handoff, a real one approved, and both replayed", {
+    timeout: INSTALL_TIMEOUT_MS,
+  }, async () => {
     const model = await serving(SERVERS[type].startModel(orderModel));
     const { start, ...connection } = await serverAgent(type, model.url);
     const signals = type === "mastra" ? { "agent-billing": { handoff: "billing" } } : {};
@@ -210,7 +212,8 @@ describe.each([
       "scenarios/real.yaml": JSON.stringify(approval),
       "scenarios/mocked.yaml": JSON.stringify(scenario),
     });
-    const result = await play(start.cwd, { failOnAny: true, env: { PATH: process.env.PATH } });
+    const options = { failOnAny: true, reuse: true, env: { PATH: process.env.PATH } };
+    const result = await play(start.cwd, { ...options, branch: "main", topUp: false });
     const trials = result.scenarios.flatMap((each) => each.trials);
     expect(trials.map(({ status, error, checks }) => error ?? checks.find(({ message }) => message) ?? status)).toEqual(
       Array(4).fill("passed"),
@@ -222,5 +225,10 @@ describe.each([
       .messages.filter(({ role }) => role === "tool");
     expect(JSON.stringify(remembered)).toMatch(type === "mastra" ? /lost.*returned/ : /lost.*found/);
     expect(result.usage.agent.input_tokens).toBe(10 * model.requests.length);
+
+    const calls = model.requests.length;
+    const replayed = await play(start.cwd, { ...options, branch: "change", base: "main" });
+    expect(replayed.scenarios.map(({ status, affected }) => affected ?? status)).toEqual(["unchanged", "unchanged"]);
+    expect(model.requests).toHaveLength(calls);
   });
 });

@@ -63,6 +63,18 @@ describe("reuse behind the gateway", () => {
     expect(await rig.pull()).toMatchObject({ statuses: ["unchanged"], requests: [] });
   });
 
+  test("a request that the gateway cannot place makes no model call either", async () => {
+    // Only a second turn hides the caller's words, so several are in flight by the time that this shows.
+    const turn = ({ converse, message }) =>
+      message.startsWith("Hello") ? converse({}) : sleep(200).then(() => converse({ message: "Sum it up." }));
+    const scenarios = [0, 1, 2].map((n) => ({ script: [`Hello ${n}`, `Bye ${n}`], assertions: "none" }));
+    const rig = await agentRig(embedded, { turn, scenarios });
+    await rig.base({ parallelism: 1 });
+    const { turns } = rig.agent.load;
+    expect(await rig.pull()).toMatchObject({ unchanged: 3, requests: [] });
+    expect(rig.agent.load.turns - turns).toBeGreaterThan(turns);
+  });
+
   test("a request of a new form goes to the provider, and the run counts what that cost", async () => {
     const rig = await agentRig(embedded);
     await rig.base();

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { differenceBetween } from "../../../../core/reuse/difference.ts";
-import { RequestLog } from "../../../../core/reuse/request-log.ts";
+import { RequestLog, shapeOf } from "../../../../core/reuse/request-log.ts";
 import { partsOf } from "../../../../core/reuse/request-parts.ts";
 
 /** The difference between two requests, or nothing if they count as the same. */
@@ -123,6 +123,14 @@ test("a header or a parameter that differs gets a pattern that ignores only it",
   expect(compare(request("1"), request("2"), ignore)).toBeUndefined();
   expect(compare(request("1"), request("2", "b"), ignore).reason).toBe("the header beta");
   expect(compare(request("1"), { ...request("2"), system: "New." }).ignore).toBeUndefined();
+});
+
+test("an answer fits a request with other words or messages, but not one to another API or for a stream", () => {
+  const shape = (path, body) => shapeOf(partsOf({ url: new URL(path, "https://a.example.com"), headers: {}, body }));
+  const recorded = shape("/chat/completions", { model: "a", messages: [] });
+  expect(shape("/chat/completions", { model: "b", messages: [{ role: "user", content: "Hi" }] })).toBe(recorded);
+  expect(shape("/responses", { model: "a", input: [] })).not.toBe(recorded);
+  expect(shape("/chat/completions", { model: "a", messages: [], stream: true })).not.toBe(recorded);
 });
 
 test("a long line is shown around its difference", () => {
