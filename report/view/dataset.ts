@@ -68,9 +68,11 @@ function rowTally(rows: ScenarioView[]): string {
   const [first] = rows;
   if (rows.every(({ status }) => status === "skipped"))
     return `${all} skipped${first?.skipReason ? `: ${first.skipReason}` : ""}.`;
-  const { passed = [], ...others } = Object.groupBy(rows, ({ category }) => category);
+  const byCategory = Object.groupBy(rows, ({ category }) => category);
+  const { passed = [], ...others } = byCategory;
   const rest = categoryTallies(others);
   if (others.unchanged?.length === rows.length) return `${all} unchanged.`;
+  if (others.unchanged) return `Of ${all}, ${categoryTallies(byCategory).join(", ")}.`;
   return rest.length === 0 ? `${all} passed.` : `${passed.length} of ${all} passed, ${rest.join(", ")}.`;
 }
 

@@ -1,4 +1,4 @@
-import { globSync, readFileSync } from "node:fs";
+import { globSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -7,6 +7,7 @@ import { describe, expect, test } from "vitest";
 import { regradeRun, retryRun } from "../../../client/runs/rerun.ts";
 import { verifyAgent } from "../../../client/runs/verify.ts";
 import { mergeHistory } from "../../../embedded/merge-history.ts";
+import { reportView } from "../../../report/view.ts";
 import { startHttpAgent } from "../../fakes/http-agent.ts";
 import { judgeAnswer } from "../../fakes/model.ts";
 import { onBothHosts, play, serving } from "../../support/hosts.ts";
@@ -210,6 +211,23 @@ describe("reuse", () => {
     await rig.base();
     mergeHistory(join(rig.cwd, ".tableread"), join(older.cwd, ".tableread"));
     expect((await rig.pull()).statuses).toEqual(["failed", "unchanged", "unchanged"]);
+  });
+
+  test("a dataset's unchanged rows are not reported as rows that did not pass", async () => {
+    const scenarios = [{ script: ["{{text}}"], dataset: "rows.csv", min_dataset_pass_rate: 0.5 }];
+    const rig = await reuseRig(host, { scenarios, respond: ({ lastUser }) => lastUser });
+    writeFileSync(join(rig.cwd, "scenarios/rows.csv"), "text\nok one\nok two\nno\n");
+    await rig.base({ trials: 4 });
+    const pull = await rig.pull();
+    expect(pull.verdict).toBe("passed");
+    expect(reportView(pull).datasets[0].summary).toContain("Of 3 rows, 2 unchanged, 1 known failure.");
+  });
+
+  test("each version of an agent has its own records", async () => {
+    const rig = await reuseRig(host, { agent: { versions: { a: { model: "m" }, b: { model: "m" } } } });
+    await rig.base({ version: "a" });
+    expect((await rig.pull({ version: "b" })).statuses).toEqual(["passed"]);
+    expect((await rig.pull({ version: "a" })).statuses).toEqual(["unchanged"]);
   });
 
   test("an unchanged known failure is still reported as one", async () => {
