@@ -35,7 +35,6 @@ export function showProgress(screen: Screen, paint: Paint): ProgressDisplay {
   let failures = 0;
   let repeats = 0;
   let wasExtended = false;
-  let hasReplayed = false;
   let wroteAt = began;
   let added = "";
   const seen = new Set<string>();
@@ -58,11 +57,10 @@ export function showProgress(screen: Screen, paint: Paint): ProgressDisplay {
   const ticker = isLive ? setInterval(draw, 100).unref() : undefined;
   return {
     update(progress) {
-      const opening = latest ? "" : `Playing ${plural(progress.total_trials, "trial")}\n`;
+      const opening = latest ? "" : `${openingOf(progress)}\n`;
       // The first count is what was announced, so any more are announced too, once.
       const hasGrown = latest !== undefined && !wasExtended && progress.total_trials > latest.total_trials;
-      hasReplayed ||= progress.finished.some(({ side }) => side === "replay");
-      const why = hasReplayed
+      const why = progress.replays
         ? "for the affected scenarios or to settle a failure"
         : "to settle a failure or fill the baseline";
       const more = hasGrown ? `Playing ${progress.total_trials - (latest?.total_trials ?? 0)} more, ${why}\n` : "";
@@ -105,4 +103,10 @@ export function showProgress(screen: Screen, paint: Paint): ProgressDisplay {
       screen.write((isLive ? CLEAR_LINE : "") + rest + (latest ? "\n" : ""));
     },
   };
+}
+
+function openingOf({ total_trials, replays }: Progress): string {
+  if (!replays) return `Playing ${plural(total_trials, "trial")}`;
+  const live = total_trials - replays;
+  return `Replaying ${plural(replays, "scenario")}${live > 0 ? `, and playing ${plural(live, "trial")}` : ""}`;
 }

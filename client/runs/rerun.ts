@@ -1,6 +1,7 @@
 // What can be done to a stored run from the current checkout: retry it, resume it or grade it again.
 
 import { isOver, type Progress, type RunResult, type RunSummary } from "../../core/types/run.ts";
+import { sum } from "../../core/util/sums.ts";
 import { secretsToSend } from "../agents/local-agents.ts";
 import { locateProject } from "../project/locate.ts";
 import { type PreparedSuite, prepareSuite } from "../project/prepare.ts";
@@ -44,17 +45,16 @@ export async function retryRun(options: RetryOptions, id?: string, listener: Run
 
 function trialsPlayed({ scenarios, baseline }: RunResult): number {
   const live = scenarios.flatMap((scenario) => (baseline?.live ? Object.values(scenario.baseline ?? {}) : []));
-  return [...scenarios.map((one) => one.passed_trials + one.failed_trials + one.errored_trials), ...live].reduce(
-    (sum, count) => sum + count,
-    0,
-  );
+  const own = scenarios.map((one) => one.passed_trials + one.failed_trials + one.errored_trials);
+  const replays = scenarios.filter(({ status, affected }) => status === "unchanged" || affected);
+  return sum([...own, ...live, replays.length]);
 }
 
 /** A run's progress without its first `trials` trials, so that a retry counts only its own. */
 function withoutFirst(trials: number, progress: Progress): Progress {
   const cursor = Math.max(0, progress.cursor - trials);
   const finished = progress.finished.slice(Math.max(0, progress.finished.length - cursor));
-  return { ...progress, total_trials: progress.total_trials - trials, cursor, finished };
+  return { ...progress, total_trials: progress.total_trials - trials, replays: undefined, cursor, finished };
 }
 
 export type ResumeOptions = HistoryOptions & Pick<RunOptions, "revision">;

@@ -324,6 +324,7 @@ export const progress = z.object({
   run_id: z.string().describe("The run's id."),
   status: runSummary.shape.status.describe("How far the run has got."),
   total_trials: z.number().describe("How many trials the run has queued so far. It grows when the gate adds trials."),
+  replays: z.number().optional().describe("With reuse: how many of those are replays."),
   cursor: z.number().describe("How many trials have finished, including those in this event."),
   finished: z
     .array(

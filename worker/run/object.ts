@@ -187,13 +187,14 @@ export class RunObject {
       if (!over && this.#store.results.finishedAfter(after, 1).length === 0)
         await this.#lifecycle.changes.next(MAX_POLL_MS);
     }
-    const { identity, summary } = this.#record;
+    const { identity, summary, reuse } = this.#record;
     const finished = this.#store.results.finishedAfter(after, FINISHED_AT_ONCE);
     const status = summary && finished.length < FINISHED_AT_ONCE ? summary.status : "running";
     return {
       run_id: identity.run_id,
       status,
       total_trials: this.#store.totalTrials,
+      replays: reuse?.replays,
       cursor: after + finished.length,
       finished,
     };

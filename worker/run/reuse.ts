@@ -21,6 +21,8 @@ import type { RunRecord, RunStore } from "./store.ts";
 /** How a run takes part in reuse. A run stores it. */
 export interface RunReuse {
   ignore: string[];
+  /** How many scenarios it replays. */
+  replays?: number;
   /** Set once a ruling of the judge has been taken from a record. */
   tookRulings?: true;
 }
@@ -99,7 +101,7 @@ export async function planReuse(run: NewRun, { gate, plan, scenarios }: Compiled
   const isWorthSaying =
     request.reuse || obstacles.length === 0 || scenarios.some((one) => hasRecord(one) && isReplayable(one));
   const notes = counts.length > 0 && isWorthSaying ? [`Scenarios that were not replayed: ${counts.join("; ")}.`] : [];
-  return { reuse, uses, notes };
+  return { reuse: { ...reuse, replays: uses.filter((use) => use === "replay").length }, uses, notes };
 }
 
 /** What a queued trial is to do with records. */

@@ -29,3 +29,12 @@ test("on a terminal, progress keeps a count under the finished trials and erases
   expect(written[0]).toContain("  failed  hours (1.0 s)\n1/2 trials · 1 failed · ");
   expect(written[1]).toBe("\r\u001b[2K\n");
 });
+
+test("replays are announced apart from trials, and get no line of their own", () => {
+  let log = "";
+  const display = showProgress({ isTTY: false, write: (text) => (log += text) }, (_, text) => text);
+  const finished = [{ scenario: "hours", side: "replay", status: "failed", duration_seconds: 1 }];
+  display.update({ run_id: "r", status: "running", total_trials: 4, replays: 3, cursor: 1, finished });
+  display.close();
+  expect(log).toBe("Replaying 3 scenarios, and playing 1 trial\n\n");
+});
