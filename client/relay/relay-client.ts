@@ -78,6 +78,7 @@ export class RelayClient {
       },
       onClose: () => ended.resolve(),
     });
+    socket.send(JSON.stringify({ takesText: true }));
     const heartbeat = startHeartbeat(connection);
     await ended.promise;
     clearInterval(heartbeat);

@@ -108,14 +108,14 @@ export class RelayedRequests {
     this.#buffers.set(id, undefined);
   }
 
-  async #perform({ url, method, headers, base64 }: RelayedRequest, buffer: ResponseBuffer): Promise<void> {
+  async #perform({ url, method, headers, text, base64 }: RelayedRequest, buffer: ResponseBuffer): Promise<void> {
     const target = URL.parse(url);
     if (!target || !this.#origins.has(originKey(target))) {
       return buffer.add(failure("the client relays only to the origins in its own config", false));
     }
     try {
       const { signal } = buffer.controller;
-      const body = base64 === undefined ? undefined : Buffer.from(base64, "base64");
+      const body = base64 === undefined ? text : Buffer.from(base64, "base64");
       const response = await this.#transport.fetch(target.href, { method, headers, body, signal });
       buffer.add({ type: "head", status: response.status, headers: [...response.headers] });
       for await (const chunk of chunksOf(response)) {

@@ -195,7 +195,13 @@ export class RunLifecycle {
     const opened = await unsealContext(sealed, this.#host);
     if (opened) {
       const { contextId, request } = this.#store.requireRecord();
-      return { ...opened, id: contextId, hasBudget: hasLimit(request), relayed: this.#client.isExpected };
+      return {
+        ...opened,
+        id: contextId,
+        hasBudget: hasLimit(request),
+        relayed: this.#client.isExpected,
+        relaysText: true,
+      };
     }
     this.#stop(KEY_CHANGED);
     return undefined;

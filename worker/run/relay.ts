@@ -4,6 +4,7 @@ import {
   type RelayCall,
   type ResponsePart,
   toWorker,
+  withoutText,
 } from "../../core/net/relay-protocol.ts";
 import { tryParseJson } from "../../core/util/json.ts";
 
@@ -19,6 +20,7 @@ export interface RelaySocket {
 export class Relay {
   readonly #waiting = new Map<string, { call: RelayCall; answer(parts: ResponsePart[]): void }>();
   #socket: RelaySocket | undefined;
+  #takesText = false;
   #lastMessageAt = 0;
   #restoredAt = Date.now();
 
@@ -34,10 +36,12 @@ export class Relay {
     this.close();
     this.#markAlive();
     this.#socket = socket;
+    this.#takesText = false;
     socket.addEventListener("message", ({ data }) => {
       const message = toWorker.safeParse(tryParseJson(String(data))).data;
       if (!message || socket !== this.#socket) return;
       this.#markAlive();
+      this.#takesText ||= message.takesText === true;
       this.#waiting.get(message.ticket ?? "")?.answer(message.parts);
     });
     for (const end of ["close", "error"] as const)
@@ -88,7 +92,7 @@ export class Relay {
 
   #send(ticket: string, call: RelayCall): void {
     try {
-      this.#socket?.send(JSON.stringify({ ticket, call }));
+      this.#socket?.send(JSON.stringify({ ticket, call: this.#takesText ? call : withoutText(call) }));
     } catch {
       this.close();
     }

@@ -185,7 +185,7 @@ export class RunnerObject {
     }
     if (context) {
       this.#context = { ...context, secrets: new Secrets(context.secrets), parts: new HeldParts(context.id) };
-      this.#outbound.relayFor(context.relayed ? context.plan : undefined, context.tracedInClient);
+      this.#outbound.relayFor(context);
     }
     this.#context?.parts.update(parts, jobs, delivered);
     for (const id of abort) this.#playing.get(id)?.abort();

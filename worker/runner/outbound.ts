@@ -1,10 +1,10 @@
 import { type HttpRequest, NetworkError, type Transport } from "../../core/net/io.ts";
-import type { RelayCall } from "../../core/net/relay-protocol.ts";
-import type { Plan } from "../../core/play/plan.ts";
+import { type RelayCall, withoutText } from "../../core/net/relay-protocol.ts";
 import { isLoopback, isPublic, isPublicIp, originKey, relayedOrigins } from "../../core/run/addresses.ts";
 import { Fault } from "../../core/types/fault.ts";
 import type { Host } from "../host.ts";
 import type { StepScheduler } from "../scheduler/index.ts";
+import type { RunContext } from "./protocol.ts";
 import { relayTransport } from "./relay-transport.ts";
 
 /** Sends the requests of a Runner's trials, directly or through the client's relay, and within the host's limits. */
@@ -13,11 +13,12 @@ export class OutboundClient implements Transport {
   readonly #direct: Transport;
   readonly #relay: Transport;
   #relayedOrigins = new Set<string>();
+  #relaysText = false;
 
   constructor(host: Host, requests: StepScheduler["requests"], runId: () => string) {
     this.#host = host;
     this.#direct = { fetch: (url, request) => requests.send("outside", () => host.transport.fetch(url, request)) };
-    const callRelay = async (call: RelayCall) => host.run(runId()).relay(call);
+    const callRelay = async (call: RelayCall) => host.run(runId()).relay(this.#relaysText ? call : withoutText(call));
     // An abort must not wait for a trial's connection, since it is what frees one.
     this.#relay = relayTransport((call) =>
       call.type === "abort"
@@ -26,9 +27,12 @@ export class OutboundClient implements Transport {
     );
   }
 
-  /** Relays the requests for this plan's local origins from now on. Without a plan, nothing is relayed. */
-  relayFor(plan: Plan | undefined, tracedInClient?: string[]): void {
-    this.#relayedOrigins = plan ? relayedOrigins(plan, tracedInClient, this.#host.settings.reachesPrivate) : new Set();
+  /** Relays the requests for this context's local origins from now on, if the run has a client. */
+  relayFor({ relayed, relaysText, plan, tracedInClient }: RunContext): void {
+    this.#relaysText = relaysText === true;
+    this.#relayedOrigins = relayed
+      ? relayedOrigins(plan, tracedInClient, this.#host.settings.reachesPrivate)
+      : new Set();
   }
 
   async fetch(url: string, request: HttpRequest): Promise<Response> {

@@ -44,6 +44,8 @@ export interface RunContext {
   hasBudget?: boolean;
   /** Whether a client relays requests for local URLs. */
   relayed: boolean;
+  /** Whether the Run can relay a request's body as text. One of an earlier release cannot. */
+  relaysText?: true;
 }
 
 /** One trial to play. */

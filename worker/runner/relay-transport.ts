@@ -14,7 +14,8 @@ type Batches = AsyncGenerator<ResponsePart[], ResponsePart[]>;
 export function relayTransport(callRelay: CallRelay): Transport {
   return {
     async fetch(url, { method, headers, body, signal }: HttpRequest) {
-      const batches = pull(callRelay, { url, method, headers, base64: base64Of(body) }, signal);
+      const content = typeof body === "string" ? { text: body } : { base64: body && toBase64(body) };
+      const batches = pull(callRelay, { url, method, headers, ...content }, signal);
       const [head, ...first] = (await batches.next()).value ?? [];
       if (head?.type === "error") throw new NetworkError(head.message, head.delivered);
       if (head?.type !== "head") throw new NetworkError("the relay sent no response", true);
@@ -25,10 +26,6 @@ export function relayTransport(callRelay: CallRelay): Transport {
       return new Response(hasBody(head.status) ? stream : null, init);
     },
   };
-}
-
-function base64Of(body: HttpRequest["body"]): string | undefined {
-  return body === undefined ? undefined : toBase64(typeof body === "string" ? new TextEncoder().encode(body) : body);
 }
 
 /** A body that begins with `parts`. An error comes only after the data before it has been read. */

@@ -23,7 +23,7 @@ async function routeOf(url, parts, settings = {}, headers = {}) {
     run: () => ({ relay: (call) => client.answer(call) }),
   };
   const outbound = new OutboundClient(host, { send: (_, request) => request() }, () => "run");
-  outbound.relayFor(plan);
+  outbound.relayFor({ plan, relayed: plan !== undefined });
   return (await outbound.fetch(url, { method: "GET", headers, signal: new AbortController().signal })).text();
 }
 
