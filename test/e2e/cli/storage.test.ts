@@ -13,8 +13,8 @@ import { listen, sendJson } from "../../support/server.ts";
 
 vi.setConfig({ testTimeout: 90_000 });
 
-async function project(count = 1, reply = "ok") {
-  const agent = await serving(startHttpAgent(() => ({ reply })));
+async function project(count = 1, reply = () => "ok") {
+  const agent = await serving(startHttpAgent(() => ({ reply: reply() })));
   return makeProject({ "tableread.yaml": httpConfig(agent.url), "scenarios/a.yaml": manyScenarios(count) });
 }
 
@@ -68,7 +68,8 @@ test("processes that create the folder at once all keep their runs", async () =>
 });
 
 test("a full disk is an error, and with room again the run is finished", async () => {
-  const cwd = await project(30, `ok ${"long ".repeat(8000)}`);
+  // Each answer differs, since one that repeats is stored only once.
+  const cwd = await project(30, () => `ok ${`${crypto.randomUUID()} `.repeat(1100)}`);
   const limited = ["-c", 'ulimit -f 1200; exec "$@"', "sh", process.execPath, builtFile("cli.js"), "run"];
   const full = await spawnProgram("sh", limited, { cwd }).finished;
   expect(full).toMatchObject({ code: 2, stderr: expect.stringMatching(/disk is full/) });
