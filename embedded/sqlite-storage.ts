@@ -96,7 +96,7 @@ export class SqliteStorage implements ObjectStorage {
     unpack(this.#connection);
   }
 
-  /** Gives the room that deleted rows have left back to the disk, if there is much. Cloudflare does that by itself. */
+  /** Gives the room that deleted rows have left back to the disk, if there is much. */
   dropFreePages(): void {
     const query = "SELECT freelist_count * 10 > page_count AS isWorthIt FROM pragma_freelist_count, pragma_page_count";
     try {

@@ -10,7 +10,7 @@ export function bytesIn(folder: string): number {
 
 /**
  * The size of the Runs' and Projects' databases, once workerd has stopped. A Runner keeps nothing once it is idle.
- * workerd leaves a write-ahead log with many versions of the same pages, so each size is with the log applied.
+ * Each size is what workerd gives as `databaseSize`: the pages in use, without the free ones or the write-ahead log.
  */
 export function bytesOfObjects(persist: string): number {
   const files = globSync("do/*-{Run,Project}/*.sqlite", { cwd: persist }).filter(
@@ -18,7 +18,8 @@ export function bytesOfObjects(persist: string): number {
   );
   return files.reduce((sum, file) => {
     const database = new DatabaseSync(join(persist, file));
-    const query = "SELECT page_count * page_size AS bytes FROM pragma_page_count, pragma_page_size";
+    const query =
+      "SELECT (page_count - freelist_count) * page_size AS bytes FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
     const bytes = Number(database.prepare(query).get()?.bytes);
     database.close();
     return sum + bytes;
