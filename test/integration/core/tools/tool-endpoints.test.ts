@@ -295,7 +295,8 @@ test("the embedded listener serves only the mocks, and no token reaches the disk
       const files = readdirSync(join(cwd, ".tableread"), { recursive: true, withFileTypes: true });
       const read = (file) => (file.isFile() ? readFileSync(join(file.parentPath, file.name), "latin1") : "");
       if (turn === 2) stored = files.map(read).join("");
-      return { reply: `I got ${tools_url}` };
+      // With this usage, the trial is saved after its first turn.
+      return { reply: `I got ${tools_url}`, usage: { input_tokens: 5000, output_tokens: 5 } };
     }),
   );
   const cwd = makeProject(project(agent.url, { script: ["one", "two"], assertions: "none" }));
