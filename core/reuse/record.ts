@@ -7,7 +7,9 @@
 import * as z from "zod";
 import type { PartValues, SeenRequest } from "../types/reuse.ts";
 import { toBase64 } from "../util/base64.ts";
+import { compress, decompress } from "../util/compress.ts";
 import type { Json } from "../util/json.ts";
+import { joinLongValues, referenceTo, splitLongValues } from "../util/long-values.ts";
 
 /**
  * Raise it when a record's form changes, or what makes two requests the same. Older records are then not reused, which
@@ -50,37 +52,18 @@ export function takeExchange<T extends { request: Pick<SeenRequest, By> }, By ex
 
 /** Comes between the pieces of a packed record. Base64 has no spaces. */
 export const PIECE_SEPARATOR = " ";
-/** A text of this length, such as a prompt or a mock's result, is a piece of its own. */
-const LONG_TEXT = 4096;
-/** Stands for such a text in the rest of the record. JSON never holds it. */
-const GAP = "\0";
-const JSON_STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
 
 /**
- * A record as it is stored. Requests and streamed answers repeat themselves, so it is compressed. Its long texts follow
+ * A record as it is stored. Requests and streamed answers repeat themselves, so it is compressed. Its long values follow
  * it, each compressed alone, so that a project can keep one copy for all the records that have the same.
  */
-export async function packRecord(record: ConversationRecord): Promise<string> {
-  const long: string[] = [];
-  const rest = JSON.stringify(record).replace(JSON_STRING, (text) => {
-    if (text.length < LONG_TEXT) return text;
-    long.push(text);
-    return GAP;
-  });
-  return (await Promise.all([rest, ...long].map(compress))).join(PIECE_SEPARATOR);
+export function packRecord(record: ConversationRecord): string {
+  const { rest, values } = splitLongValues(JSON.stringify(record));
+  return [rest, ...values.values()].map((text) => toBase64(compress(text))).join(PIECE_SEPARATOR);
 }
 
-export async function unpackRecord(packed: string): Promise<ConversationRecord> {
-  const [rest = "", ...long] = await Promise.all(packed.split(PIECE_SEPARATOR).map(decompress));
-  return JSON.parse(rest.replaceAll(GAP, () => long.shift() ?? ""));
-}
-
-async function compress(text: string): Promise<string> {
-  const packed = new Blob([text]).stream().pipeThrough(new CompressionStream("gzip"));
-  return toBase64(new Uint8Array(await new Response(packed).arrayBuffer()));
-}
-
-function decompress(packed: string): Promise<string> {
-  const text = new Blob([z.util.base64ToUint8Array(packed)]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return new Response(text).text();
+export function unpackRecord(packed: string): ConversationRecord {
+  const [rest = "", ...long] = packed.split(PIECE_SEPARATOR).map((one) => decompress(z.util.base64ToUint8Array(one)));
+  const values = new Map(long.map((text) => [referenceTo(text), text]));
+  return JSON.parse(joinLongValues(rest, (reference) => values.get(reference)));
 }

@@ -55,8 +55,8 @@ export const WAYS_TO_SHARE: Record<string, Layout> = {
     const fileOf = (n: number) => [`hire-${n}.yaml`, items.slice(n * PER_FILE, (n + 1) * PER_FILE).join("")];
     return { files: Object.fromEntries(numbers(Math.ceil(count / PER_FILE)).map(fileOf)) };
   },
-  "a matrix that fills in a name": ({ count, line, returns }) => {
-    const fixtures = fixturesWith({ returns: returns.replace(/^.{50000}/, "$& {{n}} ") });
+  "a matrix": ({ count, line, returns }) => {
+    const fixtures = fixturesWith({ returns });
     const scenario = { ...scenarioOf("hire", `{{n}}. ${line}`), matrix: { n: numbers(count) }, fixtures };
     return { files: { "hire.yaml": stringify(scenario) } };
   },

@@ -15,7 +15,7 @@ import {
 import { type BranchRun, newerCommitTest } from "./commit-order.ts";
 import { type LastPass, lastPassFinder, saveLastPasses } from "./last-passes.ts";
 import { OUTLINE_TABLES, Outlines } from "./outlines.ts";
-import { RECORD_TABLES, RECORD_TEXT_TABLES, type RecordSettings, Records, type RecordUpdate } from "./records.ts";
+import { RECORD_TABLES, type RecordSettings, Records, type RecordUpdate } from "./records.ts";
 import type { Retention } from "./retention.ts";
 import { RETENTION_TABLES, RetentionRules } from "./retention.ts";
 import { pruneSeenTools, SEEN_TOOL_TABLES, saveSeenTools, seenTools } from "./seen-tools.ts";
@@ -34,10 +34,8 @@ export const MIGRATIONS = [
     ...BASELINE_TABLES,
   ],
   [...OUTLINE_TABLES, ...SEEN_TOOL_TABLES],
-  // No table changes, but an earlier release cannot read a compressed outline, and must say so.
-  [],
+  // From this step on, an outline may be compressed, which an earlier release cannot read.
   RECORD_TABLES,
-  RECORD_TEXT_TABLES,
 ];
 
 export interface RunQuery {

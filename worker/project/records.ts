@@ -1,21 +1,19 @@
 // The recorded conversations that pull requests replay: the latest one of each scenario, for each branch.
 import * as z from "zod";
 import { PIECE_SEPARATOR } from "../../core/reuse/record.ts";
-import { shortDigest } from "../../core/reuse/request-log.ts";
 import { toBase64 } from "../../core/util/base64.ts";
 import { LIMITS } from "../../core/util/limits.ts";
+import { referenceTo } from "../../core/util/long-values.ts";
 import type { Database } from "../storage/database.ts";
 
-/** A row without a `body` says that the scenario has stopped passing, so that a merge cannot bring its record back. */
+/**
+ * A row without a `body` says that the scenario has stopped passing, so that a merge cannot bring its record back.
+ * Its `texts` lists the digests of its long values, each of which `record_texts` holds once.
+ */
 export const RECORD_TABLES = [
   `CREATE TABLE records (branch TEXT NOT NULL, fingerprint TEXT NOT NULL, recorded_at INTEGER NOT NULL,
-                         settings TEXT NOT NULL, body TEXT, PRIMARY KEY (branch, fingerprint))`,
+                         settings TEXT NOT NULL, body BLOB, texts TEXT, PRIMARY KEY (branch, fingerprint))`,
   "CREATE INDEX records_by_age ON records (recorded_at)",
-];
-
-/** Each long text is stored once. A record's `texts` lists the digests of its own. */
-export const RECORD_TEXT_TABLES = [
-  "ALTER TABLE records ADD COLUMN texts TEXT",
   "CREATE TABLE record_texts (digest TEXT PRIMARY KEY, text BLOB NOT NULL)",
 ];
 
@@ -60,7 +58,7 @@ export class Records {
   save(branch: string, { fingerprint, body }: RecordUpdate, settings: RecordSettings): void {
     const [rest = null, ...long] = body?.split(PIECE_SEPARATOR) ?? [];
     const digests = long.map((text) => {
-      const digest = shortDigest(text);
+      const digest = referenceTo(text);
       this.#db.run("INSERT OR IGNORE INTO record_texts VALUES (?, ?)", digest, bytesOf(text));
       return digest;
     });

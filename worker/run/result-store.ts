@@ -6,7 +6,7 @@ import { isServiceFault, partId, type TrialResult } from "../../core/types/trial
 import { MAX_SEEN_TOOLS } from "../project/seen-tools.ts";
 import type { QueuedTrial } from "../scheduler/index.ts";
 import type { Database } from "../storage/database.ts";
-import type { SharedText } from "../storage/shared-text.ts";
+import type { SharedValues } from "../storage/shared-values.ts";
 import { type Side, STORED_SIDES } from "../storage/stored-names.ts";
 import type { RecordingStore } from "./recording-store.ts";
 
@@ -41,9 +41,9 @@ export function failureOf({ status, checks }: TrialResult): string | null {
 export class ResultStore {
   readonly #db: Database;
   readonly #audio: RecordingStore;
-  readonly #shared: SharedText;
+  readonly #shared: SharedValues;
 
-  constructor(db: Database, audio: RecordingStore, shared: SharedText) {
+  constructor(db: Database, audio: RecordingStore, shared: SharedValues) {
     this.#db = db;
     this.#audio = audio;
     this.#shared = shared;

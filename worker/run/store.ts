@@ -12,7 +12,7 @@ import type { Retention } from "../project/retention.ts";
 import { LIMITED_AGENT_COLUMN, QUEUE_TABLES, TrialQueue } from "../scheduler/index.ts";
 import { Database } from "../storage/database.ts";
 import type { Sealed } from "../storage/sealing.ts";
-import { SharedText } from "../storage/shared-text.ts";
+import { SharedValues } from "../storage/shared-values.ts";
 import { DOCUMENT_KEYS, fromStored, type Side, sideFromStored, toStored } from "../storage/stored-names.ts";
 import { RunDocuments } from "./documents.ts";
 import { PartStore } from "./part-store.ts";
@@ -30,9 +30,8 @@ const MIGRATIONS = [
   ],
   FAILURE_AND_TOOL_COLUMNS,
   LIMITED_AGENT_COLUMN,
-  // No table changes, but an earlier release cannot read shared text or a compressed document, and must say so.
-  [],
-  // The records for reuse, until the run is over. Among the documents, they would then leave every page half empty.
+  // From this step on, documents may be compressed or share values, which an earlier release cannot read.
+  // The table holds the records for reuse until the run is over. As documents, they would leave pages half empty.
   ["CREATE TABLE model_records (scenario INTEGER PRIMARY KEY, body TEXT NOT NULL)"],
 ];
 
@@ -125,11 +124,11 @@ export class RunStore {
   readonly spending: SpendingMeter;
   readonly documents: RunDocuments;
   readonly parts: PartStore;
-  readonly #shared: SharedText;
+  readonly #shared: SharedValues;
 
   constructor(storage: ObjectStorage) {
     this.db = new Database(storage, MIGRATIONS);
-    this.#shared = new SharedText(this.db);
+    this.#shared = new SharedValues(this.db);
     this.spending = new SpendingMeter(this.db);
     this.documents = new RunDocuments(this.db);
     this.parts = new PartStore(this.db);

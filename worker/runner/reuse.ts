@@ -27,7 +27,7 @@ export class JobReuse {
     const packed = await scheduler.requests.send("object", () =>
       host.project(job.project).record(job.branch, job.fingerprint, job.settings),
     );
-    return new JobReuse(job, packed === undefined ? undefined : await unpackRecord(packed));
+    return new JobReuse(job, packed === undefined ? undefined : unpackRecord(packed));
   }
 
   get isReplay(): boolean {
@@ -56,7 +56,7 @@ export class JobReuse {
   }
 
   /** The result, with the record that the trial made or with what its replay showed. */
-  async finish(trial: Trial, result: TrialResult, secrets: Secrets): Promise<FinishedTrial> {
+  finish(trial: Trial, result: TrialResult, secrets: Secrets): FinishedTrial {
     const { reuse, state, tools } = trial;
     // An agent may pass on the URLs of its mocks, which hold the trial's token.
     const own = new Secrets([...(state.credentials ?? []), ...(tools ? [tools.toolsUrl, tools.mcpUrl] : [])]);
@@ -66,7 +66,7 @@ export class JobReuse {
     if (!(reuse instanceof ConversationRecorder) || result.status !== "passed") return result;
     const record = reuse.finish(redact);
     if (!record) return { ...result, unrecorded: "secret" };
-    const packed = await packRecord(record);
+    const packed = packRecord(record);
     return packed.length > LIMITS.recordBytes ? { ...result, unrecorded: "size" } : { ...result, record: packed };
   }
 }

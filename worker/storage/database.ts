@@ -1,8 +1,7 @@
 import { concatBytes } from "@noble/hashes/utils.js";
-import { deflateSync, inflateSync } from "fflate/browser";
+import { compress, decompress } from "../../core/util/compress.ts";
 import type { ObjectStorage, SqlValue } from "../host.ts";
 import { HttpError } from "../http-error.ts";
-import { splitsPair } from "./repeats.ts";
 
 /** A UTF-16 unit takes at most three bytes, so that a part stays under Cloudflare's 2 MB a row. */
 const PART_LENGTH = 600_000;
@@ -78,7 +77,7 @@ export class Database {
   putCompressed(key: string, value: unknown): void {
     const text = JSON.stringify(value);
     const isWorthIt = text.length >= COMPRESSED.from && text.length <= COMPRESSED.until;
-    this.#putParts(key, isWorthIt ? deflateSync(new TextEncoder().encode(text), { level: 1 }) : text);
+    this.#putParts(key, isWorthIt ? compress(text) : text);
   }
 
   putText(key: string, text: string): void {
@@ -94,7 +93,7 @@ export class Database {
     if (last < 0) return undefined;
     const whole = parts.slice(0, last + 1);
     if (typeof whole[0] === "string") return whole.join("");
-    return new TextDecoder().decode(inflateSync(concatBytes(...(whole as Uint8Array[]))));
+    return decompress(concatBytes(...(whole as Uint8Array[])));
   }
 
   has(key: string): boolean {
@@ -120,8 +119,9 @@ export class Database {
     this.transaction(() => {
       // A short part ends a document, so that nearly every write is one statement. Parts after it are leftovers.
       for (let start = 0, part = 0; start <= content.length; part++) {
-        const end =
-          start + PART_LENGTH + Number(typeof content === "string" && splitsPair(content, start + PART_LENGTH));
+        // A cut between the halves of a surrogate pair would not survive as UTF-8.
+        const splitsPair = typeof content === "string" && (content.codePointAt(start + PART_LENGTH - 1) ?? 0) > 0xffff;
+        const end = start + PART_LENGTH + Number(splitsPair);
         this.run(
           "INSERT INTO documents VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET text = excluded.text",
           key,

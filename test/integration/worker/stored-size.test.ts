@@ -32,7 +32,7 @@ async function playEach(options) {
     expect(passed).toBe(SUITE.count);
     const { scenarios } = await loadRun({ cwd, env: {}, ...options }, run_id);
     const results = scenarios.map(({ trials }) => trials[0].transcript.find(({ role }) => role === "tool").result);
-    expect(results.filter((result) => result.replace(/ \d+ /, "") === CATALOGUE)).toHaveLength(SUITE.count);
+    expect(results.filter((result) => result === CATALOGUE)).toHaveLength(SUITE.count);
     folders.push(cwd);
   }
   return folders;

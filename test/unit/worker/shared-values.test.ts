@@ -2,9 +2,10 @@ import { createHash } from "node:crypto";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
+import { referenceTo } from "../../../core/util/long-values.ts";
 import { SqliteStorage } from "../../../embedded/sqlite-storage.ts";
 import { Database } from "../../../worker/storage/database.ts";
-import { SharedText } from "../../../worker/storage/shared-text.ts";
+import { SharedValues } from "../../../worker/storage/shared-values.ts";
 import { makeProject } from "../../support/project.ts";
 
 function open() {
@@ -12,7 +13,7 @@ function open() {
   onTestFinished(() => storage.close());
   const db = new Database(storage, [[]]);
   const stored = () => db.first("SELECT total(length(text)) AS length FROM documents").length;
-  return { db, shared: new SharedText(db), stored };
+  return { db, shared: new SharedValues(db), stored };
 }
 
 /** Text that repeats nothing. */
@@ -23,40 +24,60 @@ const noise = (seed, length) =>
 
 test.each([
   ["a text", () => noise(0, 100_000)],
-  ["one character", () => "x".repeat(100_000)],
-  ["one phrase", () => "Kayaks for hire. ".repeat(6000)],
-  ["records", () => Array.from({ length: 1000 }, (_, sku) => ({ sku, text: noise(sku, 80) }))],
-  ["a text with a part that differs", (n) => `${noise(1, 50_000)} ${n} ${noise(2, 50_000)}`],
+  ["a text of JSON", () => JSON.stringify([noise(0, 50_000), { "]\\": noise(1, 50_000) }])],
+  ["a list of records", () => Array.from({ length: 1000 }, (_, sku) => ({ sku, text: noise(sku, 80) }))],
+  ["a value beside one that differs", (n) => ({ n, items: [noise(1, 50_000), n, noise(2, 50_000)] })],
 ])("%s is stored once for all the documents that hold it", (_, mock) => {
   const { db, shared, stored } = open();
   const documents = Array.from({ length: 30 }, (_, n) => ({ name: "n".repeat(n), mock: mock(n), n }));
   for (const [n, document] of documents.entries())
     expect(shared.put(`d${n}`, document)).toBe(JSON.stringify(document).length);
   expect(stored()).toBeLessThan(115_000);
-  const restarted = new SharedText(db);
+  const restarted = new SharedValues(db);
   expect(documents.map((_, n) => restarted.get(`d${n}`))).toEqual(documents);
 });
 
-test("any documents read back as they were put, in another process too", () => {
+test("any document reads back as it was put, even if it looks like a reference", () => {
   const { db, shared } = open();
-  // The two faces have the same first half, and the last has the same second half as the first.
+  const long = noise(2, 5000);
+  const reference = referenceTo(JSON.stringify(long));
   const parts = [
     "😀",
-    "😁",
-    "🈀",
     "\ud83d",
-    '"\n\0',
-    noise(1, 300),
-    noise(2, 5000),
-    "😀".repeat(2100),
-    "ab".repeat(700),
+    '"',
+    "\\",
+    "\0",
+    "[",
+    "]",
+    "{",
+    "}",
+    reference,
+    `\n${reference}\n`,
+    noise(1, 1500),
+    long,
   ];
-  const text = fc.array(fc.constantFrom(...parts), { maxLength: 12 }).map((some) => some.join(""));
-  const property = fc.property(fc.array(text, { maxLength: 4 }), (texts) => {
-    for (const [n, one] of texts.entries()) shared.put(`d${n}`, one);
-    for (const reader of [shared, new SharedText(db)]) expect(texts.map((_, n) => reader.get(`d${n}`))).toEqual(texts);
+  const text = fc.array(fc.constantFrom(...parts), { maxLength: 4 }).map((some) => some.join(""));
+  const { json } = fc.letrec((tie) => ({
+    json: fc.oneof(
+      { maxDepth: 4 },
+      fc.oneof(text, fc.integer(), fc.constant(null)),
+      fc.array(tie("json"), { maxLength: 4 }),
+      fc.dictionary(text, tie("json"), { maxKeys: 4 }),
+    ),
+  }));
+  const property = fc.property(json, (document) => {
+    shared.put("d", document);
+    expect(JSON.stringify(new SharedValues(db).get("d"))).toBe(JSON.stringify(document));
   });
-  fc.assert(property, { seed: 1, numRuns: 200 });
+  fc.assert(property, { seed: 1, numRuns: 300 });
+  expect(db.has(`shared:${reference}`)).toBe(true);
+});
+
+test("a missing value is an error, never a shorter document", () => {
+  const { db, shared } = open();
+  shared.put("d", [noise(0, 5000)]);
+  db.removeStartingWith("shared:");
+  expect(() => shared.get("d")).toThrow("is missing");
 });
 
 test("a document outlasts the rollback or the replacement of the one that it shares with", () => {
@@ -70,16 +91,8 @@ test("a document outlasts the rollback or the replacement of the one that it sha
   shared.put("second", { mock, n: 2 });
   shared.put("third", { mock, n: 3 });
   shared.put("second", {});
-  const restarted = new SharedText(db);
+  const restarted = new SharedValues(db);
   expect(["first", "second", "third"].map((key) => restarted.get(key))).toEqual([undefined, {}, { mock, n: 3 }]);
-});
-
-test("what is in use stays shared while more text goes by than memory holds", () => {
-  const { db, shared, stored } = open();
-  const documentOf = (n) => ({ mock: noise("mock", 100_000), own: noise(n, 700_000) });
-  for (let n = 0; n < 7; n++) shared.put(`d${n}`, documentOf(n));
-  expect(stored()).toBeLessThan(7 * 700_000 + 110_000);
-  expect(new SharedText(db).get("d1")).toEqual(documentOf(1));
 });
 
 test("a compressed document takes less room, and replaces a plain one of any length, or is replaced by it", () => {
