@@ -109,7 +109,11 @@ export class SqliteStorage implements ObjectStorage {
   /** For a storage that is not open yet, and is closed next. Throws if another connection has the file open. */
   packIf(isDone: () => boolean): boolean {
     this.#connection = this.#open((file) => file.exec("PRAGMA busy_timeout = 0; PRAGMA synchronous = NORMAL"));
-    if (isPacked(this.#connection)) return false;
+    if (isPacked(this.#connection)) {
+      // A kill or a full disk may have stopped its packing before the file shrank.
+      this.dropFreePages();
+      return false;
+    }
     // This lock is kept until the file is closed.
     this.#connection.exec("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT");
     if (!isDone()) return false;

@@ -75,6 +75,16 @@ test("a run that is open elsewhere is packed later, and one from a newer release
   expect(readFileSync(fileOf(newer))).toEqual(bytes);
 });
 
+test("a packing that was cut short before its file shrank is finished by the next run", async () => {
+  const { cwd, options, fileOf } = await project();
+  const [first] = [await play(cwd), await play(cwd)];
+  change(fileOf(first), "CREATE TABLE dropped AS SELECT zeroblob(150000); DROP TABLE dropped");
+  expect(statSync(fileOf(first)).size).toBeGreaterThan(150_000);
+  await play(cwd);
+  expect(statSync(fileOf(first)).size).toBeLessThan(20_000);
+  expect(await loadRun(options, first.run_id)).toEqual(first);
+});
+
 test("a packed run is merged from a cache, tells an earlier release that it is newer, and says if it is damaged", async () => {
   const { cwd, options, fileOf } = await project();
   const [first] = [await play(cwd), await play(cwd)];
