@@ -13,7 +13,6 @@ import type { Database } from "../storage/database.ts";
 export const RECORD_TABLES = [
   `CREATE TABLE records (branch TEXT NOT NULL, fingerprint TEXT NOT NULL, recorded_at INTEGER NOT NULL,
                          settings TEXT NOT NULL, body BLOB, texts TEXT, PRIMARY KEY (branch, fingerprint))`,
-  "CREATE INDEX records_by_age ON records (recorded_at)",
   "CREATE TABLE record_texts (digest TEXT PRIMARY KEY, text BLOB NOT NULL)",
 ];
 
