@@ -2,7 +2,7 @@ import { globSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { setTimeout as sleep } from "node:timers/promises";
-import { gunzipSync, gzipSync } from "node:zlib";
+import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { regradeRun, retryRun } from "../../../client/runs/rerun.ts";
 import { verifyAgent } from "../../../client/runs/verify.ts";
@@ -67,13 +67,13 @@ describe("reuse", () => {
     db
       .prepare("SELECT fingerprint, body FROM records WHERE body IS NOT NULL")
       .all()
-      .map(({ fingerprint, body }) => ({ fingerprint, json: gunzipSync(body).toString() }));
+      .map(({ fingerprint, body }) => ({ fingerprint, json: inflateRawSync(body).toString() }));
   const editRecords = (rig, edit) =>
     withProject(rig, (db) => {
       for (const { fingerprint, json } of recordsIn(db)) {
         const record = JSON.parse(json);
         edit(record);
-        const body = gzipSync(JSON.stringify(record));
+        const body = deflateRawSync(JSON.stringify(record));
         db.prepare("UPDATE records SET body = ? WHERE fingerprint = ?").run(body, fingerprint);
       }
     });
