@@ -13,7 +13,6 @@ import type { HeldParts } from "./held-parts.ts";
 import type { Job, Replay, RunContext } from "./protocol.ts";
 import { Recorder } from "./recorder.ts";
 import { isCheapToRestart, needsCleanUp } from "./restart-cost.ts";
-import { JobReuse } from "./reuse.ts";
 import type { SavedTrials } from "./saved-trials.ts";
 import type { ToolEndpoints } from "./tools/endpoints.ts";
 import type { RunnerTraces } from "./traces/runner-traces.ts";
@@ -44,7 +43,7 @@ export async function playTrial(job: Job, io: Io, services: TrialServices): Prom
   const { secrets, parts, id: contextId } = services.context;
   const plan = parts.planFor(job, services.context.plan);
   const scenario = secrets.reveal(job.scenario, contextId);
-  const reuse = job.reuse && (await JobReuse.load(job.reuse, services));
+  const reuse = job.reuse && (await (await import("./reuse.ts")).JobReuse.load(job.reuse, services));
   const saved = await services.savedTrials.load(id, io);
   const recorder = recorderOf(id, services);
   const stored = replay && (await storedTrial(replay, services));
