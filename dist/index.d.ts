@@ -69,6 +69,8 @@ interface RunOptions extends CommonOptions {
   failFast?: boolean;
   /** Lets any failed trial block, and plays no extra trials. */
   failOnAny?: boolean;
+  /** Records model calls or, with `base`, replays them. By default the config's `gate.reuse`. */
+  reuse?: boolean;
   /** Stops the run, as errored, once it has spent more US dollars than this. */
   maxCost?: number;
   /** Stops the run, as errored, once it has used more tokens than this. */
@@ -1841,6 +1843,8 @@ interface RunResult {
   errored: number;
   /** How many scenarios were skipped. */
   skipped: number;
+  /** With reuse: how many scenarios are unchanged. Absent if none is. */
+  unchanged?: number;
   /** How many scenarios make the run fail. */
   blocking: number;
   /** How long the run took. */
@@ -1948,6 +1952,8 @@ interface RunResult {
   warnings?: Diagnostic[];
   /** Remarks about the run, written for people. */
   notes: string[];
+  /** True if a record stood in for a scenario's trials or for the judge. Such a run clears no deploy. */
+  reused?: boolean;
   /** For a regrade: the id of the run whose transcripts it graded. */
   regrade_of?: string;
   /** For a run of `tableread grade`: its checks, and how each did. */
@@ -2084,10 +2090,26 @@ interface ScenarioResult {
   agent: string;
   /** A digest of all in the scenario that can change how its trials go. */
   fingerprint?: string;
-  /** `passed` or `failed` if all judged trials did, `flaky` if they differ, and `errored` if there are too few. */
-  status: "passed" | "failed" | "flaky" | "errored" | "skipped";
+  /**
+   * `passed` or `failed` if all judged trials did, `flaky` if they differ, and `errored` if there are too few. With
+   * reuse, `unchanged` if its replay passed.
+   */
+  status: "passed" | "failed" | "flaky" | "errored" | "skipped" | "unchanged";
   /** Why it was skipped. */
   skip_reason?: string;
+  /**
+   * Why its replay did not count: the `kind` (`request`, `check` or `error`), `reason` and `turn`, the line
+   * `before` and `after`, and any patterns to `ignore`.
+   */
+  affected?: {
+    /** The default is `"error"`. */
+    kind: "request" | "check" | "error";
+    reason: string;
+    turn?: number;
+    before?: string;
+    after?: string;
+    ignore?: string[];
+  };
   /** How it compares with its baseline. */
   change: "new" | "same" | "regressed" | "fixed" | "known_failure";
   /** Whether it makes the run fail. */
@@ -2342,6 +2364,7 @@ interface TrialResult {
       | "held_back"
       | "incomplete_trace"
       | "printed"
+      | "reused_ruling"
       | "other";
     message: string;
     turn?: number;

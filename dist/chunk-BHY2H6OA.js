@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a as n}from"./chunk-CFM5JTJC.js";import{a as e}from"./chunk-N3M2DX7N.js";import{a as r}from"./chunk-DHTGDJBD.js";async function h(o,s,a,i,c){let m={method:"POST",headers:{},body:JSON.stringify(i),signal:o.signal};try{let t=await o.transport.fetch(n+a,m);if(!t.ok)throw new r(await t.text(),!0);return c.parse(await t.json())}catch(t){throw t instanceof r?new e("engine",`${s} could not be reached: ${t.message}`):t}}export{h as a};

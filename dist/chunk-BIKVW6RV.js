@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a as n}from"./chunk-5YDDPJ3G.js";function p(r,o){return new Promise((e,i)=>{o?.throwIfAborted();let t=()=>{clearTimeout(m),i(o?.reason)},m=setTimeout(()=>{o?.removeEventListener("abort",t),e()},r);o?.addEventListener("abort",t,{once:!0})})}function a(r,o){return{transport:n(r),signal:o,now:Date.now,uniqueId:()=>crypto.randomUUID(),sleep:e=>p(e,o)}}export{p as a,a as b};

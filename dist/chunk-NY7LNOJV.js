@@ -1,0 +1,2 @@
+import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
+import{a}from"./chunk-KEPS5M65.js";import{B as o,K as r,M as t,T as n,U as s,t as e}from"./chunk-4MXSQMOD.js";var z=t({kind:s(["request","check","error"]).catch("error"),reason:e(),turn:o().optional(),before:e().optional(),after:e().optional(),ignore:r(e()).optional()}),f=t({digest:e(),shape:e(),parts:r(t({name:e(),digest:e()}))}),c=n(e(),a);export{z as a,f as b,c};

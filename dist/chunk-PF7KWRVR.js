@@ -1,0 +1,2 @@
+import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
+import{b as o}from"./chunk-4MXSQMOD.js";var a=8192;function s(r){let t=r.toBase64?.();if(t!==void 0)return t;let n="";for(let e=0;e<r.length;e+=a)n+=Reflect.apply(String.fromCharCode,void 0,r.subarray(e,e+a));return btoa(n)}function i(r){return Uint8Array.fromBase64?.(r)??o.base64ToUint8Array(r)}function d(r){return new TextDecoder().decode(i(r))}export{s as a,i as b,d as c};

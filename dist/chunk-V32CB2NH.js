@@ -1,0 +1,2 @@
+import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
+import{a as s}from"./chunk-GFAPSSF5.js";var a=class extends TransformStream{constructor({onError:r,onRetry:m,onComment:n,onId:o,maxBufferSize:p}={}){let f;super({start(t){f=s({onEvent:e=>{t.enqueue(e)},onError(e){typeof r=="function"&&r(e),(r==="terminate"||e.type==="max-buffer-size-exceeded")&&t.error(e)},onRetry:m,onComment:n,onId:o,maxBufferSize:p})},transform(t){f.feed(t)}})}};export{a};

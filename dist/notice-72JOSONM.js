@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a as b,b as c,c as d}from"./chunk-36PG7QZA.js";import{g as a}from"./chunk-HIYTQQNE.js";import"./chunk-NG6IERS3.js";import"./chunk-AJC4JVUO.js";import"./chunk-BMGF5QEI.js";import"./chunk-NW7DZXFA.js";import"./chunk-LLEDFCWG.js";import"./chunk-7SUFPW6A.js";export{a as CONTENT_SECURITY_POLICY,d as Notice,c as renderEmptyHistoryPage,b as renderProblemPage};

@@ -1,0 +1,2 @@
+import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
+import{a as b,b as c,c as d}from"./chunk-PRODKCXY.js";import{g as a}from"./chunk-OROQGFMS.js";import"./chunk-5T544N6O.js";import"./chunk-NG6IERS3.js";import"./chunk-AJC4JVUO.js";import"./chunk-BMGF5QEI.js";import"./chunk-RGDVN23N.js";import"./chunk-X7KGHZL4.js";import"./chunk-7SUFPW6A.js";export{a as CONTENT_SECURITY_POLICY,d as Notice,c as renderEmptyHistoryPage,b as renderProblemPage};

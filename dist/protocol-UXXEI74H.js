@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{b as a,c as b}from"./chunk-5PLM6ZNK.js";import"./chunk-L2SWGYLH.js";import"./chunk-GHXHFVQO.js";import"./chunk-NXMANZIA.js";import"./chunk-WZCIUCUZ.js";import"./chunk-DHTGDJBD.js";import"./chunk-X52ENXSB.js";import"./chunk-EAS5HGYY.js";import"./chunk-NW7DZXFA.js";import"./chunk-LLEDFCWG.js";import"./chunk-JXCHIJOS.js";import"./chunk-4MXSQMOD.js";import"./chunk-CEMXHT5X.js";import"./chunk-7SUFPW6A.js";export{b as conversationRelay,a as relayOutcome};
