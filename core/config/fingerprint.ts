@@ -11,7 +11,7 @@ import {
   type Plan,
   type Scenario,
 } from "../play/plan.ts";
-import { digest } from "../util/digest.ts";
+import { shortDigest } from "../util/digest.ts";
 import { canonicalJson, own } from "../util/json.ts";
 import { SECRET_NAME } from "./secrets/credentials.ts";
 
@@ -88,5 +88,5 @@ export function fingerprintOf(
     ...(pools.length > 0 && { examples: [plan.models.judge?.examples, pools] }),
     ...(hasAudio && { audio: [modelOf(speech), speech?.voice, modelOf(transcription)] }),
   };
-  return digest(canonicalJson(identity).replaceAll(startedAt, "")).slice(0, 32);
+  return shortDigest(canonicalJson(identity).replaceAll(startedAt, ""));
 }

@@ -4,12 +4,13 @@
 //   ../play/reuse/                     records or replays one trial (for an agent's own calls, client/gateway/reuse.ts)
 //   worker/run/reuse.ts                which scenarios are recorded or replayed, and what follows from a replay
 //   worker/project/records.ts          stores the records
-import * as z from "zod";
+
 import type { PartValues, SeenRequest } from "../types/reuse.ts";
-import { toBase64 } from "../util/base64.ts";
+import { fromBase64, toBase64 } from "../util/base64.ts";
 import { compress, decompress } from "../util/compress.ts";
+import { shortDigest } from "../util/digest.ts";
 import type { Json } from "../util/json.ts";
-import { joinLongValues, referenceTo, splitLongValues } from "../util/long-values.ts";
+import { joinLongValues, splitLongValues } from "../util/long-values.ts";
 
 /**
  * Raise it when a record's form changes, or what makes two requests the same. Older records are then not reused, which
@@ -63,7 +64,7 @@ export function packRecord(record: ConversationRecord): string {
 }
 
 export function unpackRecord(packed: string): ConversationRecord {
-  const [rest = "", ...long] = packed.split(PIECE_SEPARATOR).map((one) => decompress(z.util.base64ToUint8Array(one)));
-  const values = new Map(long.map((text) => [referenceTo(text), text]));
+  const [rest = "", ...long] = packed.split(PIECE_SEPARATOR).map((one) => decompress(fromBase64(one)));
+  const values = new Map(long.map((text) => [shortDigest(text), text]));
   return JSON.parse(joinLongValues(rest, (reference) => values.get(reference)));
 }

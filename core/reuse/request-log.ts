@@ -1,5 +1,5 @@
 import type { PartValues, SeenRequest } from "../types/reuse.ts";
-import { digest } from "../util/digest.ts";
+import { shortDigest } from "../util/digest.ts";
 import type { Json } from "../util/json.ts";
 import { replaceMatches } from "../util/regex.ts";
 import { ADDRESS, type RequestPart } from "./request-parts.ts";
@@ -7,9 +7,6 @@ import { ADDRESS, type RequestPart } from "./request-parts.ts";
 /** A longer part, such as an image, is compared but not kept. */
 const LONGEST_VALUE = 200_000;
 const IGNORED = "<ignored>";
-
-/** A digest that is long enough to tell any two requests apart. */
-export const shortDigest = (text: string) => digest(text).slice(0, 32);
 
 /** Takes out a conversation's own id, which differs in every trial. */
 export function withoutConversationId(text: string, conversationId: string): string {

@@ -7,7 +7,7 @@ import type { Scenario } from "../play/plan.ts";
 import { trialUrl } from "../types/links.ts";
 import type { Affected } from "../types/reuse.ts";
 import type { DatasetSummary, Failure, RunSummary, ScenarioResult, ScenarioSummary, Stop } from "../types/run.ts";
-import { digest } from "../util/digest.ts";
+import { shortDigest } from "../util/digest.ts";
 import { canonicalJson } from "../util/json.ts";
 
 /** A scenario without its script: what a run needs to gate and report it. A run stores it. */
@@ -58,7 +58,7 @@ export function scenarioInfoOf(scenario: Scenario, fingerprint: string): Scenari
     fingerprint,
     scripted,
     checkCount: Math.max(1, checksOf(scenario).list.length),
-    scriptDigest: digest(canonicalJson([agent, scenario.history, said])).slice(0, 32),
+    scriptDigest: shortDigest(canonicalJson([agent, scenario.history, said])),
   };
 }
 

@@ -1,5 +1,5 @@
 // Takes the long strings, lists and objects out of a JSON text, so that each can be stored once under its digest.
-import { digest } from "./digest.ts";
+import { shortDigest } from "./digest.ts";
 
 /** A shorter value is not worth a row of its own. */
 const LONG = 4096;
@@ -7,8 +7,6 @@ const LONG = 4096;
 const MARK = "\n";
 /** An escape, or what may begin or end a string, a list or an object. */
 const TOKEN = /\\.|["[\]{}]/g;
-
-export const referenceTo = (text: string) => digest(text).slice(0, 32);
 
 /**
  * Replaces each long value within a text from `JSON.stringify` by a reference. Inner values go first, so a list or an
@@ -33,7 +31,7 @@ export function splitLongValues(json: string): { rest: string; values: Map<strin
       continue;
     }
     if (text.length >= LONG && outer.length > 1) {
-      const reference = referenceTo(text);
+      const reference = shortDigest(text);
       values.set(reference, text);
       text = MARK + reference + MARK;
     }

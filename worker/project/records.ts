@@ -1,9 +1,8 @@
 // The recorded conversations that pull requests replay: the latest one of each scenario, for each branch.
-import * as z from "zod";
 import { PIECE_SEPARATOR } from "../../core/reuse/record.ts";
-import { toBase64 } from "../../core/util/base64.ts";
+import { fromBase64, toBase64 } from "../../core/util/base64.ts";
+import { shortDigest } from "../../core/util/digest.ts";
 import { LIMITS } from "../../core/util/limits.ts";
-import { referenceTo } from "../../core/util/long-values.ts";
 import type { Database } from "../storage/database.ts";
 
 /**
@@ -18,9 +17,6 @@ export const RECORD_TABLES = [
 
 /** A provider may change a model without notice, so an old answer says too little about it. */
 const oldestUsable = () => Date.now() - LIMITS.recordDays * 86_400_000;
-
-/** A record is sent as base64, and stored as bytes, which take a quarter less. */
-const bytesOf = z.util.base64ToUint8Array;
 
 export interface RecordUpdate {
   fingerprint: string;
@@ -54,11 +50,12 @@ export class Records {
     return [row.body, ...texts].map((bytes) => toBase64(new Uint8Array(bytes))).join(PIECE_SEPARATOR);
   }
 
+  /** A record is sent as base64, and stored as bytes, which take a quarter less. */
   save(branch: string, { fingerprint, body }: RecordUpdate, settings: RecordSettings): void {
     const [rest = null, ...long] = body?.split(PIECE_SEPARATOR) ?? [];
     const digests = long.map((text) => {
-      const digest = referenceTo(text);
-      this.#db.run("INSERT OR IGNORE INTO record_texts VALUES (?, ?)", digest, bytesOf(text));
+      const digest = shortDigest(text);
+      this.#db.run("INSERT OR IGNORE INTO record_texts VALUES (?, ?)", digest, fromBase64(text));
       return digest;
     });
     const row = [
@@ -66,7 +63,7 @@ export class Records {
       fingerprint,
       Date.now(),
       settings,
-      rest === null ? null : bytesOf(rest),
+      rest === null ? null : fromBase64(rest),
       long.length > 0 ? JSON.stringify(digests) : null,
     ];
     this.#db.run("REPLACE INTO records VALUES (?, ?, ?, ?, ?, ?)", ...row);

@@ -6,9 +6,9 @@ import { modelNeeds, type Scenario } from "../../core/play/plan.ts";
 import { canBeReplayed } from "../../core/play/reuse/trial-reuse.ts";
 import { agentOf } from "../../core/play/state.ts";
 import { RECORD_VERSION } from "../../core/reuse/record.ts";
-import { shortDigest } from "../../core/reuse/request-log.ts";
 import type { ScenarioInfo } from "../../core/run/verdict.ts";
 import type { Affected } from "../../core/types/reuse.ts";
+import { shortDigest } from "../../core/util/digest.ts";
 import { LIMITS, megabytes } from "../../core/util/limits.ts";
 import type { Host } from "../host.ts";
 import type { RecordUpdate } from "../project/records.ts";
@@ -79,12 +79,12 @@ export async function planReuse(run: NewRun, { gate, plan, scenarios }: Compiled
     return { reuse, uses: scenarios.map((scenario) => (hasRecord(scenario) ? "record" : undefined)), notes: [] };
   if (identity.base === null || policy.live) return { uses: [], notes: request.reuse ? [NOTHING_TO_REUSE_NOTE] : [] };
 
-  const edited = run.edited();
+  const [edited, settings] = [run.edited(), settingsOf(reuse)];
   const stored = await host.project(identity.project).recordSettings(identity.base, fingerprints);
   const whyNoRecord = (scenario: Scenario, id: number) => {
     if (scenario.critical) return "critical";
     if (edited[id]) return "edited";
-    return stored[id] === null ? "missing" : stored[id] === settingsOf(reuse) ? undefined : "settings";
+    return stored[id] === null ? "missing" : stored[id] === settings ? undefined : "settings";
   };
   const obstacles = scenarios.flatMap((scenario, id) =>
     scenario.skip === undefined ? (isReplayable(scenario) ? (whyNoRecord(scenario, id) ?? []) : "unseen") : [],
@@ -98,8 +98,7 @@ export async function planReuse(run: NewRun, { gate, plan, scenarios }: Compiled
     return length > 0 ? `${length} ${why}` : [];
   });
   // A suite that reuse can never help is not told so on every pull request.
-  const isWorthSaying =
-    request.reuse || obstacles.length === 0 || scenarios.some((one) => hasRecord(one) && isReplayable(one));
+  const isWorthSaying = request.reuse || scenarios.some((one) => hasRecord(one) && isReplayable(one));
   const notes = counts.length > 0 && isWorthSaying ? [`Scenarios that were not replayed: ${counts.join("; ")}.`] : [];
   return { reuse: { ...reuse, replays: uses.filter((use) => use === "replay").length }, uses, notes };
 }

@@ -1,5 +1,4 @@
-import * as z from "zod";
-import { toBase64 } from "../../core/util/base64.ts";
+import { fromBase64, toBase64 } from "../../core/util/base64.ts";
 import type { Settings } from "../host.ts";
 import { HttpError } from "../http-error.ts";
 
@@ -28,9 +27,8 @@ export async function seal(value: unknown, secretKey: string): Promise<Sealed> {
 
 /** Decrypts a value. Returns undefined if it was sealed under another key. */
 export async function unseal<T>({ iv, data }: Sealed, secretKey: string): Promise<T | undefined> {
-  const bytes = z.util.base64ToUint8Array;
   const opened = await crypto.subtle
-    .decrypt({ name: "AES-GCM", iv: bytes(iv) }, await keyFrom(secretKey), bytes(data))
+    .decrypt({ name: "AES-GCM", iv: fromBase64(iv) }, await keyFrom(secretKey), fromBase64(data))
     .catch(() => undefined);
   return opened && JSON.parse(new TextDecoder().decode(opened));
 }

@@ -4,7 +4,8 @@ import type { Judgement } from "../../grade/judge/criterion.ts";
 import type { JudgeRequest } from "../../grade/judge/judge.ts";
 import { JUDGE_PROMPT } from "../../grade/judge/prompt.ts";
 import { shownTranscript } from "../../grade/judge/quotes.ts";
-import { shortDigest, withoutConversationId } from "../../reuse/request-log.ts";
+import { withoutConversationId } from "../../reuse/request-log.ts";
+import { shortDigest } from "../../util/digest.ts";
 import { type Json, own } from "../../util/json.ts";
 import type { Trial } from "../state.ts";
 

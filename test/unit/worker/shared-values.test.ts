@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { referenceTo } from "../../../core/util/long-values.ts";
+import { shortDigest } from "../../../core/util/digest.ts";
 import { SqliteStorage } from "../../../embedded/sqlite-storage.ts";
 import { Database } from "../../../worker/storage/database.ts";
 import { SharedValues } from "../../../worker/storage/shared-values.ts";
@@ -40,7 +40,7 @@ test.each([
 test("any document reads back as it was put, even if it looks like a reference", () => {
   const { db, shared } = open();
   const long = noise(2, 5000);
-  const reference = referenceTo(JSON.stringify(long));
+  const reference = shortDigest(JSON.stringify(long));
   const parts = [
     "😀",
     "\ud83d",
