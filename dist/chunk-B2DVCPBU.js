@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{b as s}from"./chunk-PODIULPG.js";import{d as r}from"./chunk-ISTNINHW.js";var a=async()=>(await import("./call-IANTJZTQ.js")).WebhookCall;async function f(e,o,n,t){if(r(e))return new(await a())(e,o,n,t).playTurn(o);let i={socket:s(e),attributes:t.attributes??{},parameters:{},index:0},{end:y,...p}=await t.play({session:i,input:o,isNew:o.memory===void 0});return p}async function d(e,o,n,t){r(e)&&await new(await a())(e,o,n,t).reportHangUp()}export{f as a,d as b};

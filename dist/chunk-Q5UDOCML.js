@@ -1,3 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{mkdirSync as s,writeFileSync as a}from"node:fs";import{join as c}from"node:path";import{setTimeout as m}from"node:timers/promises";var l=20;function e(t){s(t,{recursive:!0})&&a(c(t,".gitignore"),`*
-`)}async function u(t,i){let{mergeHistory:o}=await import("./merge-history-AHZMZ3XB.js");e(t),o(t,i)}async function w(t,i,o){let{RunLocks:n}=await import("./run-locks-CNQY7FCK.js");e(t);let r=new n(t);for(;!r.claim(i);)await m(l);try{return o()}finally{r.release(i,!1)}}export{e as a,u as b,w as c};

@@ -1,0 +1,2 @@
+import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
+import{b as a,c as b}from"./chunk-JVKDI4KW.js";import"./chunk-YQGTHQZD.js";import"./chunk-LWRC6STR.js";import"./chunk-I5FFORPH.js";import"./chunk-E5ZEQ3GS.js";import"./chunk-3F56LBL3.js";import"./chunk-HFUHTQVA.js";import"./chunk-RQCZTALY.js";import"./chunk-RGDVN23N.js";import"./chunk-X7KGHZL4.js";import"./chunk-KEPS5M65.js";import"./chunk-4MXSQMOD.js";import"./chunk-4W4MKKJS.js";import"./chunk-7SUFPW6A.js";export{b as conversationRelay,a as relayOutcome};
