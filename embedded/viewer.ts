@@ -1,7 +1,5 @@
-import { once } from "node:events";
 import { existsSync } from "node:fs";
 import type { Server } from "node:http";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { finished } from "node:stream";
 import { createAdaptorServer, type HttpBindings, type WebSocketServerLike } from "@hono/node-server";
@@ -11,8 +9,8 @@ import { historyPath, type PageAccess, type PageUrls, runPath } from "../worker/
 import { loadNotices, pageHeaders, problemPage } from "../worker/pages/responses.ts";
 import { pageRoutes } from "../worker/pages/routes.ts";
 import { EmbeddedEngine } from "./engine.ts";
+import { listenOnLoopback } from "./network/listen.ts";
 
-const LOOPBACK = "127.0.0.1";
 /** The accepted Host headers, against DNS rebinding. Any port is allowed, since one may be forwarded. */
 const OWN_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
 
@@ -73,7 +71,7 @@ export async function startViewer(options: ViewerOptions): Promise<Viewer> {
     .use(async (context, next) =>
       OWN_HOST.test(context.req.header("Host") ?? "")
         ? next()
-        : problemPage(403, `Open these pages at ${LOOPBACK} or localhost.`),
+        : problemPage(403, "Open these pages at 127.0.0.1 or localhost."),
     )
     .route("/", routes)
     .get("/", (context) => context.redirect(historyPath({})))
@@ -81,8 +79,7 @@ export async function startViewer(options: ViewerOptions): Promise<Viewer> {
 
   const websocket = options.sockets && { server: options.sockets };
   const server = createAdaptorServer({ fetch: app.fetch, overrideGlobalObjects: false, websocket }) as Server;
-  await once(server.listen({ port, host: LOOPBACK }), "listening");
-  const origin = `http://${LOOPBACK}:${(server.address() as AddressInfo).port}`;
+  const origin = await listenOnLoopback(server, port);
   return {
     origin,
     runUrl: (runId) => origin + runPath(runId),

@@ -91,8 +91,7 @@ export class ModelGateway {
   }
 
   async #openPort(origin: string, owner: GatewayOwner | undefined): Promise<string> {
-    // With no idle timeout, the agent never writes to a connection that is just being closed.
-    const server = createServer({ keepAliveTimeout: 0 }, (incoming, to) => {
+    const server = createServer((incoming, to) => {
       this.#serve(incoming, to, origin, owner).catch((error) => sendError(to, 502, error.message));
     });
     server.on("upgrade", (incoming, socket, head) => this.#upgrade(incoming, socket, head, origin));
