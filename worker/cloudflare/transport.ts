@@ -15,9 +15,9 @@ export const cloudflareTransport: Transport = {
   async fetch(url, request) {
     const response = await fetch(url, { ...request, redirect: "manual" }).catch((error: unknown) => {
       // workerd does not say whether the request got out.
-      throw request.signal.aborted
-        ? error
-        : new NetworkError(error instanceof Error ? error.message : String(error), true);
+      if (request.signal.aborted) throw error;
+      // Its message is a sentence, and the cause goes inside another.
+      throw new NetworkError((error instanceof Error ? error.message : String(error)).replace(/\.$/, ""), true);
     });
     const cause = UNREACHABLE[response.status];
     if (!cause) return decompressed(response);

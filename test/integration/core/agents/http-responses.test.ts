@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { LIMITS } from "../../../../core/util/limits.ts";
 import { startHttpAgent } from "../../../fakes/http-agent.ts";
-import { httpConfig, onBothHosts, play, serving } from "../../../support/hosts.ts";
+import { httpConfig, manyScenarios, onBothHosts, play, serving } from "../../../support/hosts.ts";
 import { listen, readJson, sendJson } from "../../../support/server.ts";
 
 const SSE = { "content-type": "text/event-stream" };
@@ -294,6 +294,23 @@ const response = { reply: { path: "$.delta", when: { type: "text" } }, done: { e
 const words = (delta) => event({ type: "text", delta });
 
 onBothHosts("an HTTP agent", (host) => {
+  test("that closes the connection errors the trial, and is not sent the turn again", async () => {
+    let turns = 0;
+    const agent = await serving(
+      listen(async (request) => {
+        await readJson(request);
+        turns++;
+        request.socket.destroy();
+      }),
+    );
+    const files = { "tableread.yaml": httpConfig(agent.url), "scenarios/a.yaml": manyScenarios(1) };
+    // With no client there is no relay, so the host makes the request itself.
+    const init = { body: { project: crypto.randomUUID(), files }, headers: { prefer: "wait" } };
+    const { trials } = (await (await host.api("/v1/test-runs", init)).json()).scenarios[0];
+    expect(trials[0].error.message).toMatch(/gave no response: [^.]+\. Check its `url`/);
+    expect([trials[0].status, turns]).toEqual(["errored", trials.length]);
+  });
+
   test("streams text and tool calls, and need not close its stream", async () => {
     const { url } = await serving(
       listen((_, out) => {
