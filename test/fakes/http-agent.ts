@@ -17,7 +17,7 @@ export interface AgentRequest {
 export async function startHttpAgent(answer: (body: AgentRequest) => unknown) {
   const requests: AgentRequest[] = [];
   const headers: IncomingHttpHeaders[] = [];
-  const { url, close } = await listen(async (request, response) => {
+  const { url, server, close } = await listen(async (request, response) => {
     if (request.method !== "POST") return sendJson(response, 405, { error: "use POST" });
     if (!request.headers["content-type"]?.startsWith("application/json")) {
       return sendJson(response, 415, { error: "send application/json" });
@@ -31,5 +31,5 @@ export async function startHttpAgent(answer: (body: AgentRequest) => unknown) {
     for await (const chunk of result.body ?? []) response.write(chunk);
     response.end();
   });
-  return { url, requests, headers, close };
+  return { url, server, requests, headers, close };
 }

@@ -44,7 +44,11 @@ export function meteredWorker(options = {}) {
     api,
     withinPlan,
     expectWithinPlan: (playing) =>
-      withinPlan(async () => expect(await playing()).toMatchObject({ verdict: "passed", errored: 0 })),
+      withinPlan(async () => {
+        const result = await playing();
+        const errors = result.scenarios?.flatMap(({ trials }) => trials.flatMap(({ error }) => error?.message ?? []));
+        expect(result, errors?.join("\n")).toMatchObject({ verdict: "passed", errored: 0 });
+      }),
     /** With no client there is no relay, so the Worker makes every request itself. */
     async playDirectly(files, parallelism = 5, more = {}) {
       const body = JSON.stringify({ project: crypto.randomUUID(), files, parallelism, ...more });

@@ -16,7 +16,8 @@ export async function listen(
   handler: (request: IncomingMessage, response: ServerResponse) => unknown,
   port = 0,
 ): Promise<Listening> {
-  const server = createServer(async (request, response) => {
+  // It keeps idle connections. On a busy machine, workerd can write to one just as Node's default of 5 s closes it.
+  const server = createServer({ keepAliveTimeout: 0 }, async (request, response) => {
     try {
       await handler(request, response);
     } catch (error) {

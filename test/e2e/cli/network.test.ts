@@ -67,12 +67,13 @@ test("a run that is frozen for longer than the agent's keep-alive passes, and se
       return { reply: "ok" };
     }),
   );
+  agent.server.keepAliveTimeout = 5000;
   const scenario = `scenario: a\ntrials: ${trials}\nscript: [one, two, three]\nassertions: [{ transcript_contains: ok }]`;
   const cwd = project(httpConfig(agent.url), { "scenarios/a.yaml": scenario });
   const cli = spawnCli(["run", "--parallelism", String(atOnce)], { cwd });
   onTestFinished(() => void cli.child.kill("SIGKILL"));
   await Promise.race([frozen.promise, cli.finished]);
-  // A plain node:http server closes a socket that has been idle for 5 s, within a second more.
+  // The agent closes a socket that has been idle for 5 s, within a second more.
   await sleep(7500);
   cli.child.kill("SIGCONT");
   expect(await cli.finished).toMatchObject({ code: 0 });
