@@ -30,7 +30,7 @@ function expectNoneLost(today) {
 describe("the product still has every released", () => {
   test("command, argument and flag", async () => {
     expectNoneLost({ commands: await read.commandNames(bin()) });
-  }, 120_000);
+  });
 
   test("config key, scenario key, agent type and assertion", async () => {
     expectNoneLost(await read.schemaNames(REPOSITORY));

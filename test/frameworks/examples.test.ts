@@ -12,7 +12,6 @@ import { startWorkerd } from "../support/workerd.ts";
 
 const API_KEY = "sk-shop-4f9a1c7e2b";
 const TRIALS = 10;
-const RUN_TIMEOUT_MS = 180_000;
 const AGENTS = [
   { agent: "openai-agents", api: "responses" },
   { agent: "langgraph", api: "responses" },
@@ -68,7 +67,7 @@ async function expectMockedRun(flags, scenarios, moreEnv = {}) {
   return model.requests;
 }
 
-describe.each(AGENTS)("$agent", { timeout: RUN_TIMEOUT_MS }, ({ agent, api }) => {
+describe.each(AGENTS)("$agent", ({ agent, api }) => {
   test("passes the shared suite ten trials at once, and runs no mocked tool", async () => {
     const requests = await expectMockedRun(["--agent", agent], 5);
     expect(new Set(requests.map((request) => request.api))).toEqual(new Set([api]));
@@ -93,7 +92,7 @@ describe.each(AGENTS)("$agent", { timeout: RUN_TIMEOUT_MS }, ({ agent, api }) =>
   });
 });
 
-test.each(["openai-agents", "ai-sdk"])("%s is unchanged in a replay", { timeout: RUN_TIMEOUT_MS }, async (agent) => {
+test.each(["openai-agents", "ai-sdk"])("%s is unchanged in a replay", async (agent) => {
   const { cwd, env, model } = await setUp();
   const run = (...flags) => runCli(["run", "--agent", agent, "--reuse", ...flags], { cwd, env });
   await run("--branch", "main");
@@ -109,11 +108,11 @@ test("`doctor` confirms each part of a framework's agent, and reaches no real to
   expect(stdout).toMatch(/^ok +agent .*\nok +gateway .*\nok +tool calls .*\nok +mocks .*A mock answered/m);
 });
 
-test("openai-agents hands a refund to its refunds agent", { timeout: RUN_TIMEOUT_MS }, async () => {
+test("openai-agents hands a refund to its refunds agent", async () => {
   await expectMockedRun(["--suite", "handoffs"], 1);
 });
 
-test("python passes the shared suite through a Worker", { timeout: RUN_TIMEOUT_MS }, async () => {
+test("python passes the shared suite through a Worker", async () => {
   const worker = await serving(startWorkerd({ bindings: { TABLEREAD_ALLOW_PRIVATE_NETWORK: undefined } }));
   await expectMockedRun(["--agent", "python", "--api-url", worker.url], 5, { TABLEREAD_API_TOKEN: worker.token });
 });

@@ -16,7 +16,6 @@ import { INSTALL_TIMEOUT_MS, installPackages } from "../support/packages.ts";
 import { makeProject } from "../support/project.ts";
 import { launchUi } from "../support/workbench.ts";
 
-const SLOW = { timeout: 240_000 };
 const MOCKED = { fixtures: { tools: { find_order: { returns: { status: "lost" } } } } };
 
 let packages: string;
@@ -87,7 +86,7 @@ async function playAll(scenarios, keys, host = { play }) {
   return { ...Object.fromEntries(trials), result, starts, sessions, ran };
 }
 
-describe("a LiveKit agent", { ...SLOW, concurrent: true }, () => {
+describe("a LiveKit agent", { concurrent: true }, () => {
   test("reads calls, results, handoffs, tokens and the end, with a new process for each conversation", async ({
     expect,
   }) => {
@@ -197,7 +196,7 @@ describe("a LiveKit agent", { ...SLOW, concurrent: true }, () => {
   test("stops the agent on Ctrl-C", async ({ expect }) => {
     const cwd = project({ stuck: { script: ["Use search_archive"] } });
     const { child, finished } = spawnCli(["run"], { cwd });
-    await expect.poll(() => logOf(cwd).map(([, event]) => event), SLOW).toContain("search_archive");
+    await expect.poll(() => logOf(cwd).map(([, event]) => event), { timeout: 240_000 }).toContain("search_archive");
     child.kill("SIGINT");
     await finished;
     await expect.poll(() => isRunning(logOf(cwd)[0][0])).toBe(false);
@@ -299,7 +298,7 @@ describe("a LiveKit agent", { ...SLOW, concurrent: true }, () => {
   });
 });
 
-test("takes a call from the workbench's microphone, and passes the scenario that it becomes", SLOW, async () => {
+test("takes a call from the workbench's microphone, and passes the scenario that it becomes", async () => {
   const env = { GREETING: "say", SPEECH_URL: speech.url };
   const cwd = project({ other: { script: ["Hi"] } }, { audio: true, gateway: true, pause_ms: 1000, env });
   const ui = await launchUi(cwd);

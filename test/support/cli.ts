@@ -63,6 +63,21 @@ export function spawnCli(args: string[], options?: Options) {
   return spawnProgram(process.execPath, [join(builtPackage(), "bin/tableread.js"), ...args], options);
 }
 
-export function runCli(args: string[], options?: Options) {
-  return spawnCli(args, options).finished;
+/** Less than the minute or two for which a timer that was left running would keep the command alive. */
+const EXIT_WITHIN_SECONDS = 45;
+
+/** Runs the command to its end. Fails if it stays alive long after its last output. */
+export async function runCli(args: string[], options?: Options) {
+  const { child, finished } = spawnCli(args, options);
+  // Unlike the other clocks, `uptime` is not changed by fake timers.
+  let printedAt = process.uptime();
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.on("data", () => {
+      printedAt = process.uptime();
+    });
+  }
+  const result = await finished;
+  const seconds = Math.round(process.uptime() - printedAt);
+  if (seconds > EXIT_WITHIN_SECONDS) throw new Error(`tableread ${args[0]} exited ${seconds} s after its last output`);
+  return result;
 }

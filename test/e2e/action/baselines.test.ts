@@ -36,7 +36,7 @@ test("a small decline of every scenario blocks, and the comment gives both pass 
   expect((await team.pull(worse)).code).toBe(1);
   expect((await team.push(worse)).result.baseline_withheld).toBeUndefined();
   expect((await team.pull(worse)).code).toBe(0);
-}, 180_000);
+});
 
 describe("an incident on main", () => {
   test("replaces no baseline, so a pull request whose agent is down is red", async () => {
@@ -318,7 +318,7 @@ describe("a pull request that breaks s0 and changes its test", () => {
       const { code, comment } = await team.pull(failing("s0"));
       expect([code, comment.replace(/<details>.*/s, "")]).toEqual([0, expect.stringMatching(wanted)]);
     }
-  }, 120_000);
+  });
 
   test("is still blocked if it only sets min_pass_rate to 0, and a change to the gate is named", async () => {
     const team = await startTeam({ files });

@@ -22,4 +22,4 @@ test("a main that stays broken is compared with its last passing conversation, w
     expect(summary).toMatch(new RegExp(`last passing conversation, on main .*${green.outputs["run-id"].slice(0, 8)}`));
     expect(summary).toContain("reserve: count is 20, not 2");
   }
-}, 180_000);
+});

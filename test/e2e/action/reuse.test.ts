@@ -65,5 +65,5 @@ onBothHosts("a pull request with reuse", (host) => {
     const nightly = await paidFor(() => team.job(branchEvent("schedule"), undefined, { inputs }));
     expect(nightly.outputs.unchanged).toBe("0");
     expect(nightly.conversations).toBeGreaterThanOrEqual(SCENARIOS);
-  }, 120_000);
+  });
 });

@@ -85,4 +85,4 @@ test("cancel ends a run that another process is playing", async () => {
   expect(await cli("delete")).toMatchObject({ code: 2, stderr: expect.stringContaining("Cancel it first") });
   expect(await cli("cancel")).toMatchObject({ code: 0, stdout: expect.stringContaining("Cancelled the run") });
   expect(await running.finished).toMatchObject({ code: 2, stdout: expect.stringContaining("The run was cancelled") });
-}, 40_000);
+});

@@ -11,8 +11,6 @@ import { httpConfig, serving } from "../../support/hosts.ts";
 import { makeProject, writeFiles } from "../../support/project.ts";
 import { startWorkerd } from "../../support/workerd.ts";
 
-vi.setConfig({ testTimeout: 90_000 });
-
 const SESSION = "session-7f3a9c1e55d0";
 /** Enough for a trial to be saved. */
 const usage = { input_tokens: 5000, output_tokens: 10 };

@@ -54,7 +54,7 @@ onBothHosts("a retry", (host) => {
       run = await retryRun(options);
       expect(run.verdict).toBe("failed");
     }
-  }, 30_000);
+  });
 
   test("plays only what failed, or all, once for each key", async () => {
     const model = await serving(startModel((request) => (request.lastUser === "s0" ? "ok" : "no")));
@@ -135,4 +135,4 @@ test("the commands print, report and exit as run does", async () => {
   writeFiles(cwd, { "scenarios/a.yaml": manyScenarios(1).replace(": ok", ': "no"') });
   expect((await runCli(["regrade"], { cwd })).code).toBe(0);
   expect(await runCli(["retry"], { cwd, env })).toMatchObject({ code: 2, stderr: expect.stringContaining("regrade") });
-}, 30_000);
+});

@@ -1,7 +1,7 @@
 import { globSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { listRuns, loadRun } from "../../../client/runs/history.ts";
 import { SqliteStorage } from "../../../embedded/sqlite-storage.ts";
 import { Database } from "../../../worker/storage/database.ts";
@@ -10,8 +10,6 @@ import { builtFile, runCli, spawnProgram } from "../../support/cli.ts";
 import { httpConfig, manyScenarios, play, serving } from "../../support/hosts.ts";
 import { makeProject } from "../../support/project.ts";
 import { listen, sendJson } from "../../support/server.ts";
-
-vi.setConfig({ testTimeout: 90_000 });
 
 async function project(count = 1, reply = () => "ok") {
   const agent = await serving(startHttpAgent(() => ({ reply: reply() })));

@@ -72,5 +72,5 @@ inBrowser("a new user with only the README", () => {
     writeFiles(cwd, { "agent.mjs": agent(port, "name") });
     expect(await type("run", 0)).toMatch(/2 passed.*3 skipped/);
     expect(await type("chat", 0)).toContain("agent  I take cake orders for Crumb & Co.");
-  }, 120_000);
+  });
 });

@@ -90,4 +90,4 @@ test("the tutorial leads from an empty folder to a red and then green pull reque
   await reader.follow("9. See it turn green");
   expect(github.comments).toHaveLength(1);
   expect(github.checks.map(({ conclusion }) => conclusion)).toEqual(["success", "failure", "success"]);
-}, 120_000);
+});

@@ -62,7 +62,7 @@ function audioSuiteTests(startAudio) {
 }
 
 // Calls run in real time and mostly wait, so all the runs overlap.
-vi.setConfig({ maxConcurrency: 8, testTimeout: 120_000 });
+vi.setConfig({ maxConcurrency: 8 });
 
 test.concurrent("the text suite passes with no key", async () => {
   const { code, output, result } = await run([]);

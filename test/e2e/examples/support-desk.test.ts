@@ -42,7 +42,7 @@ describe.each(["embedded", "workerd"])("the support desk through the Action, on 
   test("passes", async () => {
     const { code, comment } = await play();
     expect([code, comment]).toEqual([0, expect.stringContaining("103")]);
-  }, 120_000);
+  });
 
   test("fails each scenario when the agent is broken, and says why", async () => {
     const { code, annotations } = await play({ broken: true });
@@ -52,7 +52,7 @@ describe.each(["embedded", "workerd"])("the support desk through the Action, on 
     expect(places.sort()).toEqual([...[11, 32, 44].map((line) => `scenarios/desk.yaml:${line}`), ...rows]);
     const messages = annotations.map(({ message }) => message).join("\n");
     for (const cause of ["newsletter", "'£28.44'", "the last day is 15 March 2028"]) expect(messages).toContain(cause);
-  }, 120_000);
+  });
 });
 
 test("chat, doctor and audit work with a module and its functions", async () => {

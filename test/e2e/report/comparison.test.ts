@@ -77,7 +77,7 @@ inBrowser("the comparison with a passing conversation", () => {
 
     const file = await openPage(offline(0), { javaScriptEnabled: false });
     expect(await file.locator("#s-0-t-0-comparison").textContent()).toBe(await comparison.textContent());
-  }, 120_000);
+  });
 
   test("names each side on a phone, in the dark, and lays Arabic out from the right", async () => {
     const { served } = await brokenOnBranch();
@@ -92,7 +92,7 @@ inBrowser("the comparison with a passing conversation", () => {
     const answer = page.locator(".comparison .side.failed .text");
     expect([await answer.getAttribute("dir"), await answer.locator("mark").innerText()]).toEqual(["rtl", "700"]);
     await expectAccessible(page);
-  }, 120_000);
+  });
 
   test("says why there is none, and unfolds reworded answers only where nothing else is checked", async () => {
     const desk = await kayakDesk();
@@ -113,5 +113,5 @@ inBrowser("the comparison with a passing conversation", () => {
     expect(await answers.innerText()).toContain("cards[0].price is 700, not 70");
     expect(await answers.locator(".failed").count()).toBe(0);
     await expectAccessible(page);
-  }, 120_000);
+  });
 });

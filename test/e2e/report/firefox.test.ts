@@ -33,5 +33,5 @@ inFirefox("the offline file in Firefox", () => {
     await page.send("browsingContext.reload", { wait: "complete" });
     await shows(".name", ["closes_account"]);
     expect(page.errors).toEqual([]);
-  }, 180_000);
+  });
 });

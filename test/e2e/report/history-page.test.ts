@@ -34,7 +34,7 @@ inBrowser("the history page", () => {
     shop.agent.verifies = false;
     for (let round = 0; round < 3; round++) await onMain();
     pages = await shop.view();
-  }, 120_000);
+  });
   afterAll(() => Promise.all([pages?.close(), shop?.close()]));
 
   const plotted = async (page, title) =>

@@ -72,7 +72,7 @@ inBrowser("the page of a run that is not over", () => {
     await playing;
     await heading(page, "3 regressions");
     expect(await reader()).toEqual(before);
-  }, 180_000);
+  });
 
   test("keeps a fold open, the focus on a row that moves, and a status that runs out of scenarios", async () => {
     const shop = await heldShop(3);
@@ -93,7 +93,7 @@ inBrowser("the page of a run that is not over", () => {
     expect(await page.locator("label:has(:checked:focus)").innerText()).toBe("Not played yet 0");
     await page.getByLabel("All").check();
     expect(await page.locator(".name:visible").count()).toBe(6);
-  }, 180_000);
+  });
 
   test("ends, when the run is cancelled, with what was not decided and what was not played", async () => {
     const shop = await heldShop(2);
@@ -107,7 +107,7 @@ inBrowser("the page of a run that is not over", () => {
     await heading(page, "The run was cancelled");
     expect(await badges(page)).toEqual(["Not decided", "Not decided", "Passed", ...Array(3).fill("Not played")]);
     expect(await expectSameOffline(shop, pages)).toMatchObject({ verdict: "errored", errored: 5 });
-  }, 180_000);
+  });
 
   test("of a killed run blames nothing undecided, and follows when it is resumed", async () => {
     const shop = await heldShop(2);
@@ -132,5 +132,5 @@ inBrowser("the page of a run that is not over", () => {
     shop.allow(Number.POSITIVE_INFINITY);
     await resumeRun({ cwd: shop.cwd, env: {} });
     await heading(page, "3 of 6 scenarios failed");
-  }, 180_000);
+  });
 });

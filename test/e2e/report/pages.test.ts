@@ -40,7 +40,7 @@ beforeAll(async () => {
   cwd = makeProject({ "tableread.yaml": httpConfig(agent.url), "scenarios/a.yaml": manyScenarios(2) });
   run = await play(cwd, { ...onWorker("desk"), trials: 3, parallelism: 1, failOnAny: true });
   other = await play(cwd, onWorker("elsewhere"));
-}, 60_000);
+});
 afterAll(() => Promise.all([worker?.close(), agent?.close()]));
 
 test("a failure links to the trial that failed, in the result, the API and the terminal", async () => {
@@ -125,7 +125,7 @@ test("`view` prints a history link, which opens that project's runs for as long 
   for (const changed of [historyUrl.replace("desk", "elsewhere"), historyUrl.replace("tableread.yaml", "b.yaml")])
     expect((await open(changed)).status).toBe(403);
   expect((await open(`${historyUrl}&suite=none`)).status).toBe(404);
-}, 60_000);
+});
 
 test("a run's page follows it while it plays, and goes when it is deleted", async () => {
   const answer = Promise.withResolvers();

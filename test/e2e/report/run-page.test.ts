@@ -26,7 +26,7 @@ inBrowser("a finished run's page", () => {
     await play(shop.cwd, { branch: "faster", base: "main" });
     pages = await shop.view();
     Object.assign(urls, { served: pages.run, offline: fileOf(await loadRun({ cwd: shop.cwd, env: {} })) });
-  }, 120_000);
+  });
   afterAll(() => Promise.all([pages?.close(), shop?.close()]));
 
   test("the served page and the offline file are the same but for their links, and so is a trial's page", async () => {

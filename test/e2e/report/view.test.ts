@@ -40,7 +40,7 @@ test("`view` serves the latest run and the history until Ctrl-C", async () => {
   });
   child.kill("SIGINT");
   expect(await finished).toMatchObject({ code: 0, stderr: "" });
-}, 60_000);
+});
 
 test("with no history it says so, and stores nothing", async () => {
   const cwd = await project();
@@ -75,7 +75,7 @@ test("it shows a run that another process plays, and does not take it over when 
   expect(await textAt(run)).toContain("The run was interrupted");
   expect(await listRuns({ cwd, env: {} })).toMatchObject([{ interrupted: true }]);
   expect(asked).toBe(1);
-}, 60_000);
+});
 
 test("a trial's page words its passed checks, and does not blame the connection for missing usage", async () => {
   const agent = await serving(startHttpAgent(() => ({ reply: "ok, 1.50", tool_calls: [{ name: "find" }] })));

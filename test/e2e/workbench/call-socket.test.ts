@@ -70,7 +70,7 @@ test("a call's lines, interruption and keys are saved, and the scenario passes",
   expect(await play()).toMatchObject({ code: 0 });
   expect(agent.calls.map(({ parameters }) => parameters.caller_id)).toEqual(["+15550123", "+15550123"]);
   expect(agent.calls[1].heard).toEqual(["My order", "The terms", "Stop"]);
-}, 120_000);
+});
 
 test("hooks are sent around a call, a handoff is kept, and only saving needs a speech model", async () => {
   const hooks = [];
@@ -128,7 +128,7 @@ test("a webhook's own words are in the transcript, and the call follows it to a 
   expect(await call.text()).toMatch(/Welcome\..*Desk\..*Caller +one.*Caller +two.*Got two.*Goodbye\./s);
   expect(scenario.script.filter(({ silence }) => !silence)).toEqual([{ caller: "one" }, { caller: "two" }]);
   expect(await play()).toMatchObject({ code: 0 });
-}, 120_000);
+});
 
 test("a webhook that turns the caller away is shown doing so, and not as a fault", async () => {
   const app = await serving(startWebhookAgent({ "/voice": (twiml) => twiml.say("We are closed.") }));

@@ -82,7 +82,7 @@ inBrowser("a call with the microphone", () => {
     expect(script.at(-1)).toEqual({ dtmf: "7#" });
     expect(assertions).toContainEqual({ transcript_contains: "ZX-4471" });
     expect(await runCli(["run", "--trials", "1", "--fail-on-any"], { cwd })).toMatchObject({ code: 0 });
-  }, 120_000);
+  });
 
   test("the keyboard alone makes a call on a phone in dark mode, and a reload hangs up", async () => {
     const { agent, page, log, status } = await atThePhone({ ...ALLOWED, ...PHONE, ...DARK }, new Int16Array(RATE));
